@@ -1,0 +1,21 @@
+# The `dependencies` target: libcurl, libarchive, cJSON and OpenSSL's SHA-256.
+add_library(dependencies INTERFACE)
+
+if(OCL_SETUP_STATIC_PREFIX)
+  target_include_directories(dependencies SYSTEM INTERFACE "${OCL_SETUP_STATIC_PREFIX}/include")
+  foreach(name curl ssl crypto archive zstd lzma bz2 z cjson)
+    target_link_libraries(dependencies INTERFACE "${OCL_SETUP_STATIC_PREFIX}/lib/lib${name}.a")
+  endforeach()
+  target_compile_definitions(dependencies INTERFACE CURL_STATICLIB LIBARCHIVE_STATIC)
+  target_link_options(dependencies INTERFACE -static -s -Wl,--gc-sections)
+else()
+  find_package(Threads REQUIRED)
+  find_package(CURL 7.68 REQUIRED)
+  find_package(LibArchive 3.4 REQUIRED)
+  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+  find_path(CJSON_INCLUDE_DIR cjson/cJSON.h REQUIRED)
+  find_library(CJSON_LIBRARY cjson REQUIRED)
+  target_include_directories(dependencies SYSTEM INTERFACE "${CJSON_INCLUDE_DIR}")
+  target_link_libraries(dependencies INTERFACE CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto
+                        "${CJSON_LIBRARY}" Threads::Threads)
+endif()

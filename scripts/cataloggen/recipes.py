@@ -1,0 +1,288 @@
+"""What the catalogue holds: package pins and the files to keep. No digests are written here."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+Json = dict[str, Any]
+# (pattern in the archive, destination). The first match wins. A destination that ends in "/" is
+# a folder, and an empty one drops the file. "*" stays within a folder; "**" does not.
+Rules = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    version: str
+    rules: Rules
+    build: str = ""
+    loader: bool = False  # needed only on a machine that has no ICD loader
+
+
+@dataclass(frozen=True)
+class Release:
+    version: str
+    origin: str
+    library: str
+    licence_path: str
+    packages: list[Package]
+    derived: list[Json]
+    target: str = "linux-x64"
+
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str
+    title: str
+    licence: str
+    releases: list[Release]
+    untested: list[Json]
+    traits: Json = field(default_factory=dict)
+
+
+WHEEL_LIB = "*.data/data/lib/"
+INTEL_SUPPORT = ["libimf.so", "libsvml.so", "libirng.so", "libintlc.so.5"]
+LOADER = "loader/libOpenCL.so.1"
+XML_PACKAGES = ["libxml2*", "icu", "libiconv", "libzlib", "liblzma", "xz"]
+
+INTEL_WHEEL_RULES: Rules = [
+    (WHEEL_LIB + "libOpenCL.so.1", "lib/khronos/"),
+    *[(WHEEL_LIB + name, "") for name in ("*.py", "*_emu*", "*fpga*")],
+    *[
+        (WHEEL_LIB + name, "lib/")
+        for name in (
+            "libintelocl.so.*",
+            "libcommon_clang.so.*",
+            "libonnxruntime*",
+            "libocl_svml_*",
+            "__ocl_svml_*",
+            "*.rtl",
+            "*.o",
+            "cl.cfg",
+            *INTEL_SUPPORT,
+        )
+    ],
+    ("intel_opencl_rt*.dist-info/LICENSE.txt", "licenses/intel/"),
+    ("*.data/data/share/doc/opencl/licensing/*", "licenses/intel/"),
+]
+TBB_WHEEL_RULES: Rules = [
+    (WHEEL_LIB + "libtbb.so.12", "lib/"),
+    (WHEEL_LIB + "libtbbmalloc.so.2", "lib/"),
+    ("*.dist-info/LICENSE.txt", "licenses/tbb/"),
+]
+# Intel's build of Khronos's loader needs libimf and others, which must stay off the library path.
+INTEL_WHEEL_DERIVED: list[Json] = [
+    {"kind": "front", "from": "lib/khronos/libOpenCL.so.1", "to": LOADER}
+]
+INTEL_CONDA_LICENCE: Rules = [
+    ("info/licenses/intel-opencl-rt/**license.txt", "licenses/intel/LICENSE.txt"),
+    ("info/licenses/intel-opencl-rt/**", "licenses/intel/"),
+]
+# An empty prefix makes conda's loader read /etc/OpenCL/vendors, as a distribution's does.
+CONDA_LOADER: Json = {"kind": "patch", "from": "pristine/libOpenCL.so.*", "to": LOADER}
+
+
+def conda(pin: str, *rules: tuple[str, str], loader: bool = False) -> Package:
+    name, version, build = pin.split("=")
+    return Package(name, version, [*rules, ("info/licenses/*", f"licenses/{name}/")], build, loader)
+
+
+def libraries(pin: str, *patterns: str) -> Package:
+    return conda(pin, *[(f"lib/{pattern}", "lib/") for pattern in patterns])
+
+
+OCL_ICD = conda("ocl-icd=2.3.4=hb03c661_1", ("lib/libOpenCL.so.1.*", "pristine/"), loader=True)
+
+
+def intel_wheels(version: str, tbb: str) -> Release:
+    packages = [
+        Package("intel-opencl-rt", version, INTEL_WHEEL_RULES),
+        Package("intel-cmplr-lib-rt", version, INTEL_WHEEL_RULES),
+        Package("tbb", tbb, TBB_WHEEL_RULES),
+    ]
+    licence = "licenses/intel/LICENSE.txt"
+    return Release(version, "wheel", "lib/libintelocl.so.*", licence, packages, INTEL_WHEEL_DERIVED)
+
+
+INTEL = Runtime(
+    name="intel",
+    title="Intel CPU Runtime for OpenCL",
+    licence="Intel End User License Agreement for Developer Tools",
+    traits={"no_spaces": True, "archive_library": "**libintelocl.so*"},
+    releases=[
+        intel_wheels("2026.2.0", tbb="2023.2.0"),
+        Release(
+            "2026.2.0",
+            "conda",
+            "lib/libintelocl.so.*",
+            "licenses/intel/LICENSE.txt",
+            [
+                conda(
+                    "intel-opencl-rt=2026.2.0=h5355738_863",
+                    *[(f"lib/intel-ocl-cpu/{n}", "") for n in ("libz*", "libxml*", "libtbb*")],
+                    ("lib/intel-ocl-cpu/*.py", ""),
+                    ("lib/intel-ocl-cpu/*", "lib/"),
+                    *INTEL_CONDA_LICENCE,
+                ),
+                libraries("intel-cmplr-lib-rt=2026.2.0=h04fd95a_863", *INTEL_SUPPORT),
+                # Newer builds need CXXABI_1.3.15, which a C++ program on Debian 12 cannot give.
+                libraries("tbb=2022.1.0=h4ce085d_0", "libtbb.so.*", "libtbbmalloc.so.*"),
+                OCL_ICD,
+            ],
+            [CONDA_LOADER],
+        ),
+        intel_wheels("2025.3.2", tbb="2022.3.0"),
+        intel_wheels("2024.2.1", tbb="2021.13.1"),
+    ],
+    untested=[
+        {
+            "origin": "wheel",
+            "seeds": ["intel-opencl-rt", "intel-cmplr-lib-rt"],
+            "reuse": ["tbb"],
+            "rules": INTEL_WHEEL_RULES,
+        },
+        {
+            "origin": "conda",
+            "seeds": ["intel-opencl-rt"],
+            "names": ["intel-opencl-rt", "intel-cmplr-lib-rt", *XML_PACKAGES],
+            "reuse": ["tbb", "ocl-icd"],
+            "library": "lib/intel-ocl-cpu/libintelocl.so*",
+            "rules": [
+                ("lib/icx-lto.so", ""),
+                ("lib/intel-ocl-cpu/*.py", ""),
+                ("lib/intel-ocl-cpu/*", "lib/intel-ocl-cpu/"),
+                ("lib/*.so*", "lib/"),
+                *INTEL_CONDA_LICENCE,
+            ],
+        },
+    ],
+)
+
+# A process holds one library for each soname. Under their own names, this PoCL's device modules
+# would bind to a distribution's libpocl in the same process, or the other way round.
+POCL_NAMES = {"libpocl.so.2": "libpocl.so.o", "libpocl-devices-basic.so": "libpocl-devices-basic.os"}
+POCL_DERIVED: list[Json] = [
+    {
+        "kind": "patch",
+        "from": "pristine/libpocl.so.*",
+        "to": "lib/libpocl.so.o",
+        "prefix": True,
+        "rename": POCL_NAMES,
+    },
+    *[
+        {"kind": "patch", "from": f"pristine/{name}", "to": to, "rename": POCL_NAMES}
+        for name, to in (
+            ("libpocl-devices-basic.so", "lib/pocl/libpocl-devices-basic.so"),
+            ("libpocl-devices-pthread.so", "lib/pocl/libpocl-devices-pthread.so"),
+        )
+    ],
+    CONDA_LOADER,
+]
+POCL_RULES: Rules = [
+    ("lib/libpocl.so.*.*", "pristine/"),
+    ("lib/libpocl.so*", ""),
+    ("lib/pocl/libpocl-devices-*", "pristine/"),
+    ("share/pocl/include/*", "share/pocl/include/"),
+    ("share/pocl/*.bc", "share/pocl/"),
+]
+# PoCL links each kernel, and returns zeros with no error when it finds no linker.
+LINKER = conda("ld_impl_linux-64=2.44=h1423503_1", ("bin/*-ld", "bin/"))
+
+
+def pocl(version: str, core: str, minimal: str, cpu: str, *packages: Package) -> Release:
+    everything = [
+        conda(f"pocl-core={version}={core}", *POCL_RULES),
+        conda(f"pocl-cpu-minimal={version}={minimal}", *POCL_RULES),
+        conda(f"pocl-cpu={version}={cpu}", *POCL_RULES),
+        *packages,
+        libraries("spirv-tools=2024.3=h84d6215_0", "libSPIRV-Tools.so"),
+        libraries("libiconv=1.18=h0cb94f2_3", "libiconv.so.*"),
+        libraries("libzlib=1.3.2=h25fd6f3_3", "libz.so.*"),
+        libraries("zstd=1.5.7=hb78ec9c_7", "libzstd.so.*"),
+        LINKER,
+        OCL_ICD,
+    ]
+    licence = "licenses/pocl-core"
+    return Release(version, "conda", "lib/libpocl.so.o", licence, everything, POCL_DERIVED)
+
+
+POCL = Runtime(
+    name="pocl",
+    title="PoCL",
+    licence="MIT; its libraries and linker have their own",
+    releases=[
+        pocl(
+            "7.1",
+            "h411989e_2",
+            "h94d4af2_2",
+            "hb02930b_2",
+            libraries("libllvm19=19.1.7=hf7376ad_2", "libLLVM.so.*"),
+            libraries("libclang-cpp19.1=19.1.7=default_h99862b1_9", "libclang-cpp.so.*"),
+            libraries("libllvmspirv19=19.1.13=hb733f1b_0", "libLLVMSPIRVLib.so.*"),
+            conda("llvm-spirv-19=19.1.13=hb733f1b_0", ("bin/llvm-spirv-*", "bin/")),
+            libraries("libhwloc=2.12.2=default_hafda6a7_1000", "libhwloc.so.*"),
+            libraries("libxml2-16=2.15.4=hbdfff7e_1", "libxml2.so.*"),
+            libraries("libjpeg-turbo=3.2.0=hb03c661_1", "libturbojpeg.so.*"),
+        ),
+        pocl(
+            "6.0",
+            "h0ede39b_3",
+            "h1f99690_3",
+            "h86698c3_3",
+            libraries("libllvm15=15.0.7=ha7bfdaf_5", "libLLVM-15.so"),
+            libraries("libclang-cpp15=15.0.7=default_h127d8a8_5", "libclang-cpp.so.*"),
+            libraries("libllvmspirv15=15.0.5=h629725b_0", "libLLVMSPIRVLib.so.*"),
+            conda("llvm-spirv-15=15.0.5=h629725b_0", ("bin/llvm-spirv-*", "bin/")),
+            libraries("libhwloc=2.11.2=default_h3d81e11_1002", "libhwloc.so.*"),
+            libraries("libxml2=2.13.9=h04c0eec_0", "libxml2.so.*"),
+            libraries("icu=75.1=he02047a_0", "libicuuc.so.*", "libicudata.so.*"),
+            libraries("liblzma=5.8.3=hb03c661_1", "liblzma.so.*"),
+        ),
+    ],
+    untested=[
+        {
+            "origin": "conda",
+            "seeds": ["pocl-cpu"],
+            "names": [
+                *["pocl-core", "pocl-cpu*", "libllvm*", "libclang-cpp*", "llvm-spirv*"],
+                *["spirv-tools", "libhwloc", "libjpeg-turbo", "zstd", *XML_PACKAGES],
+            ],
+            "reuse": ["ld_impl_linux-64", "ocl-icd"],
+            "rules": [
+                *POCL_RULES,
+                ("lib/*.so*", "lib/"),
+                ("bin/llvm-spirv*", "bin/"),
+                ("info/licenses/COPYING", "licenses/pocl-core/"),
+            ],
+        },
+        # The last resort, on a machine whose only client is apt. This build links kernels with
+        # the machine's own ld and C library, and has no run path: a front finds its libraries.
+        {
+            "origin": "apt",
+            "version": "distro",
+            "seeds": ["libpocl2-common", "libpocl2", "ocl-icd-libopencl1"],
+            "names": [
+                *["libllvm*", "libclang-cpp*", "libhwloc1*", "libz3-*"],
+                *["libedit*", "libbsd*", "libxml2*", "libicu*", "libffi*", "libudev*"],
+            ],
+            "library": "front/libpocl-front.so",
+            "licence_path": "licenses/pocl/copyright",
+            "derived": [
+                {"kind": "front", "from": "lib/*/libpocl.so.*", "to": "front/libpocl-front.so"},
+                {"kind": "patch", "from": "pristine/libOpenCL.so.*", "to": LOADER},
+            ],
+            "rules": [
+                ("usr/lib/*/libOpenCL.so.1.*", "pristine/"),
+                ("usr/lib/*/libOpenCL*", ""),
+                ("usr/lib/*/pocl/*", "lib/distro/pocl/"),
+                ("usr/lib/llvm-*/lib/libclang-cpp*", "lib/distro/"),
+                *[(f"usr/lib/{name}", "") for name in ("llvm-*/**", "*/libclang-cpp*")],
+                *[(f"{top}lib/*/*.so.*", "lib/distro/") for top in ("", "usr/")],
+                ("usr/share/pocl/include/*", "share/pocl/include/"),
+                ("usr/share/pocl/*", "share/pocl/"),
+                ("usr/share/doc/libpocl2-common/copyright", "licenses/pocl/"),
+            ],
+        },
+    ],
+)
+
+RUNTIMES = [INTEL, POCL]

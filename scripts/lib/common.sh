@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# Shared by the scripts: the checkout, the cache, and installing tools.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+cache=${OCL_SETUP_BUILD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ocl-setup-build}
+mkdir -p "$cache"
+export top cache
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+    printf 'error: %s\n' "$*" >&2
+    exit 1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# logged FILE COMMAND...: runs quietly, and shows the end of the log on failure.
+logged() {
+    local log=$1
+    shift
+    "$@" >>"$log" 2>&1 || {
+        tail -n 40 "$log" >&2
+        die "$1 failed; the whole log is $log"
+    }
+}
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+    command -v apt-get >/dev/null ||
+        die "this script needs Debian or Ubuntu; elsewhere use plain CMake (docs/building.md)"
+    local package missing=()
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    say "installing ${missing[*]}"
+    # One dead third-party source must not stop us; the install says what is really missing.
+    as_root apt-get update >>"$cache/apt.log" 2>&1 || true
+    logged "$cache/apt.log" as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# need_venv NAME REQUIREMENT...: sets $venv to a cached environment with those packages.
+need_venv() {
+    local name=$1
+    shift
+    venv=$cache/venv-$name
+    [ "$(cat "$venv/.wanted" 2>/dev/null)" != "$*" ] || return 0
+    need_packages python3-venv
+    say "installing $*"
+    rm -rf "$venv"
+    logged "$cache/pip.log" /usr/bin/python3 -m venv "$venv"
+    logged "$cache/pip.log" "$venv/bin/pip" install --no-cache-dir "$@"
+    echo "$*" >"$venv/.wanted"
+}
+
+# Puts micromamba on PATH, through conda if that is what the machine has.
+need_micromamba() {
+    command -v micromamba >/dev/null && return 0
+    if [ ! -x "$cache/micromamba/bin/micromamba" ]; then
+        command -v conda >/dev/null || die "install micromamba or conda, then run this again"
+        logged "$cache/conda.log" conda create -y -p "$cache/micromamba" \
+            --override-channels -c conda-forge micromamba
+    fi
+    PATH=$PATH:$cache/micromamba/bin
+}
+
+# need_conda_env NAME SPEC...: sets $conda_env to a cached conda-forge environment.
+need_conda_env() {
+    local name=$1
+    shift
+    conda_env=$cache/conda-$name
+    [ "$(cat "$conda_env/.wanted" 2>/dev/null)" != "$*" ] || return 0
+    need_micromamba
+    say "installing $*"
+    rm -rf "$conda_env"
+    logged "$cache/conda.log" env HOME="$cache" MAMBA_ROOT_PREFIX="$cache/mamba" \
+        CONDARC="${CONDARC:-$HOME/.condarc}" \
+        micromamba create -y -p "$conda_env" --override-channels -c conda-forge "$@"
+    echo "$*" >"$conda_env/.wanted"
+}

@@ -1,0 +1,169 @@
+# shellcheck shell=bash
+# Builds the static libraries with zig, from the distribution's security-patched sources.
+# Needs common.sh. The result is cached under a key made of this file and the target.
+
+: "${cache:?}"
+zig_version=0.15.2
+source_packages=(zlib libzstd xz-utils bzip2 openssl curl libarchive cjson)
+
+# Sets $tools to a folder of wrappers: cc-TRIPLE, ar and ranlib.
+need_zig() {
+    need_venv zig "ziglang==$zig_version"
+    local zig name triple
+    zig=$(echo "${venv:?}"/lib/python3*/site-packages/ziglang/zig)
+    tools=$cache/zig-$zig_version
+    mkdir -p "$tools"
+    wrap() {
+        name=$tools/$1
+        shift
+        [ -x "$name" ] && grep -qF "$zig" "$name" && return 0
+        printf '#!/usr/bin/env bash\nZIG_GLOBAL_CACHE_DIR=%q ZIG_LOCAL_CACHE_DIR=%q exec %q %s "$@"\n' \
+            "$tools/cache" "$tools/cache" "$zig" "$*" >"$name"
+        chmod +x "$name"
+    }
+    wrap ar ar
+    wrap ranlib ranlib
+    for triple in "$@"; do wrap "cc-$triple" cc -target "$triple"; done
+}
+
+# Unpacks the sources into $1, using a private deb-src list made from the machine's own mirrors.
+fetch_sources() {
+    local into=$1 apt=$1/apt
+    mkdir -p "$apt/lists/partial" "$apt/parts"
+    # shellcheck disable=SC2016 # apt expands these
+    apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' \
+        'Created-By: Packages' 'Component: main' | sort -u |
+        awk -v suite="$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" \
+            '$2 ~ "^" suite "(-updates|-security)?$" { print "deb-src", $1, $2, "main" }' \
+            >"$apt/sources.list"
+    [ -s "$apt/sources.list" ] || die "apt has no mirror for this release; run apt-get update"
+    local options=(-o "Dir::Etc::SourceList=$apt/sources.list" -o "Dir::Etc::SourceParts=$apt/parts"
+        -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt" -o APT::Sandbox::User="$(id -un)")
+    apt-get "${options[@]}" update || true
+    local package
+    for package in "${source_packages[@]}"; do
+        (cd "$into" && apt-get "${options[@]}" source --only-source "$package") && continue
+        # A mirror can list a security update before it has the files.
+        echo "warning: the mirror lacks the newest source of $package; using the point release's"
+        rm -f "$into/$package"_*
+        grep -v -- '-security main$' "$apt/sources.list" >"$apt/stable.list"
+        (cd "$into" && apt-get "${options[@]}" -o "Dir::Etc::SourceList=$apt/stable.list" \
+            source --only-source "$package") || return
+    done
+}
+
+cmake_library() {
+    local source=$1
+    shift
+    cmake -S "$source" -B "$source/_build" -G Ninja "${cross_options[@]}" \
+        -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE="$cflags" -DCMAKE_INSTALL_PREFIX="$deps" \
+        -DCMAKE_INSTALL_LIBDIR=lib -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF "$@" &&
+        cmake --build "$source/_build" --target install
+}
+
+# plain_library NAME "HEADERS" SOURCE...: for libraries whose own build adds nothing we need.
+plain_library() {
+    local name=$1 headers=$2
+    shift 2
+    # shellcheck disable=SC2086 # lists of words
+    mkdir "_$name" && (cd "_$name" && "$cc" $cflags -w -c "$@" && cp $headers "$deps/include" &&
+        "$tools/ar" rcs "$deps/lib/lib$name.a" ./*.o)
+}
+
+build_codecs() {
+    local z zstd bz json
+    z=$(echo "$PWD"/zlib-*/) zstd=$(echo "$PWD"/libzstd-*/lib)
+    bz=$(echo "$PWD"/bzip2-*/) json=$(echo "$PWD"/cjson-*/)
+    mkdir -p "$deps/lib" "$deps/include/cjson"
+    plain_library z "$z/zlib.h $z/zconf.h" -DHAVE_UNISTD_H \
+        "$z"/{adler32,crc32,deflate,inffast,inflate,inftrees,trees,zutil}.c &&
+        plain_library zstd "$zstd/zstd.h $zstd/zstd_errors.h" \
+            "$zstd"/{common,compress,decompress}/*.c "$zstd"/decompress/*.S &&
+        plain_library bz2 "$bz/bzlib.h" \
+            "$bz"/{blocksort,bzlib,compress,crctable,decompress,huffman,randtable}.c &&
+        plain_library cjson "$json/cJSON.h" "$json/cJSON.c" &&
+        mv "$deps/include/cJSON.h" "$deps/include/cjson/" &&
+        (cd xz-utils-*/ && { [ -x configure ] || autoreconf -fi; } &&
+            ./configure --host="$triple" --prefix="$deps" --disable-shared --disable-nls \
+                --disable-threads CC="$cc" CFLAGS="$cflags" AR="$tools/ar" RANLIB="$tools/ranlib" &&
+            make -C src/liblzma -j"$(nproc)" install)
+}
+
+# TLS 1.2 and 1.3 as a client, and SHA-256 on the CPU's own instructions; little else.
+build_openssl() (
+    cd openssl-*/ &&
+        CC=$cc AR=$tools/ar RANLIB=$tools/ranlib CFLAGS="${cflags/-O2/-Os} -w" perl Configure \
+            "linux-${triple%%-*}" --prefix="$deps" --libdir=lib --openssldir=/etc/ssl \
+            no-{shared,module,dso,engine,tests,legacy,async,autoload-config,ui-console,comp,dtls} \
+            no-{aria,bf,blake2,camellia,cast,cmac,cmp,cms,ct,des,dsa,ec2m,gost,idea,md4,mdc2} \
+            no-{ocb,psk,rc2,rc4,rfc3779,rmd160,scrypt,seed,siphash,siv,sm2,sm3,sm4,srp,srtp} \
+            no-{ssl3,ts,whirlpool,filenames} &&
+        make -j"$(nproc)" build_libs && make install_dev
+)
+
+build_curl() {
+    local off=() name
+    for name in DICT FILE FTP GOPHER IMAP IPFS LDAP LDAPS MQTT POP3 RTSP SMB SMTP TELNET TFTP \
+        WEBSOCKETS ALTSVC COOKIES DOH HSTS NTLM; do
+        off+=("-DCURL_DISABLE_$name=ON")
+    done
+    # Debian's last patches rename the library for its GnuTLS and NSS flavours.
+    (cd curl-*/ && for name in 99_nss.patch 90_gnutls.patch; do
+        [ ! -f "debian/patches/$name" ] || patch -R -p1 <"debian/patches/$name" || exit
+    done) || return
+    cmake_library curl-*/ "${off[@]}" -DBUILD_CURL_EXE=OFF -DCURL_USE_OPENSSL=ON \
+        -DOPENSSL_ROOT_DIR="$deps" -DCURL_USE_LIBSSH2=OFF -DCURL_USE_LIBPSL=OFF -DUSE_LIBIDN2=OFF \
+        -DUSE_NGHTTP2=OFF -DCURL_BROTLI=OFF -DCURL_ZSTD=OFF -DCURL_CA_BUNDLE=none \
+        -DCURL_CA_PATH=none -DENABLE_MANUAL=OFF -DBUILD_LIBCURL_DOCS=OFF -DPICKY_COMPILER=OFF
+}
+
+build_libarchive() {
+    local off=() name
+    for name in OPENSSL LIBB2 LZ4 LIBXML2 EXPAT PCREPOSIX PCRE2POSIX TAR CPIO CAT UNZIP XATTR ACL \
+        ICONV TEST WERROR; do
+        off+=("-DENABLE_$name=OFF")
+    done
+    # Older releases always build a shared library too, which a static C library cannot link.
+    sed -i 's/ADD_LIBRARY(archive SHARED/ADD_LIBRARY(archive STATIC/
+            s/\(SET_TARGET_PROPERTIES(archive PROPERTIES\)/\1 OUTPUT_NAME unused/' \
+        libarchive-*/libarchive/CMakeLists.txt &&
+        cmake_library libarchive-*/ "${off[@]}" -DZSTD_INCLUDE_DIR="$deps/include" \
+            -DZSTD_LIBRARY="$deps/lib/libzstd.a"
+}
+
+# need_static_deps TRIPLE: sets $deps to their prefix and $cross_options to CMake's options.
+need_static_deps() {
+    triple=$1
+    cc=$tools/cc-$triple
+    cflags="-O2 -g0 -DNDEBUG -ffunction-sections -fdata-sections"
+    deps=$cache/deps-$triple-$(cat "${BASH_SOURCE[0]}" /etc/os-release | sha256sum | cut -c1-12)
+    cross_options=(-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="${triple%%-*}"
+        -DCMAKE_C_COMPILER="$cc" -DCMAKE_AR="$tools/ar" -DCMAKE_RANLIB="$tools/ranlib"
+        -DCMAKE_FIND_ROOT_PATH="$deps" -DCMAKE_PREFIX_PATH="$deps"
+        -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY
+        -DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=ONLY)
+    export PKG_CONFIG_LIBDIR=$deps/lib/pkgconfig
+    [ ! -f "$deps/complete" ] || return 0
+
+    need_packages dpkg-dev make perl patch autoconf automake autopoint libtool
+    local work=$deps.work log=$deps.log step
+    rm -rf "$deps" "$work" "$log"
+    mkdir -p "$work" "$deps/licenses"
+    say "building the static libraries (once; several minutes)"
+    logged "$log" fetch_sources "$work"
+    grep '^warning: the mirror' "$log" >&2 || true
+    (
+        cd "$work" || exit
+        for step in codecs openssl curl libarchive; do
+            say "  $step"
+            logged "$log" "build_$step"
+        done
+        for step in "${source_packages[@]}"; do
+            cp "$step"-*/debian/copyright "$deps/licenses/$step.txt"
+        done
+        cp "$venv"/lib/python3*/site-packages/ziglang/lib/libc/musl/COPYRIGHT \
+            "$deps/licenses/musl.txt"
+        printf '%s\n' ./*.dsc >"$deps/complete"
+    )
+    rm -rf "$work"
+}

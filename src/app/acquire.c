@@ -1,0 +1,141 @@
+#include "app/acquire.h"
+
+#include "base/path.h"
+#include "os/fs.h"
+#include "os/sha256.h"
+#include "os/sys.h"
+#include "store/derive.h"
+#include "unpack/unpack.h"
+
+#include <string.h>
+
+bool acquire_open(const struct app *app, const struct store *store, struct err *e)
+{
+    if (!store->actor.sudo && !fs_can_write(store->root)) {
+        err_set(e, ERR_DISK, "cannot write to the root %s", store->root);
+        return err_fix(e, "pass --root with a folder that you can write");
+    }
+    return app->options->dry_run ||
+           (store_lock(store->actor, store->root, app->events, e) && store_sweep(store, e));
+}
+
+static bool path_suits(const struct runtime *runtime, const struct release *release,
+                       const char *tree)
+{
+    LIST_EACH (const struct derived, derived, &release->derived)
+        if (derived->prefix && strlen(tree) > PREFIX_ROOM)
+            return false;
+    return !runtime->no_spaces || !strpbrk(tree, " \t");
+}
+
+/* A link does not help a runtime that dislikes its path, so the tree itself goes elsewhere. */
+static bool place_tree(const struct runtime *runtime, const struct store *store, bool system,
+                       struct receipt *receipt, struct err *e)
+{
+    const char *id = release_id(&receipt->release);
+    receipt->tree = receipt_usual_tree(store->root, id);
+    if (path_suits(runtime, &receipt->release, receipt->tree))
+        return true;
+    struct list homes = system ? str_split(SYSTEM_ROOT, ":") : host_job_roots();
+    list_add(&homes, str_format("/var/tmp/ocl-setup-%lu", sys_user()));
+    LIST_EACH (const char, home, &homes) {
+        const char *folder = fs_resolve(path_join(home, "diverted"));
+        receipt->tree = str_format("%s/%s-%.12s", folder, id, sha256_of_text(store->root));
+        receipt->diverted = true;
+        if (path_suits(runtime, &receipt->release, receipt->tree) && !fs_unsafe_part(folder) &&
+            (store->actor.sudo || fs_can_write(folder)))
+            return true;
+    }
+    err_set(e, ERR_DISK, "%s cannot run below %s, and no other folder of yours suits it", id,
+            store->root);
+    return err_fix(e, "pass a short --root with no space in it");
+}
+
+static bool unpack_sink(void *unpacker, const struct package *package, struct stream *bytes,
+                        struct err *e)
+{
+    return unpack_package(unpacker, package, bytes, e);
+}
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp((*(const struct tree_file *const *)a)->path,
+                  (*(const struct tree_file *const *)b)->path);
+}
+
+static bool fill_stage(const struct chooser *chooser, const struct offer *offer, const char *stage,
+                       struct receipt *receipt, struct err *e)
+{
+    struct unpacker unpacker = {.folder = stage};
+    if (!download_all(&offer->downloads, unpack_sink, &unpacker, chooser->app->events, e) ||
+        !unpack_finish(&unpacker, e))
+        return false;
+    receipt->files = unpacker.files;
+    list_sort(&receipt->files, by_path);
+    if (receipt_find(receipt, receipt->release.library))
+        return true;
+    err_set(e, ERR_USAGE, "the packages hold no %s driver", receipt->release.runtime);
+    return err_fix(e, "with --url, give Intel's oclcpuexp archive and oneTBB's, both for Linux");
+}
+
+bool acquire(const struct chooser *chooser, const struct store *store, bool system,
+             struct choice *choice, struct acquired *out, struct err *e)
+{
+    const struct app *app = chooser->app;
+    struct receipt *receipt = &out->receipt;
+    struct offer *offer = &choice->offer;
+    *out = (struct acquired){choice->runtime, .fresh = !choice->installed};
+    if (choice->installed) {
+        *receipt = *choice->installed;
+        return app->options->dry_run || derive_files(store->actor, receipt, receipt->tree, e);
+    }
+    *receipt = (struct receipt){*offer->release, .root = store->root};
+    out->downloads = offer->downloads;
+    receipt->release.packages = (struct list){0};
+    LIST_EACH (const struct download, download, &offer->downloads)
+        list_add(&receipt->release.packages, download->package);
+    if (!place_tree(choice->runtime, store, system, receipt, e))
+        return false;
+    if (app->options->dry_run) {
+        receipt_foresee(receipt);
+        return true;
+    }
+    offer_announce(offer, app->events);
+    const char *stage = NULL;
+    if (!offer_collect(chooser->fetcher, offer, e) ||
+        !store_stage(store->actor, receipt, &stage, e))
+        return false;
+    if (fill_stage(chooser, offer, stage, receipt, e) &&
+        store_publish(store->actor, receipt, stage, e))
+        return true;
+    store_discard(store->actor, stage);
+    return false;
+}
+
+bool acquire_with_fallback(const struct app *app, const struct request *request, const char *target,
+                           runtime_attempt *attempt, void *context, struct err *e)
+{
+    bool try_another = false;
+    if (request && request->runtime)
+        return attempt(context, request, &try_another, e);
+    struct list order = catalog_auto(&app->catalog, target);
+    if (app->options->urls.count)
+        order.count = 1;
+    struct err first = {0};
+    for (size_t i = 0; i < order.count; i++) {
+        try_another = false;
+        if (attempt(context, &(struct request){.runtime = order.items[i]}, &try_another, e))
+            break;
+        /* A source that has none of them gets one message, and a failed check outranks it. */
+        if (!first.kind || e->kind == ERR_CHECK || (!try_another && first.kind != ERR_CHECK))
+            first = *e;
+        if (!try_another || i + 1 == order.count)
+            return err_store(e, first);
+        const struct runtime *next = order.items[i + 1];
+        if (e->kind == ERR_CHECK)
+            say_warning(app->events, "%s\nTrying %s instead.", e->message, next->title);
+        else
+            say_detail(app->events, "%s; trying %s", e->message, next->title);
+    }
+    return true;
+}

@@ -1,0 +1,118 @@
+#include "app/app.h"
+
+#include "base/text.h"
+#include "os/fs.h"
+#include "os/proc.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+static bool load_catalog(struct app *app, struct err *e)
+{
+    const char *path = app->options->catalog;
+    struct buf file = {0};
+    bool ok = !path || fs_read(path, &file, e);
+    const char *text = buf_finish(&file);
+    if (ok && catalog_parse(path ? text : catalog_builtin(), &app->catalog, e))
+        return true;
+    e->kind = ERR_USAGE;
+    return ok && err_wrap(e, "cannot use the catalogue %s", path ? path : "that is built in");
+}
+
+static bool set_root(struct app *app, struct err *e)
+{
+    if (!app->options->root)
+        return true;
+    app->root = fs_resolve(app->options->root);
+    /* An .icd file holds one line, and library paths are split at these. */
+    if (strpbrk(app->root, ":;\r\n")) {
+        err_set(e, ERR_USAGE, "OpenCL loaders cannot use a path with ':', ';' or a line break");
+        return err_fix(e, "choose another --root");
+    }
+    return true;
+}
+
+bool app_init(struct app *app, const struct options *options, struct events *events, struct err *e)
+{
+    *app = (struct app){.options = options, .events = events};
+    if (!load_catalog(app, e) || !set_root(app, e))
+        return false;
+    LIST_EACH (const char, word, &options->runtimes) {
+        struct request *request = MEM_NEW(struct request);
+        if (!catalog_request(&app->catalog, word, request, e))
+            return false;
+        list_add(&app->requests, request);
+    }
+    return true;
+}
+
+enum privilege app_privilege(struct app *app)
+{
+    if (!app->privilege_known)
+        app->privilege = host_privilege();
+    app->privilege_known = true;
+    return app->privilege;
+}
+
+struct actor app_actor(struct app *app, const char *folder)
+{
+    return (struct actor){.sudo = !fs_can_write(folder) && app_privilege(app) == PRIVILEGE_SUDO};
+}
+
+bool app_own_root(const char **root, struct err *e)
+{
+    struct list roots = host_job_roots();
+    *root = NULL;
+    LIST_EACH (const char, candidate, &roots)
+        if (!*root && fs_can_write(candidate))
+            *root = candidate;
+    if (*root)
+        return true;
+    err_set(e, ERR_DISK, "cannot write to %s", roots.count ? str_join(&roots, " or ") : "a home");
+    return err_fix(e, "pass --root with a folder that you can write");
+}
+
+bool app_job_root(const struct app *app, const char **root, struct err *e)
+{
+    *root = app->root;
+    return *root || app_own_root(root, e);
+}
+
+struct list app_roots(const struct app *app)
+{
+    struct list roots = {0};
+    if (app->root) {
+        list_add(&roots, app->root);
+        return roots;
+    }
+    roots = host_job_roots();
+    str_list_once(&roots, fs_resolve(SYSTEM_ROOT));
+    struct wiring system;
+    if (wiring_read(SYSTEM_RECORD, &system, &(struct err){0}))
+        LIST_EACH (const struct wired, driver, &system.drivers)
+            str_list_once(&roots, driver->root);
+    return roots;
+}
+
+bool app_wired_root(const struct app *app, const char **root, struct wiring *wiring, struct err *e)
+{
+    struct list roots = app_roots(app);
+    *root = NULL;
+    LIST_EACH (const char, candidate, &roots) {
+        if (!wiring_read(wiring_path(candidate), wiring, e))
+            return false;
+        if (wiring->drivers.count) {
+            *root = candidate;
+            break;
+        }
+    }
+    return true;
+}
+
+const char *app_eval_command(const char *root)
+{
+    const char *found = proc_find("ocl-setup");
+    bool on_path = found && str_equal(fs_resolve(found), sys_self());
+    return str_format("eval \"$(%s env --root %s)\"",
+                      on_path ? "ocl-setup" : text_shell_word(sys_self()), text_shell_word(root));
+}

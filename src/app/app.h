@@ -1,0 +1,53 @@
+/* What every use case is given. */
+#ifndef APP_APP_H
+#define APP_APP_H
+
+#include "base/events.h"
+#include "catalog/catalog.h"
+#include "store/store.h"
+#include "wire/scope.h"
+#include "wire/wiring.h"
+
+struct options {
+    struct list runtimes; /* as typed: RUNTIME[@VERSION] */
+    struct list command;  /* after `--` */
+    struct list from, urls, digests, require;
+    const char *root, *catalog, *to, *target, *shell;
+    enum scope scope;
+    double timeout;
+    bool only, verify, all, available, json, dry_run, no_check, offline, quiet, verbose;
+};
+
+struct app {
+    const struct options *options;
+    struct events *events;
+    struct catalog catalog;
+    struct list requests; /* struct request, one for each runtime word */
+    const char *root;     /* --root made absolute, or NULL */
+    bool privilege_known;
+    enum privilege privilege;
+};
+
+/* Loads the catalogue and reads the runtime words. */
+bool app_init(struct app *app, const struct options *options, struct events *events, struct err *e);
+
+enum privilege app_privilege(struct app *app);
+
+/* Acts through sudo only if `folder` needs it and the job has it. */
+struct actor app_actor(struct app *app, const char *folder);
+
+/* The first default job root that this user can write. */
+bool app_own_root(const char **root, struct err *e);
+/* The root for a new job-scope install: --root, else that. */
+bool app_job_root(const struct app *app, const char **root, struct err *e);
+
+/* The roots to look in, job roots first: --root alone if it was given. */
+struct list app_roots(const struct app *app);
+
+/* The first root that has something wired, or NULL. */
+bool app_wired_root(const struct app *app, const char **root, struct wiring *wiring, struct err *e);
+
+/* The command that gives a shell a root's variables. */
+const char *app_eval_command(const char *root);
+
+#endif

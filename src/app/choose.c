@@ -1,0 +1,219 @@
+#include "app/choose.h"
+
+#include "fetch/http.h"
+#include "host/libraries.h"
+#include "os/fs.h"
+
+enum { PIN_FORMAT = 1 };
+
+/* One search, and what it learned on the way for the sake of a good message. */
+struct search {
+    const struct chooser *chooser;
+    const struct request *request;
+    struct choice *choice;
+    struct err unfit; /* why this machine cannot run a release */
+    const char *lacking;
+    bool found;
+};
+
+const char *choose_pin_file(const struct release *release)
+{
+    return str_format("%s-%s.ocl-setup.json", release_id(release), release->target);
+}
+
+const char *choose_pin_text(const struct release *release)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "format", PIN_FORMAT);
+    cJSON_AddItemToObject(json, "release", release_to_json(release));
+    return json_print(json);
+}
+
+/* A tree of the same version from another origin will do; one with other pins will not. */
+static bool has_other_pins(const struct release *installed, const struct release *listed)
+{
+    LIST_EACH (const struct package, have, &installed->packages)
+        LIST_EACH (const struct package, want, &listed->packages)
+            if (str_equal(have->file, want->file) && !str_equal(have->sha256, want->sha256))
+                return true;
+    return false;
+}
+
+static bool take_installed(struct search *search, const struct release *release)
+{
+    const struct chooser *chooser = search->chooser;
+    const struct app *app = chooser->app;
+    const char *id = release_id(release);
+    LIST_EACH (const char, root, &chooser->roots) {
+        struct receipt *receipt = MEM_NEW(struct receipt);
+        struct err e = {0};
+        if (fs_kind(receipt_path(root, id)) == FS_MISSING)
+            continue;
+        const char *damage = NULL;
+        if (!receipt_read(root, id, receipt, &e))
+            say_warning(app->events, "%s; installing it again", e.message);
+        else if ((damage = store_damage(receipt, app->options->verify)))
+            say_warning(app->events, "%s/%s is missing or damaged; installing %s again",
+                        receipt->tree, damage, id);
+        else if (!has_other_pins(&receipt->release, release) &&
+                 (!chooser->need_loader || receipt_loader(receipt))) {
+            search->choice->installed = receipt;
+            return search->found = true;
+        }
+    }
+    return false;
+}
+
+static bool take_offer(struct search *search, const struct release *release, struct err *e)
+{
+    const struct chooser *chooser = search->chooser;
+    struct offer *offer = &search->choice->offer;
+    struct err unfit = {0};
+    if (chooser->roots.count && !host_meets(release, &unfit)) {
+        err_wrap(&unfit, "%s %s cannot run here", release->runtime, release->version);
+        if (!search->unfit.kind)
+            search->unfit = unfit;
+        return true;
+    }
+    if (!fetcher_offer(chooser->fetcher, release, chooser->need_loader, offer, e))
+        return false;
+    search->found = offer->downloads.count;
+    if (!search->lacking)
+        search->lacking = offer->lacking;
+    return true;
+}
+
+static bool search_listed(struct search *search, const struct list *candidates, struct err *e)
+{
+    const char *version = NULL;
+    LIST_EACH (const struct release, release, candidates) {
+        if (!str_equal(version, release->version) && take_installed(search, release))
+            break;
+        version = release->version;
+        if (!take_offer(search, release, e))
+            return false;
+        if (search->found)
+            break;
+    }
+    return true;
+}
+
+static bool search_pin_file(struct search *search, struct release *release, struct err *e)
+{
+    const char *text = NULL, *file = choose_pin_file(release), *id = release_id(release);
+    cJSON *json = NULL;
+    if (!fetcher_read(search->chooser->fetcher, file, &text, e))
+        return false;
+    if (!text)
+        return true;
+    if (!json_parse_versioned(text, PIN_FORMAT, &json, e) ||
+        !release_parse(json_get(json, "release"), release->runtime, release, e))
+        return err_wrap(e, "cannot use %s", file);
+    if (!str_equal(release_id(release), id))
+        return err_set(e, ERR_INTEGRITY, "%s describes another version", file);
+    release->untested = true;
+    return take_offer(search, release, e);
+}
+
+static bool search_unlisted(struct search *search, const char *version, struct err *e)
+{
+    const struct chooser *chooser = search->chooser;
+    const struct runtime *runtime = search->request->runtime;
+    struct release *release = MEM_NEW(struct release);
+    *release = (struct release){runtime->name, version, .target = chooser->target};
+    if (take_installed(search, release))
+        return true;
+    if (!search_pin_file(search, release, e))
+        return false;
+    bool has_own_recipe = false;
+    LIST_EACH (const struct recipe, recipe, &runtime->recipes)
+        has_own_recipe |= str_equal(recipe->lookup.version, version);
+    LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
+        if (search->found || !str_equal(recipe->lookup.version, has_own_recipe ? version : NULL))
+            continue;
+        struct lookup lookup = recipe->lookup;
+        struct list packages = {0};
+        lookup.version = version;
+        lookup.target = chooser->target;
+        if (!fetcher_resolve(chooser->fetcher, &lookup, &packages, e))
+            return false;
+        if (packages.count && (!catalog_untested(runtime, recipe, &lookup, &packages, release, e) ||
+                               !take_offer(search, release, e)))
+            return false;
+    }
+    return true;
+}
+
+static bool choose_archives(struct search *search, struct err *e)
+{
+    const struct options *options = search->chooser->app->options;
+    struct offer *offer = &search->choice->offer;
+    struct release *release = MEM_NEW(struct release);
+    struct list packages = {0}, locations = {0};
+    for (size_t i = 0; i < options->urls.count; i++) {
+        struct source source;
+        if (!source_init(&source, options->urls.items[i], e))
+            return false;
+        struct package *package = MEM_NEW(struct package);
+        *package = (struct package){.file = str_replace(http_file_name(source.location), " ", "_"),
+                                    .sha256 = options->digests.items[i]};
+        list_add(&packages, package);
+        list_add(&locations, source.location);
+    }
+    if (!catalog_archives(search->request, &packages, search->chooser->target, release, e))
+        return false;
+    if (take_installed(search, release))
+        return true;
+    *offer = (struct offer){release, .via = "--url"};
+    for (size_t i = 0; i < locations.count; i++) {
+        if (options->offline && http_is_url(locations.items[i]))
+            return err_set(e, ERR_DOWNLOAD, "--offline forbids downloading %s",
+                           (char *)locations.items[i]);
+        offer_add(offer, release->packages.items[i], locations.items[i]);
+    }
+    return true;
+}
+
+static bool explain(const struct search *search, bool listed, struct err *e)
+{
+    const struct request *request = search->request;
+    const char *name = request->runtime->name, *target = search->chooser->target;
+    const char *versions = catalog_versions(request->runtime, target);
+    const char *what = request->version ? str_format("%s@%s", name, request->version) : name;
+    search->choice->unavailable = true;
+    if (search->unfit.kind)
+        return err_store(e, search->unfit);
+    if (listed || search->lacking)
+        return fetcher_explain(search->chooser->fetcher, what, search->lacking, e);
+    if (!*versions)
+        return err_set(e, ERR_USAGE, "the catalogue has no %s for %s", name, target);
+    err_set(e, ERR_USAGE, "unknown version %s: it is in neither the catalogue nor an index", what);
+    return err_fix(e, "choose one of %s, or pass --url and --sha256", versions);
+}
+
+bool choose(const struct chooser *chooser, const struct request *request, struct choice *out,
+            struct err *e)
+{
+    struct search search = {chooser, request, .choice = out};
+    const struct runtime *runtime = request->runtime;
+    *out = (struct choice){.runtime = runtime};
+    if (chooser->app->options->urls.count)
+        return choose_archives(&search, e);
+    const char *reason = catalog_known_bad(runtime, request->version);
+    if (reason) {
+        err_set(e, ERR_USAGE, "%s %s is known to be bad: %s", runtime->name, request->version,
+                reason);
+        return err_fix(e, "choose one of %s", catalog_versions(runtime, chooser->target));
+    }
+    struct list candidates = catalog_candidates(request, chooser->target);
+    if (!search_listed(&search, &candidates, e))
+        return false;
+    if (request->version && !candidates.count && !search_unlisted(&search, request->version, e))
+        return false;
+    /* With no version asked for, the distribution's own build is the last resort. */
+    LIST_EACH (const struct recipe, recipe, &runtime->recipes)
+        if (!search.found && !request->version && recipe->lookup.version && candidates.count &&
+            !search_unlisted(&search, recipe->lookup.version, e))
+            return false;
+    return search.found || explain(&search, candidates.count, e);
+}

@@ -1,0 +1,30 @@
+/* From a request to one release: installed already, or on offer from some source. */
+#ifndef APP_CHOOSE_H
+#define APP_CHOOSE_H
+
+#include "app/app.h"
+#include "fetch/fetcher.h"
+
+struct chooser {
+    const struct app *app;
+    struct fetcher *fetcher;
+    const char *target;
+    struct list roots; /* where an installed tree counts; empty when only downloading */
+    bool need_loader;
+};
+
+struct choice {
+    const struct runtime *runtime;
+    const struct receipt *installed; /* or NULL, and then `offer` says how to get it */
+    struct offer offer;
+    bool unavailable; /* with a failure: no source has it, or this machine cannot run it */
+};
+
+bool choose(const struct chooser *chooser, const struct request *request, struct choice *out,
+            struct err *e);
+
+/* The file in which `fetch` pins a version that the catalogue lacks. */
+const char *choose_pin_file(const struct release *release);
+const char *choose_pin_text(const struct release *release);
+
+#endif

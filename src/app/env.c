@@ -1,0 +1,34 @@
+#include "app/env.h"
+
+#include "app/rewire.h"
+#include "base/path.h"
+#include "os/fs.h"
+
+bool app_env(struct app *app, struct list *variables, struct err *e)
+{
+    struct store store = {0};
+    struct wirings now;
+    if (!app_wired_root(app, &store.root, &now.root, e))
+        return false;
+    if (!store.root) {
+        say_warning(app->events, "no runtime is wired; run `ocl-setup install` first");
+        return true;
+    }
+    store.actor = app_actor(app, store.root);
+    if (!store_lock(store.actor, store.root, app->events, e) ||
+        !rewire_read(app, store.root, false, &now, e))
+        return false;
+    now.root.earlier = plan_earlier_vendors(store.root, &now.root);
+    struct rewired fresh;
+    bool ok = rewire(app, &store, false, &now, &now, &fresh, e);
+    if (!ok && !fs_can_write(store.root)) {
+        /* Another user's root cannot be refreshed, so merge in a folder of our own. */
+        const char *own = NULL;
+        if (!app_own_root(&own, e))
+            return false;
+        store = (struct store){.root = path_join(own, "borrowed")};
+        ok = rewire(app, &store, false, &now, &now, &fresh, e);
+    }
+    *variables = fresh.variables;
+    return ok;
+}

@@ -1,0 +1,9 @@
+/* `env`: the variables for what is wired, with the merged folder brought up to date. */
+#ifndef APP_ENV_H
+#define APP_ENV_H
+
+#include "app/app.h"
+
+bool app_env(struct app *app, struct list *variables, struct err *e);
+
+#endif

@@ -1,0 +1,202 @@
+#include "app/install.h"
+
+#include "ci/variables.h"
+#include "host/drivers.h"
+#include "os/fs.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+struct installer {
+    struct app *app;
+    struct chooser chooser;
+    struct install *result;
+    struct list named; /* struct acquired: all but the last request, which `auto` may vary */
+};
+
+static bool pick_root(struct app *app, struct install *out, struct err *e)
+{
+    struct scope_facts facts = {app->options->scope,
+                                .system_root = app->root ? app->root : fs_resolve(SYSTEM_ROOT)};
+    if (facts.wanted != SCOPE_JOB) {
+        facts.privilege = app_privilege(app);
+        facts.unsafe_part = fs_unsafe_part(facts.system_root);
+    }
+    const char *why_not = NULL;
+    if (!scope_decide(&facts, &out->system, &why_not, e))
+        return false;
+    if (why_not)
+        say_warning(app->events, "using job scope: %s", why_not);
+    if (!out->system)
+        return app_job_root(app, &out->store.root, e);
+    out->store = (struct store){facts.system_root, app_actor(app, facts.system_root)};
+    return true;
+}
+
+static bool open_root(struct app *app, struct install *out, struct err *e)
+{
+    if (!acquire_open(app, &out->store, e))
+        return false;
+    /* Under a sticky parent, someone else may have made the root since we looked. */
+    const char *unsafe = out->system ? fs_unsafe_part(out->store.root) : NULL;
+    return !unsafe || err_set(e, ERR_DISK, "another user has just created %s", unsafe);
+}
+
+static struct wirings wanted_wiring(const struct installer *installer, const struct wirings *before)
+{
+    const struct install *result = installer->result;
+    struct wirings after = *before;
+    LIST_EACH (const struct acquired, acquired, &result->runtimes) {
+        const struct receipt *receipt = &acquired->receipt;
+        struct wired *driver = MEM_NEW(struct wired);
+        *driver =
+            (struct wired){receipt->release.runtime, receipt->release.version, receipt->root,
+                           receipt_library(receipt), receipt_loader(receipt),  result->system};
+        wiring_put(&after.root, driver);
+        if (result->system)
+            wiring_put(&after.system, driver);
+    }
+    after.root.only = installer->app->options->only;
+    after.root.earlier = plan_earlier_vendors(result->store.root, &before->root);
+    after.root.loader = installer->chooser.need_loader && !result->system;
+    if (result->system)
+        after.system.loader = installer->chooser.need_loader;
+    return after;
+}
+
+/* Whether a program that starts from the caller's environment would miss the wiring. */
+static bool lacks_variables(const struct install *result)
+{
+    LIST_EACH (const char, variable, &result->wired.variables) {
+        const char *name = str_slice(variable, strcspn(variable, "=")), *now = sys_env(name);
+        /* The system's folder needs no variable, except for a loader of conda's. */
+        bool is_default = str_equal(variable, "OCL_ICD_VENDORS=" SYSTEM_VENDORS) && !now &&
+                          !sys_env("CONDA_PREFIX") && plan_loader_is_systems();
+        if (!is_default && !str_equal(variable, str_format("%s=%s", name, now ? now : "")))
+            return true;
+    }
+    return false;
+}
+
+static bool check_and_export(struct installer *installer, struct err *e)
+{
+    struct app *app = installer->app;
+    struct install *result = installer->result;
+    const char *ci = variables_ci_system();
+    result->needs_env = !ci && lacks_variables(result);
+    if (app->options->dry_run)
+        return true;
+    struct list expectations = {0}, none = {0};
+    LIST_EACH (const struct acquired, acquired, &result->runtimes)
+        list_add(&expectations, check_expect(&acquired->receipt));
+    result->checked = !app->options->no_check;
+    /* The check gets what later steps will get, and no more. */
+    const struct list *env = ci || result->needs_env ? &result->wired.variables : &none;
+    if (result->checked && !check_run(app, env, &expectations, &result->check, e))
+        return false;
+    result->exported_to = ci;
+    return variables_export(&result->wired.variables, &result->ci_commands, e);
+}
+
+static void undo(struct installer *installer, const struct wirings *before)
+{
+    struct install *result = installer->result;
+    struct wirings now;
+    struct err e = {0};
+    if (!rewire_read(installer->app, result->store.root, false, &now, &e) ||
+        !rewire(installer->app, &result->store, result->system, &now, before, &result->wired, &e))
+        say_warning(installer->app->events, "could not undo the wiring: %s", e.message);
+    result->wired = (struct rewired){0};
+    result->needs_env = false;
+}
+
+static bool wire_and_check(struct installer *installer, struct err *e)
+{
+    struct install *result = installer->result;
+    struct wirings before;
+    if (!rewire_read(installer->app, result->store.root, result->system, &before, e))
+        return false;
+    struct wirings after = wanted_wiring(installer, &before);
+    const struct wired *supplier = wiring_supplier(result->system ? &after.system : &after.root);
+    result->loader_supplied = supplier;
+    result->loader = supplier ? supplier->loader : plan_host_loader();
+    if (!result->loader) {
+        err_set(e, ERR_CHECK, "this machine has no ICD loader, and these packages bring none");
+        return err_fix(e, "install one; on Debian and Ubuntu the package is ocl-icd-libopencl1");
+    }
+    if (rewire(installer->app, &result->store, result->system, &before, &after, &result->wired,
+               e) &&
+        check_and_export(installer, e))
+        return true;
+    if (!installer->app->options->dry_run)
+        undo(installer, &before);
+    return false;
+}
+
+static bool add_runtime(struct installer *installer, const struct request *request,
+                        struct list *runtimes, bool *unavailable, struct err *e)
+{
+    struct install *result = installer->result;
+    struct choice choice;
+    bool chosen = choose(&installer->chooser, request, &choice, e);
+    *unavailable = choice.unavailable;
+    struct acquired *acquired = MEM_NEW(struct acquired);
+    if (!chosen ||
+        !acquire(&installer->chooser, &result->store, result->system, &choice, acquired, e))
+        return false;
+    list_add(runtimes, acquired);
+    return true;
+}
+
+static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
+{
+    struct installer *installer = context;
+    struct list runtimes = {0};
+    list_extend(&runtimes, &installer->named);
+    if (!add_runtime(installer, request, &runtimes, try_another, e))
+        return false;
+    installer->result->runtimes = runtimes;
+    if (wire_and_check(installer, e))
+        return true;
+    *try_another = e->kind == ERR_CHECK;
+    return false;
+}
+
+static bool validate(const struct app *app, struct err *e)
+{
+    struct list names = {0};
+    LIST_EACH (const struct request, request, &app->requests) {
+        if (!request->runtime && app->requests.count > 1)
+            return err_set(e, ERR_USAGE, "auto cannot be combined with a named runtime");
+        if (request->runtime && str_listed(&names, request->runtime->name)) {
+            err_set(e, ERR_USAGE, "%s is named twice, and only one version can be wired",
+                    request->runtime->name);
+            return err_fix(e, "use `ocl-setup run RUNTIME@VERSION -- COMMAND` for each version");
+        }
+        if (request->runtime)
+            list_add(&names, request->runtime->name);
+    }
+    return true;
+}
+
+bool app_install(struct app *app, struct install *out, struct err *e)
+{
+    const struct options *options = app->options;
+    struct fetcher fetcher;
+    *out = (struct install){0};
+    if (!validate(app, e) ||
+        !fetcher_init(&fetcher, &options->from, options->offline, app->events, e) ||
+        !pick_root(app, out, e) || !open_root(app, out, e))
+        return false;
+    struct installer installer = {
+        app, {app, &fetcher, sys_target(), .need_loader = !plan_host_loader()}, .result = out};
+    list_add(&installer.chooser.roots, out->store.root);
+    size_t count = app->requests.count;
+    bool ok = true, unavailable = false;
+    for (size_t i = 0; ok && i + 1 < count; i++)
+        ok = add_runtime(&installer, app->requests.items[i], &installer.named, &unavailable, e);
+    ok = ok && acquire_with_fallback(app, count ? app->requests.items[count - 1] : NULL,
+                                     sys_target(), attempt, &installer, e);
+    fetcher_release(&fetcher);
+    return ok;
+}

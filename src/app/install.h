@@ -1,0 +1,25 @@
+/* `install`: fetch, unpack, wire, check; and undo the wiring if the check fails. */
+#ifndef APP_INSTALL_H
+#define APP_INSTALL_H
+
+#include "app/acquire.h"
+#include "app/check.h"
+#include "app/rewire.h"
+
+struct install {
+    struct store store;
+    bool system;
+    struct list runtimes; /* struct acquired */
+    struct rewired wired; /* empty after a failure */
+    const char *loader;   /* the one that programs get */
+    bool loader_supplied;
+    bool checked;
+    struct check check;
+    const char *exported_to; /* the CI system that has the variables, or NULL */
+    const char *ci_commands; /* lines that its log must get, or NULL */
+    bool needs_env;          /* the caller's shell must run the eval command */
+};
+
+bool app_install(struct app *app, struct install *out, struct err *e);
+
+#endif

@@ -1,0 +1,79 @@
+#include "app/run.h"
+
+#include "app/check.h"
+#include "base/path.h"
+#include "os/sys.h"
+#include "wire/plan.h"
+
+struct runner {
+    struct app *app;
+    struct chooser chooser;
+    struct run *result;
+};
+
+static bool get_runtime(struct runner *runner, const struct request *request, bool *unavailable,
+                        struct err *e)
+{
+    struct choice choice;
+    struct store store = {0};
+    bool ok = choose(&runner->chooser, request, &choice, e);
+    if (ok && !choice.installed) {
+        /* Choose again under the lock: another job may have installed it meanwhile. */
+        ok = app_job_root(runner->app, &store.root, e) && acquire_open(runner->app, &store, e) &&
+             choose(&runner->chooser, request, &choice, e);
+    }
+    *unavailable = choice.unavailable;
+    return ok && acquire(&runner->chooser, &store, false, &choice, &runner->result->acquired, e);
+}
+
+static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
+{
+    struct runner *runner = context;
+    if (!get_runtime(runner, request, try_another, e))
+        return false;
+    const struct receipt *receipt = &runner->result->acquired.receipt;
+    const struct options *options = runner->app->options;
+    struct list *env = &runner->result->env, expectations = {0};
+    *env = (struct list){0};
+    list_add(env, str_format("OCL_ICD_VENDORS=%s", receipt_vendors(receipt)));
+    list_add(env, "OCL_ICD_FILENAMES");
+    if (runner->chooser.need_loader && receipt_loader(receipt))
+        list_add(env, plan_library_path(path_parent(receipt_loader(receipt))));
+    list_add(&expectations, check_expect(receipt));
+    if (options->no_check || options->dry_run ||
+        check_run(runner->app, env, &expectations, &(struct check){0}, e))
+        return true;
+    *try_another = e->kind == ERR_CHECK;
+    return false;
+}
+
+/* With no runtime named, the one that is wired. */
+static bool default_request(const struct app *app, struct request *out, struct err *e)
+{
+    const char *root = NULL;
+    struct wiring wiring = {0};
+    if (!app_wired_root(app, &root, &wiring, e))
+        return false;
+    const struct wired *driver = root ? wiring.drivers.items[wiring.drivers.count - 1] : NULL;
+    if (driver && !app->options->urls.count)
+        *out = (struct request){catalog_runtime(&app->catalog, driver->runtime), driver->version};
+    return true;
+}
+
+bool app_prepare_run(struct app *app, struct run *out, struct err *e)
+{
+    const struct options *options = app->options;
+    struct request request = {0};
+    struct fetcher fetcher;
+    if (app->requests.count)
+        request = *(struct request *)app->requests.items[0];
+    else if (!default_request(app, &request, e))
+        return false;
+    if (!fetcher_init(&fetcher, &options->from, options->offline, app->events, e))
+        return false;
+    struct runner runner = {
+        app, {app, &fetcher, sys_target(), app_roots(app), !plan_host_loader()}, out};
+    bool ok = acquire_with_fallback(app, &request, sys_target(), attempt, &runner, e);
+    fetcher_release(&fetcher);
+    return ok;
+}

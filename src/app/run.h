@@ -1,0 +1,15 @@
+/* `run`: one command gets one runtime, through its environment alone. */
+#ifndef APP_RUN_H
+#define APP_RUN_H
+
+#include "app/acquire.h"
+
+struct run {
+    struct acquired acquired;
+    struct list env; /* changes for the command, as for struct proc */
+};
+
+/* Installs the runtime if no root has it, and checks it. It does not start the command. */
+bool app_prepare_run(struct app *app, struct run *out, struct err *e);
+
+#endif

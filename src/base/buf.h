@@ -1,0 +1,23 @@
+/* A growable byte buffer. Zeroed is empty; once written to, it always ends in a NUL. */
+#ifndef BASE_BUF_H
+#define BASE_BUF_H
+
+#include "base/mem.h"
+
+#include <stdarg.h>
+
+struct buf {
+    char *data;
+    size_t size, capacity;
+};
+
+void buf_add(struct buf *buf, const void *data, size_t size);
+void buf_adds(struct buf *buf, const char *text);
+void buf_addf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
+void buf_addv(struct buf *buf, const char *format, va_list args) PRINTF_LIKE(2, 0);
+void buf_release(struct buf *buf);
+
+/* Moves the content to the pool and releases the buffer. */
+char *buf_finish(struct buf *buf);
+
+#endif

@@ -1,0 +1,22 @@
+/* How the lower layers tell the user what is going on. `cli/` decides how it looks. */
+#ifndef BASE_EVENTS_H
+#define BASE_EVENTS_H
+
+#include "base/str.h"
+
+#include <stdint.h>
+
+enum event_level { EVENT_DETAIL, EVENT_STEP, EVENT_WARNING };
+
+/* Both functions may be called from any thread. */
+struct events {
+    void (*message)(struct events *self, enum event_level level, const char *text);
+    /* `total` is 0 when unknown. `finished` is set on the last call of a transfer. */
+    void (*progress)(struct events *self, uint64_t done, uint64_t total, bool finished);
+};
+
+#define say_detail(events, ...) (events)->message(events, EVENT_DETAIL, str_format(__VA_ARGS__))
+#define say_step(events, ...) (events)->message(events, EVENT_STEP, str_format(__VA_ARGS__))
+#define say_warning(events, ...) (events)->message(events, EVENT_WARNING, str_format(__VA_ARGS__))
+
+#endif

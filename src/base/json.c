@@ -1,0 +1,94 @@
+#include "base/json.h"
+
+static void *pool_allocate(size_t size)
+{
+    return mem_array(1, size);
+}
+
+static void pool_keep(void *block)
+{
+    (void)block;
+}
+
+void json_init(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){pool_allocate, pool_keep});
+}
+
+bool json_parse_versioned(const char *text, int newest_format, cJSON **out, struct err *e)
+{
+    const char *end = text;
+    *out = cJSON_ParseWithOpts(text, &end, true);
+    if (!*out) {
+        unsigned line = 1;
+        for (const char *c = text; c < end; c++)
+            line += *c == '\n';
+        return err_set(e, ERR_INTEGRITY, "not valid UTF-8 JSON, or cut off (line %u)", line);
+    }
+    uint64_t format = json_size(*out, "format");
+    if (!format)
+        return err_set(e, ERR_INTEGRITY, "it has no \"format\" number");
+    if (format > (uint64_t)newest_format) {
+        err_set(e, ERR_USAGE, "it has format %llu, and this version reads up to %d",
+                (unsigned long long)format, newest_format);
+        return err_fix(e, "use a newer ocl-setup");
+    }
+    return true;
+}
+
+const cJSON *json_get(const cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+const char *json_text(const cJSON *object, const char *key)
+{
+    const cJSON *value = json_get(object, key);
+    return value && cJSON_IsString(value) ? value->valuestring : NULL;
+}
+
+uint64_t json_size(const cJSON *object, const char *key)
+{
+    const cJSON *value = json_get(object, key);
+    if (!value || !cJSON_IsNumber(value) || !(value->valuedouble > 0 && value->valuedouble < 1e15))
+        return 0;
+    return (uint64_t)value->valuedouble;
+}
+
+bool json_flag(const cJSON *object, const char *key)
+{
+    return cJSON_IsTrue(json_get(object, key));
+}
+
+struct list json_texts(const cJSON *array)
+{
+    struct list texts = {0};
+    JSON_EACH (item, array)
+        if (cJSON_IsString(item))
+            list_add(&texts, item->valuestring);
+    return texts;
+}
+
+void json_put(cJSON *object, const char *key, const char *text)
+{
+    cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+}
+
+void json_put_texts(cJSON *object, const char *key, const struct list *texts)
+{
+    cJSON *array = cJSON_AddArrayToObject(object, key);
+    LIST_EACH (const char, text, texts)
+        cJSON_AddItemToArray(array, cJSON_CreateString(text));
+}
+
+cJSON *json_append_object(cJSON *array)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+char *json_print(const cJSON *value)
+{
+    return str_format("%s\n", cJSON_Print(value));
+}

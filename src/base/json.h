@@ -1,0 +1,35 @@
+/* Reading and writing JSON through cJSON, with its nodes in the pool. */
+#ifndef BASE_JSON_H
+#define BASE_JSON_H
+
+#include "base/err.h"
+
+#include <cjson/cJSON.h>
+#include <stdint.h>
+
+/* Call once, before any other use of cJSON. */
+void json_init(void);
+
+/* Parses a stored file and checks that its "format" is one that this version reads. */
+bool json_parse_versioned(const char *text, int newest_format, cJSON **out, struct err *e);
+
+/* Getters take NULL for an object, and give NULL, 0, false or empty for a missing field. */
+const cJSON *json_get(const cJSON *object, const char *key);
+const char *json_text(const cJSON *object, const char *key);
+uint64_t json_size(const cJSON *object, const char *key);
+bool json_flag(const cJSON *object, const char *key);
+struct list json_texts(const cJSON *array);
+
+/* A NULL text becomes null. */
+void json_put(cJSON *object, const char *key, const char *text);
+void json_put_texts(cJSON *object, const char *key, const struct list *texts);
+cJSON *json_append_object(cJSON *array);
+
+/* Indented, with a final newline. */
+char *json_print(const cJSON *value);
+
+#define JSON_EACH(name, container)                                                                 \
+    for (const cJSON *name##_in = (container), *name = name##_in ? name##_in->child : NULL; name;  \
+         name = name->next)
+
+#endif

@@ -1,0 +1,185 @@
+#include "base/release.h"
+
+#include "base/path.h"
+
+#include <string.h>
+
+static const char *const ORIGINS[] = {"wheel", "conda", "apt", "archive"};
+
+const char *origin_name(enum origin origin)
+{
+    return ORIGINS[origin];
+}
+
+bool origin_parse(const char *name, enum origin *out)
+{
+    for (size_t i = 0; i < COUNT(ORIGINS); i++) {
+        if (str_equal(name, ORIGINS[i])) {
+            *out = (enum origin)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool sha256_is_valid(const char *hex)
+{
+    return hex && strlen(hex) == 64 && strspn(hex, "0123456789abcdef") == 64;
+}
+
+static bool bad_field(struct err *e, const char *name)
+{
+    return err_set(e, ERR_INTEGRITY, "\"%s\" is missing or not valid", name);
+}
+
+static bool get_checked(const cJSON *json, const char *key, bool (*valid)(const char *),
+                        const char **out, struct err *e)
+{
+    *out = json_text(json, key);
+    return (*out && valid(*out)) || bad_field(e, key);
+}
+
+static bool is_destination(const char *to)
+{
+    return !*to || path_is_confined(str_ends(to, "/") ? path_join(to, "name") : to);
+}
+
+/* A package's version reaches a client's command line, so it must not look like an option. */
+static bool is_word(const char *text)
+{
+    return *text && *text != '-' && !strpbrk(text, " \t\r\n/");
+}
+
+bool members_parse(const cJSON *array, struct list *out, struct err *e)
+{
+    JSON_EACH (item, array) {
+        struct member *member = MEM_NEW(struct member);
+        if (!get_checked(item, "from", path_is_confined, &member->from, e) ||
+            !get_checked(item, "to", is_destination, &member->to, e))
+            return false;
+        member->sha256 = json_text(item, "sha256");
+        member->size = json_size(item, "size");
+        list_add(out, member);
+    }
+    return true;
+}
+
+static bool package_parse(const cJSON *json, struct package *out, struct err *e)
+{
+    out->size = json_size(json, "size");
+    out->loader = json_flag(json, "loader");
+    return get_checked(json, "name", path_is_plain_name, &out->name, e) &&
+           get_checked(json, "version", is_word, &out->version, e) &&
+           (!json_get(json, "build") || get_checked(json, "build", is_word, &out->build, e)) &&
+           get_checked(json, "file", is_word, &out->file, e) &&
+           (path_is_confined(out->file) || bad_field(e, "file")) &&
+           get_checked(json, "sha256", sha256_is_valid, &out->sha256, e) &&
+           members_parse(json_get(json, "members"), &out->members, e);
+}
+
+static bool derived_parse(const cJSON *json, struct derived *out, struct err *e)
+{
+    const char *kind = json_text(json, "kind");
+    if (!str_equal(kind, "patch") && !str_equal(kind, "front"))
+        return bad_field(e, "kind");
+    out->kind = str_equal(kind, "patch") ? DERIVED_PATCH : DERIVED_FRONT;
+    out->prefix = json_flag(json, "prefix");
+    out->rename = json_get(json, "rename");
+    JSON_EACH (name, out->rename)
+        if (!name->string || !*name->string || !cJSON_IsString(name) ||
+            strlen(name->string) != strlen(name->valuestring))
+            return bad_field(e, "rename");
+    return get_checked(json, "from", path_is_confined, &out->from, e) &&
+           get_checked(json, "to", path_is_confined, &out->to, e);
+}
+
+bool release_parse(const cJSON *json, const char *runtime, struct release *out, struct err *e)
+{
+    *out = (struct release){
+        .runtime = runtime,
+        .untested = json_flag(json, "untested"),
+        .licence_path = json_text(json, "licence_path"),
+        .host = cJSON_IsObject(json_get(json, "host")) ? json_get(json, "host") : NULL,
+    };
+    if (!runtime || !path_is_plain_name(runtime))
+        return bad_field(e, "name");
+    if (!origin_parse(json_text(json, "origin"), &out->origin))
+        return bad_field(e, "origin");
+    if (!get_checked(json, "version", path_is_plain_name, &out->version, e) ||
+        !get_checked(json, "target", path_is_plain_name, &out->target, e) ||
+        !get_checked(json, "library", path_is_confined, &out->library, e))
+        return false;
+    JSON_EACH (item, json_get(json, "packages")) {
+        struct package *package = MEM_NEW(struct package);
+        if (!package_parse(item, package, e))
+            return err_wrap(e, "package %zu", out->packages.count + 1);
+        list_add(&out->packages, package);
+    }
+    JSON_EACH (item, json_get(json, "derived")) {
+        struct derived *derived = MEM_NEW(struct derived);
+        if (!derived_parse(item, derived, e))
+            return false;
+        list_add(&out->derived, derived);
+    }
+    return out->packages.count || bad_field(e, "packages");
+}
+
+static void put_digest(cJSON *json, uint64_t size, const char *sha256)
+{
+    if (!sha256)
+        return;
+    cJSON_AddNumberToObject(json, "size", (double)size);
+    json_put(json, "sha256", sha256);
+}
+
+static void package_to_json(const struct package *package, cJSON *json)
+{
+    json_put(json, "name", package->name);
+    json_put(json, "version", package->version);
+    if (package->build)
+        json_put(json, "build", package->build);
+    if (package->loader)
+        cJSON_AddTrueToObject(json, "loader");
+    json_put(json, "file", package->file);
+    put_digest(json, package->size, package->sha256);
+    cJSON *members = cJSON_AddArrayToObject(json, "members");
+    LIST_EACH (const struct member, member, &package->members) {
+        cJSON *item = json_append_object(members);
+        json_put(item, "from", member->from);
+        json_put(item, "to", member->to);
+        put_digest(item, member->size, member->sha256);
+    }
+}
+
+cJSON *release_to_json(const struct release *release)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_put(json, "version", release->version);
+    json_put(json, "target", release->target);
+    json_put(json, "origin", origin_name(release->origin));
+    cJSON_AddBoolToObject(json, "untested", release->untested);
+    json_put(json, "library", release->library);
+    json_put(json, "licence_path", release->licence_path);
+    if (release->host)
+        cJSON_AddItemToObject(json, "host", cJSON_Duplicate(release->host, true));
+    cJSON *array = cJSON_AddArrayToObject(json, "derived");
+    LIST_EACH (const struct derived, derived, &release->derived) {
+        cJSON *item = json_append_object(array);
+        json_put(item, "kind", derived->kind == DERIVED_PATCH ? "patch" : "front");
+        json_put(item, "from", derived->from);
+        json_put(item, "to", derived->to);
+        if (derived->prefix)
+            cJSON_AddTrueToObject(item, "prefix");
+        if (derived->rename)
+            cJSON_AddItemToObject(item, "rename", cJSON_Duplicate(derived->rename, true));
+    }
+    array = cJSON_AddArrayToObject(json, "packages");
+    LIST_EACH (const struct package, package, &release->packages)
+        package_to_json(package, json_append_object(array));
+    return json;
+}
+
+char *release_id(const struct release *release)
+{
+    return str_format("%s-%s", release->runtime, release->version);
+}

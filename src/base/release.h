@@ -1,0 +1,75 @@
+/* The pinned record of one runtime version: its packages, and how they become a tree.
+ * The catalogue, receipts and `fetch` all store this one form (docs/packages.md). */
+#ifndef BASE_RELEASE_H
+#define BASE_RELEASE_H
+
+#include "base/json.h"
+
+/* Where a tree keeps the ICD loader that it can supply. Nothing else is in that folder. */
+#define TREE_LOADER "loader/libOpenCL.so.1"
+
+enum origin { ORIGIN_WHEEL, ORIGIN_CONDA, ORIGIN_APT, ORIGIN_ARCHIVE };
+
+/* Which entries of an archive to keep, and where. */
+struct member {
+    const char *from; /* a name or a str_glob pattern */
+    const char *to;   /* a path, a folder, or "" to drop the entry; see docs/packages.md */
+    const char *sha256;
+    uint64_t size;
+};
+
+struct package {
+    const char *name, *version, *build;
+    const char *file, *sha256;
+    uint64_t size;       /* 0 if unknown */
+    bool loader;         /* needed only on a machine that has no ICD loader */
+    struct list members; /* struct member; the first match wins */
+};
+
+/* A file that depends on where the tree stands, so it is made after unpacking. */
+struct derived {
+    enum { DERIVED_PATCH, DERIVED_FRONT } kind;
+    const char *from, *to;
+    bool prefix;         /* a patch writes the tree's path over conda's placeholder, else "" */
+    const cJSON *rename; /* a patch replaces these names with others of the same length */
+};
+
+struct release {
+    const char *runtime, *version, *target;
+    enum origin origin;
+    bool untested;
+    const char *library; /* the driver, as a pattern within the tree */
+    const char *licence_path;
+    const cJSON *host;    /* library name -> symbol versions that the machine must have */
+    struct list packages; /* struct package */
+    struct list derived;  /* struct derived */
+};
+
+/* What to look up for a version that the catalogue lacks. */
+struct lookup {
+    enum origin origin;
+    const char *version, *target;
+    struct list seeds; /* packages that carry the runtime's own version */
+    struct list names; /* patterns for the dependencies worth taking */
+};
+
+/* What unpacking left in a tree: a file with its digest, or a link. */
+struct tree_file {
+    const char *path, *sha256, *link;
+    uint64_t size;
+};
+
+const char *origin_name(enum origin origin);
+bool origin_parse(const char *name, enum origin *out);
+bool sha256_is_valid(const char *hex);
+
+/* Both refuse any name or path that could leave the tree. */
+bool members_parse(const cJSON *array, struct list *out, struct err *e);
+bool release_parse(const cJSON *json, const char *runtime, struct release *out, struct err *e);
+
+cJSON *release_to_json(const struct release *release);
+
+/* "intel-2026.2.0": the name of its tree and its receipt. */
+char *release_id(const struct release *release);
+
+#endif

@@ -1,0 +1,40 @@
+/* Strings and lists of strings. Results live in the pool. */
+#ifndef BASE_STR_H
+#define BASE_STR_H
+
+#include "base/buf.h"
+
+#include <stdbool.h>
+
+char *str_format(const char *format, ...) PRINTF_LIKE(1, 2);
+char *str_copy(const char *text);
+char *str_slice(const char *text, size_t length);
+char *str_trim(const char *text);
+char *str_lower(const char *text);
+char *str_replace(const char *text, const char *old, const char *with);
+
+/* NULL equals only NULL. */
+bool str_equal(const char *a, const char *b);
+bool str_starts(const char *text, const char *prefix);
+bool str_ends(const char *text, const char *suffix);
+
+/* `*` matches within one folder name, `**` across folders. */
+bool str_glob(const char *pattern, const char *text);
+bool str_glob_any(const struct list *patterns, const char *text);
+
+/* Splits at any of `separators` and drops empty pieces. NULL gives an empty list. */
+struct list str_split(const char *text, const char *separators);
+char *str_join(const struct list *texts, const char *separator);
+bool str_listed(const struct list *texts, const char *text);
+void str_list_once(struct list *texts, const char *text);
+void str_sort(struct list *texts);
+
+/* "; did you mean 'x'?" for the choice closest to a mistyped word, else "". */
+const char *str_suggest(const char *word, const struct list *choices);
+
+/* Orders dotted versions: numbers by value, and 1.0rc1 before 1.0. */
+int version_compare(const char *a, const char *b);
+/* True if `version` is `prefix` or extends it by whole components. */
+bool version_extends(const char *version, const char *prefix);
+
+#endif

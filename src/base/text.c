@@ -1,0 +1,108 @@
+#include "base/text.h"
+
+#include "base/str.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* `url` is what follows "://". A password may hold a raw `/` or `@`, so hide up to the last `@`. */
+static void add_redacted_url(struct buf *out, const char *url)
+{
+    const char *at = strrchr(url, '@');
+    if (at) {
+        buf_adds(out, "***");
+        url = at;
+    }
+    size_t length = strcspn(url, "?");
+    const char *token = strstr(url, "/t/");
+    if (token && token < url + length) {
+        buf_addf(out, "%.*s/t/***", (int)(token - url), url);
+        url = token + 3 + strcspn(token + 3, "/?");
+        length = strcspn(url, "?");
+    }
+    buf_addf(out, "%.*s%s", (int)length, url, url[length] ? "?***" : "");
+}
+
+char *text_redact(const char *text)
+{
+    struct buf out = {0};
+    for (const char *at; (at = strstr(text, "://"));) {
+        at += 3;
+        buf_add(&out, text, (size_t)(at - text));
+        size_t length = strcspn(at, " \t\r\n");
+        add_redacted_url(&out, str_slice(at, length));
+        text = at + length;
+    }
+    buf_adds(&out, text);
+    return buf_finish(&out);
+}
+
+/* The length of the well-formed sequence at `c`, or 0. */
+static size_t utf8_length(const unsigned char *c)
+{
+    if (*c < 0x80)
+        return 1;
+    if (*c < 0xc2 || *c > 0xf4)
+        return 0;
+    size_t length = *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : 4;
+    unsigned low = *c == 0xe0 ? 0xa0 : *c == 0xf0 ? 0x90 : 0x80;
+    unsigned high = *c == 0xed ? 0x9f : *c == 0xf4 ? 0x8f : 0xbf;
+    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xbf)
+        if (c[i] < low || c[i] > high)
+            return 0;
+    return length;
+}
+
+char *text_valid_utf8(const char *text)
+{
+    struct buf out = {0};
+    while (*text) {
+        size_t length = utf8_length((const unsigned char *)text);
+        buf_add(&out, length ? text : "?", length ? length : 1);
+        text += length ? length : 1;
+    }
+    return buf_finish(&out);
+}
+
+char *text_inert(const char *text)
+{
+    char *line = text_valid_utf8(text);
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == 0x7f)
+            *c = ' ';
+    /* GitHub acts on `##[` and Azure on `##vso[` anywhere in a line, GitHub on `::` at its start.
+     */
+    line = str_replace(str_replace(line, "##[", "## ["), "##vso[", "## vso[");
+    const char *start = line;
+    while (*start == ' ' || (unsigned char)*start >= 0x80)
+        start++;
+    return str_starts(start, "::") ? str_format("> %s", line) : line;
+}
+
+char *text_last_lines(const char *text, unsigned count)
+{
+    struct list lines = str_split(text, "\r\n"), kept = {0};
+    LIST_EACH (const char, line, &lines)
+        if (*str_trim(line))
+            list_add(&kept, line);
+    if (kept.count > count) {
+        kept.items += kept.count - count;
+        kept.count = count;
+    }
+    return str_join(&kept, "\n");
+}
+
+char *text_shell_word(const char *text)
+{
+    bool plain = *text;
+    for (const char *c = text; *c; c++)
+        plain &= (unsigned char)*c < 0x80 && (isalnum((unsigned char)*c) || strchr("/._-+:@,", *c));
+    return plain ? str_copy(text) : str_format("'%s'", str_replace(text, "'", "'\\''"));
+}
+
+char *text_size(uint64_t bytes)
+{
+    if (bytes < 1000000)
+        return str_format("%.0f kB", (double)bytes / 1e3);
+    return str_format("%.*f MB", bytes < 10000000, (double)bytes / 1e6);
+}

@@ -1,0 +1,25 @@
+/* Making text safe to show, and safe to hand to a shell. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stdint.h>
+
+/* Hides the user, password, conda token and query of every URL in `text`. */
+char *text_redact(const char *text);
+
+/* Replaces bytes that are not UTF-8. */
+char *text_valid_utf8(const char *text);
+
+/* One line that neither a terminal nor a CI log parser will act on. */
+char *text_inert(const char *text);
+
+/* The last `count` lines that are not blank. */
+char *text_last_lines(const char *text, unsigned count);
+
+/* One word for a POSIX shell; quoted only if it must be. */
+char *text_shell_word(const char *text);
+
+/* "142 MB" */
+char *text_size(uint64_t bytes);
+
+#endif

@@ -1,0 +1,151 @@
+#include "catalog/catalog.h"
+
+#include "base/path.h"
+
+#include <string.h>
+
+enum { FORMAT = 1 };
+
+extern const unsigned char catalog_data[];
+
+const char *catalog_builtin(void)
+{
+    return (const char *)catalog_data;
+}
+
+/* Keeps the listed order among equal versions: it is the order of preference for origins. */
+static void insert_newest_first(struct list *releases, struct release *release)
+{
+    list_add(releases, release);
+    for (size_t i = releases->count - 1; i; i--) {
+        struct release *before = releases->items[i - 1];
+        if (version_compare(before->version, release->version) >= 0)
+            break;
+        releases->items[i] = before;
+        releases->items[i - 1] = release;
+    }
+}
+
+static bool recipe_parse(const cJSON *json, struct recipe *out, struct err *e)
+{
+    out->json = json;
+    out->lookup.version = json_text(json, "version");
+    out->lookup.seeds = json_texts(json_get(json, "seeds"));
+    out->lookup.names = json_texts(json_get(json, "names"));
+    out->reuse = json_texts(json_get(json, "reuse"));
+    if (!origin_parse(json_text(json, "origin"), &out->lookup.origin) ||
+        out->lookup.origin == ORIGIN_ARCHIVE)
+        return err_set(e, ERR_USAGE, "an \"untested\" recipe has no valid \"origin\"");
+    return members_parse(json_get(json, "rules"), &out->rules, e);
+}
+
+static bool runtime_parse(const cJSON *json, struct runtime *out, struct err *e)
+{
+    *out = (struct runtime){
+        .name = json_text(json, "name"),
+        .title = json_text(json, "title"),
+        .licence = json_text(json, "licence"),
+        .no_spaces = json_flag(json, "no_spaces"),
+        .archive_library = json_text(json, "archive_library"),
+        .known_bad = json_get(json, "known_bad"),
+    };
+    if (!out->name || !out->title || !out->licence)
+        return err_set(e, ERR_USAGE, "a runtime lacks its \"name\", \"title\" or \"licence\"");
+    JSON_EACH (item, json_get(json, "releases")) {
+        struct release *release = MEM_NEW(struct release);
+        if (!release_parse(item, out->name, release, e))
+            return err_wrap(e, "%s, release %zu", out->name, out->releases.count + 1);
+        insert_newest_first(&out->releases, release);
+    }
+    JSON_EACH (item, json_get(json, "untested")) {
+        struct recipe *recipe = MEM_NEW(struct recipe);
+        if (!recipe_parse(item, recipe, e))
+            return err_wrap(e, "%s", out->name);
+        list_add(&out->recipes, recipe);
+    }
+    return true;
+}
+
+bool catalog_parse(const char *text, struct catalog *out, struct err *e)
+{
+    cJSON *json = NULL;
+    *out = (struct catalog){0};
+    if (!json_parse_versioned(text, FORMAT, &json, e))
+        return false;
+    JSON_EACH (item, json_get(json, "runtimes")) {
+        struct runtime *runtime = MEM_NEW(struct runtime);
+        if (!runtime_parse(item, runtime, e))
+            return false;
+        list_add(&out->runtimes, runtime);
+    }
+    return out->runtimes.count || err_set(e, ERR_USAGE, "it lists no \"runtimes\"");
+}
+
+const struct runtime *catalog_runtime(const struct catalog *catalog, const char *name)
+{
+    LIST_EACH (const struct runtime, runtime, &catalog->runtimes)
+        if (str_equal(runtime->name, name))
+            return runtime;
+    return NULL;
+}
+
+bool catalog_request(const struct catalog *catalog, const char *word, struct request *out,
+                     struct err *e)
+{
+    word = str_lower(word);
+    const char *name = str_slice(word, strcspn(word, "@")), *at = strchr(word, '@');
+    *out = (struct request){catalog_runtime(catalog, name), at ? at + 1 : NULL};
+    if (str_equal(out->version, "latest") || str_equal(out->version, ""))
+        out->version = NULL;
+    if (out->version && !path_is_plain_name(out->version))
+        return err_set(e, ERR_USAGE, "'%s' is not a version", out->version);
+    if (str_equal(name, "auto"))
+        return !out->version || err_set(e, ERR_USAGE, "auto takes no version; name a runtime");
+    if (out->runtime)
+        return true;
+    struct list names = str_split("auto", " ");
+    LIST_EACH (const struct runtime, runtime, &catalog->runtimes)
+        list_add(&names, runtime->name);
+    err_set(e, ERR_USAGE, "unknown runtime '%s'%s", name, str_suggest(name, &names));
+    return err_fix(e, "choose one of %s", str_join(&names, ", "));
+}
+
+struct list catalog_auto(const struct catalog *catalog, const char *target)
+{
+    struct list order = {0},
+                names = str_split(str_ends(target, "-x64") ? "intel pocl" : "pocl", " ");
+    LIST_EACH (const char, name, &names)
+        if (catalog_runtime(catalog, name))
+            list_add(&order, catalog_runtime(catalog, name));
+    if (!order.count)
+        list_add(&order, catalog->runtimes.items[0]);
+    return order;
+}
+
+const char *catalog_known_bad(const struct runtime *runtime, const char *version)
+{
+    JSON_EACH (entry, runtime->known_bad)
+        if (version && entry->string && version_extends(version, entry->string))
+            return cJSON_GetStringValue(entry);
+    return NULL;
+}
+
+struct list catalog_candidates(const struct request *request, const char *target)
+{
+    struct list found = {0};
+    LIST_EACH (const struct release, release, &request->runtime->releases)
+        if (str_equal(release->target, target) &&
+            (!request->version || version_extends(release->version, request->version)) &&
+            !catalog_known_bad(request->runtime, release->version))
+            list_add(&found, release);
+    return found;
+}
+
+const char *catalog_versions(const struct runtime *runtime, const char *target)
+{
+    struct list versions = {0},
+                releases = catalog_candidates(&(struct request){.runtime = runtime}, target);
+    LIST_EACH (const struct release, release, &releases)
+        str_list_once(&versions, release->version);
+    return str_join(&versions, ", ");
+}

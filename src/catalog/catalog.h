@@ -1,0 +1,61 @@
+/* The catalogue: from a request such as `intel@2025` to pinned packages. */
+#ifndef CATALOG_CATALOG_H
+#define CATALOG_CATALOG_H
+
+#include "base/release.h"
+
+struct runtime {
+    const char *name, *title, *licence;
+    bool no_spaces;              /* it does not work below a path that has a space */
+    const char *archive_library; /* how to recognise its driver in an archive, or NULL */
+    struct list releases;        /* struct release, newest first */
+    struct list recipes;         /* struct recipe */
+    const cJSON *known_bad;      /* version -> reason */
+};
+
+/* How to make a release of a version that the catalogue lacks. */
+struct recipe {
+    struct lookup lookup; /* its version is set only if the recipe serves that one alone */
+    struct list reuse;    /* names of packages to take from the newest listed release */
+    struct list rules;    /* struct member */
+    const cJSON *json;    /* its library, licence_path and derived replace that release's */
+};
+
+struct catalog {
+    struct list runtimes; /* struct runtime */
+};
+
+struct request {
+    const struct runtime *runtime; /* NULL for `auto` */
+    const char *version;           /* NULL for the newest */
+};
+
+/* The catalogue that is compiled in. */
+const char *catalog_builtin(void);
+bool catalog_parse(const char *text, struct catalog *out, struct err *e);
+const struct runtime *catalog_runtime(const struct catalog *catalog, const char *name);
+
+/* Reads RUNTIME[@VERSION], in any case. */
+bool catalog_request(const struct catalog *catalog, const char *word, struct request *out,
+                     struct err *e);
+
+/* The runtimes that `auto` tries on a target, in order. */
+struct list catalog_auto(const struct catalog *catalog, const char *target);
+
+/* The listed releases that fit a request, best first. */
+struct list catalog_candidates(const struct request *request, const char *target);
+const char *catalog_versions(const struct runtime *runtime, const char *target);
+
+/* Why a version must not be used, or NULL. */
+const char *catalog_known_bad(const struct runtime *runtime, const char *version);
+
+/* The release that a recipe makes of packages that an index has pinned. */
+bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe,
+                      const struct lookup *lookup, const struct list *packages, struct release *out,
+                      struct err *e);
+
+/* The release for archives given by --url, which are unpacked whole, side by side. */
+bool catalog_archives(const struct request *request, const struct list *packages,
+                      const char *target, struct release *out, struct err *e);
+
+#endif

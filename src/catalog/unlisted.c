@@ -1,0 +1,75 @@
+/* Releases that the catalogue does not list. */
+#include "catalog/catalog.h"
+
+/* What came from an index or the command line passes the same checks as a stored release. */
+static bool checked(const struct release *draft, const cJSON *overrides, struct release *out,
+                    struct err *e)
+{
+    static const char *const KEYS[] = {"library", "licence_path", "derived"};
+    cJSON *json = release_to_json(draft);
+    for (size_t i = 0; i < COUNT(KEYS); i++)
+        if (json_get(overrides, KEYS[i]))
+            cJSON_ReplaceItemInObject(json, KEYS[i],
+                                      cJSON_Duplicate(json_get(overrides, KEYS[i]), true));
+    return release_parse(json, draft->runtime, out, e) ||
+           err_wrap(e, "cannot pin %s %s", draft->runtime, draft->version);
+}
+
+bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe,
+                      const struct lookup *lookup, const struct list *packages, struct release *out,
+                      struct err *e)
+{
+    struct release draft = {runtime->name, lookup->version, lookup->target, lookup->origin,
+                            .untested = true};
+    LIST_EACH (struct package, package, packages) {
+        package->members = recipe->rules;
+        list_add(&draft.packages, package);
+    }
+    struct list listed = catalog_candidates(&(struct request){.runtime = runtime}, lookup->target);
+    LIST_EACH (const struct release, model, &listed) {
+        if (model->origin != lookup->origin)
+            continue;
+        draft.library = model->library;
+        draft.licence_path = model->licence_path;
+        draft.derived = model->derived;
+        LIST_EACH (const struct package, package, &model->packages)
+            if (str_listed(&recipe->reuse, package->name))
+                list_add(&draft.packages, package);
+        break;
+    }
+    return checked(&draft, recipe->json, out, e);
+}
+
+static void add_front(struct release *release, const char *from, const char *to)
+{
+    struct derived *front = MEM_NEW(struct derived);
+    *front = (struct derived){DERIVED_FRONT, from, .to = to};
+    list_add(&release->derived, front);
+}
+
+bool catalog_archives(const struct request *request, const struct list *packages,
+                      const char *target, struct release *out, struct err *e)
+{
+    const struct runtime *runtime = request->runtime;
+    if (!runtime->archive_library)
+        return err_set(e, ERR_USAGE, "--url knows no archive layout for %s", runtime->name);
+    /* The digests name the version, so other archives are never taken for these. */
+    struct list digests = {0};
+    struct release draft = {runtime->name,    request->version ? request->version : "url",
+                            target,           ORIGIN_ARCHIVE,
+                            .untested = true, .library = "front/libdriver.so"};
+    LIST_EACH (struct package, package, packages) {
+        struct member *everything = MEM_NEW(struct member);
+        package->name = str_format("archive-%.8s", package->sha256);
+        package->version = draft.version;
+        *everything = (struct member){"**", .to = str_format("%s/**", package->name)};
+        list_add(&package->members, everything);
+        list_add(&draft.packages, package);
+        list_add(&digests, str_slice(package->sha256, 8));
+    }
+    str_sort(&digests);
+    draft.version = str_format("%s.%s", draft.version, str_join(&digests, "."));
+    add_front(&draft, runtime->archive_library, draft.library);
+    add_front(&draft, "**/libOpenCL.so*", TREE_LOADER);
+    return checked(&draft, NULL, out, e);
+}

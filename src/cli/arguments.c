@@ -1,0 +1,195 @@
+#include "cli/arguments.h"
+
+#include "os/sys.h"
+#include "probe/require.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_TIMEOUT = 120, LONGEST_TIMEOUT = 1000000 };
+
+static bool pick(const char *what, const char *value, const char *choices, size_t *index,
+                 struct err *e)
+{
+    struct list names = str_split(choices, " ");
+    for (*index = 0; *index < names.count; ++*index)
+        if (str_equal(value, names.items[*index]))
+            return true;
+    err_set(e, ERR_USAGE, "unknown %s '%s'%s", what, value, str_suggest(value, &names));
+    return err_fix(e, "choose one of %s", str_join(&names, ", "));
+}
+
+static bool store_option(const struct option_spec *option, const char *value,
+                         struct options *options, struct err *e)
+{
+    void *field = (char *)options + option->field;
+    size_t index = 0;
+    char *end = NULL;
+    switch (option->kind) {
+    case OPTION_SWITCH:
+        *(bool *)field = true;
+        return true;
+    case OPTION_TEXT:
+        *(const char **)field = value;
+        return true;
+    case OPTION_LIST:
+        list_add(field, value);
+        return true;
+    case OPTION_REQUIRE:
+        return require_parse(value, &options->require, e);
+    case OPTION_SCOPE:
+        if (!pick("scope", str_lower(value), "auto system job", &index, e))
+            return false;
+        options->scope = (enum scope)index;
+        return true;
+    case OPTION_SECONDS:
+        options->timeout = strtod(value, &end);
+        return (!*end && options->timeout > 0 && options->timeout <= LONGEST_TIMEOUT) ||
+               err_set(e, ERR_USAGE, "--timeout needs a positive number of seconds, not '%s'",
+                       value);
+    }
+    return true;
+}
+
+static const struct option_spec *find_option(const char *name)
+{
+    for (const struct option_spec *option = OPTIONS; option->name; option++)
+        if (str_equal(option->name, name))
+            return option;
+    return NULL;
+}
+
+static bool unknown_option(const struct command *command, const char *name, struct err *e)
+{
+    struct list names = {0};
+    for (const struct option_spec *option = OPTIONS; option->name; option++)
+        if (!command || command_takes(command, option))
+            list_add(&names, option->name);
+    list_add(&names, "--help");
+    if (command && find_option(name))
+        return err_set(e, ERR_USAGE, "%s does not take %s", command->name, name);
+    return err_set(e, ERR_USAGE, "unknown option '%s'%s", name, str_suggest(name, &names));
+}
+
+static bool find_command(const char *name, struct invocation *out, struct err *e)
+{
+    struct list names = {0};
+    for (const struct command *command = COMMANDS; command->name; command++) {
+        if (str_equal(command->name, name))
+            out->command = command;
+        list_add(&names, command->name);
+    }
+    return out->command ||
+           err_set(e, ERR_USAGE, "unknown command '%s'%s", name, str_suggest(name, &names));
+}
+
+/* Reads the option at `*at`, and its value. */
+static bool take_option(const struct list *words, size_t *at, struct invocation *out,
+                        struct list *seen, struct err *e)
+{
+    const char *word = words->items[*at], *equals = strchr(word, '=');
+    const char *name = str_slice(word, strcspn(word, "=")), *value = equals ? equals + 1 : NULL;
+    const struct option_spec *option = find_option(name);
+    if (!option)
+        return unknown_option(out->command, name, e);
+    if (option->value && !value && *at + 1 < words->count &&
+        !str_starts(words->items[*at + 1], "--"))
+        value = words->items[++*at];
+    if (option->value && (!value || !*value))
+        return err_set(e, ERR_USAGE, "%s needs a value: %s %s", name, name, option->value);
+    if (!option->value && value)
+        return err_set(e, ERR_USAGE, "%s takes no value", name);
+    list_add(seen, option);
+    return store_option(option, value, &out->options, e);
+}
+
+static void add_runtimes(struct options *options, const char *word)
+{
+    struct list names = str_split(word, ", \t\r\n");
+    list_extend(&options->runtimes, &names);
+}
+
+static bool check_archives(struct options *options, struct err *e)
+{
+    if (options->urls.count != options->digests.count)
+        return err_set(e, ERR_USAGE, "each --url needs one --sha256");
+    if (options->urls.count && options->runtimes.count > 1)
+        return err_set(e, ERR_USAGE, "--url gives the archives of one runtime");
+    for (size_t i = 0; i < options->digests.count; i++) {
+        const char *digest = options->digests.items[i] =
+            str_lower(str_trim(options->digests.items[i]));
+        if (!sha256_is_valid(digest))
+            return err_set(e, ERR_USAGE, "--sha256 needs 64 hex digits, not '%s'", digest);
+    }
+    return true;
+}
+
+static bool check_whole(const struct command *command, struct options *options, struct err *e)
+{
+    size_t runtimes = options->runtimes.count, index = 0;
+    if (command->takes_command && !options->command.count)
+        return err_set(e, ERR_USAGE, "%s needs `--` and then a command", command->name);
+    if (runtimes > command->most_runtimes)
+        return err_set(e, ERR_USAGE, "%s does not expect '%s'", command->name,
+                       (const char *)options->runtimes.items[command->most_runtimes]);
+    if (runtimes < command->fewest_runtimes ||
+        (command_takes(command, find_option("--to")) && !options->to) ||
+        (command_takes(command, find_option("--all")) && options->all == (runtimes > 0)))
+        return err_set(e, ERR_USAGE, "usage: ocl-setup %s %s", command->name, command->operands);
+    if (options->no_check && options->require.count)
+        return err_set(e, ERR_USAGE, "--require is part of the check, which --no-check skips");
+    if (!options->root)
+        options->root = sys_env("OCL_SETUP_ROOT");
+    if (!options->from.count)
+        options->from = str_split(sys_env("OCL_SETUP_FROM"), "\r\n");
+    return check_archives(options, e) &&
+           (!options->target ||
+            pick("target", options->target, "linux-x64 linux-arm64 windows-x64", &index, e));
+}
+
+static bool parse(const struct list *words, struct invocation *out, struct err *e)
+{
+    struct list seen = {0};
+    bool after_dashes = false;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        bool ok = true;
+        if (after_dashes && out->command->takes_command)
+            list_add(&out->options.command, word);
+        else if (after_dashes || (out->command && *word != '-'))
+            add_runtimes(&out->options, word);
+        else if (out->command && str_equal(word, "--"))
+            after_dashes = true;
+        else if (str_equal(word, "--help") || str_equal(word, "-h") || str_equal(word, "help"))
+            out->help = true;
+        else if (str_equal(word, "--version") && !out->command)
+            out->version = true;
+        else
+            ok = *word == '-' ? take_option(words, &i, out, &seen, e) : find_command(word, out, e);
+        if (!ok)
+            return false;
+    }
+    if (out->help || out->version)
+        return true;
+    if (!out->command)
+        return err_set(e, ERR_USAGE,
+                       "no command was given; to get a device, run `ocl-setup install`");
+    LIST_EACH (const struct option_spec, option, &seen)
+        if (!command_takes(out->command, option))
+            return unknown_option(out->command, option->name, e);
+    return check_whole(out->command, &out->options, e);
+}
+
+bool arguments_parse(const struct list *words, struct invocation *out, struct err *e)
+{
+    *out = (struct invocation){.options.timeout = DEFAULT_TIMEOUT};
+    if (parse(words, out, e))
+        return true;
+    /* A script that asked for JSON gets it, even if the mistake came first. */
+    for (size_t i = 0; i < words->count && !str_equal(words->items[i], "--"); i++)
+        out->options.json |= str_equal(words->items[i], "--json");
+    if (!e->fix)
+        err_fix(e, "see `ocl-setup %s--help`",
+                out->command ? str_format("%s ", out->command->name) : "");
+    return false;
+}

@@ -1,0 +1,18 @@
+#include "cli/show.h"
+#include "cli/table.h"
+
+int command_check(struct app *app, struct console *console)
+{
+    struct check result;
+    struct err e = {0};
+    bool ok = app_check(app, &result, &e);
+    if (!console->json && !console->quiet && result.verdicts.count) {
+        console_line(ok ? STYLE_GOOD : STYLE_BAD,
+                     ok ? "The compute check passed." : "The check failed.", "");
+        show_devices(console, &result);
+        console_field("Loader", "%s", show_loader(&result.listing));
+    }
+    cJSON *json = console_json(ok);
+    show_check_json(json, &result);
+    return console_finish(console, json, ok ? NULL : &e);
+}

@@ -1,0 +1,22 @@
+#include "app/env.h"
+#include "ci/variables.h"
+#include "cli/show.h"
+#include "cli/table.h"
+
+#include <stdio.h>
+
+int command_env(struct app *app, struct console *console)
+{
+    const char *shell = app->options->shell ? app->options->shell : "sh", *text = NULL;
+    struct list variables = {0};
+    struct err e = {0};
+    /* The first call only refuses a mistyped shell, before anything is refreshed. */
+    if (!variables_for_shell(shell, &variables, &text, &e) || !app_env(app, &variables, &e) ||
+        !variables_for_shell(shell, &variables, &text, &e))
+        return console_finish(console, NULL, &e);
+    if (!console->json)
+        fputs(text, stdout);
+    cJSON *json = console_json(true);
+    show_variables_json(json, &variables);
+    return console_finish(console, json, NULL);
+}

@@ -1,0 +1,37 @@
+#include "app/fetch.h"
+#include "base/text.h"
+#include "cli/table.h"
+
+int command_fetch(struct app *app, struct console *console)
+{
+    struct fetched result;
+    struct err e = {0};
+    if (!app_fetch(app, &result, &e))
+        return console_finish(console, NULL, &e);
+    bool dry_run = app->options->dry_run, text = !console->json && (!console->quiet || dry_run);
+    cJSON *json = console_json(true);
+    json_put(json, "folder", result.folder);
+    cJSON *files = cJSON_AddArrayToObject(json, "files");
+    if (text)
+        console_line(STYLE_BOLD, dry_run ? "Dry run: this would save in " : "Saved in ",
+                     result.folder);
+    LIST_EACH (const struct package, package, &result.packages) {
+        cJSON *item = json_append_object(files);
+        json_put(item, "file", package->file);
+        json_put(item, "sha256", package->sha256);
+        if (text)
+            console_field("File", "%s", package->file);
+    }
+    struct list names = {0};
+    LIST_EACH (const struct release, release, &result.releases) {
+        list_add(&names, str_format("%s@%s", release->runtime, release->version));
+        if (text)
+            console_field("Licence", "%s: %s", release->runtime,
+                          catalog_runtime(&app->catalog, release->runtime)->licence);
+    }
+    json_put_texts(json, "runtimes", &names);
+    if (text && !dry_run)
+        console_field("Next", "ocl-setup install %s --from %s", str_join(&names, " "),
+                      text_shell_word(result.folder));
+    return console_finish(console, json, NULL);
+}

@@ -1,0 +1,99 @@
+#include "app/install.h"
+#include "cli/show.h"
+#include "cli/table.h"
+#include "host/libraries.h"
+
+#include <stdio.h>
+
+static cJSON *install_json(const struct install *result, bool ok)
+{
+    cJSON *json = console_json(ok);
+    struct check check = result->check;
+    if (!result->checked)
+        check.listing.loader = result->loader;
+    show_check_json(json, &check);
+    cJSON_AddBoolToObject(json, "checked", result->checked);
+    json_put(json, "scope", result->store.root ? result->system ? "system" : "job" : NULL);
+    json_put(json, "root", result->store.root);
+    cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes");
+    LIST_EACH (const struct acquired, acquired, &result->runtimes) {
+        cJSON *item = json_append_object(runtimes);
+        show_runtime_json(item, &acquired->receipt);
+        json_put(item, "licence", acquired->runtime->licence);
+        cJSON_AddBoolToObject(item, "fetched", acquired->fresh);
+    }
+    show_changes_json(json, "wired", &result->wired.changes);
+    show_variables_json(json, &result->wired.variables);
+    cJSON_AddBoolToObject(json, "needs_env", result->needs_env);
+    cJSON_AddBoolToObject(json, "loader_supplied", result->loader_supplied);
+    json_put(cJSON_AddObjectToObject(json, "loader_names"), "opencl", LOADER_NAME);
+    return json;
+}
+
+static void show_runtime(const struct acquired *acquired, bool dry_run)
+{
+    const struct receipt *receipt = &acquired->receipt;
+    const struct release *release = &receipt->release;
+    console_field("Runtime", "%s %s (%s%s%s)", acquired->runtime->title, release->version,
+                  origin_name(release->origin), release->untested ? ", untested" : "",
+                  acquired->fresh ? "" : ", already installed");
+    console_field("", "%s", receipt->tree);
+    if (receipt->diverted)
+        console_field("", "outside the root, since it cannot run in a path %s",
+                      acquired->runtime->no_spaces ? "with a space" : "that long");
+    LIST_EACH (const struct download, download, &acquired->downloads)
+        if (dry_run)
+            console_field("Fetch", "%s",
+                          download->location ? download->location : download->package->file);
+    console_field("Licence", "%s", acquired->runtime->licence);
+    console_field("", "%s", show_licence_path(receipt));
+}
+
+static void show_summary(const struct options *options, const struct console *console,
+                         const struct install *result)
+{
+    if (options->dry_run)
+        console_line(STYLE_BOLD, "Dry run: nothing was changed. The plan:", "");
+    else if (result->checked)
+        console_line(STYLE_GOOD, "OpenCL is ready: the compute check passed.", "");
+    else
+        console_line(STYLE_WARNING, "Installed, but not checked.", "");
+    show_devices(console, &result->check);
+    LIST_EACH (const struct acquired, acquired, &result->runtimes)
+        show_runtime(acquired, options->dry_run);
+    console_field("Loader", "%s%s",
+                  result->checked ? show_loader(&result->check.listing) : result->loader,
+                  result->loader_supplied ? ", supplied since this machine has none" : "");
+    console_field("Scope", "%s", result->system ? "system" : "job");
+    show_changes(&result->wired.changes, "Wired", "Unwired");
+    LIST_EACH (const char, variable, &result->wired.variables)
+        console_field("Variable", "%s", variable);
+    if (options->only)
+        console_field("Only", "other drivers are hidden from programs that get these variables");
+    if (options->dry_run)
+        return;
+    if (result->exported_to)
+        console_field("Next", "run your program; later steps on %s get the variables",
+                      result->exported_to);
+    else if (result->needs_env)
+        console_field("Next", "give this shell the variables, then run your program:");
+    else if (!result->system)
+        console_field("Next", "run your program; this shell has the variables already");
+    else
+        console_field("Next", "run your program. In a conda environment, first: %s",
+                      app_eval_command(result->store.root));
+}
+
+int command_install(struct app *app, struct console *console)
+{
+    struct install result;
+    struct err e = {0};
+    bool ok = app_install(app, &result, &e);
+    if (ok && result.ci_commands)
+        fputs(result.ci_commands, console->json ? stderr : stdout);
+    if (ok && !console->json && (!console->quiet || app->options->dry_run))
+        show_summary(app->options, console, &result);
+    if (ok && !console->json && result.needs_env && !app->options->dry_run)
+        console_line(STYLE_PLAIN, "", app_eval_command(result.store.root));
+    return console_finish(console, install_json(&result, ok), ok ? NULL : &e);
+}

@@ -1,0 +1,74 @@
+#include "app/list.h"
+#include "base/text.h"
+#include "cli/show.h"
+#include "cli/table.h"
+#include "os/sys.h"
+
+static void row(const struct console *console, enum style style, const char *const cells[5])
+{
+    const char *text =
+        str_format("%-9s %-11s %-8s %-10s %s", cells[0], cells[1], cells[2], cells[3], cells[4]);
+    if (!console->json)
+        console_line(style, style ? text : "", style ? "" : text);
+}
+
+static void list_release(const struct console *console, const struct runtime *runtime,
+                         const struct release *release, cJSON *json)
+{
+    const char *bad = catalog_known_bad(runtime, release->version);
+    struct list files = {0};
+    uint64_t size = 0;
+    LIST_EACH (const struct package, package, &release->packages) {
+        size += package->size;
+        list_add(&files, package->file);
+    }
+    json_put(json, "name", runtime->name);
+    json_put(json, "version", release->version);
+    json_put(json, "origin", origin_name(release->origin));
+    json_put(json, "target", release->target);
+    json_put(json, "licence", runtime->licence);
+    json_put(json, "known_bad", bad);
+    cJSON_AddNumberToObject(json, "download_size", (double)size);
+    json_put_texts(json, "files", &files);
+    row(console, STYLE_PLAIN,
+        (const char *[]){runtime->name, release->version, origin_name(release->origin),
+                         text_size(size),
+                         bad ? str_format("known to be bad: %s", bad) : runtime->licence});
+}
+
+static void list_available(const struct app *app, const struct console *console, cJSON *array)
+{
+    const char *target = app->options->target ? app->options->target : sys_target();
+    row(console, STYLE_BOLD,
+        (const char *[]){"RUNTIME", "VERSION", "ORIGIN", "DOWNLOAD", "LICENCE"});
+    LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes)
+        LIST_EACH (const struct release, release, &runtime->releases)
+            if (str_equal(release->target, target))
+                list_release(console, runtime, release, json_append_object(array));
+}
+
+int command_list(struct app *app, struct console *console)
+{
+    cJSON *json = console_json(true), *array = cJSON_AddArrayToObject(json, "runtimes");
+    struct list installed = {0};
+    struct err e = {0};
+    if (app->options->available)
+        list_available(app, console, array);
+    else if (!app_list(app, &installed, &e))
+        return console_finish(console, NULL, &e);
+    else if (installed.count)
+        row(console, STYLE_BOLD, (const char *[]){"RUNTIME", "VERSION", "ORIGIN", "WIRED", "PATH"});
+    else
+        say_step(app->events,
+                 "Nothing is installed. `ocl-setup list --available` shows what can be.");
+    LIST_EACH (const struct installed, item, &installed) {
+        const struct release *release = &item->receipt.release;
+        cJSON *entry = json_append_object(array);
+        show_runtime_json(entry, &item->receipt);
+        json_put(entry, "scope", item->scope);
+        row(console, STYLE_PLAIN,
+            (const char *[]){release->runtime, release->version, origin_name(release->origin),
+                             item->scope ? item->scope : "no", item->receipt.tree});
+    }
+    return console_finish(console, json, NULL);
+}

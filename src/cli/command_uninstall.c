@@ -1,0 +1,22 @@
+#include "app/uninstall.h"
+#include "cli/show.h"
+#include "cli/table.h"
+
+int command_uninstall(struct app *app, struct console *console)
+{
+    struct uninstall result;
+    struct err e = {0};
+    bool ok = app_uninstall(app, &result, &e), dry_run = app->options->dry_run;
+    if (!console->json && (!console->quiet || dry_run)) {
+        if (result.removed.count)
+            console_line(STYLE_BOLD, dry_run ? "Dry run: this would remove " : "Removed ",
+                         str_join(&result.removed, ", "));
+        else if (ok && !result.changes.count)
+            console_line(STYLE_PLAIN, "", "Nothing to remove: no such runtime is installed.");
+        show_changes(&result.changes, "Kept", "Unwired");
+    }
+    cJSON *json = console_json(ok);
+    json_put_texts(json, "removed", &result.removed);
+    show_changes_json(json, "changes", &result.changes);
+    return console_finish(console, json, ok ? NULL : &e);
+}

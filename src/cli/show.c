@@ -1,0 +1,127 @@
+#include "cli/show.h"
+
+#include "base/path.h"
+#include "wire/plan.h"
+
+#include <string.h>
+
+static void device_json(cJSON *json, const struct verdict *verdict)
+{
+    const struct device *device = verdict->device;
+    json_put(json, "platform", device->platform->name);
+    json_put(json, "name", device->name);
+    json_put(json, "type", device->type);
+    json_put(json, "driver_version", device->driver_version);
+    json_put(json, "library", device->platform->library);
+    cJSON_AddBoolToObject(json, "ok", !verdict->failure.kind);
+    json_put(json, "problem", verdict->failure.message);
+    json_put(json, "version", device->version);
+    json_put_texts(json, "features", &device->features);
+    cJSON *tests = cJSON_AddArrayToObject(json, "tests");
+    LIST_EACH (const struct test, test, &device->tests) {
+        cJSON *item = json_append_object(tests);
+        json_put(item, "name", test->name);
+        json_put(item, "program", test->cxx ? "c++" : "c");
+        cJSON_AddBoolToObject(item, "ok", !test->outcome.fault);
+        json_put(item, "message", test->outcome.message);
+    }
+}
+
+void show_check_json(cJSON *json, const struct check *check)
+{
+    json_put(json, "loader", check->listing.loader);
+    json_put(json, "loader_name", check->listing.loader_name);
+    cJSON *devices = cJSON_AddArrayToObject(json, "devices");
+    LIST_EACH (const struct verdict, verdict, &check->verdicts)
+        device_json(json_append_object(devices), verdict);
+}
+
+static void show_tests(const struct device *device)
+{
+    struct list passed = {0}, failed = {0};
+    bool cxx = false;
+    LIST_EACH (const struct test, test, &device->tests) {
+        cxx |= test->cxx;
+        if (test->outcome.fault)
+            str_list_once(&failed, test->name);
+    }
+    LIST_EACH (const struct test, test, &device->tests)
+        if (!str_listed(&failed, test->name))
+            str_list_once(&passed, test->name);
+    if (passed.count)
+        console_field("", "passed %s (%s)", str_join(&passed, ", "), cxx ? "as C and C++" : "as C");
+    if (failed.count)
+        console_field("", "FAILED %s", str_join(&failed, ", "));
+}
+
+void show_devices(const struct console *console, const struct check *check)
+{
+    LIST_EACH (const struct verdict, verdict, &check->verdicts) {
+        const struct device *device = verdict->device;
+        console_field("Device", "%s (%s; %s)", device->name, device->type, device->platform->name);
+        show_tests(device);
+        if (console->verbose) {
+            console_field("", "%s, driver %s", device->version, device->driver_version);
+            console_field("", "%s", device->platform->library);
+        }
+    }
+}
+
+const char *show_loader(const struct listing *listing)
+{
+    return listing->loader_name ? str_format("%s (%s)", listing->loader, listing->loader_name)
+                                : listing->loader;
+}
+
+const char *show_licence_path(const struct receipt *receipt)
+{
+    const char *path = receipt->release.licence_path;
+    return path ? path_join(receipt->tree, path) : receipt->tree;
+}
+
+void show_runtime_json(cJSON *json, const struct receipt *receipt)
+{
+    json_put(json, "name", receipt->release.runtime);
+    json_put(json, "version", receipt->release.version);
+    json_put(json, "origin", origin_name(receipt->release.origin));
+    cJSON_AddBoolToObject(json, "untested", receipt->release.untested);
+    json_put(json, "root", receipt->root);
+    json_put(json, "path", receipt->tree);
+    cJSON_AddBoolToObject(json, "diverted", receipt->diverted);
+    json_put(json, "library", receipt_library(receipt));
+    json_put(json, "licence_path", show_licence_path(receipt));
+}
+
+static bool is_removal(const struct change *change)
+{
+    return change->kind == CHANGE_REMOVE || change->kind == CHANGE_REMOVE_IF_EMPTY;
+}
+
+void show_changes_json(cJSON *json, const char *key, const struct list *changes)
+{
+    cJSON *array = cJSON_AddArrayToObject(json, key);
+    LIST_EACH (const struct change, change, changes) {
+        if (change->record)
+            continue;
+        cJSON *item = json_append_object(array);
+        json_put(item, "action", is_removal(change) ? "remove" : "write");
+        json_put(item, "path", change->path);
+        json_put(item, "target", change->content ? str_trim(change->content) : NULL);
+    }
+}
+
+void show_changes(const struct list *changes, const char *written, const char *removed)
+{
+    LIST_EACH (const struct change, change, changes)
+        if (!change->record && change->kind != CHANGE_REMOVE_IF_EMPTY)
+            console_field(is_removal(change) ? removed : written, "%s", change->path);
+}
+
+void show_variables_json(cJSON *json, const struct list *variables)
+{
+    cJSON *object = cJSON_AddObjectToObject(json, "env");
+    LIST_EACH (const char, variable, variables) {
+        const char *equals = strchr(variable, '=');
+        json_put(object, str_slice(variable, strcspn(variable, "=")), equals ? equals + 1 : NULL);
+    }
+}

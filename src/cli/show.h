@@ -1,0 +1,22 @@
+/* Results that more than one command prints, as text and as JSON. */
+#ifndef CLI_SHOW_H
+#define CLI_SHOW_H
+
+#include "app/check.h"
+#include "cli/console.h"
+
+void show_check_json(cJSON *json, const struct check *check);
+void show_devices(const struct console *console, const struct check *check);
+const char *show_loader(const struct listing *listing);
+
+void show_runtime_json(cJSON *json, const struct receipt *receipt);
+const char *show_licence_path(const struct receipt *receipt);
+
+/* Leaves out our own records. */
+void show_changes_json(cJSON *json, const char *key, const struct list *changes);
+void show_changes(const struct list *changes, const char *written, const char *removed);
+
+/* An object of names and values; a variable that is removed has null. */
+void show_variables_json(cJSON *json, const struct list *variables);
+
+#endif

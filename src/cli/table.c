@@ -1,0 +1,118 @@
+#include "cli/table.h"
+
+#include <stdint.h>
+
+#define FIELD(name) offsetof(struct options, name)
+#define COMMON "--root --catalog --json --quiet --verbose"
+#define SOURCES "--from --url --sha256 --offline --dry-run"
+
+const struct option_spec OPTIONS[] = {
+    {"--from", "URL|DIR", "Folder, Python index or conda channel; repeatable [OCL_SETUP_FROM]",
+     OPTION_LIST, FIELD(from)},
+    {"--url", "URL", "An archive to use instead, such as oclcpuexp; repeatable", OPTION_LIST,
+     FIELD(urls)},
+    {"--sha256", "HEX", "The digest of each --url, in the same order", OPTION_LIST, FIELD(digests)},
+    {"--to", "DIR", "The folder to save the packages in", OPTION_TEXT, FIELD(to)},
+    {"--target", "NAME", "linux-x64, linux-arm64 or windows-x64 (default: this machine)",
+     OPTION_TEXT, FIELD(target)},
+    {"--scope", "SCOPE", "auto (default), system (/etc) or job (variables only)", OPTION_SCOPE, 0},
+    {"--only", NULL, "Hide the machine's other drivers", OPTION_SWITCH, FIELD(only)},
+    {"--require", "LIST", "fp64, fp16, spirv, images, svm, usm, opencl>=X.Y, extensions",
+     OPTION_REQUIRE, 0},
+    {"--timeout", "SECONDS", "Deadline for each child of the check (default: 120)", OPTION_SECONDS,
+     0},
+    {"--no-check", NULL, "Skip the compute check", OPTION_SWITCH, FIELD(no_check)},
+    {"--verify", NULL, "Rehash what is installed, and repair it", OPTION_SWITCH, FIELD(verify)},
+    {"--shell", "NAME", "sh (default), fish, pwsh, cmd or dotenv", OPTION_TEXT, FIELD(shell)},
+    {"--available", NULL, "Show the catalogue instead", OPTION_SWITCH, FIELD(available)},
+    {"--all", NULL, "Every runtime", OPTION_SWITCH, FIELD(all)},
+    {"--offline", NULL, "Use only what is installed or in a local folder", OPTION_SWITCH,
+     FIELD(offline)},
+    {"--dry-run", NULL, "Print the plan and change nothing", OPTION_SWITCH, FIELD(dry_run)},
+    {"--root", "DIR", "Where runtimes live [OCL_SETUP_ROOT]", OPTION_TEXT, FIELD(root)},
+    {"--catalog", "FILE", "Use this catalogue, not the built-in one", OPTION_TEXT, FIELD(catalog)},
+    {"--json", NULL, "Print the result as JSON", OPTION_SWITCH, FIELD(json)},
+    {"--quiet", NULL, "Print no progress and no summary", OPTION_SWITCH, FIELD(quiet)},
+    {"--verbose", NULL, "Print more detail", OPTION_SWITCH, FIELD(verbose)},
+    {0},
+};
+
+const struct command COMMANDS[] = {
+    {
+        .name = "install",
+        .operands = "[RUNTIME[@VERSION]...]",
+        .summary = "Fetch, unpack, wire and check a runtime (default: auto)",
+        .options = SOURCES " --scope --only --require --timeout --no-check --verify",
+        .examples = "ocl-setup install\n"
+                    "ocl-setup install pocl@6.0 --require fp64,images\n"
+                    "ocl-setup install intel --from ./packages --scope job --only",
+        .most_runtimes = SIZE_MAX,
+        .run = command_install,
+    },
+    {
+        .name = "check",
+        .operands = "[RUNTIME...]",
+        .summary = "List the devices and compute on each",
+        .options = "--require --timeout --offline",
+        .examples = "ocl-setup check\n"
+                    "ocl-setup check intel --require 'fp64,opencl>=3.0' --json",
+        .most_runtimes = SIZE_MAX,
+        .run = command_check,
+    },
+    {
+        .name = "env",
+        .operands = "",
+        .summary = "Print the variables that a shell needs",
+        .options = "--shell --offline",
+        .examples = "eval \"$(ocl-setup env)\"\n"
+                    "ocl-setup env --shell fish | source",
+        .run = command_env,
+    },
+    {
+        .name = "run",
+        .operands = "[RUNTIME] -- COMMAND...",
+        .summary = "Give one command a runtime; nothing stays wired",
+        .options = SOURCES " --require --timeout --no-check --verify",
+        .examples = "ocl-setup run pocl -- pytest -x\n"
+                    "ocl-setup run intel@2025 -- clinfo -l",
+        .most_runtimes = 1,
+        .takes_command = true,
+        .run = command_run,
+    },
+    {
+        .name = "list",
+        .operands = "[--available]",
+        .summary = "Show what is installed, or what can be",
+        .options = "--available --target --offline",
+        .examples = "ocl-setup list\n"
+                    "ocl-setup list --available",
+        .run = command_list,
+    },
+    {
+        .name = "uninstall",
+        .operands = "RUNTIME... | --all",
+        .summary = "Undo the wiring and remove the files",
+        .options = "--all --dry-run --offline",
+        .examples = "ocl-setup uninstall pocl@6.0\n"
+                    "ocl-setup uninstall --all",
+        .most_runtimes = SIZE_MAX,
+        .run = command_uninstall,
+    },
+    {
+        .name = "fetch",
+        .operands = "RUNTIME... --to DIR",
+        .summary = "Save the packages for an offline install",
+        .options = "--from --offline --dry-run --to --target",
+        .examples = "ocl-setup fetch intel pocl --to ./packages",
+        .fewest_runtimes = 1,
+        .most_runtimes = SIZE_MAX,
+        .run = command_fetch,
+    },
+    {0},
+};
+
+bool command_takes(const struct command *command, const struct option_spec *option)
+{
+    struct list names = str_split(str_format(COMMON " %s", command->options), " ");
+    return str_listed(&names, option->name);
+}

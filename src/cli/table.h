@@ -1,0 +1,49 @@
+/* The commands and their options. Parsing and help both come from these tables. */
+#ifndef CLI_TABLE_H
+#define CLI_TABLE_H
+
+#include "app/app.h"
+#include "cli/console.h"
+
+enum { EXIT_OWN_ERROR = 125 };
+
+struct option_spec {
+    const char *name;
+    const char *value; /* its placeholder in help; NULL for a switch */
+    const char *help;
+    enum {
+        OPTION_SWITCH,
+        OPTION_TEXT,
+        OPTION_LIST,
+        OPTION_REQUIRE,
+        OPTION_SCOPE,
+        OPTION_SECONDS
+    } kind;
+    size_t field; /* offset in struct options */
+};
+
+struct command {
+    const char *name, *operands, *summary;
+    const char *options; /* their names, beyond the common ones */
+    const char *examples;
+    size_t fewest_runtimes, most_runtimes;
+    bool takes_command;
+    /* Prints its own results, and returns the exit status. */
+    int (*run)(struct app *app, struct console *console);
+};
+
+/* Both end with an entry that has no name. */
+extern const struct option_spec OPTIONS[];
+extern const struct command COMMANDS[];
+
+bool command_takes(const struct command *command, const struct option_spec *option);
+
+int command_install(struct app *app, struct console *console);
+int command_check(struct app *app, struct console *console);
+int command_env(struct app *app, struct console *console);
+int command_run(struct app *app, struct console *console);
+int command_list(struct app *app, struct console *console);
+int command_uninstall(struct app *app, struct console *console);
+int command_fetch(struct app *app, struct console *console);
+
+#endif

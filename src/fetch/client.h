@@ -1,0 +1,41 @@
+/* The machine's own package clients. They only download, by name, into a scratch folder, so their
+ * mirrors, proxies and credentials apply and nothing is installed. */
+#ifndef FETCH_CLIENT_H
+#define FETCH_CLIENT_H
+
+#include "base/events.h"
+#include "base/release.h"
+
+struct client {
+    const char *name;
+    struct list command;
+    const char *folder; /* where its downloads go */
+    struct events *events;
+    /* Both leave files somewhere below `folder`. */
+    bool (*download)(const struct client *self, const struct list *packages, const char *target,
+                     struct err *e);
+    /* Gives no packages if the index has no such version. */
+    bool (*resolve)(const struct client *self, const struct lookup *lookup, struct list *packages,
+                    struct err *e);
+};
+
+/* Each fills in the name, command and functions, or gives false if the machine has no such client.
+ */
+bool client_find_pip(struct client *client);
+bool client_find_conda(struct client *client);
+bool client_find_apt(struct client *client);
+
+/* Whether the user has pointed that client at an index of their own. */
+bool client_pip_has_own_index(void);
+bool client_conda_has_own_index(void);
+
+/* The downloaded file of that name, or NULL. */
+const char *client_file(const struct client *client, const char *file);
+
+/* For the clients' own files. */
+struct proc;
+struct proc client_command(const struct client *client);
+bool client_run(const struct client *client, struct proc *proc, struct err *e);
+bool client_setting_present(const char *variables, const struct list *files, const char *keys);
+
+#endif

@@ -1,0 +1,78 @@
+#include "fetch/client.h"
+
+#include "os/proc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct proc apt_command(const struct client *apt, const char *verb)
+{
+    struct proc proc = client_command(apt);
+    proc_args(&proc, "-qq", "-o", "Acquire::ForceHash=SHA256", "-o", "APT::Sandbox::User=root",
+              verb, NULL);
+    list_add(&proc.env, "LC_ALL=C");
+    return proc;
+}
+
+static bool apt_download(const struct client *apt, const struct list *packages, const char *target,
+                         struct err *e)
+{
+    (void)target;
+    struct proc proc = apt_command(apt, "download");
+    LIST_EACH (const struct package, package, packages)
+        proc_args(&proc, str_format("%s=%s", package->name, package->version), NULL);
+    return client_run(apt, &proc, e);
+}
+
+/* Reads the lines of --print-uris: 'URL' NAME_VERSION_ARCH.deb SIZE SHA256:DIGEST */
+static bool list_files(const struct client *apt, const char *verb, const struct list *names,
+                       struct list *packages, struct err *e)
+{
+    struct proc proc = apt_command(apt, verb);
+    proc_args(&proc, "--print-uris", NULL);
+    if (str_equal(verb, "install"))
+        proc_args(&proc, "--no-install-recommends", NULL);
+    list_extend(&proc.argv, names);
+    if (!client_run(apt, &proc, e))
+        return err_fix(e, "run `apt-get update` first, or pass --from URL or --from DIR");
+    struct list lines = str_split(proc.output, "\n");
+    LIST_EACH (const char, line, &lines) {
+        struct list words = str_split(line, " ");
+        struct list parts = str_split(words.count >= 3 ? words.items[1] : NULL, "_");
+        if (*line != '\'' || parts.count != 3)
+            continue;
+        struct package *package = MEM_NEW(struct package);
+        *package =
+            (struct package){parts.items[0], str_replace(parts.items[1], "%3a", ":"),
+                             .file = words.items[1], .size = strtoull(words.items[2], NULL, 10)};
+        if (words.count > 3 && str_starts(words.items[3], "SHA256:"))
+            package->sha256 = strchr(words.items[3], ':') + 1;
+        list_add(packages, package);
+    }
+    return true;
+}
+
+/* The seeds, and those of their libraries that the machine does not have already. */
+static bool apt_resolve(const struct client *apt, const struct lookup *lookup,
+                        struct list *packages, struct err *e)
+{
+    struct list missing = {0}, names = {0};
+    list_extend(&names, &lookup->seeds);
+    if (!list_files(apt, "install", &lookup->seeds, &missing, e))
+        return false;
+    LIST_EACH (const struct package, package, &missing)
+        if (str_glob_any(&lookup->names, package->name))
+            str_list_once(&names, package->name);
+    return list_files(apt, "download", &names, packages, e);
+}
+
+bool client_find_apt(struct client *client)
+{
+    client->name = "apt-get";
+    client->download = apt_download;
+    client->resolve = apt_resolve;
+    const char *program = proc_find("apt-get");
+    if (program)
+        list_add(&client->command, program);
+    return program;
+}

@@ -1,0 +1,98 @@
+#include "fetch/client.h"
+
+#include "base/path.h"
+#include "fetch/conda_index.h"
+#include "os/proc.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+static struct proc create_command(const struct client *conda, const char *target)
+{
+    struct proc proc = client_command(conda);
+    proc_args(&proc, "create", "--yes", "--quiet", "--prefix", path_join(conda->folder, "unused"),
+              "--override-channels", "--channel", "conda-forge", NULL);
+    list_add(&proc.env, str_format("CONDA_PKGS_DIRS=%s", path_join(conda->folder, "pkgs")));
+    list_add(&proc.env, str_format("CONDA_SUBDIR=%s", conda_subdir(target)));
+    if (!sys_env("MAMBA_ROOT_PREFIX") && str_equal(conda->name, "micromamba"))
+        list_add(&proc.env, str_format("MAMBA_ROOT_PREFIX=%s", path_join(conda->folder, "root")));
+    return proc;
+}
+
+static bool conda_download(const struct client *conda, const struct list *packages,
+                           const char *target, struct err *e)
+{
+    struct proc proc = create_command(conda, target);
+    proc_args(&proc, "--no-deps", "--download-only", NULL);
+    LIST_EACH (const struct package, package, packages)
+        proc_args(&proc, str_format("%s=%s=%s", package->name, package->version, package->build),
+                  NULL);
+    if (client_run(conda, &proc, e))
+        return true;
+    /* The solver runs even with --no-deps, and refuses pins that we know work together. */
+    if (packages->count == 1 || proc.timed_out)
+        return false;
+    LIST_EACH (const struct package, package, packages) {
+        struct list one = {0};
+        list_add(&one, package);
+        if (!conda_download(conda, &one, target, e))
+            return false;
+    }
+    return true;
+}
+
+static bool conda_resolve(const struct client *conda, const struct lookup *lookup,
+                          struct list *packages, struct err *e)
+{
+    struct proc proc = create_command(conda, lookup->target);
+    proc_args(&proc, "--dry-run", "--json", NULL);
+    LIST_EACH (const char, seed, &lookup->seeds)
+        proc_args(&proc, str_format("%s==%s", seed, lookup->version), NULL);
+    if (!client_run(conda, &proc, e))
+        return strstr(proc.output, "solver_problems") || strstr(proc.output, "PackagesNotFound");
+    const cJSON *plan = cJSON_Parse(proc.output);
+    JSON_EACH (record, json_get(json_get(plan, "actions"), "FETCH"))
+        if (str_glob_any(&lookup->names, json_text(record, "name")))
+            list_add(packages, conda_package(record));
+    return true;
+}
+
+bool client_find_conda(struct client *client)
+{
+    client->download = conda_download;
+    client->resolve = conda_resolve;
+    /* A shell's `micromamba` and `conda` are often functions, with the program in a variable. */
+    const char *programs[] = {proc_find("micromamba"), sys_env("MAMBA_EXE"), proc_find("conda"),
+                              sys_env("CONDA_EXE"), proc_find("mamba")};
+    for (size_t i = 0; i < COUNT(programs); i++) {
+        if (programs[i]) {
+            client->name = path_name(programs[i]);
+            list_add(&client->command, programs[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool client_conda_has_own_index(void)
+{
+    static const char *const PLACES[][2] = {
+        {"CONDARC", ""},
+        {"MAMBARC", ""},
+        {"CONDA_PREFIX", "/.condarc"},
+        {"MAMBA_ROOT_PREFIX", "/.condarc"},
+        {"MAMBA_ROOT_PREFIX", "/.mambarc"},
+        {"HOME", "/.condarc"},
+        {"HOME", "/.mambarc"},
+        {"HOME", "/.conda/condarc"},
+        {"HOME", "/.config/conda/condarc"},
+    };
+    struct list files =
+        str_split("/etc/conda/.condarc /etc/conda/condarc /etc/conda/.mambarc", " ");
+    for (size_t i = 0; i < COUNT(PLACES); i++)
+        if (sys_env(PLACES[i][0]))
+            list_add(&files, str_format("%s%s", sys_env(PLACES[i][0]), PLACES[i][1]));
+    return client_setting_present("CONDA_CHANNEL_ALIAS MAMBA_CHANNEL_ALIAS", &files,
+                                  "channel_alias custom_channels custom_multichannels "
+                                  "mirrored_channels");
+}

@@ -1,0 +1,90 @@
+#include "fetch/client.h"
+
+#include "base/path.h"
+#include "fetch/wheel_index.h"
+#include "os/fs.h"
+#include "os/proc.h"
+#include "os/sha256.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+static struct proc download_command(const struct client *pip, const char *target)
+{
+    struct proc proc = client_command(pip);
+    proc_args(&proc, "download", "--no-deps", "--only-binary=:all:", "--no-input", "--no-cache-dir",
+              "--disable-pip-version-check", "--dest", pip->folder, NULL);
+    struct list platforms = wheel_platforms(target);
+    LIST_EACH (const char, platform, &platforms)
+        proc_args(&proc, "--platform", platform, NULL);
+    list_add(&proc.env, "PIP_REQUIRE_VIRTUALENV=0");
+    proc.folder = NULL; /* a version manager picks the Python by the current folder */
+    return proc;
+}
+
+static bool pip_download(const struct client *pip, const struct list *packages, const char *target,
+                         struct err *e)
+{
+    struct proc proc = download_command(pip, target);
+    LIST_EACH (const struct package, package, packages)
+        proc_args(&proc, str_format("%s==%s", package->name, package->version), NULL);
+    return client_run(pip, &proc, e);
+}
+
+/* pip checks each file against the index's digest, so its own hash stands for that. */
+static bool pip_resolve(const struct client *pip, const struct lookup *lookup,
+                        struct list *packages, struct err *e)
+{
+    struct proc proc = download_command(pip, lookup->target);
+    LIST_EACH (const char, seed, &lookup->seeds)
+        proc_args(&proc, str_format("%s===%s", seed, lookup->version), NULL);
+    if (!client_run(pip, &proc, e))
+        return strstr(proc.log, "(from versions: ") && !strstr(proc.log, "(from versions: none");
+    struct list files = fs_list(pip->folder);
+    LIST_EACH (const char, seed, &lookup->seeds) {
+        LIST_EACH (const char, file, &files) {
+            if (!str_starts(file, str_format("%s-", str_replace(seed, "-", "_"))) ||
+                !wheel_fits(file, lookup->version, lookup->target))
+                continue;
+            const char *path = path_join(pip->folder, file);
+            struct package *package = MEM_NEW(struct package);
+            *package = (struct package){seed, lookup->version, .file = file, .size = fs_size(path)};
+            if (!sha256_of_file(path, &package->sha256, e))
+                return false;
+            list_add(packages, package);
+        }
+    }
+    return true;
+}
+
+bool client_find_pip(struct client *client)
+{
+    client->name = "pip";
+    client->download = pip_download;
+    client->resolve = pip_resolve;
+    const char *pip = proc_find("pip") ? proc_find("pip") : proc_find("pip3");
+    if (pip) {
+        list_add(&client->command, pip);
+        return true;
+    }
+    struct proc python = {.timeout = 60};
+    proc_args(&python, proc_find("python3"), "-m", "pip", NULL);
+    list_extend(&client->command, &python.argv);
+    proc_args(&python, "--version", NULL);
+    return client->command.count && proc_run(&python, &(struct err){0}) && python.status == 0;
+}
+
+bool client_pip_has_own_index(void)
+{
+    static const char *const PLACES[][2] = {
+        {"PIP_CONFIG_FILE", ""},           {"VIRTUAL_ENV", "/pip.conf"},
+        {"CONDA_PREFIX", "/pip.conf"},     {"XDG_CONFIG_HOME", "/pip/pip.conf"},
+        {"HOME", "/.config/pip/pip.conf"}, {"HOME", "/.pip/pip.conf"},
+    };
+    struct list files = str_split("/etc/pip.conf /etc/xdg/pip/pip.conf", " ");
+    for (size_t i = 0; i < COUNT(PLACES); i++)
+        if (sys_env(PLACES[i][0]))
+            list_add(&files, str_format("%s%s", sys_env(PLACES[i][0]), PLACES[i][1]));
+    return client_setting_present("PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_NO_INDEX", &files,
+                                  "index_url extra_index_url no_index");
+}

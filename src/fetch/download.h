@@ -1,0 +1,25 @@
+/* Runs downloads side by side, largest first, and checks each against its pinned digest. */
+#ifndef FETCH_DOWNLOAD_H
+#define FETCH_DOWNLOAD_H
+
+#include "base/events.h"
+#include "base/release.h"
+#include "base/stream.h"
+
+struct download {
+    const struct package *package;
+    const char *location; /* a URL or a path */
+};
+
+/* Gets bytes that are not verified yet, on any thread. It may stop reading early. */
+typedef bool download_sink(void *context, const struct package *package, struct stream *bytes,
+                           struct err *e);
+
+/* True only if every sink succeeded and every digest matched. Publish nothing before that. */
+bool download_all(const struct list *downloads, download_sink *sink, void *context,
+                  struct events *events, struct err *e);
+
+/* 0 if any size is unknown. */
+uint64_t download_size(const struct list *downloads);
+
+#endif

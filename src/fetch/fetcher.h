@@ -1,0 +1,51 @@
+/* Decides where a release's packages come from: --from, else the packager's default indexes, else
+ * the machine's own clients. With --from, nothing else is asked. */
+#ifndef FETCH_FETCHER_H
+#define FETCH_FETCHER_H
+
+#include "fetch/client.h"
+#include "fetch/download.h"
+#include "fetch/source.h"
+
+struct fetcher {
+    struct events *events;
+    struct list from; /* struct source */
+    bool offline;
+    const char *scratch;
+    struct client *clients[ORIGIN_ARCHIVE];
+    bool default_failed[ORIGIN_ARCHIVE];
+};
+
+/* A release that can be had, and how. */
+struct offer {
+    const struct release *release;
+    struct list downloads; /* struct download */
+    struct client *client; /* if set, offer_collect fills in the locations */
+    const char *via;
+    const char *lacking; /* with no downloads: the first file that a source did not have */
+};
+
+bool fetcher_init(struct fetcher *fetcher, const struct list *from, bool offline,
+                  struct events *events, struct err *e);
+void fetcher_release(struct fetcher *fetcher);
+
+/* Leaves the offer with no downloads if no route has the release. Packages that only supply a
+ * loader may be lacking unless `need_loader` is set. */
+bool fetcher_offer(struct fetcher *fetcher, const struct release *release, bool need_loader,
+                   struct offer *offer, struct err *e);
+void offer_add(struct offer *offer, const struct package *package, const char *location);
+void offer_announce(const struct offer *offer, struct events *events);
+bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e);
+
+/* Pins a version that the catalogue lacks, with the index's digests. Empty if it has none. */
+bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup, struct list *packages,
+                     struct err *e);
+
+/* The text of the first file of that name in --from, or NULL. */
+bool fetcher_read(struct fetcher *fetcher, const char *file, const char **text, struct err *e);
+
+/* Says why no route has `what`. */
+bool fetcher_explain(const struct fetcher *fetcher, const char *what, const char *lacking,
+                     struct err *e);
+
+#endif

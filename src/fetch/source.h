@@ -1,0 +1,26 @@
+/* One place that holds packages: a flat folder, a Python index or a conda channel, on disk or
+ * over HTTP. Which of these it is shows in what it answers. */
+#ifndef FETCH_SOURCE_H
+#define FETCH_SOURCE_H
+
+#include "base/release.h"
+#include "base/stream.h"
+
+struct source {
+    const char *location;
+    bool remote;
+    bool forbidden; /* it answered 403, which some servers say for a missing file */
+};
+
+/* Takes a path, or a file:, http: or https: URL. */
+bool source_init(struct source *source, const char *text, struct err *e);
+
+/* Each of these leaves its result NULL or empty if the source lacks the thing. */
+bool source_locate(struct source *source, const struct release *release,
+                   const struct package *package, const char **location, struct err *e);
+bool source_open(struct source *source, const char *path, struct stream **out, struct err *e);
+bool source_read(struct source *source, const char *path, const char **text, struct err *e);
+/* A project's struct wheel_link, with each href made a location. */
+bool source_wheels(struct source *source, const char *project, struct list *links, struct err *e);
+
+#endif

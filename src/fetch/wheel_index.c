@@ -1,0 +1,58 @@
+#include "fetch/wheel_index.h"
+
+#include "base/release.h"
+#include "fetch/http.h"
+
+#include <string.h>
+
+static void add_link(struct list *links, const char *href, const char *file, const char *sha256)
+{
+    if (!href)
+        return;
+    struct wheel_link *link = MEM_NEW(struct wheel_link);
+    link->href = str_slice(href, strcspn(href, "#"));
+    link->file = file ? file : http_file_name(href);
+    link->sha256 = sha256 && sha256_is_valid(str_lower(sha256)) ? str_lower(sha256) : NULL;
+    list_add(links, link);
+}
+
+struct list wheel_index_parse(const char *page)
+{
+    struct list links = {0};
+    JSON_EACH (file, json_get(cJSON_Parse(page), "files"))
+        add_link(&links, json_text(file, "url"), json_text(file, "filename"),
+                 json_text(json_get(file, "hashes"), "sha256"));
+    if (links.count)
+        return links;
+    const char *lower = str_lower(page);
+    for (const char *at = lower; (at = strstr(at, "href="));) {
+        at += strlen("href=");
+        const char *ends = *at == '"' ? "\"" : *at == '\'' ? "'" : " \t\r\n>";
+        at += *at == *ends;
+        size_t length = strcspn(at, ends);
+        const char *href = str_replace(str_slice(page + (at - lower), length), "&amp;", "&");
+        const char *digest = strstr(href, "#sha256=");
+        add_link(&links, href, NULL, digest ? digest + strlen("#sha256=") : NULL);
+        at += length;
+    }
+    return links;
+}
+
+struct list wheel_platforms(const char *target)
+{
+    if (str_equal(target, "windows-x64"))
+        return str_split("win_amd64", " ");
+    const char *tags = "manylinux_2_28_* manylinux2014_* manylinux1_*";
+    return str_split(str_replace(tags, "*", str_ends(target, "arm64") ? "aarch64" : "x86_64"), " ");
+}
+
+bool wheel_fits(const char *file, const char *version, const char *target)
+{
+    struct list parts = str_split(file, "-"), platforms = wheel_platforms(target);
+    if (parts.count < 5 || !str_ends(file, ".whl") || !str_equal(parts.items[1], version))
+        return false;
+    LIST_EACH (const char, platform, &platforms)
+        if (strstr(parts.items[parts.count - 1], platform))
+            return true;
+    return false;
+}

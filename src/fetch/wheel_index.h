@@ -1,0 +1,23 @@
+/* Project pages of a Python package index: PEP 503 (HTML) and PEP 691 (JSON). */
+#ifndef FETCH_WHEEL_INDEX_H
+#define FETCH_WHEEL_INDEX_H
+
+#include "base/str.h"
+
+#define WHEEL_INDEX_ACCEPT "application/vnd.pypi.simple.v1+json, text/html;q=0.5"
+
+struct wheel_link {
+    const char *file, *href;
+    const char *sha256; /* or NULL */
+};
+
+/* A list of struct wheel_link; empty if `page` is no such page. */
+struct list wheel_index_parse(const char *page);
+
+/* Whether `file` is a wheel of exactly this version for a target such as "linux-x64". */
+bool wheel_fits(const char *file, const char *version, const char *target);
+
+/* pip's platform tags for a target. */
+struct list wheel_platforms(const char *target);
+
+#endif

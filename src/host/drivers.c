@@ -1,0 +1,49 @@
+#include "host/drivers.h"
+
+#include "base/path.h"
+#include "host/libraries.h"
+#include "os/fs.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+static void add_icd(struct list *icds, const char *path, const char *text)
+{
+    if (!text || !*str_trim(text))
+        return;
+    struct icd *icd = MEM_NEW(struct icd);
+    *icd = (struct icd){path, .library = str_slice(text, strcspn(text, "\n"))};
+    const char *found = strchr(icd->library, '/') ? icd->library : host_find_library(icd->library);
+    icd->real = found ? fs_resolve(found) : icd->library;
+    list_add(icds, icd);
+}
+
+struct list host_read_vendors(const char *place)
+{
+    struct list icds = {0}, names = fs_list(place);
+    LIST_EACH (const char, name, &names)
+        if (str_ends(name, ".icd"))
+            add_icd(&icds, path_join(place, name), fs_read_text(path_join(place, name)));
+    if (fs_kind_followed(place) == FS_FOLDER)
+        return icds;
+    if (str_ends(place, ".icd")) {
+        const char *listed = path_join(SYSTEM_VENDORS, place);
+        const char *path = !strchr(place, '/') && fs_kind_followed(listed) ? listed : place;
+        add_icd(&icds, path, fs_read_text(path));
+    } else if (!strchr(place, '/') && host_find_library(place)) {
+        add_icd(&icds, NULL, place);
+    } else if (fs_kind_followed(place) == FS_FILE) {
+        add_icd(&icds, NULL, fs_resolve(place));
+    }
+    return icds;
+}
+
+struct list host_default_vendors(void)
+{
+    struct list folders = {0};
+    const char *replaced = sys_env("OPENCL_VENDOR_PATH"), *conda = sys_env("CONDA_PREFIX");
+    list_add(&folders, replaced ? replaced : SYSTEM_VENDORS);
+    if (conda && !replaced)
+        list_add(&folders, path_join(conda, "etc/OpenCL/vendors"));
+    return folders;
+}

@@ -1,0 +1,21 @@
+/* The ICD files that loaders read. */
+#ifndef HOST_DRIVERS_H
+#define HOST_DRIVERS_H
+
+#include "base/str.h"
+
+#define SYSTEM_VENDORS "/etc/OpenCL/vendors"
+
+struct icd {
+    const char *path;    /* the .icd file; NULL if a variable names the library itself */
+    const char *library; /* its first line, byte for byte */
+    const char *real;    /* the file that this leads to, as far as can be told */
+};
+
+/* What a value of OCL_ICD_VENDORS (a folder, an .icd file or a library) gives: struct icd. */
+struct list host_read_vendors(const char *place);
+
+/* The folders that loaders read with that variable unset: the system's, and conda's own. */
+struct list host_default_vendors(void);
+
+#endif

@@ -1,0 +1,38 @@
+#include "host/job.h"
+
+#include "base/path.h"
+#include "os/actor.h"
+#include "os/fs.h"
+#include "os/sys.h"
+
+static bool in_ci(void)
+{
+    static const char *const VARIABLES[] = {"CI",       "GITHUB_ACTIONS", "TF_BUILD",
+                                            "CIRCLECI", "GITLAB_CI",      "JENKINS_URL"};
+    for (size_t i = 0; i < COUNT(VARIABLES); i++) {
+        const char *value = sys_env(VARIABLES[i]);
+        if (value && !str_equal(value, "0") && !str_equal(str_lower(value), "false"))
+            return true;
+    }
+    return false;
+}
+
+enum privilege host_privilege(void)
+{
+    if (sys_is_root())
+        return PRIVILEGE_ROOT;
+    return in_ci() && actor_sudo_works() ? PRIVILEGE_SUDO : PRIVILEGE_NONE;
+}
+
+struct list host_job_roots(void)
+{
+    const char *cache = sys_env("RUNNER_TOOL_CACHE"), *data = sys_env("XDG_DATA_HOME");
+    if (!data && sys_home())
+        data = path_join(sys_home(), ".local/share");
+    const char *parents[] = {cache ? cache : sys_env("AGENT_TOOLSDIRECTORY"), data};
+    struct list roots = {0};
+    for (size_t i = 0; i < COUNT(parents); i++)
+        if (parents[i])
+            str_list_once(&roots, fs_resolve(path_join(parents[i], "ocl-setup")));
+    return roots;
+}

@@ -1,0 +1,17 @@
+/* What kind of job this is, and the folders that go with it. */
+#ifndef HOST_JOB_H
+#define HOST_JOB_H
+
+#include "base/str.h"
+
+#define SYSTEM_ROOT "/var/lib/ocl-setup"
+
+enum privilege { PRIVILEGE_NONE, PRIVILEGE_SUDO, PRIVILEGE_ROOT };
+
+/* sudo counts, and is called, only in CI. */
+enum privilege host_privilege(void);
+
+/* The default roots for job scope, best first: the runner's tool cache, the user's data folder. */
+struct list host_job_roots(void);
+
+#endif

@@ -1,0 +1,109 @@
+#include "host/libraries.h"
+
+#include "base/path.h"
+#include "os/library.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+enum { CACHE_HEADER = 48, CACHE_ENTRY = 24, MACHINE_X64 = 62, MACHINE_ARM64 = 183 };
+
+static uint32_t word_at(const char *at)
+{
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+static void add_from_cache(const char *name, struct list *paths)
+{
+    static const char MAGIC[] = "glibc-ld.so.cache1.1", OLD_MAGIC[] = "ld.so-1.7.0";
+    struct buf cache = {0};
+    size_t start = 0;
+    if (!fs_read("/etc/ld.so.cache", &cache, &(struct err){0}) || cache.size < CACHE_HEADER)
+        goto out;
+    /* Before glibc 2.32 the table follows one in an older format. */
+    if (str_starts(cache.data, OLD_MAGIC))
+        start = (16 + 12 * (size_t)word_at(cache.data + 12) + 7) & ~(size_t)7;
+    if (start > cache.size - CACHE_HEADER || !str_starts(cache.data + start, MAGIC))
+        goto out;
+    const char *table = cache.data + start;
+    size_t size = cache.size - start, count = word_at(table + strlen(MAGIC));
+    for (size_t at = CACHE_HEADER; count && at + CACHE_ENTRY <= size; at += CACHE_ENTRY, count--) {
+        size_t key = word_at(table + at + 4), value = word_at(table + at + 8);
+        if (key < size && value < size && str_equal(table + key, name))
+            list_add(paths, str_copy(table + value));
+    }
+out:
+    buf_release(&cache);
+}
+
+static void add_from_folders(const char *folders, const char *name, struct list *paths)
+{
+    struct list each = str_split(folders, ":;");
+    LIST_EACH (const char, folder, &each)
+        list_add(paths, path_join(folder, name));
+}
+
+struct list host_find_libraries(const char *name)
+{
+    bool arm = str_ends(sys_target(), "arm64");
+    struct list candidates = {0}, found = {0};
+    add_from_folders(sys_env("LD_LIBRARY_PATH"), name, &candidates);
+    add_from_cache(name, &candidates);
+    add_from_folders(str_replace("/lib/*:/usr/lib/*:/lib64:/usr/lib64:/lib:/usr/lib", "*",
+                                 arm ? "aarch64-linux-gnu" : "x86_64-linux-gnu"),
+                     name, &candidates);
+    LIST_EACH (const char, path, &candidates) {
+        struct elf_library library;
+        if (library_read(path, &library) && library.machine == (arm ? MACHINE_ARM64 : MACHINE_X64))
+            list_add(&found, path);
+    }
+    return found;
+}
+
+const char *host_find_library(const char *name)
+{
+    struct list found = host_find_libraries(name);
+    return found.count ? found.items[0] : NULL;
+}
+
+static bool lacks_library(const char *name, struct err *e)
+{
+    static const char *const PACKAGES[][2] = {
+        {"libstdc++.so.6", "libstdc++6"}, {"libgcc_s.so.1", "libgcc-s1"}, {"libz.so.1", "zlib1g"}};
+    err_set(e, ERR_CHECK, "this machine has no %s", name);
+    for (size_t i = 0; i < COUNT(PACKAGES); i++)
+        if (str_equal(name, PACKAGES[i][0]))
+            return err_fix(e, "install it; on Debian and Ubuntu the package is %s", PACKAGES[i][1]);
+    return err_fix(e,
+                   "use a distribution that has it; those built on musl, such as Alpine, do not");
+}
+
+static bool lacks_version(const char *path, const struct elf_library *library, const char *wanted,
+                          struct err *e)
+{
+    const char *family = str_slice(wanted, strcspn(wanted, "0123456789")), *newest = NULL;
+    LIST_EACH (const char, version, &library->versions)
+        if (str_starts(version, family) && strspn(version + strlen(family), "0123456789") &&
+            (!newest || version_compare(version, newest) > 0))
+            newest = version;
+    err_set(e, ERR_CHECK, "it needs %s, and %s offers %s", wanted, path, newest ? newest : "none");
+    return err_fix(e, "use a newer distribution, or another runtime or version "
+                      "(`ocl-setup list --available`)");
+}
+
+bool host_meets(const struct release *release, struct err *e)
+{
+    JSON_EACH (need, release->host) {
+        const char *path = host_find_library(need->string);
+        struct elf_library library;
+        if (!path || !library_read(path, &library))
+            return lacks_library(need->string, e);
+        struct list versions = json_texts(need);
+        LIST_EACH (const char, version, &versions)
+            if (!str_listed(&library.versions, version))
+                return lacks_version(path, &library, version, e);
+    }
+    return true;
+}

@@ -1,0 +1,72 @@
+/* Files and folders. Failures are ERR_DISK and name the path. */
+#ifndef OS_FS_H
+#define OS_FS_H
+
+#include "base/stream.h"
+
+#include <stdint.h>
+
+enum fs_kind { FS_MISSING, FS_FILE, FS_FOLDER, FS_LINK, FS_OTHER };
+
+/* What `path` is itself, and what it leads to. */
+enum fs_kind fs_kind(const char *path);
+enum fs_kind fs_kind_followed(const char *path);
+uint64_t fs_size(const char *path);
+
+/* Absolute, with links resolved in as much of it as exists. */
+char *fs_resolve(const char *path);
+char *fs_link_target(const char *path); /* NULL if it is no link */
+
+/* Whether this user could write in `folder`, creating it if need be. */
+bool fs_can_write(const char *folder);
+/* The first of `folder` and its parents that another user could tamper with, or NULL. */
+const char *fs_unsafe_part(const char *folder);
+
+/* Sorted names; empty if the folder cannot be read. */
+struct list fs_list(const char *folder);
+
+bool fs_open(const char *path, struct stream **out, struct err *e);
+bool fs_read(const char *path, struct buf *out, struct err *e);
+char *fs_read_text(const char *path); /* NULL if it cannot be read */
+
+/* A read-only view of a whole file. */
+struct fs_view {
+    const unsigned char *data;
+    size_t size;
+};
+bool fs_map(const char *path, struct fs_view *out);
+void fs_unmap(struct fs_view *view);
+
+/* A new file, written in pieces. It never follows or replaces what is at `path`. */
+struct fs_writer {
+    const char *path;
+    intptr_t handle;
+};
+bool fs_create(const char *path, bool executable, struct fs_writer *out, struct err *e);
+bool fs_put(struct fs_writer *writer, const void *data, size_t size, struct err *e);
+/* Always closes. Returns `ok` unless closing fails. */
+bool fs_finish(struct fs_writer *writer, bool ok, struct err *e);
+
+/* These two replace `path` in one step. */
+bool fs_write(const char *path, const void *data, size_t size, struct err *e);
+bool fs_link(const char *path, const char *target, struct err *e);
+
+bool fs_append(const char *path, const char *text, struct err *e);
+bool fs_rename(const char *from, const char *to, struct err *e);
+bool fs_make_folders(const char *folder, struct err *e);
+/* Follows no link. A missing path is fine. */
+bool fs_remove_tree(const char *path, struct err *e);
+void fs_remove_if_empty(const char *folder);
+
+/* A new folder that only this user can enter, on a file system that can hold programs. */
+bool fs_make_scratch(const char **out, struct err *e);
+void fs_drop_scratch(const char *folder);
+
+/* Gives `path` and all below it to a user, with no write access for anyone else. */
+bool fs_give_tree(const char *path, unsigned long user, struct err *e);
+
+/* Locks a folder until the process ends or runs another program. With `wait` unset, a lock that
+ * is held elsewhere gives false and ERR_NONE. Locking a folder again is fine. */
+bool fs_lock(const char *folder, bool wait, struct err *e);
+
+#endif

@@ -1,0 +1,161 @@
+/* The content of files. */
+#include "os/fs.h"
+#include "os/posix/errors.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_LIMIT = 256 << 20 };
+
+struct file_stream {
+    struct stream stream;
+    const char *path;
+    int fd;
+    char block[256 << 10];
+};
+
+static bool file_read(struct stream *self, const void **data, size_t *size, struct err *e)
+{
+    struct file_stream *file = (struct file_stream *)self;
+    ssize_t got = read(file->fd, file->block, sizeof file->block);
+    if (got < 0)
+        return fail_errno(e, "read", file->path);
+    *data = file->block;
+    *size = (size_t)got;
+    return true;
+}
+
+static void file_close(struct stream *self)
+{
+    close(((struct file_stream *)self)->fd);
+    free(self);
+}
+
+bool fs_open(const char *path, struct stream **out, struct err *e)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(e, "read", path);
+    struct file_stream *file = mem_resize(NULL, sizeof *file);
+    file->stream = (struct stream){file_read, file_close};
+    file->path = path;
+    file->fd = fd;
+    *out = &file->stream;
+    return true;
+}
+
+bool fs_read(const char *path, struct buf *out, struct err *e)
+{
+    struct stream *file = NULL;
+    if (!fs_open(path, &file, e))
+        return false;
+    bool ok = stream_drain(file, out, READ_LIMIT, e);
+    file->close(file);
+    return ok;
+}
+
+char *fs_read_text(const char *path)
+{
+    struct buf text = {0};
+    if (fs_kind_followed(path) == FS_FILE && fs_read(path, &text, &(struct err){0}))
+        return buf_finish(&text);
+    buf_release(&text);
+    return NULL;
+}
+
+bool fs_map(const char *path, struct fs_view *out)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    struct stat info;
+    void *data = MAP_FAILED;
+    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
+        data = mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (data == MAP_FAILED)
+        return false;
+    *out = (struct fs_view){data, (size_t)info.st_size};
+    return true;
+}
+
+void fs_unmap(struct fs_view *view)
+{
+    if (view->data)
+        munmap((void *)view->data, view->size);
+    *view = (struct fs_view){0};
+}
+
+static bool open_writer(const char *path, int flags, mode_t mode, struct fs_writer *out,
+                        struct err *e)
+{
+    *out = (struct fs_writer){path, open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode)};
+    return out->handle >= 0 || fail_errno(e, "write", path);
+}
+
+bool fs_create(const char *path, bool executable, struct fs_writer *out, struct err *e)
+{
+    return open_writer(path, O_EXCL, executable ? 0755 : 0644, out, e);
+}
+
+bool fs_put(struct fs_writer *writer, const void *data, size_t size, struct err *e)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t put = write((int)writer->handle, (const char *)data + done, size - done);
+        if (put < 0)
+            return fail_errno(e, "write", writer->path);
+        done += (size_t)put;
+    }
+    return true;
+}
+
+bool fs_finish(struct fs_writer *writer, bool ok, struct err *e)
+{
+    if (close((int)writer->handle) != 0 && ok)
+        return fail_errno(e, "write", writer->path);
+    return ok;
+}
+
+static const char *fresh_sibling(const char *path)
+{
+    const char *temporary = str_format("%s.%ld.new", path, (long)getpid());
+    unlink(temporary);
+    return temporary;
+}
+
+static bool put_in_place(const char *temporary, const char *path, bool ok, struct err *e)
+{
+    if (ok && fs_rename(temporary, path, e))
+        return true;
+    unlink(temporary);
+    return false;
+}
+
+bool fs_write(const char *path, const void *data, size_t size, struct err *e)
+{
+    struct fs_writer file;
+    const char *temporary = fresh_sibling(path);
+    if (!fs_create(temporary, false, &file, e)) {
+        e->message = str_replace(e->message, temporary, path);
+        return false;
+    }
+    return put_in_place(temporary, path, fs_finish(&file, fs_put(&file, data, size, e), e), e);
+}
+
+bool fs_link(const char *path, const char *target, struct err *e)
+{
+    const char *temporary = fresh_sibling(path);
+    if (symlink(target, temporary) != 0)
+        return fail_errno(e, "link", path);
+    return put_in_place(temporary, path, true, e);
+}
+
+bool fs_append(const char *path, const char *text, struct err *e)
+{
+    struct fs_writer file;
+    return open_writer(path, O_APPEND, 0644, &file, e) &&
+           fs_finish(&file, fs_put(&file, text, strlen(text), e), e);
+}

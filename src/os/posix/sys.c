@@ -1,0 +1,141 @@
+#include "os/sys.h"
+
+#include "os/fs.h"
+#include "os/proc.h"
+
+#include <locale.h>
+#include <pthread.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char *self;
+static mode_t callers_mask;
+static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void sys_init(const char *argv0)
+{
+    /* libarchive drops names that the locale cannot spell. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    /* What root installs must be readable by all, and writable by nobody else. */
+    callers_mask = umask(022);
+    /* An ignored SIGCHLD is inherited, and would lose our children's exit statuses. */
+    signal(SIGCHLD, SIG_DFL);
+    self = fs_link_target("/proc/self/exe");
+    if (!self) {
+        const char *found = strchr(argv0, '/') ? NULL : proc_find(argv0);
+        self = fs_resolve(found ? found : argv0);
+    }
+}
+
+void sys_restore(void)
+{
+    umask(callers_mask);
+}
+
+const char *sys_env(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+const char *sys_self(void)
+{
+    return self;
+}
+
+const char *sys_home(void)
+{
+    const char *home = sys_env("HOME");
+    const struct passwd *account = home ? NULL : getpwuid(geteuid());
+    return account ? str_copy(account->pw_dir) : home;
+}
+
+const char *sys_target(void)
+{
+#if defined(__x86_64__)
+    return "linux-x64";
+#elif defined(__aarch64__)
+    return "linux-arm64";
+#else
+    return "linux-other";
+#endif
+}
+
+unsigned long sys_user(void)
+{
+    return geteuid();
+}
+
+bool sys_is_root(void)
+{
+    return geteuid() == 0;
+}
+
+unsigned sys_cores(void)
+{
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    return cores > 0 ? (unsigned)cores : 1;
+}
+
+double sys_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+unsigned sys_terminal_width(FILE *file)
+{
+    struct winsize size;
+    if (!isatty(fileno(file)) || str_equal(sys_env("TERM"), "dumb"))
+        return 0;
+    return ioctl(fileno(file), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+struct crew {
+    const struct list *items;
+    void (*work)(void *item);
+    atomic_size_t next;
+};
+
+static void *work_through(void *argument)
+{
+    struct crew *crew = argument;
+    for (size_t i; (i = atomic_fetch_add(&crew->next, 1)) < crew->items->count;)
+        crew->work(crew->items->items[i]);
+    return NULL;
+}
+
+void sys_parallel(const struct list *items, unsigned threads, void (*work)(void *item))
+{
+    struct crew crew = {.items = items, .work = work};
+    pthread_t *helpers = mem_array(threads, sizeof(pthread_t));
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 2 << 20); /* musl's default is too small for TLS */
+    size_t started = 0;
+    while (started + 1 < threads && started + 1 < items->count &&
+           pthread_create(&helpers[started], &attributes, work_through, &crew) == 0)
+        started++;
+    pthread_attr_destroy(&attributes);
+    work_through(&crew);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+}
+
+void sys_enter(void)
+{
+    pthread_mutex_lock(&shared_lock);
+}
+
+void sys_leave(void)
+{
+    pthread_mutex_unlock(&shared_lock);
+}

@@ -1,0 +1,38 @@
+/* Child processes. They get vectors and deadlines, never a shell. */
+#ifndef OS_PROC_H
+#define OS_PROC_H
+
+#include "base/err.h"
+
+struct proc {
+    struct list argv; /* the first is the program's path */
+    struct list env;  /* changes to our environment: "NAME=value" sets, "NAME" removes */
+    const char *folder;
+    const void *input;
+    size_t input_size;
+    double timeout; /* seconds; at the deadline the child and all that it started are killed */
+    bool split;     /* keep stdout apart from stderr */
+
+    int status;         /* the exit status, or -1 */
+    const char *signal; /* what ended it, or NULL */
+    bool timed_out;
+    const char *output; /* stdout, if split */
+    const char *log;    /* the rest of what it printed */
+};
+
+void proc_args(struct proc *proc, ...) __attribute__((sentinel));
+
+/* False only if the program could not be started. Safe to call from several threads. */
+bool proc_run(struct proc *proc, struct err *e);
+
+/* Becomes the program. Returns only on failure, with a shell's status for that: 126 or 127. */
+int proc_replace(const struct proc *proc, struct err *e);
+
+/* The program's path from PATH, or NULL. */
+const char *proc_find(const char *name);
+
+/* Makes a program image runnable, from memory if allowed, else as a file in `scratch`. */
+bool proc_stage_image(const void *image, size_t size, const char *scratch, const char **path,
+                      struct err *e);
+
+#endif

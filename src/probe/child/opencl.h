@@ -1,0 +1,64 @@
+/* The part of the OpenCL API that the probe calls, bound at run time to the machine's loader.
+ * Declared here so that building needs no OpenCL headers. */
+#ifndef PROBE_CHILD_OPENCL_H
+#define PROBE_CHILD_OPENCL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef void *handle;
+
+enum {
+    CL_PLATFORM_NAME = 0x0902,
+    CL_DEVICE_TYPE = 0x1000,
+    CL_DEVICE_IMAGE_SUPPORT = 0x1016,
+    CL_DEVICE_NAME = 0x102b,
+    CL_DRIVER_VERSION = 0x102d,
+    CL_DEVICE_VERSION = 0x102f,
+    CL_DEVICE_EXTENSIONS = 0x1030,
+    CL_DEVICE_SVM_CAPABILITIES = 0x1053,
+    CL_DEVICE_IL_VERSION = 0x105b,
+    CL_CONTEXT_PLATFORM = 0x1084,
+    CL_PROGRAM_BUILD_LOG = 0x1183,
+    CL_KERNEL_WORK_GROUP_SIZE = 0x11b0,
+    CL_MEM_COPY_HOST_PTR = 1 << 5,
+};
+#define CL_DEVICE_TYPE_ALL 0xffffffffU
+
+#define OPENCL_FUNCTIONS(X)                                                                        \
+    X(int32_t, GetPlatformIDs, (uint32_t, handle *, uint32_t *))                                   \
+    X(int32_t, GetPlatformInfo, (handle, uint32_t, size_t, void *, size_t *))                      \
+    X(int32_t, GetDeviceIDs, (handle, uint64_t, uint32_t, handle *, uint32_t *))                   \
+    X(int32_t, GetDeviceInfo, (handle, uint32_t, size_t, void *, size_t *))                        \
+    X(void *, GetExtensionFunctionAddress, (const char *))                                         \
+    X(handle, CreateContext, (const intptr_t *, uint32_t, handle *, void *, void *, int32_t *))    \
+    X(handle, CreateCommandQueue, (handle, handle, uint64_t, int32_t *))                           \
+    X(handle, CreateProgramWithSource, (handle, uint32_t, const char **, size_t *, int32_t *))     \
+    X(int32_t, BuildProgram, (handle, uint32_t, handle *, const char *, void *, void *))           \
+    X(int32_t, GetProgramBuildInfo, (handle, handle, uint32_t, size_t, void *, size_t *))          \
+    X(handle, CreateKernel, (handle, const char *, int32_t *))                                     \
+    X(int32_t, GetKernelWorkGroupInfo, (handle, handle, uint32_t, size_t, void *, size_t *))       \
+    X(handle, CreateBuffer, (handle, uint64_t, size_t, void *, int32_t *))                         \
+    X(int32_t, SetKernelArg, (handle, uint32_t, size_t, const void *))                             \
+    X(int32_t, EnqueueNDRangeKernel,                                                               \
+      (handle, handle, uint32_t, size_t *, size_t *, size_t *, uint32_t, void *, void *))          \
+    X(int32_t, EnqueueReadBuffer,                                                                  \
+      (handle, handle, uint32_t, size_t, size_t, void *, uint32_t, void *, void *))                \
+    X(int32_t, Finish, (handle))                                                                   \
+    X(int32_t, ReleaseMemObject, (handle))                                                         \
+    X(int32_t, ReleaseKernel, (handle))                                                            \
+    X(int32_t, ReleaseProgram, (handle))                                                           \
+    X(int32_t, ReleaseCommandQueue, (handle))                                                      \
+    X(int32_t, ReleaseContext, (handle))
+
+struct opencl {
+#define DECLARE(result, name, parameters) result(*name) parameters;
+    OPENCL_FUNCTIONS(DECLARE)
+#undef DECLARE
+};
+
+/* Builds and runs every kernel on one device, and reports each result. */
+void compute_check(const struct opencl *cl, handle platform, handle device);
+
+#endif

@@ -1,0 +1,13 @@
+/* --require: capabilities that a device must have. */
+#ifndef PROBE_REQUIRE_H
+#define PROBE_REQUIRE_H
+
+#include "probe/probe.h"
+
+/* Splits a list at commas and white space, and refuses a word that names no capability. */
+bool require_parse(const char *text, struct list *words, struct err *e);
+
+/* The words that the device does not meet. */
+struct list require_unmet(const struct list *words, const struct device *device);
+
+#endif

@@ -1,0 +1,116 @@
+#include "store/derive.h"
+
+#include "base/path.h"
+#include "os/library.h"
+
+#include <string.h>
+
+static char *find_bytes(const struct buf *in, char *from, const char *bytes, size_t size)
+{
+    for (char *end = in->data + in->size; (size_t)(end - from) >= size; from++)
+        if (*from == *bytes && memcmp(from, bytes, size) == 0)
+            return from;
+    return NULL;
+}
+
+/* Each C string that holds the placeholder keeps its place and length, padded with NULs. */
+static void replace_placeholder(struct buf *binary, const char *prefix)
+{
+    static const char MARK[] = "_placehold_placehold";
+    size_t length = strlen(prefix);
+    for (char *at = binary->data; (at = find_bytes(binary, at, MARK, strlen(MARK)));) {
+        char *start = at, *end = at + strlen(at);
+        for (char *c = at; c >= binary->data && *c > ' ' && at - c < PREFIX_ROOM; c--)
+            if (*c == '/')
+                start = c;
+        at += strlen(MARK);
+        if (*start != '/' || end - start < PREFIX_ROOM)
+            continue;
+        size_t tail = (size_t)(end - start) - PREFIX_ROOM;
+        memmove(start + length, start + PREFIX_ROOM, tail);
+        memcpy(start, prefix, length); // NOLINT(bugprone-not-null-terminated-result)
+        memset(start + length + tail, 0, PREFIX_ROOM - length);
+        at = start + length;
+    }
+}
+
+static bool make_patched(const struct receipt *receipt, const struct derived *derived,
+                         const char *source, struct buf *out, struct err *e)
+{
+    if (derived->prefix && strlen(receipt->tree) > PREFIX_ROOM) {
+        err_set(e, ERR_USAGE, "the path %s is longer than %d bytes", receipt->tree, PREFIX_ROOM);
+        return err_fix(e, "choose a shorter --root");
+    }
+    if (!fs_read(source, out, e))
+        return false;
+    replace_placeholder(out, derived->prefix ? receipt->tree : "");
+    JSON_EACH (name, derived->rename) {
+        size_t size = strlen(name->string) + 1;
+        /* Whole strings only: a path that ends in this name still means the file. */
+        for (char *at = out->data + 1; (at = find_bytes(out, at, name->string, size)); at += size)
+            if (!at[-1])
+                memcpy(at, name->valuestring, size);
+    }
+    return true;
+}
+
+/* The tree's library of that name for this machine; the last if there are several, which among
+ * oneTBB's builds for different compilers is the newest. */
+static const char *find_dependency(const struct receipt *receipt, const char *folder,
+                                   const char *name, unsigned machine, struct elf_library *out)
+{
+    const char *found = NULL;
+    LIST_EACH (const struct tree_file, file, &receipt->files) {
+        struct elf_library library;
+        if (str_equal(path_name(file->path), name) &&
+            library_read(path_join(folder, file->path), &library) && library.machine == machine &&
+            (!found || strcmp(file->path, found) > 0)) {
+            found = file->path;
+            *out = library;
+        }
+    }
+    return found;
+}
+
+static bool make_front(const struct receipt *receipt, const struct derived *derived,
+                       const char *folder, const char *source, struct buf *out, struct err *e)
+{
+    struct elf_library real, library = {0};
+    if (!library_read(path_join(folder, source), &real))
+        return err_set(e, ERR_INTEGRITY, "%s is not a 64-bit Linux library", source);
+    struct list names = {0}, paths = {0};
+    list_extend(&names, &real.needed);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = find_dependency(receipt, folder, names.items[i], real.machine, &library);
+        if (!path)
+            continue;
+        list_add(&paths, path_join(receipt->tree, path));
+        LIST_EACH (const char, name, &library.needed)
+            str_list_once(&names, name);
+    }
+    elf_write_front(&real, path_join(receipt->tree, source), &paths,
+                    str_equal(real.soname, path_name(derived->to)), out);
+    return true;
+}
+
+bool derive_files(struct actor actor, const struct receipt *receipt, const char *folder,
+                  struct err *e)
+{
+    LIST_EACH (const struct derived, derived, &receipt->release.derived) {
+        const char *source = receipt_find_unpacked(receipt, derived->from);
+        if (!source)
+            continue;
+        struct buf content = {0};
+        bool ok = derived->kind == DERIVED_PATCH
+                      ? make_patched(receipt, derived, path_join(folder, source), &content, e)
+                      : make_front(receipt, derived, folder, source, &content, e);
+        ok =
+            ok && actor_write(actor, path_join(folder, derived->to), content.data, content.size, e);
+        buf_release(&content);
+        if (!ok)
+            return false;
+    }
+    const char *vendors = path_join(folder, path_name(receipt_vendors(receipt)));
+    return actor_write_text(actor, path_join(vendors, icd_file_name(receipt->release.runtime)),
+                            str_format("%s\n", receipt_library(receipt)), e);
+}

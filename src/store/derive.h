@@ -1,0 +1,16 @@
+/* The files of a tree that depend on where it stands. */
+#ifndef STORE_DERIVE_H
+#define STORE_DERIVE_H
+
+#include "os/actor.h"
+#include "store/receipt.h"
+
+/* conda leaves this much room in a binary for the prefix. */
+enum { PREFIX_ROOM = 255 };
+
+/* Writes them into `folder`, for a tree that will stand at `receipt->tree`. They come from
+ * untouched files, so running this again mends a tree that was moved or restored elsewhere. */
+bool derive_files(struct actor actor, const struct receipt *receipt, const char *folder,
+                  struct err *e);
+
+#endif

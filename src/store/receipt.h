@@ -1,0 +1,41 @@
+/* A receipt says that a tree is complete, and what is in it. It is written last, and removed first.
+ */
+#ifndef STORE_RECEIPT_H
+#define STORE_RECEIPT_H
+
+#include "base/release.h"
+
+struct receipt {
+    struct release release;
+    const char *root;
+    const char *tree;  /* ROOT/runtimes/ID, unless diverted */
+    bool diverted;     /* the root's path does not suit this runtime */
+    struct list files; /* struct tree_file, as unpacked */
+};
+
+const char *receipt_path(const char *root, const char *id);
+const char *receipt_usual_tree(const char *root, const char *id);
+
+const char *receipt_text(const struct receipt *receipt);
+bool receipt_read(const char *root, const char *id, struct receipt *out, struct err *e);
+
+/* For a dry run: lists the files that unpacking would give, as far as they are known. */
+void receipt_foresee(struct receipt *receipt);
+
+/* The ids that have a receipt in `root`. */
+struct list receipt_ids(const char *root);
+
+/* The path within the tree of the derived or unpacked file that matches, or NULL. */
+const char *receipt_find(const struct receipt *receipt, const char *pattern);
+const char *receipt_find_unpacked(const struct receipt *receipt, const char *pattern);
+
+/* Absolute paths. The loader is NULL if the packages brought none. */
+const char *receipt_library(const struct receipt *receipt);
+const char *receipt_loader(const struct receipt *receipt);
+/* A folder whose one .icd file names this runtime. */
+const char *receipt_vendors(const struct receipt *receipt);
+
+/* "ocl-setup-intel.icd" */
+const char *icd_file_name(const char *runtime);
+
+#endif

@@ -1,0 +1,34 @@
+/* Trees in a root: staging, publishing, verifying and removing them. Hold the root's lock. */
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include "base/events.h"
+#include "os/actor.h"
+#include "store/receipt.h"
+
+struct store {
+    const char *root;
+    struct actor actor;
+};
+
+/* Creates a folder and locks it until the process ends, waiting for another holder if need be. */
+bool store_lock(struct actor actor, const char *folder, struct events *events, struct err *e);
+
+/* Makes an empty staging folder beside where the receipt's tree will stand. */
+bool store_stage(struct actor actor, const struct receipt *receipt, const char **stage,
+                 struct err *e);
+void store_discard(struct actor actor, const char *stage);
+
+/* Completes the staged tree and puts it in place. Call it only when every digest has matched. */
+bool store_publish(struct actor actor, const struct receipt *receipt, const char *stage,
+                   struct err *e);
+
+/* The first file that is missing or differs, or NULL. Only `rehash` looks past sizes. */
+const char *store_damage(const struct receipt *receipt, bool rehash);
+
+/* Removes a receipt and its tree, even if the receipt cannot be read. */
+bool store_remove(const struct store *store, const char *id, struct err *e);
+/* Removes what an interrupted run left behind, and the folders that are now empty. */
+bool store_sweep(const struct store *store, struct err *e);
+
+#endif

@@ -1,0 +1,20 @@
+/* Streams archives into one staging folder: wheels, zips, tarballs, .conda and .deb files. */
+#ifndef UNPACK_UNPACK_H
+#define UNPACK_UNPACK_H
+
+#include "base/release.h"
+#include "base/stream.h"
+
+struct unpacker {
+    const char *folder;
+    struct list files; /* struct tree_file */
+};
+
+/* Writes the members that the package keeps. Several threads may share an unpacker. */
+bool unpack_package(struct unpacker *unpacker, const struct package *package, struct stream *bytes,
+                    struct err *e);
+
+/* Makes the links. They come last, so that no file is ever written through one. */
+bool unpack_finish(struct unpacker *unpacker, struct err *e);
+
+#endif

@@ -1,0 +1,34 @@
+/* From records to the files and variables that they call for. Planning only reads. */
+#ifndef WIRE_PLAN_H
+#define WIRE_PLAN_H
+
+#include "wire/wiring.h"
+
+struct change {
+    enum { CHANGE_WRITE, CHANGE_LINK, CHANGE_REMOVE, CHANGE_REMOVE_IF_EMPTY, CHANGE_LDCONFIG } kind;
+    const char *path;
+    const char *content; /* a file's text, or a link's target */
+    bool record;         /* our own bookkeeping */
+};
+
+/* The changes, in order, that take /etc from `before` to `after`. */
+struct list plan_system(const struct wiring *before, const struct wiring *after);
+
+/* The changes that give a root its merged vendors folder and its loader folder, given the
+ * machine's wiring. `variables` gets "NAME=value" for each variable that a job should set. */
+struct list plan_root(const char *root, const struct wiring *wiring, const struct wiring *system,
+                      struct list *variables);
+
+/* What to remember of the caller's OCL_ICD_VENDORS, which may be the value that we gave it. */
+const char *plan_earlier_vendors(const char *root, const struct wiring *wiring);
+
+/* The machine's own ICD loader, not counting any that we supply; or NULL. */
+const char *plan_host_loader(void);
+
+/* False if LD_LIBRARY_PATH picks the loader, which may then read a folder of its own. */
+bool plan_loader_is_systems(void);
+
+/* "LD_LIBRARY_PATH=..." with `folder` last, unless it is there already. */
+const char *plan_library_path(const char *folder);
+
+#endif

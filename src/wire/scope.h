@@ -1,0 +1,21 @@
+/* Which scope and root an install gets. */
+#ifndef WIRE_SCOPE_H
+#define WIRE_SCOPE_H
+
+#include "base/err.h"
+#include "host/job.h"
+
+enum scope { SCOPE_AUTO, SCOPE_SYSTEM, SCOPE_JOB };
+
+struct scope_facts {
+    enum scope wanted;
+    enum privilege privilege;
+    const char *system_root; /* the root that system scope would use */
+    const char *unsafe_part; /* a part of it that other users can write, or NULL */
+};
+
+/* `why_not` is set when `auto` had the privilege and still took job scope. */
+bool scope_decide(const struct scope_facts *facts, bool *system, const char **why_not,
+                  struct err *e);
+
+#endif

@@ -1,0 +1,41 @@
+/* The record of what is wired. It is written before the changes that it describes, and is all that
+ * undoing needs. Each root has one, for job variables; the machine has one, for files in /etc. */
+#ifndef WIRE_WIRING_H
+#define WIRE_WIRING_H
+
+#include "base/err.h"
+
+/* Beside what it describes, so that sudo finds it whatever root and variables the install had. */
+#define SYSTEM_RECORD "/etc/ocl-setup.json"
+
+struct wired {
+    const char *runtime, *version, *root;
+    const char *library;
+    const char *loader; /* the loader that its tree can supply, or NULL */
+    bool system;
+};
+
+struct wiring {
+    struct list drivers; /* struct wired, one for each runtime */
+    bool loader;         /* the machine has no loader, so one of the drivers supplies it */
+    bool only;           /* a root: other drivers are hidden */
+    const char *earlier; /* a root: the user's own OCL_ICD_VENDORS, or NULL */
+    struct list folders; /* the machine: folders that we created, outermost first */
+};
+
+const char *wiring_path(const char *root);
+
+/* A missing file is an empty wiring. */
+bool wiring_read(const char *path, struct wiring *out, struct err *e);
+/* NULL if there is nothing to record. */
+const char *wiring_text(const struct wiring *wiring);
+
+const struct wired *wiring_driver(const struct wiring *wiring, const char *runtime);
+/* These two leave any copy of the struct as it was. */
+void wiring_drop(struct wiring *wiring, const char *runtime);
+void wiring_put(struct wiring *wiring, const struct wired *driver);
+
+/* The driver whose loader is supplied, or NULL. */
+const struct wired *wiring_supplier(const struct wiring *wiring);
+
+#endif

@@ -138,7 +138,8 @@ INTEL = Runtime(
             "origin": "wheel",
             "seeds": ["intel-opencl-rt", "intel-cmplr-lib-rt"],
             "reuse": ["tbb"],
-            "rules": INTEL_WHEEL_RULES,
+            # Before 2024 the compiler had only this name.
+            "rules": [*INTEL_WHEEL_RULES, (WHEEL_LIB + "libcommon_clang.so", "lib/")],
         },
         {
             "origin": "conda",
@@ -259,7 +260,7 @@ POCL = Runtime(
         {
             "origin": "apt",
             "version": "distro",
-            "seeds": ["libpocl2-common", "libpocl2", "ocl-icd-libopencl1"],
+            "seeds": ["libpocl2*", "ocl-icd-libopencl1"],
             "names": [
                 *["libllvm*", "libclang-cpp*", "libhwloc1*", "libz3-*"],
                 *["libedit*", "libbsd*", "libxml2*", "libicu*", "libffi*", "libudev*"],

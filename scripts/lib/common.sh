@@ -78,8 +78,7 @@ need_conda_env() {
     need_micromamba
     say "installing $*"
     rm -rf "$conda_env"
-    logged "$cache/conda.log" env HOME="$cache" MAMBA_ROOT_PREFIX="$cache/mamba" \
-        CONDARC="${CONDARC:-$HOME/.condarc}" \
+    logged "$cache/conda.log" env MAMBA_REGISTER_ENVS=false MAMBA_ROOT_PREFIX="$cache/mamba" \
         micromamba create -y -p "$conda_env" --override-channels -c conda-forge "$@"
     echo "$*" >"$conda_env/.wanted"
 }

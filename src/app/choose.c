@@ -12,6 +12,7 @@ struct search {
     const struct request *request;
     struct choice *choice;
     struct err unfit; /* why this machine cannot run a release */
+    struct err newer; /* a receipt from a later ocl-setup, which must not be replaced */
     const char *lacking;
     bool found;
 };
@@ -50,7 +51,12 @@ static bool take_installed(struct search *search, const struct release *release)
         if (fs_kind(receipt_path(root, id)) == FS_MISSING)
             continue;
         const char *damage = NULL;
-        if (!receipt_read(root, id, receipt, &e))
+        bool readable = receipt_read(root, id, receipt, &e);
+        if (!readable && e.kind == ERR_USAGE) {
+            search->newer = e;
+            return search->found = true;
+        }
+        if (!readable)
             say_warning(app->events, "%s; installing it again", e.message);
         else if ((damage = store_damage(receipt, app->options->verify)))
             say_warning(app->events, "%s/%s is missing or damaged; installing %s again",
@@ -191,14 +197,11 @@ static bool explain(const struct search *search, bool listed, struct err *e)
     return err_fix(e, "choose one of %s, or pass --url and --sha256", versions);
 }
 
-bool choose(const struct chooser *chooser, const struct request *request, struct choice *out,
-            struct err *e)
+static bool choose_version(struct search *search, struct err *e)
 {
-    struct search search = {chooser, request, .choice = out};
+    const struct chooser *chooser = search->chooser;
+    const struct request *request = search->request;
     const struct runtime *runtime = request->runtime;
-    *out = (struct choice){.runtime = runtime};
-    if (chooser->app->options->urls.count)
-        return choose_archives(&search, e);
     const char *reason = catalog_known_bad(runtime, request->version);
     if (reason) {
         err_set(e, ERR_USAGE, "%s %s is known to be bad: %s", runtime->name, request->version,
@@ -206,14 +209,23 @@ bool choose(const struct chooser *chooser, const struct request *request, struct
         return err_fix(e, "choose one of %s", catalog_versions(runtime, chooser->target));
     }
     struct list candidates = catalog_candidates(request, chooser->target);
-    if (!search_listed(&search, &candidates, e))
+    if (!search_listed(search, &candidates, e))
         return false;
-    if (request->version && !candidates.count && !search_unlisted(&search, request->version, e))
+    if (request->version && !candidates.count && !search_unlisted(search, request->version, e))
         return false;
     /* With no version asked for, the distribution's own build is the last resort. */
     LIST_EACH (const struct recipe, recipe, &runtime->recipes)
-        if (!search.found && !request->version && recipe->lookup.version && candidates.count &&
-            !search_unlisted(&search, recipe->lookup.version, e))
+        if (!search->found && !request->version && recipe->lookup.version && candidates.count &&
+            !search_unlisted(search, recipe->lookup.version, e))
             return false;
-    return search.found || explain(&search, candidates.count, e);
+    return search->found || explain(search, candidates.count, e);
+}
+
+bool choose(const struct chooser *chooser, const struct request *request, struct choice *out,
+            struct err *e)
+{
+    struct search search = {chooser, request, .choice = out};
+    *out = (struct choice){.runtime = request->runtime};
+    bool ok = chooser->app->options->urls.count ? choose_archives(&search, e) : choose_version(&search, e);
+    return search.newer.kind ? err_store(e, search.newer) : ok;
 }

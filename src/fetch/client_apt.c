@@ -25,17 +25,9 @@ static bool apt_download(const struct client *apt, const struct list *packages, 
 }
 
 /* Reads the lines of --print-uris: 'URL' NAME_VERSION_ARCH.deb SIZE SHA256:DIGEST */
-static bool list_files(const struct client *apt, const char *verb, const struct list *names,
-                       struct list *packages, struct err *e)
+static void read_files(const char *output, struct list *packages)
 {
-    struct proc proc = apt_command(apt, verb);
-    proc_args(&proc, "--print-uris", NULL);
-    if (str_equal(verb, "install"))
-        proc_args(&proc, "--no-install-recommends", NULL);
-    list_extend(&proc.argv, names);
-    if (!client_run(apt, &proc, e))
-        return err_fix(e, "run `apt-get update` first, or pass --from URL or --from DIR");
-    struct list lines = str_split(proc.output, "\n");
+    struct list lines = str_split(output, "\n");
     LIST_EACH (const char, line, &lines) {
         struct list words = str_split(line, " ");
         struct list parts = str_split(words.count >= 3 ? words.items[1] : NULL, "_");
@@ -49,21 +41,36 @@ static bool list_files(const struct client *apt, const char *verb, const struct 
             package->sha256 = strchr(words.items[3], ':') + 1;
         list_add(packages, package);
     }
-    return true;
+}
+
+static bool ask(const struct client *apt, struct proc *proc, const struct list *names, struct err *e)
+{
+    list_extend(&proc->argv, names);
+    return client_run(apt, proc, e) ||
+           err_fix(e, "run `apt-get update` first, or pass --from URL or --from DIR");
 }
 
 /* The seeds, and those of their libraries that the machine does not have already. */
 static bool apt_resolve(const struct client *apt, const struct lookup *lookup,
                         struct list *packages, struct err *e)
 {
-    struct list missing = {0}, names = {0};
-    list_extend(&names, &lookup->seeds);
-    if (!list_files(apt, "install", &lookup->seeds, &missing, e))
+    struct proc plan = apt_command(apt, "install"), files = apt_command(apt, "download");
+    proc_args(&plan, "--simulate", "--no-install-recommends", NULL);
+    proc_args(&files, "--print-uris", NULL);
+    if (!ask(apt, &plan, &lookup->seeds, e))
         return false;
-    LIST_EACH (const struct package, package, &missing)
-        if (str_glob_any(&lookup->names, package->name))
-            str_list_once(&names, package->name);
-    return list_files(apt, "download", &names, packages, e);
+    struct list names = {0}, lines = str_split(plan.output, "\n");
+    LIST_EACH (const char, line, &lines) {
+        struct list words = str_split(line, " ");
+        if (str_starts(line, "Inst ") && words.count > 1 && str_glob_any(&lookup->names, words.items[1]))
+            list_add(&names, words.items[1]);
+    }
+    LIST_EACH (const char, seed, &lookup->seeds)
+            str_list_once(&names, seed);
+    if (!ask(apt, &files, &names, e))
+        return false;
+    read_files(files.output, packages);
+    return true;
 }
 
 bool client_find_apt(struct client *client)

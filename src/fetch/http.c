@@ -36,6 +36,7 @@ bool http_is_url(const char *location)
 const char *http_below(const char *url, const char *path)
 {
     size_t length = strcspn(url, "?#");
+    path = str_replace(path, "%", "%25");
     return str_format("%s%s", path_join(str_slice(url, length), path), url + length);
 }
 

@@ -1,0 +1,39 @@
+"""What scripts/test prepared, and the names that the tests share."""
+
+import json
+import os
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parents[2]
+CACHE = Path(os.environ["OCL_SETUP_BUILD_CACHE"])
+BINARY = Path(os.environ["TEST_BINARY"])
+MICROMAMBA = Path(os.environ["TEST_MICROMAMBA"])
+BUILD = Path(os.environ["TEST_BUILD"])
+PACKAGES = CACHE / "packages"
+VENV = CACHE / "venv-tests"
+FAULTY_DRIVER = BUILD / "libfaulty_driver.so"
+
+INTEL, POCL = "Intel(R) OpenCL", "Portable Computing Language"
+PLATFORMS = {"intel": INTEL, "pocl": POCL}
+CLIENTS = {
+    "c++": [BUILD / "client"],
+    "wheel": [VENV / "bin/python", TOP / "fixtures/client.py"],
+    "conda": [CACHE / "conda-pyopencl/bin/python", TOP / "fixtures/client.py"],
+}
+
+
+def catalog():
+    return json.loads((TOP / "src/catalog/catalog.json").read_text())
+
+
+def release(runtime, version=None, origin=None):
+    (entry,) = [r for r in catalog()["runtimes"] if r["name"] == runtime]
+    return next(
+        r
+        for r in entry["releases"]
+        if version in (None, r["version"]) and origin in (None, r["origin"])
+    )
+
+
+def files_of(*args, **kwargs):
+    return [package["file"] for package in release(*args, **kwargs)["packages"]]

@@ -1,0 +1,206 @@
+"""A throwaway machine: its own /etc, users, homes and temporary folders, and only loopback."""
+
+import ctypes
+import json
+import os
+import pwd
+import shutil
+import subprocess
+from pathlib import Path
+
+from . import BINARY, CACHE, CLIENTS, MICROMAMBA, TOP
+
+CLONE_NEWNS, CLONE_NEWNET = 0x20000, 0x40000000
+USERS = {"root": 0, "runner": 41001, "plain": 41002}  # runner has passwordless sudo
+PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
+TOOL = "/srv/bin/ocl-setup"
+SCRATCH = Path("/srv")
+
+
+def enter_namespaces():
+    libc = ctypes.CDLL(None, use_errno=True)
+    if libc.unshare(CLONE_NEWNS | CLONE_NEWNET) != 0:
+        raise OSError(ctypes.get_errno(), "the tests need root, for mount and network namespaces")
+    subprocess.run(["mount", "--make-rprivate", "/"], check=True)
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+
+
+def snapshot(*folders, times=False):
+    """Names, modes and contents below some folders; with `times`, any rewrite shows too."""
+    state = {}
+    for folder in map(Path, folders):
+        for path in [folder, *folder.rglob("*")] if folder.exists() else []:
+            info = path.lstat()
+            small = path.is_file() and info.st_size < 100_000
+            state[path] = [info.st_mode, info.st_uid, path.read_bytes() if small else None]
+            if times:
+                state[path] += [info.st_ino, info.st_mtime_ns, info.st_ctime_ns]
+    return state
+
+
+class Result(subprocess.CompletedProcess):
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+    @property
+    def errors(self):
+        return [line for line in self.stderr.splitlines() if line.startswith("error: ")]
+
+
+class User:
+    def __init__(self, name, env=None):
+        self.name = name
+        self.home = Path("/root" if name == "root" else f"/home/{name}")
+        self.env = env or {"PATH": PATH, "HOME": str(self.home), "LANG": "C.UTF-8"}
+
+    def having(self, **variables):
+        return User(self.name, self.env | {name: str(value) for name, value in variables.items()})
+
+    def run(self, *command, status=0, **options):
+        uid = USERS[self.name]
+        done = subprocess.run(
+            list(map(str, command)),
+            **{"env": self.env, "user": uid, "group": uid, "extra_groups": [], "cwd": self.home},
+            **{"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 600},
+            **options,
+        )
+        assert status in (None, done.returncode), f"{command}\n{done.stdout}\n{done.stderr}"
+        return Result(done.args, done.returncode, done.stdout, done.stderr)
+
+    def tool(self, *arguments, **options):
+        return self.run(TOOL, *arguments, **options)
+
+    def after(self, shell_command):
+        """This user, in a shell that has run that command."""
+        printed = self.run("sh", "-c", f"{shell_command} && env -0").stdout
+        return User(self.name, dict(entry.split("=", 1) for entry in printed.split("\0") if entry))
+
+    def with_env(self):
+        return self.after(f'eval "$({TOOL} env)"')
+
+    def platforms(self):
+        """One platform name for each device that clinfo lists."""
+        names = []
+        for line in self.run("clinfo", "-l").stdout.splitlines():
+            if line.startswith("Platform #"):
+                platform = line.split(": ", 1)[1]
+            elif "Device #" in line:
+                names.append(platform)
+        return sorted(names)
+
+    def computes(self, client="c++"):
+        """The platforms on which a client gets right answers, with no kernel cache to help it."""
+        cold = self.having(POCL_KERNEL_CACHE=0, PYOPENCL_NO_CACHE=1, PYTHONDONTWRITEBYTECODE=1)
+        lines = cold.run(*CLIENTS[client]).stdout.splitlines()
+        assert all(line.endswith(": ok") for line in lines), lines
+        return sorted(line.removesuffix(": ok") for line in lines)
+
+
+class Machine:
+    def __init__(self):
+        self.mounts = []
+        self.root, self.plain = User("root"), User("plain")
+        self.runner = User("runner").having(CI="true")
+
+    def mount(self, *arguments, at):
+        command = ["mount", "--no-mtab", "--no-canonicalize", *map(str, arguments), str(at)]
+        subprocess.run(command, check=True)
+        self.mounts.append(at)
+
+    def overlay(self, lower, at=None):
+        layer = SCRATCH / f"layer{len(self.mounts)}"
+        for name in ("upper", "work"):
+            (layer / name).mkdir(parents=True)
+        options = f"lowerdir={lower},upperdir={layer}/upper,workdir={layer}/work"
+        self.mount("-t", "overlay", "overlay", "-o", options, at=at or lower)
+
+    def start(self):
+        os.umask(0o022)
+        tools = {"ocl-setup": BINARY.read_bytes(), "mamba/micromamba": MICROMAMBA.read_bytes()}
+        kept = {path: os.open(path, os.O_PATH) for path in (TOP, CACHE)}
+        modes = {"/srv": 755, "/root": 755, "/home": 755, "/run": 755, "/opt": 777}
+        for folder, mode in (modes | {"/tmp": 1777, "/var/tmp": 1777}).items():
+            self.mount("-t", "tmpfs", "-o", f"mode={mode}", "tmpfs", at=folder)
+        for path, fd in kept.items():
+            path.mkdir(parents=True, exist_ok=True)
+            self.mount("--bind", "-o", "ro", f"/proc/{os.getpid()}/fd/{fd}", at=path)
+            os.close(fd)
+        for name, content in tools.items():
+            path = SCRATCH / "bin" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            path.chmod(0o755)
+        for folder in ("/etc", "/var/lib", "/var/cache"):
+            self.overlay(folder)
+        self._forget_opencl()
+        self._add_users()
+
+    def stop(self):
+        for at in reversed(self.mounts):
+            subprocess.run(["umount", "--no-mtab", "--lazy", at], check=True)
+
+    def _forget_opencl(self):
+        """A test must not pass by finding a driver that the real machine has."""
+        for folder in ("/etc/OpenCL", "/var/lib/ocl-setup"):
+            shutil.rmtree(folder, ignore_errors=True)
+        for file in ("/etc/ocl-setup.json", "/etc/ld.so.conf.d/zz-ocl-setup.conf", "/etc/pip.conf"):
+            Path(file).unlink(missing_ok=True)
+
+    def _add_users(self):
+        for name in ("runner", "plain"):
+            uid = USERS[name]
+            for file, line in {
+                "passwd": f"{name}:x:{uid}:{uid}::/home/{name}:/bin/sh",
+                "group": f"{name}:x:{uid}:",
+                "shadow": f"{name}:*:20000:0:99999:7:::",
+            }.items():
+                path = Path("/etc", file)
+                others = [x for x in path.read_text().splitlines() if not x.startswith(f"{name}:")]
+                path.write_text("\n".join([*others, line, ""]))
+            Path("/home", name).mkdir(exist_ok=True)
+            os.chown(f"/home/{name}", uid, uid)
+            assert pwd.getpwnam(name).pw_uid == uid
+        Path("/etc/sudoers").write_text(
+            f"Defaults env_reset, !fqdn, secure_path={PATH}, logfile=/srv/sudo.log\n"
+            "root ALL=(ALL) ALL\nrunner ALL=(ALL) NOPASSWD: ALL\n"
+        )
+        Path("/etc/hosts").write_text(f"127.0.0.1 localhost {os.uname().nodename}\n")
+
+    def folder(self, name, files=(), source=None):
+        """A folder that all can write, holding links to some files."""
+        folder = SCRATCH / name
+        folder.mkdir(parents=True, exist_ok=True)
+        folder.chmod(0o777)
+        for file in files:
+            (folder / file).symlink_to((source or CACHE / "packages") / file)
+        return folder
+
+    def remove_loader(self):
+        self.overlay("/usr/lib")
+        for path in Path("/usr/lib").glob("*/libOpenCL.so*"):
+            path.unlink()
+        for conf in Path("/etc/ld.so.conf.d").glob("*cuda*"):
+            conf.unlink()
+        subprocess.run(["ldconfig", "-X"], check=True)
+        assert "libOpenCL.so" not in self.root.run("ldconfig", "-p").stdout
+
+    def add_distro_pocl(self):
+        self.overlay("/usr")
+        for deb in (CACHE / "debs").glob("*.deb"):
+            unpack = 'dpkg-deb --fsys-tarfile "$0" | tar -x -C / --keep-directory-symlink ./usr'
+            subprocess.run(["sh", "-c", unpack, deb], check=True)
+        subprocess.run(["ldconfig", "-X"], check=True)
+        self.register("pocl.icd", "libpocl.so.2")
+
+    def register(self, name, library, folder="/etc/OpenCL/vendors"):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(f"{library}\n")
+
+    def unwired(self, runtime):
+        """The driver of a real runtime that nothing knows about, as another vendor's would be."""
+        root = SCRATCH / "vendor"
+        options = ["--from", CACHE / "packages", "--root", root, "--no-check"]
+        self.root.tool("run", runtime, *options, "--", "true")
+        listed = self.root.tool("list", "--root", root, "--json").json["runtimes"]
+        return next(Path(item["library"]) for item in listed if item["name"] == runtime)

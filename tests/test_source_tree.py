@@ -1,0 +1,35 @@
+"""Rules about the source itself."""
+
+import re
+
+from rig import CACHE, PACKAGES, TOP
+
+LOWEST = ["base", "os"]
+MAY_INCLUDE = {
+    "base": [],
+    "os": ["base"],
+    "catalog": ["base"],
+    **dict.fromkeys(["fetch", "unpack", "store", "probe", "host", "ci"], LOWEST),
+    "wire": [*LOWEST, "store", "host"],
+}
+MAY_INCLUDE["app"] = list(MAY_INCLUDE)
+MAY_INCLUDE["cli"] = list(MAY_INCLUDE)
+LIBRARY_HOMES = {"curl/": "fetch", "archive": "unpack", "openssl/": "os", "unistd.h": "os probe"}
+
+
+def test_includes_go_one_way():
+    sources = list((TOP / "src").rglob("*.[ch]"))
+    assert len(sources) > 50
+    for path in sources:
+        layer, text = path.relative_to(TOP / "src").parts[0], path.read_text()
+        included = set(re.findall(r'#include "(\w+)/', text))
+        assert included <= {layer, *MAY_INCLUDE[layer]}, path
+        for header, homes in LIBRARY_HOMES.items():
+            assert f"#include <{header}" not in text or layer in homes.split(), path
+
+
+def test_the_catalogue_is_what_the_real_packages_give(machine):
+    generator = [CACHE / "venv-catalog/bin/python", "-B", "-m", "cataloggen", "--check"]
+    options = ["--packages", machine.folder("packages", [path.name for path in PACKAGES.iterdir()])]
+    options += ["--output", TOP / "src/catalog/catalog.json"]
+    machine.root.having(PYTHONPATH=TOP / "scripts").run(*generator, *options)

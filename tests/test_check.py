@@ -71,10 +71,12 @@ def test_a_failed_check_undoes_the_wiring(machine, faulty, scope):
     user = faulty("zeros").having(GITHUB_ENV=folder / "env")
     options = ["--scope", scope, "--root", "/srv/root"]
     user.tool("install", "pocl", "--from", PACKAGES, "--no-check", *options)
-    watched = ["/etc", "/srv/root/vendors", "/srv/root/wiring.json", folder / "env"]
+    watched = ["/etc", "/srv/root/merged-vendors", "/srv/root/wiring.json", folder / "env"]
     before = snapshot(*watched)
     catalog = faulty_intel_catalog(folder)
-    result = user.tool("install", "intel", "--from", folder, "--catalog", catalog, *options, status=1)
+    result = user.tool(
+        "install", "intel", "--from", folder, "--catalog", catalog, *options, status=1
+    )
     assert "only zeros" in result.errors[0] and result.stdout == ""
     assert snapshot(*watched) == before
 

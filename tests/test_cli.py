@@ -21,7 +21,9 @@ def test_help_and_the_manual_cover_every_command_and_option(machine):
     assert re.fullmatch(r"ocl-setup \d+\.\d+\.\d+\n", machine.plain.tool("--version").stdout)
     for command in COMMANDS:
         text = machine.plain.tool(command, "--help").stdout
-        assert f"\n  {command} " in overview and f"ocl-setup {command}" in text.split("Examples:")[1]
+        assert (
+            f"\n  {command} " in overview and f"ocl-setup {command}" in text.split("Examples:")[1]
+        )
         assert text == machine.plain.tool("help", command).stdout
         for option in re.findall(r"^  (--[\w-]+)", text, re.M):
             assert f"`{option}" in manual
@@ -44,7 +46,7 @@ def test_usage_errors(machine):
         "check --require opencl": "does not know 'opencl'",
         "check --timeout nan": "number of seconds",
         "check --only": "check does not take --only",
-        "env --shell fsh": "did you mean 'fish'?",
+        "env --shell fihs": "did you mean 'fish'?",
         "list intel": "does not expect 'intel'",
         "uninstall": "RUNTIME... | --all",
         "uninstall intel --all": "RUNTIME... | --all",
@@ -92,7 +94,16 @@ def test_a_log_gets_plain_lines_and_a_summary(machine):
     assert "\033" not in result.stdout + result.stderr
     assert result.stderr.startswith("Fetching intel 2026.2.0")
     labels = re.findall(r"^  (\w+)", result.stdout, re.M)
-    assert labels == ["Device", "Runtime", "Licence", "Loader", "Scope", "Wired", "Variable", "Next"]
+    assert labels == [
+        "Device",
+        "Runtime",
+        "Licence",
+        "Loader",
+        "Scope",
+        "Wired",
+        "Variable",
+        "Next",
+    ]
     last_line = result.stdout.splitlines()[-1]
     assert last_line.startswith('eval "$(')
     quiet = machine.plain.tool("install", "intel", "--quiet")
@@ -101,7 +112,7 @@ def test_a_log_gets_plain_lines_and_a_summary(machine):
 
 def test_env_survives_each_shell(machine):
     user = machine.root.having(OCL_SETUP_ROOT=ODD_ROOT)
-    wanted = f"{ODD_ROOT}/vendors"
+    wanted = f"{ODD_ROOT}/merged-vendors"
     last_line = user.tool(*QUICK, "--scope", "job").stdout.splitlines()[-1]
     shell = machine.root.after(last_line)
     assert shell.env["OCL_ICD_VENDORS"] == wanted and shell.computes() == [POCL]
@@ -128,8 +139,11 @@ def test_later_ci_steps_get_the_variables(machine, system):
     printed = user.tool(*QUICK, "--scope", "job", "--root", "/srv/50% off").stdout
     assert "eval" not in printed
     if system == "github":
-        assert file.read_text() == "EARLIER=1\nOCL_ICD_VENDORS=/srv/50% off/vendors\n"
+        assert file.read_text() == "EARLIER=1\nOCL_ICD_VENDORS=/srv/50% off/merged-vendors\n"
     elif system == "circle":
         assert POCL in user.run("bash", "-c", "clinfo -l").stdout
     else:
-        assert "##vso[task.setvariable variable=OCL_ICD_VENDORS]/srv/50%AZP25 off/vendors\n" in printed
+        assert (
+            "##vso[task.setvariable variable=OCL_ICD_VENDORS]/srv/50%AZP25 off/merged-vendors\n"
+            in printed
+        )

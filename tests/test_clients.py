@@ -97,5 +97,7 @@ def test_intel_goes_to_var_tmp_when_the_home_has_a_space_too(machine):
 
 def test_pocl_in_a_root_longer_than_its_prefix_allows(machine):
     user = machine.plain.having(OCL_SETUP_ROOT=machine.plain.home / ("a" * 200) / ("b" * 100))
-    assert user.tool("install", "pocl", "--from", PACKAGES, "--json").json["runtimes"][0]["diverted"]
+    assert user.tool("install", "pocl", "--from", PACKAGES, "--json").json["runtimes"][0][
+        "diverted"
+    ]
     assert user.with_env().computes() == [PLATFORMS["pocl"]]

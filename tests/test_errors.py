@@ -38,7 +38,9 @@ def test_a_wrong_digest(machine, runtime, damage):
         }[damage]
     )
     with Server(folder) as server:
-        refused(machine.runner, "--from", server.url, status=4, saying=f"{victim} is not the expected")
+        refused(
+            machine.runner, "--from", server.url, status=4, saying=f"{victim} is not the expected"
+        )
         machine.root.tool("fetch", runtime, "--from", server.url, "--to", "/srv/saved", status=4)
     assert os.listdir("/srv/saved") == []
 
@@ -49,8 +51,12 @@ def test_a_wrong_digest_for_a_url(machine):
 
 
 def test_unknown_runtime_and_version(machine, server):
-    refused(machine.root, "intle", status=2, saying="unknown runtime 'intle'; did you mean 'intel'?")
-    result = refused(machine.root, "intel@1999", "--from", server.url, status=2, saying="intel@1999")
+    refused(
+        machine.root, "intle", status=2, saying="unknown runtime 'intle'; did you mean 'intel'?"
+    )
+    result = refused(
+        machine.root, "intel@1999", "--from", server.url, status=2, saying="intel@1999"
+    )
     assert "2026.2.0, 2025.3.2" in result.stderr
     refused(machine.root, "intel@../x", status=2, saying="not a version")
     refused(machine.root, "pocl@6", "pocl@7", status=2, saying="named twice")
@@ -72,7 +78,9 @@ def test_unreachable_sources(machine, server):
 
 def test_unwritable_roots(machine, server):
     source = ["--from", server.url]
-    refused(machine.plain, *source, "--root", "/usr/ocl", status=5, saying="cannot write to the root")
+    refused(
+        machine.plain, *source, "--root", "/usr/ocl", status=5, saying="cannot write to the root"
+    )
     refused(machine.root, *source, "--root", "/etc/passwd/x", status=5, saying="/etc/passwd/x")
     refused(machine.plain.having(HOME="/usr"), *source, status=5, saying="/usr/.local/share")
     machine.mount("-t", "tmpfs", "-o", "ro,mode=755", "tmpfs", at=machine.folder("readonly"))
@@ -155,5 +163,6 @@ def test_a_damaged_receipt_is_replaced_and_a_newer_one_is_kept(machine):
     machine.root.tool(*install)
     assert receipt.read_text() == text
     receipt.write_text('{"format": 99}')
-    assert "format 99" in machine.root.tool(*install, status=2).errors[0]
+    for command in (install, ["uninstall", "--all"]):
+        assert "format 99" in machine.root.tool(*command, status=2).errors[0]
     assert receipt.read_text() == '{"format": 99}'

@@ -60,6 +60,8 @@ def test_no_client_and_no_source(machine, bare):
 def test_a_missing_host_library_is_named_before_any_download(machine, bare, server):
     for path in bare.glob("usr/lib/*/libstdc++*"):
         path.unlink()
-    result = machine.root.run("chroot", bare, "/ocl-setup", "install", "--from", server.url, status=1)
+    result = machine.root.run(
+        "chroot", bare, "/ocl-setup", "install", "--from", server.url, status=1
+    )
     assert "libstdc++.so.6" in result.errors[0] and "libstdc++6" in result.stderr
-    assert server.requests == []
+    assert server.downloads() == []

@@ -33,6 +33,12 @@ def index(machine):
         yield url.replace("//", f"//me:{SECRET}@") + "/simple"
 
 
+def with_micromamba(user, server):
+    mirrors = f"mirrored_channels:\n  conda-forge: [{server.url}/conda-forge]\n"
+    (user.home / ".condarc").write_text(f"channel_alias: {server.url}\n{mirrors}")
+    return user.having(PATH="/srv/bin/mamba")
+
+
 def catalog_without(machine, runtime, version):
     def drop(runtimes):
         releases = runtimes[runtime]["releases"]
@@ -43,7 +49,9 @@ def catalog_without(machine, runtime, version):
 
 def test_pep_503_index_with_credentials(machine, index):
     user = machine.plain
-    wrong = user.tool("install", "intel", "--from", index.replace("me:", "you:"), "--json", status=3)
+    wrong = user.tool(
+        "install", "intel", "--from", index.replace("me:", "you:"), "--json", status=3
+    )
     assert "HTTP status 403" in wrong.errors[0] or "HTTP status 401" in wrong.errors[0]
     plan = user.tool("install", "--from", index, "--dry-run")
     result = user.tool("install", "--from", index, "--verbose", "--json")
@@ -85,7 +93,9 @@ def test_conda_channel(machine):
 def test_an_unlisted_wheel_version_is_resolved_fetched_and_installed_offline(machine, index):
     catalog = ["--catalog", catalog_without(machine, "intel", "2025.3.2")]
     machine.root.tool("fetch", "intel@2025.3.2", "--from", index, "--to", "/srv/saved", *catalog)
-    result = machine.root.tool("install", "intel@2025.3.2", "--from", "/srv/saved", "--json", *catalog)
+    result = machine.root.tool(
+        "install", "intel@2025.3.2", "--from", "/srv/saved", "--json", *catalog
+    )
     assert installed(result) == ("intel", "2025.3.2", "wheel", True) and "untested" in result.stderr
     assert machine.plain.computes() == [INTEL]
 
@@ -93,11 +103,13 @@ def test_an_unlisted_wheel_version_is_resolved_fetched_and_installed_offline(mac
 @pytest.mark.parametrize("route", ["--from", "client"])
 def test_an_unlisted_conda_version_is_solved(machine, route):
     catalog = catalog_without(machine, "pocl", "6.0")
-    make_channel(machine.folder("conda") / "conda-forge", files_of("pocl", "6.0") + files_of("pocl"))
+    make_channel(
+        machine.folder("conda") / "conda-forge", files_of("pocl", "6.0") + files_of("pocl")
+    )
     with Server("/srv/conda") as server:
         user = machine.root.having(OCL_SETUP_FROM=f"{server.url}/conda-forge")
         if route == "client":
-            user = machine.root.having(PATH="/srv/bin/mamba", CONDA_CHANNEL_ALIAS=server.url)
+            user = with_micromamba(machine.root, server)
         result = user.tool("install", "pocl@6.0", "--catalog", catalog, "--json")
         assert "unknown version" in user.tool("install", "pocl@99", status=2).errors[0]
     assert installed(result) == ("pocl", "6.0", "conda", True)
@@ -107,7 +119,9 @@ def test_an_unlisted_conda_version_is_solved(machine, route):
 def test_pip_as_the_client(machine, index):
     user = machine.plain.having(PATH=f"{VENV}/bin", PIP_INDEX_URL=index)
     result = user.tool("install", "--verbose", "--json")
-    assert installed(result) == ("intel", "2026.2.0", "wheel", False) and "from pip" in result.stderr
+    assert (
+        installed(result) == ("intel", "2026.2.0", "wheel", False) and "from pip" in result.stderr
+    )
     assert machine.plain.with_env().computes() == [INTEL]
     catalog = catalog_without(machine, "intel", "2025.3.2")
     unlisted = user.tool("install", "intel@2025.3.2", "--catalog", catalog, "--json")
@@ -123,7 +137,7 @@ def test_pip_as_the_client(machine, index):
 def test_micromamba_as_the_client(machine, runtime, platform):
     make_channel(machine.folder("conda") / "conda-forge", files_of(runtime, origin="conda"))
     with Server("/srv/conda") as server:
-        user = machine.plain.having(PATH="/srv/bin/mamba", CONDA_CHANNEL_ALIAS=server.url)
+        user = with_micromamba(machine.plain, server)
         result = user.tool("install", runtime, "--json")
     assert installed(result)[2] == "conda" and "from micromamba" in result.stderr
     assert machine.plain.with_env().computes() == [platform]
@@ -189,7 +203,10 @@ def repack_as_oclcpuexp(folder):
                 if file.startswith("tbb") and name.count(".") == 3:
                     tbb[f"{tbb_lib}/{name}"] = wheel.read(path)
                     tbb[f"{tbb_lib}/{name.rsplit('.', 1)[0]}"] = name
-                elif not file.startswith("tbb") and name not in ("libintelocl.so", "libcommon_clang.so"):
+                elif not file.startswith("tbb") and name not in (
+                    "libintelocl.so",
+                    "libcommon_clang.so",
+                ):
                     runtime[f"x64/{name}"] = wheel.read(path)
     (driver,) = [name for name in runtime if "libintelocl.so.2" in name]
     runtime["x64/libintelocl.so"] = os.path.basename(driver)
@@ -221,7 +238,9 @@ def test_url_with_the_oclcpuexp_and_onetbb_layouts(machine):
 def test_fetch_saves_verified_files_once(machine, server):
     command = ["fetch", "intel@2025", SMALL, "--from", server.url, "--to", "/srv/saved", "--json"]
     files = machine.root.tool(*command).json["files"]
-    assert sorted(os.listdir("/srv/saved")) == sorted(files_of("intel", "2025.3.2") + files_of("pocl", "6.0"))
+    assert sorted(os.listdir("/srv/saved")) == sorted(
+        files_of("intel", "2025.3.2") + files_of("pocl", "6.0")
+    )
     assert all(sha256(f"/srv/saved/{item['file']}") == item["sha256"] for item in files)
     Path("/srv/saved", files[2]["file"]).write_text("damaged")
     server.requests.clear()

@@ -54,7 +54,9 @@ def test_ci_without_sudo_rights_takes_job_scope(machine):
 
 def test_system_wiring_never_points_into_a_shared_folder(machine):
     options = ["install", "pocl", *QUICK, "--root", "/opt/tools"]
-    assert "can write /opt" in machine.runner.tool(*options, "--scope", "system", status=5).errors[0]
+    assert (
+        "can write /opt" in machine.runner.tool(*options, "--scope", "system", status=5).errors[0]
+    )
     result = machine.runner.tool(*options, "--json")
     assert result.json["scope"] == "job" and "can write /opt" in result.stderr
     assert not Path("/etc/OpenCL").exists()
@@ -72,7 +74,11 @@ def test_earlier_drivers_stay_visible_unless_only(machine, who, where):
     elif where == "conda":
         prefix = CACHE / "conda-pyopencl"
         machine.overlay(prefix)
-        user, folder, client = user.having(CONDA_PREFIX=prefix), prefix / "etc/OpenCL/vendors", "conda"
+        user, folder, client = (
+            user.having(CONDA_PREFIX=prefix),
+            prefix / "etc/OpenCL/vendors",
+            "conda",
+        )
     else:
         value = {"folder": folder, "file": f"{folder}/vendor.icd", "library": library}[where]
         user = user.having(OCL_ICD_VENDORS=value)
@@ -171,7 +177,10 @@ def test_verify_repairs_a_damaged_tree(machine):
     header = Path(tree, "share/pocl/include/_kernel.h")
     content = header.read_bytes()
     header.write_bytes(b"#" * len(content))
-    assert "_kernel.h is missing or damaged" in machine.root.tool("install", "pocl", *QUICK, "--verify").stderr
+    assert (
+        "_kernel.h is missing or damaged"
+        in machine.root.tool("install", "pocl", *QUICK, "--verify").stderr
+    )
     assert header.read_bytes() == content
     header.unlink()
     machine.root.tool("install", "pocl", *QUICK)
@@ -216,3 +225,23 @@ def test_run_gives_one_command_one_runtime(machine):
     user.tool(*run, "no-such-command", status=127)
     for mistake in (["nvidia"], ["--wrong"], ["pocl@6", "--offline"], ["--require", "cl_no_such"]):
         assert user.tool("run", *mistake, "--", "echo", "ran", status=125).stdout == ""
+
+
+def test_a_root_that_holds_the_users_own_files_loses_none(machine):
+    root = machine.plain.home
+    for name in ("vendors/mine.icd", "runtimes/jvm/notes", "receipts/jvm.json", "loader/notes"):
+        machine.plain.run("install", "-D", "/etc/passwd", root / name)
+    before = snapshot(*root.iterdir())
+    user = machine.plain.having(OCL_SETUP_ROOT=root)
+    user.tool("install", "pocl@6", *QUICK, "--only")
+    user.tool("uninstall", "--all")
+    assert before.items() <= snapshot(root).items()
+
+
+def test_what_a_killed_install_left_is_cleared(machine):
+    machine.root.tool("install", "pocl@6", *QUICK)
+    root = Path("/var/lib/ocl-setup")
+    (root / "receipts/pocl-6.0.json").unlink()
+    (root / "runtimes/.stage-pocl-7.1/lib").mkdir(parents=True)
+    machine.root.tool("uninstall", "--all")
+    assert not root.exists() and not Path("/etc/OpenCL").exists()

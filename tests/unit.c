@@ -44,14 +44,16 @@ static void test_paths(void)
     LIST_EACH (const char, path, &outside)
         EXPECT(!path_is_confined(path));
     EXPECT(path_is_confined("a/..b/.c/...") && !path_is_confined(""));
-    EXPECT(path_within("/r/pocl-7.1/lib", "/r/pocl-7.1") && !path_within("/r/pocl-7.10", "/r/pocl-7.1"));
+    EXPECT(path_within("/r/pocl-7.1/lib", "/r/pocl-7.1") &&
+           !path_within("/r/pocl-7.10", "/r/pocl-7.1"));
     EXPECT(str_glob("lib/*.so", "lib/a.so") && !str_glob("lib/*.so", "lib/b/a.so"));
     EXPECT(str_glob("**a.so", "lib/b/a.so"));
 }
 
 static void test_text(void)
 {
-    EXPECT_TEXT(text_redact("at https://me:p@ss/w@x.test/simple now"), "at https://***@x.test/simple now");
+    EXPECT_TEXT(text_redact("at https://me:p@ss/w@x.test/simple now"),
+                "at https://***@x.test/simple now");
     EXPECT_TEXT(text_redact("http://x.test/t/secret/main?key=1"), "http://x.test/t/***/main?***");
     EXPECT_TEXT(text_redact("intel@2025 in /a/t/b"), "intel@2025 in /a/t/b");
     EXPECT_TEXT(text_inert(" ::error::x\n\033[1m##[y]\xff"), ">  ::error::x  [1m## [y]?");
@@ -68,7 +70,8 @@ static void test_links(void)
     EXPECT_TEXT(http_follow(page, "http://x.test/a.whl"), "http://x.test/a.whl");
     EXPECT(!http_follow(page, "file:///etc/passwd"));
 
-    struct list links = wheel_index_parse("<A HREF='a%2Bb.whl?x=1&amp;y=2#md5=1'>a</A><a href=c.whl>");
+    struct list links =
+        wheel_index_parse("<A HREF='a%2Bb.whl?x=1&amp;y=2#md5=1'>a</A><a href=c.whl>");
     EXPECT(links.count == 2);
     const struct wheel_link *link = links.items[0];
     EXPECT_TEXT(link->file, "a+b.whl");
@@ -92,11 +95,14 @@ static const char *solve(const char *version)
     };
     struct list records = {0}, seeds = str_split("app", " "), names = {0};
     for (size_t i = 0; i < COUNT(RECORDS); i++)
-        list_add(&records, cJSON_Parse(str_format("{\"name\":\"%s\",\"version\":\"%s\",\"build\":\"0\",\"depends\":[%s]}",
-                                                  RECORDS[i][0], RECORDS[i][1], RECORDS[i][2])));
+        list_add(&records,
+                 cJSON_Parse(str_format(
+                     "{\"name\":\"%s\",\"version\":\"%s\",\"build\":\"0\",\"depends\":[%s]}",
+                     RECORDS[i][0], RECORDS[i][1], RECORDS[i][2])));
     struct list chosen = conda_solve(&records, &seeds, version);
     LIST_EACH (const cJSON, record, &chosen)
-        list_add(&names, str_format("%s=%s", json_text(record, "name"), json_text(record, "version")));
+        list_add(&names,
+                 str_format("%s=%s", json_text(record, "name"), json_text(record, "version")));
     return str_join(&names, " ");
 }
 
@@ -112,7 +118,8 @@ static const char *scope(enum scope wanted, enum privilege privilege, const char
     bool system = false;
     const char *why_not = NULL;
     struct err e = {0};
-    if (!scope_decide(&(struct scope_facts){wanted, privilege, "/opt/r", unsafe}, &system, &why_not, &e))
+    if (!scope_decide(&(struct scope_facts){wanted, privilege, "/opt/r", unsafe}, &system, &why_not,
+                      &e))
         return str_format("exit %d", e.kind);
     return system ? "system" : why_not ? "job, explained" : "job";
 }

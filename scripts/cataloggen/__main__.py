@@ -80,7 +80,9 @@ def main() -> None:
         releases = [release for runtime in RUNTIMES for release in runtime.releases]
         download([p for release in releases for p in release.packages], options.packages)
         return
-    text = render({"format": 1, "runtimes": [runtime_record(r, options.packages) for r in RUNTIMES]})
+    text = render(
+        {"format": 1, "runtimes": [runtime_record(r, options.packages) for r in RUNTIMES]}
+    )
     if not options.check:
         options.output.write_text(text)
     elif options.output.read_text() != text:

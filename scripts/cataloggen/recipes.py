@@ -107,7 +107,7 @@ INTEL = Runtime(
     name="intel",
     title="Intel CPU Runtime for OpenCL",
     licence="Intel End User License Agreement for Developer Tools",
-    traits={"no_spaces": True, "archive_library": "**libintelocl.so*"},
+    traits={"unfit_characters": " \t", "archive_library": "**libintelocl.so*"},
     releases=[
         intel_wheels("2026.2.0", tbb="2023.2.0"),
         Release(
@@ -158,26 +158,27 @@ INTEL = Runtime(
     ],
 )
 
-# A process holds one library for each soname. Under their own names, this PoCL's device modules
-# would bind to a distribution's libpocl in the same process, or the other way round.
-POCL_NAMES = {"libpocl.so.2": "libpocl.so.o", "libpocl-devices-basic.so": "libpocl-devices-basic.os"}
-POCL_DERIVED: list[Json] = [
-    {
-        "kind": "patch",
-        "from": "pristine/libpocl.so.*",
-        "to": "lib/libpocl.so.o",
-        "prefix": True,
-        "rename": POCL_NAMES,
-    },
-    *[
-        {"kind": "patch", "from": f"pristine/{name}", "to": to, "rename": POCL_NAMES}
-        for name, to in (
-            ("libpocl-devices-basic.so", "lib/pocl/libpocl-devices-basic.so"),
-            ("libpocl-devices-pthread.so", "lib/pocl/libpocl-devices-pthread.so"),
-        )
-    ],
-    CONDA_LOADER,
-]
+
+def pocl_derived(*clashing: str) -> list[Json]:
+    """A process holds one library for each soname. Under their own names, this PoCL's parts would
+    bind to those of a distribution's PoCL in the same process, or the other way round."""
+    private = {
+        name: name[:-1] + "x" for name in ("libpocl.so.2", "libpocl-devices-basic.so", *clashing)
+    }
+    places = {
+        f"libpocl-devices-{name}.so": f"lib/pocl/libpocl-devices-{name}.so"
+        for name in ("basic", "pthread")
+    }
+    places |= {name: f"lib/{private[name]}" for name in clashing}
+    patch = {"kind": "patch", "rename": private}
+    return [
+        patch | {"from": "pristine/libpocl.so.*", "to": POCL_LIBRARY, "prefix": True},
+        *[patch | {"from": f"pristine/{name}", "to": to} for name, to in places.items()],
+        CONDA_LOADER,
+    ]
+
+
+POCL_LIBRARY = "lib/libpocl.so.x"
 POCL_RULES: Rules = [
     ("lib/libpocl.so.*.*", "pristine/"),
     ("lib/libpocl.so*", ""),
@@ -189,7 +190,9 @@ POCL_RULES: Rules = [
 LINKER = conda("ld_impl_linux-64=2.44=h1423503_1", ("bin/*-ld", "bin/"))
 
 
-def pocl(version: str, core: str, minimal: str, cpu: str, *packages: Package) -> Release:
+def pocl(
+    version: str, core: str, minimal: str, cpu: str, *packages: Package, derived: list[Json]
+) -> Release:
     everything = [
         conda(f"pocl-core={version}={core}", *POCL_RULES),
         conda(f"pocl-cpu-minimal={version}={minimal}", *POCL_RULES),
@@ -203,13 +206,14 @@ def pocl(version: str, core: str, minimal: str, cpu: str, *packages: Package) ->
         OCL_ICD,
     ]
     licence = "licenses/pocl-core"
-    return Release(version, "conda", "lib/libpocl.so.o", licence, everything, POCL_DERIVED)
+    return Release(version, "conda", POCL_LIBRARY, licence, everything, derived)
 
 
 POCL = Runtime(
     name="pocl",
     title="PoCL",
     licence="MIT; its libraries and linker have their own",
+    traits={"unfit_characters": '"'},
     releases=[
         pocl(
             "7.1",
@@ -223,6 +227,7 @@ POCL = Runtime(
             libraries("libhwloc=2.12.2=default_hafda6a7_1000", "libhwloc.so.*"),
             libraries("libxml2-16=2.15.4=hbdfff7e_1", "libxml2.so.*"),
             libraries("libjpeg-turbo=3.2.0=hb03c661_1", "libturbojpeg.so.*"),
+            derived=pocl_derived(),
         ),
         pocl(
             "6.0",
@@ -230,13 +235,17 @@ POCL = Runtime(
             "h1f99690_3",
             "h86698c3_3",
             libraries("libllvm15=15.0.7=ha7bfdaf_5", "libLLVM-15.so"),
-            libraries("libclang-cpp15=15.0.7=default_h127d8a8_5", "libclang-cpp.so.*"),
+            conda(
+                "libclang-cpp15=15.0.7=default_h127d8a8_5", ("lib/libclang-cpp.so.15", "pristine/")
+            ),
             libraries("libllvmspirv15=15.0.5=h629725b_0", "libLLVMSPIRVLib.so.*"),
             conda("llvm-spirv-15=15.0.5=h629725b_0", ("bin/llvm-spirv-*", "bin/")),
             libraries("libhwloc=2.11.2=default_h3d81e11_1002", "libhwloc.so.*"),
             libraries("libxml2=2.13.9=h04c0eec_0", "libxml2.so.*"),
             libraries("icu=75.1=he02047a_0", "libicuuc.so.*", "libicudata.so.*"),
             libraries("liblzma=5.8.3=hb03c661_1", "liblzma.so.*"),
+            # Debian 12's PoCL has this Clang too, on an LLVM with another soname.
+            derived=pocl_derived("libclang-cpp.so.15"),
         ),
     ],
     untested=[

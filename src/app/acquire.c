@@ -19,22 +19,14 @@ bool acquire_open(const struct app *app, const struct store *store, struct err *
            (store_lock(store->actor, store->root, app->events, e) && store_sweep(store, e));
 }
 
-static bool path_suits(const struct runtime *runtime, const struct release *release,
-                       const char *tree)
-{
-    LIST_EACH (const struct derived, derived, &release->derived)
-        if (derived->prefix && strlen(tree) > PREFIX_ROOM)
-            return false;
-    return !runtime->no_spaces || !strpbrk(tree, " \t");
-}
-
 /* A link does not help a runtime that dislikes its path, so the tree itself goes elsewhere. */
 static bool place_tree(const struct runtime *runtime, const struct store *store, bool system,
                        struct receipt *receipt, struct err *e)
 {
     const char *id = release_id(&receipt->release);
     receipt->tree = receipt_usual_tree(store->root, id);
-    if (path_suits(runtime, &receipt->release, receipt->tree))
+    const char *problem = choose_path_problem(runtime, &receipt->release, receipt->tree);
+    if (!problem)
         return true;
     struct list homes = system ? str_split(SYSTEM_ROOT, ":") : host_job_roots();
     list_add(&homes, str_format("/var/tmp/ocl-setup-%lu", sys_user()));
@@ -42,13 +34,12 @@ static bool place_tree(const struct runtime *runtime, const struct store *store,
         const char *folder = fs_resolve(path_join(home, "diverted"));
         receipt->tree = str_format("%s/%s-%.12s", folder, id, sha256_of_text(store->root));
         receipt->diverted = true;
-        if (path_suits(runtime, &receipt->release, receipt->tree) && !fs_unsafe_part(folder) &&
-            (store->actor.sudo || fs_can_write(folder)))
+        if (!choose_path_problem(runtime, &receipt->release, receipt->tree) &&
+            !fs_unsafe_part(folder) && (store->actor.sudo || fs_can_write(folder)))
             return true;
     }
-    err_set(e, ERR_DISK, "%s cannot run below %s, and no other folder of yours suits it", id,
-            store->root);
-    return err_fix(e, "pass a short --root with no space in it");
+    err_set(e, ERR_DISK, "%s cannot run in %s, and no other folder of yours suits it", id, problem);
+    return err_fix(e, "pass another --root");
 }
 
 static bool unpack_sink(void *unpacker, const struct package *package, struct stream *bytes,

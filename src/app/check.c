@@ -37,6 +37,7 @@ static struct verdict *judge_device(const struct app *app, const struct device *
         const char *message =
             str_format("%s (%s): %s%s", device->name, device->platform->library,
                        test->cxx ? "in a C++ program, " : "", test->outcome.message);
+        verdict->tests_failed = true;
         verdict->failure =
             (struct err){ERR_CHECK, with_log(message, test->outcome.log), fix_for(test, device)};
         return verdict;
@@ -135,8 +136,13 @@ static bool judge(const struct probe *probe, const struct check *check,
             return true;
         failed = failed ? failed : verdict;
     }
-    return failed ? err_store(e, failed->failure)
-                  : explain_no_device(probe, &check->listing, expected, e);
+    if (!failed)
+        return explain_no_device(probe, &check->listing, expected, e);
+    *e = failed->failure;
+    if (check->listing.platforms.count > 1 && failed->tests_failed)
+        err_fix(e, "%s. Drivers can also clash: `ocl-setup install --only` hides the others",
+                e->fix);
+    return false;
 }
 
 static bool check_with(const struct app *app, const struct probe *probe,
@@ -210,7 +216,7 @@ bool app_check(struct app *app, struct check *out, struct err *e)
     bool unseen = !out->listing.outcome.fault || out->listing.outcome.fault == FAULT_NO_LOADER;
     if (driver && !driver->system && unseen &&
         (expectations.count || !out->listing.platforms.count) &&
-        !str_equal(sys_env("OCL_ICD_VENDORS"), path_join(root, "vendors")))
+        !str_equal(sys_env("OCL_ICD_VENDORS"), wiring_vendors(root)))
         err_fix(e, "%s is installed, but this shell lacks its variables: %s", driver->runtime,
                 app_eval_command(root));
     return false;

@@ -14,6 +14,7 @@ struct expectation {
 struct verdict {
     const struct device *device;
     struct err failure; /* ERR_NONE if the device passed */
+    bool tests_failed;  /* as opposed to --require */
 };
 
 struct check {

@@ -3,6 +3,9 @@
 #include "fetch/http.h"
 #include "host/libraries.h"
 #include "os/fs.h"
+#include "store/derive.h"
+
+#include <string.h>
 
 enum { PIN_FORMAT = 1 };
 
@@ -28,6 +31,18 @@ const char *choose_pin_text(const struct release *release)
     cJSON_AddNumberToObject(json, "format", PIN_FORMAT);
     cJSON_AddItemToObject(json, "release", release_to_json(release));
     return json_print(json);
+}
+
+const char *choose_path_problem(const struct runtime *runtime, const struct release *release,
+                                const char *tree)
+{
+    const char *unfit = runtime->unfit_characters ? strpbrk(tree, runtime->unfit_characters) : NULL;
+    if (unfit)
+        return *unfit == ' ' ? "a path with a space" : str_format("a path with '%c'", *unfit);
+    LIST_EACH (const struct derived, derived, &release->derived)
+        if (derived->prefix && strlen(tree) > PREFIX_ROOM)
+            return str_format("a path longer than %d bytes", PREFIX_ROOM);
+    return NULL;
 }
 
 /* A tree of the same version from another origin will do; one with other pins will not. */
@@ -62,6 +77,7 @@ static bool take_installed(struct search *search, const struct release *release)
             say_warning(app->events, "%s/%s is missing or damaged; installing %s again",
                         receipt->tree, damage, id);
         else if (!has_other_pins(&receipt->release, release) &&
+                 !choose_path_problem(search->request->runtime, &receipt->release, receipt->tree) &&
                  (!chooser->need_loader || receipt_loader(receipt))) {
             search->choice->installed = receipt;
             return search->found = true;
@@ -226,6 +242,7 @@ bool choose(const struct chooser *chooser, const struct request *request, struct
 {
     struct search search = {chooser, request, .choice = out};
     *out = (struct choice){.runtime = request->runtime};
-    bool ok = chooser->app->options->urls.count ? choose_archives(&search, e) : choose_version(&search, e);
+    bool ok = chooser->app->options->urls.count ? choose_archives(&search, e)
+                                                : choose_version(&search, e);
     return search.newer.kind ? err_store(e, search.newer) : ok;
 }

@@ -23,6 +23,10 @@ struct choice {
 bool choose(const struct chooser *chooser, const struct request *request, struct choice *out,
             struct err *e);
 
+/* Why a runtime could not work in a tree at that path, or NULL. */
+const char *choose_path_problem(const struct runtime *runtime, const struct release *release,
+                                const char *tree);
+
 /* The file in which `fetch` pins a version that the catalogue lacks. */
 const char *choose_pin_file(const struct release *release);
 const char *choose_pin_text(const struct release *release);

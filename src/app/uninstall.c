@@ -42,9 +42,17 @@ static bool plan_removal(const struct app *app, const char *root, bool lock, str
     out->after = out->before;
     out->ids = (struct list){0};
     struct list ids = receipt_ids(root);
-    LIST_EACH (const char, id, &ids)
-        if (is_named(app, id))
+    LIST_EACH (const char, id, &ids) {
+        if (!is_named(app, id))
+            continue;
+        struct receipt receipt;
+        bool readable = receipt_read(root, id, &receipt, e);
+        if (!readable && e->kind == ERR_USAGE)
+            return false;
+        /* A file that we cannot read is ours to remove only if it has a tree of ours. */
+        if (readable || is_runtime_tree(receipt_usual_tree(root, id)))
             list_add(&out->ids, id);
+    }
     out->system = drop_named(app, root, &out->after.system);
     out->any = drop_named(app, NULL, &out->after.root) || out->system || out->ids.count;
     return true;

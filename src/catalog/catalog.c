@@ -45,7 +45,7 @@ static bool runtime_parse(const cJSON *json, struct runtime *out, struct err *e)
         .name = json_text(json, "name"),
         .title = json_text(json, "title"),
         .licence = json_text(json, "licence"),
-        .no_spaces = json_flag(json, "no_spaces"),
+        .unfit_characters = json_text(json, "unfit_characters"),
         .archive_library = json_text(json, "archive_library"),
         .known_bad = json_get(json, "known_bad"),
     };

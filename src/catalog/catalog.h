@@ -6,11 +6,11 @@
 
 struct runtime {
     const char *name, *title, *licence;
-    bool no_spaces;              /* it does not work below a path that has a space */
-    const char *archive_library; /* how to recognise its driver in an archive, or NULL */
-    struct list releases;        /* struct release, newest first */
-    struct list recipes;         /* struct recipe */
-    const cJSON *known_bad;      /* version -> reason */
+    const char *unfit_characters; /* it does not work below a path with one of these; or NULL */
+    const char *archive_library;  /* how to recognise its driver in an archive, or NULL */
+    struct list releases;         /* struct release, newest first */
+    struct list recipes;          /* struct recipe */
+    const cJSON *known_bad;       /* version -> reason */
 };
 
 /* How to make a release of a version that the catalogue lacks. */

@@ -100,7 +100,7 @@ static bool take_option(const struct list *words, size_t *at, struct invocation 
     if (!option->value && value)
         return err_set(e, ERR_USAGE, "%s takes no value", name);
     list_add(seen, option);
-    return store_option(option, value, &out->options, e);
+    return store_option(option, value ? value : "", &out->options, e);
 }
 
 static void add_runtimes(struct options *options, const char *word)

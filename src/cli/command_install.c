@@ -38,9 +38,10 @@ static void show_runtime(const struct acquired *acquired, bool dry_run)
                   origin_name(release->origin), release->untested ? ", untested" : "",
                   acquired->fresh ? "" : ", already installed");
     console_field("", "%s", receipt->tree);
-    if (receipt->diverted)
-        console_field("", "outside the root, since it cannot run in a path %s",
-                      acquired->runtime->no_spaces ? "with a space" : "that long");
+    const char *usual = receipt_usual_tree(receipt->root, release_id(release));
+    const char *problem = choose_path_problem(acquired->runtime, release, usual);
+    if (receipt->diverted && problem)
+        console_field("", "outside the root, since it cannot run in %s", problem);
     LIST_EACH (const struct download, download, &acquired->downloads)
         if (dry_run)
             console_field("Fetch", "%s",

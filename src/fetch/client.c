@@ -49,7 +49,9 @@ bool client_run(const struct client *client, struct proc *proc, struct err *e)
         return true;
     } else {
         err_set(e, ERR_DOWNLOAD, "%s %s:\n%s", client->name,
-                proc->timed_out ? "timed out" : "failed",
+                proc->timed_out ? "timed out"
+                : proc->signal  ? "crashed"
+                                : "failed",
                 text_last_lines(*proc->log ? proc->log : proc->output, 4));
     }
     return err_fix(e, "repair %s's index settings, or pass --from URL or --from DIR", client->name);

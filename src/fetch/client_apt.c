@@ -43,7 +43,8 @@ static void read_files(const char *output, struct list *packages)
     }
 }
 
-static bool ask(const struct client *apt, struct proc *proc, const struct list *names, struct err *e)
+static bool ask(const struct client *apt, struct proc *proc, const struct list *names,
+                struct err *e)
 {
     list_extend(&proc->argv, names);
     return client_run(apt, proc, e) ||
@@ -62,11 +63,12 @@ static bool apt_resolve(const struct client *apt, const struct lookup *lookup,
     struct list names = {0}, lines = str_split(plan.output, "\n");
     LIST_EACH (const char, line, &lines) {
         struct list words = str_split(line, " ");
-        if (str_starts(line, "Inst ") && words.count > 1 && str_glob_any(&lookup->names, words.items[1]))
+        if (str_starts(line, "Inst ") && words.count > 1 &&
+            str_glob_any(&lookup->names, words.items[1]))
             list_add(&names, words.items[1]);
     }
     LIST_EACH (const char, seed, &lookup->seeds)
-            str_list_once(&names, seed);
+        str_list_once(&names, seed);
     if (!ask(apt, &files, &names, e))
         return false;
     read_files(files.output, packages);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "fetch/conda_index.h"
+#include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
 
@@ -10,8 +11,13 @@
 static struct proc create_command(const struct client *conda, const char *target)
 {
     struct proc proc = client_command(conda);
-    proc_args(&proc, "create", "--yes", "--quiet", "--prefix", path_join(conda->folder, "unused"),
-              "--override-channels", "--channel", "conda-forge", NULL);
+    /* Nothing is installed there, but an earlier call leaves a folder that the next one refuses. */
+    const char *prefix = path_join(conda->folder, "unused");
+    fs_drop_scratch(prefix);
+    list_add(&proc.env, "CONDA_REGISTER_ENVS=false");
+    list_add(&proc.env, "MAMBA_REGISTER_ENVS=false");
+    proc_args(&proc, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel",
+              "conda-forge", NULL);
     list_add(&proc.env, str_format("CONDA_PKGS_DIRS=%s", path_join(conda->folder, "pkgs")));
     list_add(&proc.env, str_format("CONDA_SUBDIR=%s", conda_subdir(target)));
     if (!sys_env("MAMBA_ROOT_PREFIX") && str_equal(conda->name, "micromamba"))

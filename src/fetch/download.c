@@ -51,7 +51,8 @@ static bool hashed_read(struct stream *self, const void **data, size_t *size, st
         job->ended = !*size;
         job->size += *size;
         sha256_add(job->hash, *data, *size);
-        batch->events->progress(batch->events, batch->done += *size, batch->total, false);
+        uint64_t done = atomic_fetch_add(&batch->done, *size) + *size;
+        batch->events->progress(batch->events, done, batch->total, false);
         if (job->size > (expected ? expected : UNKNOWN_SIZE_LIMIT))
             mismatch(job, "it is too large", &job->error);
     }

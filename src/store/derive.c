@@ -7,10 +7,7 @@
 
 static char *find_bytes(const struct buf *in, char *from, const char *bytes, size_t size)
 {
-    for (char *end = in->data + in->size; (size_t)(end - from) >= size; from++)
-        if (*from == *bytes && memcmp(from, bytes, size) == 0)
-            return from;
-    return NULL;
+    return memmem(from, (size_t)(in->data + in->size - from), bytes, size);
 }
 
 /* Each C string that holds the placeholder keeps its place and length, padded with NULs. */
@@ -37,12 +34,12 @@ static void replace_placeholder(struct buf *binary, const char *prefix)
 static bool make_patched(const struct receipt *receipt, const struct derived *derived,
                          const char *source, struct buf *out, struct err *e)
 {
-    if (derived->prefix && strlen(receipt->tree) > PREFIX_ROOM) {
-        err_set(e, ERR_USAGE, "the path %s is longer than %d bytes", receipt->tree, PREFIX_ROOM);
-        return err_fix(e, "choose a shorter --root");
-    }
+    if (derived->prefix && strlen(receipt->tree) > PREFIX_ROOM)
+        return err_set(e, ERR_USAGE, "the path %s is over %d bytes", receipt->tree, PREFIX_ROOM);
     if (!fs_read(source, out, e))
         return false;
+    if (!out->size)
+        return err_set(e, ERR_INTEGRITY, "%s is empty", source);
     replace_placeholder(out, derived->prefix ? receipt->tree : "");
     JSON_EACH (name, derived->rename) {
         size_t size = strlen(name->string) + 1;

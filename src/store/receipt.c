@@ -133,6 +133,12 @@ const char *receipt_vendors(const struct receipt *receipt)
     return path_join(receipt->tree, "vendors");
 }
 
+bool is_runtime_tree(const char *folder)
+{
+    struct list icds = fs_list(receipt_vendors(&(struct receipt){.tree = folder}));
+    return icds.count == 1 && str_glob(icd_file_name("*"), icds.items[0]);
+}
+
 const char *icd_file_name(const char *runtime)
 {
     return str_format("ocl-setup-%s.icd", runtime);

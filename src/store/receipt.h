@@ -35,6 +35,9 @@ const char *receipt_loader(const struct receipt *receipt);
 /* A folder whose one .icd file names this runtime. */
 const char *receipt_vendors(const struct receipt *receipt);
 
+/* Whether a folder is a tree of ours, with or without a receipt. */
+bool is_runtime_tree(const char *folder);
+
 /* "ocl-setup-intel.icd" */
 const char *icd_file_name(const char *runtime);
 

@@ -76,10 +76,13 @@ bool store_sweep(const struct store *store, struct err *e)
 {
     const char *trees = path_join(store->root, "runtimes");
     struct list names = fs_list(trees);
-    LIST_EACH (const char, name, &names)
-        if (str_starts(name, STAGE_PREFIX) &&
-            !actor_remove(store->actor, path_join(trees, name), e))
+    LIST_EACH (const char, name, &names) {
+        const char *path = path_join(trees, name);
+        bool orphan =
+            fs_kind(receipt_path(store->root, name)) == FS_MISSING && is_runtime_tree(path);
+        if ((orphan || str_starts(name, STAGE_PREFIX)) && !actor_remove(store->actor, path, e))
             return false;
+    }
     return actor_remove_if_empty(store->actor, trees, e) &&
            actor_remove_if_empty(store->actor, path_join(store->root, "receipts"), e);
 }

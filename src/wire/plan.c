@@ -135,7 +135,7 @@ static void merge_others(struct merge *merge, const struct wiring *wiring,
 static const char *plan_vendors(const char *root, const struct wiring *wiring,
                                 const struct wiring *system, struct list *changes)
 {
-    const char *folder = path_join(root, "vendors");
+    const char *folder = wiring_vendors(root);
     bool only = wiring->only && wiring->drivers.count;
     struct merge merge = {.all_system =
                               !only && !wiring->earlier && !sys_env("OPENCL_VENDOR_PATH")};
@@ -150,7 +150,7 @@ static const char *plan_vendors(const char *root, const struct wiring *wiring,
                 str_format("%s\n", (const char *)merge.libraries.items[i]));
         struct list present = fs_list(folder);
         LIST_EACH (const char, name, &present)
-            if (!str_listed(&merge.names, name))
+            if (str_ends(name, ".icd") && !str_listed(&merge.names, name))
                 add(changes, CHANGE_REMOVE, path_join(folder, name), NULL);
     }
     return merge.all_system ? SYSTEM_VENDORS : folder;
@@ -189,7 +189,7 @@ const char *plan_earlier_vendors(const char *root, const struct wiring *wiring)
     const char *value = sys_env("OCL_ICD_VENDORS");
     if (value && (strchr(value, '/') || fs_kind(value) != FS_MISSING))
         value = fs_resolve(value);
-    if (!value || str_equal(value, path_join(root, "vendors")))
+    if (!value || str_equal(value, wiring_vendors(root)))
         return wiring->earlier;
     return str_equal(value, fs_resolve(SYSTEM_VENDORS)) ? NULL : value;
 }
@@ -198,11 +198,8 @@ const char *plan_host_loader(void)
 {
     struct list found = host_find_libraries(LOADER_NAME);
     LIST_EACH (const char, path, &found) {
-        /* Ours is in a tree, which also has a vendors folder with one of our files. */
         const char *real = fs_resolve(path);
-        struct list icds = fs_list(path_join(path_parent(path_parent(real)), "vendors"));
-        if (!str_ends(real, "/" TREE_LOADER) || !icds.count ||
-            !str_glob(icd_file_name("*"), icds.items[0]))
+        if (!str_ends(real, "/" TREE_LOADER) || !is_runtime_tree(path_parent(path_parent(real))))
             return path;
     }
     return NULL;

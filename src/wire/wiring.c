@@ -11,6 +11,11 @@ const char *wiring_path(const char *root)
     return path_join(root, "wiring.json");
 }
 
+const char *wiring_vendors(const char *root)
+{
+    return path_join(root, "merged-vendors");
+}
+
 static bool parse(const char *text, struct wiring *out, struct err *e)
 {
     cJSON *json = NULL;

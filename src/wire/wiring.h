@@ -24,6 +24,8 @@ struct wiring {
 };
 
 const char *wiring_path(const char *root);
+/* The root's merged folder, named so that it is not mistaken for one of the user's. */
+const char *wiring_vendors(const char *root);
 
 /* A missing file is an empty wiring. */
 bool wiring_read(const char *path, struct wiring *out, struct err *e);

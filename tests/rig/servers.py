@@ -102,6 +102,9 @@ def make_channel(folder, files):
     for record in records.values():
         record["depends"] = [spec for spec in record["depends"] if spec.split()[0] in names]
         record.pop("constrains", None)
+    # As on conda-forge, Intel's package asks for a newer TBB than the one that we pin.
+    newer_tbb = {"name": "tbb", "version": "2099", "build": "0", "build_number": 0, "depends": []}
+    records["tbb-2099-0.conda"] = newer_tbb | {"sha256": "0" * 64, "size": 1}
     for subdir, listed in {"linux-64": records, "noarch": {}}.items():
         (folder / subdir).mkdir(parents=True)
         repodata = {"info": {"subdir": subdir}, "packages": {}, "packages.conda": listed}

@@ -1,6 +1,16 @@
-# Builds the probe, and sets probe_file and probe_target. It loads drivers, so it must link to glibc
-# even when ocl-setup itself is static. The host's answers must not use fused multiply-adds.
-file(GLOB probe_sources CONFIGURE_DEPENDS src/probe/child/*.c)
+# Adds the probe to `core`. The host's answers in it must not use fused multiply-adds.
+target_sources(core PRIVATE src/probe/probe.c src/probe/require.c)
+set(probe_sources child compute kernels report system_${family})
+list(TRANSFORM probe_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/probe/child/\\0.c")
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_sources(core PRIVATE src/probe/launch_self.c ${probe_sources})
+  set_source_files_properties(${probe_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+  return()
+endif()
+
+# On Linux it is a program of its own: it loads drivers, so it links to glibc even if we are static.
+list(APPEND probe_sources "${PROJECT_SOURCE_DIR}/src/probe/child/main.c")
 
 if(OCL_SETUP_PROBE_CC)
   file(GLOB probe_headers src/probe/child/*.h)
@@ -20,3 +30,6 @@ else()
   set(probe_file "$<TARGET_FILE:ocl-setup-probe>")
   set(probe_target ocl-setup-probe)
 endif()
+
+embed_file(probe_image "${probe_file}" ${probe_target})
+target_sources(core PRIVATE src/probe/launch_embedded.c generated/probe_image.c)

@@ -64,7 +64,8 @@ def test_list_available(machine):
         (runtime["name"], release["version"], release["origin"])
         for runtime in catalog()["runtimes"]
         for release in runtime["releases"]
-    ]
+        if release["target"] == "linux-x64"
+    ] + [("pocl", "distro", "apt")]
 
 
 def on_a_terminal(user, *arguments):

@@ -12,6 +12,7 @@ RELEASES = [
     (runtime["name"], release["version"], release["origin"])
     for runtime in catalog()["runtimes"]
     for release in runtime["releases"]
+    if release["target"] == "linux-x64"
 ]
 
 

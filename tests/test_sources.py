@@ -127,6 +127,10 @@ def test_pip_as_the_client(machine, index):
     unlisted = user.tool("install", "intel@2025.3.2", "--catalog", catalog, "--json")
     assert installed(unlisted) == ("intel", "2025.3.2", "wheel", True)
     assert "unknown version" in user.tool("install", "intel@1999.1", status=2).errors[0]
+    user.tool("fetch", "intel", "--target", "windows-x64", "--to", "saved")
+    assert sorted(os.listdir(user.home / "saved")) == sorted(
+        files_of("intel", target="windows-x64")
+    )
     dead = user.having(PIP_INDEX_URL=index.replace("8080", "1"), PIP_RETRIES=0)
     failed = dead.tool("install", "intel@2024", status=3)
     assert SECRET not in result.stderr + failed.stderr

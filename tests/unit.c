@@ -40,7 +40,7 @@ static void test_versions(void)
 
 static void test_paths(void)
 {
-    struct list outside = str_split("/a ../a a/../b a/.. . a//b a/", " ");
+    struct list outside = str_split("/a ../a a/../b a/.. . a//b a/ ..\\a C:a", " ");
     LIST_EACH (const char, path, &outside)
         EXPECT(!path_is_confined(path));
     EXPECT(path_is_confined("a/..b/.c/...") && !path_is_confined(""));
@@ -113,25 +113,30 @@ static void test_solver(void)
     EXPECT_TEXT(solve("3.0"), "");
 }
 
-static const char *scope(enum scope wanted, enum privilege privilege, const char *unsafe)
+static const char *scope(enum scope wanted, enum privilege privilege, const char *unsafe,
+                         bool windows)
 {
     bool system = false;
     const char *why_not = NULL;
     struct err e = {0};
-    if (!scope_decide(&(struct scope_facts){wanted, privilege, "/opt/r", unsafe}, &system, &why_not,
-                      &e))
+    if (!scope_decide(&(struct scope_facts){wanted, privilege, "/opt/r", unsafe, windows}, &system,
+                      &why_not, &e))
         return str_format("exit %d", e.kind);
-    return system ? "system" : why_not ? "job, explained" : "job";
+    return str_format("%s%s", system ? "system" : "job", why_not ? ", explained" : "");
 }
 
 static void test_scope(void)
 {
-    EXPECT_TEXT(scope(SCOPE_AUTO, PRIVILEGE_SUDO, NULL), "system");
-    EXPECT_TEXT(scope(SCOPE_AUTO, PRIVILEGE_NONE, "/opt"), "job");
-    EXPECT_TEXT(scope(SCOPE_AUTO, PRIVILEGE_ROOT, "/opt"), "job, explained");
-    EXPECT_TEXT(scope(SCOPE_JOB, PRIVILEGE_ROOT, NULL), "job");
-    EXPECT_TEXT(scope(SCOPE_SYSTEM, PRIVILEGE_ROOT, "/opt"), "exit 5");
-    EXPECT_TEXT(scope(SCOPE_SYSTEM, PRIVILEGE_NONE, NULL), "exit 5");
+    EXPECT_TEXT(scope(SCOPE_JOB, PRIVILEGE_ROOT, NULL, true), "exit 2");
+    EXPECT_TEXT(scope(SCOPE_AUTO, PRIVILEGE_ROOT, "C:/", true), "system, explained");
+    EXPECT_TEXT(scope(SCOPE_SYSTEM, PRIVILEGE_ROOT, "C:/", true), "system, explained");
+    EXPECT_TEXT(scope(SCOPE_SYSTEM, PRIVILEGE_NONE, NULL, true), "exit 5");
+    EXPECT_TEXT(scope(SCOPE_AUTO, PRIVILEGE_SUDO, NULL, false), "system");
+    EXPECT_TEXT(scope(SCOPE_AUTO, PRIVILEGE_NONE, "/opt", false), "job");
+    EXPECT_TEXT(scope(SCOPE_AUTO, PRIVILEGE_ROOT, "/opt", false), "job, explained");
+    EXPECT_TEXT(scope(SCOPE_JOB, PRIVILEGE_ROOT, NULL, false), "job");
+    EXPECT_TEXT(scope(SCOPE_SYSTEM, PRIVILEGE_ROOT, "/opt", false), "exit 5");
+    EXPECT_TEXT(scope(SCOPE_SYSTEM, PRIVILEGE_NONE, NULL, false), "exit 5");
 }
 
 static void test_elf(const char *path)

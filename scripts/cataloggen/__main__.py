@@ -34,13 +34,14 @@ def release_record(release: Release, folder: Path) -> Json:
         "libstdc++.so.6": [needs.highest("GLIBCXX"), needs.highest("CXXABI")],
         "libgcc_s.so.1": [needs.highest("GCC")],
     }
+    host = {n: [v for v in floors.get(n, []) if v] for n in ["libc.so.6", *sorted(outside)]}
     return {
         "version": release.version,
         "target": release.target,
         "origin": release.origin,
         "library": release.library,
         "licence_path": release.licence_path,
-        "host": {n: [v for v in floors.get(n, []) if v] for n in ["libc.so.6", *sorted(outside)]},
+        "host": host if release.target.startswith("linux") else {},
         "derived": release.derived,
         "packages": packages,
     }

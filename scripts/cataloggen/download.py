@@ -9,7 +9,10 @@ from pathlib import Path
 
 from .recipes import Package
 
-WHEEL_PLATFORMS = ["manylinux_2_28_x86_64", "manylinux2014_x86_64", "manylinux1_x86_64"]
+WHEEL_PLATFORMS = {
+    "linux": ["manylinux_2_28_x86_64", "manylinux2014_x86_64", "manylinux1_x86_64"],
+    "win": ["win_amd64"],
+}
 
 
 def _find(folder: Path, package: Package) -> Path | None:
@@ -17,13 +20,17 @@ def _find(folder: Path, package: Package) -> Path | None:
         stem = f"{package.name}-{package.version}-{package.build}"
         patterns = [f"{stem}.conda", f"{stem}.tar.bz2"]
     else:
-        patterns = [f"{package.name.replace('-', '_')}-{package.version}-*linux*.whl"]
+        patterns = [f"{package.name.replace('-', '_')}-{package.version}-*{package.platform}*.whl"]
     return next((path for pattern in patterns for path in sorted(folder.rglob(pattern))), None)
 
 
 def _pip(package: Package, scratch: Path) -> None:
     command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-cache-dir", "--no-deps"]
-    command += ["--only-binary=:all:", *[f"--platform={name}" for name in WHEEL_PLATFORMS]]
+    command += [
+        "--only-binary=:all:",
+        *[f"--platform={name}" for name in WHEEL_PLATFORMS[package.platform]],
+    ]
+    command += ["--python-version", "3.12"]
     command += ["--dest", str(scratch), f"{package.name}=={package.version}"]
     subprocess.run(command, check=True)
 

@@ -88,7 +88,7 @@ def describe(package: Package, path: Path, needs: Needs) -> Json:
     record: Json = {"name": package.name, "version": package.version}
     if package.build:
         record["build"] = package.build
-    if package.loader:
-        record["loader"] = True
+    if package.supplies:
+        record["supplies"] = package.supplies
     record |= {"file": path.name, "size": path.stat().st_size, "sha256": digest}
     return record | {"members": sorted(members, key=lambda member: member["to"])}

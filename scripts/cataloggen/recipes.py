@@ -15,7 +15,8 @@ class Package:
     version: str
     rules: Rules
     build: str = ""
-    loader: bool = False  # needed only on a machine that has no ICD loader
+    supplies: str = ""  # if set, it is needed only on a machine that lacks this library
+    platform: str = "linux"  # of a wheel: "linux" or "win"
 
 
 @dataclass(frozen=True)
@@ -81,16 +82,20 @@ INTEL_CONDA_LICENCE: Rules = [
 CONDA_LOADER: Json = {"kind": "patch", "from": "pristine/libOpenCL.so.*", "to": LOADER}
 
 
-def conda(pin: str, *rules: tuple[str, str], loader: bool = False) -> Package:
+def conda(pin: str, *rules: tuple[str, str], supplies: str = "") -> Package:
     name, version, build = pin.split("=")
-    return Package(name, version, [*rules, ("info/licenses/*", f"licenses/{name}/")], build, loader)
+    return Package(
+        name, version, [*rules, ("info/licenses/*", f"licenses/{name}/")], build, supplies
+    )
 
 
 def libraries(pin: str, *patterns: str) -> Package:
     return conda(pin, *[(f"lib/{pattern}", "lib/") for pattern in patterns])
 
 
-OCL_ICD = conda("ocl-icd=2.3.4=hb03c661_1", ("lib/libOpenCL.so.1.*", "pristine/"), loader=True)
+OCL_ICD = conda(
+    "ocl-icd=2.3.4=hb03c661_1", ("lib/libOpenCL.so.1.*", "pristine/"), supplies="libOpenCL.so.1"
+)
 
 
 def intel_wheels(version: str, tbb: str) -> Release:
@@ -101,6 +106,38 @@ def intel_wheels(version: str, tbb: str) -> Release:
     ]
     licence = "licenses/intel/LICENSE.txt"
     return Release(version, "wheel", "lib/libintelocl.so.*", licence, packages, INTEL_WHEEL_DERIVED)
+
+
+WINDOWS_BIN = "*.data/data/Library/bin/"
+INTEL_WINDOWS_RULES: Rules = [
+    (WINDOWS_BIN + "OpenCL.dll", "loader/"),
+    *[(WINDOWS_BIN + name, "") for name in ("*_emu*", "*fpga*")],
+    *[(WINDOWS_BIN + name, "lib/") for name in ("*.dll", "*.rtl", "*.o", "cl.cfg")],
+    ("*.dist-info/LICENSE.txt", "licenses/intel/"),
+    ("*.data/data/share/doc/opencl/licensing/*", "licenses/intel/"),
+]
+# The driver opens TBB from its own folder, and Windows looks there for what TBB imports.
+TBB_WINDOWS_RULES: Rules = [
+    *[(WINDOWS_BIN + name, "lib/") for name in ("tbb12.dll", "tbbmalloc.dll")],
+    ("*.dist-info/LICENSE.txt", "licenses/tbb/"),
+]
+MSVC_RULES: Rules = [
+    *[
+        (f"*.data/data/Scripts/{name}.dll", "lib/")
+        for name in ("msvcp140", "vcruntime140", "vcruntime140_1")
+    ],
+    ("*.dist-info/licenses/*", "licenses/msvc-runtime/"),
+]
+
+
+def intel_windows(version: str, tbb: str) -> Release:
+    packages = [
+        Package("intel-opencl-rt", version, INTEL_WINDOWS_RULES, platform="win"),
+        Package("tbb", tbb, TBB_WINDOWS_RULES, platform="win"),
+        Package("msvc-runtime", "14.44.35112", MSVC_RULES, supplies="msvcp140.dll", platform="win"),
+    ]
+    licence = "licenses/intel/LICENSE.txt"
+    return Release(version, "wheel", "lib/intelocl64.dll", licence, packages, [], "windows-x64")
 
 
 INTEL = Runtime(
@@ -132,10 +169,20 @@ INTEL = Runtime(
         ),
         intel_wheels("2025.3.2", tbb="2022.3.0"),
         intel_wheels("2024.2.1", tbb="2021.13.1"),
+        intel_windows("2026.2.0", tbb="2023.2.0"),
+        intel_windows("2025.3.2", tbb="2022.3.0"),
     ],
     untested=[
         {
             "origin": "wheel",
+            "targets": ["windows-x64"],
+            "seeds": ["intel-opencl-rt"],
+            "reuse": ["tbb", "msvc-runtime"],
+            "rules": INTEL_WINDOWS_RULES,
+        },
+        {
+            "origin": "wheel",
+            "targets": ["linux-x64"],
             "seeds": ["intel-opencl-rt", "intel-cmplr-lib-rt"],
             "reuse": ["tbb"],
             # Before 2024 the compiler had only this name.
@@ -143,6 +190,7 @@ INTEL = Runtime(
         },
         {
             "origin": "conda",
+            "targets": ["linux-x64"],
             "seeds": ["intel-opencl-rt"],
             "names": ["intel-opencl-rt", "intel-cmplr-lib-rt", *XML_PACKAGES],
             "reuse": ["tbb", "ocl-icd"],
@@ -251,6 +299,7 @@ POCL = Runtime(
     untested=[
         {
             "origin": "conda",
+            "targets": ["linux-x64"],
             "seeds": ["pocl-cpu"],
             "names": [
                 *["pocl-core", "pocl-cpu*", "libllvm*", "libclang-cpp*", "llvm-spirv*"],
@@ -264,15 +313,44 @@ POCL = Runtime(
                 ("info/licenses/COPYING", "licenses/pocl-core/"),
             ],
         },
-        # The last resort, on a machine whose only client is apt. This build links kernels with
+        # No macOS packages are pinned, so the channel resolves them, with all that they depend on.
+        {
+            "origin": "conda",
+            "targets": ["macos-arm64"],
+            "version": "7.1",
+            "seeds": ["pocl-cpu"],
+            "names": ["*"],
+            "library": "lib/libpocl.2.dylib",
+            "licence_path": "licenses",
+            "derived": [
+                {
+                    "kind": "patch",
+                    "from": "pristine/libpocl.*",
+                    "to": "lib/libpocl.2.dylib",
+                    "prefix": True,
+                },
+                {"kind": "patch", "from": "pristine/libOpenCL.*", "to": "loader/libOpenCL.1.dylib"},
+            ],
+            "rules": [
+                *[(f"lib/{name}.*dylib", "pristine/") for name in ("libpocl", "libOpenCL")],
+                ("lib/*.dylib", "lib/"),
+                ("lib/pocl/*", "lib/pocl/"),
+                ("bin/*", "bin/"),
+                ("share/pocl/include/*", "share/pocl/include/"),
+                ("share/pocl/*", "share/pocl/"),
+                ("info/licenses/*", "licenses/"),
+            ],
+        },
+        # On Arm, and as the last resort on a machine whose only client is apt. This build links kernels with
         # the machine's own ld and C library, and has no run path: a front finds its libraries.
         {
             "origin": "apt",
+            "targets": ["linux-*"],
             "version": "distro",
             "seeds": ["libpocl2*", "ocl-icd-libopencl1"],
             "names": [
                 *["libllvm*", "libclang-cpp*", "libhwloc1*", "libz3-*"],
-                *["libedit*", "libbsd*", "libxml2*", "libicu*", "libffi*", "libudev*"],
+                *["libedit*", "libbsd*", "libmd0", "libxml2*", "libicu*", "libffi*", "libudev*"],
             ],
             "library": "front/libpocl-front.so",
             "licence_path": "licenses/pocl/copyright",

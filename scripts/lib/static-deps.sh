@@ -1,12 +1,12 @@
 # shellcheck shell=bash
 # Builds the static libraries with zig, from the distribution's security-patched sources.
-# Needs common.sh. The result is cached under a key made of this file and the target.
+# Needs common.sh. Each library is cached, and built again when its function here changes.
 
 : "${cache:?}"
 zig_version=0.15.2
 source_packages=(zlib libzstd xz-utils bzip2 openssl curl libarchive cjson)
 
-# Sets $tools to a folder of wrappers: cc-TRIPLE, ar and ranlib.
+# Sets $tools to a folder of wrappers: cc-TRIPLE, ar, ranlib and rc.
 need_zig() {
     need_venv zig "ziglang==$zig_version"
     local zig name triple
@@ -23,6 +23,7 @@ need_zig() {
     }
     wrap ar ar
     wrap ranlib ranlib
+    wrap rc rc
     for triple in "$@"; do wrap "cc-$triple" cc -target "$triple"; done
 }
 
@@ -61,39 +62,49 @@ cmake_library() {
         cmake --build "$source/_build" --target install
 }
 
-# plain_library NAME "HEADERS" SOURCE...: for libraries whose own build adds nothing we need.
-plain_library() {
-    local name=$1 headers=$2
-    shift 2
+# plain_library NAME "HEADERS" FLAG SOURCE...: for libraries whose own build adds nothing we need.
+plain_library() (
+    name=$1 headers=$2 flag=$3
+    shift 3
+    mkdir "_$name" && cd "_$name" || exit
     # shellcheck disable=SC2086 # lists of words
-    mkdir "_$name" && (cd "_$name" && "$cc" $cflags -w -c "$@" && cp $headers "$deps/include" &&
-        "$tools/ar" rcs "$deps/lib/lib$name.a" ./*.o)
-}
+    printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" "$cc" $cflags "$flag" -w -c &&
+        cp $headers "$deps/include" && "$tools/ar" rcs "$deps/lib/lib$name.a" ./*.o*
+)
 
 build_codecs() {
     local z zstd bz json
     z=$(echo "$PWD"/zlib-*/) zstd=$(echo "$PWD"/libzstd-*/lib)
     bz=$(echo "$PWD"/bzip2-*/) json=$(echo "$PWD"/cjson-*/)
     mkdir -p "$deps/lib" "$deps/include/cjson"
+    # Older zlib takes any Apple target for classic Mac OS, which had no fdopen.
+    sed -i "/define fdopen(fd,mode) NULL/d" "$z/zutil.h"
     plain_library z "$z/zlib.h $z/zconf.h" -DHAVE_UNISTD_H \
         "$z"/{adler32,crc32,deflate,inffast,inflate,inftrees,trees,zutil}.c &&
-        plain_library zstd "$zstd/zstd.h $zstd/zstd_errors.h" \
+        plain_library zstd "$zstd/zstd.h $zstd/zstd_errors.h" -DZSTD_LEGACY_SUPPORT=0 \
             "$zstd"/{common,compress,decompress}/*.c "$zstd"/decompress/*.S &&
-        plain_library bz2 "$bz/bzlib.h" \
+        plain_library bz2 "$bz/bzlib.h" -D_FILE_OFFSET_BITS=64 \
             "$bz"/{blocksort,bzlib,compress,crctable,decompress,huffman,randtable}.c &&
-        plain_library cjson "$json/cJSON.h" "$json/cJSON.c" &&
-        mv "$deps/include/cJSON.h" "$deps/include/cjson/" &&
-        (cd xz-utils-*/ && { [ -x configure ] || autoreconf -fi; } &&
-            ./configure --host="$triple" --prefix="$deps" --disable-shared --disable-nls \
-                --disable-threads CC="$cc" CFLAGS="$cflags" AR="$tools/ar" RANLIB="$tools/ranlib" &&
-            make -C src/liblzma -j"$(nproc)" install)
+        plain_library cjson "$json/cJSON.h" -DCJSON_HIDE_SYMBOLS "$json/cJSON.c" &&
+        mv "$deps/include/cJSON.h" "$deps/include/cjson/"
 }
+
+# For Debian's packages, so only on Linux.
+build_xz() (
+    cd xz-utils-*/ && { [ -x configure ] || autoreconf -fi; } &&
+        ./configure --host="$triple" --prefix="$deps" --disable-shared --disable-nls \
+            --disable-threads CC="$cc" CFLAGS="$cflags" AR="$tools/ar" RANLIB="$tools/ranlib" &&
+        make -C src/liblzma -j"$(nproc)" install
+)
 
 # TLS 1.2 and 1.3 as a client, and SHA-256 on the CPU's own instructions; little else.
 build_openssl() (
+    platform=linux-${triple%%-*}
+    [ "$system" != Darwin ] || platform=darwin64-arm64
     cd openssl-*/ &&
-        CC=$cc AR=$tools/ar RANLIB=$tools/ranlib CFLAGS="${cflags/-O2/-Os} -w" perl Configure \
-            "linux-${triple%%-*}" --prefix="$deps" --libdir=lib --openssldir=/etc/ssl \
+        CC=$cc AR=$tools/ar RANLIB=$tools/ranlib \
+            CFLAGS="${cflags/-O2/-Os} -w -DOPENSSL_NO_APPLE_CRYPTO_RANDOM" perl Configure \
+            "$platform" --prefix="$deps" --libdir=lib --openssldir=/etc/ssl \
             no-{shared,module,dso,engine,tests,legacy,async,autoload-config,ui-console,comp,dtls} \
             no-{aria,bf,blake2,camellia,cast,cmac,cmp,cms,ct,des,dsa,ec2m,gost,idea,md4,mdc2} \
             no-{ocb,psk,rc2,rc4,rfc3779,rmd160,scrypt,seed,siphash,siv,sm2,sm3,sm4,srp,srtp} \
@@ -102,68 +113,99 @@ build_openssl() (
 )
 
 build_curl() {
-    local off=() name
+    local options=(-DCURL_USE_OPENSSL=ON -DOPENSSL_ROOT_DIR="$deps") name
+    [ "$system" != Windows ] || options=(-DCURL_USE_SCHANNEL=ON -DENABLE_UNICODE=ON)
     for name in DICT FILE FTP GOPHER IMAP IPFS LDAP LDAPS MQTT POP3 RTSP SMB SMTP TELNET TFTP \
         WEBSOCKETS ALTSVC COOKIES DOH HSTS NTLM; do
-        off+=("-DCURL_DISABLE_$name=ON")
+        options+=("-DCURL_DISABLE_$name=ON")
     done
     # Debian's last patches rename the library for its GnuTLS and NSS flavours.
     (cd curl-*/ && for name in 99_nss.patch 90_gnutls.patch; do
         [ ! -f "debian/patches/$name" ] || patch -R -p1 <"debian/patches/$name" || exit
     done) || return
-    cmake_library curl-*/ "${off[@]}" -DBUILD_CURL_EXE=OFF -DCURL_USE_OPENSSL=ON \
-        -DOPENSSL_ROOT_DIR="$deps" -DCURL_USE_LIBSSH2=OFF -DCURL_USE_LIBPSL=OFF -DUSE_LIBIDN2=OFF \
-        -DUSE_NGHTTP2=OFF -DCURL_BROTLI=OFF -DCURL_ZSTD=OFF -DCURL_CA_BUNDLE=none \
-        -DCURL_CA_PATH=none -DENABLE_MANUAL=OFF -DBUILD_LIBCURL_DOCS=OFF -DPICKY_COMPILER=OFF
+    # zig has no Apple frameworks. curl wants one only to find NAT64 addresses.
+    sed -Ei 's/^ *if\((APPLE|.*"Darwin" AND NOT ENABLE_ARES).*/if(FALSE)/' curl-*/CMakeLists.txt
+    sed -i '/define CURL_\(MAC\|\)OSX\?_CALL_COPYPROXIES/d' curl-*/lib/curl_setup.h
+    cmake_library curl-*/ "${options[@]}" -DBUILD_CURL_EXE=OFF -DCURL_USE_LIBSSH2=OFF \
+        -DCURL_USE_LIBPSL=OFF -DUSE_LIBIDN2=OFF -DUSE_NGHTTP2=OFF -DCURL_BROTLI=OFF \
+        -DCURL_ZSTD=OFF -DCURL_CA_BUNDLE=none -DCURL_CA_PATH=none -DENABLE_MANUAL=OFF \
+        -DBUILD_LIBCURL_DOCS=OFF -DPICKY_COMPILER=OFF
 }
 
 build_libarchive() {
-    local off=() name
+    local options=() name
     for name in OPENSSL LIBB2 LZ4 LIBXML2 EXPAT PCREPOSIX PCRE2POSIX TAR CPIO CAT UNZIP XATTR ACL \
         ICONV TEST WERROR; do
-        off+=("-DENABLE_$name=OFF")
+        options+=("-DENABLE_$name=OFF")
     done
+    # bzip2's header declares no functions on Windows, where no package needs it.
+    [ "$system" != Windows ] || options+=(-DENABLE_BZip2=OFF)
+    # Its tests for DLL builds of the codecs cannot run in a cross build, or wrongly pass.
+    sed -i '/^MACRO (TRY_MACRO_FOR_LIBRARY/,/^ENDMACRO/ s/IF(WIN32 AND NOT CYGWIN)/IF(FALSE)/' \
+        libarchive-*/CMakeLists.txt
+    # zig lacks Apple's CommonCrypto, which serves only encrypted archives.
+    sed -i '/define ARCHIVE_.*_USE_Apple_CommonCrypto/d' libarchive-*/libarchive/*_private.h
     # Older releases always build a shared library too, which a static C library cannot link.
-    sed -i 's/ADD_LIBRARY(archive SHARED/ADD_LIBRARY(archive STATIC/
-            s/\(SET_TARGET_PROPERTIES(archive PROPERTIES\)/\1 OUTPUT_NAME unused/' \
-        libarchive-*/libarchive/CMakeLists.txt &&
-        cmake_library libarchive-*/ "${off[@]}" -DZSTD_INCLUDE_DIR="$deps/include" \
+    sed -i '/ADD_LIBRARY(archive SHARED/c ADD_LIBRARY(archive STATIC archive_version_details.c)
+            s/\(SET_TARGET_PROPERTIES(archive PROPERTIES\)/\1 OUTPUT_NAME unused/
+            s/IF(NOT WIN32 OR CYGWIN.*/IF(TRUE)/' libarchive-*/libarchive/CMakeLists.txt &&
+        cmake_library libarchive-*/ "${options[@]}" -DZSTD_INCLUDE_DIR="$deps/include" \
             -DZSTD_LIBRARY="$deps/lib/libzstd.a"
+}
+
+build_licenses() {
+    local name zig=("$venv"/lib/python3*/site-packages/ziglang)
+    mkdir -p "$deps/licenses"
+    for name in "${source_packages[@]}"; do
+        cp "$name"-*/debian/copyright "$deps/licenses/$name.txt" || return
+    done
+    cp "${zig[0]}/lib/libc/musl/COPYRIGHT" "$deps/licenses/musl.txt" &&
+        cp "${zig[0]}/lib/libc/mingw/COPYING" "$deps/licenses/mingw-w64.txt" &&
+        cp "${zig[0]}/LICENSE" "$deps/licenses/zig.txt"
+}
+
+step_key() {
+    { declare -f "build_$1" plain_library cmake_library && echo "$cflags $zig_version"; } | sha256sum
 }
 
 # need_static_deps TRIPLE: sets $deps to their prefix and $cross_options to CMake's options.
 need_static_deps() {
     triple=$1
+    local steps step stale=()
+    case $triple in
+    *-windows-*) system=Windows steps="codecs curl libarchive" ;;
+    *-macos*) system=Darwin steps="codecs openssl curl libarchive" ;;
+    *) system=Linux steps="codecs xz openssl curl libarchive" ;;
+    esac
     cc=$tools/cc-$triple
     cflags="-O2 -g0 -DNDEBUG -ffunction-sections -fdata-sections"
-    deps=$cache/deps-$triple-$(cat "${BASH_SOURCE[0]}" /etc/os-release | sha256sum | cut -c1-12)
-    cross_options=(-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="${triple%%-*}"
+    deps=$cache/deps-$triple-$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    cross_options=(-DCMAKE_SYSTEM_NAME="$system" -DCMAKE_SYSTEM_PROCESSOR="${triple%%-*}"
         -DCMAKE_C_COMPILER="$cc" -DCMAKE_AR="$tools/ar" -DCMAKE_RANLIB="$tools/ranlib"
+        -DCMAKE_RC_COMPILER="$tools/rc" -DCMAKE_INSTALL_NAME_TOOL=true
         -DCMAKE_FIND_ROOT_PATH="$deps" -DCMAKE_PREFIX_PATH="$deps"
         -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY
         -DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=ONLY)
     export PKG_CONFIG_LIBDIR=$deps/lib/pkgconfig
-    [ ! -f "$deps/complete" ] || return 0
+    for step in $steps licenses; do
+        [ "$(cat "$deps/$step.done" 2>/dev/null)" = "$(step_key "$step")" ] || stale+=("$step")
+    done
+    [ ${#stale[@]} -gt 0 ] || return 0
 
     need_packages dpkg-dev make perl patch autoconf automake autopoint libtool
-    local work=$deps.work log=$deps.log step
-    rm -rf "$deps" "$work" "$log"
-    mkdir -p "$work" "$deps/licenses"
-    say "building the static libraries (once; several minutes)"
+    local work=$deps.work log=$deps.log
+    rm -rf "$work" "$log"
+    mkdir -p "$work" "$deps"
+    say "building the static libraries for $triple (once; several minutes)"
     logged "$log" fetch_sources "$work"
     grep '^warning: the mirror' "$log" >&2 || true
     (
         cd "$work" || exit
-        for step in codecs openssl curl libarchive; do
+        for step in "${stale[@]}"; do
             say "  $step"
             logged "$log" "build_$step"
+            step_key "$step" >"$deps/$step.done"
         done
-        for step in "${source_packages[@]}"; do
-            cp "$step"-*/debian/copyright "$deps/licenses/$step.txt"
-        done
-        cp "$venv"/lib/python3*/site-packages/ziglang/lib/libc/musl/COPYRIGHT \
-            "$deps/licenses/musl.txt"
-        printf '%s\n' ./*.dsc >"$deps/complete"
     )
     rm -rf "$work"
 }

@@ -28,14 +28,17 @@ static bool place_tree(const struct runtime *runtime, const struct store *store,
     const char *problem = choose_path_problem(runtime, &receipt->release, receipt->tree);
     if (!problem)
         return true;
-    struct list homes = system ? str_split(SYSTEM_ROOT, ":") : host_job_roots();
-    list_add(&homes, str_format("/var/tmp/ocl-setup-%lu", sys_user()));
+    struct list homes = system ? (struct list){0} : host_job_roots();
+    if (system)
+        list_add(&homes, sys_place(PLACE_SYSTEM_ROOT));
+    list_add(&homes, sys_place(PLACE_SPARE_ROOT));
     LIST_EACH (const char, home, &homes) {
         const char *folder = fs_resolve(path_join(home, "diverted"));
         receipt->tree = str_format("%s/%s-%.12s", folder, id, sha256_of_text(store->root));
         receipt->diverted = true;
         if (!choose_path_problem(runtime, &receipt->release, receipt->tree) &&
-            !fs_unsafe_part(folder) && (store->actor.sudo || fs_can_write(folder)))
+            (sys_is("windows") || !fs_unsafe_part(folder)) &&
+            (store->actor.sudo || fs_can_write(folder)))
             return true;
     }
     err_set(e, ERR_DISK, "%s cannot run in %s, and no other folder of yours suits it", id, problem);
@@ -66,7 +69,8 @@ static bool fill_stage(const struct chooser *chooser, const struct offer *offer,
     if (receipt_find(receipt, receipt->release.library))
         return true;
     err_set(e, ERR_USAGE, "the packages hold no %s driver", receipt->release.runtime);
-    return err_fix(e, "with --url, give Intel's oclcpuexp archive and oneTBB's, both for Linux");
+    return err_fix(e,
+                   "with --url, give Intel's oclcpuexp archive and oneTBB's, both for this system");
 }
 
 bool acquire(const struct chooser *chooser, const struct store *store, bool system,

@@ -1,6 +1,7 @@
 #include "app/app.h"
 
 #include "base/text.h"
+#include "ci/variables.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
@@ -25,7 +26,7 @@ static bool set_root(struct app *app, struct err *e)
         return true;
     app->root = fs_resolve(app->options->root);
     /* An .icd file holds one line, and library paths are split at these. */
-    if (strpbrk(app->root, ":;\r\n")) {
+    if (strpbrk(app->root, sys_is("windows") ? ";\r\n" : ":;\r\n")) {
         err_set(e, ERR_USAGE, "OpenCL loaders cannot use a path with ':', ';' or a line break");
         return err_fix(e, "choose another --root");
     }
@@ -86,9 +87,9 @@ struct list app_roots(const struct app *app)
         return roots;
     }
     roots = host_job_roots();
-    str_list_once(&roots, fs_resolve(SYSTEM_ROOT));
+    str_list_once(&roots, fs_resolve(sys_place(PLACE_SYSTEM_ROOT)));
     struct wiring system;
-    if (wiring_read(SYSTEM_RECORD, &system, &(struct err){0}))
+    if (wiring_read(sys_place(PLACE_SYSTEM_RECORD), &system, &(struct err){0}))
         LIST_EACH (const struct wired, driver, &system.drivers)
             str_list_once(&roots, driver->root);
     return roots;
@@ -113,6 +114,10 @@ const char *app_eval_command(const char *root)
 {
     const char *found = proc_find("ocl-setup");
     bool on_path = found && str_equal(fs_resolve(found), sys_self());
+    if (str_equal(variables_default_shell(), "pwsh"))
+        return str_format("& %s env --shell pwsh --root %s | Invoke-Expression",
+                          on_path ? "ocl-setup" : text_pwsh_word(sys_native_path(sys_self())),
+                          text_pwsh_word(sys_native_path(root)));
     return str_format("eval \"$(%s env --root %s)\"",
                       on_path ? "ocl-setup" : text_shell_word(sys_self()), text_shell_word(root));
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "host/drivers.h"
 #include "os/fs.h"
+#include "os/registry.h"
 #include "os/sys.h"
 #include "probe/require.h"
 
@@ -56,29 +57,20 @@ static bool belongs(const struct platform *platform, const struct expectation *e
     return !expected || path_within(fs_resolve(platform->library), expected->tree);
 }
 
-/* The drivers that a loader would try in the probe's environment. */
-static struct list registered_drivers(const struct probe *probe)
-{
-    const char *place = sys_env("OCL_ICD_VENDORS");
-    LIST_EACH (const char, variable, &probe->env)
-        if (str_starts(variable, "OCL_ICD_VENDORS="))
-            place = strchr(variable, '=') + 1;
-    return host_read_vendors(place ? place : host_default_vendors().items[0]);
-}
-
 /* Loads each driver alone, to find the one that explains why a listing died or came back empty. */
 static bool blame_driver(const struct probe *probe, enum fault like, struct err *e)
 {
-    struct list icds = registered_drivers(probe);
-    LIST_EACH (const struct icd, icd, &icds) {
-        struct outcome alone = probe_load(probe, icd->library, false);
+    struct list libraries = host_registered_drivers(&probe->env);
+    LIST_EACH (const char, library, &libraries) {
+        struct outcome alone = probe_load(probe, library, false);
         if (alone.fault != like)
             continue;
         const char *message =
-            str_format("the driver %s %s%s", icd->library,
-                       like == FAULT_ERROR ? "does not load: " : "", alone.message);
+            str_format("the driver %s %s%s", library, like == FAULT_ERROR ? "does not load: " : "",
+                       alone.message);
         err_set(e, ERR_CHECK, "%s", with_log(message, alone.log));
-        err_fix(e, "repair or remove that driver, or hide it with `ocl-setup install --only`");
+        err_fix(e, "repair or remove that driver%s",
+                sys_is("windows") ? "" : ", or hide it with `ocl-setup install --only`");
         return true;
     }
     return false;
@@ -122,7 +114,13 @@ static bool explain_no_device(const struct probe *probe, const struct listing *l
         return err_fix(e, "repair it with `ocl-setup install --verify`, or %s", OTHER_RUNTIME);
     }
     err_set(e, ERR_CHECK, "the loader %s does not list %s", listing->loader, expected->name);
-    return err_fix(e, "see that this libOpenCL.so.1 is an ICD loader, or try `install --only`");
+    const char *oversized = registry_oversized(VENDORS_KEY);
+    if (oversized)
+        return err_fix(e,
+                       "it stops reading %s at the value '%s', which is not a DWORD; correct or "
+                       "delete that value",
+                       VENDORS_KEY, oversized);
+    return err_fix(e, "see that it is an ICD loader, or try `install --only`");
 }
 
 static bool judge(const struct probe *probe, const struct check *check,

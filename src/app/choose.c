@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { PIN_FORMAT = 1 };
+enum { PIN_FORMAT = 1, LONGEST_WINDOWS_TREE = 200 };
 
 /* One search, and what it learned on the way for the sake of a good message. */
 struct search {
@@ -33,9 +33,20 @@ const char *choose_pin_text(const struct release *release)
     return json_print(json);
 }
 
+/* The loader reads its registry values and variables as ANSI, in each program's own code page. */
+static const char *windows_path_problem(const char *tree)
+{
+    for (const char *c = tree; *c; c++)
+        if ((unsigned char)*c > 0x7f)
+            return "a path with letters outside ASCII";
+    return strlen(tree) > LONGEST_WINDOWS_TREE ? "a path that long" : NULL;
+}
+
 const char *choose_path_problem(const struct runtime *runtime, const struct release *release,
                                 const char *tree)
 {
+    if (str_starts(release->target, "windows"))
+        return windows_path_problem(tree);
     const char *unfit = runtime->unfit_characters ? strpbrk(tree, runtime->unfit_characters) : NULL;
     if (unfit)
         return *unfit == ' ' ? "a path with a space" : str_format("a path with '%c'", *unfit);
@@ -97,7 +108,14 @@ static bool take_offer(struct search *search, const struct release *release, str
             search->unfit = unfit;
         return true;
     }
-    if (!fetcher_offer(chooser->fetcher, release, chooser->need_loader, offer, e))
+    struct list present = {0};
+    LIST_EACH (const struct package, package, &release->packages)
+        if (package->supplies && chooser->roots.count &&
+            (str_equal(package->supplies, host_loader_name())
+                 ? !chooser->need_loader
+                 : !!host_find_library(package->supplies)))
+            list_add(&present, package->supplies);
+    if (!fetcher_offer(chooser->fetcher, release, &present, offer, e))
         return false;
     search->found = offer->downloads.count;
     if (!search->lacking)
@@ -149,14 +167,17 @@ static bool search_unlisted(struct search *search, const char *version, struct e
         return false;
     bool has_own_recipe = false;
     LIST_EACH (const struct recipe, recipe, &runtime->recipes)
-        has_own_recipe |= str_equal(recipe->lookup.version, version);
+        has_own_recipe |= str_equal(recipe->lookup.version, version) &&
+                          str_glob_any(&recipe->targets, chooser->target);
     LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
-        if (search->found || !str_equal(recipe->lookup.version, has_own_recipe ? version : NULL))
+        if (search->found || !str_glob_any(&recipe->targets, chooser->target) ||
+            !str_equal(recipe->lookup.version, has_own_recipe ? version : NULL))
             continue;
         struct lookup lookup = recipe->lookup;
         struct list packages = {0};
         lookup.version = version;
         lookup.target = chooser->target;
+        lookup.elsewhere = !chooser->roots.count;
         if (!fetcher_resolve(chooser->fetcher, &lookup, &packages, e))
             return false;
         if (packages.count && (!catalog_untested(runtime, recipe, &lookup, &packages, release, e) ||
@@ -230,11 +251,16 @@ static bool choose_version(struct search *search, struct err *e)
     if (request->version && !candidates.count && !search_unlisted(search, request->version, e))
         return false;
     /* With no version asked for, the distribution's own build is the last resort. */
-    LIST_EACH (const struct recipe, recipe, &runtime->recipes)
-        if (!search->found && !request->version && recipe->lookup.version && candidates.count &&
-            !search_unlisted(search, recipe->lookup.version, e))
+    bool listed = candidates.count;
+    LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
+        if (search->found || request->version || !recipe->lookup.version ||
+            !str_glob_any(&recipe->targets, chooser->target))
+            continue;
+        listed = true;
+        if (!search_unlisted(search, recipe->lookup.version, e))
             return false;
-    return search->found || explain(search, candidates.count, e);
+    }
+    return search->found || explain(search, listed, e);
 }
 
 bool choose(const struct chooser *chooser, const struct request *request, struct choice *out,

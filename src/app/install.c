@@ -1,5 +1,6 @@
 #include "app/install.h"
 
+#include "app/lease.h"
 #include "ci/variables.h"
 #include "host/drivers.h"
 #include "os/fs.h"
@@ -16,17 +17,19 @@ struct installer {
 
 static bool pick_root(struct app *app, struct install *out, struct err *e)
 {
-    struct scope_facts facts = {app->options->scope,
-                                .system_root = app->root ? app->root : fs_resolve(SYSTEM_ROOT)};
-    if (facts.wanted != SCOPE_JOB) {
+    struct scope_facts facts = {
+        app->options->scope,
+        .system_root = app->root ? app->root : fs_resolve(sys_place(PLACE_SYSTEM_ROOT))};
+    facts.windows = sys_is("windows");
+    if (facts.wanted != SCOPE_JOB || facts.windows) {
         facts.privilege = app_privilege(app);
         facts.unsafe_part = fs_unsafe_part(facts.system_root);
     }
-    const char *why_not = NULL;
-    if (!scope_decide(&facts, &out->system, &why_not, e))
+    const char *warning = NULL;
+    if (!scope_decide(&facts, &out->system, &warning, e))
         return false;
-    if (why_not)
-        say_warning(app->events, "using job scope: %s", why_not);
+    if (warning)
+        say_warning(app->events, "%s", warning);
     if (!out->system)
         return app_job_root(app, &out->store.root, e);
     out->store = (struct store){facts.system_root, app_actor(app, facts.system_root)};
@@ -35,10 +38,12 @@ static bool pick_root(struct app *app, struct install *out, struct err *e)
 
 static bool open_root(struct app *app, struct install *out, struct err *e)
 {
-    if (!acquire_open(app, &out->store, e))
+    if (!acquire_open(app, &out->store, e) || (!app->options->dry_run && !lease_recover(false, e)))
         return false;
+    if (app->options->only && sys_is("windows"))
+        say_warning(app->events, "--only cannot hide the drivers in the registry");
     /* Under a sticky parent, someone else may have made the root since we looked. */
-    const char *unsafe = out->system ? fs_unsafe_part(out->store.root) : NULL;
+    const char *unsafe = out->system && !sys_is("windows") ? fs_unsafe_part(out->store.root) : NULL;
     return !unsafe || err_set(e, ERR_DISK, "another user has just created %s", unsafe);
 }
 
@@ -47,19 +52,17 @@ static struct wirings wanted_wiring(const struct installer *installer, const str
     const struct install *result = installer->result;
     struct wirings after = *before;
     LIST_EACH (const struct acquired, acquired, &result->runtimes) {
-        const struct receipt *receipt = &acquired->receipt;
-        struct wired *driver = MEM_NEW(struct wired);
-        *driver =
-            (struct wired){receipt->release.runtime, receipt->release.version, receipt->root,
-                           receipt_library(receipt), receipt_loader(receipt),  result->system};
+        const struct wired *driver = wired_from(&acquired->receipt, result->system);
         wiring_put(&after.root, driver);
         if (result->system)
             wiring_put(&after.system, driver);
     }
     after.root.only = installer->app->options->only;
     after.root.earlier = plan_earlier_vendors(result->store.root, &before->root);
-    after.root.loader = installer->chooser.need_loader && !result->system;
-    if (result->system)
+    /* macOS has no machine-wide way to add a library folder. */
+    bool machine_wide = result->system && !sys_is("macos");
+    after.root.loader = installer->chooser.need_loader && !machine_wide;
+    if (machine_wide)
         after.system.loader = installer->chooser.need_loader;
     return after;
 }
@@ -67,6 +70,8 @@ static struct wirings wanted_wiring(const struct installer *installer, const str
 /* Whether a program that starts from the caller's environment would miss the wiring. */
 static bool lacks_variables(const struct install *result)
 {
+    if (result->system && sys_is("windows"))
+        return false;
     LIST_EACH (const char, variable, &result->wired.variables) {
         const char *name = str_slice(variable, strcspn(variable, "=")), *now = sys_env(name);
         /* The system's folder needs no variable, except for a loader of conda's. */
@@ -117,9 +122,10 @@ static bool wire_and_check(struct installer *installer, struct err *e)
     if (!rewire_read(installer->app, result->store.root, result->system, &before, e))
         return false;
     struct wirings after = wanted_wiring(installer, &before);
-    const struct wired *supplier = wiring_supplier(result->system ? &after.system : &after.root);
+    const struct wired *supplier =
+        wiring_supplier(after.root.loader || !result->system ? &after.root : &after.system);
     result->loader_supplied = supplier;
-    result->loader = supplier ? supplier->loader : plan_host_loader();
+    result->loader = supplier ? supplier->loader : plan_host_loader(result->system);
     if (!result->loader) {
         err_set(e, ERR_CHECK, "this machine has no ICD loader, and these packages bring none");
         return err_fix(e, "install one; on Debian and Ubuntu the package is ocl-icd-libopencl1");
@@ -189,7 +195,9 @@ bool app_install(struct app *app, struct install *out, struct err *e)
         !pick_root(app, out, e) || !open_root(app, out, e))
         return false;
     struct installer installer = {
-        app, {app, &fetcher, sys_target(), .need_loader = !plan_host_loader()}, .result = out};
+        app,
+        {app, &fetcher, sys_target(), .need_loader = !plan_host_loader(out->system)},
+        .result = out};
     list_add(&installer.chooser.roots, out->store.root);
     size_t count = app->requests.count;
     bool ok = true, unavailable = false;

@@ -1,7 +1,10 @@
 #include "app/run.h"
 
 #include "app/check.h"
+#include "app/lease.h"
 #include "base/path.h"
+#include "host/libraries.h"
+#include "os/fs.h"
 #include "os/sys.h"
 #include "wire/plan.h"
 
@@ -19,11 +22,17 @@ static bool get_runtime(struct runner *runner, const struct request *request, bo
     bool ok = choose(&runner->chooser, request, &choice, e);
     if (ok && !choice.installed) {
         /* Choose again under the lock: another job may have installed it meanwhile. */
-        ok = app_job_root(runner->app, &store.root, e) && acquire_open(runner->app, &store, e) &&
-             choose(&runner->chooser, request, &choice, e);
+        if (lease_needed() && !runner->app->root)
+            store.root = fs_resolve(sys_place(PLACE_SYSTEM_ROOT));
+        ok = (store.root || app_job_root(runner->app, &store.root, e)) &&
+             acquire_open(runner->app, &store, e) && choose(&runner->chooser, request, &choice, e);
     }
     *unavailable = choice.unavailable;
-    return ok && acquire(&runner->chooser, &store, false, &choice, &runner->result->acquired, e);
+    ok = ok &&
+         acquire(&runner->chooser, &store, lease_needed(), &choice, &runner->result->acquired, e);
+    if (store.root)
+        fs_unlock(store.root);
+    return ok;
 }
 
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
@@ -35,8 +44,17 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     const struct options *options = runner->app->options;
     struct list *env = &runner->result->env, expectations = {0};
     *env = (struct list){0};
-    list_add(env, str_format("OCL_ICD_VENDORS=%s", receipt_vendors(receipt)));
-    list_add(env, "OCL_ICD_FILENAMES");
+    if (sys_is("windows")) {
+        say_step(runner->app->events, "Drivers in the registry stay visible to the command.");
+        list_add(env,
+                 str_format("OCL_ICD_FILENAMES=%s", sys_native_path(receipt_library(receipt))));
+    } else {
+        list_add(env, str_format("OCL_ICD_VENDORS=%s", receipt_vendors(receipt)));
+        list_add(env, "OCL_ICD_FILENAMES");
+        host_add_sdk_variable(env);
+    }
+    if (lease_needed() && !options->dry_run && !lease_begin(runner->app, receipt, env, e))
+        return false;
     if (runner->chooser.need_loader && receipt_loader(receipt))
         list_add(env, plan_library_path(path_parent(receipt_loader(receipt))));
     list_add(&expectations, check_expect(receipt));
@@ -72,7 +90,7 @@ bool app_prepare_run(struct app *app, struct run *out, struct err *e)
     if (!fetcher_init(&fetcher, &options->from, options->offline, app->events, e))
         return false;
     struct runner runner = {
-        app, {app, &fetcher, sys_target(), app_roots(app), !plan_host_loader()}, out};
+        app, {app, &fetcher, sys_target(), app_roots(app), !plan_host_loader(false)}, out};
     bool ok = acquire_with_fallback(app, &request, sys_target(), attempt, &runner, e);
     fetcher_release(&fetcher);
     return ok;

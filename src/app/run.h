@@ -9,7 +9,8 @@ struct run {
     struct list env; /* changes for the command, as for struct proc */
 };
 
-/* Installs the runtime if no root has it, and checks it. It does not start the command. */
+/* Installs the runtime if no root has it, and checks it. It does not start the command.
+ * Call lease_end afterwards, whatever happened. */
 bool app_prepare_run(struct app *app, struct run *out, struct err *e);
 
 #endif

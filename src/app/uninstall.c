@@ -1,7 +1,9 @@
 #include "app/uninstall.h"
 
+#include "app/lease.h"
 #include "app/rewire.h"
 #include "os/fs.h"
+#include "os/sys.h"
 
 #include <string.h>
 
@@ -69,8 +71,10 @@ static bool uninstall_from(struct app *app, const char *root, struct uninstall *
     bool apply = !app->options->dry_run;
     if (apply && ((!store.actor.sudo && !fs_can_write(root)) ||
                   (removal.system && app_privilege(app) == PRIVILEGE_NONE))) {
-        err_set(e, ERR_DISK, "what is installed in %s can only be removed by root", root);
-        return err_fix(e, "run the same command with sudo in front");
+        err_set(e, ERR_DISK, "removing what is installed in %s needs privilege",
+                sys_native_path(root));
+        return err_fix(e, "run the same command %s",
+                       sys_is("windows") ? "as administrator" : "with sudo in front");
     }
     if (apply && fs_kind(root) != FS_MISSING && !store_lock(store.actor, root, app->events, e))
         return false;
@@ -93,6 +97,8 @@ bool app_uninstall(struct app *app, struct uninstall *out, struct err *e)
     LIST_EACH (const struct request, request, &app->requests)
         if (!request->runtime)
             return err_set(e, ERR_USAGE, "name the runtime to uninstall, or pass --all");
+    if (!app->options->dry_run && !lease_recover(false, e))
+        return false;
     /* The system's roots first, so that a job's merged folder is rebuilt without their drivers. */
     struct list roots = app_roots(app);
     for (size_t i = roots.count; i--;)

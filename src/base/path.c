@@ -21,7 +21,9 @@ char *path_parent(const char *path)
     const char *slash = strrchr(path, '/');
     if (!slash)
         return str_copy(".");
-    return str_slice(path, slash == path ? 1 : (size_t)(slash - path));
+    /* The top is "/" or, on Windows, like "C:/". */
+    size_t length = (size_t)(slash - path);
+    return str_slice(path, length + (!length || (length == 2 && path[1] == ':')));
 }
 
 bool path_within(const char *path, const char *folder)
@@ -31,6 +33,8 @@ bool path_within(const char *path, const char *folder)
 
 bool path_is_confined(const char *path)
 {
+    if (strpbrk(path, "\\:"))
+        return false;
     for (;; path++) {
         size_t length = strcspn(path, "/");
         if (length <= 2 && strspn(path, ".") >= length)

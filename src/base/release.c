@@ -67,7 +67,7 @@ bool members_parse(const cJSON *array, struct list *out, struct err *e)
 static bool package_parse(const cJSON *json, struct package *out, struct err *e)
 {
     out->size = json_size(json, "size");
-    out->loader = json_flag(json, "loader");
+    out->supplies = json_text(json, "supplies");
     return get_checked(json, "name", path_is_plain_name, &out->name, e) &&
            get_checked(json, "version", is_word, &out->version, e) &&
            (!json_get(json, "build") || get_checked(json, "build", is_word, &out->build, e)) &&
@@ -138,8 +138,8 @@ static void package_to_json(const struct package *package, cJSON *json)
     json_put(json, "version", package->version);
     if (package->build)
         json_put(json, "build", package->build);
-    if (package->loader)
-        cJSON_AddTrueToObject(json, "loader");
+    if (package->supplies)
+        json_put(json, "supplies", package->supplies);
     json_put(json, "file", package->file);
     put_digest(json, package->size, package->sha256);
     cJSON *members = cJSON_AddArrayToObject(json, "members");

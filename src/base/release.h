@@ -5,8 +5,8 @@
 
 #include "base/json.h"
 
-/* Where a tree keeps the ICD loader that it can supply. Nothing else is in that folder. */
-#define TREE_LOADER "loader/libOpenCL.so.1"
+/* Where a tree keeps the ICD loader that it can supply, and nothing else. */
+#define LOADER_FOLDER "loader"
 
 enum origin { ORIGIN_WHEEL, ORIGIN_CONDA, ORIGIN_APT, ORIGIN_ARCHIVE };
 
@@ -21,9 +21,9 @@ struct member {
 struct package {
     const char *name, *version, *build;
     const char *file, *sha256;
-    uint64_t size;       /* 0 if unknown */
-    bool loader;         /* needed only on a machine that has no ICD loader */
-    struct list members; /* struct member; the first match wins */
+    uint64_t size;        /* 0 if unknown */
+    const char *supplies; /* if set, it is needed only on a machine that lacks this library */
+    struct list members;  /* struct member; the first match wins */
 };
 
 /* A file that depends on where the tree stands, so it is made after unpacking. */
@@ -49,6 +49,7 @@ struct release {
 struct lookup {
     enum origin origin;
     const char *version, *target;
+    bool elsewhere;    /* for another machine, so what this one has does not count */
     struct list seeds; /* packages that carry the runtime's own version */
     struct list names; /* patterns for the dependencies worth taking */
 };

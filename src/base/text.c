@@ -100,6 +100,15 @@ char *text_shell_word(const char *text)
     return plain ? str_copy(text) : str_format("'%s'", str_replace(text, "'", "'\\''"));
 }
 
+char *text_pwsh_word(const char *text)
+{
+    /* PowerShell takes curly single quotes for quotes too. */
+    static const char *const QUOTES[] = {"'", "\u2018", "\u2019", "\u201a", "\u201b"};
+    for (size_t i = 0; i < COUNT(QUOTES); i++)
+        text = str_replace(text, QUOTES[i], str_format("%s%s", QUOTES[i], QUOTES[i]));
+    return str_format("'%s'", text);
+}
+
 char *text_size(uint64_t bytes)
 {
     if (bytes < 1000000)

@@ -18,6 +18,7 @@ char *text_last_lines(const char *text, unsigned count);
 
 /* One word for a POSIX shell; quoted only if it must be. */
 char *text_shell_word(const char *text);
+char *text_pwsh_word(const char *text);
 
 /* "142 MB" */
 char *text_size(uint64_t bytes);

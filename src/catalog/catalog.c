@@ -32,6 +32,7 @@ static bool recipe_parse(const cJSON *json, struct recipe *out, struct err *e)
     out->lookup.version = json_text(json, "version");
     out->lookup.seeds = json_texts(json_get(json, "seeds"));
     out->lookup.names = json_texts(json_get(json, "names"));
+    out->targets = json_texts(json_get(json, "targets"));
     out->reuse = json_texts(json_get(json, "reuse"));
     if (!origin_parse(json_text(json, "origin"), &out->lookup.origin) ||
         out->lookup.origin == ORIGIN_ARCHIVE)
@@ -112,8 +113,10 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
 
 struct list catalog_auto(const struct catalog *catalog, const char *target)
 {
-    struct list order = {0},
-                names = str_split(str_ends(target, "-x64") ? "intel pocl" : "pocl", " ");
+    struct list order = {0}, names = str_split(str_equal(target, "linux-x64") ? "intel pocl"
+                                               : str_ends(target, "-x64")     ? "intel"
+                                                                              : "pocl",
+                                               " ");
     LIST_EACH (const char, name, &names)
         if (catalog_runtime(catalog, name))
             list_add(&order, catalog_runtime(catalog, name));
@@ -147,5 +150,8 @@ const char *catalog_versions(const struct runtime *runtime, const char *target)
                 releases = catalog_candidates(&(struct request){.runtime = runtime}, target);
     LIST_EACH (const struct release, release, &releases)
         str_list_once(&versions, release->version);
+    LIST_EACH (const struct recipe, recipe, &runtime->recipes)
+        if (recipe->lookup.version && str_glob_any(&recipe->targets, target))
+            str_list_once(&versions, recipe->lookup.version);
     return str_join(&versions, ", ");
 }

@@ -16,6 +16,7 @@ struct runtime {
 /* How to make a release of a version that the catalogue lacks. */
 struct recipe {
     struct lookup lookup; /* its version is set only if the recipe serves that one alone */
+    struct list targets;  /* patterns */
     struct list reuse;    /* names of packages to take from the newest listed release */
     struct list rules;    /* struct member */
     const cJSON *json;    /* its library, licence_path and derived replace that release's */

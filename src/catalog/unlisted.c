@@ -47,6 +47,26 @@ static void add_front(struct release *release, const char *from, const char *to)
     list_add(&release->derived, front);
 }
 
+/* Windows finds a driver's libraries only beside it, so there the archives become one folder. */
+static struct list archive_members(const struct package *package, bool windows)
+{
+    static const struct member FLAT[] = {
+        {"**/intel64/vc14/tbb12.dll", .to = "lib/"},
+        {"**/intel64/vc14/tbbmalloc.dll", .to = "lib/"},
+        {"oneapi-tbb-*/**", .to = ""},
+        {"**OpenCL.dll", .to = LOADER_FOLDER "/"},
+        {"**", .to = "lib/"},
+    };
+    struct list members = {0};
+    for (size_t i = 0; windows && i < COUNT(FLAT); i++)
+        list_add(&members, &FLAT[i]);
+    struct member *everything = MEM_NEW(struct member);
+    *everything = (struct member){"**", .to = str_format("%s/**", package->name)};
+    if (!windows)
+        list_add(&members, everything);
+    return members;
+}
+
 bool catalog_archives(const struct request *request, const struct list *packages,
                       const char *target, struct release *out, struct err *e)
 {
@@ -55,21 +75,24 @@ bool catalog_archives(const struct request *request, const struct list *packages
         return err_set(e, ERR_USAGE, "--url knows no archive layout for %s", runtime->name);
     /* The digests name the version, so other archives are never taken for these. */
     struct list digests = {0};
+    bool windows = str_starts(target, "windows");
     struct release draft = {runtime->name,    request->version ? request->version : "url",
                             target,           ORIGIN_ARCHIVE,
                             .untested = true, .library = "front/libdriver.so"};
     LIST_EACH (struct package, package, packages) {
-        struct member *everything = MEM_NEW(struct member);
         package->name = str_format("archive-%.8s", package->sha256);
         package->version = draft.version;
-        *everything = (struct member){"**", .to = str_format("%s/**", package->name)};
-        list_add(&package->members, everything);
+        package->members = archive_members(package, windows);
         list_add(&draft.packages, package);
         list_add(&digests, str_slice(package->sha256, 8));
     }
     str_sort(&digests);
     draft.version = str_format("%s.%s", draft.version, str_join(&digests, "."));
-    add_front(&draft, runtime->archive_library, draft.library);
-    add_front(&draft, "**/libOpenCL.so*", TREE_LOADER);
+    if (windows) {
+        draft.library = "lib/intelocl64.dll";
+    } else {
+        add_front(&draft, runtime->archive_library, draft.library);
+        add_front(&draft, "**/libOpenCL.so*", LOADER_FOLDER "/libOpenCL.so.1");
+    }
     return checked(&draft, NULL, out, e);
 }

@@ -9,8 +9,23 @@
 /* Gives NULL for a value that the format cannot hold. */
 typedef const char *format_line(const char *name, const char *value);
 
+/* On Windows, the folder that `value` appends to PATH. Shells get just that: Git Bash has its own
+ * spelling of PATH, and PowerShell may not read the rest of it back as UTF-8. */
+static const char *added_to_path(const char *name, const char *value)
+{
+    const char *last = strrchr(value, ';');
+    return last && str_equal(name, "PATH") && sys_is("windows") ? last + 1 : NULL;
+}
+
 static const char *for_sh(const char *name, const char *value)
 {
+    const char *added = added_to_path(name, value);
+    if (added) {
+        added = str_replace(added, "\\", "/");
+        if (str_glob("*:/**", added))
+            added = str_format("/%.1s%s", str_lower(added), added + 2);
+        return str_format("export PATH=\"$PATH\":%s\n", text_shell_word(added));
+    }
     return str_format("export %s=%s\n", name, text_shell_word(value));
 }
 
@@ -22,18 +37,19 @@ static const char *for_fish(const char *name, const char *value)
 
 static const char *for_pwsh(const char *name, const char *value)
 {
-    /* PowerShell takes curly single quotes for quotes too. */
-    static const char *const QUOTES[] = {"'", "\u2018", "\u2019", "\u201a", "\u201b"};
-    for (size_t i = 0; i < COUNT(QUOTES); i++)
-        value = str_replace(value, QUOTES[i], str_format("%s%s", QUOTES[i], QUOTES[i]));
-    return str_format("$env:%s = '%s'\n", name, value);
+    const char *added = added_to_path(name, value);
+    if (added)
+        return str_format("$env:PATH += %s\n", text_pwsh_word(str_format(";%s", added)));
+    return str_format("$env:%s = %s\n", name, text_pwsh_word(value));
 }
 
 static const char *for_cmd(const char *name, const char *value)
 {
-    if (strpbrk(value, "\"\r\n"))
+    if (!added_to_path(name, value) && strpbrk(value, "\"\r\n"))
         return NULL;
-    return str_format("set \"%s=%s\"\n", name, str_replace(value, "%", "%%"));
+    const char *added = added_to_path(name, value);
+    return str_format("set \"%s=%s%s\"\n", name, added ? "%PATH%;" : "",
+                      str_replace(added ? added : value, "%", "%%"));
 }
 
 static const char *for_dotenv(const char *name, const char *value)
@@ -70,14 +86,20 @@ static bool format_all(format_line *format, const struct list *variables, const 
     return true;
 }
 
+const char *variables_default_shell(void)
+{
+    return sys_is("windows") && !sys_env("MSYSTEM") ? "pwsh" : "sh";
+}
+
 bool variables_for_shell(const char *shell, const struct list *variables, const char **text,
                          struct err *e)
 {
     static const struct {
         const char *name;
         format_line *format;
-    } SHELLS[] = {{"sh", for_sh},     {"bash", for_sh}, {"zsh", for_sh},       {"fish", for_fish},
-                  {"pwsh", for_pwsh}, {"cmd", for_cmd}, {"dotenv", for_dotenv}};
+    } SHELLS[] = {{"sh", for_sh},     {"bash", for_sh},      {"zsh", for_sh},
+                  {"fish", for_fish}, {"pwsh", for_pwsh},    {"powershell", for_pwsh},
+                  {"cmd", for_cmd},   {"dotenv", for_dotenv}};
     for (size_t i = 0; i < COUNT(SHELLS); i++)
         if (str_equal(str_lower(shell), SHELLS[i].name))
             return format_all(SHELLS[i].format, variables, text, e);

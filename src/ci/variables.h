@@ -6,6 +6,8 @@
 
 #define SHELL_NAMES "sh fish pwsh cmd dotenv"
 
+/* "sh", or "pwsh" on Windows outside Git Bash. */
+const char *variables_default_shell(void);
 bool variables_for_shell(const char *shell, const struct list *variables, const char **text,
                          struct err *e);
 

@@ -143,8 +143,8 @@ static bool check_whole(const struct command *command, struct options *options, 
     if (!options->from.count)
         options->from = str_split(sys_env("OCL_SETUP_FROM"), "\r\n");
     return check_archives(options, e) &&
-           (!options->target ||
-            pick("target", options->target, "linux-x64 linux-arm64 windows-x64", &index, e));
+           (!options->target || pick("target", options->target,
+                                     "linux-x64 linux-arm64 windows-x64 macos-arm64", &index, e));
 }
 
 static bool parse(const struct list *words, struct invocation *out, struct err *e)

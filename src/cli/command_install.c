@@ -2,6 +2,7 @@
 #include "cli/show.h"
 #include "cli/table.h"
 #include "host/libraries.h"
+#include "os/sys.h"
 
 #include <stdio.h>
 
@@ -10,11 +11,11 @@ static cJSON *install_json(const struct install *result, bool ok)
     cJSON *json = console_json(ok);
     struct check check = result->check;
     if (!result->checked)
-        check.listing.loader = result->loader;
+        check.listing.loader = sys_native_path(result->loader);
     show_check_json(json, &check);
     cJSON_AddBoolToObject(json, "checked", result->checked);
     json_put(json, "scope", result->store.root ? result->system ? "system" : "job" : NULL);
-    json_put(json, "root", result->store.root);
+    json_put(json, "root", sys_native_path(result->store.root));
     cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes");
     LIST_EACH (const struct acquired, acquired, &result->runtimes) {
         cJSON *item = json_append_object(runtimes);
@@ -26,7 +27,7 @@ static cJSON *install_json(const struct install *result, bool ok)
     show_variables_json(json, &result->wired.variables);
     cJSON_AddBoolToObject(json, "needs_env", result->needs_env);
     cJSON_AddBoolToObject(json, "loader_supplied", result->loader_supplied);
-    json_put(cJSON_AddObjectToObject(json, "loader_names"), "opencl", LOADER_NAME);
+    json_put(cJSON_AddObjectToObject(json, "loader_names"), "opencl", host_loader_name());
     return json;
 }
 
@@ -37,7 +38,7 @@ static void show_runtime(const struct acquired *acquired, bool dry_run)
     console_field("Runtime", "%s %s (%s%s%s)", acquired->runtime->title, release->version,
                   origin_name(release->origin), release->untested ? ", untested" : "",
                   acquired->fresh ? "" : ", already installed");
-    console_field("", "%s", receipt->tree);
+    console_field("", "%s", sys_native_path(receipt->tree));
     const char *usual = receipt_usual_tree(receipt->root, release_id(release));
     const char *problem = choose_path_problem(acquired->runtime, release, usual);
     if (receipt->diverted && problem)
@@ -63,13 +64,14 @@ static void show_summary(const struct options *options, const struct console *co
     LIST_EACH (const struct acquired, acquired, &result->runtimes)
         show_runtime(acquired, options->dry_run);
     console_field("Loader", "%s%s",
-                  result->checked ? show_loader(&result->check.listing) : result->loader,
+                  result->checked ? show_loader(&result->check.listing)
+                                  : sys_native_path(result->loader),
                   result->loader_supplied ? ", supplied since this machine has none" : "");
     console_field("Scope", "%s", result->system ? "system" : "job");
     show_changes(&result->wired.changes, "Wired", "Unwired");
     LIST_EACH (const char, variable, &result->wired.variables)
         console_field("Variable", "%s", variable);
-    if (options->only)
+    if (options->only && !sys_is("windows"))
         console_field("Only", "other drivers are hidden from programs that get these variables");
     if (options->dry_run)
         return;
@@ -78,6 +80,8 @@ static void show_summary(const struct options *options, const struct console *co
                       result->exported_to);
     else if (result->needs_env)
         console_field("Next", "give this shell the variables, then run your program:");
+    else if (result->system && sys_is("windows"))
+        console_field("Next", "run your program");
     else if (!result->system)
         console_field("Next", "run your program; this shell has the variables already");
     else

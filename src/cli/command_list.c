@@ -28,11 +28,12 @@ static void list_release(const struct console *console, const struct runtime *ru
     json_put(json, "target", release->target);
     json_put(json, "licence", runtime->licence);
     json_put(json, "known_bad", bad);
+    cJSON_AddBoolToObject(json, "untested", release->untested);
     cJSON_AddNumberToObject(json, "download_size", (double)size);
     json_put_texts(json, "files", &files);
     row(console, STYLE_PLAIN,
         (const char *[]){runtime->name, release->version, origin_name(release->origin),
-                         text_size(size),
+                         size ? text_size(size) : "varies",
                          bad ? str_format("known to be bad: %s", bad) : runtime->licence});
 }
 
@@ -41,10 +42,18 @@ static void list_available(const struct app *app, const struct console *console,
     const char *target = app->options->target ? app->options->target : sys_target();
     row(console, STYLE_BOLD,
         (const char *[]){"RUNTIME", "VERSION", "ORIGIN", "DOWNLOAD", "LICENCE"});
-    LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes)
+    LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes) {
         LIST_EACH (const struct release, release, &runtime->releases)
             if (str_equal(release->target, target))
                 list_release(console, runtime, release, json_append_object(array));
+        /* These have a version of their own, and get their pins from an index. */
+        LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
+            struct release unpinned = {runtime->name, recipe->lookup.version, target,
+                                       recipe->lookup.origin, .untested = true};
+            if (unpinned.version && str_glob_any(&recipe->targets, target))
+                list_release(console, runtime, &unpinned, json_append_object(array));
+        }
+    }
 }
 
 int command_list(struct app *app, struct console *console)
@@ -68,7 +77,8 @@ int command_list(struct app *app, struct console *console)
         json_put(entry, "scope", item->scope);
         row(console, STYLE_PLAIN,
             (const char *[]){release->runtime, release->version, origin_name(release->origin),
-                             item->scope ? item->scope : "no", item->receipt.tree});
+                             item->scope ? item->scope : "no",
+                             sys_native_path(item->receipt.tree)});
     }
     return console_finish(console, json, NULL);
 }

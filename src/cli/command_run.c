@@ -1,3 +1,4 @@
+#include "app/lease.h"
 #include "app/run.h"
 #include "cli/show.h"
 #include "cli/table.h"
@@ -22,14 +23,19 @@ int command_run(struct app *app, struct console *console)
     struct run run;
     struct err e = {0};
     int status = EXIT_OWN_ERROR;
+    bool ran = false;
     if (app_prepare_run(app, &run, &e)) {
         if (app->options->dry_run)
             return show_plan(console, &run, &app->options->command);
         if (run.acquired.fresh)
             say_step(app->events, "Licence: %s (%s)", run.acquired.runtime->licence,
                      show_licence_path(&run.acquired.receipt));
-        status = proc_replace(&(struct proc){.argv = app->options->command, .env = run.env}, &e);
+        ran = proc_hand_over(&(struct proc){.argv = app->options->command, .env = run.env}, &status,
+                             &e);
     }
-    console_finish(console, NULL, &e);
+    if (!ran)
+        console_finish(console, NULL, &e);
+    if (!lease_end(&e))
+        say_warning(app->events, "%s", e.message);
     return status;
 }

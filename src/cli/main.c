@@ -1,23 +1,34 @@
+#include "app/lease.h"
 #include "cli/arguments.h"
 #include "os/sys.h"
+#include "probe/launch.h"
+
+/* The commands that ocl-setup runs for itself. */
+static bool serve_hidden(const struct list *words, int *status)
+{
+    const char *name = words->count ? words->items[0] : NULL;
+    bool step = str_equal(name, ACTOR_COMMAND);
+    if (!step && !str_equal(name, LEASE_COMMAND))
+        return probe_serve(words, status);
+    struct err e = {0};
+    struct list operands = {words->items + 1, .count = words->count - 1};
+    bool done = step ? actor_serve(&operands, &e) : lease_recover(true, &e);
+    if (!done)
+        fprintf(stderr, "%s\n", e.message);
+    *status = done ? 0 : (int)e.kind;
+    return true;
+}
 
 int main(int argc, char **argv)
 {
-    struct list words = {0};
+    struct list words = sys_init(argc, argv);
+    int status = 0;
+    json_init();
+    if (serve_hidden(&words, &status))
+        return status;
+
     struct console console;
     struct err e = {0};
-    sys_init(argc ? argv[0] : "ocl-setup");
-    json_init();
-    bool is_step = argc > 1 && str_equal(argv[1], ACTOR_COMMAND);
-    for (int i = is_step ? 2 : 1; i < argc; i++)
-        list_add(&words, argv[i]);
-    if (is_step) {
-        bool done = actor_serve(&words, &e);
-        if (!done)
-            fprintf(stderr, "%s\n", e.message);
-        return done ? 0 : (int)e.kind;
-    }
-
     struct invocation call;
     struct app app;
     bool ok = arguments_parse(&words, &call, &e);
@@ -30,6 +41,6 @@ int main(int argc, char **argv)
         return call.command->run(&app, &console);
     if (!e.kind)
         return 0;
-    int status = console_finish(&console, NULL, &e);
+    status = console_finish(&console, NULL, &e);
     return call.command && call.command->takes_command ? EXIT_OWN_ERROR : status;
 }

@@ -1,6 +1,7 @@
 #include "cli/show.h"
 
 #include "base/path.h"
+#include "os/sys.h"
 #include "wire/plan.h"
 
 #include <string.h>
@@ -76,7 +77,7 @@ const char *show_loader(const struct listing *listing)
 const char *show_licence_path(const struct receipt *receipt)
 {
     const char *path = receipt->release.licence_path;
-    return path ? path_join(receipt->tree, path) : receipt->tree;
+    return sys_native_path(path ? path_join(receipt->tree, path) : receipt->tree);
 }
 
 void show_runtime_json(cJSON *json, const struct receipt *receipt)
@@ -85,16 +86,21 @@ void show_runtime_json(cJSON *json, const struct receipt *receipt)
     json_put(json, "version", receipt->release.version);
     json_put(json, "origin", origin_name(receipt->release.origin));
     cJSON_AddBoolToObject(json, "untested", receipt->release.untested);
-    json_put(json, "root", receipt->root);
-    json_put(json, "path", receipt->tree);
+    json_put(json, "root", sys_native_path(receipt->root));
+    json_put(json, "path", sys_native_path(receipt->tree));
     cJSON_AddBoolToObject(json, "diverted", receipt->diverted);
-    json_put(json, "library", receipt_library(receipt));
+    json_put(json, "library", sys_native_path(receipt_library(receipt)));
     json_put(json, "licence_path", show_licence_path(receipt));
+}
+
+static bool is_tidying(const struct change *change)
+{
+    return change->kind == CHANGE_REMOVE_IF_EMPTY || change->kind == CHANGE_REMOVE_KEY_IF_EMPTY;
 }
 
 static bool is_removal(const struct change *change)
 {
-    return change->kind == CHANGE_REMOVE || change->kind == CHANGE_REMOVE_IF_EMPTY;
+    return change->kind == CHANGE_REMOVE || change->kind == CHANGE_UNREGISTER || is_tidying(change);
 }
 
 void show_changes_json(cJSON *json, const char *key, const struct list *changes)
@@ -105,16 +111,22 @@ void show_changes_json(cJSON *json, const char *key, const struct list *changes)
             continue;
         cJSON *item = json_append_object(array);
         json_put(item, "action", is_removal(change) ? "remove" : "write");
-        json_put(item, "path", change->path);
-        json_put(item, "target", change->content ? str_trim(change->content) : NULL);
+        json_put(item, "path", sys_native_path(change->path));
+        json_put(item, "target",
+                 change->content ? sys_native_path(str_trim(change->content)) : NULL);
     }
 }
 
 void show_changes(const struct list *changes, const char *written, const char *removed)
 {
-    LIST_EACH (const struct change, change, changes)
-        if (!change->record && change->kind != CHANGE_REMOVE_IF_EMPTY)
-            console_field(is_removal(change) ? removed : written, "%s", change->path);
+    LIST_EACH (const struct change, change, changes) {
+        if (change->record || is_tidying(change))
+            continue;
+        bool value = change->kind == CHANGE_REGISTER || change->kind == CHANGE_UNREGISTER;
+        console_field(is_removal(change) ? removed : written, "%s%s%s",
+                      sys_native_path(change->path), value ? ": " : "",
+                      value ? change->content : "");
+    }
 }
 
 void show_variables_json(cJSON *json, const struct list *variables)

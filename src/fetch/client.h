@@ -15,7 +15,7 @@ struct client {
     bool (*download)(const struct client *self, const struct list *packages, const char *target,
                      struct err *e);
     /* Gives no packages if the index has no such version. */
-    bool (*resolve)(const struct client *self, const struct lookup *lookup, struct list *packages,
+    bool (*resolve)(struct client *self, const struct lookup *lookup, struct list *packages,
                     struct err *e);
 };
 

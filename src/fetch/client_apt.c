@@ -1,5 +1,7 @@
 #include "fetch/client.h"
 
+#include "base/path.h"
+#include "os/fs.h"
 #include "os/proc.h"
 
 #include <stdlib.h>
@@ -51,10 +53,33 @@ static bool ask(const struct client *apt, struct proc *proc, const struct list *
            err_fix(e, "run `apt-get update` first, or pass --from URL or --from DIR");
 }
 
-/* The seeds, and those of their libraries that the machine does not have already. */
-static bool apt_resolve(const struct client *apt, const struct lookup *lookup,
-                        struct list *packages, struct err *e)
+/* From here on apt works on private lists, as a machine of that kind with nothing installed. */
+static bool pose_as_empty_machine(struct client *apt, const char *target, struct err *e)
 {
+    const char *architecture = str_ends(target, "arm64") ? "arm64" : "amd64";
+    const char *lists = path_join(apt->folder, "lists");
+    const char *settings[] = {str_format("APT::Architecture=%s", architecture),
+                              str_format("APT::Architectures=%s", architecture),
+                              str_format("Dir::State::Lists=%s", lists),
+                              str_format("Dir::Cache=%s", apt->folder),
+                              "Dir::State::status=/dev/null"};
+    for (size_t i = 0; i < COUNT(settings); i++)
+        list_add(&apt->command, str_format("-o%s", settings[i]));
+    struct proc update = apt_command(apt, "update");
+    if (!fs_make_folders(path_join(lists, "partial"), e))
+        return false;
+    /* One dead third-party source fails the update; what we need may have arrived all the same. */
+    if (!client_run(apt, &update, e))
+        say_detail(apt->events, "%s", e->message);
+    return true;
+}
+
+/* The seeds, and those of their libraries that the machine does not have already. */
+static bool apt_resolve(struct client *apt, const struct lookup *lookup, struct list *packages,
+                        struct err *e)
+{
+    if (lookup->elsewhere && !pose_as_empty_machine(apt, lookup->target, e))
+        return false;
     struct proc plan = apt_command(apt, "install"), files = apt_command(apt, "download");
     proc_args(&plan, "--simulate", "--no-install-recommends", NULL);
     proc_args(&files, "--print-uris", NULL);

@@ -47,8 +47,8 @@ static bool conda_download(const struct client *conda, const struct list *packag
     return true;
 }
 
-static bool conda_resolve(const struct client *conda, const struct lookup *lookup,
-                          struct list *packages, struct err *e)
+static bool conda_resolve(struct client *conda, const struct lookup *lookup, struct list *packages,
+                          struct err *e)
 {
     struct proc proc = create_command(conda, lookup->target);
     proc_args(&proc, "--dry-run", "--json", NULL);
@@ -72,7 +72,7 @@ bool client_find_conda(struct client *client)
                               sys_env("CONDA_EXE"), proc_find("mamba")};
     for (size_t i = 0; i < COUNT(programs); i++) {
         if (programs[i]) {
-            client->name = path_name(programs[i]);
+            client->name = str_replace(path_name(fs_resolve(programs[i])), ".exe", "");
             list_add(&client->command, programs[i]);
             return true;
         }
@@ -85,6 +85,7 @@ bool client_conda_has_own_index(void)
     static const char *const PLACES[][2] = {
         {"CONDARC", ""},
         {"MAMBARC", ""},
+        {"USERPROFILE", "/.condarc"},
         {"CONDA_PREFIX", "/.condarc"},
         {"MAMBA_ROOT_PREFIX", "/.condarc"},
         {"MAMBA_ROOT_PREFIX", "/.mambarc"},

@@ -26,14 +26,19 @@ static bool pip_download(const struct client *pip, const struct list *packages, 
                          struct err *e)
 {
     struct proc proc = download_command(pip, target);
-    LIST_EACH (const struct package, package, packages)
+    LIST_EACH (const struct package, package, packages) {
         proc_args(&proc, str_format("%s==%s", package->name, package->version), NULL);
+        /* One wheel for each Python may hold the same files; the pin names one of them. */
+        const char *tag = strstr(package->file, "-cp3");
+        if (tag)
+            proc_args(&proc, "--python-version", str_slice(tag + 3, strcspn(tag + 3, "-")), NULL);
+    }
     return client_run(pip, &proc, e);
 }
 
 /* pip checks each file against the index's digest, so its own hash stands for that. */
-static bool pip_resolve(const struct client *pip, const struct lookup *lookup,
-                        struct list *packages, struct err *e)
+static bool pip_resolve(struct client *pip, const struct lookup *lookup, struct list *packages,
+                        struct err *e)
 {
     struct proc proc = download_command(pip, lookup->target);
     LIST_EACH (const char, seed, &lookup->seeds)
@@ -68,7 +73,7 @@ bool client_find_pip(struct client *client)
         return true;
     }
     struct proc python = {.timeout = 60};
-    proc_args(&python, proc_find("python3"), "-m", "pip", NULL);
+    proc_args(&python, proc_find(sys_is("windows") ? "python" : "python3"), "-m", "pip", NULL);
     list_extend(&client->command, &python.argv);
     proc_args(&python, "--version", NULL);
     return client->command.count && proc_run(&python, &(struct err){0}) && python.status == 0;
@@ -77,9 +82,15 @@ bool client_find_pip(struct client *client)
 bool client_pip_has_own_index(void)
 {
     static const char *const PLACES[][2] = {
-        {"PIP_CONFIG_FILE", ""},           {"VIRTUAL_ENV", "/pip.conf"},
-        {"CONDA_PREFIX", "/pip.conf"},     {"XDG_CONFIG_HOME", "/pip/pip.conf"},
-        {"HOME", "/.config/pip/pip.conf"}, {"HOME", "/.pip/pip.conf"},
+        {"PIP_CONFIG_FILE", ""},
+        {"APPDATA", "/pip/pip.ini"},
+        {"ProgramData", "/pip/pip.ini"},
+        {"VIRTUAL_ENV", "/pip.ini"},
+        {"VIRTUAL_ENV", "/pip.conf"},
+        {"CONDA_PREFIX", "/pip.conf"},
+        {"XDG_CONFIG_HOME", "/pip/pip.conf"},
+        {"HOME", "/.config/pip/pip.conf"},
+        {"HOME", "/.pip/pip.conf"},
     };
     struct list files = str_split("/etc/pip.conf /etc/xdg/pip/pip.conf", " ");
     for (size_t i = 0; i < COUNT(PLACES); i++)

@@ -8,6 +8,8 @@ const char *conda_subdir(const char *target)
 {
     if (str_equal(target, "windows-x64"))
         return "win-64";
+    if (str_equal(target, "macos-arm64"))
+        return "osx-arm64";
     return str_equal(target, "linux-arm64") ? "linux-aarch64" : "linux-64";
 }
 

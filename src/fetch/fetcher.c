@@ -91,7 +91,7 @@ void offer_add(struct offer *offer, const struct package *package, const char *l
     list_add(&offer->downloads, download);
 }
 
-static bool offer_from(const struct list *sources, bool need_loader, struct offer *offer,
+static bool offer_from(const struct list *sources, const struct list *present, struct offer *offer,
                        struct err *e)
 {
     struct list used = {0};
@@ -106,7 +106,7 @@ static bool offer_from(const struct list *sources, bool need_loader, struct offe
                 break;
             }
         }
-        if (!location && (need_loader || !package->loader)) {
+        if (!location && !str_listed(present, package->supplies)) {
             offer->lacking = offer->downloads.count ? package->file : NULL;
             offer->downloads = (struct list){0};
             break;
@@ -116,12 +116,12 @@ static bool offer_from(const struct list *sources, bool need_loader, struct offe
     return true;
 }
 
-bool fetcher_offer(struct fetcher *fetcher, const struct release *release, bool need_loader,
-                   struct offer *offer, struct err *e)
+bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
+                   const struct list *present, struct offer *offer, struct err *e)
 {
     *offer = (struct offer){.release = release};
     struct list sources = sources_for(fetcher, release->origin);
-    if (!offer_from(&sources, need_loader, offer, e)) {
+    if (!offer_from(&sources, present, offer, e)) {
         if (!client_takes_over(fetcher, release->origin, e))
             return false;
         offer->downloads = (struct list){0};

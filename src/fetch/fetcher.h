@@ -29,10 +29,10 @@ bool fetcher_init(struct fetcher *fetcher, const struct list *from, bool offline
                   struct events *events, struct err *e);
 void fetcher_release(struct fetcher *fetcher);
 
-/* Leaves the offer with no downloads if no route has the release. Packages that only supply a
- * loader may be lacking unless `need_loader` is set. */
-bool fetcher_offer(struct fetcher *fetcher, const struct release *release, bool need_loader,
-                   struct offer *offer, struct err *e);
+/* Leaves the offer with no downloads if no route has the release. A package may be lacking if
+ * what it supplies is among the libraries in `present`. */
+bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
+                   const struct list *present, struct offer *offer, struct err *e);
 void offer_add(struct offer *offer, const struct package *package, const char *location);
 void offer_announce(const struct offer *offer, struct events *events);
 bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e);

@@ -97,11 +97,16 @@ static void trust_certificates(CURL *easy)
     const char *bundle = NULL;
     for (size_t i = 0; !bundle && i < COUNT(VARIABLES); i++)
         bundle = sys_env(VARIABLES[i]);
-    for (size_t i = 0; !bundle && i < COUNT(BUNDLES); i++)
+    for (size_t i = 0; !bundle && !sys_is("windows") && i < COUNT(BUNDLES); i++)
         if (fs_kind_followed(BUNDLES[i]) == FS_FILE)
             bundle = BUNDLES[i];
     if (bundle)
         curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);
+        /* A private authority seldom publishes a revocation list, which Schannel would insist on.
+         */
+#if LIBCURL_VERSION_NUM >= 0x074600
+    curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
+#endif
     if (sys_env("SSL_CERT_DIR"))
         curl_easy_setopt(easy, CURLOPT_CAPATH, sys_env("SSL_CERT_DIR"));
 }

@@ -5,6 +5,7 @@
 #include "fetch/http.h"
 #include "fetch/wheel_index.h"
 #include "os/fs.h"
+#include "os/sys.h"
 
 #include <string.h>
 
@@ -22,8 +23,12 @@ bool source_init(struct source *source, const char *text, struct err *e)
         source->location = "/";
         LIST_EACH (const char, part, &parts)
             source->location = path_join(source->location, http_file_name(part));
+        if (sys_is("windows") && str_glob("/*:/**", source->location))
+            source->location++;
     } else if (strstr(text, "://")) {
         return err_set(e, ERR_USAGE, "%s is neither a path nor an http or https URL", text);
+    } else if (sys_is("windows")) {
+        source->location = str_replace(text, "\\", "/");
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "host/libraries.h"
 #include "os/fs.h"
+#include "os/registry.h"
 #include "os/sys.h"
 
 #include <string.h>
@@ -46,4 +47,29 @@ struct list host_default_vendors(void)
     if (conda && !replaced)
         list_add(&folders, path_join(conda, "etc/OpenCL/vendors"));
     return folders;
+}
+
+static const char *value_after(const struct list *changes, const char *name)
+{
+    const char *value = sys_env(name);
+    LIST_EACH (const char, change, changes)
+        if (str_starts(change, str_format("%s=", name)))
+            value = strchr(change, '=') + 1;
+    return value;
+}
+
+struct list host_registered_drivers(const struct list *changes)
+{
+    struct list libraries = registry_zeros(VENDORS_KEY);
+    if (sys_is("windows")) {
+        struct list named =
+            str_split(sys_is_root() ? NULL : value_after(changes, "OCL_ICD_FILENAMES"), ";");
+        list_extend(&libraries, &named);
+        return libraries;
+    }
+    const char *place = value_after(changes, "OCL_ICD_VENDORS");
+    struct list icds = host_read_vendors(place ? place : host_default_vendors().items[0]);
+    LIST_EACH (const struct icd, icd, &icds)
+        list_add(&libraries, icd->library);
+    return libraries;
 }

@@ -5,6 +5,7 @@
 #include "base/str.h"
 
 #define SYSTEM_VENDORS "/etc/OpenCL/vendors"
+#define VENDORS_KEY "HKLM\\SOFTWARE\\Khronos\\OpenCL\\Vendors"
 
 struct icd {
     const char *path;    /* the .icd file; NULL if a variable names the library itself */
@@ -17,5 +18,8 @@ struct list host_read_vendors(const char *place);
 
 /* The folders that loaders read with that variable unset: the system's, and conda's own. */
 struct list host_default_vendors(void);
+
+/* The libraries that a loader would try, after some changes to the environment. */
+struct list host_registered_drivers(const struct list *changes);
 
 #endif

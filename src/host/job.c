@@ -21,18 +21,18 @@ enum privilege host_privilege(void)
 {
     if (sys_is_root())
         return PRIVILEGE_ROOT;
-    return in_ci() && actor_sudo_works() ? PRIVILEGE_SUDO : PRIVILEGE_NONE;
+    return !sys_is("windows") && in_ci() && actor_sudo_works() ? PRIVILEGE_SUDO : PRIVILEGE_NONE;
 }
 
 struct list host_job_roots(void)
 {
-    const char *cache = sys_env("RUNNER_TOOL_CACHE"), *data = sys_env("XDG_DATA_HOME");
-    if (!data && sys_home())
-        data = path_join(sys_home(), ".local/share");
-    const char *parents[] = {cache ? cache : sys_env("AGENT_TOOLSDIRECTORY"), data};
+    const char *cache = sys_env("RUNNER_TOOL_CACHE"), *own = sys_place(PLACE_USER_ROOT);
+    if (!cache)
+        cache = sys_env("AGENT_TOOLSDIRECTORY");
     struct list roots = {0};
-    for (size_t i = 0; i < COUNT(parents); i++)
-        if (parents[i])
-            str_list_once(&roots, fs_resolve(path_join(parents[i], "ocl-setup")));
+    if (cache)
+        list_add(&roots, fs_resolve(path_join(cache, "ocl-setup")));
+    if (own)
+        str_list_once(&roots, fs_resolve(own));
     return roots;
 }

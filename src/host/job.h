@@ -4,8 +4,6 @@
 
 #include "base/str.h"
 
-#define SYSTEM_ROOT "/var/lib/ocl-setup"
-
 enum privilege { PRIVILEGE_NONE, PRIVILEGE_SUDO, PRIVILEGE_ROOT };
 
 /* sudo counts, and is called, only in CI. */

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "os/library.h"
+#include "os/proc.h"
 #include "os/sys.h"
 
 #include <string.h>
@@ -45,8 +46,39 @@ static void add_from_folders(const char *folders, const char *name, struct list 
         list_add(paths, path_join(folder, name));
 }
 
+const char *host_loader_name(void)
+{
+    return sys_is("windows") ? "OpenCL.dll"
+           : sys_is("macos") ? "libOpenCL.1.dylib"
+                             : "libOpenCL.so.1";
+}
+
+const char *host_library_variable(void)
+{
+    return sys_is("windows") ? "PATH" : sys_is("macos") ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
+}
+
+const char *host_list_separator(void)
+{
+    return sys_is("windows") ? ";" : ":";
+}
+
+static struct list find_outside_linux(const char *name)
+{
+    struct list folders = {0}, found = {0};
+    struct list listed = str_split(sys_env(host_library_variable()), host_list_separator());
+    list_add(&folders, sys_place(PLACE_SYSTEM_LIBRARIES));
+    list_extend(&folders, &listed);
+    LIST_EACH (const char, folder, &folders)
+        if (fs_kind_followed(path_join(folder, name)) == FS_FILE)
+            list_add(&found, path_join(fs_resolve(folder), name));
+    return found;
+}
+
 struct list host_find_libraries(const char *name)
 {
+    if (!sys_is("linux"))
+        return find_outside_linux(name);
     bool arm = str_ends(sys_target(), "arm64");
     struct list candidates = {0}, found = {0};
     add_from_folders(sys_env("LD_LIBRARY_PATH"), name, &candidates);
@@ -66,6 +98,15 @@ const char *host_find_library(const char *name)
 {
     struct list found = host_find_libraries(name);
     return found.count ? found.items[0] : NULL;
+}
+
+void host_add_sdk_variable(struct list *variables)
+{
+    struct proc xcrun = {.timeout = 60, .split = true};
+    proc_args(&xcrun, "/usr/bin/xcrun", "--sdk", "macosx", "--show-sdk-path", NULL);
+    if (sys_is("macos") && !sys_env("SDKROOT") && proc_run(&xcrun, &(struct err){0}) &&
+        xcrun.status == 0)
+        list_add(variables, str_format("SDKROOT=%s", str_trim(xcrun.output)));
 }
 
 static bool lacks_library(const char *name, struct err *e)

@@ -4,11 +4,18 @@
 
 #include "base/release.h"
 
-#define LOADER_NAME "libOpenCL.so.1"
+const char *host_loader_name(void);
+
+/* The variable that adds folders to the search for libraries. */
+const char *host_library_variable(void);
+const char *host_list_separator(void);
 
 /* Every path that the dynamic linker would accept for `name`, best first. */
 struct list host_find_libraries(const char *name);
 const char *host_find_library(const char *name); /* the best, or NULL */
+
+/* On macOS PoCL links kernels against the SDK: adds SDKROOT, unless the user has set it. */
+void host_add_sdk_variable(struct list *variables);
 
 /* Fails with ERR_CHECK if the machine lacks a library or symbol version that the release needs. */
 bool host_meets(const struct release *release, struct err *e);

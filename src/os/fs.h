@@ -29,6 +29,9 @@ bool fs_open(const char *path, struct stream **out, struct err *e);
 bool fs_read(const char *path, struct buf *out, struct err *e);
 char *fs_read_text(const char *path); /* NULL if it cannot be read */
 
+bool fs_has_content(const char *path, const void *data, size_t size);
+bool fs_same_content(const char *path, const char *other);
+
 /* A read-only view of a whole file. */
 struct fs_view {
     const unsigned char *data;
@@ -65,8 +68,10 @@ void fs_drop_scratch(const char *folder);
 /* Gives `path` and all below it to a user, with no write access for anyone else. */
 bool fs_give_tree(const char *path, unsigned long user, struct err *e);
 
-/* Locks a folder until the process ends or runs another program. With `wait` unset, a lock that
+/* Locks a folder until it is unlocked or the process ends. With `wait` unset, a lock that
  * is held elsewhere gives false and ERR_NONE. Locking a folder again is fine. */
 bool fs_lock(const char *folder, bool wait, struct err *e);
+bool fs_holds_lock(const char *folder);
+void fs_unlock(const char *folder);
 
 #endif

@@ -25,14 +25,17 @@ void proc_args(struct proc *proc, ...) __attribute__((sentinel));
 /* False only if the program could not be started. Safe to call from several threads. */
 bool proc_run(struct proc *proc, struct err *e);
 
-/* Becomes the program. Returns only on failure, with a shell's status for that: 126 or 127. */
-int proc_replace(const struct proc *proc, struct err *e);
+/* Runs the user's command on our own terminal. POSIX systems become it; Windows waits for it and
+ * gives its status. On failure the status is a shell's for that: 126 or 127. */
+bool proc_hand_over(const struct proc *proc, int *status, struct err *e);
+
+/* Windows only: starts a program that outlives us. */
+bool proc_detach(const struct proc *proc, struct err *e);
+
+/* "NAME=value" entries after a proc's changes. */
+struct list proc_environment(const struct list *current, const struct list *changes);
 
 /* The program's path from PATH, or NULL. */
 const char *proc_find(const char *name);
-
-/* Makes a program image runnable, from memory if allowed, else as a file in `scratch`. */
-bool proc_stage_image(const void *image, size_t size, const char *scratch, const char **path,
-                      struct err *e);
 
 #endif

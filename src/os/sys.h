@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-/* Call first: sets the locale, the file mode mask and signal handling. */
-void sys_init(const char *argv0);
+/* Call first: sets the locale, the file mode mask and the like. Gives the arguments as UTF-8. */
+struct list sys_init(int argc, char **argv);
 /* Gives back what sys_init changed, for a program that replaces us. */
 void sys_restore(void);
 
@@ -15,12 +15,32 @@ void sys_restore(void);
 const char *sys_env(const char *name);
 
 const char *sys_self(void);
-const char *sys_home(void);   /* or NULL */
+
 const char *sys_target(void); /* "linux-x64" */
 unsigned long sys_user(void);
-bool sys_is_root(void);
+unsigned long sys_process(void);
+bool sys_is_root(void); /* on Windows: elevated */
 unsigned sys_cores(void);
 double sys_seconds(void);
+
+/* `family` is "linux", "macos" or "windows". */
+static inline bool sys_is(const char *family)
+{
+    return str_starts(sys_target(), family);
+}
+
+/* A path as this system's users and programs write it. NULL stays NULL. */
+const char *sys_native_path(const char *path);
+
+enum place {
+    PLACE_SYSTEM_ROOT,
+    /* Not in a root, so that it is found whatever root and variables the install had. */
+    PLACE_SYSTEM_RECORD,
+    PLACE_USER_ROOT,  /* may be NULL */
+    PLACE_SPARE_ROOT, /* this user's too, at a short and plain path */
+    PLACE_SYSTEM_LIBRARIES,
+};
+const char *sys_place(enum place place);
 
 /* The terminal's width, or 0 if `file` is no terminal. */
 unsigned sys_terminal_width(FILE *file);

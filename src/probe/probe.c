@@ -5,12 +5,10 @@
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
+#include "probe/launch.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-extern const unsigned char probe_image[];
-extern const size_t probe_image_size;
 
 struct record {
     const char *key, *value;
@@ -19,7 +17,7 @@ struct record {
 bool probe_open(struct probe *probe, struct err *e)
 {
     return fs_make_scratch(&probe->scratch, e) &&
-           proc_stage_image(probe_image, probe_image_size, probe->scratch, &probe->program, e);
+           probe_launcher(probe->scratch, &probe->launcher, e);
 }
 
 void probe_close(struct probe *probe)
@@ -31,7 +29,8 @@ void probe_close(struct probe *probe)
 static struct proc command(const struct probe *probe, bool cxx, const char *verb)
 {
     struct proc proc = {.timeout = probe->timeout, .split = true};
-    proc_args(&proc, probe->program, cxx ? "c++" : "c", verb, NULL);
+    list_extend(&proc.argv, &probe->launcher);
+    proc_args(&proc, cxx ? "c++" : "c", verb, NULL);
     list_extend(&proc.env, &probe->env);
     return proc;
 }
@@ -53,8 +52,9 @@ static struct outcome ask(struct proc *proc, struct list *records)
 {
     struct err e = {0};
     if (!proc_run(proc, &e))
-        return (struct outcome){FAULT_ERROR, str_format("the check needs glibc: %s", e.message),
-                                ""};
+        return (struct outcome){
+            FAULT_ERROR,
+            str_format("%s%s", sys_is("linux") ? "the check needs glibc: " : "", e.message), ""};
     const char *stage = "starting", *log = text_last_lines(proc->log, 6);
     struct list lines = str_split(proc->output, "\n");
     LIST_EACH (char, line, &lines) {
@@ -67,9 +67,10 @@ static struct outcome ask(struct proc *proc, struct list *records)
         list_add(records, record);
         if (str_equal(line, "stage"))
             stage = record->value;
-        if (str_equal(line, "no_cxx"))
-            stage = "exiting";
     }
+    if (!records->count && !proc->timed_out)
+        return (struct outcome){FAULT_ERROR,
+                                str_format("the check's own program did not start: %s", log), ""};
     if (proc->timed_out)
         return (struct outcome){
             FAULT_HANG, str_format("hung while %s (no answer in %g s)", stage, proc->timeout), log};

@@ -8,7 +8,8 @@
 struct probe {
     struct list env; /* changes to the environment, as for struct proc */
     double timeout;
-    const char *scratch, *program;
+    const char *scratch;
+    struct list launcher;
 };
 
 enum fault {

@@ -2,12 +2,18 @@
 
 #include "base/path.h"
 #include "os/library.h"
+#include "os/proc.h"
+#include "os/sys.h"
 
 #include <string.h>
 
 static char *find_bytes(const struct buf *in, char *from, const char *bytes, size_t size)
 {
-    return memmem(from, (size_t)(in->data + in->size - from), bytes, size);
+    const char *end = in->data + in->size;
+    for (; (from = memchr(from, *bytes, (size_t)(end - from))); from++)
+        if ((size_t)(end - from) >= size && memcmp(from, bytes, size) == 0)
+            return from;
+    return NULL;
 }
 
 /* Each C string that holds the placeholder keeps its place and length, padded with NULs. */
@@ -90,6 +96,23 @@ static bool make_front(const struct receipt *receipt, const struct derived *deri
     return true;
 }
 
+/* macOS refuses a library whose bytes no longer match its signature. */
+static bool sign(struct buf *library, struct err *e)
+{
+    const char *scratch = NULL;
+    if (!fs_make_scratch(&scratch, e))
+        return false;
+    const char *path = path_join(scratch, "library");
+    struct proc codesign = {.timeout = 120};
+    proc_args(&codesign, "/usr/bin/codesign", "--force", "--sign", "-", path, NULL);
+    bool ok = fs_write(path, library->data, library->size, e) && proc_run(&codesign, e) &&
+              (codesign.status == 0 || err_set(e, ERR_DISK, "codesign failed: %s", codesign.log));
+    buf_release(library);
+    ok = ok && fs_read(path, library, e);
+    fs_drop_scratch(scratch);
+    return ok;
+}
+
 bool derive_files(struct actor actor, const struct receipt *receipt, const char *folder,
                   struct err *e)
 {
@@ -101,13 +124,13 @@ bool derive_files(struct actor actor, const struct receipt *receipt, const char 
         bool ok = derived->kind == DERIVED_PATCH
                       ? make_patched(receipt, derived, path_join(folder, source), &content, e)
                       : make_front(receipt, derived, folder, source, &content, e);
-        ok =
-            ok && actor_write(actor, path_join(folder, derived->to), content.data, content.size, e);
+        ok = ok && (!sys_is("macos") || sign(&content, e)) &&
+             actor_write(actor, path_join(folder, derived->to), content.data, content.size, e);
         buf_release(&content);
         if (!ok)
             return false;
     }
     const char *vendors = path_join(folder, path_name(receipt_vendors(receipt)));
     return actor_write_text(actor, path_join(vendors, icd_file_name(receipt->release.runtime)),
-                            str_format("%s\n", receipt_library(receipt)), e);
+                            str_format("%s\n", sys_native_path(receipt_library(receipt))), e);
 }

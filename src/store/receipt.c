@@ -46,7 +46,7 @@ static bool parse(const char *text, const char *id, struct receipt *out, struct 
     out->tree = diverted ? diverted : receipt_usual_tree(out->root, id);
     /* Uninstalling removes this folder, so it must be one that we would have made. */
     if (!str_equal(release_id(&out->release), id) ||
-        (diverted && !str_glob(str_format("/**/diverted/%s-*", id), diverted)))
+        (diverted && !str_glob(str_format("**/diverted/%s-*", id), diverted)))
         return err_set(e, ERR_INTEGRITY, "it describes another tree");
     JSON_EACH (item, json_get(json, "files")) {
         struct tree_file *file = MEM_NEW(struct tree_file);
@@ -124,7 +124,10 @@ const char *receipt_library(const struct receipt *receipt)
 
 const char *receipt_loader(const struct receipt *receipt)
 {
-    const char *path = receipt_find(receipt, TREE_LOADER);
+    const char *path = receipt_find_unpacked(receipt, LOADER_FOLDER "/*");
+    LIST_EACH (const struct derived, derived, &receipt->release.derived)
+        if (path_within(derived->to, LOADER_FOLDER))
+            path = receipt_find(receipt, derived->to);
     return path ? path_join(receipt->tree, path) : NULL;
 }
 

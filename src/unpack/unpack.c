@@ -37,8 +37,11 @@ static struct archive *new_reader(void)
     archive_read_support_format_ar(archive);
     archive_read_support_filter_gzip(archive);
     archive_read_support_filter_zstd(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_bzip2(archive);
+    /* Without the library, libarchive would run whatever program has the codec's name. */
+    if (archive_liblzma_version())
+        archive_read_support_filter_xz(archive);
+    if (archive_bzlib_version())
+        archive_read_support_filter_bzip2(archive);
     return archive;
 }
 

@@ -1,5 +1,17 @@
 #include "wire/apply.h"
 
+#include "os/fs.h"
+#include "os/registry.h"
+
+static bool copy(struct actor actor, const struct change *change, struct err *e)
+{
+    struct buf content = {0};
+    bool ok = fs_read(change->content, &content, e) &&
+              actor_write(actor, change->path, content.data, content.size, e);
+    buf_release(&content);
+    return ok;
+}
+
 static bool apply(struct actor actor, const struct change *change, struct err *e)
 {
     switch (change->kind) {
@@ -11,6 +23,15 @@ static bool apply(struct actor actor, const struct change *change, struct err *e
         return actor_remove(actor, change->path, e);
     case CHANGE_REMOVE_IF_EMPTY:
         return actor_remove_if_empty(actor, change->path, e);
+    case CHANGE_COPY:
+        return copy(actor, change, e);
+    case CHANGE_REGISTER:
+        return registry_set_zero(change->path, change->content, e);
+    case CHANGE_UNREGISTER:
+        return registry_remove(change->path, change->content, e);
+    case CHANGE_REMOVE_KEY_IF_EMPTY:
+        registry_remove_if_empty(change->path);
+        return true;
     case CHANGE_LDCONFIG:
         return actor_refresh_libraries(actor, e);
     }

@@ -1,18 +1,13 @@
-#include "wire/plan.h"
-
 #include "base/path.h"
 #include "host/drivers.h"
 #include "host/libraries.h"
 #include "os/fs.h"
 #include "os/sys.h"
-#include "store/receipt.h"
+#include "wire/planners.h"
 
 #include <string.h>
 
-/* Last in the folder, so that a loader which the distribution installs later wins. */
-#define LINKER_CONF "/etc/ld.so.conf.d/zz-ocl-setup.conf"
-
-static struct change *add(struct list *changes, int kind, const char *path, const char *content)
+struct change *plan_add(struct list *changes, int kind, const char *path, const char *content)
 {
     struct change *change = MEM_NEW(struct change);
     *change = (struct change){kind, path, .content = content};
@@ -20,140 +15,23 @@ static struct change *add(struct list *changes, int kind, const char *path, cons
     return change;
 }
 
-static void add_record(struct list *changes, const char *path, const struct wiring *wiring)
+void plan_add_record(struct list *changes, const char *path, const struct wiring *wiring)
 {
     const char *text = wiring_text(wiring);
-    add(changes, text ? CHANGE_WRITE : CHANGE_REMOVE, path, text)->record = true;
+    plan_add(changes, text ? CHANGE_WRITE : CHANGE_REMOVE, path, text)->record = true;
 }
 
-static const char *system_icd(const struct wired *driver)
+void plan_forget_folders(struct list *changes, int kind, struct wiring *record)
 {
-    return path_join(SYSTEM_VENDORS, icd_file_name(driver->runtime));
-}
-
-static void note_missing_folders(struct wiring *wiring, const char *folder)
-{
-    if (fs_kind(folder) != FS_MISSING)
-        return;
-    note_missing_folders(wiring, path_parent(folder));
-    str_list_once(&wiring->folders, folder);
+    for (size_t i = record->folders.count; i--;)
+        plan_add(changes, kind, record->folders.items[i], NULL);
+    record->folders = (struct list){0};
 }
 
 struct list plan_system(const struct wiring *before, const struct wiring *after)
 {
-    struct list changes = {0};
-    const struct wired *supplier = wiring_supplier(after);
-    struct wiring record = {after->drivers, .loader = supplier};
-    list_extend(&record.folders, &before->folders);
-
-    /* What goes is removed while the old record still lists it; what comes, after the new one does.
-     */
-    LIST_EACH (const struct wired, driver, &before->drivers)
-        if (!wiring_driver(after, driver->runtime))
-            add(&changes, CHANGE_REMOVE, system_icd(driver), NULL);
-    if (!supplier && before->loader) {
-        add(&changes, CHANGE_REMOVE, LINKER_CONF, NULL);
-        add(&changes, CHANGE_LDCONFIG, "/etc/ld.so.cache", NULL);
-    }
-    if (after->drivers.count) {
-        note_missing_folders(&record, SYSTEM_VENDORS);
-    } else {
-        for (; record.folders.count; record.folders.count--)
-            add(&changes, CHANGE_REMOVE_IF_EMPTY, record.folders.items[record.folders.count - 1],
-                NULL);
-        record.folders = (struct list){0};
-    }
-    if (supplier)
-        note_missing_folders(&record, path_parent(LINKER_CONF));
-    add_record(&changes, SYSTEM_RECORD, &record);
-    LIST_EACH (const struct wired, driver, &after->drivers)
-        add(&changes, CHANGE_WRITE, system_icd(driver), str_format("%s\n", driver->library));
-    if (supplier) {
-        add(&changes, CHANGE_WRITE, LINKER_CONF, str_format("%s\n", path_parent(supplier->loader)));
-        struct list cached = host_find_libraries(LOADER_NAME);
-        if (!str_listed(&cached, supplier->loader))
-            add(&changes, CHANGE_LDCONFIG, "/etc/ld.so.cache", NULL);
-    }
-    return changes;
-}
-
-/* The merged folder in the making: no name twice, and no library twice. */
-struct merge {
-    struct list names, libraries, reals;
-    bool all_system; /* the system's own folder would show the same */
-};
-
-static void merge_add(struct merge *merge, const char *name, const char *library, const char *real,
-                      bool system)
-{
-    /* One of ours from another root or scope gives way to the same runtime here. */
-    if (str_listed(&merge->reals, real) ||
-        (str_listed(&merge->names, name) && str_glob(icd_file_name("*"), name)))
-        return;
-    while (str_listed(&merge->names, name))
-        name = str_format("other-%s", name);
-    list_add(&merge->names, name);
-    list_add(&merge->libraries, library);
-    list_add(&merge->reals, real);
-    merge->all_system &= system;
-}
-
-static void merge_wired(struct merge *merge, const struct wiring *wiring,
-                        const struct wiring *system)
-{
-    LIST_EACH (const struct wired, driver, &wiring->drivers) {
-        const struct wired *twin = wiring_driver(system, driver->runtime);
-        merge_add(merge, icd_file_name(driver->runtime), driver->library,
-                  fs_resolve(driver->library),
-                  driver->system && twin && str_equal(twin->library, driver->library));
-    }
-}
-
-static void merge_others(struct merge *merge, const struct wiring *wiring,
-                         const struct wiring *system)
-{
-    struct list places = {0};
-    if (wiring->earlier)
-        list_add(&places, wiring->earlier);
-    else
-        places = host_default_vendors();
-    LIST_EACH (const char, place, &places) {
-        bool is_system = str_equal(place, SYSTEM_VENDORS);
-        /* Our own files there are known from the record, which may be ahead of the disk. */
-        if (is_system)
-            merge_wired(merge, system, system);
-        struct list icds = host_read_vendors(place);
-        LIST_EACH (const struct icd, icd, &icds) {
-            const char *name = icd->path ? path_name(icd->path) : "earlier.icd";
-            bool ours = str_glob(icd_file_name("*"), name);
-            if (!ours || (!is_system && fs_kind_followed(icd->real) == FS_FILE))
-                merge_add(merge, name, icd->library, icd->real, is_system);
-        }
-    }
-}
-
-static const char *plan_vendors(const char *root, const struct wiring *wiring,
-                                const struct wiring *system, struct list *changes)
-{
-    const char *folder = wiring_vendors(root);
-    bool only = wiring->only && wiring->drivers.count;
-    struct merge merge = {.all_system =
-                              !only && !wiring->earlier && !sys_env("OPENCL_VENDOR_PATH")};
-    merge_wired(&merge, wiring, system);
-    if (!only)
-        merge_others(&merge, wiring, system);
-    /* A job cannot unset a variable, so a folder that was ever handed out stays, and stays right.
-     */
-    if (fs_kind(folder) == FS_FOLDER || (wiring->drivers.count && !merge.all_system)) {
-        for (size_t i = 0; i < merge.names.count; i++)
-            add(changes, CHANGE_WRITE, path_join(folder, merge.names.items[i]),
-                str_format("%s\n", (const char *)merge.libraries.items[i]));
-        struct list present = fs_list(folder);
-        LIST_EACH (const char, name, &present)
-            if (str_ends(name, ".icd") && !str_listed(&merge.names, name))
-                add(changes, CHANGE_REMOVE, path_join(folder, name), NULL);
-    }
-    return merge.all_system ? SYSTEM_VENDORS : folder;
+    return sys_is("windows") ? plan_registry(sys_place(PLACE_SYSTEM_RECORD), before, after, after)
+                             : plan_unix_system(before, after);
 }
 
 struct list plan_root(const char *root, const struct wiring *wiring, const struct wiring *system,
@@ -161,32 +39,19 @@ struct list plan_root(const char *root, const struct wiring *wiring, const struc
 {
     struct list changes = {0};
     if (wiring->drivers.count)
-        add_record(&changes, wiring_path(root), wiring);
-    const char *vendors = plan_vendors(root, wiring, system, &changes);
-    const char *link = path_join(root, TREE_LOADER);
-    const struct wired *supplier = wiring_supplier(wiring);
-    if (supplier) {
-        add(&changes, CHANGE_LINK, link, supplier->loader);
-    } else if (fs_kind(link) == FS_LINK) {
-        add(&changes, CHANGE_REMOVE, link, NULL);
-        add(&changes, CHANGE_REMOVE_IF_EMPTY, path_parent(link), NULL);
-    }
-    if (!wiring->drivers.count) {
-        add_record(&changes, wiring_path(root), wiring);
-        return changes;
-    }
-    list_add(variables, str_format("OCL_ICD_VENDORS=%s", vendors));
-    /* Khronos's loader adds these to whatever the folder holds. */
-    if (wiring->only && sys_env("OCL_ICD_FILENAMES"))
-        list_add(variables, "OCL_ICD_FILENAMES=");
-    if (supplier)
-        list_add(variables, plan_library_path(path_parent(link)));
+        plan_add_record(&changes, wiring_path(root), wiring);
+    if (sys_is("windows"))
+        plan_windows_root(wiring, variables);
+    else
+        plan_unix_root(root, wiring, system, &changes, variables);
+    if (!wiring->drivers.count)
+        plan_add_record(&changes, wiring_path(root), wiring);
     return changes;
 }
 
 const char *plan_earlier_vendors(const char *root, const struct wiring *wiring)
 {
-    const char *value = sys_env("OCL_ICD_VENDORS");
+    const char *value = sys_is("windows") ? NULL : sys_env("OCL_ICD_VENDORS");
     if (value && (strchr(value, '/') || fs_kind(value) != FS_MISSING))
         value = fs_resolve(value);
     if (!value || str_equal(value, wiring_vendors(root)))
@@ -194,32 +59,45 @@ const char *plan_earlier_vendors(const char *root, const struct wiring *wiring)
     return str_equal(value, fs_resolve(SYSTEM_VENDORS)) ? NULL : value;
 }
 
-const char *plan_host_loader(void)
-{
-    struct list found = host_find_libraries(LOADER_NAME);
-    LIST_EACH (const char, path, &found) {
-        const char *real = fs_resolve(path);
-        if (!str_ends(real, "/" TREE_LOADER) || !is_runtime_tree(path_parent(path_parent(real))))
-            return path;
-    }
-    return NULL;
-}
-
 bool plan_loader_is_systems(void)
 {
-    const char *loader = host_find_library(LOADER_NAME);
+    const char *loader = host_find_library(host_loader_name());
     struct list folders = str_split(sys_env("LD_LIBRARY_PATH"), ":;");
     LIST_EACH (const char, folder, &folders)
-        if (str_equal(loader, path_join(folder, LOADER_NAME)))
+        if (str_equal(loader, path_join(folder, host_loader_name())))
             return false;
     return true;
 }
 
+static bool is_supplied(const char *loader)
+{
+    const char *folder = path_parent(fs_resolve(loader));
+    if (str_equal(path_name(folder), LOADER_FOLDER))
+        return is_runtime_tree(path_parent(folder));
+    struct wiring system;
+    return sys_is("windows") && str_equal(folder, fs_resolve(sys_place(PLACE_SYSTEM_LIBRARIES))) &&
+           wiring_read(sys_place(PLACE_SYSTEM_RECORD), &system, &(struct err){0}) &&
+           plan_windows_owns_loader(&system);
+}
+
+const char *plan_host_loader(bool system)
+{
+    struct list found = host_find_libraries(host_loader_name());
+    const char *libraries = fs_resolve(sys_place(PLACE_SYSTEM_LIBRARIES));
+    LIST_EACH (const char, path, &found)
+        /* SYCL programs look in System32 and beside themselves, not on PATH. */
+        if (!is_supplied(path) && !(system && sys_is("windows") && !path_within(path, libraries)))
+            return path;
+    return NULL;
+}
+
 const char *plan_library_path(const char *folder)
 {
-    const char *value = sys_env("LD_LIBRARY_PATH");
-    struct list folders = str_split(value, ":");
+    const char *name = host_library_variable(), *value = sys_env(name);
+    struct list folders = str_split(value, host_list_separator());
+    folder = sys_native_path(folder);
     if (str_listed(&folders, folder))
-        return str_format("LD_LIBRARY_PATH=%s", value);
-    return str_format("LD_LIBRARY_PATH=%s%s%s", value ? value : "", value ? ":" : "", folder);
+        return str_format("%s=%s", name, value);
+    return str_format("%s=%s%s%s", name, value ? value : "", value ? host_list_separator() : "",
+                      folder);
 }

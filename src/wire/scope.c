@@ -1,26 +1,34 @@
 #include "wire/scope.h"
 
-bool scope_decide(const struct scope_facts *facts, bool *system, const char **why_not,
+bool scope_decide(const struct scope_facts *facts, bool *system, const char **warning,
                   struct err *e)
 {
-    *system = false;
-    *why_not = NULL;
-    if (facts->wanted == SCOPE_JOB)
-        return true;
-    if (facts->privilege == PRIVILEGE_NONE) {
-        if (facts->wanted == SCOPE_AUTO)
-            return true;
-        err_set(e, ERR_DISK, "--scope system needs root, or passwordless sudo in CI");
-        return err_fix(e, "run it with sudo, or use --scope job");
+    bool elevated = facts->windows && facts->privilege == PRIVILEGE_ROOT;
+    *system = facts->wanted != SCOPE_JOB && facts->privilege != PRIVILEGE_NONE;
+    *warning = NULL;
+    if (facts->wanted == SCOPE_JOB && elevated) {
+        err_set(e, ERR_USAGE,
+                "--scope job cannot work here: this job is elevated, and the OpenCL "
+                "loader ignores OCL_ICD_FILENAMES in an elevated process");
+        return err_fix(e, "use --scope system, or `ocl-setup run` for one command");
     }
-    if (!facts->unsafe_part) {
-        *system = true;
-        return true;
+    if (facts->wanted == SCOPE_SYSTEM && !*system) {
+        err_set(e, ERR_DISK, "--scope system needs %s",
+                facts->windows ? "an elevated shell" : "root, or passwordless sudo in CI");
+        return err_fix(e, "run it %s, or use --scope job",
+                       facts->windows ? "as administrator" : "with sudo");
     }
-    *why_not = str_format("other users can write %s, so machine-wide wiring must not point into %s",
-                          facts->unsafe_part, facts->system_root);
-    if (facts->wanted == SCOPE_AUTO)
+    if (!*system || !facts->unsafe_part)
         return true;
-    err_set(e, ERR_DISK, "%s", *why_not);
-    return err_fix(e, "choose a --root that only you or root can write, or use --scope job");
+    const char *danger =
+        str_format("other users can write %s, so machine-wide wiring %s not point into %s",
+                   facts->unsafe_part, elevated ? "should" : "must", facts->system_root);
+    if (facts->wanted == SCOPE_SYSTEM && !elevated) {
+        err_set(e, ERR_DISK, "%s", danger);
+        return err_fix(e, "choose a --root that only you or root can write, or use --scope job");
+    }
+    *system = elevated;
+    *warning = str_format(
+        "%s: %s", elevated ? "an elevated job needs the registry" : "using job scope", danger);
+    return true;
 }

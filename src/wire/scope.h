@@ -12,10 +12,11 @@ struct scope_facts {
     enum privilege privilege;
     const char *system_root; /* the root that system scope would use */
     const char *unsafe_part; /* a part of it that other users can write, or NULL */
+    bool windows;
 };
 
-/* `why_not` is set when `auto` had the privilege and still took job scope. */
-bool scope_decide(const struct scope_facts *facts, bool *system, const char **why_not,
+/* `warning` is set when an unsafe root changed the choice, or could not. */
+bool scope_decide(const struct scope_facts *facts, bool *system, const char **warning,
                   struct err *e);
 
 #endif

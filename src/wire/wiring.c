@@ -6,6 +6,14 @@
 
 enum { FORMAT = 1 };
 
+const struct wired *wired_from(const struct receipt *receipt, bool system)
+{
+    struct wired *driver = MEM_NEW(struct wired);
+    *driver = (struct wired){receipt->release.runtime, receipt->release.version, receipt->root,
+                             receipt_library(receipt), receipt_loader(receipt),  system};
+    return driver;
+}
+
 const char *wiring_path(const char *root)
 {
     return path_join(root, "wiring.json");

@@ -1,12 +1,10 @@
 /* The record of what is wired. It is written before the changes that it describes, and is all that
- * undoing needs. Each root has one, for job variables; the machine has one, for files in /etc. */
+ * undoing needs. Each root has one, for job variables; the machine has one, for /etc or the
+ * registry. */
 #ifndef WIRE_WIRING_H
 #define WIRE_WIRING_H
 
-#include "base/err.h"
-
-/* Beside what it describes, so that sudo finds it whatever root and variables the install had. */
-#define SYSTEM_RECORD "/etc/ocl-setup.json"
+#include "store/receipt.h"
 
 struct wired {
     const char *runtime, *version, *root;
@@ -20,8 +18,11 @@ struct wiring {
     bool loader;         /* the machine has no loader, so one of the drivers supplies it */
     bool only;           /* a root: other drivers are hidden */
     const char *earlier; /* a root: the user's own OCL_ICD_VENDORS, or NULL */
-    struct list folders; /* the machine: folders that we created, outermost first */
+    struct list
+        folders; /* the machine: folders or registry keys that we created, outermost first */
 };
+
+const struct wired *wired_from(const struct receipt *receipt, bool system);
 
 const char *wiring_path(const char *root);
 /* The root's merged folder, named so that it is not mistaken for one of the user's. */

@@ -16,7 +16,7 @@ FAULTY_DRIVER = BUILD / "libfaulty_driver.so"
 INTEL, POCL = "Intel(R) OpenCL", "Portable Computing Language"
 PLATFORMS = {"intel": INTEL, "pocl": POCL}
 CLIENTS = {
-    "c++": [BUILD / "client"],
+    "c++": [BUILD / "cxx_client"],
     "wheel": [VENV / "bin/python", TOP / "fixtures/client.py"],
     "conda": [CACHE / "conda-pyopencl/bin/python", TOP / "fixtures/client.py"],
 }
@@ -26,12 +26,14 @@ def catalog():
     return json.loads((TOP / "src/catalog/catalog.json").read_text())
 
 
-def release(runtime, version=None, origin=None):
+def release(runtime, version=None, origin=None, target="linux-x64"):
     (entry,) = [r for r in catalog()["runtimes"] if r["name"] == runtime]
     return next(
         r
         for r in entry["releases"]
-        if version in (None, r["version"]) and origin in (None, r["origin"])
+        if version in (None, r["version"])
+        and origin in (None, r["origin"])
+        and r["target"] == target
     )
 
 

@@ -1,5 +1,5 @@
 /* The content of files. */
-#include "os/fs.h"
+#include "os/fs_native.h"
 #include "os/posix/errors.h"
 
 #include <fcntl.h>
@@ -7,8 +7,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { READ_LIMIT = 256 << 20 };
 
 struct file_stream {
     struct stream stream;
@@ -45,25 +43,6 @@ bool fs_open(const char *path, struct stream **out, struct err *e)
     file->fd = fd;
     *out = &file->stream;
     return true;
-}
-
-bool fs_read(const char *path, struct buf *out, struct err *e)
-{
-    struct stream *file = NULL;
-    if (!fs_open(path, &file, e))
-        return false;
-    bool ok = stream_drain(file, out, READ_LIMIT, e);
-    file->close(file);
-    return ok;
-}
-
-char *fs_read_text(const char *path)
-{
-    struct buf text = {0};
-    if (fs_kind_followed(path) == FS_FILE && fs_read(path, &text, &(struct err){0}))
-        return buf_finish(&text);
-    buf_release(&text);
-    return NULL;
 }
 
 bool fs_map(const char *path, struct fs_view *out)
@@ -119,38 +98,12 @@ bool fs_finish(struct fs_writer *writer, bool ok, struct err *e)
     return ok;
 }
 
-static const char *fresh_sibling(const char *path)
-{
-    const char *temporary = str_format("%s.%ld.new", path, (long)getpid());
-    unlink(temporary);
-    return temporary;
-}
-
-static bool put_in_place(const char *temporary, const char *path, bool ok, struct err *e)
-{
-    if (ok && fs_rename(temporary, path, e))
-        return true;
-    unlink(temporary);
-    return false;
-}
-
-bool fs_write(const char *path, const void *data, size_t size, struct err *e)
-{
-    struct fs_writer file;
-    const char *temporary = fresh_sibling(path);
-    if (!fs_create(temporary, false, &file, e)) {
-        e->message = str_replace(e->message, temporary, path);
-        return false;
-    }
-    return put_in_place(temporary, path, fs_finish(&file, fs_put(&file, data, size, e), e), e);
-}
-
 bool fs_link(const char *path, const char *target, struct err *e)
 {
-    const char *temporary = fresh_sibling(path);
+    const char *temporary = fs_fresh_sibling(path);
     if (symlink(target, temporary) != 0)
         return fail_errno(e, "link", path);
-    return put_in_place(temporary, path, true, e);
+    return fs_put_in_place(temporary, path, true, e);
 }
 
 bool fs_append(const char *path, const char *text, struct err *e)

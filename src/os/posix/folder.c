@@ -1,6 +1,6 @@
 /* Names, folders, ownership and locks. */
 #include "base/path.h"
-#include "os/fs.h"
+#include "os/fs_native.h"
 #include "os/posix/errors.h"
 #include "os/sys.h"
 
@@ -12,6 +12,10 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+
+#ifndef ST_NOEXEC
+#define ST_NOEXEC 0 /* macOS does not report it here */
+#endif
 
 static enum fs_kind kind_of(const char *path, int flags)
 {
@@ -113,31 +117,6 @@ bool fs_rename(const char *from, const char *to, struct err *e)
     return rename(from, to) == 0 || fail_errno(e, "write", to);
 }
 
-bool fs_make_folders(const char *folder, struct err *e)
-{
-    if (fs_kind_followed(folder) == FS_FOLDER)
-        return true;
-    const char *parent = path_parent(folder);
-    if (!str_equal(parent, folder) && !fs_make_folders(parent, e))
-        return false;
-    if (mkdir(folder, 0755) == 0 || (errno == EEXIST && fs_kind_followed(folder) == FS_FOLDER))
-        return true;
-    if (errno == EEXIST)
-        errno = ENOTDIR;
-    return fail_errno(e, "create", folder);
-}
-
-bool fs_remove_tree(const char *path, struct err *e)
-{
-    if (fs_kind(path) == FS_FOLDER) {
-        struct list names = fs_list(path);
-        LIST_EACH (const char, name, &names)
-            if (!fs_remove_tree(path_join(path, name), e))
-                return false;
-    }
-    return remove(path) == 0 || errno == ENOENT || fail_errno(e, "remove", path);
-}
-
 void fs_remove_if_empty(const char *folder)
 {
     rmdir(folder);
@@ -145,7 +124,7 @@ void fs_remove_if_empty(const char *folder)
 
 bool fs_make_scratch(const char **out, struct err *e)
 {
-    const char *places[] = {sys_env("TMPDIR"), "/tmp", "/var/tmp", sys_home(), "/dev/shm"};
+    const char *places[] = {sys_env("TMPDIR"), "/tmp", "/var/tmp", sys_env("HOME"), "/dev/shm"};
     for (size_t i = 0; i < COUNT(places); i++) {
         struct statvfs mount;
         if (!places[i] || statvfs(places[i], &mount) != 0 || (mount.f_flag & ST_NOEXEC))
@@ -156,12 +135,6 @@ bool fs_make_scratch(const char **out, struct err *e)
     }
     err_set(e, ERR_DISK, "no temporary folder is writable and allows programs");
     return err_fix(e, "set TMPDIR to one that does");
-}
-
-void fs_drop_scratch(const char *folder)
-{
-    if (folder)
-        fs_remove_tree(folder, &(struct err){0});
 }
 
 bool fs_give_tree(const char *path, unsigned long user, struct err *e)
@@ -178,11 +151,22 @@ bool fs_give_tree(const char *path, unsigned long user, struct err *e)
     return true;
 }
 
-bool fs_lock(const char *folder, bool wait, struct err *e)
+bool fs_make_folder(const char *folder, struct err *e)
 {
-    static struct list held;
-    if (str_listed(&held, folder))
+    if (mkdir(folder, 0755) == 0 || (errno == EEXIST && fs_kind_followed(folder) == FS_FOLDER))
         return true;
+    if (errno == EEXIST)
+        errno = ENOTDIR;
+    return fail_errno(e, "create", folder);
+}
+
+bool fs_remove_one(const char *path, struct err *e)
+{
+    return remove(path) == 0 || errno == ENOENT || fail_errno(e, "remove", path);
+}
+
+bool fs_acquire_lock(const char *folder, bool wait, intptr_t *lock, struct err *e)
+{
     int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return fail_errno(e, "open", folder);
@@ -191,6 +175,11 @@ bool fs_lock(const char *folder, bool wait, struct err *e)
         close(fd);
         return err_set(e, ERR_NONE, "%s is in use", folder);
     }
-    list_add(&held, folder);
+    *lock = fd;
     return true;
+}
+
+void fs_release_lock(intptr_t lock)
+{
+    close((int)lock);
 }

@@ -9,54 +9,36 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
+
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 enum { CAPTURE_LIMIT = 32 << 20, POLL_MS = 50 };
 /* Pairs of descriptors: the parent holds [0] and the child [1]. REPORT carries exec's errno. */
 enum { INPUT, OUTPUT, LOG, REPORT, CHANNELS };
-static const char MEMORY_PATH[] = "/proc/self/fd/";
-
-void proc_args(struct proc *proc, ...)
-{
-    va_list args;
-    va_start(args, proc);
-    for (const char *argument; (argument = va_arg(args, const char *));)
-        list_add(&proc->argv, argument);
-    va_end(args);
-}
-
-static bool same_variable(const char *a, const char *b)
-{
-    size_t length = strcspn(a, "=");
-    return length == strcspn(b, "=") && strncmp(a, b, length) == 0;
-}
+extern char **environ;
 
 static char **changed_environment(const struct list *changes)
 {
-    struct list all = {0};
+    static char *none[] = {NULL};
+    struct list current = {0};
     for (char **entry = environ; *entry; entry++)
-        list_add(&all, *entry);
-    list_extend(&all, changes);
-    char **result = mem_array(all.count + 1, sizeof *result);
-    for (size_t i = 0, kept = 0; i < all.count; i++) {
-        bool keep = strchr(all.items[i], '=');
-        for (size_t later = i + 1; keep && later < all.count; later++)
-            keep = !same_variable(all.items[i], all.items[later]);
-        if (keep)
-            result[kept++] = all.items[i];
-    }
-    return result;
+        list_add(&current, *entry);
+    struct list entries = proc_environment(&current, changes);
+    return entries.count ? (char **)entries.items : none;
 }
 
 static _Noreturn void become_child(const struct proc *proc, int channels[][2], char **env)
 {
     /* Its own group, to be killed as one; so Ctrl-C misses it, and it must die with us. */
     setsid();
+#ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
     dup2(channels[INPUT][1], 0);
     dup2(channels[proc->split ? OUTPUT : LOG][1], 1);
     dup2(channels[LOG][1], 2);
@@ -133,13 +115,17 @@ bool proc_run(struct proc *proc, struct err *e)
     int channels[CHANNELS][2] = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}};
     char **env = changed_environment(&proc->env);
     /* A socket for the input, since it can be written without risking SIGPIPE. */
-    bool ok = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channels[INPUT]) == 0;
+    sys_enter(); /* no other thread may fork before these are marked close-on-exec */
+    bool ok = socketpair(AF_UNIX, SOCK_STREAM, 0, channels[INPUT]) == 0;
     for (int i = OUTPUT; i < CHANNELS; i++)
-        ok = ok && pipe2(channels[i], O_CLOEXEC) == 0;
+        ok = ok && pipe(channels[i]) == 0;
+    for (int i = 0; ok && i < 2 * CHANNELS; i++)
+        fcntl(channels[i / 2][i % 2], F_SETFD, FD_CLOEXEC);
     pid_t child = ok ? fork() : -1;
     if (child == 0)
         become_child(proc, channels, env);
     int code = errno;
+    sys_leave();
     for (int i = 0; i < CHANNELS; i++)
         close_channel(&channels[i][1]);
     ok = child > 0 && read(channels[REPORT][0], &code, sizeof code) == 0;
@@ -149,16 +135,6 @@ bool proc_run(struct proc *proc, struct err *e)
         close_channel(&channels[i][0]);
     errno = code;
     return ok || fail_errno(e, "run", proc->argv.items[0]);
-}
-
-int proc_replace(const struct proc *proc, struct err *e)
-{
-    fflush(NULL);
-    sys_restore();
-    execvpe(proc->argv.items[0], (char **)proc->argv.items, changed_environment(&proc->env));
-    int status = errno == ENOENT ? 127 : 126;
-    fail_errno(e, "run", proc->argv.items[0]);
-    return status;
 }
 
 const char *proc_find(const char *name)
@@ -172,17 +148,18 @@ const char *proc_find(const char *name)
     return NULL;
 }
 
-bool proc_stage_image(const void *image, size_t size, const char *scratch, const char **path,
-                      struct err *e)
+bool proc_detach(const struct proc *proc, struct err *e)
 {
-    struct fs_writer file = {"memory", memfd_create("ocl-setup-probe", MFD_CLOEXEC)};
-    if (file.handle >= 0) {
-        /* Not executable under vm.memfd_noexec, and not there at all with no /proc. */
-        *path = str_format("%s%d", MEMORY_PATH, (int)file.handle);
-        if (fs_put(&file, image, size, e) && access(*path, X_OK) == 0)
-            return true;
-        close((int)file.handle);
-    }
-    *path = path_join(scratch, "ocl-setup-probe");
-    return fs_create(*path, true, &file, e) && fs_finish(&file, fs_put(&file, image, size, e), e);
+    errno = ENOSYS;
+    return fail_errno(e, "detach", proc->argv.items[0]);
+}
+
+bool proc_hand_over(const struct proc *proc, int *status, struct err *e)
+{
+    fflush(NULL);
+    sys_restore();
+    environ = changed_environment(&proc->env);
+    execvp(proc->argv.items[0], (char **)proc->argv.items);
+    *status = errno == ENOENT ? 127 : 126;
+    return fail_errno(e, "run", proc->argv.items[0]);
 }

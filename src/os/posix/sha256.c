@@ -1,12 +1,9 @@
 #include "os/sha256.h"
 
-#include "os/fs.h"
-
 /* The direct functions skip the provider start-up, which costs more than most of our hashes. */
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct sha256 {
     SHA256_CTX context;
@@ -24,36 +21,8 @@ void sha256_add(struct sha256 *hash, const void *data, size_t size)
     SHA256_Update(&hash->context, data, size);
 }
 
-char *sha256_end(struct sha256 *hash)
+void sha256_finish(struct sha256 *hash, unsigned char digest[SHA256_SIZE])
 {
-    unsigned char digest[SHA256_DIGEST_LENGTH];
     SHA256_Final(digest, &hash->context);
     free(hash);
-    struct buf hex = {0};
-    for (size_t i = 0; i < sizeof digest; i++)
-        buf_addf(&hex, "%02x", digest[i]);
-    return buf_finish(&hex);
-}
-
-char *sha256_of_text(const char *text)
-{
-    struct sha256 *hash = sha256_begin();
-    sha256_add(hash, text, strlen(text));
-    return sha256_end(hash);
-}
-
-bool sha256_of_file(const char *path, const char **out, struct err *e)
-{
-    struct stream *file = NULL;
-    if (!fs_open(path, &file, e))
-        return false;
-    struct sha256 *hash = sha256_begin();
-    const void *data = NULL;
-    size_t size = 0;
-    bool ok;
-    while ((ok = file->read(file, &data, &size, e)) && size)
-        sha256_add(hash, data, size);
-    file->close(file);
-    *out = sha256_end(hash);
-    return ok;
 }

@@ -1,5 +1,6 @@
 #include "os/sys.h"
 
+#include "base/path.h"
 #include "os/fs.h"
 #include "os/proc.h"
 
@@ -19,8 +20,12 @@ static const char *self;
 static mode_t callers_mask;
 static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
 
-void sys_init(const char *argv0)
+struct list sys_init(int argc, char **argv)
 {
+    const char *argv0 = argc ? argv[0] : "ocl-setup";
+    struct list words = {0};
+    for (int i = 1; i < argc; i++)
+        list_add(&words, argv[i]);
     /* libarchive drops names that the locale cannot spell. */
     setlocale(LC_CTYPE, "C.UTF-8");
     /* What root installs must be readable by all, and writable by nobody else. */
@@ -32,6 +37,7 @@ void sys_init(const char *argv0)
         const char *found = strchr(argv0, '/') ? NULL : proc_find(argv0);
         self = fs_resolve(found ? found : argv0);
     }
+    return words;
 }
 
 void sys_restore(void)
@@ -50,22 +56,55 @@ const char *sys_self(void)
     return self;
 }
 
-const char *sys_home(void)
-{
-    const char *home = sys_env("HOME");
-    const struct passwd *account = home ? NULL : getpwuid(geteuid());
-    return account ? str_copy(account->pw_dir) : home;
-}
-
 const char *sys_target(void)
 {
-#if defined(__x86_64__)
+#if defined(__APPLE__)
+    return "macos-arm64";
+#elif defined(__x86_64__)
     return "linux-x64";
 #elif defined(__aarch64__)
     return "linux-arm64";
 #else
     return "linux-other";
 #endif
+}
+
+const char *sys_native_path(const char *path)
+{
+    return path;
+}
+
+static const char *user_root(void)
+{
+    const char *data = sys_env("XDG_DATA_HOME"), *home = sys_env("HOME");
+    const struct passwd *account = data || home ? NULL : getpwuid(geteuid());
+    if (account)
+        home = account->pw_dir;
+    if (data)
+        return path_join(data, "ocl-setup");
+    return home ? path_join(home, ".local/share/ocl-setup") : NULL;
+}
+
+const char *sys_place(enum place place)
+{
+    switch (place) {
+    case PLACE_SYSTEM_ROOT:
+        return "/var/lib/ocl-setup";
+    case PLACE_SYSTEM_RECORD:
+        return "/etc/ocl-setup.json";
+    case PLACE_USER_ROOT:
+        return user_root();
+    case PLACE_SPARE_ROOT:
+        return str_format("/var/tmp/ocl-setup-%lu", sys_user());
+    case PLACE_SYSTEM_LIBRARIES:
+        return "/usr/lib";
+    }
+    return NULL;
+}
+
+unsigned long sys_process(void)
+{
+    return (unsigned long)getpid();
 }
 
 unsigned long sys_user(void)

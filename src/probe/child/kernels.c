@@ -124,9 +124,8 @@ static bool verify_vector_math(const union data *input, const union data *output
             long double expected = reference(k, x, square);
             if (within(expected, actual, FLT_MANT_DIG, FUNCTIONS[k].float_bound))
                 continue;
-            snprintf(why, room,
-                     "%s of %.9g at index %zu, vector lane %zu: expected %.9Lg, got %.9g",
-                     FUNCTIONS[k].name, x, i / LANES, i % LANES, expected, actual);
+            snprintf(why, room, "%s of %.9g at index %zu, vector lane %zu: expected %.9g, got %.9g",
+                     FUNCTIONS[k].name, x, i / LANES, i % LANES, (double)expected, actual);
             return false;
         }
     }
@@ -150,8 +149,8 @@ static bool verify_fp64(const union data *input, const union data *output, size_
             long double expected = reference(k, x, square);
             if (within(expected, actual, DBL_MANT_DIG, FUNCTIONS[k].double_bound))
                 continue;
-            snprintf(why, room, "%s of %.17g at index %zu: expected %.17Lg, got %.17g",
-                     FUNCTIONS[k].name, x, i, expected, actual);
+            snprintf(why, room, "%s of %.17g at index %zu: expected %.17g, got %.17g",
+                     FUNCTIONS[k].name, x, i, (double)expected, actual);
             return false;
         }
     }

@@ -1,17 +1,15 @@
 #include "probe/child/report.h"
 
-#include <fcntl.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
+#include "probe/child/system.h"
 
-static int answer = STDOUT_FILENO;
+#include <stdarg.h>
+#include <string.h>
+
+static FILE *answer;
 
 void report_begin(void)
 {
-    answer = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
+    answer = system_begin();
 }
 
 void report(const char *key, const char *format, ...)
@@ -23,5 +21,6 @@ void report(const char *key, const char *format, ...)
     va_end(args);
     for (char *c = value; (c = strchr(c, '\n'));)
         *c = '\x1e';
-    dprintf(answer, "%s\t%s\n", key, value);
+    fprintf(answer, "%s\t%s\n", key, value);
+    fflush(answer);
 }

@@ -3,7 +3,6 @@
 #ifndef PROBE_CHILD_REPORT_H
 #define PROBE_CHILD_REPORT_H
 
-/* Sends whatever drivers print on stdout to stderr instead. */
 void report_begin(void);
 void report(const char *key, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -78,10 +78,7 @@ bool actor_sudo_works(void)
 
 bool actor_write(struct actor actor, const char *path, const void *data, size_t size, struct err *e)
 {
-    struct fs_view now = {0};
-    bool same = fs_kind(path) == FS_FILE && fs_map(path, &now) && now.size == size &&
-                memcmp(now.data, data, size) == 0;
-    fs_unmap(&now);
+    bool same = fs_kind(path) == FS_FILE && fs_has_content(path, data, size);
     return same || act(actor, (struct step){"write", path, .data = data, .size = size}, e);
 }
 

@@ -1,0 +1,131 @@
+/* The parts of fs.h that are the same on every system. */
+#include "base/path.h"
+#include "os/fs_native.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+enum { READ_LIMIT = 256 << 20 };
+
+bool fs_read(const char *path, struct buf *out, struct err *e)
+{
+    struct stream *file = NULL;
+    if (!fs_open(path, &file, e))
+        return false;
+    bool ok = stream_drain(file, out, READ_LIMIT, e);
+    file->close(file);
+    return ok;
+}
+
+char *fs_read_text(const char *path)
+{
+    struct buf text = {0};
+    if (fs_kind_followed(path) == FS_FILE && fs_read(path, &text, &(struct err){0}))
+        return buf_finish(&text);
+    buf_release(&text);
+    return NULL;
+}
+
+const char *fs_fresh_sibling(const char *path)
+{
+    const char *temporary = str_format("%s.%lu.new", path, sys_process());
+    fs_remove_one(temporary, &(struct err){0});
+    return temporary;
+}
+
+bool fs_put_in_place(const char *temporary, const char *path, bool ok, struct err *e)
+{
+    if (ok && fs_rename(temporary, path, e))
+        return true;
+    fs_remove_one(temporary, &(struct err){0});
+    return false;
+}
+
+bool fs_write(const char *path, const void *data, size_t size, struct err *e)
+{
+    struct fs_writer file;
+    const char *temporary = fs_fresh_sibling(path);
+    if (!fs_create(temporary, false, &file, e)) {
+        e->message = str_replace(e->message, path_name(temporary), path_name(path));
+        return false;
+    }
+    return fs_put_in_place(temporary, path, fs_finish(&file, fs_put(&file, data, size, e), e), e);
+}
+
+void fs_drop_scratch(const char *folder)
+{
+    if (folder)
+        fs_remove_tree(folder, &(struct err){0});
+}
+
+bool fs_has_content(const char *path, const void *data, size_t size)
+{
+    struct fs_view now = {0};
+    bool same = fs_map(path, &now) && now.size == size && memcmp(now.data, data, size) == 0;
+    fs_unmap(&now);
+    return same;
+}
+
+bool fs_same_content(const char *path, const char *other)
+{
+    struct fs_view view = {0};
+    bool same = fs_map(path, &view) && fs_has_content(other, view.data, view.size);
+    fs_unmap(&view);
+    return same;
+}
+
+bool fs_make_folders(const char *folder, struct err *e)
+{
+    const char *parent = path_parent(folder);
+    return fs_kind_followed(folder) == FS_FOLDER ||
+           ((str_equal(parent, folder) || fs_make_folders(parent, e)) && fs_make_folder(folder, e));
+}
+
+bool fs_remove_tree(const char *path, struct err *e)
+{
+    struct list names = fs_kind(path) == FS_FOLDER ? fs_list(path) : (struct list){0};
+    LIST_EACH (const char, name, &names)
+        if (!fs_remove_tree(path_join(path, name), e))
+            return false;
+    return fs_remove_one(path, e);
+}
+
+struct lock {
+    const char *folder; /* NULL once released */
+    intptr_t handle;
+};
+static struct list locks;
+
+static struct lock *held_lock(const char *folder)
+{
+    LIST_EACH (struct lock, lock, &locks)
+        if (str_equal(lock->folder, folder))
+            return lock;
+    return NULL;
+}
+
+bool fs_holds_lock(const char *folder)
+{
+    return held_lock(folder);
+}
+
+bool fs_lock(const char *folder, bool wait, struct err *e)
+{
+    if (held_lock(folder))
+        return true;
+    struct lock *lock = MEM_NEW(struct lock);
+    if (!fs_acquire_lock(folder, wait, &lock->handle, e))
+        return false;
+    lock->folder = folder;
+    list_add(&locks, lock);
+    return true;
+}
+
+void fs_unlock(const char *folder)
+{
+    struct lock *lock = held_lock(folder);
+    if (lock) {
+        fs_release_lock(lock->handle);
+        lock->folder = NULL;
+    }
+}

@@ -1,0 +1,37 @@
+/* The parts of proc.h that are the same on every system. */
+#include "os/proc.h"
+
+#include "os/sys.h"
+
+#include <string.h>
+
+void proc_args(struct proc *proc, ...)
+{
+    va_list args;
+    va_start(args, proc);
+    for (const char *argument; (argument = va_arg(args, const char *));)
+        list_add(&proc->argv, argument);
+    va_end(args);
+}
+
+/* On Windows names have no case, and some start with `=`. */
+static const char *name_of(const char *entry)
+{
+    const char *name = str_slice(entry, *entry ? 1 + strcspn(entry + 1, "=") : 0);
+    return sys_is("windows") ? str_lower(name) : name;
+}
+
+struct list proc_environment(const struct list *current, const struct list *changes)
+{
+    struct list names = {0}, result = {0};
+    for (size_t i = changes->count; i--;) {
+        const char *change = changes->items[i];
+        if (strchr(change, '=') && !str_listed(&names, name_of(change)))
+            list_add(&result, change);
+        list_add(&names, name_of(change));
+    }
+    LIST_EACH (const char, entry, current)
+        if (!str_listed(&names, name_of(entry)))
+            list_add(&result, entry);
+    return result;
+}

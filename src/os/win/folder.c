@@ -1,0 +1,208 @@
+/* Names, folders, access rights and locks. */
+#include "base/path.h"
+#include "os/fs_native.h"
+#include "os/sha256.h"
+#include "os/sys.h"
+#include "os/win/wide.h"
+
+#include <aclapi.h>
+
+enum { LONGEST_PATH = 32768, RETRIES = 20, RETRY_MS = 100 };
+
+static HANDLE open_any(const char *path, DWORD access)
+{
+    return CreateFileW(wide_path(path), access,
+                       FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, OPEN_EXISTING,
+                       FILE_FLAG_BACKUP_SEMANTICS, NULL);
+}
+
+enum fs_kind fs_kind_followed(const char *path)
+{
+    DWORD attributes = GetFileAttributesW(wide_path(path));
+    if (attributes == INVALID_FILE_ATTRIBUTES)
+        return FS_MISSING;
+    return attributes & FILE_ATTRIBUTE_DIRECTORY ? FS_FOLDER : FS_FILE;
+}
+
+enum fs_kind fs_kind(const char *path)
+{
+    /* On a file, a reparse point is usually just compression or deduplication. */
+    enum fs_kind kind = fs_kind_followed(path);
+    bool junction =
+        kind == FS_FOLDER && (GetFileAttributesW(wide_path(path)) & FILE_ATTRIBUTE_REPARSE_POINT);
+    return junction ? FS_LINK : kind;
+}
+
+uint64_t fs_size(const char *path)
+{
+    WIN32_FILE_ATTRIBUTE_DATA info;
+    if (!GetFileAttributesExW(wide_path(path), GetFileExInfoStandard, &info))
+        return 0;
+    return (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow;
+}
+
+char *fs_resolve(const char *path)
+{
+    char *full = narrow_path(wide_path(path));
+    HANDLE handle = open_any(full, 0);
+    if (handle != INVALID_HANDLE_VALUE) {
+        wchar_t *final = mem_array(LONGEST_PATH, sizeof *final);
+        DWORD length = GetFinalPathNameByHandleW(handle, final, LONGEST_PATH, FILE_NAME_NORMALIZED);
+        CloseHandle(handle);
+        return length && length < LONGEST_PATH ? narrow_path(final) : full;
+    }
+    const char *parent = path_parent(full);
+    if (str_equal(parent, full) || str_equal(parent, "/"))
+        return full;
+    return *path_name(full) ? path_join(fs_resolve(parent), path_name(full)) : fs_resolve(parent);
+}
+
+char *fs_link_target(const char *path)
+{
+    (void)path;
+    return NULL;
+}
+
+static const char *nearest_existing(const char *path)
+{
+    while (fs_kind(path) == FS_MISSING && !str_equal(path_parent(path), path))
+        path = path_parent(path);
+    return path;
+}
+
+bool fs_can_write(const char *folder)
+{
+    folder = nearest_existing(folder);
+    HANDLE handle = open_any(folder, FILE_ADD_SUBDIRECTORY);
+    return handle != INVALID_HANDLE_VALUE && CloseHandle(handle) &&
+           fs_kind_followed(folder) == FS_FOLDER;
+}
+
+static bool lets_anyone_write(const ACCESS_ALLOWED_ACE *entry)
+{
+    const DWORD changes =
+        FILE_WRITE_DATA | FILE_DELETE_CHILD | WRITE_DAC | GENERIC_WRITE | GENERIC_ALL;
+    PSID who = (PSID)&entry->SidStart;
+    return entry->Header.AceType == ACCESS_ALLOWED_ACE_TYPE && (entry->Mask & changes) &&
+           (IsWellKnownSid(who, WinWorldSid) || IsWellKnownSid(who, WinAuthenticatedUserSid) ||
+            IsWellKnownSid(who, WinBuiltinUsersSid));
+}
+
+/* What we create inherits its rights from the nearest folder that exists. */
+const char *fs_unsafe_part(const char *folder)
+{
+    folder = nearest_existing(folder);
+    PACL rights = NULL;
+    PSECURITY_DESCRIPTOR descriptor = NULL;
+    if (GetNamedSecurityInfoW(wide_path(folder), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, NULL,
+                              NULL, &rights, NULL, &descriptor) != ERROR_SUCCESS)
+        return NULL;
+    bool unsafe = !rights;
+    void *entry = NULL;
+    for (DWORD i = 0; rights && i < rights->AceCount && GetAce(rights, i, &entry); i++)
+        unsafe |= lets_anyone_write(entry);
+    LocalFree(descriptor);
+    return unsafe ? folder : NULL;
+}
+
+struct list fs_list(const char *folder)
+{
+    struct list names = {0};
+    WIN32_FIND_DATAW found;
+    HANDLE search = FindFirstFileW(wide_path(path_join(folder, "*")), &found);
+    if (search == INVALID_HANDLE_VALUE)
+        return names;
+    do {
+        const char *name = narrow(found.cFileName);
+        if (!str_equal(name, ".") && !str_equal(name, ".."))
+            list_add(&names, name);
+    } while (FindNextFileW(search, &found));
+    FindClose(search);
+    str_sort(&names);
+    return names;
+}
+
+/* Virus scanners and indexers hold a new file open for a moment. */
+static bool worth_retrying(int *tries)
+{
+    DWORD code = GetLastError();
+    if (++*tries > RETRIES || (code != ERROR_ACCESS_DENIED && code != ERROR_SHARING_VIOLATION &&
+                               code != ERROR_DIR_NOT_EMPTY))
+        return false;
+    Sleep(RETRY_MS);
+    return true;
+}
+
+bool fs_rename(const char *from, const char *to, struct err *e)
+{
+    for (int tries = 0; !MoveFileExW(wide_path(from), wide_path(to), MOVEFILE_REPLACE_EXISTING);)
+        if (!worth_retrying(&tries))
+            return fail_last(e, "write", to);
+    return true;
+}
+
+bool fs_make_folder(const char *folder, struct err *e)
+{
+    if (CreateDirectoryW(wide_path(folder), NULL))
+        return true;
+    DWORD code = GetLastError();
+    return fs_kind_followed(folder) == FS_FOLDER || fail_code(e, code, "create", folder);
+}
+
+bool fs_remove_one(const char *path, struct err *e)
+{
+    enum fs_kind kind = fs_kind_followed(path);
+    const wchar_t *name = wide_path(path);
+    for (int tries = 0; kind && !(kind == FS_FOLDER ? RemoveDirectoryW(name) : DeleteFileW(name));)
+        if (!worth_retrying(&tries))
+            return fail_last(e, "remove", path);
+    return true;
+}
+
+void fs_remove_if_empty(const char *folder)
+{
+    RemoveDirectoryW(wide_path(folder));
+}
+
+bool fs_make_scratch(const char **out, struct err *e)
+{
+    wchar_t place[MAX_PATH + 2] = L".";
+    GetTempPathW(COUNT(place), place);
+    for (unsigned n = 0;; n++) {
+        *out = path_join(narrow_path(place), str_format("ocl-setup-%lu-%u", sys_process(), n));
+        if (CreateDirectoryW(wide_path(*out), NULL))
+            return true;
+        if (GetLastError() != ERROR_ALREADY_EXISTS)
+            break;
+    }
+    fail_last(e, "create", *out);
+    *out = NULL;
+    return err_fix(e, "set TMP to a folder that you can write");
+}
+
+bool fs_give_tree(const char *path, unsigned long user, struct err *e)
+{
+    (void)user;
+    return fail_code(e, ERROR_NOT_SUPPORTED, "change the owner of", path);
+}
+
+/* A mutex, which the system frees when its owner dies, and which leaves no file behind. */
+bool fs_acquire_lock(const char *folder, bool wait, intptr_t *lock, struct err *e)
+{
+    const char *name = str_format("Global\\ocl-setup-%.32s", sha256_of_text(str_lower(folder)));
+    HANDLE mutex = CreateMutexW(NULL, FALSE, wide(name));
+    if (!mutex)
+        return fail_last(e, "lock", folder);
+    if (WaitForSingleObject(mutex, wait ? INFINITE : 0) == WAIT_TIMEOUT) {
+        CloseHandle(mutex);
+        return err_set(e, ERR_NONE, "%s is in use", folder);
+    }
+    *lock = (intptr_t)mutex;
+    return true;
+}
+
+void fs_release_lock(intptr_t lock)
+{
+    ReleaseMutex((HANDLE)lock);
+    CloseHandle((HANDLE)lock);
+}

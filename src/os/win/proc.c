@@ -1,0 +1,227 @@
+#include "os/proc.h"
+
+#include "base/path.h"
+#include "os/fs.h"
+#include "os/sys.h"
+#include "os/win/wide.h"
+
+#include <string.h>
+#include <wchar.h>
+
+enum { CAPTURE_LIMIT = 32 << 20 };
+
+static bool is_batch_file(const char *program)
+{
+    return str_ends(str_lower(program), ".bat") || str_ends(str_lower(program), ".cmd");
+}
+
+/* The inverse of the C runtime's parser: only backslashes in front of a quote are doubled. */
+static const char *quoted(const char *word, const char *special)
+{
+    if (*word && !strpbrk(word, special))
+        return word;
+    struct buf out = {0};
+    buf_adds(&out, "\"");
+    for (const char *c = word; *c; c++) {
+        char after_run = c[strspn(c, "\\")];
+        if (*c == '"' || (*c == '\\' && (after_run == '"' || !after_run)))
+            buf_adds(&out, "\\");
+        buf_add(&out, c, 1);
+    }
+    buf_adds(&out, "\"");
+    return buf_finish(&out);
+}
+
+static bool command_line(const struct proc *proc, const char *program, wchar_t **out, struct err *e)
+{
+    bool batch = is_batch_file(program);
+    struct list words = {0};
+    for (size_t i = 0; i < proc->argv.count; i++) {
+        const char *word = i ? proc->argv.items[i] : sys_native_path(program);
+        /* cmd reads a batch file's arguments, and no quoting hides these from it. */
+        if (batch && strpbrk(word, "%\"\r\n"))
+            return err_set(e, ERR_USAGE, "'%s' cannot be passed to a batch file as text", word);
+        list_add(&words, quoted(word, batch ? " \t&|<>^(),;=!" : " \t\n\v\""));
+    }
+    const char *line = str_join(&words, " ");
+    if (batch)
+        line = str_format("\"%s\\cmd.exe\" /d /v:off /s /c \"%s\"",
+                          sys_native_path(sys_place(PLACE_SYSTEM_LIBRARIES)), line);
+    *out = wide(line);
+    return true;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return _stricmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static wchar_t *environment_block(const struct list *changes)
+{
+    struct list current = {0};
+    wchar_t *ours = GetEnvironmentStringsW();
+    for (const wchar_t *entry = ours; *entry; entry += wcslen(entry) + 1)
+        list_add(&current, narrow(entry));
+    FreeEnvironmentStringsW(ours);
+    struct list entries = proc_environment(&current, changes);
+    list_sort(&entries, by_name); /* as Windows expects */
+    struct buf block = {0};
+    LIST_EACH (const char, entry, &entries) {
+        const wchar_t *text = wide(entry);
+        buf_add(&block, text, (wcslen(text) + 1) * sizeof *text);
+    }
+    buf_add(&block, L"\0", 2 * sizeof(wchar_t));
+    return (wchar_t *)(void *)buf_finish(&block);
+}
+
+/* With `job`, the child and all that it starts end when that handle closes, or we do. */
+static bool start(const struct proc *proc, const char *program, STARTUPINFOW *startup, DWORD flags,
+                  HANDLE *job, HANDLE *child, struct err *e)
+{
+    wchar_t *line = NULL;
+    PROCESS_INFORMATION started;
+    startup->cb = sizeof *startup;
+    if (!command_line(proc, program, &line, e))
+        return false;
+    if (!CreateProcessW(
+            NULL, line, NULL, NULL, job != NULL,
+            flags | CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT, environment_block(&proc->env),
+            proc->folder ? wide(sys_native_path(proc->folder)) : NULL, startup, &started))
+        return fail_last(e, "run", program);
+    if (job) {
+        JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                           JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
+                                                           JOB_OBJECT_LIMIT_BREAKAWAY_OK};
+        *job = CreateJobObjectW(NULL, NULL);
+        SetInformationJobObject(*job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+        AssignProcessToJobObject(*job, started.hProcess);
+    }
+    ResumeThread(started.hThread);
+    CloseHandle(started.hThread);
+    *child = started.hProcess;
+    return true;
+}
+
+/* Output goes to files, so that a child can never block on us, nor we on its children. */
+static HANDLE inheritable(const wchar_t *path, DWORD disposition, DWORD flags)
+{
+    SECURITY_ATTRIBUTES inherit = {sizeof inherit, NULL, TRUE};
+    return CreateFileW(path, GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                       &inherit, disposition, flags, NULL);
+}
+
+static HANDLE capture_file(void)
+{
+    wchar_t folder[MAX_PATH + 2] = L".", path[MAX_PATH] = L"";
+    GetTempPathW(COUNT(folder), folder);
+    GetTempFileNameW(folder, L"ocl", 0, path);
+    return inheritable(path, CREATE_ALWAYS, FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);
+}
+
+static const char *captured(HANDLE file)
+{
+    struct buf text = {0};
+    char block[1 << 14];
+    DWORD got = 0;
+    SetFilePointer(file, 0, NULL, FILE_BEGIN);
+    while (text.size < CAPTURE_LIMIT && ReadFile(file, block, sizeof block, &got, NULL) && got)
+        buf_add(&text, block, got);
+    CloseHandle(file);
+    return str_replace(buf_finish(&text), "\r\n", "\n");
+}
+
+bool proc_run(struct proc *proc, struct err *e)
+{
+    HANDLE input = inheritable(L"NUL", OPEN_EXISTING, 0), output = capture_file();
+    HANDLE log = capture_file(), job = NULL, child = NULL;
+    STARTUPINFOW startup = {.dwFlags = STARTF_USESTDHANDLES,
+                            .hStdInput = input,
+                            .hStdOutput = proc->split ? output : log,
+                            .hStdError = log};
+    bool ok = start(proc, proc->argv.items[0], &startup, 0, &job, &child, e);
+    if (ok) {
+        DWORD status = 0;
+        proc->timed_out = WaitForSingleObject(child, (DWORD)(proc->timeout * 1e3)) == WAIT_TIMEOUT;
+        GetExitCodeProcess(child, &status);
+        TerminateJobObject(job, 1);
+        TerminateProcess(child, 1);
+        WaitForSingleObject(child, 10000);
+        CloseHandle(child);
+        CloseHandle(job);
+        bool crashed = status >= 0x80000000 && !proc->timed_out;
+        proc->status = crashed || proc->timed_out ? -1 : (int)status;
+        proc->signal = crashed ? str_format("exception 0x%08lX", status) : NULL;
+    }
+    CloseHandle(input);
+    proc->output = captured(output);
+    proc->log = captured(log);
+    return ok;
+}
+
+bool proc_detach(const struct proc *proc, struct err *e)
+{
+    const DWORD flags = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
+    const char *program = proc->argv.items[0];
+    HANDLE child = NULL;
+    return (start(proc, program, &(STARTUPINFOW){0}, flags | CREATE_BREAKAWAY_FROM_JOB, NULL,
+                  &child, e) ||
+            start(proc, program, &(STARTUPINFOW){0}, flags, NULL, &child, e)) &&
+           CloseHandle(child);
+}
+
+/* Ctrl-C reaches the command too; we wait for it to end. */
+static BOOL WINAPI outlast_interrupt(DWORD event)
+{
+    return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+}
+
+static const char *with_extension(const char *path)
+{
+    struct list extensions = str_split(".exe .com .cmd .bat", " ");
+    LIST_EACH (const char, extension, &extensions) {
+        const char *candidate =
+            str_ends(str_lower(path), extension) ? path : str_format("%s%s", path, extension);
+        if (fs_kind_followed(candidate) == FS_FILE)
+            return narrow_path(wide_path(candidate));
+    }
+    return NULL;
+}
+
+bool proc_hand_over(const struct proc *proc, int *status, struct err *e)
+{
+    const char *name = proc->argv.items[0];
+    const char *program = strpbrk(name, "/\\:") ? with_extension(name) : proc_find(name);
+    if (!program)
+        program = with_extension(name);
+    *status = program ? 126 : 127;
+    if (!program)
+        return fail_code(e, ERROR_FILE_NOT_FOUND, "run", name);
+    STARTUPINFOW startup = {.dwFlags = STARTF_USESTDHANDLES,
+                            .hStdInput = GetStdHandle(STD_INPUT_HANDLE),
+                            .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE),
+                            .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
+    HANDLE job = NULL, child = NULL;
+    sys_restore();
+    SetConsoleCtrlHandler(outlast_interrupt, TRUE);
+    if (!start(proc, program, &startup, 0, &job, &child, e))
+        return false;
+    DWORD code = 0;
+    WaitForSingleObject(child, INFINITE);
+    GetExitCodeProcess(child, &code);
+    /* It ended by itself, so what it left running may stay. */
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION none = {0};
+    SetInformationJobObject(job, JobObjectExtendedLimitInformation, &none, sizeof none);
+    *status = (int)code;
+    return true;
+}
+
+const char *proc_find(const char *name)
+{
+    struct list folders = str_split(sys_env("PATH"), ";\"");
+    LIST_EACH (const char, folder, &folders) {
+        const char *path = with_extension(path_join(folder, name));
+        if (path)
+            return path;
+    }
+    return NULL;
+}

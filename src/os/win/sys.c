@@ -1,0 +1,187 @@
+#include "os/sys.h"
+
+#include "base/path.h"
+#include "os/sha256.h"
+#include "os/win/wide.h"
+
+#include <fcntl.h>
+#include <io.h>
+#include <locale.h>
+#include <shellapi.h>
+#include <stdlib.h>
+
+enum { LONGEST_PATH = 32768 };
+
+static const char *self;
+static UINT callers_code_page;
+static SRWLOCK shared_lock = SRWLOCK_INIT;
+
+struct list sys_init(int argc, char **argv)
+{
+    (void)argv; /* it has lost whatever the ANSI code page cannot spell */
+    struct list words = {0};
+    wchar_t **given = CommandLineToArgvW(GetCommandLineW(), &argc);
+    for (int i = 1; given && i < argc; i++)
+        list_add(&words, narrow(given[i]));
+    LocalFree(given);
+    wchar_t *path = mem_array(LONGEST_PATH, sizeof *path);
+    GetModuleFileNameW(NULL, path, LONGEST_PATH);
+    self = narrow_path(path);
+
+    setlocale(LC_CTYPE, ".UTF-8");
+    /* Git Bash would take a carriage return for part of a value. */
+    _setmode(_fileno(stdout), _O_BINARY);
+    callers_code_page = GetConsoleOutputCP();
+    SetConsoleOutputCP(CP_UTF8);
+    atexit(sys_restore);
+    return words;
+}
+
+void sys_restore(void)
+{
+    fflush(NULL);
+    if (callers_code_page)
+        SetConsoleOutputCP(callers_code_page);
+    callers_code_page = 0;
+}
+
+const char *sys_env(const char *name)
+{
+    DWORD length = GetEnvironmentVariableW(wide(name), NULL, 0);
+    wchar_t *value = mem_array((size_t)length + 1, sizeof *value);
+    return GetEnvironmentVariableW(wide(name), value, length) ? narrow(value) : NULL;
+}
+
+const char *sys_self(void)
+{
+    return self;
+}
+
+const char *sys_target(void)
+{
+    return "windows-x64";
+}
+
+const char *sys_native_path(const char *path)
+{
+    return path ? str_replace(path, "/", "\\") : NULL;
+}
+
+static const char *below(const char *variable, const char *fallback, const char *name)
+{
+    const char *folder = sys_env(variable) ? sys_env(variable) : fallback;
+    return folder ? path_join(narrow_path(wide(folder)), name) : NULL;
+}
+
+const char *sys_place(enum place place)
+{
+    wchar_t system[MAX_PATH] = L"";
+    switch (place) {
+    case PLACE_SYSTEM_ROOT:
+        return below("ProgramFiles", "C:/Program Files", "ocl-setup");
+    case PLACE_SYSTEM_RECORD:
+        return path_join(sys_place(PLACE_SYSTEM_ROOT), "system.json");
+    case PLACE_USER_ROOT:
+        return below("LOCALAPPDATA", NULL, "ocl-setup");
+    case PLACE_SPARE_ROOT:
+        return below("ProgramData", "C:/ProgramData",
+                     str_format("ocl-setup-%.8s", sha256_of_text(below("USERPROFILE", "", ""))));
+    case PLACE_SYSTEM_LIBRARIES:
+        GetSystemDirectoryW(system, COUNT(system));
+        return narrow_path(system);
+    }
+    return NULL;
+}
+
+unsigned long sys_user(void)
+{
+    return 0;
+}
+
+unsigned long sys_process(void)
+{
+    return GetCurrentProcessId();
+}
+
+/* As Khronos's loader decides: by integrity level, not by group, and a failed query means no. */
+bool sys_is_root(void)
+{
+    HANDLE token;
+    union {
+        TOKEN_MANDATORY_LABEL label;
+        char room[sizeof(TOKEN_MANDATORY_LABEL) + SECURITY_MAX_SID_SIZE];
+    } answer;
+    DWORD size = 0;
+    if (!OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token))
+        return false;
+    bool known = GetTokenInformation(token, TokenIntegrityLevel, &answer, sizeof answer, &size);
+    CloseHandle(token);
+    if (!known)
+        return false;
+    PSID level = answer.label.Label.Sid;
+    return *GetSidSubAuthority(level, *GetSidSubAuthorityCount(level) - 1U) >
+           SECURITY_MANDATORY_MEDIUM_RID;
+}
+
+unsigned sys_cores(void)
+{
+    SYSTEM_INFO info;
+    GetSystemInfo(&info);
+    return info.dwNumberOfProcessors;
+}
+
+double sys_seconds(void)
+{
+    return (double)GetTickCount64() / 1e3;
+}
+
+unsigned sys_terminal_width(FILE *file)
+{
+    HANDLE console = (HANDLE)_get_osfhandle(_fileno(file));
+    CONSOLE_SCREEN_BUFFER_INFO info;
+    DWORD mode = 0;
+    if (!GetConsoleMode(console, &mode) || !GetConsoleScreenBufferInfo(console, &info) ||
+        !SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING))
+        return 0;
+    return (unsigned)(info.srWindow.Right - info.srWindow.Left + 1);
+}
+
+struct crew {
+    const struct list *items;
+    void (*work)(void *item);
+    LONG taken;
+};
+
+static DWORD WINAPI work_through(void *argument)
+{
+    struct crew *crew = argument;
+    for (size_t n; (n = (size_t)InterlockedIncrement(&crew->taken)) <= crew->items->count;)
+        crew->work(crew->items->items[n - 1]);
+    return 0;
+}
+
+void sys_parallel(const struct list *items, unsigned threads, void (*work)(void *item))
+{
+    struct crew crew = {.items = items, .work = work};
+    struct list helpers = {0};
+    for (size_t n = 1; n < threads && n < items->count; n++) {
+        HANDLE helper = CreateThread(NULL, 0, work_through, &crew, 0, NULL);
+        if (helper)
+            list_add(&helpers, helper);
+    }
+    work_through(&crew);
+    LIST_EACH (void, helper, &helpers) {
+        WaitForSingleObject(helper, INFINITE);
+        CloseHandle(helper);
+    }
+}
+
+void sys_enter(void)
+{
+    AcquireSRWLockExclusive(&shared_lock);
+}
+
+void sys_leave(void)
+{
+    ReleaseSRWLockExclusive(&shared_lock);
+}

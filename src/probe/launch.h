@@ -1,0 +1,14 @@
+/* How the probe is started. CMake picks launch_embedded.c for Linux, where a static binary cannot
+ * load drivers, and launch_self.c elsewhere. */
+#ifndef PROBE_LAUNCH_H
+#define PROBE_LAUNCH_H
+
+#include "base/err.h"
+
+/* Gives the start of the probe's argument vector. */
+bool probe_launcher(const char *scratch, struct list *argv, struct err *e);
+
+/* If this process was started as the probe, acts as it, sets `status` and returns true. */
+bool probe_serve(const struct list *words, int *status);
+
+#endif

@@ -1,0 +1,22 @@
+/* The two halves of plan.c. Both are built everywhere. */
+#ifndef WIRE_PLANNERS_H
+#define WIRE_PLANNERS_H
+
+#include "wire/plan.h"
+
+struct change *plan_add(struct list *changes, int kind, const char *path, const char *content);
+void plan_add_record(struct list *changes, const char *path, const struct wiring *wiring);
+
+/* Removes what the record says that we created, innermost first. */
+void plan_forget_folders(struct list *changes, int kind, struct wiring *record);
+
+struct list plan_unix_system(const struct wiring *before, const struct wiring *after);
+/* Both leave the record to their caller. */
+void plan_unix_root(const char *root, const struct wiring *wiring, const struct wiring *system,
+                    struct list *changes, struct list *variables);
+void plan_windows_root(const struct wiring *wiring, struct list *variables);
+
+/* Whether the loader in System32 is the copy that this wiring put there. */
+bool plan_windows_owns_loader(const struct wiring *system);
+
+#endif

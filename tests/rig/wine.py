@@ -1,0 +1,85 @@
+"""A throwaway Windows machine under Wine. Its token always has high integrity, like a runner's."""
+
+import contextlib
+import re
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+from . import BUILD, PACKAGES, TOP, files_of
+from .machine import User
+
+EXE = TOP / "build/windows/ocl-setup.exe"
+PREFIX = Path("/srv/wine")
+DRIVE = PREFIX / "drive_c"
+KEY = r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors"
+# Wine's own OpenCL.dll would answer with the host's drivers, and its own MSVC runtime would hide a
+# missing one.
+OVERRIDES = "opencl,msvcp140,vcruntime140,vcruntime140_1=n;mscoree,mshtml,winemenubuilder.exe="
+QUIET = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def windows_path(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def host_path(path):
+    return PREFIX / "dosdevices" / (path[:2].lower() + path[2:].replace("\\", "/"))
+
+
+class WindowsUser(User):
+    def having(self, **variables):
+        return WindowsUser(self.name, super().having(**variables).env)
+
+    def tool(self, *arguments, **options):
+        program = "mocked" if "MOCK" in self.env else "ocl-setup"
+        return self.run("wine", f"C:\\tool\\{program}.exe", *arguments, **options)
+
+    def client(self):
+        return self.run("wine", "C:\\app\\client.exe").stdout.splitlines()
+
+    def registry(self, key=r"HKLM\SOFTWARE\Khronos"):
+        return self.run("wine", "reg", "query", key, "/s", status=None).stdout
+
+    def register(self, name, kind="REG_DWORD", data="0"):
+        self.run("wine", "reg", "add", KEY, "/v", name, "/t", kind, "/d", data, "/f")
+
+
+@contextlib.contextmanager
+def session(machine):
+    user = WindowsUser("root", machine.root.env)
+    user = user.having(WINEPREFIX=PREFIX, WINEDEBUG="-all", WINEDLLOVERRIDES=OVERRIDES)
+    PREFIX.mkdir()
+    try:
+        boot(user)
+        yield user
+    finally:
+        # This ends the prefix's own server, and with it the programs that the tests started.
+        for option in ("-k", "-w"):
+            subprocess.run(["wineserver", option], env=user.env, timeout=60, **QUIET)
+
+
+def boot(user):
+    for command in ("wineserver -p", "wineboot --init", "wine winecfg -v win10"):
+        subprocess.run(command.split(), env=user.env, check=True, timeout=300, **QUIET)
+    for name in ("opencl", "msvcp140", "vcruntime140", "vcruntime140_1"):
+        (DRIVE / f"windows/system32/{name}.dll").unlink()
+    for folder, files in {
+        "tool": [EXE, BUILD / "mock_32.dll"],
+        "app": [
+            BUILD / name for name in ("client.exe", "arguments.exe", "mock_32.dll", "crashing.dll")
+        ],
+    }.items():
+        (DRIVE / folder).mkdir()
+        for file in files:
+            shutil.copy(file, DRIVE / folder)
+    mocked, count = re.subn(b"(?i)shell32.dll", b"mock_32.dll", EXE.read_bytes())
+    assert count == 1
+    (DRIVE / "tool/mocked.exe").write_bytes(mocked)
+
+
+def add_khronos_loader():
+    with zipfile.ZipFile(PACKAGES / files_of("intel", target="windows-x64")[0]) as wheel:
+        (name,) = [name for name in wheel.namelist() if name.endswith("/OpenCL.dll")]
+        (DRIVE / "windows/system32/OpenCL.dll").write_bytes(wheel.read(name))

@@ -1,0 +1,44 @@
+"""The arm64 binary under qemu-user, and the macOS binary as a file."""
+
+import shutil
+from pathlib import Path
+
+from rig import CACHE, POCL, TOP
+
+# For 64-bit Arm programs. In a user namespace this handler is private to the test.
+MAGIC = r"\x7fELF\x02\x01\x01" + r"\x00" * 9 + r"\x02\x00\xb7\x00"
+MASK = r"\xff" * 7 + r"\x00" + r"\xff" * 8 + r"\xfe\xff\xff\xff"
+HANDLER = f":arm64:M::{MAGIC}:{MASK}:/usr/bin/qemu-aarch64-static:F"
+ENTER = """folder=/proc/sys/fs/binfmt_misc
+mount -t binfmt_misc none $folder && printf %s "$0" >$folder/register && exec chroot "$@"
+"""
+
+
+def test_arm64_installs_pocl_and_passes_the_check(machine):
+    root = machine.folder("arm64")
+    machine.overlay(CACHE / "arm64/root", at=root)
+    for name in ("proc", "sys", "dev", "tmp", "packages"):
+        (root / name).mkdir(exist_ok=True)
+    for name in ("proc", "sys", "dev"):
+        machine.mount("--rbind", f"/{name}", at=root / name)
+    machine.mount("--bind", CACHE / "arm64/packages", at=root / "packages")
+    machine.root.run("chown", "-R", "0:0", root / "etc", root / "tmp")
+    binary = shutil.copy(TOP / "build/arm64/ocl-setup", root)
+    assert (
+        "ARM aarch64, version 1 (SYSV), statically linked"
+        in machine.root.run("file", binary).stdout
+    )
+    assert Path(binary).stat().st_size < 5_000_000
+    user = machine.root.having(HOME="/tmp", QEMU_CPU="cortex-a72")
+    emulated = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", ENTER, HANDLER, root]
+
+    options = ["--from", "/packages", "--timeout", 550, "--json"]
+    result = user.run(*emulated, "/ocl-setup", "install", *options).json
+    (device,) = result["devices"]
+    assert device["ok"] and device["platform"] == POCL and len(device["tests"]) == 12
+    assert POCL in user.run(*emulated, "clinfo", "-l").stdout
+
+
+def test_the_macos_binary_is_built(machine):
+    kind = machine.root.run("file", TOP / "build/macos/ocl-setup").stdout
+    assert "Mach-O 64-bit arm64 executable" in kind

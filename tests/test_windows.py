@@ -1,0 +1,218 @@
+"""ocl-setup.exe under Wine, with Intel's real runtime and Khronos's real loader."""
+
+import re
+import shutil
+import subprocess
+import time
+import zipfile
+
+import pytest
+from rig import CACHE, INTEL, PACKAGES, files_of, wine
+from rig.archives import url_options
+from rig.machine import Machine
+from rig.servers import Server
+from rig.wine import DRIVE, KEY, host_path, windows_path
+
+SOURCE = ["--from", windows_path(PACKAGES)]
+QUICK = ["install", *SOURCE, "--no-check"]
+COMPUTES = [f"{INTEL}: ok"]
+LOADER = DRIVE / "windows/system32/OpenCL.dll"
+
+
+@pytest.fixture(scope="module")
+def booted():
+    machine = Machine()
+    try:
+        machine.start()
+        with wine.session(machine) as user:
+            yield user
+    finally:
+        machine.stop()
+
+
+@pytest.fixture
+def user(booted):
+    """An elevated user, on a machine with no loader and no driver."""
+    booted.run("wine", "reg", "delete", r"HKLM\SOFTWARE\Khronos", "/f", status=None)
+    LOADER.unlink(missing_ok=True)
+    for pattern in ("Program*/ocl-setup*", "users/*/AppData/Local/ocl-setup", "roots"):
+        for folder in DRIVE.glob(pattern):
+            shutil.rmtree(folder)
+    return booted
+
+
+def test_it_needs_only_system_libraries(user):
+    imports = re.findall(r"DLL Name: (\S+)", user.run("objdump", "-p", wine.EXE).stdout)
+    system = r"(?i)(api-ms-win-crt-.*|kernel32|advapi32|shell32|ws2_32|crypt32|bcrypt|secur32)\.dll"
+    assert imports and all(re.fullmatch(system, name) for name in imports), imports
+
+
+@pytest.mark.parametrize("version", ["2026.2.0", "2025.3.2"])
+def test_an_elevated_job_needs_the_registry(user, version):
+    wine.add_khronos_loader()
+    user.register(r"C:\other\vendor.dll", data="1")
+    user.register(r"C:\other\removed.dll")
+    before = user.registry()
+    with Server(PACKAGES) as server:
+        plan = user.tool("install", f"intel@{version}", "--from", server.url, "--dry-run", "--json")
+        assert user.registry() == before
+        result = user.tool("install", f"intel@{version}", "--from", server.url, "--json").json
+    (device,), (runtime,) = result["devices"], result["runtimes"]
+    assert device["ok"] and device["library"] == runtime["library"] and len(device["tests"]) >= 6
+    assert (result["scope"], result["root"]) == ("system", r"C:\Program Files\ocl-setup")
+    assert not result["needs_env"] and not result["loader_supplied"]
+    assert plan.json["wired"] == result["wired"]
+    assert f"{runtime['library']}    REG_DWORD    0x0" in user.registry(KEY)
+    assert user.client() == COMPUTES
+    assert user.having(**result["env"]).client() == COMPUTES, "once, with the variable too"
+
+    user.run("wine", "reg", "delete", KEY, "/v", runtime["library"], "/f")
+    assert user.having(OCL_ICD_FILENAMES=runtime["library"]).client() == []
+    user.tool("install", f"intel@{version}", "--offline", "--no-check")
+    assert user.tool("list", "--json").json["runtimes"][0]["scope"] == "system"
+    user.tool("check", "intel")
+    user.tool("uninstall", "--all")
+    assert user.registry() == before and LOADER.exists() and not host_path(result["root"]).exists()
+
+
+def test_a_machine_with_no_loader_gets_one_in_system32(user):
+    before = user.registry()
+    assert user.client() == ["no loader"]
+    assert user.tool("install", *SOURCE, "--json").json["loader_supplied"]
+    assert LOADER.exists() and user.client() == COMPUTES
+    user.tool(*QUICK, "intel@2025")
+    assert user.registry(KEY).count("intelocl64.dll") == 1 and "2025.3.2" in user.registry(KEY)
+    user.tool("uninstall", "intel")
+    assert user.registry() == before and user.client() == ["no loader"]
+
+    user.tool(*QUICK)
+    LOADER.write_bytes(b"a graphics driver's own loader")
+    user.tool("uninstall", "--all")
+    assert LOADER.exists()
+
+
+def test_job_scope_is_refused_while_elevated(user):
+    result = user.tool(*QUICK, "--scope", "job", status=2)
+    assert "ignores OCL_ICD_FILENAMES" in result.errors[0]
+
+
+def test_an_unelevated_job_uses_the_variable(user):
+    wine.add_khronos_loader()
+    before = user.registry()
+    user = user.having(MOCK="medium", OCL_ICD_FILENAMES=r"C:\other\vendor.dll")
+    assert "elevated" in user.tool(*QUICK, "--scope", "system", status=5).errors[0]
+    result = user.tool("install", *SOURCE, "--json").json
+    library = result["runtimes"][0]["library"]
+    assert result["scope"] == "job" and result["needs_env"] and "AppData" in library
+    assert result["env"] == {"OCL_ICD_FILENAMES": rf"C:\other\vendor.dll;{library}"}
+    assert user.client() == [] and user.having(**result["env"]).client() == COMPUTES
+    older = user.having(**result["env"]).tool(*QUICK, "intel@2025", "--json").json["env"]
+    assert older["OCL_ICD_FILENAMES"].count(";") == 1 and "2025.3.2" in older["OCL_ICD_FILENAMES"]
+    assert INTEL in user.tool("run", "--no-check", "--", r"C:\app\client").stdout
+    assert user.registry() == before
+
+
+def test_env_for_each_shell(user):
+    user = user.having(MOCK="medium", OCL_SETUP_ROOT="C:\\roots\\it's 100% & (more) $x")
+    result = user.tool("install", *SOURCE, "--json").json
+    library = result["runtimes"][0]["library"]
+    loader = library.replace("lib\\intelocl64.dll", "loader")
+    assert result["loader_supplied"] and not LOADER.exists()
+
+    batch = user.tool("env", "--shell", "cmd").stdout + "C:\\app\\client.exe\n"
+    (DRIVE / "app/job.bat").write_text("@echo off\n" + batch)
+    assert user.run("wine", "cmd", "/c", r"C:\app\job.bat").stdout.splitlines() == COMPUTES
+
+    script = user.tool("env").stdout + "$env:OCL_ICD_FILENAMES; $env:PATH"
+    pwsh = user.having(POWERSHELL_TELEMETRY_OPTOUT=1, DOTNET_ROOT=CACHE / "conda-pwsh/lib/dotnet")
+    shown = pwsh.run(CACHE / "conda-pwsh/bin/pwsh", "-NoProfile", "-Command", script).stdout
+    assert shown.splitlines()[0] == library and shown.splitlines()[1].endswith(f";{loader}")
+
+    bash = user.after(user.having(MSYSTEM="MINGW64").tool("env").stdout + ":").env
+    assert bash["OCL_ICD_FILENAMES"] == library
+    assert bash["PATH"] == user.env["PATH"] + ":/c" + loader[2:].replace("\\", "/")
+
+
+def test_a_denied_registry_write(user):
+    before = user.registry()
+    result = user.having(MOCK="denied").tool(*QUICK, status=5)
+    assert KEY in result.errors[0] and "fix: run it as an administrator" in result.stderr
+    assert user.registry() == before and user.client() == ["no loader"]
+
+
+@pytest.mark.parametrize("root", ["C:\\roots\\föld er\\日本", "C:\\roots" + "\\long name" * 30])
+def test_roots_that_the_loader_could_not_open(user, root):
+    folder = root + "\\packages"
+    user.tool("fetch", "intel", *SOURCE, "--to", folder)
+    result = user.tool("install", "--from", folder, "--root", root, "--json").json
+    (runtime,) = result["runtimes"]
+    assert result["root"] == root and runtime["diverted"] and runtime["library"].isascii()
+    assert (host_path(root) / "receipts/intel-2026.2.0.json").exists() and user.client() == COMPUTES
+    user.tool("uninstall", "--all")
+    assert not host_path(runtime["path"]).exists()
+
+
+def test_run_while_elevated(user):
+    before = user.registry()
+    assert user.tool("run", *SOURCE, "--", r"C:\app\client.exe").stdout.splitlines() == COMPUTES
+    assert user.registry() == before and not LOADER.exists()
+    run = ["run", "--no-check", "--"]
+    nested = user.tool(*run, r"C:\tool\ocl-setup.exe", *run, r"C:\app\client.exe")
+    assert nested.stdout.splitlines() == COMPUTES and user.registry() == before
+    words = ["a b", "", 'say "hi"', "back\\slash\\", "two \\\\", "%PATH%&"]
+    printed = user.tool(*run, r"C:\app\arguments.exe", *words, status=42).stdout
+    assert printed.strip() == "".join(f"[{word}]" for word in words)
+    user.tool(*run, "no-such-command", status=127)
+    assert user.registry() == before
+
+    user.tool(*QUICK)
+    user.tool(*run, r"C:\app\arguments.exe", status=42)
+    assert user.client() == COMPUTES, "what an install wired outlasts a run"
+
+
+def test_a_killed_run_is_undone(user):
+    before = user.registry()
+    command = ["wine", r"C:\tool\ocl-setup.exe", "run", *SOURCE, "--no-check", "--quiet", "--"]
+    command += [r"C:\app\arguments.exe", "started"]
+    with subprocess.Popen(command, env=user.having(LINGER=1).env, stdout=subprocess.PIPE) as run:
+        assert run.stdout.readline().strip() == b"[started]"
+        assert "intelocl64.dll" in user.registry()
+        run.kill()
+    for _ in range(100):
+        if user.registry() == before:
+            break
+        time.sleep(0.2)
+    assert user.registry() == before
+
+
+def test_a_crashing_neighbour_is_named_and_the_wiring_undone(user):
+    wine.add_khronos_loader()
+    user.register(r"C:\app\crashing.dll")
+    before = user.registry()
+    (error,) = user.tool("install", *SOURCE, status=1).errors
+    assert r"C:\app\crashing.dll crashed while loading drivers" in error
+    assert user.registry() == before
+
+
+def test_a_foreign_value_that_hides_ours_is_named_and_kept(user):
+    user.register("a note", "REG_SZ", "more than four bytes")
+    before = user.registry()
+    assert "at the value 'a note'" in user.tool("install", *SOURCE, status=1).stderr
+    assert user.registry() == before
+
+
+def test_url_with_the_windows_archive_layouts(user):
+    runtime, tbb, msvc = files_of("intel", target="windows-x64")
+    archives = [DRIVE / "app/win-oclcpuexp_rel.zip", DRIVE / "app/oneapi-tbb-win.zip"]
+    for archive, wheels, folder in (
+        (archives[0], [runtime, msvc], ""),
+        (archives[1], [tbb], "oneapi-tbb-2023.2.0/redist/intel64/vc14/"),
+    ):
+        with zipfile.ZipFile(archive, "w") as out:
+            for wheel in (zipfile.ZipFile(PACKAGES / name) for name in wheels):
+                for name in wheel.namelist():
+                    if "/Library/bin/" in name or re.search(r"Scripts/.*\.dll", name):
+                        out.writestr(folder + name.rsplit("/", 1)[1], wheel.read(name))
+    with Server(DRIVE / "app") as server:
+        user.tool("install", *url_options(*archives, base=server.url))
+    assert user.client() == COMPUTES

@@ -310,7 +310,7 @@ POCL = Runtime(
                 *POCL_RULES,
                 ("lib/*.so*", "lib/"),
                 ("bin/llvm-spirv*", "bin/"),
-                ("info/licenses/COPYING", "licenses/pocl-core/"),
+                ("info/licenses/*", "licenses/@/"),
             ],
         },
         # No macOS packages are pinned, so the channel resolves them, with all that they depend on.
@@ -321,7 +321,7 @@ POCL = Runtime(
             "seeds": ["pocl-cpu"],
             "names": ["*"],
             "library": "lib/libpocl.2.dylib",
-            "licence_path": "licenses",
+            "licence_path": "licenses/pocl-core",
             "derived": [
                 {
                     "kind": "patch",
@@ -338,11 +338,11 @@ POCL = Runtime(
                 ("bin/*", "bin/"),
                 ("share/pocl/include/*", "share/pocl/include/"),
                 ("share/pocl/*", "share/pocl/"),
-                ("info/licenses/*", "licenses/"),
+                ("info/licenses/*", "licenses/@/"),
             ],
         },
-        # On Arm, and as the last resort on a machine whose only client is apt. This build links kernels with
-        # the machine's own ld and C library, and has no run path: a front finds its libraries.
+        # For Arm, and for a machine whose only client is apt. This build links kernels with the
+        # machine's own ld and C library, and has no run path: a front finds its libraries.
         {
             "origin": "apt",
             "targets": ["linux-*"],

@@ -3,6 +3,7 @@
 
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${OCL_SETUP_BUILD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ocl-setup-build}
+umask 022 # the tests' own users read what is cached
 mkdir -p "$cache"
 export top cache
 

@@ -22,7 +22,12 @@ bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe
     struct release draft = {runtime->name, lookup->version, lookup->target, lookup->origin,
                             .untested = true};
     LIST_EACH (struct package, package, packages) {
-        package->members = recipe->rules;
+        LIST_EACH (const struct member, rule, &recipe->rules) {
+            struct member *member = MEM_NEW(struct member);
+            *member = (struct member){
+                rule->from, .to = str_replace(rule->to, "@", package->name ? package->name : "")};
+            list_add(&package->members, member);
+        }
         list_add(&draft.packages, package);
     }
     struct list listed = catalog_candidates(&(struct request){.runtime = runtime}, lookup->target);

@@ -11,14 +11,16 @@ MICROMAMBA = Path(os.environ["TEST_MICROMAMBA"])
 BUILD = Path(os.environ["TEST_BUILD"])
 PACKAGES = CACHE / "packages"
 VENV = CACHE / "venv-tests"
-FAULTY_DRIVER = BUILD / "libfaulty_driver.so"
+# Each test machine gets copies here, since its users may not be able to read the checkout.
+PROGRAMS = Path("/srv/bin")
+FAULTY_DRIVER = PROGRAMS / "libfaulty_driver.so"
 
 INTEL, POCL = "Intel(R) OpenCL", "Portable Computing Language"
 PLATFORMS = {"intel": INTEL, "pocl": POCL}
 CLIENTS = {
-    "c++": [BUILD / "cxx_client"],
-    "wheel": [VENV / "bin/python", TOP / "fixtures/client.py"],
-    "conda": [CACHE / "conda-pyopencl/bin/python", TOP / "fixtures/client.py"],
+    "c++": [PROGRAMS / "cxx_client"],
+    "wheel": [VENV / "bin/python", PROGRAMS / "client.py"],
+    "conda": [CACHE / "conda-pyopencl/bin/python", PROGRAMS / "client.py"],
 }
 
 

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from . import BINARY, CACHE, CLIENTS, MICROMAMBA, TOP
+from . import BINARY, BUILD, CACHE, CLIENTS, FAULTY_DRIVER, MICROMAMBA, PROGRAMS, TOP
 
 CLONE_NEWNS, CLONE_NEWNET = 0x20000, 0x40000000
 USERS = {"root": 0, "runner": 41001, "plain": 41002}  # runner has passwordless sudo
@@ -118,6 +118,8 @@ class Machine:
     def start(self):
         os.umask(0o022)
         tools = {"ocl-setup": BINARY.read_bytes(), "mamba/micromamba": MICROMAMBA.read_bytes()}
+        for path in (BUILD / "cxx_client", BUILD / FAULTY_DRIVER.name, TOP / "fixtures/client.py"):
+            tools[path.name] = path.read_bytes()
         kept = {path: os.open(path, os.O_PATH) for path in (TOP, CACHE)}
         modes = {"/srv": 755, "/root": 755, "/home": 755, "/run": 755, "/opt": 777}
         for folder, mode in (modes | {"/tmp": 1777, "/var/tmp": 1777}).items():
@@ -127,7 +129,7 @@ class Machine:
             self.mount("--bind", "-o", "ro", f"/proc/{os.getpid()}/fd/{fd}", at=path)
             os.close(fd)
         for name, content in tools.items():
-            path = SCRATCH / "bin" / name
+            path = PROGRAMS / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
             path.chmod(0o755)

@@ -165,6 +165,11 @@ def test_apt_as_the_client(machine):
     assert machine.plain.with_env().computes() == [POCL]
     assert machine.root.run("dpkg", "-l").stdout == before
 
+    machine.overlay("/usr/lib")
+    for path in [*Path("/usr/lib").glob("*/libc.so"), *Path("/usr/lib").glob("*/libc.a")]:
+        path.unlink()
+    assert "libc6-dev" in machine.plain.with_env().tool("check", status=1).stderr.split("fix: ")[1]
+
 
 def test_https_needs_a_trusted_certificate(machine):
     certificate = make_certificate(machine.folder("tls") / "server.pem")

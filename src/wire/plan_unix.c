@@ -32,8 +32,7 @@ struct list plan_unix_system(const struct wiring *before, const struct wiring *a
     struct wiring record = {after->drivers, .loader = supplier};
     list_extend(&record.folders, &before->folders);
 
-    /* What goes is removed while the old record still lists it; what comes, after the new one does.
-     */
+    /* Remove while the old record still lists a thing; add once the new one does. */
     LIST_EACH (const struct wired, driver, &before->drivers)
         if (!wiring_driver(after, driver->runtime))
             plan_add(&changes, CHANGE_REMOVE, system_icd(driver), NULL);

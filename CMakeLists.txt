@@ -6,6 +6,7 @@ set(OCL_SETUP_DEFAULT_WHEEL_INDEX "" CACHE STRING "Python index to use when ther
 set(OCL_SETUP_DEFAULT_CONDA_CHANNEL "" CACHE STRING "conda-forge URL to use when there is no --from")
 set(OCL_SETUP_STATIC_PREFIX "" CACHE PATH "Static libraries to link (scripts/build sets this)")
 set(OCL_SETUP_PROBE_CC "" CACHE FILEPATH "A glibc compiler for the probe (scripts/build sets this)")
+set(OCL_SETUP_DLLTOOL dlltool CACHE FILEPATH "Makes OpenCL.lib for Windows (scripts/build sets this)")
 option(OCL_SETUP_WERROR "Treat warnings as errors" OFF)
 option(OCL_SETUP_TESTS "Add the tests (scripts/test sets this)" OFF)
 
@@ -38,6 +39,7 @@ list(TRANSFORM layers REPLACE ".+" "src/\\0/*.c")
 file(GLOB core_sources CONFIGURE_DEPENDS ${layers})
 add_library(core STATIC ${core_sources} generated/catalog_data.c)
 include(cmake/Probe.cmake)
+include(cmake/ImportLibrary.cmake)
 target_include_directories(core PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(core PUBLIC dependencies)
 

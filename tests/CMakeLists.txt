@@ -43,4 +43,4 @@ foreach(suite ${suites})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1800)
 endforeach()
 # The longest start first.
-set_tests_properties(clients wiring check windows PROPERTIES COST 100)
+set_tests_properties(actions clients wiring check windows PROPERTIES COST 100)

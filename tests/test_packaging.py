@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from rig import INTEL, POCL, TOP, VENV, files_of
+from rig.machine import clone_of_the_working_tree
 from rig.servers import Server, make_channel, program
 
 
@@ -20,17 +21,6 @@ def test_the_cpack_package_of_the_static_build(machine, server):
     machine.mount("-t", "tmpfs", "tmpfs", at=TOP / "src")
     summary = machine.plain.run("bin/ocl-setup", "install", "--from", server.url).stdout
     assert machine.plain.after(summary.splitlines()[-1]).computes() == [INTEL]
-
-
-def clone_of_the_working_tree(user):
-    """Through a repository of its own, so that changes not yet committed are tested too."""
-    git = ["git", "-c", "safe.directory=*", "-c", "user.name=test", "-c", "user.email=test@test"]
-    user.run(*git, "init", "--bare", "/srv/origin.git")
-    git += ["--git-dir=/srv/origin.git", f"--work-tree={TOP}"]
-    user.run(*git, "add", "--all", TOP)
-    user.run(*git, "commit", "-m", "test")
-    user.run("git", "clone", "file:///srv/origin.git", "/srv/clone")
-    return "/srv/clone"
 
 
 def test_a_plain_build_of_a_clone_with_default_indexes(machine):

@@ -32,11 +32,13 @@ def test_arm64_installs_pocl_and_passes_the_check(machine):
     user = machine.root.having(HOME="/tmp", QEMU_CPU="cortex-a72")
     emulated = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", ENTER, HANDLER, root]
 
-    options = ["--from", "/packages", "--timeout", 550, "--json"]
+    options = ["--from", "/packages", "--build-kit", "--timeout", 550, "--json"]
     result = user.run(*emulated, "/ocl-setup", "install", *options).json
     (device,) = result["devices"]
     assert device["ok"] and device["platform"] == POCL and len(device["tests"]) == 12
     assert POCL in user.run(*emulated, "clinfo", "-l").stdout
+    shutil.copy(TOP / "fixtures/project/main.c", root)
+    user.having(**result["env"]).run(*emulated, "gcc", "main.c", "-lOpenCL")
 
 
 def test_the_macos_binary_is_built(machine):

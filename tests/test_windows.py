@@ -7,7 +7,7 @@ import time
 import zipfile
 
 import pytest
-from rig import CACHE, INTEL, PACKAGES, files_of, wine
+from rig import CACHE, INTEL, PACKAGES, TOP, files_of, wine
 from rig.archives import url_options
 from rig.machine import Machine
 from rig.servers import Server
@@ -104,7 +104,7 @@ def test_an_unelevated_job_uses_the_variable(user):
     result = user.tool("install", *SOURCE, "--json").json
     library = result["runtimes"][0]["library"]
     assert result["scope"] == "job" and result["needs_env"] and "AppData" in library
-    assert result["env"] == {"OCL_ICD_FILENAMES": rf"C:\other\vendor.dll;{library}"}
+    assert result["env"]["OCL_ICD_FILENAMES"] == rf"C:\other\vendor.dll;{library}"
     assert user.client() == [] and user.having(**result["env"]).client() == COMPUTES
     older = user.having(**result["env"]).tool(*QUICK, "intel@2025", "--json").json["env"]
     assert older["OCL_ICD_FILENAMES"].count(";") == 1 and "2025.3.2" in older["OCL_ICD_FILENAMES"]
@@ -216,3 +216,15 @@ def test_url_with_the_windows_archive_layouts(user):
     with Server(DRIVE / "app") as server:
         user.tool("install", *url_options(*archives, base=server.url))
     assert user.client() == COMPUTES
+
+
+def test_a_program_links_with_the_build_kit_and_computes(user):
+    result = user.tool(*QUICK, "--build-kit", "--json").json
+    kit = {name: host_path(path) for name, path in result["build_kit"].items()}
+    assert result["env"]["CMAKE_PREFIX_PATH"] == result["build_kit"]["root"]
+    assert kit["library"].name == "OpenCL.lib" and "INCLUDE" not in result["env"]
+    source, program = TOP / "fixtures/project/main.c", DRIVE / "app/linked.exe"
+    user.run(
+        "x86_64-w64-mingw32-gcc", source, "-I", kit["include_dir"], kit["library"], "-o", program
+    )
+    assert "3969" in user.run("wine", program).stdout

@@ -6,6 +6,7 @@ import posixpath
 import re
 from pathlib import Path
 
+from .addons import ADDONS
 from .download import download
 from .inspect import Needs, describe, matches
 from .recipes import RUNTIMES, Json, Release, Runtime
@@ -38,6 +39,7 @@ def release_record(release: Release, folder: Path) -> Json:
     return {
         "version": release.version,
         "target": release.target,
+        **({"packages_target": release.packages_target} if release.packages_target else {}),
         "origin": release.origin,
         "library": release.library,
         "licence_path": release.licence_path,
@@ -65,7 +67,7 @@ def runtime_record(runtime: Runtime, folder: Path) -> Json:
 def render(catalog: Json) -> str:
     """Indented JSON with each innermost object or list on one line, so that diffs stay short."""
     text = json.dumps(catalog, indent=1)
-    innermost = r"[\[{][^\[\]{}]*[\]}]"
+    innermost = r'(?m)[\[{]$(?:[^\[\]{}"]|"(?:[^"\\]|\\.)*")*[\]}]'
     return re.sub(innermost, lambda match: json.dumps(json.loads(match[0])), text) + "\n"
 
 
@@ -78,12 +80,14 @@ def main() -> None:
     action.add_argument("--download", action="store_true", help="only fill the folder")
     options = parser.parse_args()
     if options.download:
-        releases = [release for runtime in RUNTIMES for release in runtime.releases]
+        releases = [release for runtime in RUNTIMES + ADDONS for release in runtime.releases]
         download([p for release in releases for p in release.packages], options.packages)
         return
-    text = render(
-        {"format": 1, "runtimes": [runtime_record(r, options.packages) for r in RUNTIMES]}
+    runtimes, addons = (
+        [runtime_record(entry, options.packages) for entry in entries]
+        for entries in (RUNTIMES, ADDONS)
     )
+    text = render({"format": 1, "runtimes": runtimes, "addons": addons})
     if not options.check:
         options.output.write_text(text)
     elif options.output.read_text() != text:

@@ -59,7 +59,17 @@ def _read(tar: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
     return stream.read()
 
 
+def _tar_entries(tar: tarfile.TarFile) -> Iterator[Entry]:
+    for member in tar:
+        if member.isfile() or member.issym():
+            yield member.name, member.linkname, partial(_read, tar, member)
+
+
 def _entries(path: Path) -> Iterator[Entry]:
+    if path.suffix == ".bz2":
+        with tarfile.open(path) as tar:
+            yield from _tar_entries(tar)
+        return
     with zipfile.ZipFile(path) as outer:
         for name in outer.namelist():
             if path.suffix == ".whl":
@@ -67,9 +77,7 @@ def _entries(path: Path) -> Iterator[Entry]:
             elif name.endswith(".tar.zst"):
                 stream = zstandard.ZstdDecompressor().stream_reader(outer.open(name))
                 with tarfile.open(fileobj=stream, mode="r|") as tar:
-                    for member in tar:
-                        if member.isfile() or member.issym():
-                            yield member.name, member.linkname, partial(_read, tar, member)
+                    yield from _tar_entries(tar)
 
 
 def describe(package: Package, path: Path, needs: Needs) -> Json:

@@ -28,6 +28,7 @@ class Release:
     packages: list[Package]
     derived: list[Json]
     target: str = "linux-x64"
+    packages_target: str = ""  # if the packages are published for another target
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,11 @@ INTEL = Runtime(
     name="intel",
     title="Intel CPU Runtime for OpenCL",
     licence="Intel End User License Agreement for Developer Tools",
-    traits={"unfit_characters": " \t", "archive_library": "**libintelocl.so*"},
+    traits={
+        "platform": "Intel(R) OpenCL",
+        "unfit_characters": " \t",
+        "archive_library": "**libintelocl.so*",
+    },
     releases=[
         intel_wheels("2026.2.0", tbb="2023.2.0"),
         Release(
@@ -261,7 +266,7 @@ POCL = Runtime(
     name="pocl",
     title="PoCL",
     licence="MIT; its libraries and linker have their own",
-    traits={"unfit_characters": '"'},
+    traits={"platform": "Portable Computing Language", "unfit_characters": '"'},
     releases=[
         pocl(
             "7.1",

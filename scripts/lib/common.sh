@@ -83,3 +83,15 @@ need_conda_env() {
         micromamba create -y -p "$conda_env" --override-channels -c conda-forge "$@"
     echo "$*" >"$conda_env/.wanted"
 }
+
+# need_wheels NAME PYTHON ARGUMENT...: fills $cache/wheels-NAME through `pip download`.
+need_wheels() {
+    local folder=$cache/wheels-$1 python=$2
+    shift 2
+    [ "$(cat "$folder/.wanted" 2>/dev/null)" != "$*" ] || return 0
+    say "downloading $*"
+    rm -rf "$folder"
+    logged "$cache/pip.log" "$python" -m pip download --no-cache-dir --only-binary=:all: \
+        --dest "$folder" "$@"
+    echo "$*" >"$folder/.wanted"
+}

@@ -6,7 +6,7 @@
 zig_version=0.15.2
 source_packages=(zlib libzstd xz-utils bzip2 openssl curl libarchive cjson)
 
-# Sets $tools to a folder of wrappers: cc-TRIPLE, ar, ranlib and rc.
+# Sets $tools to a folder of wrappers: cc-TRIPLE, ar, ranlib, rc and dlltool.
 need_zig() {
     need_venv zig "ziglang==$zig_version"
     local zig name triple
@@ -24,6 +24,7 @@ need_zig() {
     wrap ar ar
     wrap ranlib ranlib
     wrap rc rc
+    wrap dlltool dlltool
     for triple in "$@"; do wrap "cc-$triple" cc -target "$triple"; done
 }
 
@@ -138,8 +139,8 @@ build_libarchive() {
         ICONV TEST WERROR; do
         options+=("-DENABLE_$name=OFF")
     done
-    # bzip2's header declares no functions on Windows, where no package needs it.
-    [ "$system" != Windows ] || options+=(-DENABLE_BZip2=OFF)
+    # On Windows bzip2's header declares pointers to a DLL's functions, not the functions.
+    sed -i 's/^#ifdef _WIN32/#if 0/' "$deps/include/bzlib.h"
     # Its tests for DLL builds of the codecs cannot run in a cross build, or wrongly pass.
     sed -i '/^MACRO (TRY_MACRO_FOR_LIBRARY/,/^ENDMACRO/ s/IF(WIN32 AND NOT CYGWIN)/IF(FALSE)/' \
         libarchive-*/CMakeLists.txt

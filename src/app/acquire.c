@@ -86,6 +86,7 @@ bool acquire(const struct chooser *chooser, const struct store *store, bool syst
     }
     *receipt = (struct receipt){*offer->release, .root = store->root};
     out->downloads = offer->downloads;
+    out->cached = offer->cached;
     receipt->release.packages = (struct list){0};
     LIST_EACH (const struct download, download, &offer->downloads)
         list_add(&receipt->release.packages, download->package);

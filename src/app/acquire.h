@@ -8,6 +8,7 @@ struct acquired {
     const struct runtime *runtime;
     struct receipt receipt;
     bool fresh;            /* it was not there before */
+    bool cached;           /* its packages came from the cache */
     struct list downloads; /* struct download: what was, or in a dry run would be, fetched */
 };
 

@@ -1,7 +1,7 @@
 #include "app/app.h"
 
 #include "base/text.h"
-#include "ci/variables.h"
+#include "ci/shell.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
@@ -44,6 +44,23 @@ bool app_init(struct app *app, const struct options *options, struct events *eve
             return false;
         list_add(&app->requests, request);
     }
+    return true;
+}
+
+bool app_fetcher(const struct app *app, struct fetcher *fetcher, struct err *e)
+{
+    const struct options *options = app->options;
+    bool ok = fetcher_init(fetcher, &options->from, options->offline, app->events, e);
+    fetcher->cache = options->cache ? fs_resolve(options->cache) : NULL;
+    return ok;
+}
+
+bool app_refuse_addons(const struct app *app, const char *command, struct err *e)
+{
+    LIST_EACH (const struct request, request, &app->requests)
+        if (request->runtime && request->runtime->addon)
+            return err_set(e, ERR_USAGE, "%s needs a runtime, and %s has no device", command,
+                           request->runtime->name);
     return true;
 }
 
@@ -99,13 +116,17 @@ bool app_wired_root(const struct app *app, const char **root, struct wiring *wir
 {
     struct list roots = app_roots(app);
     *root = NULL;
+    *wiring = (struct wiring){0};
     LIST_EACH (const char, candidate, &roots) {
-        if (!wiring_read(wiring_path(candidate), wiring, e))
+        struct wiring found;
+        if (!wiring_read(wiring_path(candidate), &found, e))
             return false;
-        if (wiring->drivers.count) {
+        if (found.drivers.count || (!*root && found.addons.count)) {
             *root = candidate;
-            break;
+            *wiring = found;
         }
+        if (found.drivers.count)
+            break;
     }
     return true;
 }
@@ -114,7 +135,7 @@ const char *app_eval_command(const char *root)
 {
     const char *found = proc_find("ocl-setup");
     bool on_path = found && str_equal(fs_resolve(found), sys_self());
-    if (str_equal(variables_default_shell(), "pwsh"))
+    if (str_equal(shell_default(), "pwsh"))
         return str_format("& %s env --shell pwsh --root %s | Invoke-Expression",
                           on_path ? "ocl-setup" : text_pwsh_word(sys_native_path(sys_self())),
                           text_pwsh_word(sys_native_path(root)));

@@ -4,6 +4,7 @@
 
 #include "base/events.h"
 #include "catalog/catalog.h"
+#include "fetch/fetcher.h"
 #include "store/store.h"
 #include "wire/scope.h"
 #include "wire/wiring.h"
@@ -12,9 +13,10 @@ struct options {
     struct list runtimes; /* as typed: RUNTIME[@VERSION] */
     struct list command;  /* after `--` */
     struct list from, urls, digests, require;
-    const char *root, *catalog, *to, *target, *shell;
+    const char *root, *catalog, *cache, *to, *target, *shell;
     enum scope scope;
     double timeout;
+    bool build_kit, no_export, keep_preinstalled;
     bool only, verify, all, available, json, dry_run, no_check, offline, quiet, verbose;
 };
 
@@ -31,6 +33,12 @@ struct app {
 /* Loads the catalogue and reads the runtime words. */
 bool app_init(struct app *app, const struct options *options, struct events *events, struct err *e);
 
+/* A fetcher for --from, --offline and --cache. */
+bool app_fetcher(const struct app *app, struct fetcher *fetcher, struct err *e);
+
+/* Refuses an add-on where `command` needs a runtime. */
+bool app_refuse_addons(const struct app *app, const char *command, struct err *e);
+
 enum privilege app_privilege(struct app *app);
 
 /* Acts through sudo only if `folder` needs it and the job has it. */
@@ -44,7 +52,7 @@ bool app_job_root(const struct app *app, const char **root, struct err *e);
 /* The roots to look in, job roots first: --root alone if it was given. */
 struct list app_roots(const struct app *app);
 
-/* The first root that has something wired, or NULL. */
+/* The first root that has a driver wired, else an add-on; or NULL. */
 bool app_wired_root(const struct app *app, const char **root, struct wiring *wiring, struct err *e);
 
 /* The command that gives a shell a root's variables. */

@@ -123,15 +123,17 @@ static bool explain_no_device(const struct probe *probe, const struct listing *l
     return err_fix(e, "see that it is an ICD loader, or try `install --only`");
 }
 
-static bool judge(const struct probe *probe, const struct check *check,
+static bool judge(const struct probe *probe, struct check *check,
                   const struct expectation *expected, struct err *e)
 {
     const struct verdict *failed = NULL;
     LIST_EACH (const struct verdict, verdict, &check->verdicts) {
         if (!belongs(verdict->device->platform, expected))
             continue;
-        if (!verdict->failure.kind)
+        if (!verdict->failure.kind) {
+            check->chosen = check->chosen ? check->chosen : verdict->device;
             return true;
+        }
         failed = failed ? failed : verdict;
     }
     if (!failed)
@@ -203,6 +205,8 @@ bool app_check(struct app *app, struct check *out, struct err *e)
     struct wiring wiring = {0};
     struct list expectations = {0};
     *out = (struct check){0};
+    if (!app_refuse_addons(app, "check", e))
+        return false;
     if (!app_wired_root(app, &root, &wiring, e))
         say_warning(app->events, "%s", e->message);
     LIST_EACH (const struct request, request, &app->requests)
@@ -210,7 +214,7 @@ bool app_check(struct app *app, struct check *out, struct err *e)
             return false;
     if (check_run(app, &(struct list){0}, &expectations, out, e))
         return true;
-    const struct wired *driver = root ? wiring.drivers.items[0] : NULL;
+    const struct wired *driver = wiring_chosen(&wiring);
     bool unseen = !out->listing.outcome.fault || out->listing.outcome.fault == FAULT_NO_LOADER;
     if (driver && !driver->system && unseen &&
         (expectations.count || !out->listing.platforms.count) &&

@@ -19,7 +19,8 @@ struct verdict {
 
 struct check {
     struct listing listing;
-    struct list verdicts; /* struct verdict */
+    struct list verdicts;        /* struct verdict */
+    const struct device *chosen; /* the first that passed, of the first runtime asked for */
 };
 
 struct expectation *check_expect(const struct receipt *receipt);

@@ -45,7 +45,7 @@ static const char *windows_path_problem(const char *tree)
 const char *choose_path_problem(const struct runtime *runtime, const struct release *release,
                                 const char *tree)
 {
-    if (str_starts(release->target, "windows"))
+    if (str_starts(release->target, "windows") && !release->addon)
         return windows_path_problem(tree);
     const char *unfit = runtime->unfit_characters ? strpbrk(tree, runtime->unfit_characters) : NULL;
     if (unfit)
@@ -89,7 +89,7 @@ static bool take_installed(struct search *search, const struct release *release)
                         receipt->tree, damage, id);
         else if (!has_other_pins(&receipt->release, release) &&
                  !choose_path_problem(search->request->runtime, &receipt->release, receipt->tree) &&
-                 (!chooser->need_loader || receipt_loader(receipt))) {
+                 (!chooser->need_loader || release->addon || receipt_loader(receipt))) {
             search->choice->installed = receipt;
             return search->found = true;
         }
@@ -160,7 +160,7 @@ static bool search_unlisted(struct search *search, const char *version, struct e
     const struct chooser *chooser = search->chooser;
     const struct runtime *runtime = search->request->runtime;
     struct release *release = MEM_NEW(struct release);
-    *release = (struct release){runtime->name, version, .target = chooser->target};
+    *release = (struct release){runtime->name, version, chooser->target, .addon = runtime->addon};
     if (take_installed(search, release))
         return true;
     if (!search_pin_file(search, release, e))
@@ -208,6 +208,8 @@ static bool choose_archives(struct search *search, struct err *e)
     if (take_installed(search, release))
         return true;
     *offer = (struct offer){release, .via = "--url"};
+    if (fetcher_offer_cached(search->chooser->fetcher, &(struct list){0}, offer))
+        return true;
     for (size_t i = 0; i < locations.count; i++) {
         if (options->offline && http_is_url(locations.items[i]))
             return err_set(e, ERR_DOWNLOAD, "--offline forbids downloading %s",
@@ -268,7 +270,8 @@ bool choose(const struct chooser *chooser, const struct request *request, struct
 {
     struct search search = {chooser, request, .choice = out};
     *out = (struct choice){.runtime = request->runtime};
-    bool ok = chooser->app->options->urls.count ? choose_archives(&search, e)
-                                                : choose_version(&search, e);
+    bool ok = chooser->app->options->urls.count && !request->runtime->addon
+                  ? choose_archives(&search, e)
+                  : choose_version(&search, e);
     return search.newer.kind ? err_store(e, search.newer) : ok;
 }

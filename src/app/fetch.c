@@ -3,12 +3,13 @@
 #include "app/acquire.h"
 #include "base/path.h"
 #include "os/fs.h"
-#include "os/sha256.h"
+
 #include "os/sys.h"
 
 struct saver {
     struct chooser chooser;
     struct fetched *result;
+    struct list files;
 };
 
 static const char *partial_path(const char *folder, const struct package *package)
@@ -31,13 +32,6 @@ static bool save_sink(void *folder, const struct package *package, struct stream
     return fs_finish(&file, ok, e);
 }
 
-static bool is_saved(const char *folder, const struct package *package)
-{
-    const char *digest = NULL;
-    return sha256_of_file(path_join(folder, package->file), &digest, &(struct err){0}) &&
-           str_equal(digest, package->sha256);
-}
-
 static bool save(const struct saver *saver, struct offer *offer, struct err *e)
 {
     const struct app *app = saver->chooser.app;
@@ -45,7 +39,7 @@ static bool save(const struct saver *saver, struct offer *offer, struct err *e)
     const struct list all = offer->downloads;
     offer->downloads = (struct list){0};
     LIST_EACH (const struct download, download, &all)
-        if (!is_saved(folder, download->package))
+        if (!download_is_saved(folder, download->package))
             list_add(&offer->downloads, download);
     bool ok = true;
     if (offer->downloads.count) {
@@ -73,12 +67,31 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
         *try_another = choice.unavailable;
         return false;
     }
+    const struct list downloads = choice.offer.downloads;
+    if (!app->options->dry_run &&
+        (!store_lock((struct actor){0}, saver->result->folder, app->events, e) ||
+         !save(saver, &choice.offer, e)))
+        return false;
     list_add(&saver->result->releases, choice.offer.release);
-    LIST_EACH (const struct download, download, &choice.offer.downloads)
-        list_add(&saver->result->packages, download->package);
-    return app->options->dry_run ||
-           (store_lock((struct actor){0}, saver->result->folder, app->events, e) &&
-            save(saver, &choice.offer, e));
+    LIST_EACH (const struct download, download, &downloads) {
+        if (!str_listed(&saver->files, download->package->file))
+            list_add(&saver->result->packages, download->package);
+        list_add(&saver->files, download->package->file);
+    }
+    return true;
+}
+
+/* A source of runtimes alone, such as a Python index, is still good for those. */
+static void save_kit_too(struct saver *saver)
+{
+    const struct app *app = saver->chooser.app;
+    const struct request kit = {.runtime = catalog_runtime(&app->catalog, BUILD_KIT)};
+    struct err e = {0};
+    LIST_EACH (const struct request, request, &app->requests)
+        if (request->runtime == kit.runtime)
+            return;
+    if (kit.runtime && !attempt(saver, &kit, &(bool){false}, &e))
+        say_warning(app->events, "the build kit was not saved: %s", e.message);
 }
 
 bool app_fetch(struct app *app, struct fetched *out, struct err *e)
@@ -87,13 +100,15 @@ bool app_fetch(struct app *app, struct fetched *out, struct err *e)
     const char *target = options->target ? options->target : sys_target();
     struct fetcher fetcher;
     *out = (struct fetched){.folder = fs_resolve(options->to)};
-    if (!fetcher_init(&fetcher, &options->from, options->offline, app->events, e))
+    if (!app_fetcher(app, &fetcher, e))
         return false;
     /* The machine that installs them may have no loader, whatever this one has. */
-    struct saver saver = {{app, &fetcher, target, .need_loader = true}, out};
+    struct saver saver = {{app, &fetcher, target, .need_loader = true}, .result = out};
     bool ok = true;
     LIST_EACH (const struct request, request, &app->requests)
         ok = ok && acquire_with_fallback(app, request, target, attempt, &saver, e);
+    if (ok)
+        save_kit_too(&saver);
     fetcher_release(&fetcher);
     return ok;
 }

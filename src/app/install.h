@@ -4,22 +4,27 @@
 
 #include "app/acquire.h"
 #include "app/check.h"
+#include "app/kit.h"
 #include "app/rewire.h"
 
 struct install {
     struct store store;
     bool system;
-    struct list runtimes; /* struct acquired */
+    struct list runtimes, addons; /* struct acquired */
+    struct kit kit;
     struct rewired wired; /* empty after a failure */
     const char *loader;   /* the one that programs get */
     bool loader_supplied;
     bool checked;
     struct check check;
     const char *exported_to; /* the CI system that has the variables, or NULL */
-    const char *ci_commands; /* lines that its log must get, or NULL */
+    struct list ci_commands; /* lines that its log must get */
     bool needs_env;          /* the caller's shell must run the eval command */
 };
 
 bool app_install(struct app *app, struct install *out, struct err *e);
+
+/* The runtimes, then the add-ons. */
+struct list install_trees(const struct install *result);
 
 #endif

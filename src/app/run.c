@@ -7,6 +7,7 @@
 #include "os/fs.h"
 #include "os/sys.h"
 #include "wire/plan.h"
+#include "wire/variables.h"
 
 struct runner {
     struct app *app;
@@ -22,7 +23,9 @@ static bool get_runtime(struct runner *runner, const struct request *request, bo
     bool ok = choose(&runner->chooser, request, &choice, e);
     if (ok && !choice.installed) {
         /* Choose again under the lock: another job may have installed it meanwhile. */
-        if (lease_needed() && !runner->app->root)
+        if (runner->app->root)
+            store.actor = app_actor(runner->app, runner->app->root);
+        else if (lease_needed())
             store.root = fs_resolve(sys_place(PLACE_SYSTEM_ROOT));
         ok = (store.root || app_job_root(runner->app, &store.root, e)) &&
              acquire_open(runner->app, &store, e) && choose(&runner->chooser, request, &choice, e);
@@ -56,7 +59,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     if (lease_needed() && !options->dry_run && !lease_begin(runner->app, receipt, env, e))
         return false;
     if (runner->chooser.need_loader && receipt_loader(receipt))
-        list_add(env, plan_library_path(path_parent(receipt_loader(receipt))));
+        variables_append(env, host_library_variable(), path_parent(receipt_loader(receipt)));
+    variables_select(env, request->runtime->platform, true);
     list_add(&expectations, check_expect(receipt));
     if (options->no_check || options->dry_run ||
         check_run(runner->app, env, &expectations, &(struct check){0}, e))
@@ -72,7 +76,8 @@ static bool default_request(const struct app *app, struct request *out, struct e
     struct wiring wiring = {0};
     if (!app_wired_root(app, &root, &wiring, e))
         return false;
-    const struct wired *driver = root ? wiring.drivers.items[wiring.drivers.count - 1] : NULL;
+    const struct wired *driver =
+        wiring.drivers.count ? wiring.drivers.items[wiring.drivers.count - 1] : NULL;
     if (driver && !app->options->urls.count)
         *out = (struct request){catalog_runtime(&app->catalog, driver->runtime), driver->version};
     return true;
@@ -80,14 +85,13 @@ static bool default_request(const struct app *app, struct request *out, struct e
 
 bool app_prepare_run(struct app *app, struct run *out, struct err *e)
 {
-    const struct options *options = app->options;
     struct request request = {0};
     struct fetcher fetcher;
     if (app->requests.count)
         request = *(struct request *)app->requests.items[0];
     else if (!default_request(app, &request, e))
         return false;
-    if (!fetcher_init(&fetcher, &options->from, options->offline, app->events, e))
+    if (!app_refuse_addons(app, "run", e) || !app_fetcher(app, &fetcher, e))
         return false;
     struct runner runner = {
         app, {app, &fetcher, sys_target(), app_roots(app), !plan_host_loader(false)}, out};

@@ -2,8 +2,11 @@
 
 #include "app/lease.h"
 #include "app/rewire.h"
+#include "ci/service.h"
 #include "os/fs.h"
 #include "os/sys.h"
+#include "wire/holders.h"
+#include "wire/variables.h"
 
 #include <string.h>
 
@@ -18,23 +21,51 @@ static bool is_named(const struct app *app, const char *id)
     return app->options->all;
 }
 
-/* Drops the named drivers, of one root or of any. True if there were some. */
-static bool drop_named(const struct app *app, const char *root, struct wiring *wiring)
-{
-    const struct list drivers = wiring->drivers;
-    LIST_EACH (const struct wired, driver, &drivers)
-        if ((!root || str_equal(driver->root, root)) &&
-            is_named(app, str_format("%s-%s", driver->runtime, driver->version)))
-            wiring_drop(wiring, driver->runtime);
-    return wiring->drivers.count != drivers.count;
-}
-
 /* What one root loses. */
 struct removal {
     struct wirings before, after;
-    struct list ids;
+    struct list ids, kept;
     bool system, any;
 };
+
+/* Drops the named entries, of one root or of any, or only this job's hold on one that is shared.
+ * True if there were some. */
+static bool drop_named(const struct app *app, const char *root, struct wiring *wiring,
+                       struct list *kept)
+{
+    const char *marker = ci_job_marker();
+    const struct list entries = wiring_entries(wiring);
+    size_t drivers = wiring->drivers.count;
+    bool any = false;
+    for (size_t i = 0; i < entries.count; i++) {
+        const struct wired *entry = entries.items[i];
+        const char *id = str_format("%s-%s", entry->runtime, entry->version);
+        if ((root && !str_equal(entry->root, root)) || !is_named(app, id))
+            continue;
+        struct wired *left = MEM_NEW(struct wired);
+        *left = *entry;
+        left->holders = holders_leave(entry, marker);
+        if (str_listed(kept, id) || (marker && holders_include_a_job(&left->holders)) ||
+            (app->options->keep_preinstalled && holders_include_the_machine(entry))) {
+            str_list_once(kept, id);
+            (i < drivers ? wiring_put : wiring_put_addon)(wiring, left);
+            any |= str_listed(&entry->holders, marker);
+        } else {
+            wiring_drop(wiring, entry->runtime);
+            any = true;
+        }
+    }
+    return any;
+}
+
+static bool was_wired(const struct wiring *wiring, const char *id)
+{
+    struct list entries = wiring_entries(wiring);
+    LIST_EACH (const struct wired, entry, &entries)
+        if (str_equal(id, str_format("%s-%s", entry->runtime, entry->version)))
+            return true;
+    return false;
+}
 
 static bool plan_removal(const struct app *app, const char *root, bool lock, struct removal *out,
                          struct err *e)
@@ -42,10 +73,14 @@ static bool plan_removal(const struct app *app, const char *root, bool lock, str
     if (!rewire_read(app, root, lock && out->system, &out->before, e))
         return false;
     out->after = out->before;
-    out->ids = (struct list){0};
+    out->ids = out->kept = (struct list){0};
+    out->system = drop_named(app, root, &out->after.system, &out->kept);
+    out->any = drop_named(app, NULL, &out->after.root, &out->kept) || out->system;
     struct list ids = receipt_ids(root);
     LIST_EACH (const char, id, &ids) {
-        if (!is_named(app, id))
+        /* Whoever shares the root may be using any tree in it through `run`. */
+        if (!is_named(app, id) || str_listed(&out->kept, id) ||
+            (out->kept.count && !was_wired(&out->before.root, id)))
             continue;
         struct receipt receipt;
         bool readable = receipt_read(root, id, &receipt, e);
@@ -55,8 +90,7 @@ static bool plan_removal(const struct app *app, const char *root, bool lock, str
         if (readable || is_runtime_tree(receipt_usual_tree(root, id)))
             list_add(&out->ids, id);
     }
-    out->system = drop_named(app, root, &out->after.system);
-    out->any = drop_named(app, NULL, &out->after.root) || out->system || out->ids.count;
+    out->any |= out->ids.count > 0;
     return true;
 }
 
@@ -65,6 +99,7 @@ static bool uninstall_from(struct app *app, const char *root, struct uninstall *
     struct removal removal = {0};
     if (!plan_removal(app, root, false, &removal, e))
         return false;
+    list_extend(&out->kept, &removal.kept);
     if (!removal.any)
         return true;
     struct store store = {root, app_actor(app, root)};
@@ -91,6 +126,19 @@ static bool uninstall_from(struct app *app, const char *root, struct uninstall *
            (store_sweep(&store, e) && (app->root || actor_remove_if_empty(store.actor, root, e)));
 }
 
+/* Later steps must not be left asking for a platform that is gone. */
+static bool reselect(const struct app *app, struct uninstall *out, struct err *e)
+{
+    const char *root = NULL;
+    struct wiring wiring;
+    struct list variables = {0};
+    if (!app_wired_root(app, &root, &wiring, e))
+        return false;
+    const struct wired *chosen = wiring_chosen(&wiring);
+    variables_reselect(&variables, chosen ? chosen->platform : NULL);
+    return ci_export(&variables, &out->ci_commands, e);
+}
+
 bool app_uninstall(struct app *app, struct uninstall *out, struct err *e)
 {
     *out = (struct uninstall){0};
@@ -104,5 +152,5 @@ bool app_uninstall(struct app *app, struct uninstall *out, struct err *e)
     for (size_t i = roots.count; i--;)
         if (!uninstall_from(app, roots.items[i], out, e))
             return false;
-    return true;
+    return app->options->dry_run || !out->removed.count || reselect(app, out, e);
 }

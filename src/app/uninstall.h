@@ -6,7 +6,9 @@
 
 struct uninstall {
     struct list removed; /* ids */
+    struct list kept;    /* ids that another job, or the machine, still uses */
     struct list changes; /* struct change */
+    struct list ci_commands;
 };
 
 bool app_uninstall(struct app *app, struct uninstall *out, struct err *e);

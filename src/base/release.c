@@ -6,6 +6,8 @@
 
 static const char *const ORIGINS[] = {"wheel", "conda", "apt", "archive"};
 
+static const char *const DERIVED_KINDS[] = {"patch", "front", "text", "import_library"};
+
 const char *origin_name(enum origin origin)
 {
     return ORIGINS[origin];
@@ -79,10 +81,12 @@ static bool package_parse(const cJSON *json, struct package *out, struct err *e)
 
 static bool derived_parse(const cJSON *json, struct derived *out, struct err *e)
 {
-    const char *kind = json_text(json, "kind");
-    if (!str_equal(kind, "patch") && !str_equal(kind, "front"))
-        return bad_field(e, "kind");
-    out->kind = str_equal(kind, "patch") ? DERIVED_PATCH : DERIVED_FRONT;
+    while (!str_equal(json_text(json, "kind"), DERIVED_KINDS[out->kind]))
+        if (++out->kind == COUNT(DERIVED_KINDS))
+            return bad_field(e, "kind");
+    out->text = json_text(json, "text");
+    if (out->kind == DERIVED_TEXT && !out->text)
+        return bad_field(e, "text");
     out->prefix = json_flag(json, "prefix");
     out->rename = json_get(json, "rename");
     JSON_EACH (name, out->rename)
@@ -98,6 +102,8 @@ bool release_parse(const cJSON *json, const char *runtime, struct release *out, 
     *out = (struct release){
         .runtime = runtime,
         .untested = json_flag(json, "untested"),
+        .addon = json_flag(json, "addon"),
+        .packages_target = json_text(json, "packages_target"),
         .licence_path = json_text(json, "licence_path"),
         .host = cJSON_IsObject(json_get(json, "host")) ? json_get(json, "host") : NULL,
     };
@@ -158,6 +164,10 @@ cJSON *release_to_json(const struct release *release)
     json_put(json, "target", release->target);
     json_put(json, "origin", origin_name(release->origin));
     cJSON_AddBoolToObject(json, "untested", release->untested);
+    if (release->addon)
+        cJSON_AddTrueToObject(json, "addon");
+    if (release->packages_target)
+        json_put(json, "packages_target", release->packages_target);
     json_put(json, "library", release->library);
     json_put(json, "licence_path", release->licence_path);
     if (release->host)
@@ -165,9 +175,11 @@ cJSON *release_to_json(const struct release *release)
     cJSON *array = cJSON_AddArrayToObject(json, "derived");
     LIST_EACH (const struct derived, derived, &release->derived) {
         cJSON *item = json_append_object(array);
-        json_put(item, "kind", derived->kind == DERIVED_PATCH ? "patch" : "front");
+        json_put(item, "kind", DERIVED_KINDS[derived->kind]);
         json_put(item, "from", derived->from);
         json_put(item, "to", derived->to);
+        if (derived->text)
+            json_put(item, "text", derived->text);
         if (derived->prefix)
             cJSON_AddTrueToObject(item, "prefix");
         if (derived->rename)
@@ -177,6 +189,11 @@ cJSON *release_to_json(const struct release *release)
     LIST_EACH (const struct package, package, &release->packages)
         package_to_json(package, json_append_object(array));
     return json;
+}
+
+const char *release_packages_target(const struct release *release)
+{
+    return release->packages_target ? release->packages_target : release->target;
 }
 
 char *release_id(const struct release *release)

@@ -26,19 +26,22 @@ struct package {
     struct list members;  /* struct member; the first match wins */
 };
 
-/* A file that depends on where the tree stands, so it is made after unpacking. */
+/* A file that no package holds, or that depends on where the tree stands. */
 struct derived {
-    enum { DERIVED_PATCH, DERIVED_FRONT } kind;
+    enum { DERIVED_PATCH, DERIVED_FRONT, DERIVED_TEXT, DERIVED_IMPORT_LIBRARY } kind;
     const char *from, *to;
     bool prefix;         /* a patch writes the tree's path over conda's placeholder, else "" */
     const cJSON *rename; /* a patch replaces these names with others of the same length */
+    const char *text;
 };
 
 struct release {
     const char *runtime, *version, *target;
     enum origin origin;
     bool untested;
-    const char *library; /* the driver, as a pattern within the tree */
+    bool addon;                  /* it is no driver */
+    const char *packages_target; /* set if its packages are published for another target */
+    const char *library; /* the driver, or an add-on's library, as a pattern within the tree */
     const char *licence_path;
     const cJSON *host;    /* library name -> symbol versions that the machine must have */
     struct list packages; /* struct package */
@@ -69,6 +72,8 @@ bool members_parse(const cJSON *array, struct list *out, struct err *e);
 bool release_parse(const cJSON *json, const char *runtime, struct release *out, struct err *e);
 
 cJSON *release_to_json(const struct release *release);
+
+const char *release_packages_target(const struct release *release);
 
 /* "intel-2026.2.0": the name of its tree and its receipt. */
 char *release_id(const struct release *release);

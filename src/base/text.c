@@ -79,6 +79,14 @@ char *text_inert(const char *text)
     return str_starts(start, "::") ? str_format("> %s", line) : line;
 }
 
+char *text_inert_lines(const char *text)
+{
+    struct list lines = str_split(text, "\r\n");
+    for (size_t i = 0; i < lines.count; i++)
+        lines.items[i] = text_inert(lines.items[i]);
+    return str_join(&lines, "\n");
+}
+
 char *text_last_lines(const char *text, unsigned count)
 {
     struct list lines = str_split(text, "\r\n"), kept = {0};

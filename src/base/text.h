@@ -13,6 +13,9 @@ char *text_valid_utf8(const char *text);
 /* One line that neither a terminal nor a CI log parser will act on. */
 char *text_inert(const char *text);
 
+/* The same for each line that is not empty. */
+char *text_inert_lines(const char *text);
+
 /* The last `count` lines that are not blank. */
 char *text_last_lines(const char *text, unsigned count);
 

@@ -40,12 +40,14 @@ static bool recipe_parse(const cJSON *json, struct recipe *out, struct err *e)
     return members_parse(json_get(json, "rules"), &out->rules, e);
 }
 
-static bool runtime_parse(const cJSON *json, struct runtime *out, struct err *e)
+static bool runtime_parse(const cJSON *json, bool addon, struct runtime *out, struct err *e)
 {
     *out = (struct runtime){
         .name = json_text(json, "name"),
         .title = json_text(json, "title"),
         .licence = json_text(json, "licence"),
+        .addon = addon,
+        .platform = json_text(json, "platform"),
         .unfit_characters = json_text(json, "unfit_characters"),
         .archive_library = json_text(json, "archive_library"),
         .known_bad = json_get(json, "known_bad"),
@@ -56,6 +58,7 @@ static bool runtime_parse(const cJSON *json, struct runtime *out, struct err *e)
         struct release *release = MEM_NEW(struct release);
         if (!release_parse(item, out->name, release, e))
             return err_wrap(e, "%s, release %zu", out->name, out->releases.count + 1);
+        release->addon = addon;
         insert_newest_first(&out->releases, release);
     }
     JSON_EACH (item, json_get(json, "untested")) {
@@ -67,18 +70,29 @@ static bool runtime_parse(const cJSON *json, struct runtime *out, struct err *e)
     return true;
 }
 
+static bool runtimes_parse(const cJSON *array, bool addons, struct list *out, struct err *e)
+{
+    JSON_EACH (item, array) {
+        struct runtime *runtime = MEM_NEW(struct runtime);
+        if (!runtime_parse(item, addons, runtime, e))
+            return false;
+        list_add(out, runtime);
+    }
+    return true;
+}
+
 bool catalog_parse(const char *text, struct catalog *out, struct err *e)
 {
     cJSON *json = NULL;
     *out = (struct catalog){0};
     if (!json_parse_versioned(text, FORMAT, &json, e))
         return false;
-    JSON_EACH (item, json_get(json, "runtimes")) {
-        struct runtime *runtime = MEM_NEW(struct runtime);
-        if (!runtime_parse(item, runtime, e))
-            return false;
-        list_add(&out->runtimes, runtime);
-    }
+    const cJSON *addons = json_get(json, "addons");
+    if (!addons)
+        addons = json_get(cJSON_Parse(catalog_builtin()), "addons");
+    if (!runtimes_parse(json_get(json, "runtimes"), false, &out->runtimes, e) ||
+        !runtimes_parse(addons, true, &out->addons, e))
+        return false;
     return out->runtimes.count || err_set(e, ERR_USAGE, "it lists no \"runtimes\"");
 }
 
@@ -87,6 +101,9 @@ const struct runtime *catalog_runtime(const struct catalog *catalog, const char 
     LIST_EACH (const struct runtime, runtime, &catalog->runtimes)
         if (str_equal(runtime->name, name))
             return runtime;
+    LIST_EACH (const struct runtime, addon, &catalog->addons)
+        if (str_equal(addon->name, name))
+            return addon;
     return NULL;
 }
 
@@ -95,7 +112,8 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
 {
     word = str_lower(word);
     const char *name = str_slice(word, strcspn(word, "@")), *at = strchr(word, '@');
-    *out = (struct request){catalog_runtime(catalog, name), at ? at + 1 : NULL};
+    *out = (struct request){catalog_runtime(catalog, str_equal(name, "none") ? BUILD_KIT : name),
+                            at ? at + 1 : NULL};
     if (str_equal(out->version, "latest") || str_equal(out->version, ""))
         out->version = NULL;
     if (out->version && !path_is_plain_name(out->version))
@@ -107,6 +125,8 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
     struct list names = str_split("auto", " ");
     LIST_EACH (const struct runtime, runtime, &catalog->runtimes)
         list_add(&names, runtime->name);
+    LIST_EACH (const struct runtime, addon, &catalog->addons)
+        list_add(&names, str_equal(addon->name, BUILD_KIT) ? "none" : addon->name);
     err_set(e, ERR_USAGE, "unknown runtime '%s'%s", name, str_suggest(name, &names));
     return err_fix(e, "choose one of %s", str_join(&names, ", "));
 }

@@ -4,8 +4,13 @@
 
 #include "base/release.h"
 
+#define BUILD_KIT "build-kit"
+
+/* A runtime, or an add-on: something that is installed in the same way but is no driver. */
 struct runtime {
     const char *name, *title, *licence;
+    bool addon;
+    const char *platform;         /* the name of its OpenCL platform, or NULL */
     const char *unfit_characters; /* it does not work below a path with one of these; or NULL */
     const char *archive_library;  /* how to recognise its driver in an archive, or NULL */
     struct list releases;         /* struct release, newest first */
@@ -23,7 +28,7 @@ struct recipe {
 };
 
 struct catalog {
-    struct list runtimes; /* struct runtime */
+    struct list runtimes, addons; /* struct runtime */
 };
 
 struct request {
@@ -33,10 +38,12 @@ struct request {
 
 /* The catalogue that is compiled in. */
 const char *catalog_builtin(void);
+/* A catalogue that lists no add-ons gets the built-in ones. */
 bool catalog_parse(const char *text, struct catalog *out, struct err *e);
+/* Finds add-ons too. */
 const struct runtime *catalog_runtime(const struct catalog *catalog, const char *name);
 
-/* Reads RUNTIME[@VERSION], in any case. */
+/* Reads RUNTIME[@VERSION], in any case. `none` is the build kit. */
 bool catalog_request(const struct catalog *catalog, const char *word, struct request *out,
                      struct err *e);
 

@@ -19,8 +19,8 @@ bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe
                       const struct lookup *lookup, const struct list *packages, struct release *out,
                       struct err *e)
 {
-    struct release draft = {runtime->name, lookup->version, lookup->target, lookup->origin,
-                            .untested = true};
+    struct release draft = {runtime->name,  lookup->version,  lookup->target,
+                            lookup->origin, .untested = true, .addon = runtime->addon};
     LIST_EACH (struct package, package, packages) {
         LIST_EACH (const struct member, rule, &recipe->rules) {
             struct member *member = MEM_NEW(struct member);

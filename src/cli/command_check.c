@@ -1,3 +1,4 @@
+#include "cli/publish.h"
 #include "cli/show.h"
 #include "cli/table.h"
 
@@ -12,6 +13,7 @@ int command_check(struct app *app, struct console *console)
         show_devices(console, &result);
         console_field("Loader", "%s", show_loader(&result.listing));
     }
+    publish_check(console, &result, ok ? NULL : &e);
     cJSON *json = console_json(ok);
     show_check_json(json, &result);
     return console_finish(console, json, ok ? NULL : &e);

@@ -1,5 +1,5 @@
 #include "app/env.h"
-#include "ci/variables.h"
+#include "ci/shell.h"
 #include "cli/show.h"
 #include "cli/table.h"
 
@@ -7,13 +7,12 @@
 
 int command_env(struct app *app, struct console *console)
 {
-    const char *shell = app->options->shell ? app->options->shell : variables_default_shell(),
-               *text = NULL;
+    const char *shell = app->options->shell ? app->options->shell : shell_default(), *text = NULL;
     struct list variables = {0};
     struct err e = {0};
     /* The first call only refuses a mistyped shell, before anything is refreshed. */
-    if (!variables_for_shell(shell, &variables, &text, &e) || !app_env(app, &variables, &e) ||
-        !variables_for_shell(shell, &variables, &text, &e))
+    if (!shell_script(shell, &variables, &text, &e) || !app_env(app, &variables, &e) ||
+        !shell_script(shell, &variables, &text, &e))
         return console_finish(console, NULL, &e);
     if (!console->json)
         fputs(text, stdout);

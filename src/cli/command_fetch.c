@@ -24,14 +24,15 @@ int command_fetch(struct app *app, struct console *console)
     }
     struct list names = {0};
     LIST_EACH (const struct release, release, &result.releases) {
-        list_add(&names, str_format("%s@%s", release->runtime, release->version));
+        if (!release->addon)
+            list_add(&names, str_format("%s@%s", release->runtime, release->version));
         if (text)
             console_field("Licence", "%s: %s", release->runtime,
                           catalog_runtime(&app->catalog, release->runtime)->licence);
     }
     json_put_texts(json, "runtimes", &names);
     if (text && !dry_run)
-        console_field("Next", "ocl-setup install %s --from %s", str_join(&names, " "),
-                      text_shell_word(result.folder));
+        console_field("Next", "ocl-setup install %s --from %s",
+                      names.count ? str_join(&names, " ") : "none", text_shell_word(result.folder));
     return console_finish(console, json, NULL);
 }

@@ -1,10 +1,31 @@
 #include "app/install.h"
+#include "cli/publish.h"
 #include "cli/show.h"
 #include "cli/table.h"
 #include "host/libraries.h"
 #include "os/sys.h"
 
-#include <stdio.h>
+static void add_trees(cJSON *json, const char *key, const struct list *trees)
+{
+    cJSON *array = cJSON_AddArrayToObject(json, key);
+    LIST_EACH (const struct acquired, acquired, trees) {
+        cJSON *item = json_append_object(array);
+        show_runtime_json(item, &acquired->receipt);
+        json_put(item, "licence", acquired->runtime->licence);
+        cJSON_AddBoolToObject(item, "fetched", acquired->fresh);
+    }
+}
+
+static cJSON *kit_json(const struct kit *kit)
+{
+    if (!kit->root)
+        return cJSON_CreateNull();
+    cJSON *json = cJSON_CreateObject();
+    json_put(json, "root", sys_native_path(kit->root));
+    json_put(json, "include_dir", sys_native_path(kit->include));
+    json_put(json, "library", sys_native_path(kit->library));
+    return json;
+}
 
 static cJSON *install_json(const struct install *result, bool ok)
 {
@@ -16,13 +37,9 @@ static cJSON *install_json(const struct install *result, bool ok)
     cJSON_AddBoolToObject(json, "checked", result->checked);
     json_put(json, "scope", result->store.root ? result->system ? "system" : "job" : NULL);
     json_put(json, "root", sys_native_path(result->store.root));
-    cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes");
-    LIST_EACH (const struct acquired, acquired, &result->runtimes) {
-        cJSON *item = json_append_object(runtimes);
-        show_runtime_json(item, &acquired->receipt);
-        json_put(item, "licence", acquired->runtime->licence);
-        cJSON_AddBoolToObject(item, "fetched", acquired->fresh);
-    }
+    add_trees(json, "runtimes", &result->runtimes);
+    add_trees(json, "addons", &result->addons);
+    cJSON_AddItemToObject(json, "build_kit", kit_json(&result->kit));
     show_changes_json(json, "wired", &result->wired.changes);
     show_variables_json(json, &result->wired.variables);
     cJSON_AddBoolToObject(json, "needs_env", result->needs_env);
@@ -35,8 +52,9 @@ static void show_runtime(const struct acquired *acquired, bool dry_run)
 {
     const struct receipt *receipt = &acquired->receipt;
     const struct release *release = &receipt->release;
-    console_field("Runtime", "%s %s (%s%s%s)", acquired->runtime->title, release->version,
-                  origin_name(release->origin), release->untested ? ", untested" : "",
+    console_field(release->addon ? "Add-on" : "Runtime", "%s %s (%s%s%s)", acquired->runtime->title,
+                  release->version, origin_name(release->origin),
+                  release->untested && !release->addon ? ", untested" : "",
                   acquired->fresh ? "" : ", already installed");
     console_field("", "%s", sys_native_path(receipt->tree));
     const char *usual = receipt_usual_tree(receipt->root, release_id(release));
@@ -58,15 +76,19 @@ static void show_summary(const struct options *options, const struct console *co
         console_line(STYLE_BOLD, "Dry run: nothing was changed. The plan:", "");
     else if (result->checked)
         console_line(STYLE_GOOD, "OpenCL is ready: the compute check passed.", "");
+    else if (!result->runtimes.count)
+        console_line(STYLE_GOOD, "Installed, with no runtime.", "");
     else
         console_line(STYLE_WARNING, "Installed, but not checked.", "");
     show_devices(console, &result->check);
-    LIST_EACH (const struct acquired, acquired, &result->runtimes)
+    struct list trees = install_trees(result);
+    LIST_EACH (const struct acquired, acquired, &trees)
         show_runtime(acquired, options->dry_run);
-    console_field("Loader", "%s%s",
-                  result->checked ? show_loader(&result->check.listing)
-                                  : sys_native_path(result->loader),
-                  result->loader_supplied ? ", supplied since this machine has none" : "");
+    if (result->loader)
+        console_field("Loader", "%s%s",
+                      result->checked ? show_loader(&result->check.listing)
+                                      : sys_native_path(result->loader),
+                      result->loader_supplied ? ", supplied since this machine has none" : "");
     console_field("Scope", "%s", result->system ? "system" : "job");
     show_changes(&result->wired.changes, "Wired", "Unwired");
     LIST_EACH (const char, variable, &result->wired.variables)
@@ -94,8 +116,8 @@ int command_install(struct app *app, struct console *console)
     struct install result;
     struct err e = {0};
     bool ok = app_install(app, &result, &e);
-    if (ok && result.ci_commands)
-        fputs(result.ci_commands, console->json ? stderr : stdout);
+    console_commands(console, &result.ci_commands);
+    publish_install(app, console, &result, ok ? NULL : &e);
     if (ok && !console->json && (!console->quiet || app->options->dry_run))
         show_summary(app->options, console, &result);
     if (ok && !console->json && result.needs_env && !app->options->dry_run)

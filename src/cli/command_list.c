@@ -37,12 +37,11 @@ static void list_release(const struct console *console, const struct runtime *ru
                          bad ? str_format("known to be bad: %s", bad) : runtime->licence});
 }
 
-static void list_available(const struct app *app, const struct console *console, cJSON *array)
+static void list_available(const struct app *app, const struct console *console,
+                           const struct list *runtimes, cJSON *array)
 {
     const char *target = app->options->target ? app->options->target : sys_target();
-    row(console, STYLE_BOLD,
-        (const char *[]){"RUNTIME", "VERSION", "ORIGIN", "DOWNLOAD", "LICENCE"});
-    LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes) {
+    LIST_EACH (const struct runtime, runtime, runtimes) {
         LIST_EACH (const struct release, release, &runtime->releases)
             if (str_equal(release->target, target))
                 list_release(console, runtime, release, json_append_object(array));
@@ -59,20 +58,26 @@ static void list_available(const struct app *app, const struct console *console,
 int command_list(struct app *app, struct console *console)
 {
     cJSON *json = console_json(true), *array = cJSON_AddArrayToObject(json, "runtimes");
+    cJSON *addons = cJSON_AddArrayToObject(json, "addons");
     struct list installed = {0};
     struct err e = {0};
-    if (app->options->available)
-        list_available(app, console, array);
-    else if (!app_list(app, &installed, &e))
+    if (app->options->available) {
+        row(console, STYLE_BOLD,
+            (const char *[]){"RUNTIME", "VERSION", "ORIGIN", "DOWNLOAD", "LICENCE"});
+        list_available(app, console, &app->catalog.runtimes, array);
+        list_available(app, console, &app->catalog.addons, addons);
+        return console_finish(console, json, NULL);
+    }
+    if (!app_list(app, &installed, &e))
         return console_finish(console, NULL, &e);
-    else if (installed.count)
+    if (installed.count)
         row(console, STYLE_BOLD, (const char *[]){"RUNTIME", "VERSION", "ORIGIN", "WIRED", "PATH"});
     else
         say_step(app->events,
                  "Nothing is installed. `ocl-setup list --available` shows what can be.");
     LIST_EACH (const struct installed, item, &installed) {
         const struct release *release = &item->receipt.release;
-        cJSON *entry = json_append_object(array);
+        cJSON *entry = json_append_object(release->addon ? addons : array);
         show_runtime_json(entry, &item->receipt);
         json_put(entry, "scope", item->scope);
         row(console, STYLE_PLAIN,

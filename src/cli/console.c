@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include "base/text.h"
+#include "ci/service.h"
 #include "os/sys.h"
 
 #include <string.h>
@@ -35,13 +36,30 @@ static void write_message(struct console *console, enum style style, const char 
     sys_leave();
 }
 
+void console_commands(const struct console *console, const struct list *lines)
+{
+    FILE *file = console->json ? stderr : stdout;
+    fputs(str_join(lines, ""), file);
+    fflush(file);
+}
+
+/* The runner reads both streams. On stderr, `$(ocl-setup ...)` cannot swallow it. */
+static void annotate(const char *level, const char *cause, const char *fix)
+{
+    struct list log = {0};
+    ci_annotate(level, cause, fix, &log);
+    fputs(str_join(&log, ""), stderr);
+}
+
 static void on_message(struct events *self, enum event_level level, const char *text)
 {
     struct console *console = (struct console *)self;
-    if (level == EVENT_WARNING)
+    if (level == EVENT_WARNING) {
         write_message(console, STYLE_WARNING, "warning: ", text);
-    else if (!console->quiet && (level == EVENT_STEP || console->verbose))
+        annotate("warning", text, NULL);
+    } else if (!console->quiet && (level == EVENT_STEP || console->verbose)) {
         write_message(console, STYLE_PLAIN, "", text);
+    }
 }
 
 static void draw_bar(struct console *console, uint64_t done, uint64_t total, const char *amount)
@@ -115,6 +133,7 @@ int console_finish(struct console *console, cJSON *json, const struct err *failu
         write_message(console, STYLE_BAD, "error: ", failure->message);
         if (failure->fix)
             write_message(console, STYLE_BOLD, "fix: ", failure->fix);
+        annotate("error", failure->message, failure->fix);
         cJSON *error = cJSON_AddObjectToObject(json, "error");
         json_put(error, "kind", KINDS[failure->kind]);
         json_put(error, "cause", failure->message);

@@ -9,6 +9,7 @@
 struct console {
     struct events events;
     bool json, quiet, verbose;
+
     unsigned width; /* of stderr's terminal; 0 in a log */
     bool bar_shown;
     double last_progress;
@@ -23,6 +24,9 @@ void console_line(enum style style, const char *label, const char *text);
 /* An indented "Label   text" line of a summary. */
 #define console_field(label, ...)                                                                  \
     console_line(STYLE_PLAIN, str_format("  %-10s", label), str_format(__VA_ARGS__))
+
+/* Lines from ci/service.h, as they are. */
+void console_commands(const struct console *console, const struct list *lines);
 
 /* A JSON result, which starts with "ok". */
 cJSON *console_json(bool ok);

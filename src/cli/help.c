@@ -14,7 +14,7 @@ static void print_overview(void)
     for (const struct command *command = COMMANDS; command->name; command++)
         printf("  %-32s%s\n", str_format("%s %s", command->name, command->operands),
                command->summary);
-    puts("\nRuntimes: auto, intel, pocl; `list --available` shows the versions.");
+    puts("\nRuntimes: auto, intel, pocl, none (only the build kit); see `list --available`.");
     print_examples("ocl-setup install\n"
                    "eval \"$(ocl-setup env)\"\n"
                    "ocl-setup run pocl -- pytest");
@@ -34,7 +34,7 @@ void help_print(const struct command *command)
            command->operands);
     for (const struct option_spec *option = OPTIONS; option->name; option++)
         if (command_takes(command, option))
-            printf("  %-19s%s\n",
+            printf("  %-21s%s\n",
                    str_format("%s %s", option->name, option->value ? option->value : ""),
                    option->help);
     print_examples(command->examples);

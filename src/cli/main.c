@@ -1,4 +1,5 @@
 #include "app/lease.h"
+#include "cli/action.h"
 #include "cli/arguments.h"
 #include "os/sys.h"
 #include "probe/launch.h"
@@ -29,16 +30,19 @@ int main(int argc, char **argv)
 
     struct console console;
     struct err e = {0};
-    struct invocation call;
+    struct invocation call = {0};
     struct app app;
-    bool ok = arguments_parse(&words, &call, &e);
+    const char *step =
+        words.count == 2 && str_equal(words.items[0], ACTION_COMMAND) ? words.items[1] : NULL;
+    bool ok = (!step || action_words(step, &words, &e)) && arguments_parse(&words, &call, &e);
     console_init(&console, call.options.json, call.options.quiet, call.options.verbose);
     if (ok && call.help)
         help_print(call.command);
     else if (ok && call.version)
         puts("ocl-setup " OCL_SETUP_VERSION);
     else if (ok && app_init(&app, &call.options, &console.events, &e))
-        return call.command->run(&app, &console);
+        return step ? action_run(step, call.command, &app, &console)
+                    : call.command->run(&app, &console);
     if (!e.kind)
         return 0;
     status = console_finish(&console, NULL, &e);

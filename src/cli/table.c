@@ -4,7 +4,7 @@
 
 #define FIELD(name) offsetof(struct options, name)
 #define COMMON "--root --catalog --json --quiet --verbose"
-#define SOURCES "--from --url --sha256 --offline --dry-run"
+#define SOURCES "--from --url --sha256 --cache --offline --dry-run"
 
 const struct option_spec OPTIONS[] = {
     {"--from", "URL|DIR", "Folder, Python index or conda channel; repeatable [OCL_SETUP_FROM]",
@@ -12,12 +12,17 @@ const struct option_spec OPTIONS[] = {
     {"--url", "URL", "An archive to use instead, such as oclcpuexp; repeatable", OPTION_LIST,
      FIELD(urls)},
     {"--sha256", "HEX", "The digest of each --url, in the same order", OPTION_LIST, FIELD(digests)},
+    {"--cache", "DIR", "Take packages from here first, and keep downloads here", OPTION_TEXT,
+     FIELD(cache)},
     {"--to", "DIR", "The folder to save the packages in", OPTION_TEXT, FIELD(to)},
     {"--target", "NAME", "linux-x64, linux-arm64, windows-x64 or macos-arm64", OPTION_TEXT,
      FIELD(target)},
     {"--scope", "SCOPE", "auto (default), system (machine-wide) or job (variables only)",
      OPTION_SCOPE, 0},
     {"--only", NULL, "Hide the machine's other drivers", OPTION_SWITCH, FIELD(only)},
+    {"--build-kit", NULL, "Add headers, a library to link with, and their variables", OPTION_SWITCH,
+     FIELD(build_kit)},
+    {"--no-export", NULL, "Give later CI steps no variables", OPTION_SWITCH, FIELD(no_export)},
     {"--require", "LIST", "fp64, fp16, spirv, images, svm, usm, opencl>=X.Y, extensions",
      OPTION_REQUIRE, 0},
     {"--timeout", "SECONDS", "Deadline for each child of the check (default: 120)", OPTION_SECONDS,
@@ -28,6 +33,8 @@ const struct option_spec OPTIONS[] = {
      FIELD(shell)},
     {"--available", NULL, "Show the catalogue instead", OPTION_SWITCH, FIELD(available)},
     {"--all", NULL, "Every runtime", OPTION_SWITCH, FIELD(all)},
+    {"--keep-preinstalled", NULL, "Keep what was wired outside a CI job", OPTION_SWITCH,
+     FIELD(keep_preinstalled)},
     {"--offline", NULL, "Use only what is installed or in a local folder", OPTION_SWITCH,
      FIELD(offline)},
     {"--dry-run", NULL, "Print the plan and change nothing", OPTION_SWITCH, FIELD(dry_run)},
@@ -44,7 +51,8 @@ const struct command COMMANDS[] = {
         .name = "install",
         .operands = "[RUNTIME[@VERSION]...]",
         .summary = "Fetch, unpack, wire and check a runtime (default: auto)",
-        .options = SOURCES " --scope --only --require --timeout --no-check --verify",
+        .options = SOURCES
+        " --scope --only --build-kit --no-export --require --timeout --no-check --verify",
         .examples = "ocl-setup install\n"
                     "ocl-setup install pocl@6.0 --require fp64,images\n"
                     "ocl-setup install intel --from ./packages --scope job --only",
@@ -94,7 +102,7 @@ const struct command COMMANDS[] = {
         .name = "uninstall",
         .operands = "RUNTIME... | --all",
         .summary = "Undo the wiring and remove the files",
-        .options = "--all --dry-run --offline",
+        .options = "--all --keep-preinstalled --dry-run --offline",
         .examples = "ocl-setup uninstall pocl@6.0\n"
                     "ocl-setup uninstall --all",
         .most_runtimes = SIZE_MAX,

@@ -83,7 +83,9 @@ static bool apt_resolve(struct client *apt, const struct lookup *lookup, struct 
     struct proc plan = apt_command(apt, "install"), files = apt_command(apt, "download");
     proc_args(&plan, "--simulate", "--no-install-recommends", NULL);
     proc_args(&files, "--print-uris", NULL);
-    if (!ask(apt, &plan, &lookup->seeds, e))
+    /* apt leaves out the files that its working folder has, such as an earlier release's. */
+    files.folder = path_join(apt->folder, "empty");
+    if (!fs_make_folders(files.folder, e) || !ask(apt, &plan, &lookup->seeds, e))
         return false;
     struct list names = {0}, lines = str_split(plan.output, "\n");
     LIST_EACH (const char, line, &lines) {

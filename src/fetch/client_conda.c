@@ -20,6 +20,9 @@ static struct proc create_command(const struct client *conda, const char *target
               "conda-forge", NULL);
     list_add(&proc.env, str_format("CONDA_PKGS_DIRS=%s", path_join(conda->folder, "pkgs")));
     list_add(&proc.env, str_format("CONDA_SUBDIR=%s", conda_subdir(target)));
+    /* The solver wants a glibc for any Linux package, even one that holds only headers. */
+    if (!sys_is("linux") && str_starts(target, "linux"))
+        list_add(&proc.env, "CONDA_OVERRIDE_GLIBC=2.28");
     if (!sys_env("MAMBA_ROOT_PREFIX") && str_equal(conda->name, "micromamba"))
         list_add(&proc.env, str_format("MAMBA_ROOT_PREFIX=%s", path_join(conda->folder, "root")));
     return proc;

@@ -1,5 +1,6 @@
 #include "fetch/download.h"
 
+#include "base/path.h"
 #include "fetch/http.h"
 #include "os/fs.h"
 #include "os/sha256.h"
@@ -28,6 +29,8 @@ struct job {
     struct sha256 *hash;
     uint64_t size;
     bool ended;
+    struct fs_writer copy; /* its path is NULL when no copy is being written */
+    struct err copy_error;
     struct err error; /* a failed read is remembered, whatever the sink makes of it */
 };
 
@@ -37,6 +40,29 @@ static bool mismatch(const struct job *job, const char *found, struct err *e)
     err_set(e, ERR_INTEGRITY, "%s is not the expected file: its SHA-256 should be %s, but %s",
             job->download->location, package->sha256, found);
     return err_fix(e, "get the file again from a source that you trust, or correct the digest");
+}
+
+static void copy_begin(struct job *job)
+{
+    const char *keep = job->download->keep;
+    if (!keep)
+        return;
+    const char *partial = str_format("%s.%lu.part", keep, sys_process());
+    if (!fs_make_folders(path_parent(keep), &job->copy_error) ||
+        !fs_create(partial, false, &job->copy, &job->copy_error))
+        job->copy.path = NULL;
+}
+
+/* A copy that cannot be made is no reason to fail the download. */
+static void copy_end(struct job *job, bool verified)
+{
+    const char *partial = job->copy.path;
+    if (partial && fs_finish(&job->copy, verified && !job->copy_error.kind, &job->copy_error))
+        fs_rename(partial, job->download->keep, &job->copy_error);
+    if (partial)
+        fs_remove_tree(partial, &(struct err){0});
+    if (job->copy_error.kind)
+        say_warning(job->batch->events, "cannot fill the cache: %s", job->copy_error.message);
 }
 
 static bool hashed_read(struct stream *self, const void **data, size_t *size, struct err *e)
@@ -51,6 +77,8 @@ static bool hashed_read(struct stream *self, const void **data, size_t *size, st
         job->ended = !*size;
         job->size += *size;
         sha256_add(job->hash, *data, *size);
+        if (job->copy.path && !job->copy_error.kind)
+            fs_put(&job->copy, *data, *size, &job->copy_error);
         uint64_t done = atomic_fetch_add(&batch->done, *size) + *size;
         batch->events->progress(batch->events, done, batch->total, false);
         if (job->size > (expected ? expected : UNKNOWN_SIZE_LIMIT))
@@ -69,11 +97,13 @@ static bool transfer(struct job *job, struct err *e)
         return false;
     }
     job->hash = sha256_begin();
+    copy_begin(job);
     bool sunk = job->batch->sink(job->batch->context, download->package, &job->hashed, e);
     /* Read on after a broken archive too: a wrong digest is the more useful thing to report. */
     bool whole = (sunk || e->kind != ERR_DISK) && stream_drain(&job->hashed, NULL, SIZE_MAX, e);
     job->raw->close(job->raw);
     const char *digest = sha256_end(job->hash);
+    copy_end(job, whole && str_equal(digest, download->package->sha256));
     if (whole && !str_equal(digest, download->package->sha256))
         return mismatch(job, str_format("it is %s", digest), e);
     return sunk && whole;
@@ -92,6 +122,13 @@ static int largest_first(const void *a, const void *b)
     uint64_t x = (*(struct job *const *)a)->download->package->size;
     uint64_t y = (*(struct job *const *)b)->download->package->size;
     return (x < y) - (x > y);
+}
+
+bool download_is_saved(const char *folder, const struct package *package)
+{
+    const char *digest = NULL;
+    return sha256_of_file(path_join(folder, package->file), &digest, &(struct err){0}) &&
+           str_equal(digest, package->sha256);
 }
 
 uint64_t download_size(const struct list *downloads)

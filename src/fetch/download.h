@@ -9,6 +9,7 @@
 struct download {
     const struct package *package;
     const char *location; /* a URL or a path */
+    const char *keep;     /* where to save a copy once its digest has matched, or NULL */
 };
 
 /* Gets bytes that are not verified yet, on any thread. It may stop reading early. */
@@ -18,6 +19,9 @@ typedef bool download_sink(void *context, const struct package *package, struct 
 /* True only if every sink succeeded and every digest matched. Publish nothing before that. */
 bool download_all(const struct list *downloads, download_sink *sink, void *context,
                   struct events *events, struct err *e);
+
+/* Whether `folder` holds the package, with the right digest. */
+bool download_is_saved(const char *folder, const struct package *package);
 
 /* 0 if any size is unknown. */
 uint64_t download_size(const struct list *downloads);

@@ -87,7 +87,7 @@ static bool give_folder(struct fetcher *fetcher, struct client *client, struct e
 void offer_add(struct offer *offer, const struct package *package, const char *location)
 {
     struct download *download = MEM_NEW(struct download);
-    *download = (struct download){package, location};
+    *download = (struct download){package, .location = location};
     list_add(&offer->downloads, download);
 }
 
@@ -116,10 +116,33 @@ static bool offer_from(const struct list *sources, const struct list *present, s
     return true;
 }
 
+bool fetcher_offer_cached(const struct fetcher *fetcher, const struct list *present,
+                          struct offer *offer)
+{
+    if (!fetcher->cache)
+        return false;
+    struct offer cached = {offer->release, .via = "the cache", .cached = true};
+    LIST_EACH (const struct package, package, &offer->release->packages) {
+        const char *path = path_join(fetcher->cache, package->file);
+        if (download_is_saved(fetcher->cache, package)) {
+            offer_add(&cached, package, path);
+        } else if (fs_kind(path) != FS_MISSING) {
+            say_warning(fetcher->events, "%s is damaged, so the cache is not used", path);
+            return false;
+        } else if (!str_listed(present, package->supplies)) {
+            return false;
+        }
+    }
+    *offer = cached;
+    return true;
+}
+
 bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
                    const struct list *present, struct offer *offer, struct err *e)
 {
     *offer = (struct offer){.release = release};
+    if (fetcher_offer_cached(fetcher, present, offer))
+        return true;
     struct list sources = sources_for(fetcher, release->origin);
     if (!offer_from(&sources, present, offer, e)) {
         if (!client_takes_over(fetcher, release->origin, e))
@@ -140,7 +163,7 @@ void offer_announce(const struct offer *offer, struct events *events)
     uint64_t size = download_size(&offer->downloads);
     say_step(events, "Fetching %s %s%s from %s", release->runtime, release->version,
              size ? str_format(" (%s)", text_size(size)) : "", offer->via);
-    if (release->untested)
+    if (release->untested && !release->addon)
         say_warning(events, "%s %s is not in the catalogue, so it is untested", release->runtime,
                     release->version);
 }
@@ -148,6 +171,9 @@ void offer_announce(const struct offer *offer, struct events *events)
 bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e)
 {
     struct client *client = offer->client;
+    LIST_EACH (struct download, download, &offer->downloads)
+        if (fetcher->cache && !offer->cached)
+            download->keep = path_join(fetcher->cache, download->package->file);
     if (!client)
         return true;
     if (!give_folder(fetcher, client, e))
@@ -156,7 +182,8 @@ bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e)
     LIST_EACH (const struct download, download, &offer->downloads)
         if (!client_file(client, download->package->file))
             list_add(&missing, download->package);
-    if (missing.count && !client->download(client, &missing, offer->release->target, e))
+    if (missing.count &&
+        !client->download(client, &missing, release_packages_target(offer->release), e))
         return false;
     LIST_EACH (struct download, download, &offer->downloads) {
         download->location = client_file(client, download->package->file);

@@ -11,6 +11,7 @@ struct fetcher {
     struct events *events;
     struct list from; /* struct source */
     bool offline;
+    const char *cache; /* a folder that is asked first, and keeps what is downloaded; or NULL */
     const char *scratch;
     struct client *clients[ORIGIN_ARCHIVE];
     bool default_failed[ORIGIN_ARCHIVE];
@@ -22,6 +23,7 @@ struct offer {
     struct list downloads; /* struct download */
     struct client *client; /* if set, offer_collect fills in the locations */
     const char *via;
+    bool cached;
     const char *lacking; /* with no downloads: the first file that a source did not have */
 };
 
@@ -33,6 +35,9 @@ void fetcher_release(struct fetcher *fetcher);
  * what it supplies is among the libraries in `present`. */
 bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
                    const struct list *present, struct offer *offer, struct err *e);
+/* Fills in the offer for its release if the cache has all of it. */
+bool fetcher_offer_cached(const struct fetcher *fetcher, const struct list *present,
+                          struct offer *offer);
 void offer_add(struct offer *offer, const struct package *package, const char *location);
 void offer_announce(const struct offer *offer, struct events *events);
 bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e);

@@ -100,6 +100,10 @@ static void trust_certificates(CURL *easy)
     for (size_t i = 0; !bundle && !sys_is("windows") && i < COUNT(BUNDLES); i++)
         if (fs_kind_followed(BUNDLES[i]) == FS_FILE)
             bundle = BUNDLES[i];
+    /* The action leaves this one for a container that has none. */
+    const char *spare = path_join(path_parent(sys_self()), "ocl-setup-ca.pem");
+    if (!bundle && !sys_is("windows") && fs_kind(spare) == FS_FILE)
+        bundle = spare;
     if (bundle)
         curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);
         /* A private authority seldom publishes a revocation list, which Schannel would insist on.

@@ -123,8 +123,9 @@ bool source_locate(struct source *source, const struct release *release,
     LIST_EACH (const struct wheel_link, link, &links)
         if (str_equal(link->file, package->file))
             *location = link->href;
+    const char *subdir = conda_subdir(release_packages_target(release));
     if (!*location && release->origin == ORIGIN_CONDA &&
-        !try_path(source, path_join(conda_subdir(release->target), package->file), location, e))
+        !try_path(source, path_join(subdir, package->file), location, e))
         return false;
     return *location || try_path(source, package->file, location, e);
 }

@@ -129,3 +129,14 @@ void fs_unlock(const char *folder)
         lock->folder = NULL;
     }
 }
+
+bool fs_copy_program(const char *from, const char *path, struct err *e)
+{
+    struct buf content = {0};
+    struct fs_writer writer;
+    const char *temporary = fs_fresh_sibling(path);
+    bool ok = fs_read(from, &content, e) && fs_create(temporary, true, &writer, e) &&
+              fs_finish(&writer, fs_put(&writer, content.data, content.size, e), e);
+    buf_release(&content);
+    return fs_put_in_place(temporary, path, ok, e);
+}

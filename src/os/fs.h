@@ -50,7 +50,8 @@ bool fs_put(struct fs_writer *writer, const void *data, size_t size, struct err 
 /* Always closes. Returns `ok` unless closing fails. */
 bool fs_finish(struct fs_writer *writer, bool ok, struct err *e);
 
-/* These two replace `path` in one step. */
+/* These replace `path` in one step. */
+bool fs_copy_program(const char *from, const char *path, struct err *e);
 bool fs_write(const char *path, const void *data, size_t size, struct err *e);
 bool fs_link(const char *path, const char *target, struct err *e);
 

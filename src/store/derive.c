@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+extern const unsigned char import_library[];
+extern const size_t import_library_size;
+
 static char *find_bytes(const struct buf *in, char *from, const char *bytes, size_t size)
 {
     const char *end = in->data + in->size;
@@ -113,6 +116,25 @@ static bool sign(struct buf *library, struct err *e)
     return ok;
 }
 
+static bool make(const struct receipt *receipt, const struct derived *derived, const char *folder,
+                 const char *source, struct buf *out, struct err *e)
+{
+    switch (derived->kind) {
+    case DERIVED_PATCH:
+        return make_patched(receipt, derived, path_join(folder, source), out, e) &&
+               (!sys_is("macos") || sign(out, e));
+    case DERIVED_FRONT:
+        return make_front(receipt, derived, folder, source, out, e);
+    case DERIVED_TEXT:
+        buf_adds(out, derived->text);
+        break;
+    case DERIVED_IMPORT_LIBRARY:
+        buf_add(out, import_library, import_library_size);
+        break;
+    }
+    return true;
+}
+
 bool derive_files(struct actor actor, const struct receipt *receipt, const char *folder,
                   struct err *e)
 {
@@ -121,15 +143,14 @@ bool derive_files(struct actor actor, const struct receipt *receipt, const char 
         if (!source)
             continue;
         struct buf content = {0};
-        bool ok = derived->kind == DERIVED_PATCH
-                      ? make_patched(receipt, derived, path_join(folder, source), &content, e)
-                      : make_front(receipt, derived, folder, source, &content, e);
-        ok = ok && (!sys_is("macos") || sign(&content, e)) &&
-             actor_write(actor, path_join(folder, derived->to), content.data, content.size, e);
+        bool ok = make(receipt, derived, folder, source, &content, e) &&
+                  actor_write(actor, path_join(folder, derived->to), content.data, content.size, e);
         buf_release(&content);
         if (!ok)
             return false;
     }
+    if (receipt->release.addon)
+        return actor_write_text(actor, path_join(folder, ADDON_MARK), "", e);
     const char *vendors = path_join(folder, path_name(receipt_vendors(receipt)));
     return actor_write_text(actor, path_join(vendors, icd_file_name(receipt->release.runtime)),
                             str_format("%s\n", sys_native_path(receipt_library(receipt))), e);

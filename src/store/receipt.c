@@ -139,7 +139,8 @@ const char *receipt_vendors(const struct receipt *receipt)
 bool is_runtime_tree(const char *folder)
 {
     struct list icds = fs_list(receipt_vendors(&(struct receipt){.tree = folder}));
-    return icds.count == 1 && str_glob(icd_file_name("*"), icds.items[0]);
+    return (icds.count == 1 && str_glob(icd_file_name("*"), icds.items[0])) ||
+           fs_kind(path_join(folder, ADDON_MARK)) == FS_FILE;
 }
 
 const char *icd_file_name(const char *runtime)

@@ -5,6 +5,9 @@
 
 #include "base/release.h"
 
+/* An empty file that marks an add-on's tree as ours, as its .icd file marks a runtime's. */
+#define ADDON_MARK ".ocl-setup-addon"
+
 struct receipt {
     struct release release;
     const char *root;

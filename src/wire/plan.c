@@ -4,6 +4,7 @@
 #include "os/fs.h"
 #include "os/sys.h"
 #include "wire/planners.h"
+#include "wire/variables.h"
 
 #include <string.h>
 
@@ -38,13 +39,23 @@ struct list plan_root(const char *root, const struct wiring *wiring, const struc
                       struct list *variables)
 {
     struct list changes = {0};
-    if (wiring->drivers.count)
+    bool any = wiring_entries(wiring).count;
+    if (any)
         plan_add_record(&changes, wiring_path(root), wiring);
     if (sys_is("windows"))
         plan_windows_root(wiring, variables);
     else
         plan_unix_root(root, wiring, system, &changes, variables);
-    if (!wiring->drivers.count)
+    const struct wired *chosen = wiring_chosen(wiring);
+    bool has_loader = wiring_supplier(wiring) || wiring_supplier(system) || plan_host_loader(false);
+    LIST_EACH (const struct wired, addon, &wiring->addons) {
+        variables_add_build_folders(variables, wired_tree(addon));
+        if (addon->loader && !has_loader)
+            variables_append(variables, host_library_variable(), path_parent(addon->loader));
+    }
+    if (chosen && chosen->platform)
+        variables_select(variables, chosen->platform, false);
+    if (!any)
         plan_add_record(&changes, wiring_path(root), wiring);
     return changes;
 }
@@ -89,15 +100,4 @@ const char *plan_host_loader(bool system)
         if (!is_supplied(path) && !(system && sys_is("windows") && !path_within(path, libraries)))
             return path;
     return NULL;
-}
-
-const char *plan_library_path(const char *folder)
-{
-    const char *name = host_library_variable(), *value = sys_env(name);
-    struct list folders = str_split(value, host_list_separator());
-    folder = sys_native_path(folder);
-    if (str_listed(&folders, folder))
-        return str_format("%s=%s", name, value);
-    return str_format("%s=%s%s%s", name, value ? value : "", value ? host_list_separator() : "",
-                      folder);
 }

@@ -42,7 +42,4 @@ const char *plan_host_loader(bool system);
 /* False if LD_LIBRARY_PATH picks the loader, which may then read a folder of its own. */
 bool plan_loader_is_systems(void);
 
-/* The library path's variable with `folder` last, unless it is there already. */
-const char *plan_library_path(const char *folder);
-
 #endif

@@ -6,6 +6,7 @@
 #include "os/fs.h"
 #include "os/sys.h"
 #include "store/receipt.h"
+#include "wire/variables.h"
 
 #include <string.h>
 
@@ -158,5 +159,5 @@ void plan_unix_root(const char *root, const struct wiring *wiring, const struct 
     if (wiring->only && sys_env("OCL_ICD_FILENAMES"))
         list_add(variables, "OCL_ICD_FILENAMES=");
     if (supplier)
-        list_add(variables, plan_library_path(path_parent(link)));
+        variables_append(variables, host_library_variable(), path_parent(link));
 }

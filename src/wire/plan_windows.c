@@ -5,6 +5,7 @@
 #include "os/registry.h"
 #include "os/sys.h"
 #include "wire/planners.h"
+#include "wire/variables.h"
 
 #include <string.h>
 
@@ -93,5 +94,5 @@ void plan_windows_root(const struct wiring *wiring, struct list *variables)
     list_add(variables, str_format("OCL_ICD_FILENAMES=%s", str_join(&entries, ";")));
     const struct wired *supplier = wiring_supplier(wiring);
     if (supplier)
-        list_add(variables, plan_library_path(path_parent(supplier->loader)));
+        variables_append(variables, host_library_variable(), path_parent(supplier->loader));
 }

@@ -6,12 +6,17 @@
 
 enum { FORMAT = 1 };
 
-const struct wired *wired_from(const struct receipt *receipt, bool system)
+struct wired *wired_from(const struct receipt *receipt, bool system)
 {
     struct wired *driver = MEM_NEW(struct wired);
     *driver = (struct wired){receipt->release.runtime, receipt->release.version, receipt->root,
-                             receipt_library(receipt), receipt_loader(receipt),  system};
+                             receipt_library(receipt), receipt_loader(receipt),  .system = system};
     return driver;
+}
+
+const char *wired_tree(const struct wired *addon)
+{
+    return path_parent(path_parent(addon->library));
 }
 
 const char *wiring_path(const char *root)
@@ -24,6 +29,23 @@ const char *wiring_vendors(const char *root)
     return path_join(root, "merged-vendors");
 }
 
+static bool parse_entries(const cJSON *array, struct list *out, struct err *e)
+{
+    JSON_EACH (item, array) {
+        struct wired *driver = MEM_NEW(struct wired);
+        *driver =
+            (struct wired){json_text(item, "runtime"),  json_text(item, "version"),
+                           json_text(item, "root"),     json_text(item, "library"),
+                           json_text(item, "loader"),   json_flag(item, "system"),
+                           json_text(item, "platform"), json_texts(json_get(item, "holders"))};
+        if (!driver->runtime || !path_is_plain_name(driver->runtime) || !driver->version ||
+            !driver->root || !driver->library)
+            return err_set(e, ERR_INTEGRITY, "a driver's entry is incomplete");
+        list_add(out, driver);
+    }
+    return true;
+}
+
 static bool parse(const char *text, struct wiring *out, struct err *e)
 {
     cJSON *json = NULL;
@@ -33,17 +55,9 @@ static bool parse(const char *text, struct wiring *out, struct err *e)
     out->only = json_flag(json, "only");
     out->earlier = json_text(json, "earlier_vendors");
     out->folders = json_texts(json_get(json, "created_folders"));
-    JSON_EACH (item, json_get(json, "drivers")) {
-        struct wired *driver = MEM_NEW(struct wired);
-        *driver = (struct wired){json_text(item, "runtime"), json_text(item, "version"),
-                                 json_text(item, "root"),    json_text(item, "library"),
-                                 json_text(item, "loader"),  json_flag(item, "system")};
-        if (!driver->runtime || !path_is_plain_name(driver->runtime) || !driver->version ||
-            !driver->root || !driver->library)
-            return err_set(e, ERR_INTEGRITY, "a driver's entry is incomplete");
-        list_add(&out->drivers, driver);
-    }
-    return true;
+    out->chosen = json_text(json, "chosen");
+    return parse_entries(json_get(json, "drivers"), &out->drivers, e) &&
+           parse_entries(json_get(json, "addons"), &out->addons, e);
 }
 
 bool wiring_read(const char *path, struct wiring *out, struct err *e)
@@ -61,9 +75,24 @@ bool wiring_read(const char *path, struct wiring *out, struct err *e)
     return err_wrap(e, "cannot use %s", path);
 }
 
+static void put_entries(cJSON *array, const struct list *entries)
+{
+    LIST_EACH (const struct wired, entry, entries) {
+        cJSON *item = json_append_object(array);
+        json_put(item, "runtime", entry->runtime);
+        json_put(item, "version", entry->version);
+        json_put(item, "root", entry->root);
+        json_put(item, "library", entry->library);
+        json_put(item, "loader", entry->loader);
+        cJSON_AddBoolToObject(item, "system", entry->system);
+        json_put(item, "platform", entry->platform);
+        json_put_texts(item, "holders", &entry->holders);
+    }
+}
+
 const char *wiring_text(const struct wiring *wiring)
 {
-    if (!wiring->drivers.count && !wiring->earlier && !wiring->folders.count)
+    if (!wiring_entries(wiring).count && !wiring->earlier && !wiring->folders.count)
         return NULL;
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "format", FORMAT);
@@ -71,46 +100,66 @@ const char *wiring_text(const struct wiring *wiring)
     cJSON_AddBoolToObject(json, "only", wiring->only);
     json_put(json, "earlier_vendors", wiring->earlier);
     json_put_texts(json, "created_folders", &wiring->folders);
-    cJSON *drivers = cJSON_AddArrayToObject(json, "drivers");
-    LIST_EACH (const struct wired, driver, &wiring->drivers) {
-        cJSON *item = json_append_object(drivers);
-        json_put(item, "runtime", driver->runtime);
-        json_put(item, "version", driver->version);
-        json_put(item, "root", driver->root);
-        json_put(item, "library", driver->library);
-        json_put(item, "loader", driver->loader);
-        cJSON_AddBoolToObject(item, "system", driver->system);
-    }
+    json_put(json, "chosen", wiring->chosen);
+    put_entries(cJSON_AddArrayToObject(json, "drivers"), &wiring->drivers);
+    put_entries(cJSON_AddArrayToObject(json, "addons"), &wiring->addons);
     return json_print(json);
+}
+
+struct list wiring_entries(const struct wiring *wiring)
+{
+    struct list entries = {0};
+    list_extend(&entries, &wiring->drivers);
+    list_extend(&entries, &wiring->addons);
+    return entries;
 }
 
 const struct wired *wiring_driver(const struct wiring *wiring, const char *runtime)
 {
-    LIST_EACH (const struct wired, driver, &wiring->drivers)
-        if (str_equal(driver->runtime, runtime))
-            return driver;
+    struct list entries = wiring_entries(wiring);
+    LIST_EACH (const struct wired, entry, &entries)
+        if (str_equal(entry->runtime, runtime))
+            return entry;
     return NULL;
 }
 
-static void replace(struct wiring *wiring, const char *runtime, const struct wired *with)
+static void replace(struct list *entries, const char *runtime, const struct wired *with)
 {
-    struct list drivers = {0};
-    LIST_EACH (const struct wired, driver, &wiring->drivers)
-        if (with || !str_equal(driver->runtime, runtime))
-            list_add(&drivers, str_equal(driver->runtime, runtime) ? with : driver);
-    if (with && !wiring_driver(wiring, runtime))
-        list_add(&drivers, with);
-    wiring->drivers = drivers;
+    struct list result = {0};
+    LIST_EACH (const struct wired, entry, entries) {
+        if (!str_equal(entry->runtime, runtime)) {
+            list_add(&result, entry);
+        } else if (with) {
+            list_add(&result, with);
+            with = NULL;
+        }
+    }
+    if (with)
+        list_add(&result, with);
+    *entries = result;
 }
 
 void wiring_drop(struct wiring *wiring, const char *runtime)
 {
-    replace(wiring, runtime, NULL);
+    replace(&wiring->drivers, runtime, NULL);
+    replace(&wiring->addons, runtime, NULL);
 }
 
 void wiring_put(struct wiring *wiring, const struct wired *driver)
 {
-    replace(wiring, driver->runtime, driver);
+    replace(&wiring->drivers, driver->runtime, driver);
+}
+
+void wiring_put_addon(struct wiring *wiring, const struct wired *addon)
+{
+    replace(&wiring->addons, addon->runtime, addon);
+}
+
+const struct wired *wiring_chosen(const struct wiring *wiring)
+{
+    const struct wired *chosen = wiring_driver(wiring, wiring->chosen);
+    size_t count = wiring->drivers.count;
+    return chosen || !count ? chosen : wiring->drivers.items[count - 1];
 }
 
 const struct wired *wiring_supplier(const struct wiring *wiring)

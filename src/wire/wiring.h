@@ -11,10 +11,14 @@ struct wired {
     const char *library;
     const char *loader; /* the loader that its tree can supply, or NULL */
     bool system;
+    const char *platform; /* the name to select it by, or NULL */
+    struct list holders;  /* see holders.h */
 };
 
 struct wiring {
     struct list drivers; /* struct wired, one for each runtime */
+    struct list addons;  /* a root: struct wired */
+    const char *chosen;  /* a root: the runtime that selectors name, or NULL */
     bool loader;         /* the machine has no loader, so one of the drivers supplies it */
     bool only;           /* a root: other drivers are hidden */
     const char *earlier; /* a root: the user's own OCL_ICD_VENDORS, or NULL */
@@ -22,7 +26,9 @@ struct wiring {
         folders; /* the machine: folders or registry keys that we created, outermost first */
 };
 
-const struct wired *wired_from(const struct receipt *receipt, bool system);
+struct wired *wired_from(const struct receipt *receipt, bool system);
+/* An add-on's library is one folder down in its tree. */
+const char *wired_tree(const struct wired *addon);
 
 const char *wiring_path(const char *root);
 /* The root's merged folder, named so that it is not mistaken for one of the user's. */
@@ -33,10 +39,18 @@ bool wiring_read(const char *path, struct wiring *out, struct err *e);
 /* NULL if there is nothing to record. */
 const char *wiring_text(const struct wiring *wiring);
 
+/* Drivers, then add-ons. */
+struct list wiring_entries(const struct wiring *wiring);
+/* Finds add-ons too. */
 const struct wired *wiring_driver(const struct wiring *wiring, const char *runtime);
-/* These two leave any copy of the struct as it was. */
+/* These leave any copy of the struct as it was. */
 void wiring_drop(struct wiring *wiring, const char *runtime);
 void wiring_put(struct wiring *wiring, const struct wired *driver);
+
+void wiring_put_addon(struct wiring *wiring, const struct wired *addon);
+
+/* The driver that selectors should name, or NULL. */
+const struct wired *wiring_chosen(const struct wiring *wiring);
 
 /* The driver whose loader is supplied, or NULL. */
 const struct wired *wiring_supplier(const struct wiring *wiring);

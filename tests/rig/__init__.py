@@ -29,7 +29,7 @@ def catalog():
 
 
 def release(runtime, version=None, origin=None, target="linux-x64"):
-    (entry,) = [r for r in catalog()["runtimes"] if r["name"] == runtime]
+    (entry,) = [r for r in catalog()["runtimes"] + catalog()["addons"] if r["name"] == runtime]
     return next(
         r
         for r in entry["releases"]

@@ -29,6 +29,12 @@ def url_options(*paths, base=None):
     return options
 
 
+def faulty_archive_inputs(folder):
+    """The action's inputs that install the faulty driver as Intel's."""
+    archive = make_tar(folder / "faulty.tar.gz", {"libintelocl.so": FAULTY_DRIVER.read_bytes()})
+    return {"url": archive, "sha256": sha256(archive)}
+
+
 def write_catalog(path, change):
     """The real catalogue, after `change` has had its runtimes by name."""
     data = catalog()

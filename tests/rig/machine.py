@@ -187,6 +187,13 @@ class Machine:
         subprocess.run(["ldconfig", "-X"], check=True)
         assert "libOpenCL.so" not in self.root.run("ldconfig", "-p").stdout
 
+    def remove_opencl(self):
+        """No loader and no headers."""
+        self.remove_loader()
+        self.overlay("/usr/include")
+        shutil.rmtree("/usr/include/CL")
+        self.mount("-t", "tmpfs", "-o", "mode=755", "tmpfs", at="/usr/local")
+
     def add_distro_pocl(self):
         self.overlay("/usr")
         for deb in (CACHE / "debs").glob("*.deb"):
@@ -206,3 +213,14 @@ class Machine:
         self.root.tool("run", runtime, *options, "--", "true")
         listed = self.root.tool("list", "--root", root, "--json").json["runtimes"]
         return next(Path(item["library"]) for item in listed if item["name"] == runtime)
+
+
+def clone_of_the_working_tree(user):
+    """Through a repository of its own, so that changes not yet committed are tested too."""
+    git = ["git", "-c", "safe.directory=*", "-c", "user.name=test", "-c", "user.email=test@test"]
+    user.run(*git, "init", "--bare", "/srv/origin.git")
+    git += ["--git-dir=/srv/origin.git", f"--work-tree={TOP}"]
+    user.run(*git, "add", "--all", TOP)
+    user.run(*git, "commit", "-m", "test")
+    user.run("git", "clone", "file:///srv/origin.git", "/srv/clone")
+    return "/srv/clone"

@@ -52,7 +52,9 @@ class Server(http.server.ThreadingHTTPServer):
 
     def downloads(self):
         names = [path.rsplit("/", 1)[1] for verb, path in self.requests if verb == "GET"]
-        return sorted(name for name in names if name.endswith((".whl", ".conda", ".deb", "gz")))
+        return sorted(
+            name for name in names if name.endswith((".whl", ".conda", ".deb", "gz", "bz2"))
+        )
 
     def __exit__(self, *details):
         self.shutdown()
@@ -86,13 +88,17 @@ def make_certificate(path):
 
 @functools.cache
 def _conda_record(path):
+    digest = {"sha256": sha256(path), "size": path.stat().st_size}
+    if path.suffix == ".bz2":
+        with tarfile.open(path) as tar:
+            return json.load(tar.extractfile("info/index.json")) | digest
     with zipfile.ZipFile(path) as outer:
         (name,) = [name for name in outer.namelist() if name.startswith("info-")]
         stream = zstandard.ZstdDecompressor().stream_reader(outer.open(name))
         with tarfile.open(fileobj=stream, mode="r|") as tar:
             member = next(member for member in tar if member.name == "info/index.json")
             record = json.load(tar.extractfile(member))
-    return record | {"sha256": sha256(path), "size": path.stat().st_size}
+    return record | digest
 
 
 def make_channel(folder, files):

@@ -1,0 +1,136 @@
+name: ocl-setup
+description: Installs a CPU OpenCL runtime and a build kit, and proves that the device computes.
+branding:
+  icon: cpu
+  color: green
+
+# An empty input means its default.
+inputs:
+  runtime:
+    description: auto, intel, pocl, or none for the build kit alone. A list and NAME@VERSION work too.
+    default: auto
+  version:
+    description: The runtime's version, whole or cut short. The default is the newest tested one.
+  from:
+    description: Folders, Python indexes or conda channels to take the packages from, one a line.
+  url:
+    description: Archives to install instead, such as oclcpuexp and oneTBB, one a line.
+  sha256:
+    description: The digest of each url, one a line.
+  scope:
+    description: auto, system (machine-wide) or job (variables only).
+    default: auto
+  only:
+    description: Hide the machine's other drivers.
+    default: "false"
+  require:
+    description: What the device must have, such as fp64, images or opencl>=3.0.
+  check:
+    description: Run the compute check.
+    default: "true"
+  build-kit:
+    description: Add headers, a library to link with, and the variables that find them.
+    default: "true"
+  cache:
+    description: Keep the downloaded packages in GitHub's cache.
+    default: "false"
+  install-dir:
+    description: Where runtimes live. The default depends on the scope.
+  update-environment:
+    description: Give later steps the variables, and ocl-setup on PATH.
+    default: "true"
+  binary-path:
+    description: An ocl-setup binary to use instead of the release's.
+
+outputs:
+  runtime-name:
+    description: The runtime that was installed; the first, if several were named.
+    value: ${{ steps.posix.outputs.runtime-name || steps.windows.outputs.runtime-name }}
+  runtime-version:
+    description: Its version.
+    value: ${{ steps.posix.outputs.runtime-version || steps.windows.outputs.runtime-version }}
+  platform-name:
+    description: The name of its OpenCL platform.
+    value: ${{ steps.posix.outputs.platform-name || steps.windows.outputs.platform-name }}
+  device-name:
+    description: The name of its device. Empty with no check.
+    value: ${{ steps.posix.outputs.device-name || steps.windows.outputs.device-name }}
+  device-count:
+    description: How many devices passed the check, of all platforms. Empty with no check.
+    value: ${{ steps.posix.outputs.device-count || steps.windows.outputs.device-count }}
+  fp64:
+    description: Whether its device has double precision, true or false. Empty with no check.
+    value: ${{ steps.posix.outputs.fp64 || steps.windows.outputs.fp64 }}
+  opencl-root:
+    description: The build kit's folder, which holds include and lib.
+    value: ${{ steps.posix.outputs.opencl-root || steps.windows.outputs.opencl-root }}
+  opencl-include-dir:
+    description: The folder that holds CL/cl.h.
+    value: ${{ steps.posix.outputs.opencl-include-dir || steps.windows.outputs.opencl-include-dir }}
+  opencl-library:
+    description: The library to link with.
+    value: ${{ steps.posix.outputs.opencl-library || steps.windows.outputs.opencl-library }}
+  icd-vendors-path:
+    description: The folder of .icd files that loaders should read. Empty on Windows.
+    value: ${{ steps.posix.outputs.icd-vendors-path || steps.windows.outputs.icd-vendors-path }}
+  cache-hit:
+    description: true if the packages came from the cache and none was downloaded.
+    value: ${{ steps.posix.outputs.cache-hit || steps.windows.outputs.cache-hit }}
+  cache-key:
+    description: The key of this request's cache.
+    value: ${{ steps.get-posix.outputs.cache-key || steps.get-windows.outputs.cache-key }}
+  ocl-setup-path:
+    description: The ocl-setup binary.
+    value: ${{ steps.posix.outputs.ocl-setup-path || steps.windows.outputs.ocl-setup-path }}
+
+runs:
+  using: composite
+  steps:
+    - id: get-posix
+      name: Get ocl-setup
+      if: runner.os != 'Windows'
+      shell: sh
+      env:
+        OCL_SETUP_BINARY: ${{ inputs.binary-path }}
+        OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
+      run: sh "$GITHUB_ACTION_PATH/actions/lib/call.sh" prepare
+    - id: get-windows
+      name: Get ocl-setup
+      if: runner.os == 'Windows'
+      shell: pwsh
+      env:
+        OCL_SETUP_BINARY: ${{ inputs.binary-path }}
+        OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
+      run: '& "$env:GITHUB_ACTION_PATH/actions/lib/call.ps1" prepare'
+
+    # The step before copies actions/lib/cache to this place when it wants the cache.
+    - name: Restore the packages
+      if: steps.get-posix.outputs.restore || steps.get-windows.outputs.restore
+      continue-on-error: true
+      uses: ./.ocl-setup-cache
+      with:
+        restore: ${{ steps.get-posix.outputs.restore || steps.get-windows.outputs.restore }}
+        key: ${{ steps.get-posix.outputs.cache-key || steps.get-windows.outputs.cache-key }}
+
+    - id: posix
+      name: Install and check
+      if: runner.os != 'Windows'
+      shell: sh
+      env:
+        OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
+      run: '"$RUNNER_TEMP/ocl-setup/bin/ocl-setup" action install'
+    - id: windows
+      name: Install and check
+      if: runner.os == 'Windows'
+      shell: pwsh
+      env:
+        OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
+      run: '& "$env:RUNNER_TEMP/ocl-setup/bin/ocl-setup" action install'
+
+    - name: Save the packages
+      if: steps.posix.outputs.save || steps.windows.outputs.save
+      continue-on-error: true
+      uses: ./.ocl-setup-cache
+      with:
+        save: ${{ steps.posix.outputs.save || steps.windows.outputs.save }}
+        key: ${{ steps.get-posix.outputs.cache-key || steps.get-windows.outputs.cache-key }}

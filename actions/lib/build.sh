@@ -1,0 +1,24 @@
+# shellcheck shell=sh
+# build.sh SOURCE BUILD: a plain build, after installing what it needs if apt is at hand.
+set -eu
+packages="gcc libc6-dev make cmake libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev"
+
+# The job's own compiler settings are for its own code, and may target another machine.
+unset CC CFLAGS CPPFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE CMAKE_GENERATOR CMAKE_PREFIX_PATH
+
+configure() {
+    rm -rf "$2"
+    cmake -S "$1" -B "$2" >"$2.log" 2>&1
+}
+
+echo "Building ocl-setup from source"
+if ! configure "$@"; then
+    echo "That needs these packages, by Debian's names: $packages"
+    as_root=
+    [ "$(id -u)" = 0 ] || as_root="sudo -n"
+    $as_root apt-get update -qq || true
+    # shellcheck disable=SC2086 # a list of words
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $packages
+    configure "$@" || { cat "$2.log" && exit 1; }
+fi
+cmake --build "$2" --parallel "$(nproc)" >"$2.log" 2>&1 || { cat "$2.log" && exit 1; }

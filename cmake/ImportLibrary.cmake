@@ -1,0 +1,11 @@
+# Embeds the build kit's OpenCL.lib in `core`. On other systems that file is empty.
+set(import_library "${PROJECT_BINARY_DIR}/OpenCL.lib")
+set(exports "${PROJECT_SOURCE_DIR}/src/catalog/OpenCL.def")
+if(WIN32)
+  set(command "${OCL_SETUP_DLLTOOL}" -m i386:x86-64 -d "${exports}" -l "${import_library}")
+else()
+  set(command "${CMAKE_COMMAND}" -E touch "${import_library}")
+endif()
+add_custom_command(OUTPUT "${import_library}" COMMAND ${command} DEPENDS "${exports}" VERBATIM)
+embed_file(import_library "${import_library}")
+target_sources(core PRIVATE generated/import_library.c)

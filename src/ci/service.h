@@ -1,0 +1,26 @@
+/* The CI system that this job runs on. Where there is none, or it lacks a facility, a call does
+ * nothing. Some systems take commands from the job's log: those lines are added to `log`, and must
+ * be printed as they are. */
+#ifndef CI_SERVICE_H
+#define CI_SERVICE_H
+
+#include "base/err.h"
+
+/* Its name if it gives variables to the very next step, else NULL. */
+const char *ci_passes_variables(void);
+
+/* `variables` and `outputs` are "NAME=value". */
+bool ci_export(const struct list *variables, struct list *log, struct err *e);
+bool ci_add_to_path(const char *folder, struct list *log, struct err *e);
+bool ci_set_outputs(const struct list *outputs, struct list *log, struct err *e);
+bool ci_add_summary(const char *markdown, struct list *log, struct err *e);
+
+/* `level` is "error" or "warning". `fix` may be NULL. */
+void ci_annotate(const char *level, const char *cause, const char *fix, struct list *log);
+
+/* A folder of ours that the runner removes when the job ends, or NULL. It may not exist yet. */
+const char *ci_job_folder(void);
+/* A path in that folder that only this job has, or NULL. */
+const char *ci_job_marker(void);
+
+#endif

@@ -1,0 +1,19 @@
+/* Variables as text for a shell. Each is "NAME=value". */
+#ifndef CI_SHELL_H
+#define CI_SHELL_H
+
+#include "base/err.h"
+
+#define SHELL_NAMES "sh fish pwsh cmd dotenv"
+
+/* "sh", or "pwsh" on Windows outside Git Bash. */
+const char *shell_default(void);
+bool shell_script(const char *shell, const struct list *variables, const char **text,
+                  struct err *e);
+
+/* Gives NULL for a value that the format cannot hold. */
+typedef const char *format_line(const char *name, const char *value);
+bool shell_format(format_line *format, const struct list *variables, const char **text,
+                  struct err *e);
+
+#endif

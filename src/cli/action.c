@@ -1,0 +1,104 @@
+#include "cli/action.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "ci/service.h"
+#include "cli/action_inputs.h"
+#include "cli/publish.h"
+#include "os/fs.h"
+#include "os/sha256.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+/* A runner downloads every remote action that a composite names, whatever its `if` says, and fails
+ * the job if it cannot. So action.yml names this local one, and we put it in the workspace when the
+ * cache is wanted. It removes itself. */
+#define CACHE_ACTION ".ocl-setup-cache"
+
+bool action_words(const char *step, struct list *words, struct err *e)
+{
+    return action_inputs(str_equal(step, "prepare") ? "install" : step, words, e);
+}
+
+static const char *cache_key(const struct app *app)
+{
+    const struct options *options = app->options;
+    struct list parts = {0};
+    LIST_EACH (const struct request, request, &app->requests)
+        list_add(&parts, str_format("%s@%s", request->runtime ? request->runtime->name : "auto",
+                                    request->version ? request->version : ""));
+    if (!parts.count)
+        list_add(&parts, "auto@");
+    list_extend(&parts, &options->digests);
+    list_add(&parts, options->build_kit ? BUILD_KIT : "");
+    list_add(&parts, catalog_builtin());
+    return str_format("ocl-setup-%s-%.20s", sys_target(), sha256_of_text(str_join(&parts, "\n")));
+}
+
+/* Sets the output that makes the next step restore or save the cache. */
+static void ask_for_cache(const struct app *app, struct console *console, const char *output)
+{
+    const char *workspace = sys_env("GITHUB_WORKSPACE"), *action = sys_env("GITHUB_ACTION_PATH");
+    const char *text =
+        action ? fs_read_text(path_join(action, "actions/lib/cache/action.yml")) : NULL;
+    struct err e = {.message = "the action's own files or the workspace are missing"};
+    struct list outputs = {0};
+    if (workspace && text &&
+        actor_write_text((struct actor){0}, path_join(workspace, CACHE_ACTION "/action.yml"), text,
+                         &e))
+        list_add(&outputs, str_format("%s=%s", output, sys_native_path(app->options->cache)));
+    else
+        say_warning(app->events, "cannot use the cache: %s", e.message);
+    publish(console, &outputs, NULL);
+}
+
+static int prepare(const struct app *app, struct console *console)
+{
+    struct list outputs = {0};
+    list_add(&outputs, str_format("cache-key=%s", cache_key(app)));
+    publish(console, &outputs, NULL);
+    if (app->options->cache)
+        ask_for_cache(app, console, "restore");
+    return 0;
+}
+
+/* Later calls of ocl-setup in this job use the same root and sources, unless that would spread a
+ * password. */
+static bool export_settings(const struct app *app, struct console *console, struct err *e)
+{
+    struct list variables = {0}, sources = {0}, log = {0};
+    LIST_EACH (const char, source, &app->options->from)
+        list_add(&sources, strstr(source, "://") ? source : sys_native_path(fs_resolve(source)));
+    const char *from = str_join(&sources, "\n");
+    if (*from && !sys_env("OCL_SETUP_FROM") && str_equal(from, text_redact(from)))
+        list_add(&variables, str_format("OCL_SETUP_FROM=%s", from));
+    if (app->root)
+        list_add(&variables, str_format("OCL_SETUP_ROOT=%s", sys_native_path(app->root)));
+    bool ok = ci_export(&variables, &log, e);
+    console_commands(console, &log);
+    return ok;
+}
+
+int action_run(const char *step, const struct command *command, struct app *app,
+               struct console *console)
+{
+    const struct options *options = app->options;
+    if (str_equal(step, "prepare"))
+        return prepare(app, console);
+    if (!str_equal(step, "install"))
+        return command->run(app, console);
+    struct err e = {0};
+    /* If the restore step could not even start, it did not remove itself. */
+    if (options->cache && sys_env("GITHUB_WORKSPACE"))
+        fs_remove_tree(path_join(sys_env("GITHUB_WORKSPACE"), CACHE_ACTION), &e);
+    bool restored = options->cache && fs_list(options->cache).count;
+    int status = command->run(app, console);
+    if (status)
+        return status;
+    if (!options->no_export && !export_settings(app, console, &e))
+        return console_finish(console, NULL, &e);
+    if (options->cache && !restored && fs_list(options->cache).count)
+        ask_for_cache(app, console, "save");
+    return 0;
+}

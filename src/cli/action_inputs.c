@@ -1,0 +1,103 @@
+#include "cli/action_inputs.h"
+
+#include "base/json.h"
+#include "base/path.h"
+#include "ci/service.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+#define INPUTS_VARIABLE "OCL_SETUP_INPUTS"
+
+static const struct input {
+    const char *commands, *name, *option;
+    enum {
+        INPUT_TEXT,
+        INPUT_LINES,        /* the option is repeated for each line */
+        INPUT_IF_TRUE,      /* a switch; false by default */
+        INPUT_UNLESS_FALSE, /* a switch; true by default */
+        INPUT_IF_FALSE,     /* a switch that turns something off; true by default */
+    } kind;
+} INPUTS[] = {
+    {"install", "from", "--from", INPUT_LINES},
+    {"install", "url", "--url", INPUT_LINES},
+    {"install", "sha256", "--sha256", INPUT_LINES},
+    {"install", "scope", "--scope", INPUT_TEXT},
+    {"install", "only", "--only", INPUT_IF_TRUE},
+    {"install check", "require", "--require", INPUT_TEXT},
+    {"install", "check", "--no-check", INPUT_IF_FALSE},
+    {"install", "build-kit", "--build-kit", INPUT_UNLESS_FALSE},
+    {"install", "update-environment", "--no-export", INPUT_IF_FALSE},
+    {"install check cleanup", "install-dir", "--root", INPUT_TEXT},
+};
+
+static const char *text_of(const cJSON *inputs, const char *name)
+{
+    const cJSON *value = json_get(inputs, name);
+    if (!value || cJSON_IsNull(value))
+        return "";
+    return str_trim(cJSON_IsString(value) ? value->valuestring : cJSON_PrintUnformatted(value));
+}
+
+/* `value` holds the default. */
+static bool flag_of(const cJSON *inputs, const char *name, bool *value, struct err *e)
+{
+    struct list yes = str_split("true yes on 1", " "), no = str_split("false no off 0", " ");
+    const char *text = text_of(inputs, name), *word = str_lower(text);
+    if (*word)
+        *value = str_listed(&yes, word);
+    return !*word || *value || str_listed(&no, word) ||
+           err_set(e, ERR_USAGE, "the input %s must be true or false, not '%s'", name, text);
+}
+
+/* With `=`, a value that looks like an option is still a value. */
+static bool add_option(const cJSON *inputs, const struct input *input, struct list *words,
+                       struct err *e)
+{
+    if (input->kind == INPUT_TEXT || input->kind == INPUT_LINES) {
+        struct list values =
+            str_split(text_of(inputs, input->name), input->kind == INPUT_LINES ? "\r\n" : "");
+        LIST_EACH (const char, value, &values)
+            if (*str_trim(value))
+                list_add(words, str_format("%s=%s", input->option, str_trim(value)));
+        return true;
+    }
+    bool value = input->kind != INPUT_IF_TRUE;
+    if (!flag_of(inputs, input->name, &value, e))
+        return false;
+    if (value == (input->kind != INPUT_IF_FALSE))
+        list_add(words, input->option);
+    return true;
+}
+
+static bool add_runtimes(const cJSON *inputs, struct list *words, struct err *e)
+{
+    const char *runtime = text_of(inputs, "runtime"), *version = text_of(inputs, "version");
+    bool versioned = *version && !str_equal(str_lower(version), "latest");
+    if (versioned && (!*runtime || strpbrk(runtime, "@, \t\r\n"))) {
+        err_set(e, ERR_USAGE, "the input version needs one runtime to belong to");
+        return err_fix(e, "set runtime to intel or pocl, or write runtime: intel@2025, pocl@7");
+    }
+    list_add(words, "--");
+    list_add(words, versioned ? str_format("%s@%s", runtime, version) : runtime);
+    return true;
+}
+
+bool action_inputs(const char *command, struct list *words, struct err *e)
+{
+    const cJSON *inputs = cJSON_Parse(sys_env(INPUTS_VARIABLE));
+    if (!cJSON_IsObject(inputs) || !ci_job_folder())
+        return err_set(e, ERR_USAGE, "`action` is for the composite actions' own use");
+    bool cleanup = str_equal(command, "cleanup"), cache = false;
+    *words = str_split(cleanup ? "uninstall --all --keep-preinstalled" : command, " ");
+    for (size_t i = 0; i < COUNT(INPUTS); i++) {
+        struct list commands = str_split(INPUTS[i].commands, " ");
+        if (str_listed(&commands, command) && !add_option(inputs, &INPUTS[i], words, e))
+            return false;
+    }
+    if (str_equal(command, "install") && !flag_of(inputs, "cache", &cache, e))
+        return false;
+    if (cache)
+        list_add(words, str_format("--cache=%s", path_join(ci_job_folder(), "cache")));
+    return cleanup || add_runtimes(inputs, words, e);
+}

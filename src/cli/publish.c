@@ -1,0 +1,148 @@
+#include "cli/publish.h"
+
+#include "base/markdown.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "ci/service.h"
+#include "os/fs.h"
+#include "os/proc.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+void publish(struct console *console, const struct list *outputs, const char *markdown)
+{
+    struct list log = {0};
+    struct err e = {0};
+    if (!ci_set_outputs(outputs, &log, &e) || (markdown && !ci_add_summary(markdown, &log, &e)))
+        say_warning(&console->events, "%s", e.message);
+    console_commands(console, &log);
+}
+
+static void add_output(struct list *outputs, const char *name, const char *value)
+{
+    list_add(outputs, str_format("%s=%s", name, value ? value : ""));
+}
+
+/* A driver's text becomes one harmless line, since a later step may echo it. */
+static void add_device_outputs(struct list *outputs, const struct check *check)
+{
+    const struct device *device = check->chosen;
+    size_t working = 0;
+    LIST_EACH (const struct verdict, verdict, &check->verdicts)
+        working += !verdict->failure.kind;
+    add_output(outputs, "platform-name", device ? text_inert(device->platform->name) : NULL);
+    add_output(outputs, "device-name", device ? text_inert(device->name) : NULL);
+    add_output(outputs, "device-count", str_format("%zu", working));
+    add_output(outputs, "fp64", device && str_listed(&device->features, "fp64") ? "true" : "false");
+}
+
+static const char *device_table(const struct check *check)
+{
+    static const char *const HEADER[] = {"Device", "Type", "Platform", "Driver", "fp64", "Check"};
+    if (!check->verdicts.count)
+        return "";
+    struct buf table = {0};
+    buf_adds(&table, markdown_header(HEADER, COUNT(HEADER)));
+    LIST_EACH (const struct verdict, verdict, &check->verdicts) {
+        const struct device *device = verdict->device;
+        const char *cells[] = {device->name,
+                               device->type,
+                               device->platform->name,
+                               device->driver_version,
+                               str_listed(&device->features, "fp64") ? "yes" : "no",
+                               verdict->failure.kind ? "FAILED" : "passed"};
+        buf_adds(&table, markdown_row(cells, COUNT(cells)));
+    }
+    buf_adds(&table, "\n");
+    return buf_finish(&table);
+}
+
+static const char *summary(const char *title, const struct check *check, const struct err *failure)
+{
+    const char *text = str_format("### ocl-setup: %s\n\n%s", title, device_table(check));
+    if (failure)
+        text = str_format("%sCause:\n\n%s\n", text, markdown_block(failure->message));
+    if (failure && failure->fix)
+        text = str_format("%sFix:\n\n%s\n", text, markdown_block(failure->fix));
+    return text;
+}
+
+void publish_check(struct console *console, const struct check *check, const struct err *failure)
+{
+    struct list outputs = {0};
+    add_device_outputs(&outputs, check);
+    publish(console, &outputs,
+            summary(failure ? "the check failed" : "the check passed", check, failure));
+}
+
+/* A copy in a folder of its own, so that no other program joins PATH with it. */
+static bool put_on_path(struct list *log, struct err *e)
+{
+    const char *name = sys_is("windows") ? "ocl-setup.exe" : "ocl-setup";
+    const char *found = proc_find("ocl-setup"), *self = sys_self();
+    if (!ci_passes_variables() || (found && str_equal(fs_resolve(found), self)))
+        return true;
+    if (!ci_job_folder())
+        return !str_equal(path_name(self), name) || ci_add_to_path(path_parent(self), log, e);
+    const char *folder = path_join(ci_job_folder(), "bin"), *copy = path_join(folder, name);
+    return (fs_same_content(self, copy) ||
+            (fs_make_folders(folder, e) && fs_copy_program(self, copy, e))) &&
+           ci_add_to_path(folder, log, e);
+}
+
+static const char *vendors_path(const struct install *result)
+{
+    LIST_EACH (const char, variable, &result->wired.variables)
+        if (str_starts(variable, "OCL_ICD_VENDORS="))
+            return strchr(variable, '=') + 1;
+    return NULL;
+}
+
+static struct list install_outputs(const struct install *result)
+{
+    struct list outputs = {0}, all = install_trees(result);
+    const struct acquired *first = result->runtimes.count ? result->runtimes.items[0] : NULL;
+    bool cached = false, downloaded = false;
+    LIST_EACH (const struct acquired, acquired, &all) {
+        cached |= acquired->cached;
+        downloaded |= acquired->fresh && !acquired->cached;
+    }
+    add_output(&outputs, "runtime-name", first ? first->runtime->name : "none");
+    add_output(&outputs, "runtime-version", first ? first->receipt.release.version : NULL);
+    if (result->checked)
+        add_device_outputs(&outputs, &result->check);
+    else
+        add_output(&outputs, "platform-name", first ? first->runtime->platform : NULL);
+    add_output(&outputs, "opencl-root", sys_native_path(result->kit.root));
+    add_output(&outputs, "opencl-include-dir", sys_native_path(result->kit.include));
+    add_output(&outputs, "opencl-library", sys_native_path(result->kit.library));
+    add_output(&outputs, "icd-vendors-path", vendors_path(result));
+    add_output(&outputs, "cache-hit", cached && !downloaded ? "true" : "false");
+    add_output(&outputs, "ocl-setup-path", sys_native_path(sys_self()));
+    return outputs;
+}
+
+void publish_install(const struct app *app, struct console *console, const struct install *result,
+                     const struct err *failure)
+{
+    struct list log = {0}, outputs = {0}, trees = install_trees(result);
+    struct err e = {0};
+    if (app->options->dry_run)
+        return;
+    /* After a failure too, for a later step that looks into it. */
+    if (!app->options->no_export && !put_on_path(&log, &e))
+        say_warning(app->events, "cannot put ocl-setup on PATH: %s", e.message);
+    console_commands(console, &log);
+    const char *text = summary(failure           ? "the install failed"
+                               : result->checked ? "OpenCL is ready"
+                                                 : "installed, but not checked",
+                               &result->check, failure);
+    LIST_EACH (const struct acquired, acquired, &trees)
+        text = str_format("%s- %s %s (%s)\n", text, markdown_text(acquired->runtime->title),
+                          markdown_text(acquired->receipt.release.version),
+                          markdown_text(acquired->runtime->licence));
+    if (!failure)
+        outputs = install_outputs(result);
+    publish(console, &outputs, str_format("%s\n", text));
+}

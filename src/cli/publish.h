@@ -1,0 +1,16 @@
+/* Results as a CI system shows them and hands them on: outputs, PATH and the job summary. */
+#ifndef CLI_PUBLISH_H
+#define CLI_PUBLISH_H
+
+#include "app/install.h"
+#include "cli/console.h"
+
+/* What cannot be written is a warning. Outside CI these do nothing. `failure` may be NULL. */
+void publish_install(const struct app *app, struct console *console, const struct install *result,
+                     const struct err *failure);
+void publish_check(struct console *console, const struct check *check, const struct err *failure);
+
+/* `outputs` are "NAME=value". `markdown` may be NULL. */
+void publish(struct console *console, const struct list *outputs, const char *markdown);
+
+#endif

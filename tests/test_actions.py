@@ -1,0 +1,249 @@
+"""The composite actions and the example workflows, under act."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from rig import CACHE, INTEL, PACKAGES, POCL, TOP, VENV, files_of
+from rig.act import Act, save, use
+from rig.archives import faulty_archive_inputs
+from rig.machine import PATH
+from rig.servers import Server
+
+RELEASE_PORT = 8090
+BUILD_AND_RUN = "cmake -B build && cmake --build build --target main && build/main"
+HOSTILE = (
+    "a\n::error::forged\n::set-env name=FORGED::1\n##[error]forged $(touch /tmp/ran) `x` <b>|*"
+)
+
+
+@pytest.fixture
+def act(machine):
+    return Act(machine)
+
+
+@pytest.fixture
+def release(act):
+    """The clone is a release, whose files are served on loopback."""
+    with Server(act.release(f"http://127.0.0.1:{RELEASE_PORT}"), port=RELEASE_PORT) as server:
+        yield server
+
+
+def example(name):
+    return (TOP / "workflows" / name).read_text()
+
+
+def only_programs(machine, *names):
+    folder = machine.folder("few-programs")
+    for name in names:
+        (folder / name).symlink_to(shutil.which(name, path=PATH))
+    return folder
+
+
+def test_one_line_gives_a_bare_machine_a_device_a_kit_and_every_output(machine, act):
+    machine.remove_opencl()
+    pytest_command = f"{VENV}/bin/python -B -m pytest -q -p no:cacheprovider"
+    run = act.job(
+        use(),
+        BUILD_AND_RUN,
+        pytest_command,
+        f"ocl-setup run pocl -- {pytest_command}",
+        use("check", "check", binary_path="", runtime="intel", require="fp64"),
+        save("outputs", "steps.opencl.outputs"),
+        save("check", "steps.check.outputs"),
+        "test -f /etc/OpenCL/vendors/ocl-setup-intel.icd",
+        use("cleanup", "cleanup", binary_path=""),
+    )
+    assert "63 squared is 3969" in run.log and "Choose platform" not in run.log
+    assert re.findall("computed on (.*)", run.summary) == [INTEL, POCL]
+    outputs, check = run.saved("outputs"), run.saved("check")
+    declared = re.findall(r"^  ([\w-]+):\n.*\n    value:", (TOP / "action.yml").read_text(), re.M)
+    assert sorted(outputs) == sorted(declared) and all(outputs.values())
+    kit = outputs["opencl-root"]
+    assert kit.startswith("/var/lib/ocl-setup/") and f"Found OpenCL: {kit}/lib/" in run.log
+    assert outputs | check == outputs and len(check) == 4
+    assert outputs.items() >= {
+        ("runtime-name", "intel"),
+        ("runtime-version", "2026.2.0"),
+        ("platform-name", INTEL),
+        ("device-count", "1"),
+        ("fp64", "true"),
+        ("opencl-include-dir", f"{kit}/include"),
+        ("opencl-library", f"{kit}/lib/libOpenCL.so"),
+        ("icd-vendors-path", "/etc/OpenCL/vendors"),
+        ("cache-hit", "false"),
+    }
+    assert f"| {outputs['device-name']} | CPU | {INTEL} |" in run.summary
+    assert not Path("/etc/OpenCL").exists() and not Path("/var/lib/ocl-setup").exists()
+
+
+@pytest.mark.parametrize("name", ["cmake.yml", "self-hosted.yml"])
+def test_the_cmake_examples(machine, act, release, name):
+    machine.remove_opencl()
+    options = ["--env", f"OCL_SETUP_FROM={PACKAGES}", "--matrix", "os:ubuntu-latest"]
+    text = re.sub(r".*os: (windows-latest|ubuntu-latest, runtime: intel).*\n", "", example(name))
+    run = act.workflow(text, *options)
+    assert run.log.count("100% tests passed, 0 tests failed out of 2") == 1
+    assert release.requests == [("GET", "/ocl-setup-linux-x64")]
+    assert Path("/etc/OpenCL").exists() == (name == "cmake.yml")
+
+
+def test_the_container_example_needs_no_root_bash_or_downloader(machine, act, release):
+    """act has no container engine here, so the job runs on the host with an image's few tools."""
+    machine.remove_opencl()
+    programs = [
+        "sh",
+        "dirname",
+        "mkdir",
+        "tr",
+        "sha256sum",
+        "chmod",
+        "mv",
+        "cc",
+        "as",
+        "ld",
+        "node",
+    ]
+    user = machine.plain.having(PATH=only_programs(machine, *programs))
+    text = re.sub(r"container: .*", "defaults: {run: {shell: sh}}", example("container.yml"))
+    run = act.workflow(text, "--env", f"OCL_SETUP_FROM={PACKAGES}", user=user)
+    assert "63 squared is 3969" in run.log and len(release.requests) == 1
+
+
+def test_the_pyopencl_example(machine, act, release):
+    script = f"""{CACHE}/conda-python$PYTHON_VERSION_/bin/python -m venv "$RUNNER_TEMP/venv"
+        echo "$RUNNER_TEMP/venv/bin" >>"$GITHUB_PATH"
+        echo "PIP_FIND_LINKS={CACHE}/wheels-python$PYTHON_VERSION_" >>"$GITHUB_ENV"
+    """
+    act.stand_in("actions/setup-python", {"": (["python-version"], script)})
+    settings = [f"OCL_SETUP_FROM={PACKAGES}", "PIP_NO_INDEX=1", "PIP_NO_COMPILE=0"]
+    options = [f"--env={setting}" for setting in settings]
+    run = act.workflow(example("pyopencl.yml"), *options, "--matrix", "python:3.13")
+    assert re.findall("Python (.*) computed on (.*)", run.summary) == [
+        ("3.13", INTEL),
+        ("3.13", POCL),
+    ]
+
+
+def as_on_windows(act):
+    """Makes the actions take their PowerShell steps here."""
+    for path in act.clone.rglob("action.yml"):
+        path.write_text(path.read_text().replace("'Windows'", "'Linux'"))
+    return act.machine.runner.having(PATH=f"{PATH}:{CACHE}/conda-pwsh/bin")
+
+
+@pytest.mark.parametrize("shell", ["sh", "pwsh"])
+def test_a_release_with_a_wrong_digest_is_refused(machine, act, release, shell):
+    user = as_on_windows(act) if shell == "pwsh" else machine.runner
+    Path("/srv/built/release/ocl-setup-linux-x64").write_text("#!/bin/sh\ntouch /tmp/ran\n")
+    run = act.job(use(binary_path=""), user=user, status=1)
+    assert len(run.errors) == 1 and "its SHA-256 should be" in run.errors[0]
+    assert not Path("/tmp/ran").exists()
+
+
+def test_the_powershell_steps(machine, act, release):
+    user = as_on_windows(act)
+    run = act.job(
+        use(binary_path="", install_dir="/opt/my root"),
+        save("outputs", "steps.opencl.outputs"),
+        use("check", "check", runtime="intel"),
+        "test -d '/opt/my root/runtimes'",
+        use("cleanup", "cleanup", binary_path=""),
+        use("check", "again", binary_path=""),
+        user=user,
+        status=1,
+    )
+    assert "call.ps1" in run.log and "call.sh" not in run.log and len(release.requests) == 1
+    assert run.saved("outputs")["platform-name"] == INTEL
+    assert len(run.errors) == 1 and "finds no OpenCL platform" in run.errors[0]
+    assert not Path("/opt/my root/runtimes").exists()
+
+
+def test_from_source(machine, act):
+    machine.remove_opencl()
+    assert not (act.clone / "actions/release.txt").exists(), "only a release has digests"
+    run = act.job(use(binary_path=""), BUILD_AND_RUN)
+    assert "Building ocl-setup from source" in run.log and "63 squared is 3969" in run.log
+
+
+def test_a_broken_runtime_fails_with_an_annotation_and_its_text_stays_text(machine, act):
+    faults = {"FAULT": "build", "FAULTY_REAL": str(machine.unwired("intel"))}
+    inputs = faulty_archive_inputs(machine.folder("faulty"))
+    Path("/srv/hostile").write_text(HOSTILE)
+    faults["FAULTY_TEXT"] = "/srv/hostile"
+    run = act.job(
+        use(runtime="intel", **inputs) | {"continue-on-error": True},
+        save("outcome", "steps.opencl.outcome"),
+        save("after-failure", "env"),
+        use(step_id="works", runtime="intel", **inputs) | {"env": {"FAULT": "none"}},
+        save("outputs", "steps.works.outputs"),
+        {"run": 'echo "$X"', "env": {"X": "${{ steps.works.outputs.device-name }}"}},
+        save("env", "env"),
+        env=faults,
+    )
+    assert run.saved("outcome") == "failure" and "OCL_ICD_VENDORS" not in run.saved("after-failure")
+    (error,) = run.errors
+    assert "the kernels do not build" in error and "$(touch /tmp/ran)" in error and "Fix: " in error
+    assert "$(touch /tmp/ran) `x` <b>|*" in run.saved("outputs")["device-name"]
+    assert r"\$(touch /tmp/ran) \`x\` &lt;b&gt;\|\* | CPU |" in run.summary
+    assert "FORGED" not in run.saved("env")
+    assert not Path("/tmp/ran").exists()
+
+
+def test_hostile_inputs_stay_text(machine, act):
+    names = ["runtime", "version", "from", "url", "scope", "only", "require", "binary_path"]
+    steps = [
+        use(step_id=f"step{index}", **{name: HOSTILE}) | {"continue-on-error": True}
+        for index, name in enumerate(names)
+    ]
+    root = "/opt/$(touch ran) `x` ##[error]forged"
+    run = act.job(
+        *steps, use(runtime="none", install_dir=root, only="", cache=""), save("env", "env")
+    )
+    assert len(run.errors) == len(names) and "forged" not in run.errors
+    assert run.saved("env")["OCL_SETUP_ROOT"] == root and "FORGED" not in run.saved("env")
+    assert not Path("/tmp/ran").exists()
+
+
+def test_update_environment_false_gives_only_outputs(machine, act):
+    run = act.job(
+        use(runtime="none", update_environment="False"),
+        "! command -v ocl-setup",
+        save("env", "env"),
+        save("outputs", "steps.opencl.outputs"),
+    )
+    assert "CMAKE_PREFIX_PATH" not in run.saved("env")
+    assert Path(run.saved("outputs")["opencl-include-dir"], "CL/cl.h").is_file()
+
+
+def test_the_cache_is_saved_restored_verified_and_never_fatal(machine, act, server):
+    store = machine.folder("github-cache")
+    inputs = ["path", "key"]
+    restore = (
+        f'set -e; [ ! -e {store}/broken ]; [ ! -d {store}/$KEY_ ] || cp -r {store}/$KEY_ "$PATH_"'
+    )
+    keep = f'set -e; [ ! -e {store}/broken ]; cp -r "$PATH_" {store}/$KEY_'
+    act.stand_in("actions/cache", {"restore": (inputs, restore), "save": (inputs, keep)})
+
+    def job():
+        shutil.rmtree("/var/lib/ocl-setup", ignore_errors=True)
+        server.requests.clear()
+        step = use(runtime="intel@2025", cache="true", **{"from": server.url})
+        run = act.job(step, save("outputs", "steps.opencl.outputs"), "test ! -e .ocl-setup-cache")
+        assert "OpenCL is ready" in run.log
+        return run, run.saved("outputs")
+
+    _, outputs = job()
+    saved = store / outputs["cache-key"]
+    wanted = sorted(files_of("intel", "2025.3.2") + files_of("build-kit"))
+    assert outputs["cache-hit"] == "false" and sorted(os.listdir(saved)) == wanted
+    assert job()[1]["cache-hit"] == "true" and server.requests == []
+
+    (saved / files_of("intel", "2025.3.2")[-1]).write_text("tampered")
+    run, outputs = job()
+    assert outputs["cache-hit"] == "false" and "is damaged" in run.log
+
+    (store / "broken").touch()
+    assert job()[1]["cache-hit"] == "false"

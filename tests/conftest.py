@@ -1,10 +1,15 @@
+import subprocess
+from pathlib import Path
+
 import pytest
 
 pytest.register_assert_rewrite("rig")
 
-from rig import PACKAGES  # noqa: E402
+from rig import BINARY, PACKAGES  # noqa: E402
 from rig.machine import Machine, enter_namespaces  # noqa: E402
 from rig.servers import Server  # noqa: E402
+
+VENDOR = Path("/mnt")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,3 +32,23 @@ def server(machine):
     """Every package in the catalogue, as a flat folder over HTTP."""
     with Server(PACKAGES) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def vendor_drivers(namespaces):
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", VENDOR], check=True)
+    for runtime in ("intel", "pocl"):
+        options = ["--from", PACKAGES, "--root", VENDOR, "--no-check", "--quiet"]
+        subprocess.run([BINARY, "run", runtime, *options, "--", "true"], check=True, env={})
+    drivers = {}
+    for icd in VENDOR.glob("runtimes/*/vendors/ocl-setup-*.icd"):
+        drivers[icd.stem.removeprefix("ocl-setup-")] = Path(icd.read_text().strip())
+        icd.unlink()
+    return drivers
+
+
+@pytest.fixture
+def vendor(vendor_drivers, machine):
+    """The drivers of real runtimes that nothing knows about, and that a test may break."""
+    machine.overlay(VENDOR)
+    return vendor_drivers

@@ -168,8 +168,8 @@ def test_from_source(machine, act):
     assert "Building ocl-setup from source" in run.log and "63 squared is 3969" in run.log
 
 
-def test_a_broken_runtime_fails_with_an_annotation_and_its_text_stays_text(machine, act):
-    faults = {"FAULT": "build", "FAULTY_REAL": str(machine.unwired("intel"))}
+def test_a_broken_runtime_fails_with_an_annotation_and_its_text_stays_text(machine, vendor, act):
+    faults = {"FAULT": "build", "FAULTY_REAL": str(vendor["intel"])}
     inputs = faulty_archive_inputs(machine.folder("faulty"))
     Path("/srv/hostile").write_text(HOSTILE)
     faults["FAULTY_TEXT"] = "/srv/hostile"
@@ -247,3 +247,18 @@ def test_the_cache_is_saved_restored_verified_and_never_fatal(machine, act, serv
 
     (store / "broken").touch()
     assert job()[1]["cache-hit"] == "false"
+
+
+def test_the_doctor_action_reports_in_the_summary_and_repairs(machine, vendor, act):
+    machine.register("intel.icd", f"{vendor['intel']}\r")
+    run = act.job(
+        use("doctor", "first") | {"continue-on-error": True},
+        save("first", "steps.first"),
+        use("doctor", "second", fix="true", **{"for": "clinfo"}),
+        save("second", "steps.second.outputs"),
+        BUILD_AND_RUN,
+    )
+    assert run.saved("first")["outcome"] == "failure" and "icd-bad-bytes" in run.errors[0]
+    assert run.saved("first")["outputs"] == {"ok": "false", "findings": "icd-bad-bytes"}
+    assert "#### error `icd-bad-bytes`: /etc/OpenCL/vendors/intel.icd" in run.summary
+    assert run.saved("second")["ok"] == "true" and "- Fixed `icd-bad-bytes`" in run.summary

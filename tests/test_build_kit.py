@@ -27,8 +27,8 @@ def test_pkg_config_and_a_bare_compiler_find_it_offline(machine, who):
     assert user.with_env().platforms() == [INTEL]
 
 
-def test_none_gives_a_program_that_starts_and_finds_the_machines_own_driver(machine):
-    driver = machine.unwired("intel")
+def test_none_gives_a_program_that_starts_and_finds_the_machines_own_driver(machine, vendor):
+    driver = vendor["intel"]
     machine.remove_opencl()
     user = machine.plain.having(CMAKE_PREFIX_PATH="/mine")
     with Server(make_channel(machine.folder("channel"), files_of("build-kit"))) as channel:

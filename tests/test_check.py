@@ -11,9 +11,9 @@ KERNELS = ["integer", "vector_math", "reduction", "atomics", "fp64"]
 
 
 @pytest.fixture
-def faulty(machine):
+def faulty(machine, vendor):
     """Gives a user for whom the faulty driver has some fault."""
-    real = machine.unwired("intel")
+    real = vendor["intel"]
     return lambda fault, who=machine.root: who.having(FAULT=fault, FAULTY_REAL=real)
 
 

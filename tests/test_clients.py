@@ -77,8 +77,8 @@ def test_every_release_works_with_its_own_loader(machine, runtime, version, orig
 
 
 @pytest.mark.parametrize("who", ["runner", "plain"])
-def test_khronos_loader_of_the_users_own(machine, who):
-    libraries = machine.unwired("intel").parent
+def test_khronos_loader_of_the_users_own(machine, vendor, who):
+    libraries = vendor["intel"].parent
     loader = machine.folder("loader")
     shutil.copy(libraries / "khronos/libOpenCL.so.1", loader)
     user = getattr(machine, who).having(LD_LIBRARY_PATH=f"{loader}:{libraries}")

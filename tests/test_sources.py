@@ -248,7 +248,8 @@ def test_fetch_saves_verified_files_once(machine, server):
     command = ["fetch", "intel@2025", SMALL, "--from", server.url, "--to", "/srv/saved", "--json"]
     files = machine.root.tool(*command).json["files"]
     assert sorted(os.listdir("/srv/saved")) == sorted(
-        {*files_of("intel", "2025.3.2"), *files_of("pocl", "6.0"), *files_of("build-kit")})
+        {*files_of("intel", "2025.3.2"), *files_of("pocl", "6.0"), *files_of("build-kit")}
+    )
     assert all(sha256(f"/srv/saved/{item['file']}") == item["sha256"] for item in files)
     Path("/srv/saved", files[2]["file"]).write_text("damaged")
     server.requests.clear()

@@ -9,12 +9,14 @@ import zipfile
 import pytest
 from rig import CACHE, INTEL, PACKAGES, TOP, files_of, wine
 from rig.archives import url_options
+from rig.doctor import findings, healthy, named
 from rig.machine import Machine
 from rig.servers import Server
 from rig.wine import DRIVE, KEY, host_path, windows_path
 
 SOURCE = ["--from", windows_path(PACKAGES)]
 QUICK = ["install", *SOURCE, "--no-check"]
+MINGW = "x86_64-w64-mingw32-gcc"
 COMPUTES = [f"{INTEL}: ok"]
 LOADER = DRIVE / "windows/system32/OpenCL.dll"
 
@@ -224,7 +226,73 @@ def test_a_program_links_with_the_build_kit_and_computes(user):
     assert result["env"]["CMAKE_PREFIX_PATH"] == result["build_kit"]["root"]
     assert kit["library"].name == "OpenCL.lib" and "INCLUDE" not in result["env"]
     source, program = TOP / "fixtures/project/main.c", DRIVE / "app/linked.exe"
-    user.run(
-        "x86_64-w64-mingw32-gcc", source, "-I", kit["include_dir"], kit["library"], "-o", program
-    )
+    user.run(MINGW, source, "-I", kit["include_dir"], kit["library"], "-o", program)
     assert "3969" in user.run("wine", program).stdout
+
+
+@pytest.fixture
+def driver(user):
+    """Intel's driver, installed by someone else and registered nowhere."""
+    wine.add_khronos_loader()
+    options = ["--root", r"C:\roots\vendor", "--no-check", *SOURCE]
+    user.tool("run", "intel", *options, "--", "cmd", "/c", "exit")
+    (icd,) = DRIVE.glob("roots/vendor/runtimes/*/vendors/*.icd")
+    library = icd.read_text().strip()
+    icd.unlink()
+    return library
+
+
+def fixed_and_undone(user):
+    before = user.registry()
+    user.tool("doctor", "--fix")
+    assert user.client() == COMPUTES
+    user.tool("uninstall", "--all")
+    assert user.registry() == before
+
+
+def test_doctor_on_an_elevated_job_with_only_the_variable(user, driver):
+    named(findings(user)[0], "no-runtime", "OpenCL.dll")
+    user = user.having(OCL_ICD_FILENAMES=driver)
+    assert user.client() == []
+    kind = "windows-elevated-env-ignored"
+    named(findings(user)[0], kind, "OCL_ICD_FILENAMES", "high integrity", KEY, driver)
+    fixed_and_undone(user)
+
+
+def test_doctor_on_wrong_registry_values(user, driver):
+    """Slashes matter only to a driver with imports beside it, so Intel's gets one in front."""
+    real = host_path(driver)
+    source = TOP / "fixtures/windows/forwarding_driver.c"
+    user.run(MINGW, "-shared", source, real, "-o", real.with_name("front.dll"))
+    driver = driver.replace(real.name, "front.dll")
+    for key, name, kind, data, saying in (
+        (KEY.replace("HKLM", "HKCU"), driver, "REG_DWORD", "0", "HKCU"),
+        (KEY, driver, "REG_SZ", "0", "REG_SZ"),
+        (KEY, driver, "REG_DWORD", "1", "not 0"),
+        (KEY, driver.replace("\\", "/"), "REG_DWORD", "0", "forward slashes"),
+    ):
+        user.run("wine", "reg", "add", key, "/v", name, "/t", kind, "/d", data, "/f")
+        assert user.client() == []
+        named(findings(user)[0], "registry-value-wrong", name, saying)
+        if kind == "REG_SZ":
+            fixed_and_undone(user)
+        user.run("wine", "reg", "delete", key, "/f")
+    user.register(r"C:\a.dll", "REG_SZ", "much too long")
+    user.register(driver)
+    assert user.client() == []
+    named(findings(user)[0], "registry-value-wrong", r"C:\a.dll", driver)
+
+
+def test_doctor_on_libraries(user, driver):
+    user.register(driver)
+    healthy(user, "--for", r"C:\app\client.exe")
+    for name in ("tbb12.dll", "MSVCP140.dll"):
+        library = host_path(driver).with_name(name.lower())
+        moved = library.rename(DRIVE / "roots/vendor/runtimes" / name)
+        assert user.client() != COMPUTES
+        named(findings(user)[0], "dependency-missing", name, rf"runtimes\{name}")
+        moved.rename(library)
+    user.register(r"C:\app\crashing.dll")
+    named(findings(user)[0], "icd-crashes", "crashing.dll")
+    LOADER.unlink()
+    named(findings(user)[0], "loader-missing", "OpenCL.dll", "system32")

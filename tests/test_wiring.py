@@ -66,8 +66,8 @@ def test_system_wiring_never_points_into_a_shared_folder(machine):
 
 @pytest.mark.parametrize("who", ["root", "plain"])
 @pytest.mark.parametrize("where", ["system", "folder", "file", "library", "conda"])
-def test_earlier_drivers_stay_visible_unless_only(machine, who, where):
-    user, library, client = getattr(machine, who), machine.unwired("intel"), "c++"
+def test_earlier_drivers_stay_visible_unless_only(machine, vendor, who, where):
+    user, library, client = getattr(machine, who), vendor["intel"], "c++"
     folder = "/srv/vendors"
     if where == "system":
         folder = "/etc/OpenCL/vendors"
@@ -107,8 +107,8 @@ def test_beside_the_distributions_pocl(machine, version):
     assert machine.plain.with_env().computes() == [POCL, POCL]
 
 
-def test_no_driver_appears_twice(machine):
-    library = machine.unwired("intel")
+def test_no_driver_appears_twice(machine, vendor):
+    library = vendor["intel"]
     for name in ("a.icd", "b.icd"):
         machine.register(name, library)
     machine.root.tool("install", "pocl@6", *QUICK)
@@ -117,8 +117,8 @@ def test_no_driver_appears_twice(machine):
     assert user.platforms() == [INTEL, POCL] and "PoCL 7.1" in user.run("clinfo").stdout
 
 
-def test_only_also_clears_khronos_list(machine):
-    library = machine.unwired("intel")
+def test_only_also_clears_khronos_list(machine, vendor):
+    library = vendor["intel"]
     machine.remove_loader()
     user = machine.plain.having(OCL_ICD_FILENAMES=library)
     user.tool("install", "intel", *QUICK)
@@ -127,17 +127,17 @@ def test_only_also_clears_khronos_list(machine):
     assert user.with_env().platforms() == [INTEL]
 
 
-def test_env_refreshes_the_merged_folder(machine):
+def test_env_refreshes_the_merged_folder(machine, vendor):
     machine.plain.tool("install", "pocl", *QUICK)
     user = machine.plain.with_env()
-    machine.register("late.icd", machine.unwired("intel"))
+    machine.register("late.icd", vendor["intel"])
     assert user.platforms() == [POCL]
     assert user.with_env().platforms() == [INTEL, POCL]
 
 
-def test_env_merges_for_a_user_who_cannot_write_the_root(machine):
+def test_env_merges_for_a_user_who_cannot_write_the_root(machine, vendor):
     machine.root.tool("install", "pocl", *QUICK)
-    machine.register("mine.icd", machine.unwired("intel"), "/srv/mine")
+    machine.register("mine.icd", vendor["intel"], "/srv/mine")
     user = machine.plain.having(OCL_ICD_VENDORS="/srv/mine").with_env()
     assert user.platforms() == user.with_env().platforms() == [INTEL, POCL]
     assert user.tool("list", "--json").json["runtimes"][0]["scope"] == "system"

@@ -142,18 +142,18 @@ static void test_scope(void)
 static void test_elf(const char *path)
 {
     struct buf file = {0}, front = {0};
-    struct elf_library real = {0}, read = {0};
+    struct binary real = {0}, read = {0};
     EXPECT(fs_read(path, &file, &(struct err){0}));
     EXPECT(elf_read((unsigned char *)file.data, file.size, &real));
     EXPECT(str_listed(&real.needed, "libc.so.6"));
 
     real.soname = "libx.so.1";
-    real.versions = str_split("X_1.0 X_2.0", " ");
+    real.offers = str_split("X_1.0 X_2.0", " ");
     struct list dependencies = str_split("/a/b.so", " ");
     elf_write_front(&real, "/a/libx.so.1", &dependencies, true, &front);
     EXPECT(elf_read((unsigned char *)front.data, front.size, &read));
     EXPECT_TEXT(read.soname, "libx.so.1");
-    EXPECT_TEXT(str_join(&read.versions, " "), "X_1.0 X_2.0");
+    EXPECT_TEXT(str_join(&read.offers, " "), "X_1.0 X_2.0");
     EXPECT_TEXT(str_join(&read.needed, " "), "/a/b.so");
 
     /* Cut off or scribbled on, it is never read past its end; the sanitizer would say so. */

@@ -6,6 +6,10 @@ inputs:
     description: Runtimes of ocl-setup's that must pass. By default any one device must.
   require:
     description: What the device must have, such as fp64, images or opencl>=3.0.
+  for:
+    description: A program whose loader and libraries to look through. It is not run.
+  python:
+    description: A Python interpreter to look through instead.
   install-dir:
     description: Where runtimes live. By default, where the main action put them.
   binary-path:

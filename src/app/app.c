@@ -1,9 +1,7 @@
 #include "app/app.h"
 
-#include "base/text.h"
-#include "ci/shell.h"
 #include "os/fs.h"
-#include "os/proc.h"
+
 #include "os/sys.h"
 
 #include <string.h>
@@ -129,16 +127,4 @@ bool app_wired_root(const struct app *app, const char **root, struct wiring *wir
             break;
     }
     return true;
-}
-
-const char *app_eval_command(const char *root)
-{
-    const char *found = proc_find("ocl-setup");
-    bool on_path = found && str_equal(fs_resolve(found), sys_self());
-    if (str_equal(shell_default(), "pwsh"))
-        return str_format("& %s env --shell pwsh --root %s | Invoke-Expression",
-                          on_path ? "ocl-setup" : text_pwsh_word(sys_native_path(sys_self())),
-                          text_pwsh_word(sys_native_path(root)));
-    return str_format("eval \"$(%s env --root %s)\"",
-                      on_path ? "ocl-setup" : text_shell_word(sys_self()), text_shell_word(root));
 }

@@ -13,10 +13,10 @@ struct options {
     struct list runtimes; /* as typed: RUNTIME[@VERSION] */
     struct list command;  /* after `--` */
     struct list from, urls, digests, require;
-    const char *root, *catalog, *cache, *to, *target, *shell;
+    const char *root, *catalog, *cache, *program, *python, *to, *target, *shell;
     enum scope scope;
     double timeout;
-    bool build_kit, no_export, keep_preinstalled;
+    bool fix, markdown, build_kit, no_export, keep_preinstalled;
     bool only, verify, all, available, json, dry_run, no_check, offline, quiet, verbose;
 };
 
@@ -54,8 +54,5 @@ struct list app_roots(const struct app *app);
 
 /* The first root that has a driver wired, else an add-on; or NULL. */
 bool app_wired_root(const struct app *app, const char **root, struct wiring *wiring, struct err *e);
-
-/* The command that gives a shell a root's variables. */
-const char *app_eval_command(const char *root);
 
 #endif

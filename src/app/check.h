@@ -3,32 +3,36 @@
 #define APP_CHECK_H
 
 #include "app/app.h"
-#include "probe/probe.h"
+#include "doctor/finding.h"
 
 /* A runtime that must pass. */
 struct expectation {
-    const char *name;
-    const char *tree, *library;
+    const char *folder; /* of its driver */
 };
 
 struct verdict {
     const struct device *device;
     struct err failure; /* ERR_NONE if the device passed */
-    bool tests_failed;  /* as opposed to --require */
 };
 
 struct check {
     struct listing listing;
     struct list verdicts;        /* struct verdict */
     const struct device *chosen; /* the first that passed, of the first runtime asked for */
+    const struct exam *exam;     /* NULL unless there was a diagnosis */
+    struct list findings;        /* struct finding */
 };
 
 struct expectation *check_expect(const struct receipt *receipt);
 
 /* Runs in our environment as changed by `env`. With no expectations any one device must pass.
- * Other failures are warnings. */
+ * Other failures are warnings. A failure is diagnosed, and its error is the top finding. */
 bool check_run(const struct app *app, const struct list *env, const struct list *expectations,
                struct check *out, struct err *e);
+
+/* The same with no expectations, and a thorough diagnosis whatever the result. */
+bool check_diagnose(const struct app *app, const struct list *env, struct check *out,
+                    struct err *e);
 
 bool app_check(struct app *app, struct check *out, struct err *e);
 

@@ -149,7 +149,7 @@ static bool search_pin_file(struct search *search, struct release *release, stru
     if (!json_parse_versioned(text, PIN_FORMAT, &json, e) ||
         !release_parse(json_get(json, "release"), release->runtime, release, e))
         return err_wrap(e, "cannot use %s", file);
-    if (!str_equal(release_id(release), id))
+    if (!str_equal(release_id(release), id) || release->origin >= ORIGIN_ARCHIVE)
         return err_set(e, ERR_INTEGRITY, "%s describes another version", file);
     release->untested = true;
     return take_offer(search, release, e);

@@ -3,6 +3,7 @@
 #include "app/rewire.h"
 #include "base/path.h"
 #include "os/fs.h"
+#include "wire/repairs.h"
 
 bool app_env(struct app *app, struct list *variables, struct err *e)
 {
@@ -10,8 +11,14 @@ bool app_env(struct app *app, struct list *variables, struct err *e)
     struct wirings now;
     if (!app_wired_root(app, &store.root, &now.root, e))
         return false;
+    struct list roots = app_roots(app);
+    LIST_EACH (const char, root, &roots) {
+        struct list repairs = repairs_variables(root);
+        list_extend(variables, &repairs);
+    }
     if (!store.root) {
-        say_warning(app->events, "no runtime is wired; run `ocl-setup install` first");
+        if (!variables->count)
+            say_warning(app->events, "no runtime is wired; run `ocl-setup install` first");
         return true;
     }
     store.actor = app_actor(app, store.root);
@@ -29,6 +36,6 @@ bool app_env(struct app *app, struct list *variables, struct err *e)
         store = (struct store){.root = path_join(own, "borrowed")};
         ok = rewire(app, &store, false, &now, &now, &fresh, e);
     }
-    *variables = fresh.variables;
+    list_extend(variables, &fresh.variables);
     return ok;
 }

@@ -76,10 +76,11 @@ static bool default_request(const struct app *app, struct request *out, struct e
     struct wiring wiring = {0};
     if (!app_wired_root(app, &root, &wiring, e))
         return false;
-    const struct wired *driver =
-        wiring.drivers.count ? wiring.drivers.items[wiring.drivers.count - 1] : NULL;
-    if (driver && !app->options->urls.count)
-        *out = (struct request){catalog_runtime(&app->catalog, driver->runtime), driver->version};
+    LIST_EACH (const struct wired, driver, &wiring.drivers) {
+        const struct runtime *runtime = catalog_runtime(&app->catalog, driver->runtime);
+        if (runtime && !app->options->urls.count)
+            *out = (struct request){runtime, driver->version};
+    }
     return true;
 }
 

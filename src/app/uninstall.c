@@ -6,6 +6,7 @@
 #include "os/fs.h"
 #include "os/sys.h"
 #include "wire/holders.h"
+#include "wire/repairs.h"
 #include "wire/variables.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ static bool is_named(const struct app *app, const char *id)
 struct removal {
     struct wirings before, after;
     struct list ids, kept;
-    bool system, any;
+    bool system, repairs, any;
 };
 
 /* Drops the named entries, of one root or of any, or only this job's hold on one that is shared.
@@ -90,7 +91,8 @@ static bool plan_removal(const struct app *app, const char *root, bool lock, str
         if (readable || is_runtime_tree(receipt_usual_tree(root, id)))
             list_add(&out->ids, id);
     }
-    out->any |= out->ids.count > 0;
+    out->repairs = app->options->all && !out->kept.count && repairs_exist(root);
+    out->any |= out->ids.count || out->repairs;
     return true;
 }
 
@@ -117,7 +119,12 @@ static bool uninstall_from(struct app *app, const char *root, struct uninstall *
     if (!plan_removal(app, root, true, &removal, e) ||
         !rewire(app, &store, removal.system, &removal.before, &removal.after, &rewired, e))
         return false;
+    struct repairer repairer = {store, .dry_run = !apply};
+    repairer.may_sudo = removal.repairs && app_privilege(app) == PRIVILEGE_SUDO;
+    if (removal.repairs && !repairs_undo(&repairer, e))
+        return false;
     list_extend(&out->changes, &rewired.changes);
+    list_extend(&out->restored, &repairer.changes);
     list_extend(&out->removed, &removal.ids);
     LIST_EACH (const char, id, &removal.ids)
         if (apply && !store_remove(&store, id, e))

@@ -5,9 +5,10 @@
 #include "app/app.h"
 
 struct uninstall {
-    struct list removed; /* ids */
-    struct list kept;    /* ids that another job, or the machine, still uses */
-    struct list changes; /* struct change */
+    struct list removed;  /* ids */
+    struct list kept;     /* ids that another job, or the machine, still uses */
+    struct list changes;  /* struct change */
+    struct list restored; /* struct change: repairs that were undone */
     struct list ci_commands;
 };
 

@@ -80,7 +80,7 @@ static void put_header(struct buf *out, unsigned machine)
     put(out, SEGMENTS, 8);
 }
 
-void elf_write_front(const struct elf_library *real, const char *real_path,
+void elf_write_front(const struct binary *real, const char *real_path,
                      const struct list *dependencies, bool as_real, struct buf *out)
 {
     struct buf strings = {0}, versions = {0}, tags = {0};
@@ -93,7 +93,7 @@ void elf_write_front(const struct elf_library *real, const char *real_path,
     if (as_real && real->soname) {
         struct list names = {0};
         list_add(&names, real->soname);
-        list_extend(&names, &real->versions);
+        list_extend(&names, &real->offers);
         put_versions(&names, &strings, &versions);
         put_tag(&tags, TAG_SONAME, add_string(&strings, real->soname));
         put_tag(&tags, TAG_VERSYM, VERSYM_AT);

@@ -1,35 +1,10 @@
-#include "base/elf.h"
+#include "base/binary.h"
 #include "base/elf_format.h"
 
-#include <stdint.h>
 #include <string.h>
 
-enum { ITEM_LIMIT = 4096, NAME_LIMIT = 4096 };
-
-struct image {
-    const unsigned char *data;
-    size_t size;
-};
-
-/* Anything outside the file reads as 0. */
-static uint64_t number(const struct image *image, uint64_t at, unsigned width)
-{
-    uint64_t value = 0;
-    if (at > image->size || image->size - at < width)
-        return 0;
-    while (width--)
-        value = value << 8 | image->data[at + width];
-    return value;
-}
-
-static const char *text_at(const struct image *image, uint64_t at)
-{
-    if (at >= image->size)
-        return "";
-    const char *start = (const char *)image->data + at;
-    size_t room = image->size - at < NAME_LIMIT ? image->size - at : NAME_LIMIT;
-    return memchr(start, 0, room) ? str_copy(start) : "";
-}
+enum { ITEM_LIMIT = 4096 };
+#define number image_number
 
 /* The file offset of the dynamic segment, or of an address in a loaded one; 0 if there is none. */
 static uint64_t find_offset(const struct image *image, unsigned type, uint64_t address)
@@ -51,28 +26,70 @@ static uint64_t tag_value(const struct image *image, uint64_t at, uint64_t wante
     return 0;
 }
 
-bool elf_read(const unsigned char *data, size_t size, struct elf_library *out)
+static void read_names(struct image *image, uint64_t at, uint64_t strings, struct binary *out)
 {
-    const struct image image = {data, size};
-    if (size < HEADER_SIZE || memcmp(data, ELF_MAGIC, strlen(ELF_MAGIC)) != 0)
+    for (int i = 0; i < ITEM_LIMIT && number(image, at, 8) != TAG_END; i++, at += TAG_SIZE) {
+        uint64_t tag = number(image, at, 8), text = strings + number(image, at + 8, 8);
+        if (tag == TAG_NEEDED)
+            list_add(&out->needed, image_text(image, text));
+        const char **field = tag == TAG_SONAME    ? &out->soname
+                             : tag == TAG_RPATH   ? &out->rpath
+                             : tag == TAG_RUNPATH ? &out->runpath
+                             : tag == TAG_FILTER  ? &out->filter
+                                                  : NULL;
+        if (field)
+            *field = image_text(image, text);
+    }
+}
+
+static void read_versions(struct image *image, uint64_t tags, uint64_t strings, struct binary *out)
+{
+    uint64_t at = find_offset(image, SEGMENT_LOAD, tag_value(image, tags, TAG_VERDEF));
+    uint64_t count = tag_value(image, tags, TAG_VERDEF_COUNT);
+    for (uint64_t i = 0; i < count && i < ITEM_LIMIT; i++, at += number(image, at + 16, 4)) {
+        uint64_t name = number(image, at + number(image, at + 12, 4), 4);
+        if (!(number(image, at + 2, 2) & VERDEF_BASE))
+            list_add(&out->offers, image_text(image, strings + name));
+    }
+    at = find_offset(image, SEGMENT_LOAD, tag_value(image, tags, TAG_VERNEED));
+    count = tag_value(image, tags, TAG_VERNEED_COUNT);
+    for (uint64_t seen = 0; count-- && seen++ < ITEM_LIMIT; at += number(image, at + 12, 4)) {
+        const char *library = image_text(image, strings + number(image, at + 4, 4));
+        uint64_t item = at + number(image, at + 8, 4), items = number(image, at + 2, 2);
+        for (; items-- && seen++ < ITEM_LIMIT; item += number(image, item + 12, 4))
+            if (!(number(image, item + 4, 2) & VERNEED_WEAK))
+                binary_require(out, library,
+                               image_text(image, strings + number(image, item + 8, 4)));
+    }
+}
+
+static const char *architecture(const struct image *image)
+{
+    unsigned machine = (unsigned)number(image, 18, 2);
+    const char *name = machine == 62 || machine == 3     ? "x86"
+                       : machine == 183 || machine == 40 ? "arm"
+                                                         : NULL;
+    if (!name || image->data[5] != 1)
+        return str_format("Linux ELF machine %u", machine);
+    if (image->data[4] != 2 || machine == 3 || machine == 40)
+        return str_format("Linux 32-bit %s", name);
+    return machine == 62 ? "Linux x86-64" : "Linux arm64";
+}
+
+bool elf_read(const unsigned char *data, size_t size, struct binary *out)
+{
+    struct image image = image_of(data, size);
+    if (size < HEADER_SIZE || memcmp(data, ELF_MAGIC, 4) != 0)
         return false;
-    *out = (struct elf_library){.machine = (unsigned)number(&image, 18, 2)};
+    *out = (struct binary){.architecture = architecture(&image)};
+    if (memcmp(data, ELF_MAGIC, strlen(ELF_MAGIC)) != 0)
+        return true;
+    out->machine = (unsigned)number(&image, 18, 2);
     uint64_t tags = find_offset(&image, SEGMENT_DYNAMIC, 0);
     if (!tags)
         return true;
     uint64_t strings = find_offset(&image, SEGMENT_LOAD, tag_value(&image, tags, TAG_STRINGS));
-    for (uint64_t i = 0, at = tags; i < ITEM_LIMIT && number(&image, at, 8); i++, at += TAG_SIZE) {
-        if (number(&image, at, 8) == TAG_NEEDED)
-            list_add(&out->needed, text_at(&image, strings + number(&image, at + 8, 8)));
-        if (number(&image, at, 8) == TAG_SONAME)
-            out->soname = text_at(&image, strings + number(&image, at + 8, 8));
-    }
-    uint64_t at = find_offset(&image, SEGMENT_LOAD, tag_value(&image, tags, TAG_VERDEF));
-    uint64_t count = tag_value(&image, tags, TAG_VERDEF_COUNT);
-    for (uint64_t i = 0; i < count && i < ITEM_LIMIT; i++, at += number(&image, at + 16, 4)) {
-        uint64_t name = number(&image, at + number(&image, at + 12, 4), 4);
-        if (!(number(&image, at + 2, 2) & VERDEF_BASE))
-            list_add(&out->versions, text_at(&image, strings + name));
-    }
+    read_names(&image, tags, strings, out);
+    read_versions(&image, tags, strings, out);
     return true;
 }

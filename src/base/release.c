@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const char *const ORIGINS[] = {"wheel", "conda", "apt", "archive"};
+static const char *const ORIGINS[] = {"wheel", "conda", "apt", "archive", "found"};
 
 static const char *const DERIVED_KINDS[] = {"patch", "front", "text", "import_library"};
 
@@ -111,6 +111,10 @@ bool release_parse(const cJSON *json, const char *runtime, struct release *out, 
         return bad_field(e, "name");
     if (!origin_parse(json_text(json, "origin"), &out->origin))
         return bad_field(e, "origin");
+    if (out->origin == ORIGIN_FOUND) {
+        out->found = json_text(json, "found");
+        out->search_folders = json_texts(json_get(json, "search_folders"));
+    }
     if (!get_checked(json, "version", path_is_plain_name, &out->version, e) ||
         !get_checked(json, "target", path_is_plain_name, &out->target, e) ||
         !get_checked(json, "library", path_is_confined, &out->library, e))
@@ -127,7 +131,7 @@ bool release_parse(const cJSON *json, const char *runtime, struct release *out, 
             return false;
         list_add(&out->derived, derived);
     }
-    return out->packages.count || bad_field(e, "packages");
+    return out->packages.count || out->found || bad_field(e, "packages");
 }
 
 static void put_digest(cJSON *json, uint64_t size, const char *sha256)
@@ -164,6 +168,10 @@ cJSON *release_to_json(const struct release *release)
     json_put(json, "target", release->target);
     json_put(json, "origin", origin_name(release->origin));
     cJSON_AddBoolToObject(json, "untested", release->untested);
+    if (release->found) {
+        json_put(json, "found", release->found);
+        json_put_texts(json, "search_folders", &release->search_folders);
+    }
     if (release->addon)
         cJSON_AddTrueToObject(json, "addon");
     if (release->packages_target)

@@ -8,7 +8,7 @@
 /* Where a tree keeps the ICD loader that it can supply, and nothing else. */
 #define LOADER_FOLDER "loader"
 
-enum origin { ORIGIN_WHEEL, ORIGIN_CONDA, ORIGIN_APT, ORIGIN_ARCHIVE };
+enum origin { ORIGIN_WHEEL, ORIGIN_CONDA, ORIGIN_APT, ORIGIN_ARCHIVE, ORIGIN_FOUND };
 
 /* Which entries of an archive to keep, and where. */
 struct member {
@@ -42,6 +42,8 @@ struct release {
     bool addon;                  /* it is no driver */
     const char *packages_target; /* set if its packages are published for another target */
     const char *library; /* the driver, or an add-on's library, as a pattern within the tree */
+    const char *found;   /* ORIGIN_FOUND: the driver itself, which someone else installed */
+    struct list search_folders; /* Windows: where its libraries are, if not beside it */
     const char *licence_path;
     const cJSON *host;    /* library name -> symbol versions that the machine must have */
     struct list packages; /* struct package */

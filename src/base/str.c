@@ -212,3 +212,15 @@ bool version_extends(const char *version, const char *prefix)
 {
     return str_starts(version, prefix) && strchr(".", version[strlen(prefix)]);
 }
+
+const char *bytes_find(const void *data, size_t size, const char *bytes, size_t length)
+{
+    for (const char *at = data; size >= length && size; at++, size--) {
+        const char *next = memchr(at, *bytes, size - length + 1);
+        if (!next || memcmp(next, bytes, length) == 0)
+            return next;
+        size -= (size_t)(next - at);
+        at = next;
+    }
+    return NULL;
+}

@@ -18,6 +18,9 @@ bool str_equal(const char *a, const char *b);
 bool str_starts(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);
 
+/* The first place in `data` that holds `bytes`, or NULL. */
+const char *bytes_find(const void *data, size_t size, const char *bytes, size_t length);
+
 /* `*` matches within one folder name, `**` across folders. */
 bool str_glob(const char *pattern, const char *text);
 bool str_glob_any(const struct list *patterns, const char *text);

@@ -35,7 +35,7 @@ static bool recipe_parse(const cJSON *json, struct recipe *out, struct err *e)
     out->targets = json_texts(json_get(json, "targets"));
     out->reuse = json_texts(json_get(json, "reuse"));
     if (!origin_parse(json_text(json, "origin"), &out->lookup.origin) ||
-        out->lookup.origin == ORIGIN_ARCHIVE)
+        out->lookup.origin >= ORIGIN_ARCHIVE)
         return err_set(e, ERR_USAGE, "an \"untested\" recipe has no valid \"origin\"");
     return members_parse(json_get(json, "rules"), &out->rules, e);
 }
@@ -56,7 +56,9 @@ static bool runtime_parse(const cJSON *json, bool addon, struct runtime *out, st
         return err_set(e, ERR_USAGE, "a runtime lacks its \"name\", \"title\" or \"licence\"");
     JSON_EACH (item, json_get(json, "releases")) {
         struct release *release = MEM_NEW(struct release);
-        if (!release_parse(item, out->name, release, e))
+        if (!release_parse(item, out->name, release, e) ||
+            (release->origin >= ORIGIN_ARCHIVE &&
+             !err_set(e, ERR_USAGE, "no index has its \"origin\"")))
             return err_wrap(e, "%s, release %zu", out->name, out->releases.count + 1);
         release->addon = addon;
         insert_newest_first(&out->releases, release);

@@ -6,24 +6,29 @@
 
 #include <string.h>
 
-/* On Windows, the folder that `value` appends to PATH. Shells get just that: Git Bash has its own
+/* On Windows, the folders that `value` appends to PATH. Shells get just those: Git Bash has its own
  * spelling of PATH, and PowerShell may not read the rest of it back as UTF-8. */
 static const char *added_to_path(const char *name, const char *value)
 {
-    const char *last = strrchr(value, ';');
-    return last && str_equal(name, "PATH") && sys_is("windows") ? last + 1 : NULL;
+    const char *now = sys_env("PATH");
+    if (!sys_is("windows") || !str_equal(name, "PATH") || !now || !str_starts(value, now))
+        return NULL;
+    return value + strlen(now);
 }
 
 static const char *for_sh(const char *name, const char *value)
 {
     const char *added = added_to_path(name, value);
-    if (added) {
-        added = str_replace(added, "\\", "/");
-        if (str_glob("*:/**", added))
-            added = str_format("/%.1s%s", str_lower(added), added + 2);
-        return str_format("export PATH=\"$PATH\":%s\n", text_shell_word(added));
-    }
-    return str_format("export %s=%s\n", name, text_shell_word(value));
+    if (!added)
+        return str_format("export %s=%s\n", name, text_shell_word(value));
+    struct list folders = str_split(str_replace(added, "\\", "/"), ";");
+    const char *line = "export PATH=\"$PATH\"";
+    LIST_EACH (const char, folder, &folders)
+        line = str_format("%s:%s", line,
+                          text_shell_word(str_glob("*:/**", folder)
+                                              ? str_format("/%.1s%s", str_lower(folder), folder + 2)
+                                              : folder));
+    return str_format("%s\n", line);
 }
 
 static const char *for_fish(const char *name, const char *value)
@@ -36,7 +41,7 @@ static const char *for_pwsh(const char *name, const char *value)
 {
     const char *added = added_to_path(name, value);
     if (added)
-        return str_format("$env:PATH += %s\n", text_pwsh_word(str_format(";%s", added)));
+        return str_format("$env:PATH += %s\n", text_pwsh_word(added));
     return str_format("$env:%s = %s\n", name, text_pwsh_word(value));
 }
 
@@ -45,7 +50,7 @@ static const char *for_cmd(const char *name, const char *value)
     if (!added_to_path(name, value) && strpbrk(value, "\"\r\n"))
         return NULL;
     const char *added = added_to_path(name, value);
-    return str_format("set \"%s=%s%s\"\n", name, added ? "%PATH%;" : "",
+    return str_format("set \"%s=%s%s\"\n", name, added ? "%PATH%" : "",
                       str_replace(added ? added : value, "%", "%%"));
 }
 
@@ -67,11 +72,6 @@ bool shell_format(format_line *format, const struct list *variables, const char 
     }
     *text = str_join(&lines, "");
     return true;
-}
-
-const char *shell_default(void)
-{
-    return sys_is("windows") && !sys_env("MSYSTEM") ? "pwsh" : "sh";
 }
 
 bool shell_script(const char *shell, const struct list *variables, const char **text, struct err *e)

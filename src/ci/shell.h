@@ -6,8 +6,6 @@
 
 #define SHELL_NAMES "sh fish pwsh cmd dotenv"
 
-/* "sh", or "pwsh" on Windows outside Git Bash. */
-const char *shell_default(void);
 bool shell_script(const char *shell, const struct list *variables, const char **text,
                   struct err *e);
 

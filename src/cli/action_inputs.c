@@ -28,7 +28,10 @@ static const struct input {
     {"install", "check", "--no-check", INPUT_IF_FALSE},
     {"install", "build-kit", "--build-kit", INPUT_UNLESS_FALSE},
     {"install", "update-environment", "--no-export", INPUT_IF_FALSE},
-    {"install check cleanup", "install-dir", "--root", INPUT_TEXT},
+    {"check doctor", "for", "--for", INPUT_TEXT},
+    {"check doctor", "python", "--python", INPUT_TEXT},
+    {"doctor", "fix", "--fix", INPUT_IF_TRUE},
+    {"install check doctor cleanup", "install-dir", "--root", INPUT_TEXT},
 };
 
 static const char *text_of(const cJSON *inputs, const char *name)

@@ -138,6 +138,10 @@ static bool check_whole(const struct command *command, struct options *options, 
         return err_set(e, ERR_USAGE, "usage: ocl-setup %s %s", command->name, command->operands);
     if (options->no_check && options->require.count)
         return err_set(e, ERR_USAGE, "--require is part of the check, which --no-check skips");
+    if (options->program && options->python)
+        return err_set(e, ERR_USAGE, "give --for or --python, not both");
+    if (options->json && options->markdown)
+        return err_set(e, ERR_USAGE, "give --json or --markdown, not both");
     if (!options->root)
         options->root = sys_env("OCL_SETUP_ROOT");
     if (!options->from.count)

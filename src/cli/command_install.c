@@ -108,7 +108,7 @@ static void show_summary(const struct options *options, const struct console *co
         console_field("Next", "run your program; this shell has the variables already");
     else
         console_field("Next", "run your program. In a conda environment, first: %s",
-                      app_eval_command(result->store.root));
+                      host_eval_command(result->store.root));
 }
 
 int command_install(struct app *app, struct console *console)
@@ -121,6 +121,6 @@ int command_install(struct app *app, struct console *console)
     if (ok && !console->json && (!console->quiet || app->options->dry_run))
         show_summary(app->options, console, &result);
     if (ok && !console->json && result.needs_env && !app->options->dry_run)
-        console_line(STYLE_PLAIN, "", app_eval_command(result.store.root));
+        console_line(STYLE_PLAIN, "", host_eval_command(result.store.root));
     return console_finish(console, install_json(&result, ok), ok ? NULL : &e);
 }

@@ -130,8 +130,9 @@ int console_finish(struct console *console, cJSON *json, const struct err *failu
     if (!json)
         json = console_json(!failure);
     if (failure) {
-        write_message(console, STYLE_BAD, "error: ", failure->message);
-        if (failure->fix)
+        if (!console->error_shown)
+            write_message(console, STYLE_BAD, "error: ", failure->message);
+        if (failure->fix && !console->error_shown)
             write_message(console, STYLE_BOLD, "fix: ", failure->fix);
         annotate("error", failure->message, failure->fix);
         cJSON *error = cJSON_AddObjectToObject(json, "error");

@@ -10,7 +10,8 @@ struct console {
     struct events events;
     bool json, quiet, verbose;
 
-    unsigned width; /* of stderr's terminal; 0 in a log */
+    unsigned width;   /* of stderr's terminal; 0 in a log */
+    bool error_shown; /* the result has told of the failure already */
     bool bar_shown;
     double last_progress;
 };

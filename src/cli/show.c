@@ -6,16 +6,15 @@
 
 #include <string.h>
 
-static void device_json(cJSON *json, const struct verdict *verdict)
+void show_device_json(cJSON *json, const struct device *device, const char *problem)
 {
-    const struct device *device = verdict->device;
     json_put(json, "platform", device->platform->name);
     json_put(json, "name", device->name);
     json_put(json, "type", device->type);
     json_put(json, "driver_version", device->driver_version);
     json_put(json, "library", device->platform->library);
-    cJSON_AddBoolToObject(json, "ok", !verdict->failure.kind);
-    json_put(json, "problem", verdict->failure.message);
+    cJSON_AddBoolToObject(json, "ok", !problem);
+    json_put(json, "problem", problem);
     json_put(json, "version", device->version);
     json_put_texts(json, "features", &device->features);
     cJSON *tests = cJSON_AddArrayToObject(json, "tests");
@@ -34,14 +33,25 @@ void show_check_json(cJSON *json, const struct check *check)
     json_put(json, "loader_name", check->listing.loader_name);
     cJSON *devices = cJSON_AddArrayToObject(json, "devices");
     LIST_EACH (const struct verdict, verdict, &check->verdicts)
-        device_json(json_append_object(devices), verdict);
+        show_device_json(json_append_object(devices), verdict->device, verdict->failure.message);
+    cJSON *findings = cJSON_AddArrayToObject(json, "findings");
+    LIST_EACH (const struct finding, finding, &check->findings) {
+        cJSON *item = json_append_object(findings);
+        json_put(item, "id", finding->id);
+        json_put(item, "severity", severity_name(finding->severity));
+        json_put(item, "subject", finding->subject);
+        json_put(item, "cause", finding->cause);
+        json_put(item, "fix", finding->fix);
+        cJSON_AddBoolToObject(item, "fixable", finding->remedy.kind != REMEDY_NONE);
+    }
 }
 
 static void show_tests(const struct device *device)
 {
     struct list passed = {0}, failed = {0};
-    bool cxx = false;
+    bool c = false, cxx = false;
     LIST_EACH (const struct test, test, &device->tests) {
+        c |= !test->cxx;
         cxx |= test->cxx;
         if (test->outcome.fault)
             str_list_once(&failed, test->name);
@@ -50,7 +60,10 @@ static void show_tests(const struct device *device)
         if (!str_listed(&failed, test->name))
             str_list_once(&passed, test->name);
     if (passed.count)
-        console_field("", "passed %s (%s)", str_join(&passed, ", "), cxx ? "as C and C++" : "as C");
+        console_field("", "passed %s (%s)", str_join(&passed, ", "),
+                      c && cxx ? "as C and C++"
+                      : cxx    ? "as C++"
+                               : "as C");
     if (failed.count)
         console_field("", "FAILED %s", str_join(&failed, ", "));
 }

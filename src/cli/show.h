@@ -5,6 +5,8 @@
 #include "app/check.h"
 #include "cli/console.h"
 
+/* `problem` is NULL if it passed. */
+void show_device_json(cJSON *json, const struct device *device, const char *problem);
 void show_check_json(cJSON *json, const struct check *check);
 void show_devices(const struct console *console, const struct check *check);
 const char *show_loader(const struct listing *listing);

@@ -25,6 +25,13 @@ const struct option_spec OPTIONS[] = {
     {"--no-export", NULL, "Give later CI steps no variables", OPTION_SWITCH, FIELD(no_export)},
     {"--require", "LIST", "fp64, fp16, spirv, images, svm, usm, opencl>=X.Y, extensions",
      OPTION_REQUIRE, 0},
+    {"--for", "PROGRAM", "Look through this program's loader and libraries; it is not run",
+     OPTION_TEXT, FIELD(program)},
+    {"--python", "EXE", "Look through this interpreter's", OPTION_TEXT, FIELD(python)},
+    {"--fix", NULL, "Make the safe repairs; `uninstall --all` undoes them", OPTION_SWITCH,
+     FIELD(fix)},
+    {"--markdown", NULL, "Print the result as Markdown, for a bug report", OPTION_SWITCH,
+     FIELD(markdown)},
     {"--timeout", "SECONDS", "Deadline for each child of the check (default: 120)", OPTION_SECONDS,
      0},
     {"--no-check", NULL, "Skip the compute check", OPTION_SWITCH, FIELD(no_check)},
@@ -63,11 +70,21 @@ const struct command COMMANDS[] = {
         .name = "check",
         .operands = "[RUNTIME...]",
         .summary = "List the devices and compute on each",
-        .options = "--require --timeout --offline",
+        .options = "--require --for --python --timeout --offline",
         .examples = "ocl-setup check\n"
                     "ocl-setup check intel --require 'fp64,opencl>=3.0' --json",
         .most_runtimes = SIZE_MAX,
         .run = command_check,
+    },
+    {
+        .name = "doctor",
+        .operands = "[--fix]",
+        .summary = "Say why there is no working device",
+        .options = "--for --python --fix --markdown --timeout --offline",
+        .examples = "ocl-setup doctor\n"
+                    "ocl-setup doctor --for ./my-program --markdown\n"
+                    "ocl-setup doctor --python .venv/bin/python --fix",
+        .run = command_doctor,
     },
     {
         .name = "env",

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "host/libraries.h"
 #include "os/fs.h"
-#include "os/registry.h"
+
 #include "os/sys.h"
 
 #include <string.h>
@@ -49,27 +49,14 @@ struct list host_default_vendors(void)
     return folders;
 }
 
-static const char *value_after(const struct list *changes, const char *name)
+bool host_is_opencl_variable(const char *name)
 {
-    const char *value = sys_env(name);
-    LIST_EACH (const char, change, changes)
-        if (str_starts(change, str_format("%s=", name)))
-            value = strchr(change, '=') + 1;
-    return value;
-}
-
-struct list host_registered_drivers(const struct list *changes)
-{
-    struct list libraries = registry_zeros(VENDORS_KEY);
-    if (sys_is("windows")) {
-        struct list named =
-            str_split(sys_is_root() ? NULL : value_after(changes, "OCL_ICD_FILENAMES"), ";");
-        list_extend(&libraries, &named);
-        return libraries;
-    }
-    const char *place = value_after(changes, "OCL_ICD_VENDORS");
-    struct list icds = host_read_vendors(place ? place : host_default_vendors().items[0]);
-    LIST_EACH (const struct icd, icd, &icds)
-        list_add(&libraries, icd->library);
-    return libraries;
+    struct list patterns =
+        str_split("OCL_ICD_* OPENCL_* CL_CONFIG_* POCL_* OCLGRIND_* RUSTICL_* PYOPENCL_* "
+                  "ONEAPI_DEVICE_SELECTOR "
+                  "SYCL_* UR_* ZE_* ZEL_* DPCPP_CPU_* LD_LIBRARY_PATH LD_PRELOAD",
+                  " ");
+    struct list secrets = str_split("*TOKEN* *SECRET* *PASS* *KEY* *AUTH* *CREDENTIAL*", " ");
+    return path_is_plain_name(name) && !strpbrk(name, ".+-~") && str_glob_any(&patterns, name) &&
+           !str_glob_any(&secrets, name);
 }

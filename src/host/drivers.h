@@ -19,7 +19,7 @@ struct list host_read_vendors(const char *place);
 /* The folders that loaders read with that variable unset: the system's, and conda's own. */
 struct list host_default_vendors(void);
 
-/* The libraries that a loader would try, after some changes to the environment. */
-struct list host_registered_drivers(const struct list *changes);
+/* Whether a variable steers loaders or runtimes, and is safe to show. */
+bool host_is_opencl_variable(const char *name);
 
 #endif

@@ -1,8 +1,10 @@
 #include "host/job.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "os/actor.h"
 #include "os/fs.h"
+#include "os/proc.h"
 #include "os/sys.h"
 
 static bool in_ci(void)
@@ -35,4 +37,22 @@ struct list host_job_roots(void)
     if (own)
         str_list_once(&roots, fs_resolve(own));
     return roots;
+}
+
+const char *host_shell(void)
+{
+    return sys_is("windows") && !sys_env("MSYSTEM") ? "pwsh" : "sh";
+}
+
+const char *host_eval_command(const char *root)
+{
+    const char *found = proc_find("ocl-setup"), *self = sys_self();
+    bool on_path = found && str_equal(fs_resolve(found), self);
+    if (str_equal(host_shell(), "pwsh"))
+        return str_format("& %s env --shell pwsh%s%s | Invoke-Expression",
+                          on_path ? "ocl-setup" : text_pwsh_word(sys_native_path(self)),
+                          root ? " --root " : "",
+                          root ? text_pwsh_word(sys_native_path(root)) : "");
+    return str_format("eval \"$(%s env%s%s)\"", on_path ? "ocl-setup" : text_shell_word(self),
+                      root ? " --root " : "", root ? text_shell_word(root) : "");
 }

@@ -12,4 +12,9 @@ enum privilege host_privilege(void);
 /* The default roots for job scope, best first: the runner's tool cache, the user's data folder. */
 struct list host_job_roots(void);
 
+/* "sh", or "pwsh" on Windows outside Git Bash. */
+const char *host_shell(void);
+/* The command that gives that shell a root's variables; with NULL, the default roots'. */
+const char *host_eval_command(const char *root);
+
 #endif

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { CACHE_HEADER = 48, CACHE_ENTRY = 24, MACHINE_X64 = 62, MACHINE_ARM64 = 183 };
+enum { CACHE_HEADER = 48, CACHE_ENTRY = 24 };
 
 static uint32_t word_at(const char *at)
 {
@@ -75,23 +75,46 @@ static struct list find_outside_linux(const char *name)
     return found;
 }
 
+struct list host_system_candidates(const char *name)
+{
+    struct list candidates = {0};
+    if (!sys_is("linux")) {
+        list_add(&candidates, path_join(sys_place(PLACE_SYSTEM_LIBRARIES), name));
+        return candidates;
+    }
+    add_from_cache(name, &candidates);
+    add_from_folders(
+        str_replace("/lib/*:/usr/lib/*:/lib64:/usr/lib64:/lib:/usr/lib", "*",
+                    str_ends(sys_target(), "arm64") ? "aarch64-linux-gnu" : "x86_64-linux-gnu"),
+        name, &candidates);
+    return candidates;
+}
+
+const char *host_system_library(const char *name)
+{
+    struct list candidates = host_system_candidates(name);
+    LIST_EACH (const char, path, &candidates)
+        if (library_is_native(path))
+            return path;
+    return NULL;
+}
+
 struct list host_find_libraries(const char *name)
 {
     if (!sys_is("linux"))
         return find_outside_linux(name);
-    bool arm = str_ends(sys_target(), "arm64");
-    struct list candidates = {0}, found = {0};
+    struct list candidates = {0}, found = {0}, system = host_system_candidates(name);
     add_from_folders(sys_env("LD_LIBRARY_PATH"), name, &candidates);
-    add_from_cache(name, &candidates);
-    add_from_folders(str_replace("/lib/*:/usr/lib/*:/lib64:/usr/lib64:/lib:/usr/lib", "*",
-                                 arm ? "aarch64-linux-gnu" : "x86_64-linux-gnu"),
-                     name, &candidates);
-    LIST_EACH (const char, path, &candidates) {
-        struct elf_library library;
-        if (library_read(path, &library) && library.machine == (arm ? MACHINE_ARM64 : MACHINE_X64))
+    list_extend(&candidates, &system);
+    LIST_EACH (const char, path, &candidates)
+        if (library_is_native(path))
             list_add(&found, path);
-    }
     return found;
+}
+
+const char *host_library_folder(const char *prefix)
+{
+    return path_join(prefix, sys_is("windows") ? "Library/bin" : "lib");
 }
 
 const char *host_find_library(const char *name)
@@ -121,14 +144,21 @@ static bool lacks_library(const char *name, struct err *e)
                    "use a distribution that has it; those built on musl, such as Alpine, do not");
 }
 
-static bool lacks_version(const char *path, const struct elf_library *library, const char *wanted,
-                          struct err *e)
+const char *host_newest_version(const struct list *versions, const char *wanted)
 {
     const char *family = str_slice(wanted, strcspn(wanted, "0123456789")), *newest = NULL;
-    LIST_EACH (const char, version, &library->versions)
-        if (str_starts(version, family) && strspn(version + strlen(family), "0123456789") &&
+    LIST_EACH (const char, version, versions)
+        if (str_ends(family, "_") && str_starts(version, family) &&
+            strspn(version + strlen(family), "0123456789") &&
             (!newest || version_compare(version, newest) > 0))
             newest = version;
+    return newest;
+}
+
+static bool lacks_version(const char *path, const struct binary *library, const char *wanted,
+                          struct err *e)
+{
+    const char *newest = host_newest_version(&library->offers, wanted);
     err_set(e, ERR_CHECK, "it needs %s, and %s offers %s", wanted, path, newest ? newest : "none");
     return err_fix(e, "use a newer distribution, or another runtime or version "
                       "(`ocl-setup list --available`)");
@@ -138,12 +168,12 @@ bool host_meets(const struct release *release, struct err *e)
 {
     JSON_EACH (need, release->host) {
         const char *path = host_find_library(need->string);
-        struct elf_library library;
+        struct binary library;
         if (!path || !library_read(path, &library))
             return lacks_library(need->string, e);
         struct list versions = json_texts(need);
         LIST_EACH (const char, version, &versions)
-            if (!str_listed(&library.versions, version))
+            if (!str_listed(&library.offers, version))
                 return lacks_version(path, &library, version, e);
     }
     return true;

@@ -35,6 +35,10 @@ static bool perform(const struct step *step, struct err *e)
         return fs_make_folders(path_parent(path), e) && fs_write(path, step->data, step->size, e);
     if (str_equal(name, "link"))
         return fs_make_folders(path_parent(path), e) && fs_link(path, step->other, e);
+    if (str_equal(name, "rename"))
+        return fs_rename(path, step->other, e);
+    if (str_equal(name, "chmod"))
+        return fs_set_mode(path, (unsigned)strtoul(step->other, NULL, 8), e);
     if (str_equal(name, "mkdir"))
         return fs_make_folders(path, e);
     if (str_equal(name, "remove"))
@@ -91,6 +95,24 @@ bool actor_link(struct actor actor, const char *path, const char *target, struct
 {
     return str_equal(fs_link_target(path), target) ||
            act(actor, (struct step){"link", path, .other = target}, e);
+}
+
+bool actor_copy(struct actor actor, const char *from, const char *path, struct err *e)
+{
+    struct buf content = {0};
+    bool ok = fs_read(from, &content, e) && actor_write(actor, path, content.data, content.size, e);
+    buf_release(&content);
+    return ok;
+}
+
+bool actor_rename(struct actor actor, const char *from, const char *to, struct err *e)
+{
+    return act(actor, (struct step){"rename", from, .other = to}, e);
+}
+
+bool actor_set_mode(struct actor actor, const char *path, unsigned mode, struct err *e)
+{
+    return act(actor, (struct step){"chmod", path, .other = str_format("%o", mode)}, e);
 }
 
 bool actor_make_folders(struct actor actor, const char *folder, struct err *e)

@@ -20,6 +20,9 @@ bool actor_write(struct actor actor, const char *path, const void *data, size_t 
                  struct err *e);
 bool actor_write_text(struct actor actor, const char *path, const char *text, struct err *e);
 bool actor_link(struct actor actor, const char *path, const char *target, struct err *e);
+bool actor_copy(struct actor actor, const char *from, const char *path, struct err *e);
+bool actor_rename(struct actor actor, const char *from, const char *to, struct err *e);
+bool actor_set_mode(struct actor actor, const char *path, unsigned mode, struct err *e);
 bool actor_make_folders(struct actor actor, const char *folder, struct err *e);
 bool actor_remove(struct actor actor, const char *path, struct err *e);
 bool actor_remove_if_empty(struct actor actor, const char *folder, struct err *e);

@@ -19,6 +19,13 @@ char *fs_link_target(const char *path); /* NULL if it is no link */
 
 /* Whether this user could write in `folder`, creating it if need be. */
 bool fs_can_write(const char *folder);
+/* Whether this user can surely write a library in `folder` and load it. It leaves no trace. */
+bool fs_holds_programs(const char *folder);
+/* The first part of `path` that is there but closed to this user, or NULL. */
+const char *fs_blocked_part(const char *path);
+/* POSIX permission bits. Windows has none. */
+unsigned fs_mode(const char *path);
+bool fs_set_mode(const char *path, unsigned mode, struct err *e);
 /* The first of `folder` and its parents that another user could tamper with, or NULL. */
 const char *fs_unsafe_part(const char *folder);
 

@@ -1,16 +1,26 @@
 #ifndef OS_LIBRARY_H
 #define OS_LIBRARY_H
 
-#include "base/elf.h"
+#include "base/binary.h"
 #include "os/fs.h"
+#include "os/sys.h"
 
-/* Reads a shared library's dynamic section from a file. False if it is no such file. */
-static inline bool library_read(const char *path, struct elf_library *out)
+/* False if the file is neither a program nor a shared library. */
+static inline bool library_read(const char *path, struct binary *out)
 {
     struct fs_view view = {0};
-    bool ok = fs_map(path, &view) && elf_read(view.data, view.size, out);
+    bool ok = fs_map(path, &view) &&
+              (elf_read(view.data, view.size, out) || pe_read(view.data, view.size, out));
     fs_unmap(&view);
     return ok;
+}
+
+/* Whether this machine's programs could load it. */
+static inline bool library_is_native(const char *path)
+{
+    struct binary binary;
+    return library_read(path, &binary) &&
+           str_equal(binary.architecture, binary_architecture(sys_target()));
 }
 
 #endif

@@ -35,3 +35,15 @@ struct list proc_environment(const struct list *current, const struct list *chan
             list_add(&result, entry);
     return result;
 }
+
+const char *proc_variable(const struct list *changes, const char *name)
+{
+    struct list entries = sys_environment();
+    list_extend(&entries, changes);
+    const char *wanted = name_of(name), *value = NULL;
+    size_t length = strlen(name);
+    LIST_EACH (const char, entry, &entries)
+        if (strcspn(entry, "=") == length && str_equal(name_of(entry), wanted))
+            value = entry[length] ? entry + length + 1 : NULL;
+    return value;
+}

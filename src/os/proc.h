@@ -35,6 +35,9 @@ bool proc_detach(const struct proc *proc, struct err *e);
 /* "NAME=value" entries after a proc's changes. */
 struct list proc_environment(const struct list *current, const struct list *changes);
 
+/* A variable's value after such changes: NULL if it is unset, and "" if it is empty. */
+const char *proc_variable(const struct list *changes, const char *name);
+
 /* The program's path from PATH, or NULL. */
 const char *proc_find(const char *name);
 

@@ -1,19 +1,37 @@
-/* Keys below HKEY_LOCAL_MACHINE, in the 64-bit view, written as "HKLM\...". Other systems have no
+/* Keys in the 64-bit view, written as "HKLM\..." or "HKCU\...". Other systems have no
  * registry: it reads as empty there, and cannot be written. */
 #ifndef OS_REGISTRY_H
 #define OS_REGISTRY_H
 
 #include "base/err.h"
 
+#include <string.h>
+
 bool registry_has_key(const char *key);
 
-/* The names of the key's values that are a DWORD 0. */
-struct list registry_zeros(const char *key);
-/* The name of the first value that holds more than a DWORD, or NULL. */
-const char *registry_oversized(const char *key);
+#define REGISTRY_ZERO "00000000"
+
+struct registry_value {
+    const char *name;
+    const char *type; /* such as "REG_DWORD" */
+    const char *hex;  /* its data */
+};
+
+/* In the order in which a program enumerates them. */
+struct list registry_values(const char *key);
+
+static inline bool registry_is_zero(const struct registry_value *value)
+{
+    return str_equal(value->type, "REG_DWORD") && str_equal(value->hex, REGISTRY_ZERO);
+}
+
+static inline bool registry_is_oversized(const struct registry_value *value)
+{
+    return strlen(value->hex) > strlen(REGISTRY_ZERO);
+}
 
 /* Each does nothing if nothing would change. Setting creates the key. */
-bool registry_set_zero(const char *key, const char *name, struct err *e);
+bool registry_set(const char *key, const struct registry_value *value, struct err *e);
 bool registry_remove(const char *key, const char *name, struct err *e);
 void registry_remove_if_empty(const char *key);
 

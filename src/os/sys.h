@@ -14,6 +14,9 @@ void sys_restore(void);
 /* NULL if the variable is unset or empty. */
 const char *sys_env(const char *name);
 
+/* "NAME=value" for every variable. */
+struct list sys_environment(void);
+
 const char *sys_self(void);
 
 const char *sys_target(void); /* "linux-x64" */
@@ -40,6 +43,8 @@ enum place {
     PLACE_SPARE_ROOT, /* this user's too, at a short and plain path */
     PLACE_SYSTEM_LIBRARIES,
 };
+/* The data roots of the account itself, whatever the variables say, and of sudo's caller. */
+struct list sys_account_roots(void);
 const char *sys_place(enum place place);
 
 /* The terminal's width, or 0 if `file` is no terminal. */

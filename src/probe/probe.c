@@ -7,6 +7,7 @@
 #include "os/sys.h"
 #include "probe/launch.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,12 +27,50 @@ void probe_close(struct probe *probe)
     probe->scratch = NULL;
 }
 
+const char *probe_kernel_cache(const struct list *env, const char **variable)
+{
+    static const char *const PLACES[][2] = {
+        {"POCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/pocl"}, {"HOME", "/.cache/pocl"}};
+    for (size_t i = 0; i < COUNT(PLACES); i++) {
+        const char *value = proc_variable(env, *variable = PLACES[i][0]);
+        if (value && *value)
+            return str_format("%s%s", value, PLACES[i][1]);
+    }
+    *variable = NULL;
+    return "/tmp/pocl";
+}
+
+/* A warm cache hides a compiler or linker that no longer works, and the user's is not ours to
+ * fill. But one that cannot be used must fail here as it would there. */
+static void use_empty_caches(const struct probe *probe, struct list *env)
+{
+    static atomic_uint serial;
+    const char *variable = NULL, *folder = probe_kernel_cache(&probe->env, &variable);
+    list_add(env, fs_holds_programs(folder)
+                      ? str_format("POCL_CACHE_DIR=%s/cache-%u", probe->scratch, serial++)
+                      : "POCL_KERNEL_CACHE=0");
+    struct list others = str_split(
+        "CUDA_CACHE_DISABLE=1 NEO_CACHE_PERSISTENT=0 MESA_SHADER_CACHE_DISABLE=true", " ");
+    list_extend(env, &others);
+}
+
+static void add_libraries(struct proc *proc, const char *option, const struct list *libraries)
+{
+    LIST_EACH (const char, library, libraries)
+        proc_args(proc, option, library, NULL);
+}
+
 static struct proc command(const struct probe *probe, bool cxx, const char *verb)
 {
     struct proc proc = {.timeout = probe->timeout, .split = true};
     list_extend(&proc.argv, &probe->launcher);
+    add_libraries(&proc, "--preload", &probe->preload);
+    add_libraries(&proc, "--driver", &probe->drivers);
+    if (probe->loader)
+        proc_args(&proc, "--loader", probe->loader, NULL);
     proc_args(&proc, cxx ? "c++" : "c", verb, NULL);
     list_extend(&proc.env, &probe->env);
+    use_empty_caches(probe, &proc.env);
     return proc;
 }
 
@@ -48,14 +87,15 @@ static enum fault fault_named(const char *key)
 }
 
 /* Runs a child and collects its records. The outcome tells only how the child itself ended. */
-static struct outcome ask(struct proc *proc, struct list *records)
+static struct outcome ask(const struct probe *probe, struct proc *proc, struct list *records)
 {
     struct err e = {0};
     if (!proc_run(proc, &e))
         return (struct outcome){
             FAULT_ERROR,
             str_format("%s%s", sys_is("linux") ? "the check needs glibc: " : "", e.message), ""};
-    const char *stage = "starting", *log = text_last_lines(proc->log, 6);
+    const char *stage = "starting",
+               *log = probe->whole_log ? proc->log : text_last_lines(proc->log, 6);
     struct list lines = str_split(proc->output, "\n");
     LIST_EACH (char, line, &lines) {
         char *tab = strchr(line, '\t');
@@ -85,9 +125,9 @@ static struct outcome ask(struct proc *proc, struct list *records)
 }
 
 /* For a child with one job: its own complaint counts as the outcome too. */
-static struct outcome ask_one(struct proc *proc, struct list *records)
+static struct outcome ask_one(const struct probe *probe, struct proc *proc, struct list *records)
 {
-    struct outcome outcome = ask(proc, records);
+    struct outcome outcome = ask(probe, proc, records);
     LIST_EACH (const struct record, record, records)
         if (!outcome.fault && fault_named(record->key))
             outcome = (struct outcome){fault_named(record->key), record->value, outcome.log};
@@ -131,10 +171,12 @@ void probe_list(const struct probe *probe, struct listing *out)
     struct list records = {0};
     struct platform *platform = NULL;
     struct device *device = NULL;
-    *out = (struct listing){.outcome = ask_one(&proc, &records)};
+    *out = (struct listing){.outcome = ask_one(probe, &proc, &records)};
     LIST_EACH (const struct record, record, &records) {
         if (str_equal(record->key, "loader")) {
             out->loader = record->value;
+        } else if (str_equal(record->key, "interceptor")) {
+            out->interceptor = record->value;
         } else if (str_equal(record->key, "loader_name")) {
             out->loader_name = record->value;
         } else if (str_equal(record->key, "platform")) {
@@ -153,18 +195,11 @@ void probe_list(const struct probe *probe, struct listing *out)
     }
 }
 
-struct outcome probe_load(const struct probe *probe, const char *library, bool cxx)
-{
-    struct proc proc = command(probe, cxx, "load");
-    proc_args(&proc, library, NULL);
-    return ask_one(&proc, &(struct list){0});
-}
-
 struct pass {
     const struct probe *probe;
     struct device *device;
     bool cxx;
-    const char *cache;
+
     struct list tests;
 };
 
@@ -183,15 +218,8 @@ static void run_pass(void *item)
     struct proc proc = command(pass->probe, pass->cxx, "test");
     proc_args(&proc, platform->library, platform->name, str_format("%u", pass->device->index),
               NULL);
-    /* A warm cache hides a compiler or linker that no longer works. */
-    list_add(&proc.env, str_format("POCL_CACHE_DIR=%s", pass->cache));
-    struct list no_cache = str_split("CUDA_CACHE_DISABLE=1 NEO_CACHE_PERSISTENT=0 "
-                                     "MESA_SHADER_CACHE_DISABLE=true",
-                                     " ");
-    list_extend(&proc.env, &no_cache);
-
     struct list records = {0};
-    struct outcome ending = ask(&proc, &records);
+    struct outcome ending = ask(pass->probe, &proc, &records);
     struct test *open = NULL;
     LIST_EACH (const struct record, record, &records) {
         enum fault fault = fault_named(record->key);
@@ -210,9 +238,22 @@ static void run_pass(void *item)
 /* The loader drops a driver that fails to load, and says nothing. */
 static void explain_absence(const struct pass *pass, struct test *test)
 {
-    struct outcome alone = probe_load(pass->probe, test->outcome.message, pass->cxx);
-    test->outcome.message = alone.fault ? str_format("the driver does not load: %s", alone.message)
-                                        : "the device is not listed a second time";
+    struct probe alone = *pass->probe;
+    alone.drivers = str_split(test->outcome.message, "");
+    struct proc proc = command(&alone, pass->cxx, "list");
+    struct outcome outcome = ask_one(&alone, &proc, &(struct list){0});
+    test->outcome.message =
+        str_format("the driver does not load: %s",
+                   outcome.fault ? outcome.message : "it offers no device this time");
+}
+
+static bool loads_cxx(const struct probe *probe)
+{
+    LIST_EACH (const char, library, &probe->preload)
+        if (str_starts(path_name(library), "libstdc++") ||
+            str_starts(str_lower(path_name(library)), "msvcp"))
+            return true;
+    return false;
 }
 
 void probe_test(const struct probe *probe, const struct list *devices)
@@ -221,10 +262,9 @@ void probe_test(const struct probe *probe, const struct list *devices)
     LIST_EACH (struct device, device, devices) {
         for (int cxx = 0; cxx < 2; cxx++) {
             struct pass *pass = MEM_NEW(struct pass);
-            *pass =
-                (struct pass){probe, device, cxx,
-                              .cache = path_join(probe->scratch, str_format("%zu", passes.count))};
-            list_add(&passes, pass);
+            *pass = (struct pass){probe, device, .cxx = cxx};
+            if (!probe->one_program || cxx == loads_cxx(probe))
+                list_add(&passes, pass);
         }
     }
     sys_parallel(&passes, sys_cores() < 4 ? 2 : 4, run_pass);
@@ -234,4 +274,12 @@ void probe_test(const struct probe *probe, const struct list *devices)
                 explain_absence(pass, test);
         list_extend(&pass->device->tests, &pass->tests);
     }
+}
+
+const struct test *probe_failed_test(const struct device *device)
+{
+    LIST_EACH (const struct test, test, &device->tests)
+        if (test->outcome.fault)
+            return test;
+    return NULL;
 }

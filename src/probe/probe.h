@@ -8,6 +8,12 @@
 struct probe {
     struct list env; /* changes to the environment, as for struct proc */
     double timeout;
+    /* To stand in for one program; else it is any C or C++ program, with the usual loader. */
+    bool one_program;
+    const char *loader;
+    struct list preload;
+    struct list drivers; /* if any, these are called with no loader, and the last is listed */
+    bool whole_log;
     const char *scratch;
     struct list launcher;
 };
@@ -50,6 +56,7 @@ struct device {
 
 struct listing {
     const char *loader, *loader_name; /* either may be NULL */
+    const char *interceptor;          /* a preloaded library that takes the calls first, or NULL */
     struct list platforms, devices;
     struct outcome outcome;
 };
@@ -57,13 +64,14 @@ struct listing {
 bool probe_open(struct probe *probe, struct err *e);
 void probe_close(struct probe *probe);
 
-/* Uses the kernel cache that the user's program would, since an unusable one hides devices. */
+/* The folder in which PoCL would cache kernels, and the variable that chose it or NULL. */
+const char *probe_kernel_cache(const struct list *env, const char **variable);
 void probe_list(const struct probe *probe, struct listing *out);
 
 /* Fills in each device's tests: as a C and as a C++ program, side by side, on empty caches. */
 void probe_test(const struct probe *probe, const struct list *devices);
 
-/* Loads one driver with no loader, which would hide the reason for a failure. */
-struct outcome probe_load(const struct probe *probe, const char *library, bool cxx);
+/* The first test that the device failed, or NULL. */
+const struct test *probe_failed_test(const struct device *device);
 
 #endif

@@ -1,5 +1,6 @@
 #include "store/derive.h"
 
+#include "base/elf.h"
 #include "base/path.h"
 #include "os/library.h"
 #include "os/proc.h"
@@ -12,11 +13,7 @@ extern const size_t import_library_size;
 
 static char *find_bytes(const struct buf *in, char *from, const char *bytes, size_t size)
 {
-    const char *end = in->data + in->size;
-    for (; (from = memchr(from, *bytes, (size_t)(end - from))); from++)
-        if ((size_t)(end - from) >= size && memcmp(from, bytes, size) == 0)
-            return from;
-    return NULL;
+    return (char *)bytes_find(from, (size_t)(in->data + in->size - from), bytes, size);
 }
 
 /* Each C string that holds the placeholder keeps its place and length, padded with NULs. */
@@ -63,11 +60,11 @@ static bool make_patched(const struct receipt *receipt, const struct derived *de
 /* The tree's library of that name for this machine; the last if there are several, which among
  * oneTBB's builds for different compilers is the newest. */
 static const char *find_dependency(const struct receipt *receipt, const char *folder,
-                                   const char *name, unsigned machine, struct elf_library *out)
+                                   const char *name, unsigned machine, struct binary *out)
 {
     const char *found = NULL;
     LIST_EACH (const struct tree_file, file, &receipt->files) {
-        struct elf_library library;
+        struct binary library;
         if (str_equal(path_name(file->path), name) &&
             library_read(path_join(folder, file->path), &library) && library.machine == machine &&
             (!found || strcmp(file->path, found) > 0)) {
@@ -81,8 +78,8 @@ static const char *find_dependency(const struct receipt *receipt, const char *fo
 static bool make_front(const struct receipt *receipt, const struct derived *derived,
                        const char *folder, const char *source, struct buf *out, struct err *e)
 {
-    struct elf_library real, library = {0};
-    if (!library_read(path_join(folder, source), &real))
+    struct binary real, library = {0};
+    if (!library_read(path_join(folder, source), &real) || !real.machine)
         return err_set(e, ERR_INTEGRITY, "%s is not a 64-bit Linux library", source);
     struct list names = {0}, paths = {0};
     list_extend(&names, &real.needed);

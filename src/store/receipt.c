@@ -56,7 +56,7 @@ static bool parse(const char *text, const char *id, struct receipt *out, struct 
             return err_set(e, ERR_INTEGRITY, "a file's path is not valid");
         list_add(&out->files, file);
     }
-    return receipt_find(out, out->release.library) ||
+    return out->release.found || receipt_find(out, out->release.library) ||
            err_set(e, ERR_INTEGRITY, "it lists no driver");
 }
 
@@ -119,6 +119,8 @@ const char *receipt_find(const struct receipt *receipt, const char *pattern)
 const char *receipt_library(const struct receipt *receipt)
 {
     const char *pattern = receipt->release.library, *found = receipt_find(receipt, pattern);
+    if (!found && receipt->release.found)
+        return receipt->release.found;
     return path_join(receipt->tree, found ? found : pattern);
 }
 

@@ -49,6 +49,8 @@ bool store_publish(struct actor actor, const struct receipt *receipt, const char
 
 const char *store_damage(const struct receipt *receipt, bool rehash)
 {
+    if (receipt->release.found && fs_kind_followed(receipt->release.found) != FS_FILE)
+        return path_name(receipt->release.found);
     LIST_EACH (const struct tree_file, file, &receipt->files) {
         const char *path = path_join(receipt->tree, file->path), *digest = file->sha256;
         bool intact = file->link ? str_equal(fs_link_target(path), file->link)

@@ -1,16 +1,6 @@
 #include "wire/apply.h"
 
-#include "os/fs.h"
 #include "os/registry.h"
-
-static bool copy(struct actor actor, const struct change *change, struct err *e)
-{
-    struct buf content = {0};
-    bool ok = fs_read(change->content, &content, e) &&
-              actor_write(actor, change->path, content.data, content.size, e);
-    buf_release(&content);
-    return ok;
-}
 
 static bool apply(struct actor actor, const struct change *change, struct err *e)
 {
@@ -24,9 +14,10 @@ static bool apply(struct actor actor, const struct change *change, struct err *e
     case CHANGE_REMOVE_IF_EMPTY:
         return actor_remove_if_empty(actor, change->path, e);
     case CHANGE_COPY:
-        return copy(actor, change, e);
+        return actor_copy(actor, change->content, change->path, e);
     case CHANGE_REGISTER:
-        return registry_set_zero(change->path, change->content, e);
+        return registry_set(
+            change->path, &(struct registry_value){change->content, "REG_DWORD", REGISTRY_ZERO}, e);
     case CHANGE_UNREGISTER:
         return registry_remove(change->path, change->content, e);
     case CHANGE_REMOVE_KEY_IF_EMPTY:

@@ -87,11 +87,15 @@ void plan_windows_root(const struct wiring *wiring, struct list *variables)
     if (!wiring->drivers.count)
         return;
     LIST_EACH (const char, entry, &held)
-        if (!wiring->only && !is_superseded(wiring, entry))
+        if (!wiring->only && !is_superseded(wiring, entry) &&
+            !has_library(wiring, str_replace(entry, "\\", "/")))
             list_add(&entries, entry);
     LIST_EACH (const struct wired, driver, &wiring->drivers)
         list_add(&entries, value_name(driver->library));
     list_add(variables, str_format("OCL_ICD_FILENAMES=%s", str_join(&entries, ";")));
+    LIST_EACH (const struct wired, driver, &wiring->drivers)
+        LIST_EACH (const char, folder, &driver->search_folders)
+            variables_append(variables, host_library_variable(), folder);
     const struct wired *supplier = wiring_supplier(wiring);
     if (supplier)
         variables_append(variables, host_library_variable(), path_parent(supplier->loader));

@@ -22,7 +22,7 @@ bool scope_decide(const struct scope_facts *facts, bool *system, const char **wa
         return true;
     const char *danger =
         str_format("other users can write %s, so machine-wide wiring %s not point into %s",
-                   facts->unsafe_part, elevated ? "should" : "must", facts->system_root);
+                   facts->unsafe_part, elevated ? "should" : "must", facts->folder);
     if (facts->wanted == SCOPE_SYSTEM && !elevated) {
         err_set(e, ERR_DISK, "%s", danger);
         return err_fix(e, "choose a --root that only you or root can write, or use --scope job");

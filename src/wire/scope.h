@@ -10,7 +10,7 @@ enum scope { SCOPE_AUTO, SCOPE_SYSTEM, SCOPE_JOB };
 struct scope_facts {
     enum scope wanted;
     enum privilege privilege;
-    const char *system_root; /* the root that system scope would use */
+    const char *folder;      /* that system scope would point into */
     const char *unsafe_part; /* a part of it that other users can write, or NULL */
     bool windows;
 };

@@ -9,8 +9,13 @@ enum { FORMAT = 1 };
 struct wired *wired_from(const struct receipt *receipt, bool system)
 {
     struct wired *driver = MEM_NEW(struct wired);
-    *driver = (struct wired){receipt->release.runtime, receipt->release.version, receipt->root,
-                             receipt_library(receipt), receipt_loader(receipt),  .system = system};
+    *driver = (struct wired){receipt->release.runtime,
+                             receipt->release.version,
+                             receipt->root,
+                             receipt_library(receipt),
+                             receipt_loader(receipt),
+                             system,
+                             .search_folders = receipt->release.search_folders};
     return driver;
 }
 
@@ -33,11 +38,15 @@ static bool parse_entries(const cJSON *array, struct list *out, struct err *e)
 {
     JSON_EACH (item, array) {
         struct wired *driver = MEM_NEW(struct wired);
-        *driver =
-            (struct wired){json_text(item, "runtime"),  json_text(item, "version"),
-                           json_text(item, "root"),     json_text(item, "library"),
-                           json_text(item, "loader"),   json_flag(item, "system"),
-                           json_text(item, "platform"), json_texts(json_get(item, "holders"))};
+        *driver = (struct wired){json_text(item, "runtime"),
+                                 json_text(item, "version"),
+                                 json_text(item, "root"),
+                                 json_text(item, "library"),
+                                 json_text(item, "loader"),
+                                 json_flag(item, "system"),
+                                 json_text(item, "platform"),
+                                 json_texts(json_get(item, "search_folders")),
+                                 json_texts(json_get(item, "holders"))};
         if (!driver->runtime || !path_is_plain_name(driver->runtime) || !driver->version ||
             !driver->root || !driver->library)
             return err_set(e, ERR_INTEGRITY, "a driver's entry is incomplete");
@@ -86,6 +95,7 @@ static void put_entries(cJSON *array, const struct list *entries)
         json_put(item, "loader", entry->loader);
         cJSON_AddBoolToObject(item, "system", entry->system);
         json_put(item, "platform", entry->platform);
+        json_put_texts(item, "search_folders", &entry->search_folders);
         json_put_texts(item, "holders", &entry->holders);
     }
 }

@@ -11,8 +11,9 @@ struct wired {
     const char *library;
     const char *loader; /* the loader that its tree can supply, or NULL */
     bool system;
-    const char *platform; /* the name to select it by, or NULL */
-    struct list holders;  /* see holders.h */
+    const char *platform;       /* the name to select it by, or NULL */
+    struct list search_folders; /* Windows: what PATH must have for it */
+    struct list holders;        /* see holders.h */
 };
 
 struct wiring {

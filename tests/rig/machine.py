@@ -206,14 +206,6 @@ class Machine:
         Path(folder).mkdir(parents=True, exist_ok=True)
         Path(folder, name).write_text(f"{library}\n")
 
-    def unwired(self, runtime):
-        """The driver of a real runtime that nothing knows about, as another vendor's would be."""
-        root = SCRATCH / "vendor"
-        options = ["--from", CACHE / "packages", "--root", root, "--no-check"]
-        self.root.tool("run", runtime, *options, "--", "true")
-        listed = self.root.tool("list", "--root", root, "--json").json["runtimes"]
-        return next(Path(item["library"]) for item in listed if item["name"] == runtime)
-
 
 def clone_of_the_working_tree(user):
     """Through a repository of its own, so that changes not yet committed are tested too."""

@@ -75,6 +75,45 @@ bool fs_can_write(const char *folder)
     return kind == FS_FOLDER && access(folder, W_OK | X_OK) == 0;
 }
 
+bool fs_holds_programs(const char *folder)
+{
+    if (fs_kind(folder) == FS_MISSING && !str_equal(path_parent(folder), folder))
+        return fs_holds_programs(path_parent(folder));
+    struct statvfs mount;
+    if (statvfs(folder, &mount) != 0 || (mount.f_flag & ST_NOEXEC) || !mount.f_bavail)
+        return false;
+#ifdef O_TMPFILE
+    int fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    return fd >= 0 && close(fd) == 0;
+#else
+    return fs_can_write(folder);
+#endif
+}
+
+const char *fs_blocked_part(const char *path)
+{
+    if (access(path, R_OK) == 0 || errno != EACCES)
+        return NULL;
+    /* What cannot even be looked at lies below the part that is closed. */
+    const char *target = fs_link_target(path);
+    if (target && fs_kind_followed(path) == FS_MISSING)
+        return fs_blocked_part(*target == '/' ? target : path_join(path_parent(path), target));
+    while (fs_kind(path) == FS_MISSING && !str_equal(path_parent(path), path))
+        path = path_parent(path);
+    return path;
+}
+
+unsigned fs_mode(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 ? info.st_mode & 07777 : 0;
+}
+
+bool fs_set_mode(const char *path, unsigned mode, struct err *e)
+{
+    return chmod(path, mode) == 0 || fail_errno(e, "change the mode of", path);
+}
+
 static bool is_trusted(unsigned long id)
 {
     const char *sudoer = sys_is_root() ? sys_env("SUDO_UID") : NULL;

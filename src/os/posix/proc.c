@@ -25,9 +25,7 @@ extern char **environ;
 static char **changed_environment(const struct list *changes)
 {
     static char *none[] = {NULL};
-    struct list current = {0};
-    for (char **entry = environ; *entry; entry++)
-        list_add(&current, *entry);
+    struct list current = sys_environment();
     struct list entries = proc_environment(&current, changes);
     return entries.count ? (char **)entries.items : none;
 }

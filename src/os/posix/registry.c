@@ -6,21 +6,16 @@ bool registry_has_key(const char *key)
     return false;
 }
 
-struct list registry_zeros(const char *key)
+struct list registry_values(const char *key)
 {
     (void)key;
     return (struct list){0};
 }
 
-const char *registry_oversized(const char *key)
+bool registry_set(const char *key, const struct registry_value *value, struct err *e)
 {
-    (void)key;
-    return NULL;
-}
-
-bool registry_set_zero(const char *key, const char *name, struct err *e)
-{
-    return err_set(e, ERR_DISK, "cannot write %s to %s: this system has no registry", name, key);
+    return err_set(e, ERR_DISK, "cannot write %s to %s: this system has no registry", value->name,
+                   key);
 }
 
 bool registry_remove(const char *key, const char *name, struct err *e)

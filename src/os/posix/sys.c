@@ -51,6 +51,15 @@ const char *sys_env(const char *name)
     return value && *value ? value : NULL;
 }
 
+struct list sys_environment(void)
+{
+    extern char **environ; // NOLINT(readability-redundant-declaration): macOS has no header for it
+    struct list entries = {0};
+    for (char **entry = environ; *entry; entry++)
+        list_add(&entries, *entry);
+    return entries;
+}
+
 const char *sys_self(void)
 {
     return self;
@@ -83,6 +92,18 @@ static const char *user_root(void)
     if (data)
         return path_join(data, "ocl-setup");
     return home ? path_join(home, ".local/share/ocl-setup") : NULL;
+}
+
+struct list sys_account_roots(void)
+{
+    struct list roots = {0};
+    const char *caller = sys_env("SUDO_USER");
+    for (int i = 0; i < (caller ? 2 : 1); i++) {
+        const struct passwd *account = i ? getpwnam(caller) : getpwuid(geteuid());
+        if (account)
+            list_add(&roots, path_join(account->pw_dir, ".local/share/ocl-setup"));
+    }
+    return roots;
 }
 
 const char *sys_place(enum place place)

@@ -41,6 +41,33 @@ uint64_t fs_size(const char *path)
     return (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow;
 }
 
+bool fs_holds_programs(const char *folder)
+{
+    (void)folder; /* only PoCL asks, and finding out would leave a trace */
+    return true;
+}
+
+const char *fs_blocked_part(const char *path)
+{
+    HANDLE handle = open_any(path, GENERIC_READ);
+    if (handle == INVALID_HANDLE_VALUE)
+        return GetLastError() == ERROR_ACCESS_DENIED ? path : NULL;
+    CloseHandle(handle);
+    return NULL;
+}
+
+unsigned fs_mode(const char *path)
+{
+    (void)path;
+    return 0;
+}
+
+bool fs_set_mode(const char *path, unsigned mode, struct err *e)
+{
+    (void)mode;
+    return err_set(e, ERR_DISK, "cannot change who may read %s; use icacls", sys_native_path(path));
+}
+
 char *fs_resolve(const char *path)
 {
     char *full = narrow_path(wide_path(path));

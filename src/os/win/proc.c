@@ -58,11 +58,7 @@ static int by_name(const void *a, const void *b)
 
 static wchar_t *environment_block(const struct list *changes)
 {
-    struct list current = {0};
-    wchar_t *ours = GetEnvironmentStringsW();
-    for (const wchar_t *entry = ours; *entry; entry += wcslen(entry) + 1)
-        list_add(&current, narrow(entry));
-    FreeEnvironmentStringsW(ours);
+    struct list current = sys_environment();
     struct list entries = proc_environment(&current, changes);
     list_sort(&entries, by_name); /* as Windows expects */
     struct buf block = {0};

@@ -52,6 +52,21 @@ const char *sys_env(const char *name)
     return GetEnvironmentVariableW(wide(name), value, length) ? narrow(value) : NULL;
 }
 
+struct list sys_environment(void)
+{
+    struct list entries = {0};
+    wchar_t *block = GetEnvironmentStringsW();
+    for (const wchar_t *entry = block; *entry; entry += wcslen(entry) + 1)
+        list_add(&entries, narrow(entry));
+    FreeEnvironmentStringsW(block);
+    return entries;
+}
+
+struct list sys_account_roots(void)
+{
+    return (struct list){0};
+}
+
 const char *sys_self(void)
 {
     return self;

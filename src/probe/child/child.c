@@ -1,8 +1,10 @@
 /* The probe: a small program that uses OpenCL as the user's would.
  *
- *   probe c|c++ list                           platforms and devices
- *   probe c|c++ test LIBRARY PLATFORM INDEX    the compute check on one device
- *   probe c|c++ load LIBRARY                   one driver alone, with no loader
+ *   probe [OPTION FILE]... c|c++ list                          platforms and devices
+ *   probe [OPTION FILE]... c|c++ test LIBRARY PLATFORM INDEX   the compute check on one device
+ *
+ * --preload loads a library of the user's program, and --loader replaces the usual loader.
+ * With --driver there is no loader: each of those is started, and the last one is asked.
  */
 #include "probe/child/child.h"
 
@@ -40,22 +42,62 @@ static unsigned long long number_of(const struct opencl *cl, handle device, uint
     return cl->GetDeviceInfo(device, what, sizeof value, &value, NULL) == 0 ? value : 0;
 }
 
-static bool open_loader(struct opencl *cl)
+struct platforms {
+    handle items[MOST];
+    uint32_t count;
+};
+
+static bool open_loader(const char *name, struct opencl *cl, struct platforms *platforms)
 {
-    void *loader = system_open(SYSTEM_LOADER, true);
+    void *loader = system_open(name, true);
     if (!loader) {
         report("no_loader", "%s", system_error());
         return false;
     }
-#define BIND(result, name, parameters)                                                             \
-    if (!(*(void **)&cl->name = system_symbol(loader, "cl" #name))) {                              \
+#define BIND(slot, result, name, parameters)                                                       \
+    if (!(*(void **)&cl->name = system_linked_symbol(loader, "cl" #name))) {                       \
         report("error", "%s", system_error());                                                     \
         return false;                                                                              \
     }
     OPENCL_FUNCTIONS(BIND)
 #undef BIND
-    const char *file = system_file_holding(*(void **)&cl->GetPlatformIDs);
+    void *own = system_symbol(loader, "clGetPlatformIDs"), *used = *(void **)&cl->GetPlatformIDs;
+    const char *file = system_file_holding(own);
     report("loader", "%s", file ? file : "");
+    if (used != own && (file = system_file_holding(used)))
+        report("interceptor", "%s", file);
+    if (cl->GetPlatformIDs(MOST, platforms->items, &platforms->count) != 0)
+        platforms->count = 0;
+    return true;
+}
+
+static bool open_driver(const char *library, struct opencl *cl, struct platforms *platforms)
+{
+    void *driver = system_open(library, false);
+    void *(*lookup)(const char *) = NULL;
+    int32_t (*get_platforms)(uint32_t, handle *, uint32_t *) = NULL;
+    if (!driver) {
+        report("error", "%s", system_error());
+        return false;
+    }
+    *(void **)&lookup = system_symbol(driver, "clGetExtensionFunctionAddress");
+    if (lookup)
+        *(void **)&get_platforms = lookup("clIcdGetPlatformIDsKHR");
+    if (!get_platforms) {
+        report("error", "it is not an OpenCL driver");
+        return false;
+    }
+    if (get_platforms(0, NULL, &platforms->count) != 0 || platforms->count > MOST ||
+        (platforms->count && get_platforms(platforms->count, platforms->items, NULL) != 0))
+        platforms->count = 0;
+    if (!platforms->count)
+        return true;
+    void **table = *(void ***)platforms->items[0];
+#define BIND(slot, result, name, parameters) *(void **)&cl->name = table[slot];
+    OPENCL_FUNCTIONS(BIND)
+#undef BIND
+    /* A loader does this too, and it is when many drivers start their compiler. */
+    cl->GetDeviceIDs(platforms->items[0], CL_DEVICE_TYPE_ALL, 0, NULL, &(uint32_t){0});
     return true;
 }
 
@@ -85,13 +127,11 @@ static void report_device(const struct opencl *cl, handle device)
 }
 
 /* Lists everything, or with `wanted` (library, platform, index) tests that one device. */
-static void visit(const struct opencl *cl, char **wanted)
+static void visit(const struct opencl *cl, const struct platforms *found, char **wanted)
 {
-    handle platforms[MOST], devices[MOST];
-    uint32_t platform_count = 0;
-    if (cl->GetPlatformIDs(MOST, platforms, &platform_count) != 0)
-        platform_count = 0;
-    for (uint32_t p = 0; p < platform_count && p < MOST; p++) {
+    const handle *platforms = found->items;
+    handle devices[MOST];
+    for (uint32_t p = 0; p < found->count && p < MOST; p++) {
         const char *name = text_of(cl->GetPlatformInfo, platforms[p], CL_PLATFORM_NAME);
         if (wanted &&
             (strcmp(driver_of(platforms[p]), wanted[0]) != 0 || strcmp(name, wanted[1]) != 0))
@@ -112,45 +152,47 @@ static void visit(const struct opencl *cl, char **wanted)
     }
     if (wanted)
         report("absent", "%s", wanted[0]);
-    else
-        report_loader_name(cl);
 }
 
-static void load_alone(const char *library)
+static void run(char **options, char **words, bool testing)
 {
-    void *driver = system_open(library, false);
-    void *(*lookup)(const char *) = NULL;
-    int32_t (*get_platforms)(uint32_t, handle *, uint32_t *) = NULL;
-    if (!driver) {
-        report("error", "%s", system_error());
-        return;
+    const char *loader = SYSTEM_LOADER;
+    report("stage", "loading the program's libraries");
+    for (char **option = options; option < words; option += 2) {
+        if (strcmp(*option, "--preload") == 0)
+            system_preload(option[1]);
+        if (strcmp(*option, "--loader") == 0)
+            loader = option[1];
     }
-    *(void **)&lookup = system_symbol(driver, "clGetExtensionFunctionAddress");
-    if (lookup)
-        *(void **)&get_platforms = lookup("clIcdGetPlatformIDsKHR");
-    uint32_t count = 0;
-    if (!get_platforms)
-        report("error", "it is not an OpenCL driver");
-    else if (get_platforms(0, NULL, &count) != 0 || !count)
-        report("error", "it offers no platform");
+    /* A machine with no C++ library runs no C++ program either. */
+    if (strcmp(words[0], "c++") == 0 && !system_load_cxx() && options == words)
+        return;
+    struct opencl cl;
+    struct platforms platforms = {0};
+    report("stage", "loading drivers");
+    for (char **option = options; option < words; option += 2) {
+        if (strcmp(*option, "--driver") != 0)
+            continue;
+        loader = NULL;
+        if (!open_driver(option[1], &cl, &platforms))
+            return;
+    }
+    if (loader && !open_loader(loader, &cl, &platforms))
+        return;
+    visit(&cl, &platforms, testing ? words + 2 : NULL);
+    if (loader && !testing)
+        report_loader_name(&cl);
 }
 
 int probe_child(int argc, char **argv)
 {
-    if (argc < 3)
+    int at = 1;
+    while (at + 1 < argc && strncmp(argv[at], "--", 2) == 0)
+        at += 2;
+    if (argc - at != 2 && argc - at != 5)
         return 2;
     report_begin();
-    /* A machine with no C++ library runs no C++ program either. */
-    if (strcmp(argv[1], "c++") == 0 && !system_load_cxx()) {
-        report("stage", "exiting");
-        return 0;
-    }
-    struct opencl cl;
-    report("stage", "loading drivers");
-    if (argc == 4 && strcmp(argv[2], "load") == 0)
-        load_alone(argv[3]);
-    else if (open_loader(&cl))
-        visit(&cl, argc == 6 ? argv + 3 : NULL);
+    run(argv + 1, argv + at, argc - at == 5);
     report("stage", "exiting");
     return 0;
 }

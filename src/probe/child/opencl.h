@@ -26,34 +26,35 @@ enum {
 };
 #define CL_DEVICE_TYPE_ALL 0xffffffffU
 
+/* Each with its place in a driver's dispatch table. */
 #define OPENCL_FUNCTIONS(X)                                                                        \
-    X(int32_t, GetPlatformIDs, (uint32_t, handle *, uint32_t *))                                   \
-    X(int32_t, GetPlatformInfo, (handle, uint32_t, size_t, void *, size_t *))                      \
-    X(int32_t, GetDeviceIDs, (handle, uint64_t, uint32_t, handle *, uint32_t *))                   \
-    X(int32_t, GetDeviceInfo, (handle, uint32_t, size_t, void *, size_t *))                        \
-    X(void *, GetExtensionFunctionAddress, (const char *))                                         \
-    X(handle, CreateContext, (const intptr_t *, uint32_t, handle *, void *, void *, int32_t *))    \
-    X(handle, CreateCommandQueue, (handle, handle, uint64_t, int32_t *))                           \
-    X(handle, CreateProgramWithSource, (handle, uint32_t, const char **, size_t *, int32_t *))     \
-    X(int32_t, BuildProgram, (handle, uint32_t, handle *, const char *, void *, void *))           \
-    X(int32_t, GetProgramBuildInfo, (handle, handle, uint32_t, size_t, void *, size_t *))          \
-    X(handle, CreateKernel, (handle, const char *, int32_t *))                                     \
-    X(int32_t, GetKernelWorkGroupInfo, (handle, handle, uint32_t, size_t, void *, size_t *))       \
-    X(handle, CreateBuffer, (handle, uint64_t, size_t, void *, int32_t *))                         \
-    X(int32_t, SetKernelArg, (handle, uint32_t, size_t, const void *))                             \
-    X(int32_t, EnqueueNDRangeKernel,                                                               \
+    X(0, int32_t, GetPlatformIDs, (uint32_t, handle *, uint32_t *))                                \
+    X(1, int32_t, GetPlatformInfo, (handle, uint32_t, size_t, void *, size_t *))                   \
+    X(2, int32_t, GetDeviceIDs, (handle, uint64_t, uint32_t, handle *, uint32_t *))                \
+    X(3, int32_t, GetDeviceInfo, (handle, uint32_t, size_t, void *, size_t *))                     \
+    X(65, void *, GetExtensionFunctionAddress, (const char *))                                     \
+    X(4, handle, CreateContext, (const intptr_t *, uint32_t, handle *, void *, void *, int32_t *)) \
+    X(9, handle, CreateCommandQueue, (handle, handle, uint64_t, int32_t *))                        \
+    X(26, handle, CreateProgramWithSource, (handle, uint32_t, const char **, size_t *, int32_t *)) \
+    X(30, int32_t, BuildProgram, (handle, uint32_t, handle *, const char *, void *, void *))       \
+    X(33, int32_t, GetProgramBuildInfo, (handle, handle, uint32_t, size_t, void *, size_t *))      \
+    X(34, handle, CreateKernel, (handle, const char *, int32_t *))                                 \
+    X(40, int32_t, GetKernelWorkGroupInfo, (handle, handle, uint32_t, size_t, void *, size_t *))   \
+    X(14, handle, CreateBuffer, (handle, uint64_t, size_t, void *, int32_t *))                     \
+    X(38, int32_t, SetKernelArg, (handle, uint32_t, size_t, const void *))                         \
+    X(59, int32_t, EnqueueNDRangeKernel,                                                           \
       (handle, handle, uint32_t, size_t *, size_t *, size_t *, uint32_t, void *, void *))          \
-    X(int32_t, EnqueueReadBuffer,                                                                  \
+    X(48, int32_t, EnqueueReadBuffer,                                                              \
       (handle, handle, uint32_t, size_t, size_t, void *, uint32_t, void *, void *))                \
-    X(int32_t, Finish, (handle))                                                                   \
-    X(int32_t, ReleaseMemObject, (handle))                                                         \
-    X(int32_t, ReleaseKernel, (handle))                                                            \
-    X(int32_t, ReleaseProgram, (handle))                                                           \
-    X(int32_t, ReleaseCommandQueue, (handle))                                                      \
-    X(int32_t, ReleaseContext, (handle))
+    X(47, int32_t, Finish, (handle))                                                               \
+    X(18, int32_t, ReleaseMemObject, (handle))                                                     \
+    X(37, int32_t, ReleaseKernel, (handle))                                                        \
+    X(29, int32_t, ReleaseProgram, (handle))                                                       \
+    X(11, int32_t, ReleaseCommandQueue, (handle))                                                  \
+    X(7, int32_t, ReleaseContext, (handle))
 
 struct opencl {
-#define DECLARE(result, name, parameters) result(*name) parameters;
+#define DECLARE(slot, result, name, parameters) result(*name) parameters;
     OPENCL_FUNCTIONS(DECLARE)
 #undef DECLARE
 };

@@ -16,7 +16,11 @@ bool system_load_cxx(void);
 
 /* `global` opens it as if the program had linked to it. */
 void *system_open(const char *library, bool global);
+/* As far as it can be loaded outside its own program. */
+void system_preload(const char *library);
 void *system_symbol(void *library, const char *name);
+/* What a program that links to `library` gets for that name, which LD_PRELOAD may change. */
+void *system_linked_symbol(void *library, const char *name);
 const char *system_error(void);
 
 /* The library that holds an address, or NULL. Valid until the next call. */

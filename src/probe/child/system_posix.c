@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -34,6 +35,17 @@ void *system_open(const char *library, bool global)
 void *system_symbol(void *library, const char *name)
 {
     return dlsym(library, name);
+}
+
+void system_preload(const char *library)
+{
+    dlopen(library, RTLD_LAZY | RTLD_GLOBAL);
+}
+
+void *system_linked_symbol(void *library, const char *name)
+{
+    void *first = getenv("LD_PRELOAD") ? dlsym(RTLD_DEFAULT, name) : NULL;
+    return first ? first : dlsym(library, name);
 }
 
 const char *system_error(void)

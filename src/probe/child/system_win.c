@@ -40,6 +40,16 @@ void *system_symbol(void *library, const char *name)
     return symbol;
 }
 
+void system_preload(const char *library)
+{
+    system_open(library, false);
+}
+
+void *system_linked_symbol(void *library, const char *name)
+{
+    return system_symbol(library, name);
+}
+
 const char *system_error(void)
 {
     return last.message;

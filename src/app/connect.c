@@ -1,0 +1,165 @@
+#include "app/connect.h"
+
+#include "app/lease.h"
+#include "ci/service.h"
+#include "host/drivers.h"
+#include "os/fs.h"
+#include "os/sys.h"
+#include "wire/holders.h"
+#include "wire/variables.h"
+
+#include <string.h>
+
+static bool pick_root(struct app *app, const char *foreign, struct install *out, struct err *e)
+{
+    const char *root = app->root ? app->root : fs_resolve(sys_place(PLACE_SYSTEM_ROOT));
+    struct scope_facts facts = {app->options->scope, .windows = sys_is("windows")};
+    if (facts.wanted != SCOPE_JOB || facts.windows) {
+        facts.privilege = app_privilege(app);
+        facts.folder = foreign && !fs_unsafe_part(root) ? foreign : root;
+        facts.unsafe_part = fs_unsafe_part(facts.folder);
+    }
+    const char *warning = NULL;
+    if (!scope_decide(&facts, &out->system, &warning, e))
+        return false;
+    if (warning)
+        say_warning(app->events, "%s", warning);
+    if (!out->system)
+        return app_job_root(app, &out->store.root, e);
+    out->store = (struct store){root, app_actor(app, root)};
+    return true;
+}
+
+static bool open_root(struct app *app, struct install *out, struct err *e)
+{
+    if (!acquire_open(app, &out->store, e) || (!app->options->dry_run && !lease_recover(false, e)))
+        return false;
+    if (app->options->only && sys_is("windows"))
+        say_warning(app->events, "--only cannot hide the drivers in the registry");
+    /* Under a sticky parent, someone else may have made the root since we looked. */
+    const char *unsafe = out->system && !sys_is("windows") ? fs_unsafe_part(out->store.root) : NULL;
+    return !unsafe || err_set(e, ERR_DISK, "another user has just created %s", unsafe);
+}
+
+static bool mark_job(const struct app *app, struct err *e)
+{
+    const char *marker = ci_job_marker();
+    return !marker || app->options->dry_run || actor_write_text((struct actor){0}, marker, "", e);
+}
+
+bool connect_open(struct app *app, const char *foreign, struct install *out, struct err *e)
+{
+    if (!pick_root(app, foreign, out, e) || !open_root(app, out, e))
+        return false;
+    if (!mark_job(app, e))
+        say_warning(app->events, "another job's cleanup will not wait for this one: %s",
+                    e->message);
+    return true;
+}
+
+static const struct wired *held(const struct install *result, const struct acquired *acquired,
+                                const struct wirings *before)
+{
+    bool system = result->system && !acquired->runtime->addon;
+    struct wired *entry = wired_from(&acquired->receipt, system);
+    const struct wired *earlier =
+        wiring_driver(system ? &before->system : &before->root, entry->runtime);
+    entry->platform = acquired->runtime->platform;
+    entry->holders = holders_join(earlier, ci_job_marker());
+    return entry;
+}
+
+static struct wirings wanted_wiring(const struct app *app, const struct install *result,
+                                    bool need_loader, const struct wirings *before)
+{
+    struct wirings after = *before;
+    LIST_EACH (const struct acquired, acquired, &result->addons)
+        wiring_put_addon(&after.root, held(result, acquired, before));
+    if (!result->runtimes.count)
+        return after;
+    after.root.chosen = ((const struct acquired *)result->runtimes.items[0])->runtime->name;
+    LIST_EACH (const struct acquired, acquired, &result->runtimes) {
+        const struct wired *driver = held(result, acquired, before);
+        wiring_put(&after.root, driver);
+        if (result->system)
+            wiring_put(&after.system, driver);
+    }
+    after.root.only = app->options->only;
+    after.root.earlier = plan_earlier_vendors(result->store.root, &before->root);
+    /* macOS has no machine-wide way to add a library folder. */
+    bool machine_wide = result->system && !sys_is("macos");
+    after.root.loader = need_loader && !machine_wide;
+    if (machine_wide)
+        after.system.loader = need_loader;
+    return after;
+}
+
+/* Whether a program that starts from the caller's environment would miss the wiring. */
+static bool lacks_variables(const struct install *result)
+{
+
+    LIST_EACH (const char, variable, &result->wired.variables) {
+        const char *name = str_slice(variable, strcspn(variable, "=")), *now = sys_env(name);
+        /* The system's folder needs no variable, except for a loader of conda's. */
+        bool is_default = str_equal(variable, "OCL_ICD_VENDORS=" SYSTEM_VENDORS) && !now &&
+                          !sys_env("CONDA_PREFIX") && plan_loader_is_systems();
+        is_default |= result->system && str_equal(name, "OCL_ICD_FILENAMES") && sys_is("windows");
+        if (!is_default && !variables_is_selector(variable) &&
+            !str_equal(variable, str_format("%s=%s", name, now ? now : "")))
+            return true;
+    }
+    return false;
+}
+
+static bool check_and_export(struct app *app, struct install *result, struct err *e)
+{
+    const char *ci = app->options->no_export ? NULL : ci_passes_variables();
+    result->needs_env = !ci && lacks_variables(result);
+    if (app->options->dry_run)
+        return true;
+    struct list expectations = {0}, none = {0};
+    LIST_EACH (const struct acquired, acquired, &result->runtimes)
+        list_add(&expectations, check_expect(&acquired->receipt));
+    /* With no runtime of ours there is nothing to check, unless the user asks for a capability. */
+    result->checked =
+        !app->options->no_check && (expectations.count || app->options->require.count);
+    /* The check gets what later steps will get, and no more. */
+    const struct list *env = ci || result->needs_env ? &result->wired.variables : &none;
+    if (result->checked && !check_run(app, env, &expectations, &result->check, e))
+        return false;
+    result->exported_to = ci;
+    return app->options->no_export || ci_export(&result->wired.variables, &result->ci_commands, e);
+}
+
+static void undo(struct app *app, struct install *result, const struct wirings *before)
+{
+    struct wirings now;
+    struct err e = {0};
+    if (!rewire_read(app, result->store.root, false, &now, &e) ||
+        !rewire(app, &result->store, result->system, &now, before, &result->wired, &e))
+        say_warning(app->events, "could not undo the wiring: %s", e.message);
+    result->wired = (struct rewired){0};
+    result->needs_env = false;
+}
+
+bool connect_trees(struct app *app, struct install *result, bool need_loader, struct err *e)
+{
+    struct wirings before;
+    if (!rewire_read(app, result->store.root, result->system, &before, e))
+        return false;
+    struct wirings after = wanted_wiring(app, result, need_loader, &before);
+    const struct wired *supplier =
+        wiring_supplier(after.root.loader || !result->system ? &after.root : &after.system);
+    result->loader_supplied = supplier;
+    result->loader = supplier ? supplier->loader : plan_host_loader(result->system);
+    if (!result->loader && need_loader && result->runtimes.count) {
+        err_set(e, ERR_CHECK, "this machine has no ICD loader, and these packages bring none");
+        return err_fix(e, "install one; on Debian and Ubuntu the package is ocl-icd-libopencl1");
+    }
+    if (rewire(app, &result->store, result->system, &before, &after, &result->wired, e) &&
+        check_and_export(app, result, e))
+        return true;
+    if (!app->options->dry_run)
+        undo(app, result, &before);
+    return false;
+}

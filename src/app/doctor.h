@@ -1,0 +1,25 @@
+/* `doctor`: diagnose; with --fix also repair, and diagnose again. */
+#ifndef APP_DOCTOR_H
+#define APP_DOCTOR_H
+
+#include "app/check.h"
+
+struct repair_note {
+    const struct finding *finding;
+    const char *done; /* what was done, or why nothing could be */
+    bool ok;
+};
+
+struct diagnosis {
+    struct check check;    /* the last one */
+    struct list repairs;   /* struct repair_note */
+    struct list variables; /* that the repairs need */
+    const char *root;      /* that gives those variables, or NULL if several do */
+    bool needs_env;
+    struct list ci_commands;
+};
+
+/* ERR_CHECK if the last diagnosis has an error. */
+bool app_doctor(struct app *app, struct diagnosis *out, struct err *e);
+
+#endif

@@ -1,0 +1,42 @@
+/* What a program or shared library, ELF or PE, offers to the dynamic linker and asks of it. */
+#ifndef BASE_BINARY_H
+#define BASE_BINARY_H
+
+#include "base/str.h"
+
+#include <stdint.h>
+
+/* A symbol version (ELF) or a function (PE) that must come from a library. */
+struct requirement {
+    const char *library, *name;
+};
+
+struct binary {
+    const char *architecture; /* such as "Linux x86-64" or "Windows 32-bit x86" */
+    unsigned machine;         /* ELF's number; 0 for PE, and if only the header could be read */
+    const char *soname, *rpath, *runpath, *filter; /* each may be NULL */
+    struct list needed, delayed;                   /* library names */
+    struct list offers;                            /* symbol versions, or exported functions */
+    struct list requirements;                      /* struct requirement */
+};
+
+/* False if the bytes are no such file. Both are safe on any input. Of a 32-bit or big-endian file
+ * they give only the architecture. */
+bool elf_read(const unsigned char *data, size_t size, struct binary *out);
+bool pe_read(const unsigned char *data, size_t size, struct binary *out);
+
+/* The architecture of a target's programs. */
+const char *binary_architecture(const char *target);
+
+/* For the two readers. Anything outside the file reads as 0 or "". */
+struct image {
+    const unsigned char *data;
+    size_t size;
+    size_t budget; /* bytes of text that may still be copied, so that a small file stays cheap */
+};
+struct image image_of(const unsigned char *data, size_t size);
+uint64_t image_number(const struct image *image, uint64_t at, unsigned width);
+const char *image_text(struct image *image, uint64_t at);
+void binary_require(struct binary *binary, const char *library, const char *name);
+
+#endif

@@ -1,0 +1,12 @@
+/* The chain from a program to its devices, drawn as text, with each broken link marked. */
+#ifndef CLI_CHAIN_H
+#define CLI_CHAIN_H
+
+#include "app/check.h"
+
+struct list chain_lines(const struct check *check);
+
+/* The same facts for JSON: an item for each registration of a driver. */
+cJSON *chain_json(const struct check *check);
+
+#endif

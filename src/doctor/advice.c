@@ -1,0 +1,131 @@
+#include "doctor/rules.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "host/drivers.h"
+#include "os/fs.h"
+#include "os/proc.h"
+#include "os/sys.h"
+#include "store/receipt.h"
+
+#include <string.h>
+
+const char *advice_word(const char *path)
+{
+    return sys_is("windows") ? text_pwsh_word(sys_native_path(path)) : text_shell_word(path);
+}
+
+const char *advice_set(const char *name, const char *value)
+{
+    return str_format(sys_is("windows") ? "$env:%s = %s" : "export %s=%s", name,
+                      advice_word(value));
+}
+
+const char *advice_unset(const struct list *names)
+{
+    if (sys_is("windows"))
+        return str_format("Remove-Item env:%s", str_join(names, ", env:"));
+    return str_format("unset %s", str_join(names, " "));
+}
+
+const char *advice_as_admin(const char *command, const char *path)
+{
+    return str_format("%s%s", sys_is("windows") || fs_can_write(path_parent(path)) ? "" : "sudo ",
+                      command);
+}
+
+const char *advice_register(const struct exam *exam, const char *library)
+{
+    if (sys_is("windows"))
+        return sys_is_root() ? str_format("reg add %s /v %s /t REG_DWORD /d 0 /f", VENDORS_KEY,
+                                          advice_word(library))
+                             : advice_set("OCL_ICD_FILENAMES", library);
+    const char *folder = exam->loader.place ? exam->loader.place : SYSTEM_VENDORS;
+    const char *stem = str_slice(path_name(library), strcspn(path_name(library), "."));
+    const char *file = str_format("%s/%s.icd", folder, stem);
+    return str_format(
+        "%s && echo %s | %s", advice_as_admin(str_format("mkdir -p %s", advice_word(folder)), file),
+        advice_word(library), advice_as_admin(str_format("tee %s", advice_word(file)), file));
+}
+
+const char *entry_runtime(const struct entry *entry)
+{
+    static const char *const NAMES[][2] = {
+        {"intelocl", "intel"}, {"pocl", "pocl"}, {"oclgrind", "oclgrind"}};
+    for (size_t i = 0; i < COUNT(NAMES); i++) {
+        bool named = strstr(path_name(entry->meant), NAMES[i][0]);
+        LIST_EACH (const char, file, &entry->files)
+            named |= strstr(path_name(file), NAMES[i][0]) != NULL;
+        if (named)
+            return NAMES[i][1];
+    }
+    return NULL;
+}
+
+/* The runtime of ours whose tree holds the entry's library, or NULL. */
+static const char *our_runtime(const struct entry *entry)
+{
+    const char *path = entry->library ? entry->library : entry->meant;
+    for (; !str_equal(path, path_parent(path)); path = path_parent(path))
+        if (is_runtime_tree(path))
+            return str_slice(path_name(path), strcspn(path_name(path), "-"));
+    return NULL;
+}
+
+const char *advice_other_runtime(const struct entry *entry)
+{
+    const char *ours = our_runtime(entry);
+    if (!ours)
+        return "run `ocl-setup install` for a tested runtime";
+    if (sys_is("windows") || !str_ends(sys_target(), "x64"))
+        return "install another version; `ocl-setup list --available` shows them";
+    return str_format(
+        "run `ocl-setup install %s`, or try another version (`ocl-setup list --available`)",
+        str_equal(ours, "pocl") ? "intel" : "pocl");
+}
+
+const char *advice_reinstall(const struct entry *entry)
+{
+    const char *ours = entry ? our_runtime(entry) : NULL;
+    return ours ? str_format("run `ocl-setup install %s --verify`", ours)
+                : "reinstall that software, or run `ocl-setup install` for a runtime that is "
+                  "complete";
+}
+
+const char *advice_loader(const struct exam *exam)
+{
+    return str_format("the loader %s (%s)", sys_native_path(exam->loader.path),
+                      exam->loader.khronos ? "Khronos's" : "ocl-icd");
+}
+
+const char *advice_observed(const struct entry *entry, const struct trial *trial)
+{
+    const char *library = sys_native_path(entry->library), *log = trial->failure.log;
+    const char *text = NULL;
+    if (trial->device)
+        text = str_format("%s (%s): %s%s", trial->device->name, library,
+                          trial->cxx ? "in a C++ program, " : "", trial->failure.message);
+    else if (trial->failure.fault)
+        text = str_format("the driver %s %s%s", library,
+                          trial->failure.fault == FAULT_ERROR ? "does not load: " : "",
+                          trial->failure.message);
+    else if (trial->listing.platforms.count)
+        text =
+            str_format("the platform %s (%s) has no device",
+                       ((const struct platform *)trial->listing.platforms.items[0])->name, library);
+    else
+        text = str_format("the driver %s offers no platform", library);
+    return log && *log ? str_format("%s\nThe driver printed:\n%s", text, log) : text;
+}
+
+const char *advice_variables(const struct exam *exam, const struct list *names)
+{
+    /* A diagnosis is pasted into bug reports, so only OpenCL's own settings show their values. */
+    struct list shown = {0};
+    LIST_EACH (const char, name, names) {
+        const char *value = proc_variable(&exam->probe->env, name);
+        list_add(&shown,
+                 value && host_is_opencl_variable(name) ? str_format("%s=%s", name, value) : name);
+    }
+    return str_join(&shown, " and ");
+}

@@ -1,0 +1,211 @@
+#include "doctor/experiment.h"
+
+#include "base/path.h"
+#include "os/library.h"
+#include "os/proc.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+/* A search runs the check up to a dozen times, so each gets less than the user's whole deadline. */
+static const double LONGEST_SEARCH_STEP = 30;
+
+struct trial trial_of(const struct listing *listing)
+{
+    struct trial trial = {*listing, .failure = listing->outcome};
+    LIST_EACH (const struct device, device, &listing->devices) {
+        const struct test *failed = probe_failed_test(device);
+        trial.passed |= !failed && !listing->outcome.fault;
+        if (failed && !trial.failure.fault) {
+            trial.failure = failed->outcome;
+            trial.device = device;
+            trial.cxx = failed->cxx;
+        }
+    }
+    return trial;
+}
+
+static struct probe changed(const struct exam *exam, const char *library, const char *change)
+{
+    struct probe probe = *exam->probe;
+    probe.env = (struct list){0};
+    list_extend(&probe.env, &exam->probe->env);
+    if (change)
+        list_add(&probe.env, change);
+    if (library)
+        list_add(&probe.drivers, library);
+    return probe;
+}
+
+static struct trial run(const struct probe *probe)
+{
+    struct listing listing;
+    probe_list(probe, &listing);
+    if (!listing.outcome.fault)
+        probe_test(probe, &listing.devices);
+    return trial_of(&listing);
+}
+
+struct trial experiment_alone(const struct exam *exam, const char *library, const char *beside,
+                              const char *change)
+{
+    struct probe probe = changed(exam, beside, change);
+    list_add(&probe.drivers, library);
+    return run(&probe);
+}
+
+struct trial experiment_loader(const struct exam *exam, const char *loader, const char *change)
+{
+    struct probe probe = changed(exam, NULL, change);
+    if (loader) {
+        probe.loader = loader;
+        probe.preload = (struct list){0};
+    }
+    return run(&probe);
+}
+
+static struct list joined(const struct list *a, const struct list *b)
+{
+    struct list both = {0};
+    list_extend(&both, a);
+    list_extend(&both, b);
+    return both;
+}
+
+struct search {
+    const struct exam *exam;
+    const char *library;
+    bool listing_tells; /* the fault is that no device is listed, so kernels need not be built */
+};
+
+static bool passes_without(const struct search *search, struct list names)
+{
+    struct probe probe = changed(search->exam, search->library, NULL);
+    list_extend(&probe.env, &names);
+    probe.timeout = probe.timeout < LONGEST_SEARCH_STEP ? probe.timeout : LONGEST_SEARCH_STEP;
+    if (!search->listing_tells)
+        return run(&probe).passed;
+    struct listing listing;
+    probe_list(&probe, &listing);
+    return trial_of(&listing).passed;
+}
+
+/* Without `gone` and all of `suspects` it passes. Halves the suspects until each one matters. */
+static struct list narrow(const struct search *search, const struct list *gone,
+                          const struct list *suspects)
+{
+    if (suspects->count < 2)
+        return *suspects;
+    struct list halves[2] = {{0}};
+    for (size_t i = 0; i < suspects->count; i++)
+        list_add(&halves[2 * i >= suspects->count], suspects->items[i]);
+    for (size_t i = 0; i < 2; i++)
+        if (passes_without(search, joined(gone, &halves[i])))
+            return narrow(search, gone, &halves[i]);
+    struct list context = joined(gone, &halves[1]);
+    struct list first = narrow(search, &context, &halves[0]);
+    context = joined(gone, &first);
+    struct list second = narrow(search, &context, &halves[1]);
+    return joined(&first, &second);
+}
+
+static struct list variables_to_blame(const struct exam *exam, const char *library,
+                                      const struct trial *failed)
+{
+    const struct search search = {exam, library, !failed->listing.devices.count};
+    /* A working set-up may depend on these, so they are suspected only if the rest are not. */
+    struct list useful = str_split("path home tmpdir ld_library_path ocl_icd_vendors "
+                                   "ocl_icd_filenames opencl_vendor_path",
+                                   " ");
+    struct list vital = str_split("systemroot windir temp tmp wine* =*", " ");
+    struct list current = sys_environment(), groups[2] = {{0}}, none = {0};
+    struct list variables = proc_environment(&current, &exam->probe->env);
+    LIST_EACH (const char, variable, &variables) {
+        const char *name = str_slice(variable, strcspn(variable, "="));
+        if (*name && !str_glob_any(&vital, str_lower(name)))
+            list_add(&groups[str_listed(&useful, str_lower(name))], name);
+    }
+    if (groups[0].count && passes_without(&search, groups[0]))
+        return narrow(&search, &none, &groups[0]);
+    LIST_EACH (const char, name, &groups[1])
+        if (passes_without(&search, str_split(name, "")))
+            return str_split(name, "");
+    return none;
+}
+
+struct list experiment_driver_variables(const struct exam *exam, const struct entry *entry)
+{
+    if (!entry->variables->known)
+        *entry->variables =
+            (struct memo){true, variables_to_blame(exam, entry->library, entry_own_trial(entry))};
+    return entry->variables->names;
+}
+
+struct list experiment_loader_variables(const struct exam *exam)
+{
+    return variables_to_blame(exam, NULL, &exam->all);
+}
+
+/* Healthy drivers look for these too, and do without. */
+static bool is_optional(const char *name)
+{
+    struct list patterns =
+        str_split("libtcm* libtbbbind* libirml* libiomp* libittnotify* libmemkind* "
+                  "libcuda* libnvidia* libnvcu* libze_* libhsa* libdrm* libigc* "
+                  "libigd* libva* libGL* libEGL* libnss* *hwloc_* *debug* *.json",
+                  " ");
+    return str_glob_any(&patterns, path_name(name));
+}
+
+/* ld.so logs "file=NAME [0];  needed by BY [0]", and then a link map if it has found the file. */
+static bool traced_miss(const struct exam *exam, const char *library, const char **name,
+                        const char **opener)
+{
+    struct probe probe = changed(exam, library, "LD_DEBUG=files");
+    probe.whole_log = true;
+    struct trial trial = run(&probe);
+    const char *log = trial.failure.log ? trial.failure.log : "";
+    struct list lines = str_split(log, "\n");
+    LIST_EACH (const char, line, &lines) {
+        const char *file = strstr(line, "file="), *end = file ? strstr(file, " [0];") : NULL;
+        const char *by = end ? strstr(end, " by ") : NULL;
+        if (!by || !str_ends(by, " [0]"))
+            continue;
+        *name = str_slice(file + strlen("file="), (size_t)(end - file) - strlen("file="));
+        *opener = str_slice(by + strlen(" by "), strlen(by) - strlen(" by  [0]"));
+        /* A driver may try one library in several places. */
+        const char *found = str_format("%s [0];  generating link map", path_name(*name));
+        const char *again = str_format("%s [0]; direct_opencount", path_name(*name));
+        if (!strstr(log, found) && !strstr(log, again) && !is_optional(*name) &&
+            !library_is_native(*name))
+            return true;
+    }
+    return false;
+}
+
+/* Windows has no such log, but a library declares the imports that it delays. */
+static bool delayed_miss(const struct exam *exam, const struct entry *entry, const char **name,
+                         const char **opener)
+{
+    struct process process = linker_fork(&exam->subject->process);
+    const struct module *driver = linker_open(&process, entry->library, NULL);
+    if (!driver)
+        return false;
+    LIST_EACH (const char, delayed, &driver->binary.delayed)
+        linker_open(&process, delayed, driver);
+    LIST_EACH (const struct link_fault, fault, &process.faults) {
+        if (fault->kind != LINK_MISSING || !fault->needer)
+            continue;
+        *name = fault->name;
+        *opener = fault->needer->path;
+        return true;
+    }
+    return false;
+}
+
+bool experiment_late_library(const struct exam *exam, const struct entry *entry, const char **name,
+                             const char **opener)
+{
+    return sys_is("windows") ? delayed_miss(exam, entry, name, opener)
+                             : traced_miss(exam, entry->library, name, opener);
+}

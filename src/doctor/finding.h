@@ -1,0 +1,41 @@
+/* From facts to findings. */
+#ifndef DOCTOR_FINDING_H
+#define DOCTOR_FINDING_H
+
+#include "doctor/exam.h"
+
+enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
+
+/* The links between a program and a result, in order. */
+enum link { AT_PROGRAM, AT_LOADER, AT_ENTRY, AT_LIBRARY, AT_DEVICE };
+
+/* A repair that is safe to make unasked, and can be undone. */
+struct remedy {
+    enum {
+        REMEDY_NONE,
+        REMEDY_REWRITE,  /* the .icd file `path` must name `value` */
+        REMEDY_OPEN_UP,  /* all must be able to read `path` */
+        REMEDY_REGISTER, /* the loader must find the library `value` */
+        REMEDY_REFRESH,  /* the root `path` must be wired again */
+        REMEDY_VARIABLE, /* `value` is "NAME=value" */
+    } kind;
+    const char *path, *value;
+};
+
+struct finding {
+    const char *id, *subject, *cause, *fix;
+    enum severity severity;
+    enum link link;
+    const struct entry *entry; /* or NULL */
+    struct remedy remedy;
+};
+
+/* struct finding, most important first. Unless the exam is healthy, the first is an error. */
+struct list doctor_diagnose(const struct exam *exam);
+
+const char *severity_name(enum severity severity);
+
+/* Every id that a finding can have. */
+struct list doctor_ids(void);
+
+#endif

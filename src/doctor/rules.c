@@ -1,0 +1,156 @@
+#include "doctor/rules.h"
+
+#include "base/path.h"
+
+/* Of the rules in one group, only the first that applies to an entry is reported. */
+enum group {
+    MACHINE,
+    PROGRAM,      /* what the program itself links to */
+    REGISTRATION, /* the entry's own text */
+    DISCOVERY,    /* whether the loader reads it */
+    DRIVER,
+    LAST_RESORT, /* only when nothing else explains a failure */
+    GROUPS
+};
+
+/* In the order in which findings of one severity are reported. */
+static const struct row {
+    const char *id;
+    enum group group;
+    enum link link;
+    rule *applies;
+} RULES[] = {
+    {"musl-host", PROGRAM, AT_PROGRAM, rule_musl_host},
+    {"loader-missing", PROGRAM, AT_LOADER, rule_loader_missing},
+    {"architecture-mismatch", PROGRAM, AT_PROGRAM, rule_architecture},
+    {"glibc-too-old", PROGRAM, AT_PROGRAM, rule_glibc},
+    {"dependency-version-mismatch", PROGRAM, AT_PROGRAM, rule_version},
+    {"dependency-missing", PROGRAM, AT_PROGRAM, rule_dependency},
+
+    {"icd-unreadable", REGISTRATION, AT_ENTRY, rule_unreadable},
+    {"icd-bad-bytes", REGISTRATION, AT_ENTRY, rule_bad_bytes},
+    {"registry-value-wrong", REGISTRATION, AT_ENTRY, rule_registry_value},
+    {"icd-path-dangling", REGISTRATION, AT_LIBRARY, rule_dangling},
+    {"icd-duplicate", REGISTRATION, AT_ENTRY, rule_duplicate},
+
+    {"windows-elevated-env-ignored", DISCOVERY, AT_ENTRY, rule_elevated},
+    {"loader-env-dialect", DISCOVERY, AT_ENTRY, rule_dialect},
+    {"env-not-inherited", DISCOVERY, AT_ENTRY, rule_not_inherited},
+    {"icd-bad-name", DISCOVERY, AT_ENTRY, rule_bad_name},
+    {"vendors-dir-mismatch", DISCOVERY, AT_ENTRY, rule_other_folder},
+    {"loader-shadowed", MACHINE, AT_LOADER, rule_loader_shadowed},
+
+    {"architecture-mismatch", DRIVER, AT_LIBRARY, rule_architecture},
+    {"glibc-too-old", DRIVER, AT_LIBRARY, rule_glibc},
+    {"dependency-version-mismatch", DRIVER, AT_LIBRARY, rule_version},
+    {"dependency-missing", DRIVER, AT_LIBRARY, rule_dependency},
+    {"llvm-clash", DRIVER, AT_LIBRARY, rule_clash},
+    {"kernel-cache-unusable", DRIVER, AT_DEVICE, rule_kernel_cache},
+    {"rusticl-not-enabled", DRIVER, AT_DEVICE, rule_rusticl},
+    {"path-unsupported", DRIVER, AT_LIBRARY, rule_path},
+    {"cpu-unsupported", DRIVER, AT_DEVICE, rule_cpu},
+    {"linker-missing", DRIVER, AT_DEVICE, rule_linker},
+    {"icd-hangs", DRIVER, AT_LIBRARY, rule_hangs},
+    {"wrong-results", DRIVER, AT_DEVICE, rule_wrong_results},
+    {"dependency-missing", DRIVER, AT_LIBRARY, rule_late_dependency},
+    {"icd-crashes", DRIVER, AT_LIBRARY, rule_crashes},
+    {"variable-breaks-opencl", DRIVER, AT_DEVICE, rule_variable_breaks_driver},
+    {"driver-fails", DRIVER, AT_LIBRARY, rule_driver_fails},
+
+    {"no-runtime", MACHINE, AT_LOADER, rule_no_runtime},
+    {"variable-breaks-opencl", LAST_RESORT, AT_LOADER, rule_variable_breaks_loader},
+    {"check-failed", LAST_RESORT, AT_LOADER, rule_check_failed},
+};
+
+const char *severity_name(enum severity severity)
+{
+    return (const char *[]){"error", "warning", "note"}[severity];
+}
+
+struct list doctor_ids(void)
+{
+    struct list ids = {0};
+    for (size_t i = 0; i < COUNT(RULES); i++)
+        str_list_once(&ids, RULES[i].id);
+    return ids;
+}
+
+/* Whether this entry's fault is a reason why the program has no device. */
+static bool is_to_blame(const struct exam *exam, const struct entry *entry)
+{
+    if (exam->healthy || !entry)
+        return !exam->healthy;
+    enum fault fault = exam->all.listing.outcome.fault;
+    if (fault == FAULT_CRASH || fault == FAULT_HANG)
+        return entry->read && entry->tried_alone &&
+               (entry->alone.passed || entry->alone.listing.outcome.fault == fault);
+    bool wanted = !exam->wanted || (entry->library && path_within(entry->library, exam->wanted)) ||
+                  path_within(entry->meant, exam->wanted);
+    LIST_EACH (const char, file, &entry->files)
+        wanted = wanted || path_within(file, exam->wanted);
+    return wanted;
+}
+
+/* An entry that the loader does not read harms nobody while some device works. */
+static bool concerns(const struct exam *exam, const struct row *row, const struct entry *entry)
+{
+    if (row->group == DISCOVERY)
+        return exam->loader.finds_drivers;
+    if (row->group == DRIVER && !entry->library)
+        return false;
+    return entry->read || !exam->healthy;
+}
+
+static bool has_error(const struct list *findings)
+{
+    LIST_EACH (const struct finding, finding, findings)
+        if (finding->severity == SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
+static void apply(const struct exam *exam, size_t index, const struct entry *entry,
+                  struct list *findings, bool *answered)
+{
+    const struct row *row = &RULES[index];
+    struct finding *finding = MEM_NEW(struct finding);
+    *finding = (struct finding){
+        row->id, .severity = is_to_blame(exam, entry) ? SEVERITY_ERROR : SEVERITY_WARNING,
+        .link = row->link, .entry = entry};
+    if ((*answered && row->group != MACHINE) || !row->applies(exam, finding))
+        return;
+    *answered = true;
+    /* Two entries may name one library. */
+    LIST_EACH (const struct finding, earlier, findings)
+        if (str_equal(earlier->id, finding->id) && str_equal(earlier->subject, finding->subject) &&
+            (row->group == DRIVER || str_equal(earlier->cause, finding->cause)))
+            return;
+    list_add(findings, finding);
+}
+
+struct list doctor_diagnose(const struct exam *exam)
+{
+    size_t count = exam->entries.count;
+    /* One row of flags for each entry, and a last one for the machine. */
+    bool(*answered)[GROUPS] = mem_array(count + 1, sizeof *answered);
+    struct list findings = {0}, sorted = {0};
+    for (size_t i = 0; i < COUNT(RULES); i++) {
+        enum group group = RULES[i].group;
+        if (group == LAST_RESORT && (exam->healthy || has_error(&findings)))
+            break;
+        if (group == MACHINE || group == PROGRAM || group == LAST_RESORT)
+            apply(exam, i, NULL, &findings, &answered[count][group]);
+        else
+            for (size_t k = 0; k < count; k++)
+                if (concerns(exam, &RULES[i], exam->entries.items[k]))
+                    apply(exam, i, exam->entries.items[k], &findings, &answered[k][group]);
+        /* Nothing can be learned of a machine on which the check cannot start. */
+        if (RULES[i].applies == rule_musl_host && findings.count)
+            break;
+    }
+    for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++)
+        LIST_EACH (const struct finding, finding, &findings)
+            if (finding->severity == severity)
+                list_add(&sorted, finding);
+    return sorted;
+}

@@ -1,0 +1,48 @@
+/* The rules. Each looks at the exam, and at `finding->entry` if it is a rule about entries. It
+ * returns false if it does not apply. Else it fills in the subject, the cause and the fix, and may
+ * lower the severity. */
+#ifndef DOCTOR_RULES_H
+#define DOCTOR_RULES_H
+
+#include "doctor/finding.h"
+
+typedef bool rule(const struct exam *exam, struct finding *finding);
+
+/* rules_program.c: the machine, the program and its loader. */
+rule rule_musl_host, rule_loader_missing, rule_loader_shadowed, rule_no_runtime;
+rule rule_variable_breaks_loader, rule_check_failed;
+
+/* rules_linking.c: what a program or a driver links to. */
+rule rule_architecture, rule_glibc, rule_version, rule_dependency, rule_late_dependency;
+
+/* rules_entry.c: a registration, and whether the loader reads it. */
+rule rule_unreadable, rule_bad_bytes, rule_registry_value, rule_dangling, rule_duplicate;
+rule rule_elevated, rule_not_inherited, rule_dialect, rule_bad_name, rule_other_folder;
+
+/* rules_driver.c: what a driver does. */
+rule rule_clash, rule_kernel_cache, rule_rusticl, rule_path, rule_cpu, rule_linker;
+rule rule_crashes, rule_hangs, rule_wrong_results, rule_variable_breaks_driver, rule_driver_fails;
+
+/* Sets the subject and the cause, and evaluates to true. */
+#define found(finding, culprit, ...)                                                               \
+    ((finding)->subject = sys_native_path(culprit), (finding)->cause = str_format(__VA_ARGS__),    \
+     true)
+#define fixed_by(finding, ...) ((finding)->fix = str_format(__VA_ARGS__), true)
+
+/* Wording that rules share; in advice.c. */
+const char *advice_word(const char *path); /* quoted for this system's shell */
+const char *advice_set(const char *name, const char *value);
+const char *advice_unset(const struct list *names);
+const char *advice_as_admin(const char *command, const char *path);
+const char *advice_register(const struct exam *exam, const char *library);
+const char *advice_other_runtime(const struct entry *entry);
+const char *advice_reinstall(const struct entry *entry);
+const char *advice_loader(const struct exam *exam);
+/* "PATH crashed while...", with what the driver printed. */
+const char *advice_observed(const struct entry *entry, const struct trial *trial);
+const char *advice_variables(const struct exam *exam, const struct list *names);
+
+/* "intel", "pocl" or "oclgrind", by its library's name; or NULL. */
+const char *entry_runtime(const struct entry *entry);
+
+#endif

@@ -1,0 +1,256 @@
+#include "doctor/rules.h"
+
+#include "base/path.h"
+#include "doctor/experiment.h"
+#include "host/cpu.h"
+#include "os/fs.h"
+#include "os/proc.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+/* Its own trial if that failed outright, else NULL. */
+static const struct trial *failed(const struct finding *finding)
+{
+    const struct trial *own = entry_own_trial(finding->entry);
+    return own->failure.fault && (!own->passed || own->device) ? own : NULL;
+}
+
+static bool mentions(const struct trial *trial, const char *text)
+{
+    return strstr(trial->failure.message, text) || strstr(trial->failure.log, text);
+}
+
+/* Reports what was seen. If a variable turns out to cause it, that is the fix. */
+static bool symptom(const struct exam *exam, struct finding *finding, const char *fix)
+{
+    const struct entry *entry = finding->entry;
+    const struct trial *own = entry_own_trial(entry);
+    struct list names = {0};
+    if (exam->thorough && own->failure.fault != FAULT_HANG && !own->passed)
+        names = experiment_driver_variables(exam, entry);
+    (void)found(finding, entry->library, "%s", advice_observed(entry, own));
+    if (!names.count)
+        return fixed_by(finding, "%s", fix);
+    finding->cause =
+        str_format("%s\nIt works without %s", finding->cause, advice_variables(exam, &names));
+    return fixed_by(finding, "%s", advice_unset(&names));
+}
+
+static bool all_pass(const struct trial *trial)
+{
+    return trial->passed && !trial->failure.fault;
+}
+
+bool rule_clash(const struct exam *exam, struct finding *finding)
+{
+    const struct entry *entry = finding->entry;
+    if (!entry->read || !all_pass(&entry->alone) ||
+        (entry->together.passed && !exam->all.listing.outcome.fault))
+        return false;
+    LIST_EACH (const struct entry, other, &exam->entries) {
+        if (!other->read || !other->library || str_equal(other->library, entry->library) ||
+            !all_pass(entry_own_trial(other)))
+            continue;
+        struct trial both = experiment_alone(exam, entry->library, other->library, NULL);
+        if (!both.failure.fault)
+            both = experiment_alone(exam, other->library, entry->library, NULL);
+        if (!both.failure.fault)
+            continue;
+        struct list pair = {0};
+        list_add(&pair, sys_native_path(entry->library));
+        list_add(&pair, sys_native_path(other->library));
+        str_sort(&pair);
+        finding->subject = str_join(&pair, " and ");
+        finding->cause =
+            str_format("%s each work alone, but not in one process: %s%s%s", finding->subject,
+                       both.failure.message, *both.failure.log ? "\n" : "", both.failure.log);
+        return fixed_by(finding, "give each program one driver: `ocl-setup install --only`, or "
+                                 "`ocl-setup run RUNTIME -- COMMAND`");
+    }
+    return false;
+}
+
+bool rule_kernel_cache(const struct exam *exam, struct finding *finding)
+{
+    const struct entry *entry = finding->entry;
+    const char *variable = NULL, *folder = probe_kernel_cache(&exam->probe->env, &variable);
+    const char *trial_cache = str_format("POCL_CACHE_DIR=%s", exam->probe->scratch);
+    if (entry_own_trial(entry)->passed || entry->faults.count || fs_holds_programs(folder) ||
+        !experiment_alone(exam, entry->library, NULL, trial_cache).passed)
+        return false;
+    const char *spare = path_join(sys_place(PLACE_SPARE_ROOT), "pocl-cache");
+    if (!fs_unsafe_part(spare) && fs_holds_programs(spare))
+        finding->remedy =
+            (struct remedy){REMEDY_VARIABLE, spare, str_format("POCL_CACHE_DIR=%s", spare)};
+    return found(finding, folder, "PoCL cannot %s its kernel cache %s%s, so %s",
+                 fs_can_write(folder) ? "load programs from" : "write", folder,
+                 variable ? str_format(", which %s chose", variable) : "",
+                 advice_observed(entry, entry_own_trial(entry))) &&
+           fixed_by(finding, "%s", advice_set("POCL_CACHE_DIR", spare));
+}
+
+bool rule_rusticl(const struct exam *exam, struct finding *finding)
+{
+    static const char ENABLE[] = "RUSTICL_ENABLE=llvmpipe";
+    const struct entry *entry = finding->entry;
+    const struct listing *listing = &entry_own_trial(entry)->listing;
+    const struct platform *platform = listing->platforms.count ? listing->platforms.items[0] : NULL;
+    if (!platform || !str_equal(platform->name, "rusticl") || listing->devices.count)
+        return false;
+    if (exam->healthy)
+        finding->severity = SEVERITY_NOTE;
+    else if (experiment_alone(exam, entry->library, NULL, ENABLE).passed)
+        finding->remedy = (struct remedy){REMEDY_VARIABLE, .value = ENABLE};
+    return found(finding, "RUSTICL_ENABLE",
+                 "Mesa's rusticl (%s) shows only the devices that RUSTICL_ENABLE names, and that "
+                 "names none that is here",
+                 entry->library) &&
+           fixed_by(finding, "export %s", ENABLE);
+}
+
+bool rule_path(const struct exam *exam, struct finding *finding)
+{
+    (void)exam;
+    const struct entry *entry = finding->entry;
+    const struct trial *trial = failed(finding);
+    const char *runtime = entry_runtime(entry);
+    const char *unfit = str_equal(runtime, "intel")  ? " \t"
+                        : str_equal(runtime, "pocl") ? "\""
+                                                     : "";
+    if (!trial || !trial->device || sys_is("windows"))
+        return false;
+    const char *folder = path_parent(fs_resolve(trial->device->platform->library));
+    const char *at = strpbrk(folder, unfit);
+    return at &&
+           found(finding, folder,
+                 "this runtime does not work below a path with %s, such as %s, even "
+                 "through a link: %s",
+                 *at == '"' ? "a quote" : "a space", folder, advice_observed(entry, trial)) &&
+           fixed_by(finding,
+                    "install it under another path, or run `ocl-setup install %s`, which "
+                    "picks one",
+                    runtime);
+}
+
+bool rule_cpu(const struct exam *exam, struct finding *finding)
+{
+    static const char *const SIGNS[] = {"(signal 4,", "0xc000001d", "unknown target CPU",
+                                        "not a recognized processor", "nsupported CPU"};
+    const struct trial *trial = failed(finding);
+    bool seen = false;
+    for (size_t i = 0; trial && i < COUNT(SIGNS); i++)
+        seen |= mentions(trial, SIGNS[i]);
+    /* A compiler's trap is an illegal instruction too, but none runs while a driver loads. */
+    if (!seen ||
+        (!trial->device && trial->failure.fault == FAULT_CRASH && !entry_runtime(finding->entry)))
+        return false;
+    symptom(exam, finding, advice_other_runtime(finding->entry));
+    finding->cause =
+        str_format("this runtime%s does not support this CPU (%s): %s",
+                   trial->device ? str_format(", version %s,", trial->device->driver_version) : "",
+                   host_cpu().model, finding->cause);
+    return true;
+}
+
+/* The file in a linker's "cannot find crti.o: No such file" or "cannot find -lm". */
+static const char *missing_at_link(const struct trial *trial)
+{
+    static const char MARK[] = "cannot find ";
+    const char *at = strstr(trial->failure.log, MARK);
+    at = at ? at : strstr(trial->failure.message, MARK);
+    return at ? str_slice(at + strlen(MARK), strcspn(at + strlen(MARK), ": \n")) : NULL;
+}
+
+bool rule_linker(const struct exam *exam, struct finding *finding)
+{
+    (void)exam;
+    const struct entry *entry = finding->entry;
+    const struct trial *trial = failed(finding);
+    if (!trial || !trial->device || !str_equal(entry_runtime(entry), "pocl"))
+        return false;
+    const char *file = missing_at_link(trial);
+    if (!file && !mentions(trial, "link") &&
+        (trial->failure.fault != FAULT_ZEROS || proc_find("ld")))
+        return false;
+    const char *packages =
+        !file                                                                       ? "binutils"
+        : strstr(file, "gcc") || strstr(file, "crtbegin") || strstr(file, "crtend") ? "gcc"
+                                                                                    : "libc6-dev";
+    return found(finding, file ? file : "ld",
+                 "PoCL links each kernel, and finds no %s, which is in "
+                 "the package %s: %s",
+                 file ? file : "linker (ld)", packages, advice_observed(entry, trial)) &&
+           fixed_by(finding,
+                    "run `sudo apt-get install %s`; or `ocl-setup install pocl --verify` for "
+                    "a PoCL that brings its own linker",
+                    packages);
+}
+
+static const char *way_round(const struct exam *exam, const struct entry *entry)
+{
+    bool neighbour = exam->wanted && !path_within(fs_resolve(entry->library), exam->wanted);
+    LIST_EACH (const struct entry, other, &exam->entries)
+        neighbour |= other->read && entry_own_trial(other)->passed;
+    if (!neighbour)
+        return advice_other_runtime(entry);
+    if (sys_is("windows"))
+        return str_format(
+            "update that driver, or disable it: reg add %s /v %s /t REG_DWORD /d 1 /f",
+            entry->place, advice_word(entry->library));
+    return "update or remove that driver, or hide it with `ocl-setup install --only`";
+}
+
+bool rule_crashes(const struct exam *exam, struct finding *finding)
+{
+    const struct trial *trial = failed(finding);
+    return trial && trial->failure.fault == FAULT_CRASH &&
+           symptom(exam, finding, way_round(exam, finding->entry));
+}
+
+bool rule_hangs(const struct exam *exam, struct finding *finding)
+{
+    const struct trial *trial = failed(finding);
+    return trial && trial->failure.fault == FAULT_HANG &&
+           symptom(exam, finding,
+                   str_format("on a slow machine raise --timeout; else %s",
+                              way_round(exam, finding->entry)));
+}
+
+bool rule_wrong_results(const struct exam *exam, struct finding *finding)
+{
+    const struct trial *trial = failed(finding);
+    return trial && (trial->failure.fault == FAULT_WRONG || trial->failure.fault == FAULT_ZEROS) &&
+           symptom(exam, finding, way_round(exam, finding->entry));
+}
+
+bool rule_variable_breaks_driver(const struct exam *exam, struct finding *finding)
+{
+    const struct entry *entry = finding->entry;
+    const struct trial *own = entry_own_trial(entry);
+    if (exam->healthy || own->passed || entry->faults.count)
+        return false;
+    struct list names = experiment_driver_variables(exam, entry);
+    return names.count &&
+           found(finding, str_join(&names, ", "), "with %s, %s\nIt works without that",
+                 advice_variables(exam, &names), advice_observed(entry, own)) &&
+           fixed_by(finding, "%s", advice_unset(&names));
+}
+
+/* A GPU's driver with no device is just a machine with no GPU. */
+bool rule_driver_fails(const struct exam *exam, struct finding *finding)
+{
+    const struct entry *entry = finding->entry;
+    const struct trial *own = entry_own_trial(entry);
+    if (entry->faults.count && !own->passed && !entry->faults_need_cxx)
+        return found(finding, entry->library, "%s is not a shared library (%llu bytes)",
+                     sys_native_path(entry->library),
+                     (unsigned long long)fs_size(entry->library)) &&
+               fixed_by(finding, "%s", advice_reinstall(entry));
+    if (!failed(finding) && entry->together.failure.fault)
+        own = &entry->together;
+    else if (!failed(finding) && (own->passed || !entry_runtime(entry)))
+        return false;
+    return found(finding, entry->library, "%s", advice_observed(entry, own)) &&
+           fixed_by(finding, "%s", own->device ? way_round(exam, entry) : advice_reinstall(entry));
+}

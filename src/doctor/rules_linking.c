@@ -1,0 +1,161 @@
+#include "doctor/rules.h"
+
+#include "base/path.h"
+#include "doctor/experiment.h"
+#include "host/libraries.h"
+#include "host/search.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+/* The model of the linker is believed only where the real one has failed too. */
+static const struct link_fault *fault_of(const struct exam *exam, const struct finding *finding,
+                                         unsigned kind)
+{
+    const struct entry *entry = finding->entry;
+    if (entry ? entry->together.passed || entry->alone.passed : exam->healthy)
+        return NULL;
+    LIST_EACH (const struct link_fault, fault,
+               entry ? &entry->faults : &exam->subject->process.faults)
+        if (fault->kind == kind)
+            return fault;
+    return NULL;
+}
+
+static const char *needer_of(const struct link_fault *fault)
+{
+    return fault->needer ? linker_chain(fault->needer) : "the program";
+}
+
+bool rule_architecture(const struct exam *exam, struct finding *finding)
+{
+    const struct link_fault *fault = fault_of(exam, finding, LINK_FOREIGN);
+    const char *ours = binary_architecture(sys_target());
+    if (!fault)
+        return false;
+    if (!finding->entry && str_equal(fault->file, exam->subject->program))
+        return found(finding, fault->file, "%s is built for %s, and the runtimes here for %s",
+                     sys_native_path(fault->file), fault->detail, ours) &&
+               fixed_by(finding, "build it for %s", ours);
+    /* Machines that run both kinds of program register both kinds of driver. */
+    if (exam->healthy)
+        finding->severity = SEVERITY_NOTE;
+    return found(finding, fault->file, "%s is built for %s, and the program for %s",
+                 sys_native_path(fault->file), fault->detail, ours) &&
+           fixed_by(finding, "install its build for %s, or run `ocl-setup install`", ours);
+}
+
+bool rule_glibc(const struct exam *exam, struct finding *finding)
+{
+    const struct link_fault *fault = fault_of(exam, finding, LINK_VERSION), *worst = NULL;
+    const struct list *faults =
+        finding->entry ? &finding->entry->faults : &exam->subject->process.faults;
+    LIST_EACH (const struct link_fault, each, faults)
+        if (fault && each->kind == LINK_VERSION && str_starts(each->name, "GLIBC_") &&
+            (!worst || version_compare(each->name, worst->name) > 0))
+            worst = each;
+    return worst &&
+           found(finding, worst->needer->path, "%s needs %s, and %s offers only %s",
+                 needer_of(worst), worst->name, worst->file,
+                 worst->detail ? worst->detail : "older versions") &&
+           fixed_by(finding, "use a newer distribution, or run `ocl-setup install`, which picks a "
+                             "runtime that this one can run");
+}
+
+/* A library that the driver gets in place of the one that it would find by itself, or NULL. */
+static const char *displacer(const struct entry *entry, const char **displaced)
+{
+    struct process fresh = {.home = path_parent(entry->library)};
+    list_add(&fresh.env, host_library_variable());
+    linker_open(&fresh, entry->library, NULL);
+    LIST_EACH (const struct module, own, &fresh.modules) {
+        const struct module *got = linker_loaded(&entry->process, own->name);
+        *displaced = own->path;
+        if (got && !str_equal(got->real, own->real))
+            return got->path;
+    }
+    return NULL;
+}
+
+/* A library with no symbol versions can be too old as well. */
+static bool lacks_symbol(struct finding *finding)
+{
+    const struct entry *entry = finding->entry;
+    const struct trial *own = entry ? entry_own_trial(entry) : NULL;
+    if (!own || !own->failure.fault || !strstr(own->failure.message, "undefined symbol"))
+        return false;
+    const char *displaced = NULL, *other = displacer(entry, &displaced);
+    if (!other)
+        return found(finding, entry->library, "%s", advice_observed(entry, own)) &&
+               fixed_by(finding, "%s", advice_reinstall(entry));
+    return found(finding, other, "%s is loaded in place of %s, and %s", other, displaced,
+                 advice_observed(entry, own)) &&
+           fixed_by(finding, "update it, or %s", advice_set("LD_PRELOAD", displaced));
+}
+
+bool rule_version(const struct exam *exam, struct finding *finding)
+{
+    const struct link_fault *fault = fault_of(exam, finding, LINK_VERSION);
+    const struct entry *entry = finding->entry;
+    if (!fault)
+        return lacks_symbol(finding);
+    bool cxx = entry && entry->faults_need_cxx;
+    (void)found(finding, fault->file, "%s%s needs %s, and the loaded %s lacks it%s",
+                cxx ? "in a C++ program, " : "", needer_of(fault), fault->name,
+                sys_native_path(fault->file),
+                fault->detail ? str_format(" (its newest is %s)", fault->detail) : "");
+    /* On its own the driver may get a newer copy than the one that the program has loaded. */
+    struct process fresh = {exam->subject->process.env, .home = exam->subject->process.home};
+    const struct module *own =
+        entry && linker_open(&fresh, entry->library, NULL) && !fresh.faults.count
+            ? linker_loaded(&fresh, path_name(fault->file))
+            : NULL;
+    if (own && !sys_is("windows"))
+        return fixed_by(finding, "%s; or run `ocl-setup install`, whose runtimes suit this system",
+                        advice_set("LD_PRELOAD", own->real));
+    return fixed_by(finding,
+                    "update %s, or run `ocl-setup install`, whose runtimes suit this system",
+                    path_name(fault->file));
+}
+
+static bool report_missing(const struct exam *exam, struct finding *finding, const char *name,
+                           const char *chain, const char *near)
+{
+    const char *copy = host_find_copy(path_name(name), near, &exam->subject->prefixes);
+    (void)found(finding, name, "%s needs %s, which is not found; %s", chain, sys_native_path(name),
+                copy ? str_format("there is a copy at %s", sys_native_path(copy))
+                     : "no copy was found on this machine");
+    const char *reinstall = advice_reinstall(finding->entry), *variable = host_library_variable();
+    if (!copy || strchr(name, '/') || strstr(reinstall, "--verify"))
+        return fixed_by(finding, "%s", reinstall);
+    if (sys_is("windows"))
+        return fixed_by(finding, "$env:PATH += ';' + %s", advice_word(path_parent(copy)));
+    return fixed_by(finding, "%s${%s:+:$%s}", advice_set(variable, path_parent(copy)), variable,
+                    variable);
+}
+
+bool rule_dependency(const struct exam *exam, struct finding *finding)
+{
+    const struct link_fault *fault = fault_of(exam, finding, LINK_DAMAGED);
+    if (fault && (!finding->entry || !str_equal(fault->file, finding->entry->library)))
+        return found(finding, fault->file, "%s needs %s, and the file found, %s, is no library",
+                     needer_of(fault), fault->name, sys_native_path(fault->file)) &&
+               fixed_by(finding, "%s", advice_reinstall(finding->entry));
+    fault = fault_of(exam, finding, LINK_MISSING);
+    return fault && report_missing(exam, finding, fault->name, needer_of(fault),
+                                   fault->needer ? fault->needer->path : NULL);
+}
+
+bool rule_late_dependency(const struct exam *exam, struct finding *finding)
+{
+    const struct entry *entry = finding->entry;
+    const struct trial *own = entry_own_trial(entry);
+    const char *name = NULL, *opener = NULL;
+    if (own->passed || entry->faults.count || (!own->failure.fault && !entry_runtime(entry)) ||
+        !experiment_late_library(exam, entry, &name, &opener) ||
+        experiment_driver_variables(exam, entry).count)
+        return false;
+    report_missing(exam, finding, name, sys_native_path(opener), opener);
+    finding->cause = str_format("%s\nAs a result, %s", finding->cause, advice_observed(entry, own));
+    return true;
+}

@@ -1,0 +1,228 @@
+#include "host/linker.h"
+
+#include "base/path.h"
+#include "host/libraries.h"
+#include "os/library.h"
+#include "os/proc.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+enum { MOST_MODULES = 2000 };
+
+struct candidate {
+    const char *path, *found_by;
+};
+
+struct process linker_fork(const struct process *process)
+{
+    struct process copy = {process->env, .home = process->home};
+    list_extend(&copy.modules, &process->modules);
+    return copy;
+}
+
+static bool same_name(const char *a, const char *b)
+{
+    return a && b && (sys_is("windows") ? str_equal(str_lower(a), str_lower(b)) : str_equal(a, b));
+}
+
+const struct module *linker_loaded(const struct process *process, const char *name)
+{
+    LIST_EACH (const struct module, module, &process->modules)
+        if (same_name(module->name, name) || same_name(module->binary.soname, name) ||
+            (sys_is("windows") && same_name(path_name(module->path), name)))
+            return module;
+    return NULL;
+}
+
+static struct list expand(const struct module *module, const char *folders)
+{
+    const char *origin = path_parent(module->needed_by ? module->path : module->real);
+    if (folders)
+        folders = str_replace(str_replace(folders, "${ORIGIN}", origin), "$ORIGIN", origin);
+    struct list each = str_split(folders, ":");
+    for (size_t i = 0; i < each.count; i++)
+        each.items[i] = fs_resolve(each.items[i]);
+    return each;
+}
+
+struct list linker_inherited_folders(const struct module *module)
+{
+    return expand(module, module->binary.runpath ? NULL : module->binary.rpath);
+}
+
+static void add_candidate(struct list *candidates, const char *path, const char *found_by)
+{
+    struct candidate *candidate = MEM_NEW(struct candidate);
+    *candidate = (struct candidate){path, found_by};
+    list_add(candidates, candidate);
+}
+
+static void add_folders(struct list *candidates, struct list folders, const char *name,
+                        const char *found_by)
+{
+    LIST_EACH (const char, folder, &folders)
+        add_candidate(candidates, path_join(sys_is("windows") ? fs_resolve(folder) : folder, name),
+                      found_by);
+}
+
+static struct list windows_candidates(const struct process *process, const char *name,
+                                      const struct module *by)
+{
+    /* A library that was opened by its path finds its imports beside itself, not the program. */
+    while (by && by->needed_by && !(by->opened && strchr(by->name, '/')))
+        by = by->needed_by;
+    const char *home = by && strchr(by->name, '/') ? path_parent(by->path) : process->home;
+    const char *system = fs_resolve(sys_place(PLACE_SYSTEM_LIBRARIES));
+    struct list candidates = {0};
+    add_candidate(&candidates, path_join(home, name), "the program's own folder");
+    add_candidate(&candidates, path_join(system, name), "System32");
+    add_candidate(&candidates, path_join(path_parent(system), name), "the Windows folder");
+    add_folders(&candidates, str_split(proc_variable(&process->env, "PATH"), ";"), name, "PATH");
+    return candidates;
+}
+
+static struct list candidates_for(const struct process *process, const char *name,
+                                  const struct module *by)
+{
+    struct list candidates = {0};
+    if (strchr(name, '/')) {
+        add_candidate(&candidates, name, "its path");
+        return candidates;
+    }
+    if (sys_is("windows"))
+        return windows_candidates(process, name, by);
+    for (const struct module *up = by; up && !by->binary.runpath; up = up->needed_by)
+        add_folders(&candidates, linker_inherited_folders(up), name,
+                    str_format("the RPATH of %s", up->path));
+    const char *variable = host_library_variable();
+    add_folders(&candidates, str_split(proc_variable(&process->env, variable), ":;"), name,
+                variable);
+    if (by)
+        add_folders(&candidates, expand(by, by->binary.runpath), name,
+                    str_format("the RUNPATH of %s", by->path));
+    struct list system = host_system_candidates(name);
+    LIST_EACH (const char, path, &system)
+        add_candidate(&candidates, path, "the system's folders");
+    return candidates;
+}
+
+static struct link_fault *add_fault(struct process *process, struct link_fault fault)
+{
+    struct link_fault *copy = MEM_NEW(struct link_fault);
+    *copy = fault;
+    list_add(&process->faults, copy);
+    return copy;
+}
+
+static const struct module *add_module(struct process *process, struct module found)
+{
+    found.real = fs_resolve(found.path);
+    LIST_EACH (const struct module, module, &process->modules)
+        if (str_equal(module->real, found.real))
+            return module;
+    struct module *module = MEM_NEW(struct module);
+    *module = found;
+    list_add(&process->modules, module);
+    return module;
+}
+
+/* ld.so passes over a library for another architecture; Windows, and any damage, end the search. */
+static const struct module *locate(struct process *process, const char *name,
+                                   const struct module *by, bool opened)
+{
+    const struct module *loaded = linker_loaded(process, name);
+    if (loaded || process->modules.count > MOST_MODULES)
+        return loaded;
+    struct link_fault fault = {LINK_MISSING, name, .needer = by};
+    struct list candidates = candidates_for(process, name, by);
+    LIST_EACH (const struct candidate, candidate, &candidates) {
+        struct module found = {name, candidate->path, NULL, by, candidate->found_by, opened, {0}};
+        str_list_once(&fault.searched, sys_native_path(path_parent(found.path)));
+        if (fs_kind_followed(found.path) != FS_FILE || fs_blocked_part(found.path))
+            continue;
+        bool readable = library_read(found.path, &found.binary);
+        if (sys_is("macos") || /* whose format we do not read */
+            (readable && str_equal(found.binary.architecture, binary_architecture(sys_target()))))
+            return add_module(process, found);
+        if (fault.kind == LINK_MISSING || !readable) {
+            fault.kind = readable ? LINK_FOREIGN : LINK_DAMAGED;
+            fault.file = found.path;
+            fault.detail = found.binary.architecture;
+        }
+        if (!readable || sys_is("windows"))
+            break;
+    }
+    add_fault(process, fault);
+    return NULL;
+}
+
+static bool is_part_of_windows(const struct module *module)
+{
+    return sys_is("windows") && !module->opened &&
+           path_within(module->real, fs_resolve(sys_place(PLACE_SYSTEM_LIBRARIES)));
+}
+
+static void load_imports(struct process *process, const struct module *module)
+{
+    if (module->binary.filter)
+        locate(process, module->binary.filter, module, false);
+    LIST_EACH (const char, name, &module->binary.needed)
+        /* Windows maps these names to its own libraries. */
+        if (!str_starts(str_lower(name), "api-ms-") && !str_starts(str_lower(name), "ext-ms-"))
+            locate(process, name, module, false);
+}
+
+static void check_versions(struct process *process, const struct module *module)
+{
+    LIST_EACH (const struct requirement, wanted, &module->binary.requirements) {
+        const struct module *provider = linker_loaded(process, wanted->library);
+        const struct list *offers = provider ? &provider->binary.offers : NULL;
+        if (offers && offers->count && !str_listed(offers, wanted->name))
+            add_fault(process,
+                      (struct link_fault){LINK_VERSION, wanted->name, module, provider->path,
+                                          .detail = host_newest_version(offers, wanted->name)});
+    }
+}
+
+const struct module *linker_open(struct process *process, const char *name, const struct module *by)
+{
+    size_t first = process->modules.count;
+    const struct module *opened = locate(process, name, by, true);
+    /* Breadth first, as ld.so does: an earlier library's find serves the later ones. */
+    for (size_t i = first; i < process->modules.count; i++)
+        if (!is_part_of_windows(process->modules.items[i]))
+            load_imports(process, process->modules.items[i]);
+    for (size_t i = first; i < process->modules.count; i++)
+        if (!is_part_of_windows(process->modules.items[i]))
+            check_versions(process, process->modules.items[i]);
+    return opened;
+}
+
+static void visit(const struct process *process, const struct module *module, struct list *seen,
+                  struct list *order)
+{
+    if (!module || str_listed(seen, module->path))
+        return;
+    list_add(seen, module->path);
+    LIST_EACH (const char, name, &module->binary.needed)
+        visit(process, linker_loaded(process, name), seen, order);
+    list_add(order, module->path);
+}
+
+struct list linker_order(const struct process *process)
+{
+    struct list seen = {0}, order = {0};
+    LIST_EACH (const struct module, module, &process->modules)
+        /* A front must come before the library behind it, which cannot load without it. */
+        if (!module->needed_by || !str_equal(module->needed_by->binary.filter, module->name))
+            visit(process, module, &seen, &order);
+    return order;
+}
+
+const char *linker_chain(const struct module *module)
+{
+    if (module->opened || !module->needed_by)
+        return sys_native_path(module->path);
+    return str_format("%s -> %s", linker_chain(module->needed_by), path_name(module->path));
+}

@@ -1,0 +1,80 @@
+#include "host/python.h"
+
+#include "base/json.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "os/fs.h"
+#include "os/proc.h"
+#include "os/sys.h"
+
+#include <string.h>
+
+#define MARK "ocl-setup:"
+
+static const char SCRIPT[] =
+    "import importlib.util, json, os, site, sys, sysconfig\n"
+    "def folder(name):\n"
+    "    spec = importlib.util.find_spec(name)\n"
+    "    return os.path.dirname(spec.origin) if spec and spec.origin else None\n"
+    "sys.path[:] = [entry for entry in sys.path if entry]\n"
+    "own = sysconfig.get_paths()\n"
+    "user = [site.getuserbase()] if site.ENABLE_USER_SITE else []\n"
+    "shared = [sys.base_prefix] if any(entry.startswith(sys.base_prefix) and\n"
+    "    entry.endswith('-packages') for entry in sys.path) else []\n"
+    "writable = os.access(own['purelib'], os.W_OK)\n"
+    "print('" MARK "' + json.dumps({\n"
+    "    'program': os.path.realpath(getattr(sys, '_base_executable', sys.executable)),\n"
+    "    'version': '%d.%d.%d' % sys.version_info[:3],\n"
+    "    'site': site.getusersitepackages() if user and not writable else own['purelib'],\n"
+    "    'prefixes': [own['data'], sys.prefix] + user + shared,\n"
+    "    'pyopencl': folder('pyopencl'), 'dpctl': folder('dpctl'),\n"
+    "    'env': {name: value for name, value in os.environ.items() if name == 'PATH' or\n"
+    "            name.startswith(('OCL_ICD_', 'OPENCL_', 'POCL_', 'ONEAPI_', 'ZE'))}}))\n";
+
+const char *host_find_program(const char *word)
+{
+    if (!strpbrk(word, "/\\") && proc_find(word))
+        return proc_find(word);
+    /* Only the folder is resolved: a venv's interpreter must keep its own name. */
+    const char *path = sys_is("windows")
+                           ? fs_resolve(word)
+                           : path_join(fs_resolve(path_parent(word)), path_name(word));
+    if (fs_kind_followed(path) != FS_FILE && sys_is("windows"))
+        path = str_format("%s.exe", path);
+    return fs_kind_followed(path) == FS_FILE ? path : NULL;
+}
+
+static const char *resolved(const cJSON *json, const char *key)
+{
+    return json_text(json, key) ? fs_resolve(json_text(json, key)) : NULL;
+}
+
+bool python_ask(const char *command, const struct list *env, double timeout, struct python *out,
+                struct err *e)
+{
+    *out = (struct python){.command = host_find_program(command)};
+    if (!out->command) {
+        err_set(e, ERR_USAGE, "there is no Python interpreter '%s'", command);
+        return err_fix(e, "give --python a path such as .venv/bin/python, or a name on PATH");
+    }
+    struct proc proc = {.env = *env, .timeout = timeout, .split = true};
+    proc_args(&proc, out->command, "-B", "-c", SCRIPT, NULL);
+    const char *answer = proc_run(&proc, e) ? strstr(proc.output, MARK) : NULL;
+    const cJSON *json = answer ? cJSON_Parse(answer + strlen(MARK)) : NULL;
+    out->program = resolved(json, "program");
+    out->version = json_text(json, "version");
+    out->site = resolved(json, "site");
+    if (!out->program || !out->version || !out->site)
+        return err_set(e, ERR_USAGE, "%s does not answer as Python 3 does: %s", command,
+                       proc.log ? text_last_lines(proc.log, 3) : e->message);
+    out->pyopencl = resolved(json, "pyopencl");
+    out->dpctl = resolved(json, "dpctl");
+    struct list prefixes = json_texts(json_get(json, "prefixes"));
+    LIST_EACH (const char, prefix, &prefixes)
+        str_list_once(&out->prefixes, fs_resolve(prefix));
+    JSON_EACH (variable, json_get(json, "env"))
+        if (cJSON_IsString(variable) && variable->string &&
+            !str_equal(proc_variable(env, variable->string), variable->valuestring))
+            list_add(&out->env, str_format("%s=%s", variable->string, variable->valuestring));
+    return true;
+}

@@ -1,0 +1,24 @@
+/* A Python environment, as its interpreter describes it. */
+#ifndef HOST_PYTHON_H
+#define HOST_PYTHON_H
+
+#include "base/err.h"
+
+struct python {
+    const char *command; /* as the user would run it; a venv's is a link */
+    const char *program; /* the file that runs */
+    const char *version;
+    const char *site;             /* a folder whose .pth files it reads */
+    struct list prefixes;         /* where its installers put lib/ and Library/, its own first */
+    const char *pyopencl, *dpctl; /* the packages' folders, or NULL */
+    struct list env;              /* "NAME=value": what its start-up code sets */
+};
+
+/* Runs the interpreter, in our environment as changed by `env`. It imports no package. */
+bool python_ask(const char *command, const struct list *env, double timeout, struct python *out,
+                struct err *e);
+
+/* The program that a user's word names: a path, or a name on PATH. NULL if there is none. */
+const char *host_find_program(const char *word);
+
+#endif

@@ -1,0 +1,143 @@
+#include "host/subject.h"
+
+#include "base/path.h"
+#include "host/libraries.h"
+#include "os/library.h"
+#include "os/proc.h"
+#include "os/sys.h"
+
+bool subject_is_loader_name(const char *name)
+{
+    /* Wheels rename the copy that they bundle. */
+    struct list patterns = str_split("libopencl.so* libopencl-*.so* opencl.dll "
+                                     "libopencl.*dylib",
+                                     " ");
+    name = str_lower(path_name(name));
+    return str_glob_any(&patterns, name) ||
+           (str_glob("opencl-*.dll", name) && !str_starts(name, "opencl-clang"));
+}
+
+static const char *extension_of(const char *package, const char *name)
+{
+    struct list names = package ? fs_list(package) : (struct list){0};
+    LIST_EACH (const char, file, &names)
+        if (str_starts(file, name) && (str_ends(file, ".so") || str_ends(file, ".pyd")))
+            return path_join(package, file);
+    return NULL;
+}
+
+/* Returns the module that brings in the loader. */
+static const struct module *load_packages(struct subject *subject, const struct module *program)
+{
+    const struct python *python = subject->python;
+    struct process *process = &subject->process;
+    const char *extension = extension_of(python->pyopencl, "_cl.");
+    if (extension) {
+        /* pyopencl sets this as it is imported, for the loader in its wheel. */
+        list_add(&process->env, str_format("PYOPENCL_HOME=%s", python->pyopencl));
+        const char *bundled = str_format("%s.libs", python->pyopencl);
+        struct list names = sys_is("windows") ? fs_list(bundled) : (struct list){0};
+        LIST_EACH (const char, name, &names)
+            if (str_ends(name, ".dll"))
+                linker_open(process, path_join(bundled, name), program);
+        return linker_open(process, extension, program);
+    }
+    /* The SYCL runtime takes the loader that was installed beside it, except on Windows. */
+    bool system_first = sys_is("windows") && host_system_library(host_loader_name());
+    LIST_EACH (const char, prefix, &python->prefixes) {
+        const char *loader = path_join(host_library_folder(prefix), host_loader_name());
+        if (python->dpctl && !system_first && fs_kind_followed(loader) == FS_FILE) {
+            linker_open(process, loader, program);
+            break;
+        }
+    }
+    return program;
+}
+
+static bool load_program(struct subject *subject, const char *path, const struct module **out,
+                         struct err *e)
+{
+    struct binary binary = {0};
+    if (!sys_is("macos") && !library_read(path, &binary)) {
+        err_set(e, ERR_USAGE, "%s is not a compiled program", path);
+        return err_fix(e, "for a script, name its interpreter; for Python's, with --python");
+    }
+    subject->process.home = path_parent(path);
+    *out = linker_open(&subject->process, path, NULL);
+    return true;
+}
+
+/* The probe has a C library already, and a sanitizer's runtime cannot be loaded late. */
+static bool can_preload(const struct subject *subject, const char *path)
+{
+    struct list never = str_split("ld-*.so* libc.so* libm.so* libdl.so* libpthread.so* librt.so* "
+                                  "lib*san.so* libclang_rt.* _cl.* *.exe",
+                                  " ");
+    const struct module *program = subject->process.modules.items[0];
+    return !str_equal(path, program->path) && !str_glob_any(&never, path_name(path));
+}
+
+static void prepare_stand_in(struct subject *subject)
+{
+    const struct module *program = subject->process.modules.items[0];
+    struct list order = linker_order(&subject->process),
+                folders = linker_inherited_folders(program);
+    LIST_EACH (const char, path, &order)
+        if (can_preload(subject, path))
+            list_add(&subject->preload, path);
+    /* The program's RPATH serves the drivers too, ahead of the variable. */
+    const char *variable = host_library_variable(), *rest = proc_variable(&subject->env, variable);
+    if (folders.count)
+        list_add(&subject->env, str_format("%s=%s%s%s", variable, str_join(&folders, ":"),
+                                           rest && *rest ? ":" : "", rest ? rest : ""));
+}
+
+static void find_loader(struct subject *subject, const struct module *user)
+{
+    LIST_EACH (const struct module, module, &subject->process.modules)
+        if (!subject->loader && subject_is_loader_name(module->path))
+            subject->loader = module;
+    bool sought = subject->loader;
+    LIST_EACH (const struct link_fault, fault, &subject->process.faults)
+        sought |= subject_is_loader_name(fault->name);
+    if (!sought)
+        subject->loader = linker_open(&subject->process, host_loader_name(), user);
+}
+
+bool subject_init(struct subject *subject, const char *program, const char *python,
+                  const struct list *env, double timeout, struct err *e)
+{
+    *subject = (struct subject){.process.home = path_parent(sys_self())};
+    struct process *process = &subject->process;
+    list_extend(&process->env, env);
+    if (python) {
+        struct python *facts = MEM_NEW(struct python);
+        if (!python_ask(python, env, timeout, facts, e))
+            return false;
+        subject->python = facts;
+        subject->program = facts->command;
+        list_extend(&subject->prefixes, &facts->prefixes);
+        list_extend(&process->env, &facts->env);
+    } else if (program && !(subject->program = host_find_program(program))) {
+        return err_set(e, ERR_USAGE, "there is no program '%s'", program);
+    }
+    const struct module *user = NULL;
+    if (subject->program &&
+        !load_program(subject, python ? subject->python->program : subject->program, &user, e))
+        return false;
+    struct list early = str_split(proc_variable(env, "LD_PRELOAD"), ": ");
+    size_t faults = process->faults.count;
+    LIST_EACH (const char, name, &early)
+        linker_open(process, name, user);
+    if (process->faults.count > faults) /* ld.so only warns of those */
+        process->faults.items[process->faults.count = faults] = NULL;
+    find_loader(subject, python && user ? load_packages(subject, user) : user);
+    list_extend(&subject->env, &process->env);
+    if (user)
+        prepare_stand_in(subject);
+    static const char *const ACTIVE[] = {"VIRTUAL_ENV", "CONDA_PREFIX"};
+    for (size_t i = 0; i < COUNT(ACTIVE); i++)
+        if (sys_env(ACTIVE[i]))
+            str_list_once(&subject->prefixes, fs_resolve(sys_env(ACTIVE[i])));
+    return true;
+}

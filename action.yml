@@ -7,7 +7,7 @@ branding:
 # An empty input means its default.
 inputs:
   runtime:
-    description: auto, intel, pocl, or none for the build kit alone. A list and NAME@VERSION work too.
+    description: auto, intel, pocl, oclgrind, or none for the build kit alone. A list and NAME@VERSION work too.
     default: auto
   version:
     description: The runtime's version, whole or cut short. The default is the newest tested one.
@@ -17,6 +17,15 @@ inputs:
     description: Archives to install instead, such as oclcpuexp and oneTBB, one a line.
   sha256:
     description: The digest of each url, one a line.
+  python:
+    description: An interpreter that must work. A runtime that pip or conda put in its environment is used.
+  prefix:
+    description: A conda environment, oneAPI or other folder whose runtime is used, if it has one.
+  level-zero:
+    description: Add the Level Zero loader and its headers.
+    default: "false"
+  level-zero-loader:
+    description: The Level Zero loader's name, if not the detected one.
   scope:
     description: auto, system (machine-wide) or job (variables only).
     default: auto
@@ -73,6 +82,12 @@ outputs:
   icd-vendors-path:
     description: The folder of .icd files that loaders should read. Empty on Windows.
     value: ${{ steps.posix.outputs.icd-vendors-path || steps.windows.outputs.icd-vendors-path }}
+  level-zero-loader:
+    description: The name under which programs open the Level Zero loader.
+    value: ${{ steps.posix.outputs.level-zero-loader || steps.windows.outputs.level-zero-loader }}
+  cmake-args:
+    description: The loaders' names, as CMake settings for dpctl's build.
+    value: ${{ steps.posix.outputs.cmake-args || steps.windows.outputs.cmake-args }}
   cache-hit:
     description: true if the packages came from the cache and none was downloaded.
     value: ${{ steps.posix.outputs.cache-hit || steps.windows.outputs.cache-hit }}

@@ -1,6 +1,6 @@
 # Adds the probe to `core`. The host's answers in it must not use fused multiply-adds.
-target_sources(core PRIVATE src/probe/probe.c src/probe/require.c)
-set(probe_sources child compute kernels report system_${family})
+target_sources(core PRIVATE src/probe/ask.c src/probe/probe.c src/probe/require.c src/probe/stacks.c)
+set(probe_sources child compute kernels level_zero report sycl system_${family})
 list(TRANSFORM probe_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/probe/child/\\0.c")
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)

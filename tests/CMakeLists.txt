@@ -7,6 +7,10 @@ add_executable(cxx_client ../fixtures/client.cpp)
 target_link_libraries(cxx_client PRIVATE OpenCL::OpenCL)
 set_property(TARGET cxx_client PROPERTY COMPILE_OPTIONS -Wall -Wextra)
 
+add_executable(open_names ../fixtures/open_names.cpp)
+target_link_libraries(open_names PRIVATE ${CMAKE_DL_LIBS})
+set_property(TARGET open_names PROPERTY COMPILE_OPTIONS -Wall -Wextra)
+
 add_library(faulty_driver MODULE ../fixtures/faulty_driver.c)
 target_compile_options(faulty_driver PRIVATE -fno-sanitize=all -Wno-deprecated-declarations)
 target_link_options(faulty_driver PRIVATE -fno-sanitize=all)

@@ -50,7 +50,7 @@ def test_none_gives_a_program_that_starts_and_finds_the_machines_own_driver(mach
 def test_a_source_that_lacks_the_kit(machine):
     wheels = ["--from", machine.folder("wheels", files_of("intel"))]
     saved = machine.plain.tool("fetch", "intel", *wheels, "--to", "saved")
-    assert "the build kit was not saved" in saved.stderr
+    assert "build-kit was not saved" in saved.stderr
     command = ["install", "--build-kit", "--no-check", "--json", *wheels]
     assert machine.plain.tool(*command).json["build_kit"]["include_dir"] == "/usr/include"
     machine.remove_opencl()

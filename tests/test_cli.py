@@ -8,7 +8,7 @@ import subprocess
 from rig import PACKAGES, POCL, TOP, catalog
 from rig.machine import TOOL
 
-COMMANDS = ["install", "check", "doctor", "env", "run", "list", "uninstall", "fetch"]
+COMMANDS = ["install", "check", "doctor", "wire", "env", "run", "list", "uninstall", "fetch"]
 QUICK = ["install", "pocl@6", "--from", PACKAGES, "--no-check"]
 ODD_ROOT = '/srv/it\'s "$(touch x)" `y` \\ %PATH% ü’'
 

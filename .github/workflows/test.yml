@@ -83,6 +83,22 @@ jobs:
       - if: always()
         uses: ./actions/cleanup
 
+  dpctl:
+    needs: build
+    runs-on: windows-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@634f93cb2916e3fdff6788551b99b062d0335ce0 # v5.0.0
+        with:
+          name: release
+      - run: python -m venv venv && venv/Scripts/pip install dpctl intel-opencl-rt
+      - run: venv/Scripts/python -c "import dpctl; assert not dpctl.has_cpu_devices()"
+      - run: build/release/ocl-setup-windows-x64.exe wire --python venv/Scripts/python.exe --no-export
+      - run: venv/Scripts/python -c "import dpctl; assert dpctl.has_cpu_devices()"
+
   from-source:
     runs-on: ubuntu-latest
     timeout-minutes: 20

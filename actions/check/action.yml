@@ -10,6 +10,9 @@ inputs:
     description: A program whose loader and libraries to look through. It is not run.
   python:
     description: A Python interpreter to look through instead.
+  sycl:
+    description: Ask the SYCL runtime too.
+    default: "false"
   install-dir:
     description: Where runtimes live. By default, where the main action put them.
   binary-path:

@@ -9,6 +9,9 @@ inputs:
   fix:
     description: Make the safe repairs.
     default: "false"
+  sycl:
+    description: Ask the SYCL runtime too.
+    default: "false"
   install-dir:
     description: Where runtimes live. By default, where the main action put them.
   binary-path:

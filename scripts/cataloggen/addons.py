@@ -1,4 +1,4 @@
-"""What the catalogue holds besides runtimes: the build kit."""
+"""What the catalogue holds besides runtimes: the build kit and Level Zero."""
 
 from pathlib import Path
 
@@ -93,4 +93,89 @@ BUILD_KIT = Runtime(
     ],
 )
 
-ADDONS = [BUILD_KIT]
+ZE_LOADER = "lib/libze_loader.so.1"
+ZE_ALIAS = {"kind": "link", "from": "pristine/libze_loader.so.*", "to": "lib/libze_loader.so", "text": "libze_loader.so.1"}
+ZE_PARTS = ["loader", "tracing_layer", "validation_layer"]
+# conda's build needs a newer C++ library than most systems have, and a program may have loaded the
+# system's already. So it gets its own, under a name that no other library asks for.
+OWN_CXX = {"kind": "patch", "rename": {"libstdc++.so.6": "libstdc++.so.x"}}
+LEVEL_ZERO = Runtime(
+    name="level-zero",
+    title="Level Zero loader",
+    licence="MIT; its C++ library is GPL-3.0 with the runtime exception",
+    traits={"companion": "level-zero-headers"},
+    releases=[
+        Release(
+            "1.33.1",
+            "conda",
+            ZE_LOADER,
+            "licenses",
+            [
+                conda("level-zero=1.33.1=h7148c6a_0", ("lib/libze_*.so.1.*", "pristine/")),
+                conda(
+                    "libstdcxx=16.2.0=h934c35e_7",
+                    ("lib/libstdc++.so.6.*", "pristine/"),
+                    ("share/licenses/**", "licenses/libstdcxx/"),
+                ),
+            ],
+            [
+                *[
+                    OWN_CXX | {"from": f"pristine/libze_{part}.so.*", "to": f"lib/libze_{part}.so.1"}
+                    for part in ZE_PARTS
+                ],
+                OWN_CXX | {"from": "pristine/libstdc++.so.*", "to": "lib/libstdc++.so.x"},
+                ZE_ALIAS,
+            ],
+        )
+    ],
+    untested=[
+        {
+            "origin": "apt",
+            "targets": ["linux-x64"],
+            "version": "distro",
+            "seeds": ["libze1"],
+            "library": ZE_LOADER,
+            "licence_path": "licenses",
+            "derived": [
+                *[
+                    {"kind": "patch", "from": f"pristine/libze_{part}.so.*", "to": f"lib/libze_{part}.so.1"}
+                    for part in ZE_PARTS
+                ],
+                ZE_ALIAS,
+            ],
+            "rules": [
+                ("usr/lib/*/libze_*.so.1.*", "pristine/"),
+                ("usr/share/doc/*/copyright", "licenses/"),
+            ],
+        }
+    ],
+)
+ZE_HEADERS: Json = {"targets": ["linux-x64"], "library": "include/level_zero/ze_api.h"}
+LEVEL_ZERO_HEADERS = Runtime(
+    name="level-zero-headers",
+    title="Level Zero headers",
+    licence="MIT",
+    releases=[],
+    untested=[
+        ZE_HEADERS
+        | {
+            "origin": origin,
+            "version": version,
+            "seeds": [package],
+            "names": [package],
+            "rules": [
+                (f"{top}include/level_zero/*", "include/level_zero/"),
+                (f"{top}include/level_zero/layers/*", "include/level_zero/layers/"),
+                (f"{top}include/level_zero/loader/*", "include/level_zero/loader/"),
+                ("usr/share/doc/*/copyright", "licenses/"),
+                ("info/licenses/*", "licenses/"),
+            ],
+        }
+        for origin, version, package, top in [
+            ("conda", "1.33.1", "level-zero-devel", ""),
+            ("apt", "distro", "libze-dev", "usr/"),
+        ]
+    ],
+)
+
+ADDONS = [BUILD_KIT, LEVEL_ZERO, LEVEL_ZERO_HEADERS]

@@ -72,7 +72,7 @@ def _entries(path: Path) -> Iterator[Entry]:
         return
     with zipfile.ZipFile(path) as outer:
         for name in outer.namelist():
-            if path.suffix == ".whl":
+            if path.suffix == ".whl" and not name.endswith("/"):
                 yield name, "", partial(outer.read, name)
             elif name.endswith(".tar.zst"):
                 stream = zstandard.ZstdDecompressor().stream_reader(outer.open(name))

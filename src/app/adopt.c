@@ -79,15 +79,21 @@ static bool add_loader(struct receipt *receipt, const char *stage, const char *p
     return add_front(receipt, stage, path, loader, &missed, e);
 }
 
-bool adopt_driver(const struct app *app, const struct store *store, const struct runtime *runtime,
-                  const char *library, const char *prefix, struct acquired *out, struct err *e)
+bool adopt_driver(const struct app *app, const struct store *store,
+                  const struct found_runtime *found, struct acquired *out, struct err *e)
 {
+    const struct runtime *runtime = found->runtime;
+    const char *library = found->library, *prefix = found->prefix;
     *out = (struct acquired){.runtime = runtime};
     struct receipt *receipt = &out->receipt;
     struct release *release = &receipt->release;
-    *release = (struct release){runtime->name,    str_format("found.%.8s", sha256_of_text(library)),
-                                sys_target(),     ORIGIN_FOUND,
-                                .library = FRONT, .found = library};
+    *release = (struct release){runtime->name,
+                                str_format("%s%sfound.%.8s", found->version ? found->version : "",
+                                           found->version ? "." : "", sha256_of_text(library)),
+                                sys_target(),
+                                ORIGIN_FOUND,
+                                .library = FRONT,
+                                .found = library};
     receipt->root = store->root;
     receipt->tree = receipt_usual_tree(store->root, release_id(release));
     struct list missed = missed_libraries(library, prefix);

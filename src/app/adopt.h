@@ -4,10 +4,11 @@
 #define APP_ADOPT_H
 
 #include "app/acquire.h"
+#include "app/environment.h"
 
-/* `prefix`, which may be NULL, is searched for libraries that the driver misses, and for a loader.
- * Hold the root's lock. */
-bool adopt_driver(const struct app *app, const struct store *store, const struct runtime *runtime,
-                  const char *library, const char *prefix, struct acquired *out, struct err *e);
+/* Its prefix, which may be NULL, is searched for libraries that the driver misses, and for a
+ * loader. Hold the root's lock. */
+bool adopt_driver(const struct app *app, const struct store *store,
+                  const struct found_runtime *found, struct acquired *out, struct err *e);
 
 #endif

@@ -53,15 +53,6 @@ bool app_fetcher(const struct app *app, struct fetcher *fetcher, struct err *e)
     return ok;
 }
 
-bool app_refuse_addons(const struct app *app, const char *command, struct err *e)
-{
-    LIST_EACH (const struct request, request, &app->requests)
-        if (request->runtime && request->runtime->addon)
-            return err_set(e, ERR_USAGE, "%s needs a runtime, and %s has no device", command,
-                           request->runtime->name);
-    return true;
-}
-
 enum privilege app_privilege(struct app *app)
 {
     if (!app->privilege_known)

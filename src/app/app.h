@@ -13,10 +13,11 @@ struct options {
     struct list runtimes; /* as typed: RUNTIME[@VERSION] */
     struct list command;  /* after `--` */
     struct list from, urls, digests, require;
-    const char *root, *catalog, *cache, *program, *python, *to, *target, *shell;
+    const char *root, *catalog, *cache, *program, *python, *prefix, *level_zero_loader, *to,
+        *target, *shell;
     enum scope scope;
     double timeout;
-    bool fix, markdown, build_kit, no_export, keep_preinstalled;
+    bool no_download, sycl, strict, fix, markdown, build_kit, no_export, keep_preinstalled;
     bool only, verify, all, available, json, dry_run, no_check, offline, quiet, verbose;
 };
 
@@ -35,9 +36,6 @@ bool app_init(struct app *app, const struct options *options, struct events *eve
 
 /* A fetcher for --from, --offline and --cache. */
 bool app_fetcher(const struct app *app, struct fetcher *fetcher, struct err *e);
-
-/* Refuses an add-on where `command` needs a runtime. */
-bool app_refuse_addons(const struct app *app, const char *command, struct err *e);
 
 enum privilege app_privilege(struct app *app);
 

@@ -1,5 +1,6 @@
 #include "app/check.h"
 
+#include "app/stacks.h"
 #include "base/path.h"
 #include "os/fs.h"
 #include "os/sys.h"
@@ -50,33 +51,48 @@ static void diagnose(const struct app *app, struct exam *exam, struct check *out
     exam_take(exam, &out->listing);
     out->exam = exam;
     out->findings = doctor_diagnose(exam);
-    if (exam->healthy)
-        return;
-    const struct finding *top = out->findings.items[0];
-    *e = (struct err){ERR_CHECK, str_format("%s: %s", top->id, top->cause), top->fix};
+    const struct finding *top = out->findings.count ? out->findings.items[0] : NULL;
+    if (top && top->severity == SEVERITY_ERROR)
+        *e = (struct err){ERR_CHECK, str_format("%s: %s", top->id, top->cause), top->fix};
 }
 
-static bool check_with(const struct app *app, struct exam *exam, const struct list *expectations,
-                       struct check *out, struct err *e)
+static bool check_opencl(const struct app *app, struct exam *exam, const struct list *folders,
+                         struct check *out, struct err *e)
 {
     probe_list(exam->probe, &out->listing);
-    /* The probe stands in for a program, which may itself be unable to start. */
-    bool starts = !exam->subject->program || !exam->subject->process.faults.count;
     if (!out->listing.outcome.fault) {
         probe_test(exam->probe, &out->listing.devices);
         LIST_EACH (const struct device, device, &out->listing.devices)
             list_add(&out->verdicts, judge_device(app, device));
     }
+    /* The probe stands in for a program, which may itself be unable to start. */
+    bool ok = !exam->subject->program || !exam->subject->process.faults.count;
+    ok = ok && (folders->count || judge(out, NULL, e));
+    LIST_EACH (const char, folder, folders)
+        ok = ok && judge(out, exam->wanted = folder, e);
+    return ok;
+}
+
+static bool check_with(const struct app *app, struct exam *exam, const struct list *expectations,
+                       struct check *out, struct err *e)
+{
+    struct list folders = {0};
+    LIST_EACH (const struct expectation, expected, expectations) {
+        exam->needs_level_zero |= !expected->folder;
+        if (expected->folder)
+            list_add(&folders, expected->folder);
+    }
     *e = (struct err){0};
-    exam->healthy = starts && (expectations->count || judge(out, NULL, e));
-    LIST_EACH (const struct expectation, expected, expectations)
-        exam->healthy = exam->healthy && judge(out, exam->wanted = expected->folder, e);
-    if (exam->thorough || (!exam->healthy && !e->kind))
+    exam->healthy =
+        (exam->needs_level_zero && !folders.count) || check_opencl(app, exam, &folders, out, e);
+    bool ok = stacks_check(app, exam) && exam->healthy;
+    out->stacks = exam->stacks;
+    if (exam->thorough || (!ok && !e->kind))
         diagnose(app, exam, out, e);
     LIST_EACH (const struct verdict, verdict, &out->verdicts)
-        if (verdict->failure.kind && exam->healthy && !exam->thorough)
+        if (verdict->failure.kind && ok && !exam->thorough)
             say_warning(app->events, "%s", verdict->failure.message);
-    return exam->healthy;
+    return ok && !e->kind;
 }
 
 static bool examine(const struct app *app, const struct list *env, const struct list *expectations,
@@ -93,7 +109,7 @@ static bool examine(const struct app *app, const struct list *env, const struct 
                             .preload = subject->preload};
     if (subject->program && subject->loader)
         probe->loader = subject->loader->path;
-    *exam = (struct exam){subject, probe, .thorough = thorough};
+    *exam = (struct exam){subject, probe, .env = *env, .thorough = thorough};
     say_step(app->events, "Running the compute check");
     bool ok = probe_open(probe, e) && check_with(app, exam, expectations, out, e);
     probe_close(probe);
@@ -115,7 +131,8 @@ struct expectation *check_expect(const struct receipt *receipt)
 {
     struct expectation *expected = MEM_NEW(struct expectation);
     const char *found = receipt->release.found;
-    expected->folder = found ? path_parent(fs_resolve(found)) : fs_resolve(receipt->tree);
+    if (!receipt->release.addon)
+        expected->folder = found ? path_parent(fs_resolve(found)) : fs_resolve(receipt->tree);
     return expected;
 }
 
@@ -142,12 +159,16 @@ bool app_check(struct app *app, struct check *out, struct err *e)
     struct wiring wiring = {0};
     struct list expectations = {0};
     *out = (struct check){0};
-    if (!app_refuse_addons(app, "check", e))
-        return false;
+
     if (!app_wired_root(app, &root, &wiring, e))
         say_warning(app->events, "%s", e->message);
-    LIST_EACH (const struct request, request, &app->requests)
-        if (request->runtime && !expect_wired(&wiring, request, &expectations, e))
+    LIST_EACH (const struct request, request, &app->requests) {
+        if (request->runtime && str_equal(request->runtime->name, LEVEL_ZERO))
+            list_add(&expectations, MEM_NEW(struct expectation));
+        else if (request->runtime && request->runtime->addon)
+            return err_set(e, ERR_USAGE, "%s has nothing to check", request->runtime->name);
+        else if (request->runtime && !expect_wired(&wiring, request, &expectations, e))
             return false;
+    }
     return check_run(app, &(struct list){0}, &expectations, out, e);
 }

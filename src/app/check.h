@@ -7,7 +7,7 @@
 
 /* A runtime that must pass. */
 struct expectation {
-    const char *folder; /* of its driver */
+    const char *folder; /* of its driver; NULL for the Level Zero loader */
 };
 
 struct verdict {
@@ -20,6 +20,7 @@ struct check {
     struct list verdicts;        /* struct verdict */
     const struct device *chosen; /* the first that passed, of the first runtime asked for */
     const struct exam *exam;     /* NULL unless there was a diagnosis */
+    struct list stacks;          /* struct stack */
     struct list findings;        /* struct finding */
 };
 

@@ -66,6 +66,15 @@ static bool has_other_pins(const struct release *installed, const struct release
     return false;
 }
 
+/* Whether installing it again could add a loader, which a machine that had one was spared. */
+static bool offers_loader(const struct release *release)
+{
+    LIST_EACH (const struct package, package, &release->packages)
+        if (str_equal(package->supplies, host_loader_name()))
+            return true;
+    return !release->packages.count && !release->addon;
+}
+
 static bool take_installed(struct search *search, const struct release *release)
 {
     const struct chooser *chooser = search->chooser;
@@ -89,7 +98,7 @@ static bool take_installed(struct search *search, const struct release *release)
                         receipt->tree, damage, id);
         else if (!has_other_pins(&receipt->release, release) &&
                  !choose_path_problem(search->request->runtime, &receipt->release, receipt->tree) &&
-                 (!chooser->need_loader || release->addon || receipt_loader(receipt))) {
+                 (!chooser->need_loader || !offers_loader(release) || receipt_loader(receipt))) {
             search->choice->installed = receipt;
             return search->found = true;
         }

@@ -1,6 +1,7 @@
 #include "app/connect.h"
 
 #include "app/lease.h"
+#include "base/path.h"
 #include "ci/service.h"
 #include "host/drivers.h"
 #include "os/fs.h"
@@ -60,7 +61,8 @@ bool connect_open(struct app *app, const char *foreign, struct install *out, str
 static const struct wired *held(const struct install *result, const struct acquired *acquired,
                                 const struct wirings *before)
 {
-    bool system = result->system && !acquired->runtime->addon;
+    const struct runtime *runtime = acquired->runtime;
+    bool system = result->system && (!runtime->addon || str_equal(runtime->name, LEVEL_ZERO));
     struct wired *entry = wired_from(&acquired->receipt, system);
     const struct wired *earlier =
         wiring_driver(system ? &before->system : &before->root, entry->runtime);
@@ -73,8 +75,17 @@ static struct wirings wanted_wiring(const struct app *app, const struct install 
                                     bool need_loader, const struct wirings *before)
 {
     struct wirings after = *before;
-    LIST_EACH (const struct acquired, acquired, &result->addons)
-        wiring_put_addon(&after.root, held(result, acquired, before));
+    LIST_EACH (const struct acquired, acquired, &result->addons) {
+        const struct wired *addon = held(result, acquired, before);
+        wiring_put_addon(&after.root, addon);
+        if (addon->system)
+            wiring_put_addon(&after.system, addon);
+    }
+    after.root.environments = (struct list){0};
+    list_extend(&after.root.environments, &before->root.environments);
+    LIST_EACH (const char, prefix, &result->environment.prefixes)
+        if (fs_kind(path_join(prefix, "conda-meta")) == FS_FOLDER)
+            str_list_once(&after.root.environments, prefix);
     if (!result->runtimes.count)
         return after;
     after.root.chosen = ((const struct acquired *)result->runtimes.items[0])->runtime->name;
@@ -94,6 +105,29 @@ static struct wirings wanted_wiring(const struct app *app, const struct install 
     return after;
 }
 
+static void name_level_zero(const struct app *app, struct install *result, struct wiring *root)
+{
+    struct level_zero *names = &result->level_zero;
+    const struct wired *ours = wiring_driver(root, LEVEL_ZERO);
+    *names = oneapi_level_zero(app->options->level_zero_loader, &result->environment.prefixes);
+    /* A loader that is found through a name of ours is the one that we named before. */
+    if (names->loader && path_within(names->loader, result->store.root))
+        names->loader = root->level_zero_loader;
+    if (ours)
+        names->loader = ours->library;
+    root->level_zero_loader = names->loader;
+    root->level_zero_name = names->loader ? names->name : NULL;
+}
+
+/* Other names for a Level Zero loader that the machine had anyway are no reason to insist. */
+static bool is_extra(const struct install *result, const char *variable)
+{
+    return variables_is_selector(variable) || str_starts(variable, "ZEL_LIBRARY_PATH=") ||
+           (!result->loader_supplied && !result->addons.count &&
+            !str_equal(result->level_zero.rule, "option") &&
+            str_ends(variable, plan_level_zero_folder(result->store.root)));
+}
+
 /* Whether a program that starts from the caller's environment would miss the wiring. */
 static bool lacks_variables(const struct install *result)
 {
@@ -104,7 +138,7 @@ static bool lacks_variables(const struct install *result)
         bool is_default = str_equal(variable, "OCL_ICD_VENDORS=" SYSTEM_VENDORS) && !now &&
                           !sys_env("CONDA_PREFIX") && plan_loader_is_systems();
         is_default |= result->system && str_equal(name, "OCL_ICD_FILENAMES") && sys_is("windows");
-        if (!is_default && !variables_is_selector(variable) &&
+        if (!is_default && !is_extra(result, variable) &&
             !str_equal(variable, str_format("%s=%s", name, now ? now : "")))
             return true;
     }
@@ -114,31 +148,41 @@ static bool lacks_variables(const struct install *result)
 static bool check_and_export(struct app *app, struct install *result, struct err *e)
 {
     const char *ci = app->options->no_export ? NULL : ci_passes_variables();
-    result->needs_env = !ci && lacks_variables(result);
+    /* An interpreter has its hook. */
+    bool hooked = result->environment.python && !result->addons.count;
+    result->needs_env = !ci && !hooked && lacks_variables(result);
     if (app->options->dry_run)
         return true;
-    struct list expectations = {0}, none = {0};
+    struct list expectations = {0}, env = {0};
+    LIST_EACH (const struct acquired, acquired, &result->addons)
+        if (str_equal(acquired->runtime->name, LEVEL_ZERO))
+            list_add(&expectations, check_expect(&acquired->receipt));
     LIST_EACH (const struct acquired, acquired, &result->runtimes)
         list_add(&expectations, check_expect(&acquired->receipt));
     /* With no runtime of ours there is nothing to check, unless the user asks for a capability. */
     result->checked =
         !app->options->no_check && (expectations.count || app->options->require.count);
     /* The check gets what later steps will get, and no more. */
-    const struct list *env = ci || result->needs_env ? &result->wired.variables : &none;
-    if (result->checked && !check_run(app, env, &expectations, &result->check, e))
+    LIST_EACH (const char, variable, &result->wired.variables)
+        if (((ci || result->needs_env) && !hooked) || variables_is_selector(variable))
+            list_add(&env, variable);
+    if (result->checked && !check_run(app, &env, &expectations, &result->check, e))
         return false;
     result->exported_to = ci;
     return app->options->no_export || ci_export(&result->wired.variables, &result->ci_commands, e);
 }
 
-static void undo(struct app *app, struct install *result, const struct wirings *before)
+static void undo(struct app *app, struct install *result, const struct wirings *before,
+                 struct repairer *repairer, int repairs_before)
 {
     struct wirings now;
     struct err e = {0};
     if (!rewire_read(app, result->store.root, false, &now, &e) ||
-        !rewire(app, &result->store, result->system, &now, before, &result->wired, &e))
+        !rewire(app, &result->store, result->system, &now, before, &result->wired, &e) ||
+        (repairer->changes.count && !repairs_undo(repairer, repairs_before, &e)))
         say_warning(app->events, "could not undo the wiring: %s", e.message);
     result->wired = (struct rewired){0};
+    result->repairs = (struct list){0};
     result->needs_env = false;
 }
 
@@ -148,18 +192,28 @@ bool connect_trees(struct app *app, struct install *result, bool need_loader, st
     if (!rewire_read(app, result->store.root, result->system, &before, e))
         return false;
     struct wirings after = wanted_wiring(app, result, need_loader, &before);
+    name_level_zero(app, result, &after.root);
     const struct wired *supplier =
         wiring_supplier(after.root.loader || !result->system ? &after.root : &after.system);
     result->loader_supplied = supplier;
     result->loader = supplier ? supplier->loader : plan_host_loader(result->system);
-    if (!result->loader && need_loader && result->runtimes.count) {
+    const struct wired *kit = wiring_driver(&after.root, BUILD_KIT);
+    if (!result->loader && kit)
+        result->loader = kit->loader;
+    if (!result->loader && need_loader && result->runtimes.count && !result->environment.python) {
         err_set(e, ERR_CHECK, "this machine has no ICD loader, and these packages bring none");
-        return err_fix(e, "install one; on Debian and Ubuntu the package is ocl-icd-libopencl1");
+        return err_fix(e, "add --build-kit, which has one; or install Debian's ocl-icd-libopencl1");
     }
-    if (rewire(app, &result->store, result->system, &before, &after, &result->wired, e) &&
-        check_and_export(app, result, e))
+    struct repairer repairer = {result->store, .dry_run = app->options->dry_run};
+    repairer.may_sudo = result->environment.prefixes.count && app_privilege(app) == PRIVILEGE_SUDO;
+    int repairs_before = repairs_count(result->store.root);
+    bool ok = rewire(app, &result->store, result->system, &before, &after, &result->wired, e) &&
+              environment_adapt(&result->environment, &result->wired.variables, after.root.earlier,
+                                &repairer, e);
+    result->repairs = repairer.changes;
+    if (ok && check_and_export(app, result, e))
         return true;
     if (!app->options->dry_run)
-        undo(app, result, &before);
+        undo(app, result, &before, &repairer, repairs_before);
     return false;
 }

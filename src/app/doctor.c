@@ -5,12 +5,14 @@
 #include "app/env.h"
 #include "base/path.h"
 #include "ci/service.h"
+
 #include "host/drivers.h"
 #include "host/libraries.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sha256.h"
 #include "os/sys.h"
+#include "wire/hook.h"
 #include "wire/repairs.h"
 #include "wire/variables.h"
 
@@ -65,7 +67,8 @@ static bool wire_it(struct mender *mender, const char *library, const char **don
     if (!open_repairer(mender, sys_is("windows") ? SCOPE_AUTO : SCOPE_JOB, &install, &repairer,
                        e) ||
         (install.system && !repairs_save_value(&repairer, library, e)) ||
-        !adopt_driver(&mender->app, &install.store, runtime, library, NULL, adopted, e))
+        !adopt_driver(&mender->app, &install.store,
+                      &(struct found_runtime){runtime, .library = library}, adopted, e))
         return false;
     list_add(&install.runtimes, adopted);
     if (!connect_trees(&mender->app, &install, false, e))
@@ -123,6 +126,19 @@ static bool mend(struct mender *mender, const struct remedy *remedy, const char 
         *done = str_format("let all users read %s", remedy->path);
         return repairs_open_up(&repairer, fs_resolve(remedy->path), e);
     }
+    if (remedy->kind == REMEDY_HOOK) {
+        *done = str_format("wrote %s", sys_native_path(remedy->path));
+        return repairs_write(&repairer, remedy->path,
+                             hook_text(exam->subject->python, &(struct list){0}, NULL), e);
+    }
+    if (remedy->kind == REMEDY_ALIAS) {
+        *done = str_format("made %s a link to %s", remedy->path, remedy->value);
+        return repairs_link(&repairer, remedy->path, remedy->value, e);
+    }
+    if (remedy->kind == REMEDY_JOIN_COPIES) {
+        *done = str_format("made links of the copies in %s", remedy->path);
+        return environment_join_copies(remedy->path, &repairer, e);
+    }
     if (remedy->kind == REMEDY_VARIABLE) {
         struct list variables = str_split(remedy->value, "");
         *done = str_format("set %s", remedy->value);
@@ -146,8 +162,11 @@ static bool mend_all(struct mender *mender)
     bool changed = false;
     LIST_EACH (const struct finding, finding, &mender->result->check.findings) {
         const struct remedy *remedy = &finding->remedy;
-        const char *key = remedy->value ? remedy->value : remedy->path;
-        if (!remedy->kind || finding->severity == SEVERITY_NOTE || str_listed(&mender->tried, key))
+        const char *key = remedy->kind == REMEDY_REGISTER
+                              ? remedy->value
+                              : str_format("%s %s", finding->id, finding->subject);
+        bool needless = finding->severity == SEVERITY_NOTE && remedy->kind != REMEDY_JOIN_COPIES;
+        if (!remedy->kind || needless || str_listed(&mender->tried, key))
             continue;
         list_add(&mender->tried, key);
         struct repair_note *note = MEM_NEW(struct repair_note);
@@ -167,6 +186,7 @@ bool app_doctor(struct app *app, struct diagnosis *out, struct err *e)
     struct mender mender = {*app, *app->options, .result = out};
     mender.app.options = &mender.options;
     mender.options.no_check = mender.options.no_export = true;
+    mender.options.python = NULL;
     bool healthy = check_diagnose(app, &out->variables, &out->check, e);
     for (int round = 0; app->options->fix && round < MOST_ROUNDS && mend_all(&mender); round++)
         healthy = check_diagnose(app, &out->variables, &out->check, e);

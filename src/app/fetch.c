@@ -24,12 +24,7 @@ static bool save_sink(void *folder, const struct package *package, struct stream
     const char *path = partial_path(folder, package);
     if (!fs_remove_tree(path, e) || !fs_create(path, false, &file, e))
         return false;
-    const void *data = NULL;
-    size_t size = 0;
-    bool ok;
-    while ((ok = bytes->read(bytes, &data, &size, e) && fs_put(&file, data, size, e)) && size)
-        continue;
-    return fs_finish(&file, ok, e);
+    return fs_finish(&file, fs_put_stream(&file, bytes, e), e);
 }
 
 static bool save(const struct saver *saver, struct offer *offer, struct err *e)
@@ -82,16 +77,16 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
 }
 
 /* A source of runtimes alone, such as a Python index, is still good for those. */
-static void save_kit_too(struct saver *saver)
+static void save_too(struct saver *saver, const char *addon)
 {
     const struct app *app = saver->chooser.app;
-    const struct request kit = {.runtime = catalog_runtime(&app->catalog, BUILD_KIT)};
+    const struct request kit = {.runtime = catalog_runtime(&app->catalog, addon)};
     struct err e = {0};
     LIST_EACH (const struct request, request, &app->requests)
         if (request->runtime == kit.runtime)
             return;
     if (kit.runtime && !attempt(saver, &kit, &(bool){false}, &e))
-        say_warning(app->events, "the build kit was not saved: %s", e.message);
+        say_warning(app->events, "%s was not saved: %s", addon, e.message);
 }
 
 bool app_fetch(struct app *app, struct fetched *out, struct err *e)
@@ -107,8 +102,11 @@ bool app_fetch(struct app *app, struct fetched *out, struct err *e)
     bool ok = true;
     LIST_EACH (const struct request, request, &app->requests)
         ok = ok && acquire_with_fallback(app, request, target, attempt, &saver, e);
+    LIST_EACH (const struct request, request, &app->requests)
+        if (ok && request->runtime && request->runtime->companion)
+            save_too(&saver, request->runtime->companion);
     if (ok)
-        save_kit_too(&saver);
+        save_too(&saver, BUILD_KIT);
     fetcher_release(&fetcher);
     return ok;
 }

@@ -1,6 +1,8 @@
 #include "app/install.h"
 
+#include "app/adopt.h"
 #include "app/connect.h"
+#include "base/path.h"
 #include "os/sys.h"
 
 struct installer {
@@ -8,16 +10,23 @@ struct installer {
     struct chooser chooser;
     struct install *result;
     struct list named; /* struct acquired: all but the last request, which `auto` may vary */
+    struct list found; /* struct found_runtime: those of the environment that may be used */
 };
 
 static bool add_runtime(struct installer *installer, const struct request *request,
                         struct list *runtimes, bool *unavailable, struct err *e)
 {
     struct install *result = installer->result;
+    struct acquired *acquired = MEM_NEW(struct acquired);
+    LIST_EACH (const struct found_runtime, found, &installer->found) {
+        if (found->runtime != request->runtime)
+            continue;
+        list_add(runtimes, acquired);
+        return adopt_driver(installer->app, &result->store, found, acquired, e);
+    }
     struct choice choice;
     bool chosen = choose(&installer->chooser, request, &choice, e);
     *unavailable = choice.unavailable;
-    struct acquired *acquired = MEM_NEW(struct acquired);
     if (!chosen ||
         !acquire(&installer->chooser, &result->store, result->system, &choice, acquired, e))
         return false;
@@ -34,6 +43,12 @@ static bool add_addon(struct installer *installer, const struct request *request
         const struct acquired *added = result->addons.items[result->addons.count - 1];
         if (is_kit)
             result->kit = kit_installed(&added->receipt);
+        const struct request companion = {
+            .runtime = catalog_runtime(&installer->app->catalog, request->runtime->companion)};
+        if (companion.runtime &&
+            !add_runtime(installer, &companion, &result->addons, &unavailable, e))
+            say_warning(installer->app->events, "going on without the %s: %s",
+                        companion.runtime->title, e->message);
         return true;
     }
     if (!is_kit || e->kind != ERR_DOWNLOAD)
@@ -88,28 +103,80 @@ static bool sort_requests(const struct app *app, struct list *runtimes, struct l
     return catalog_request(&app->catalog, BUILD_KIT, kit, e);
 }
 
+/* What the environment has of the runtimes asked for; for `auto`, of any. */
+static struct list find_runtimes(const struct app *app, const struct environment *environment,
+                                 const struct list *requests)
+{
+    struct list usable = {0};
+    LIST_EACH (const struct request, request, requests) {
+        LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes) {
+            if (app->options->urls.count || (request->runtime && request->runtime != runtime))
+                continue;
+            const struct found_runtime *found = environment_find(environment, runtime);
+            if (found && (!request->version ||
+                          (found->version && version_extends(found->version, request->version))))
+                list_add(&usable, found);
+        }
+    }
+    return usable;
+}
+
+static bool install_runtimes(struct installer *installer, const struct list *requests,
+                             struct err *e)
+{
+    struct app *app = installer->app;
+    size_t count = requests->count;
+    bool unavailable = false;
+    if (!count)
+        return connect_trees(app, installer->result, installer->chooser.need_loader, e);
+    const struct request *last = requests->items[count - 1];
+    if (!last->runtime && installer->found.count) {
+        const struct found_runtime *first = installer->found.items[0];
+        if (attempt(installer, &(struct request){.runtime = first->runtime}, &unavailable, e))
+            return true;
+        if (app->options->no_download || e->kind != ERR_CHECK)
+            return false;
+        say_warning(app->events, "%s\nInstalling a runtime instead.", e->message);
+        installer->found = (struct list){0};
+    }
+    for (size_t i = 0; i + 1 < count; i++)
+        if (!add_runtime(installer, requests->items[i], &installer->named, &unavailable, e))
+            return false;
+    return acquire_with_fallback(app, last, sys_target(), attempt, installer, e);
+}
+
+static bool found_too_few(const struct app *app, const struct environment *environment,
+                          struct err *e)
+{
+    const char *wanted = str_join(&app->options->runtimes, " or ");
+    err_set(e, ERR_CHECK, "there is no %s in %s", *wanted ? wanted : "OpenCL runtime",
+            sys_native_path(str_join(&environment->prefixes, " or ")));
+    return err_fix(e, "run `ocl-setup install` with the same options, which gets one%s",
+                   environment->python ? "; or `pip install intel-opencl-rt` first" : "");
+}
+
 bool app_install(struct app *app, struct install *out, struct err *e)
 {
     struct fetcher fetcher;
     struct list runtimes = {0}, addons = {0};
     *out = (struct install){0};
-    if (!sort_requests(app, &runtimes, &addons, e) || !app_fetcher(app, &fetcher, e) ||
-        !connect_open(app, NULL, out, e))
+    if (!sort_requests(app, &runtimes, &addons, e) || !environment_open(app, &out->environment, e))
         return false;
-    struct installer installer = {
-        app,
-        {app, &fetcher, sys_target(), .need_loader = !plan_host_loader(out->system)},
-        .result = out};
+    struct installer installer = {app, .result = out,
+                                  .found = find_runtimes(app, &out->environment, &runtimes)};
+    if (app->options->no_download && (installer.found.count < runtimes.count || addons.count))
+        return found_too_few(app, &out->environment, e);
+    const struct found_runtime *found = installer.found.count ? installer.found.items[0] : NULL;
+    if (!app_fetcher(app, &fetcher, e) ||
+        !connect_open(app, found ? path_parent(found->library) : NULL, out, e))
+        return false;
+    installer.chooser = (struct chooser){app, &fetcher, sys_target(),
+                                         .need_loader = !plan_host_loader(out->system)};
     list_add(&installer.chooser.roots, out->store.root);
-    size_t count = runtimes.count;
-    bool ok = true, unavailable = false;
+    bool ok = true;
     LIST_EACH (const struct request, addon, &addons)
         ok = ok && add_addon(&installer, addon, e);
-    for (size_t i = 0; ok && i + 1 < count; i++)
-        ok = add_runtime(&installer, runtimes.items[i], &installer.named, &unavailable, e);
-    ok = ok && (count ? acquire_with_fallback(app, runtimes.items[count - 1], sys_target(), attempt,
-                                              &installer, e)
-                      : connect_trees(app, out, installer.chooser.need_loader, e));
+    ok = ok && install_runtimes(&installer, &runtimes, e);
     fetcher_release(&fetcher);
     return ok;
 }

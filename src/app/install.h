@@ -1,17 +1,23 @@
-/* `install`: fetch, unpack, wire, check; and undo the wiring if the check fails. */
+/* `install` and `wire`: fetch or find, unpack, wire, check; and undo the wiring if the check fails.
+ */
 #ifndef APP_INSTALL_H
 #define APP_INSTALL_H
 
 #include "app/acquire.h"
 #include "app/check.h"
+#include "app/environment.h"
 #include "app/kit.h"
 #include "app/rewire.h"
+#include "host/oneapi.h"
 
 struct install {
     struct store store;
     bool system;
     struct list runtimes, addons; /* struct acquired */
     struct kit kit;
+    struct environment environment;
+    struct level_zero level_zero;
+    struct list repairs;  /* struct change: those made in the environment */
     struct rewired wired; /* empty after a failure */
     const char *loader;   /* the one that programs get */
     bool loader_supplied;

@@ -5,9 +5,14 @@
 #include "base/path.h"
 #include "host/libraries.h"
 #include "os/fs.h"
+#include "os/proc.h"
 #include "os/sys.h"
 #include "wire/plan.h"
 #include "wire/variables.h"
+
+#include <string.h>
+
+enum { LONGEST_REPORT = 16000 };
 
 struct runner {
     struct app *app;
@@ -58,6 +63,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     }
     if (lease_needed() && !options->dry_run && !lease_begin(runner->app, receipt, env, e))
         return false;
+    LIST_EACH (const char, folder, &receipt->release.search_folders)
+        variables_append(env, host_library_variable(), folder);
     if (runner->chooser.need_loader && receipt_loader(receipt))
         variables_append(env, host_library_variable(), path_parent(receipt_loader(receipt)));
     variables_select(env, request->runtime->platform, true);
@@ -92,11 +99,42 @@ bool app_prepare_run(struct app *app, struct run *out, struct err *e)
         request = *(struct request *)app->requests.items[0];
     else if (!default_request(app, &request, e))
         return false;
-    if (!app_refuse_addons(app, "run", e) || !app_fetcher(app, &fetcher, e))
+    if (request.runtime && request.runtime->addon)
+        return err_set(e, ERR_USAGE, "run needs a runtime, and %s has no device",
+                       request.runtime->name);
+    if (!app_fetcher(app, &fetcher, e))
         return false;
     struct runner runner = {
         app, {app, &fetcher, sys_target(), app_roots(app), !plan_host_loader(false)}, out};
     bool ok = acquire_with_fallback(app, &request, sys_target(), attempt, &runner, e);
     fetcher_release(&fetcher);
     return ok;
+}
+
+bool app_run(const struct app *app, const struct run *run, int *status, struct err *e)
+{
+    const struct runtime *runtime = run->acquired.runtime;
+    const char *scratch = NULL, *variable = runtime->log_variable;
+    struct proc proc = {.argv = app->options->command};
+    list_extend(&proc.env, &run->env);
+    /* On stderr, a test runner would swallow the reports of every test that passes. */
+    if (variable && !sys_env(variable) && !sys_is("windows")) {
+        if (!fs_make_scratch(&scratch, e))
+            return false;
+        proc.pipe = path_join(scratch, "reports");
+        list_add(&proc.env, str_format("%s=%s", variable, proc.pipe));
+    }
+    bool ok = proc_hand_over(&proc, status, e);
+    fs_drop_scratch(scratch);
+    if (!ok || !proc.log || !*str_trim(proc.log))
+        return ok;
+    const char *text =
+        str_format("%s found faults in the kernels:\n%.*s%s", runtime->title, LONGEST_REPORT,
+                   str_trim(proc.log), strlen(proc.log) > LONGEST_REPORT ? "\n..." : "");
+    if (!app->options->strict) {
+        say_warning(app->events, "%s", text);
+        return true;
+    }
+    *status = *status ? *status : ERR_CHECK;
+    return err_set(e, ERR_CHECK, "%s", text);
 }

@@ -13,4 +13,7 @@ struct run {
  * Call lease_end afterwards, whatever happened. */
 bool app_prepare_run(struct app *app, struct run *out, struct err *e);
 
+/* Runs the command, and sets `status` unless it fails before that. It may not return. */
+bool app_run(const struct app *app, const struct run *run, int *status, struct err *e);
+
 #endif

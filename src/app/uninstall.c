@@ -15,6 +15,7 @@ static bool is_named(const struct app *app, const char *id)
 {
     LIST_EACH (const struct request, request, &app->requests) {
         const char *prefix = str_format("%s-", request->runtime->name);
+        /* That takes in an add-on's companion too, whose name starts with the add-on's. */
         if (str_starts(id, prefix) &&
             (!request->version || version_extends(id + strlen(prefix), request->version)))
             return true;
@@ -121,7 +122,7 @@ static bool uninstall_from(struct app *app, const char *root, struct uninstall *
         return false;
     struct repairer repairer = {store, .dry_run = !apply};
     repairer.may_sudo = removal.repairs && app_privilege(app) == PRIVILEGE_SUDO;
-    if (removal.repairs && !repairs_undo(&repairer, e))
+    if (removal.repairs && !repairs_undo(&repairer, 0, e))
         return false;
     list_extend(&out->changes, &rewired.changes);
     list_extend(&out->restored, &repairer.changes);

@@ -6,7 +6,7 @@
 
 static const char *const ORIGINS[] = {"wheel", "conda", "apt", "archive", "found"};
 
-static const char *const DERIVED_KINDS[] = {"patch", "front", "text", "import_library"};
+static const char *const DERIVED_KINDS[] = {"patch", "front", "text", "link", "import_library"};
 
 const char *origin_name(enum origin origin)
 {
@@ -85,7 +85,8 @@ static bool derived_parse(const cJSON *json, struct derived *out, struct err *e)
         if (++out->kind == COUNT(DERIVED_KINDS))
             return bad_field(e, "kind");
     out->text = json_text(json, "text");
-    if (out->kind == DERIVED_TEXT && !out->text)
+    if ((out->kind == DERIVED_TEXT && !out->text) ||
+        (out->kind == DERIVED_LINK && (!out->text || !path_is_plain_name(out->text))))
         return bad_field(e, "text");
     out->prefix = json_flag(json, "prefix");
     out->rename = json_get(json, "rename");

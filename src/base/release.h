@@ -28,11 +28,11 @@ struct package {
 
 /* A file that no package holds, or that depends on where the tree stands. */
 struct derived {
-    enum { DERIVED_PATCH, DERIVED_FRONT, DERIVED_TEXT, DERIVED_IMPORT_LIBRARY } kind;
+    enum { DERIVED_PATCH, DERIVED_FRONT, DERIVED_TEXT, DERIVED_LINK, DERIVED_IMPORT_LIBRARY } kind;
     const char *from, *to;
     bool prefix;         /* a patch writes the tree's path over conda's placeholder, else "" */
     const cJSON *rename; /* a patch replaces these names with others of the same length */
-    const char *text;
+    const char *text;    /* a text's content, or the name that a link leads to */
 };
 
 struct release {

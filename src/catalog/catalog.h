@@ -5,12 +5,17 @@
 #include "base/release.h"
 
 #define BUILD_KIT "build-kit"
+#define LEVEL_ZERO "level-zero"
 
 /* A runtime, or an add-on: something that is installed in the same way but is no driver. */
 struct runtime {
     const char *name, *title, *licence;
     bool addon;
-    const char *platform;         /* the name of its OpenCL platform, or NULL */
+    const char *platform; /* the name of its OpenCL platform, or NULL */
+    struct list drivers;  /* patterns for its driver's name, where someone else has installed it */
+    const char *package;  /* that pip or conda would record it under, or NULL */
+    const char *log_variable; /* names a file for its reports on the user's kernels, or NULL */
+    const char *companion;    /* an add-on to install with it if some source has that, or NULL */
     const char *unfit_characters; /* it does not work below a path with one of these; or NULL */
     const char *archive_library;  /* how to recognise its driver in an archive, or NULL */
     struct list releases;         /* struct release, newest first */

@@ -29,7 +29,10 @@ static const struct input {
     {"install", "build-kit", "--build-kit", INPUT_UNLESS_FALSE},
     {"install", "update-environment", "--no-export", INPUT_IF_FALSE},
     {"check doctor", "for", "--for", INPUT_TEXT},
-    {"check doctor", "python", "--python", INPUT_TEXT},
+    {"install check doctor", "python", "--python", INPUT_TEXT},
+    {"install", "prefix", "--prefix", INPUT_TEXT},
+    {"install", "level-zero-loader", "--level-zero-loader", INPUT_TEXT},
+    {"check doctor", "sycl", "--sycl", INPUT_IF_TRUE},
     {"doctor", "fix", "--fix", INPUT_IF_TRUE},
     {"install check doctor cleanup", "install-dir", "--root", INPUT_TEXT},
 };
@@ -81,8 +84,13 @@ static bool add_runtimes(const cJSON *inputs, struct list *words, struct err *e)
         err_set(e, ERR_USAGE, "the input version needs one runtime to belong to");
         return err_fix(e, "set runtime to intel or pocl, or write runtime: intel@2025, pocl@7");
     }
+    bool level_zero = false;
+    if (!flag_of(inputs, "level-zero", &level_zero, e))
+        return false;
     list_add(words, "--");
     list_add(words, versioned ? str_format("%s@%s", runtime, version) : runtime);
+    if (level_zero && !strstr(runtime, "level-zero"))
+        list_add(words, *runtime ? "level-zero" : "auto level-zero");
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "base/path.h"
 #include "os/sys.h"
 #include "probe/require.h"
 
@@ -138,6 +139,11 @@ static bool check_whole(const struct command *command, struct options *options, 
         return err_set(e, ERR_USAGE, "usage: ocl-setup %s %s", command->name, command->operands);
     if (options->no_check && options->require.count)
         return err_set(e, ERR_USAGE, "--require is part of the check, which --no-check skips");
+    const char *loader = options->level_zero_loader;
+    if (loader &&
+        (!path_is_plain_name(path_name(loader)) || strpbrk(loader, " \t\r\n\"'$`;&|<>()")))
+        return err_set(e, ERR_USAGE, "--level-zero-loader needs a library's name, not '%s'",
+                       loader);
     if (options->program && options->python)
         return err_set(e, ERR_USAGE, "give --for or --python, not both");
     if (options->json && options->markdown)

@@ -36,6 +36,7 @@ static void show_text(const struct diagnosis *result, bool ok, bool offer_fix)
     struct list lines = chain_lines(&result->check);
     LIST_EACH (const char, line, &lines)
         console_line(STYLE_PLAIN, "", line);
+    show_stacks(&result->check);
     LIST_EACH (const struct finding, finding, &result->check.findings) {
         static const enum style STYLES[] = {STYLE_BAD, STYLE_WARNING, STYLE_BOLD};
         console_line(STYLE_PLAIN, "", "");

@@ -24,7 +24,7 @@ int command_fetch(struct app *app, struct console *console)
     }
     struct list names = {0};
     LIST_EACH (const struct release, release, &result.releases) {
-        if (!release->addon)
+        if (!release->addon || str_equal(release->runtime, LEVEL_ZERO))
             list_add(&names, str_format("%s@%s", release->runtime, release->version));
         if (text)
             console_field("Licence", "%s: %s", release->runtime,

@@ -31,7 +31,7 @@ static cJSON *install_json(const struct install *result, bool ok)
 {
     cJSON *json = console_json(ok);
     struct check check = result->check;
-    if (!result->checked)
+    if (!check.listing.loader)
         check.listing.loader = sys_native_path(result->loader);
     show_check_json(json, &check);
     cJSON_AddBoolToObject(json, "checked", result->checked);
@@ -41,10 +41,16 @@ static cJSON *install_json(const struct install *result, bool ok)
     add_trees(json, "addons", &result->addons);
     cJSON_AddItemToObject(json, "build_kit", kit_json(&result->kit));
     show_changes_json(json, "wired", &result->wired.changes);
+    show_changes_json(json, "adapted", &result->repairs);
     show_variables_json(json, &result->wired.variables);
     cJSON_AddBoolToObject(json, "needs_env", result->needs_env);
     cJSON_AddBoolToObject(json, "loader_supplied", result->loader_supplied);
-    json_put(cJSON_AddObjectToObject(json, "loader_names"), "opencl", host_loader_name());
+    cJSON *names = cJSON_AddObjectToObject(json, "loader_names");
+    json_put(names, "opencl", host_loader_name());
+    json_put(names, "level_zero", result->level_zero.name);
+    json_put(names, "level_zero_rule", result->level_zero.rule);
+    json_put(names, "level_zero_path", sys_native_path(result->level_zero.loader));
+    json_put(json, "cmake_args", show_cmake_args(&result->level_zero));
     return json;
 }
 
@@ -55,8 +61,10 @@ static void show_runtime(const struct acquired *acquired, bool dry_run)
     console_field(release->addon ? "Add-on" : "Runtime", "%s %s (%s%s%s)", acquired->runtime->title,
                   release->version, origin_name(release->origin),
                   release->untested && !release->addon ? ", untested" : "",
-                  acquired->fresh ? "" : ", already installed");
-    console_field("", "%s", sys_native_path(receipt->tree));
+                  acquired->fresh || release->found ? "" : ", already installed");
+    console_field("", "%s", sys_native_path(release->found ? release->found : receipt->tree));
+    if (release->found)
+        return;
     const char *usual = receipt_usual_tree(receipt->root, release_id(release));
     const char *problem = choose_path_problem(acquired->runtime, release, usual);
     if (receipt->diverted && problem)
@@ -69,12 +77,37 @@ static void show_runtime(const struct acquired *acquired, bool dry_run)
     console_field("", "%s", show_licence_path(receipt));
 }
 
+static void show_level_zero_name(const struct level_zero *names)
+{
+    if (!names->loader && !names->adapter && str_equal(names->rule, "default"))
+        return;
+    console_field("L0 name", "%s, %s", names->name,
+                  str_equal(names->rule, "option") ? "as --level-zero-loader says"
+                  : str_equal(names->rule, "adapter")
+                      ? str_format("which %s imports", sys_native_path(names->adapter))
+                  : names->adapter ? "the default, since the adapter links the loader statically"
+                                   : "the default, since there is no adapter to ask");
+    console_field("", "for dpctl's build: %s", show_cmake_args(names));
+}
+
+static void show_repairs(const struct options *options, const struct list *repairs)
+{
+    struct list shown = {0};
+    LIST_EACH (const struct change, change, repairs)
+        if (change->kind != CHANGE_LINK || options->verbose || options->dry_run)
+            list_add(&shown, change);
+    show_changes(&shown, "Wrote", "Removed");
+    if (shown.count < repairs->count)
+        console_field("Linked", "%zu copies of libraries to their originals",
+                      repairs->count - shown.count);
+}
+
 static void show_summary(const struct options *options, const struct console *console,
                          const struct install *result)
 {
     if (options->dry_run)
         console_line(STYLE_BOLD, "Dry run: nothing was changed. The plan:", "");
-    else if (result->checked)
+    else if (result->checked && result->check.chosen)
         console_line(STYLE_GOOD, "OpenCL is ready: the compute check passed.", "");
     else if (!result->runtimes.count)
         console_line(STYLE_GOOD, "Installed, with no runtime.", "");
@@ -86,11 +119,14 @@ static void show_summary(const struct options *options, const struct console *co
         show_runtime(acquired, options->dry_run);
     if (result->loader)
         console_field("Loader", "%s%s",
-                      result->checked ? show_loader(&result->check.listing)
-                                      : sys_native_path(result->loader),
+                      result->check.listing.loader ? show_loader(&result->check.listing)
+                                                   : sys_native_path(result->loader),
                       result->loader_supplied ? ", supplied since this machine has none" : "");
+    show_stacks(&result->check);
+    show_level_zero_name(&result->level_zero);
     console_field("Scope", "%s", result->system ? "system" : "job");
     show_changes(&result->wired.changes, "Wired", "Unwired");
+    show_repairs(options, &result->repairs);
     LIST_EACH (const char, variable, &result->wired.variables)
         console_field("Variable", "%s", variable);
     if (options->only && !sys_is("windows"))
@@ -102,6 +138,9 @@ static void show_summary(const struct options *options, const struct console *co
                       result->exported_to);
     else if (result->needs_env)
         console_field("Next", "give this shell the variables, then run your program:");
+    else if (result->environment.python)
+        console_field("Next", "run %s; it needs nothing activated",
+                      sys_native_path(result->environment.python->command));
     else if (result->system && sys_is("windows"))
         console_field("Next", "run your program");
     else if (!result->system)
@@ -123,4 +162,17 @@ int command_install(struct app *app, struct console *console)
     if (ok && !console->json && result.needs_env && !app->options->dry_run)
         console_line(STYLE_PLAIN, "", host_eval_command(result.store.root));
     return console_finish(console, install_json(&result, ok), ok ? NULL : &e);
+}
+
+int command_wire(struct app *app, struct console *console)
+{
+    struct options options = *app->options;
+    struct app wiring = *app;
+    options.no_download = true;
+    wiring.options = &options;
+    if (options.python || options.prefix)
+        return command_install(&wiring, console);
+    return console_finish(console, NULL,
+                          &(struct err){ERR_USAGE, "wire needs --python EXE or --prefix DIR",
+                                        "see `ocl-setup wire --help`"});
 }

@@ -2,7 +2,6 @@
 #include "app/run.h"
 #include "cli/show.h"
 #include "cli/table.h"
-#include "os/proc.h"
 
 static int show_plan(struct console *console, const struct run *run, const struct list *command)
 {
@@ -30,8 +29,7 @@ int command_run(struct app *app, struct console *console)
         if (run.acquired.fresh)
             say_step(app->events, "Licence: %s (%s)", run.acquired.runtime->licence,
                      show_licence_path(&run.acquired.receipt));
-        ran = proc_hand_over(&(struct proc){.argv = app->options->command, .env = run.env}, &status,
-                             &e);
+        ran = app_run(app, &run, &status, &e);
     }
     if (!ran)
         console_finish(console, NULL, &e);

@@ -12,9 +12,10 @@ static void print_overview(void)
     puts("Sets up a CPU OpenCL runtime, and proves that it computes.\n\n"
          "Usage: ocl-setup COMMAND [OPTIONS]\n\nCommands:");
     for (const struct command *command = COMMANDS; command->name; command++)
-        printf("  %-32s%s\n", str_format("%s %s", command->name, command->operands),
+        printf("  %-34s%s\n", str_format("%s %s", command->name, command->operands),
                command->summary);
-    puts("\nRuntimes: auto, intel, pocl, none (only the build kit); see `list --available`.");
+    puts("\nRuntimes: auto, intel, pocl, oclgrind, none (only the build kit), and the add-on "
+         "level-zero.");
     print_examples("ocl-setup install\n"
                    "eval \"$(ocl-setup env)\"\n"
                    "ocl-setup run pocl -- pytest");
@@ -34,7 +35,7 @@ void help_print(const struct command *command)
            command->operands);
     for (const struct option_spec *option = OPTIONS; option->name; option++)
         if (command_takes(command, option))
-            printf("  %-21s%s\n",
+            printf("  %-26s%s\n",
                    str_format("%s %s", option->name, option->value ? option->value : ""),
                    option->help);
     print_examples(command->examples);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "ci/service.h"
+#include "cli/show.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
@@ -87,7 +88,7 @@ static bool put_on_path(struct list *log, struct err *e)
         return !str_equal(path_name(self), name) || ci_add_to_path(path_parent(self), log, e);
     const char *folder = path_join(ci_job_folder(), "bin"), *copy = path_join(folder, name);
     return (fs_same_content(self, copy) ||
-            (fs_make_folders(folder, e) && fs_copy_program(self, copy, e))) &&
+            (fs_make_folders(folder, e) && fs_copy(self, copy, true, e))) &&
            ci_add_to_path(folder, log, e);
 }
 
@@ -97,6 +98,13 @@ static const char *vendors_path(const struct install *result)
         if (str_starts(variable, "OCL_ICD_VENDORS="))
             return strchr(variable, '=') + 1;
     return NULL;
+}
+
+/* Without the mark of a runtime that someone else installed. */
+static const char *own_version(const char *version)
+{
+    const char *mark = strstr(version, "found.");
+    return mark ? str_slice(version, (size_t)(mark - version) - (mark > version)) : version;
 }
 
 static struct list install_outputs(const struct install *result)
@@ -109,7 +117,8 @@ static struct list install_outputs(const struct install *result)
         downloaded |= acquired->fresh && !acquired->cached;
     }
     add_output(&outputs, "runtime-name", first ? first->runtime->name : "none");
-    add_output(&outputs, "runtime-version", first ? first->receipt.release.version : NULL);
+    add_output(&outputs, "runtime-version",
+               first ? own_version(first->receipt.release.version) : NULL);
     if (result->checked)
         add_device_outputs(&outputs, &result->check);
     else
@@ -118,6 +127,8 @@ static struct list install_outputs(const struct install *result)
     add_output(&outputs, "opencl-include-dir", sys_native_path(result->kit.include));
     add_output(&outputs, "opencl-library", sys_native_path(result->kit.library));
     add_output(&outputs, "icd-vendors-path", vendors_path(result));
+    add_output(&outputs, "level-zero-loader", result->level_zero.name);
+    add_output(&outputs, "cmake-args", show_cmake_args(&result->level_zero));
     add_output(&outputs, "cache-hit", cached && !downloaded ? "true" : "false");
     add_output(&outputs, "ocl-setup-path", sys_native_path(sys_self()));
     return outputs;

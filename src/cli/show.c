@@ -1,6 +1,7 @@
 #include "cli/show.h"
 
 #include "base/path.h"
+#include "host/libraries.h"
 #include "os/sys.h"
 #include "wire/plan.h"
 
@@ -27,6 +28,27 @@ void show_device_json(cJSON *json, const struct device *device, const char *prob
     }
 }
 
+static void stack_json(cJSON *json, const struct stack *stack)
+{
+    cJSON_AddBoolToObject(json, "ok", !stack_failed(stack));
+    json_put(json, "path", sys_native_path(stack->file));
+    json_put(json, "problem", stack->outcome.message);
+    json_put_texts(json, "devices", &stack->devices);
+    if (stack->kind == STACK_LEVEL_ZERO)
+        cJSON_AddNumberToObject(json, "drivers", stack->drivers);
+    cJSON *adapters = stack->kind == STACK_SYCL ? cJSON_AddArrayToObject(json, "adapters") : NULL;
+    LIST_EACH (const struct stack_part, part, &stack->parts) {
+        if (!adapters) {
+            json_put(json, "init", part->name);
+            continue;
+        }
+        cJSON *item = json_append_object(adapters);
+        json_put(item, "path", sys_native_path(part->name));
+        cJSON_AddBoolToObject(item, "loads", !part->error);
+        json_put(item, "problem", part->error);
+    }
+}
+
 void show_check_json(cJSON *json, const struct check *check)
 {
     json_put(json, "loader", check->listing.loader);
@@ -34,6 +56,9 @@ void show_check_json(cJSON *json, const struct check *check)
     cJSON *devices = cJSON_AddArrayToObject(json, "devices");
     LIST_EACH (const struct verdict, verdict, &check->verdicts)
         show_device_json(json_append_object(devices), verdict->device, verdict->failure.message);
+    LIST_EACH (const struct stack, stack, &check->stacks)
+        stack_json(cJSON_AddObjectToObject(json, str_replace(stack_name(stack->kind), "-", "_")),
+                   stack);
     cJSON *findings = cJSON_AddArrayToObject(json, "findings");
     LIST_EACH (const struct finding, finding, &check->findings) {
         cJSON *item = json_append_object(findings);
@@ -81,6 +106,29 @@ void show_devices(const struct console *console, const struct check *check)
     }
 }
 
+void show_stacks(const struct check *check)
+{
+    static const char *const LABELS[] = {"pyopencl", "dpctl", "SYCL", "Level 0"};
+    LIST_EACH (const struct stack, stack, &check->stacks) {
+        const char *label = LABELS[stack->kind], *file = sys_native_path(stack->file);
+        if (stack->outcome.fault)
+            console_field(label, "FAILED: %s", stack->outcome.message);
+        else if (stack->kind == STACK_LEVEL_ZERO && !stack->drivers)
+            console_field(label, "%s: loader works, no driver (normal with no GPU)", file);
+        else if (stack->kind == STACK_LEVEL_ZERO)
+            console_field(label, "%s: loader works, %u driver(s)", file, stack->drivers);
+        else
+            console_field(label, "%s", stack->kind == STACK_SYCL ? file : "computes correctly");
+        LIST_EACH (const struct stack_part, part, &stack->parts)
+            if (stack->kind == STACK_SYCL)
+                console_field("", "adapter %s %s%s", path_name(part->name),
+                              part->error ? "does not load: " : "loads",
+                              part->error ? part->error : "");
+        LIST_EACH (const char, device, &stack->devices)
+            console_field("", "device %s", device);
+    }
+}
+
 const char *show_loader(const struct listing *listing)
 {
     return listing->loader_name ? str_format("%s (%s)", listing->loader, listing->loader_name)
@@ -89,6 +137,8 @@ const char *show_loader(const struct listing *listing)
 
 const char *show_licence_path(const struct receipt *receipt)
 {
+    if (receipt->release.found)
+        return NULL;
     const char *path = receipt->release.licence_path;
     return sys_native_path(path ? path_join(receipt->tree, path) : receipt->tree);
 }
@@ -149,4 +199,11 @@ void show_variables_json(cJSON *json, const struct list *variables)
         const char *equals = strchr(variable, '=');
         json_put(object, str_slice(variable, strcspn(variable, "=")), equals ? equals + 1 : NULL);
     }
+}
+
+const char *show_cmake_args(const struct level_zero *names)
+{
+    return names->name ? str_format("-DLIBZE_SET_LOADER_FILENAME=%s -DLIBCL_SET_LOADER_FILENAME=%s",
+                                    names->name, host_loader_name())
+                       : NULL;
 }

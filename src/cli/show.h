@@ -4,14 +4,17 @@
 
 #include "app/check.h"
 #include "cli/console.h"
+#include "host/oneapi.h"
 
 /* `problem` is NULL if it passed. */
 void show_device_json(cJSON *json, const struct device *device, const char *problem);
 void show_check_json(cJSON *json, const struct check *check);
 void show_devices(const struct console *console, const struct check *check);
+void show_stacks(const struct check *check);
 const char *show_loader(const struct listing *listing);
 
 void show_runtime_json(cJSON *json, const struct receipt *receipt);
+/* NULL for a runtime that someone else installed. */
 const char *show_licence_path(const struct receipt *receipt);
 
 /* Leaves out our own records. */
@@ -20,5 +23,8 @@ void show_changes(const struct list *changes, const char *written, const char *r
 
 /* An object of names and values; a variable that is removed has null. */
 void show_variables_json(cJSON *json, const struct list *variables);
+
+/* The loaders' names, as dpctl's build takes them. */
+const char *show_cmake_args(const struct level_zero *names);
 
 #endif

@@ -4,6 +4,9 @@
 
 #define FIELD(name) offsetof(struct options, name)
 #define COMMON "--root --catalog --json --quiet --verbose"
+#define WIRING                                                                                     \
+    " --python --prefix --level-zero-loader --scope --only --no-export --require --sycl "          \
+    "--timeout --no-check"
 #define SOURCES "--from --url --sha256 --cache --offline --dry-run"
 
 const struct option_spec OPTIONS[] = {
@@ -23,11 +26,18 @@ const struct option_spec OPTIONS[] = {
     {"--build-kit", NULL, "Add headers, a library to link with, and their variables", OPTION_SWITCH,
      FIELD(build_kit)},
     {"--no-export", NULL, "Give later CI steps no variables", OPTION_SWITCH, FIELD(no_export)},
-    {"--require", "LIST", "fp64, fp16, spirv, images, svm, usm, opencl>=X.Y, extensions",
+    {"--require", "LIST", "fp64, fp16, spirv, images, svm, usm, level-zero, opencl>=X.Y, cl_*",
      OPTION_REQUIRE, 0},
     {"--for", "PROGRAM", "Look through this program's loader and libraries; it is not run",
      OPTION_TEXT, FIELD(program)},
-    {"--python", "EXE", "Look through this interpreter's", OPTION_TEXT, FIELD(python)},
+    {"--python", "EXE", "The Python interpreter that must work", OPTION_TEXT, FIELD(python)},
+    {"--prefix", "DIR", "A conda environment, oneAPI or other folder that has a runtime",
+     OPTION_TEXT, FIELD(prefix)},
+    {"--sycl", NULL, "Ask the SYCL runtime too", OPTION_SWITCH, FIELD(sycl)},
+    {"--level-zero-loader", "NAME", "The Level Zero loader's name, if not the detected one",
+     OPTION_TEXT, FIELD(level_zero_loader)},
+    {"--strict", NULL, "Exit 1 if Oclgrind finds a fault, even if the command succeeds",
+     OPTION_SWITCH, FIELD(strict)},
     {"--fix", NULL, "Make the safe repairs; `uninstall --all` undoes them", OPTION_SWITCH,
      FIELD(fix)},
     {"--markdown", NULL, "Print the result as Markdown, for a bug report", OPTION_SWITCH,
@@ -58,8 +68,7 @@ const struct command COMMANDS[] = {
         .name = "install",
         .operands = "[RUNTIME[@VERSION]...]",
         .summary = "Fetch, unpack, wire and check a runtime (default: auto)",
-        .options = SOURCES
-        " --scope --only --build-kit --no-export --require --timeout --no-check --verify",
+        .options = SOURCES WIRING " --build-kit --verify",
         .examples = "ocl-setup install\n"
                     "ocl-setup install pocl@6.0 --require fp64,images\n"
                     "ocl-setup install intel --from ./packages --scope job --only",
@@ -70,7 +79,7 @@ const struct command COMMANDS[] = {
         .name = "check",
         .operands = "[RUNTIME...]",
         .summary = "List the devices and compute on each",
-        .options = "--require --for --python --timeout --offline",
+        .options = "--require --sycl --level-zero-loader --for --python --timeout --offline",
         .examples = "ocl-setup check\n"
                     "ocl-setup check intel --require 'fp64,opencl>=3.0' --json",
         .most_runtimes = SIZE_MAX,
@@ -80,11 +89,21 @@ const struct command COMMANDS[] = {
         .name = "doctor",
         .operands = "[--fix]",
         .summary = "Say why there is no working device",
-        .options = "--for --python --fix --markdown --timeout --offline",
+        .options = "--for --python --sycl --level-zero-loader --fix --markdown --timeout --offline",
         .examples = "ocl-setup doctor\n"
                     "ocl-setup doctor --for ./my-program --markdown\n"
                     "ocl-setup doctor --python .venv/bin/python --fix",
         .run = command_doctor,
+    },
+    {
+        .name = "wire",
+        .operands = "--python EXE | --prefix DIR",
+        .summary = "Wire a runtime that pip, conda or a vendor installed",
+        .options = "--dry-run --offline" WIRING,
+        .examples = "ocl-setup wire --python .venv/bin/python\n"
+                    "ocl-setup wire --prefix /opt/intel/oneapi",
+        .most_runtimes = SIZE_MAX,
+        .run = command_wire,
     },
     {
         .name = "env",
@@ -99,7 +118,7 @@ const struct command COMMANDS[] = {
         .name = "run",
         .operands = "[RUNTIME] -- COMMAND...",
         .summary = "Give one command a runtime; nothing stays wired",
-        .options = SOURCES " --require --timeout --no-check --verify",
+        .options = SOURCES " --strict --require --timeout --no-check --verify",
         .examples = "ocl-setup run pocl -- pytest -x\n"
                     "ocl-setup run intel@2025 -- clinfo -l",
         .most_runtimes = 1,

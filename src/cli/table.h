@@ -41,6 +41,7 @@ bool command_takes(const struct command *command, const struct option_spec *opti
 int command_install(struct app *app, struct console *console);
 int command_check(struct app *app, struct console *console);
 int command_doctor(struct app *app, struct console *console);
+int command_wire(struct app *app, struct console *console);
 int command_env(struct app *app, struct console *console);
 int command_run(struct app *app, struct console *console);
 int command_list(struct app *app, struct console *console);

@@ -5,7 +5,7 @@
 
 #include "host/loader.h"
 #include "host/subject.h"
-#include "probe/probe.h"
+#include "probe/stacks.h"
 
 /* One listing, with the compute check on each device. */
 struct trial {
@@ -46,16 +46,19 @@ struct exam {
     const struct subject *subject;
     const struct probe *probe;
     const char *wanted; /* the folder of the driver that must work; NULL if any will do */
-    bool healthy;
-    bool thorough;     /* experiment even where a rule has an answer */
-    struct list roots; /* ours, and under sudo the caller's */
+    struct list env;    /* the changes to our environment that the program gets */
+    bool healthy;       /* as far as OpenCL goes */
+    bool needs_level_zero, needs_level_zero_driver;
+    struct list stacks; /* struct stack */
+    bool thorough;      /* experiment even where a rule has an answer */
+    struct list roots;  /* ours, and under sudo the caller's */
 
     struct loader loader; /* its path is NULL if there is none */
     struct trial all;     /* through the loader */
     struct list entries;  /* struct entry */
 };
 
-/* Set the first six fields, and give the listing that the check made. */
+/* Set the fields above `loader`, and give the listing that the check made. */
 void exam_take(struct exam *exam, const struct listing *listing);
 
 /* In entries.c. */

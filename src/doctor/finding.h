@@ -13,11 +13,14 @@ enum link { AT_PROGRAM, AT_LOADER, AT_ENTRY, AT_LIBRARY, AT_DEVICE };
 struct remedy {
     enum {
         REMEDY_NONE,
-        REMEDY_REWRITE,  /* the .icd file `path` must name `value` */
-        REMEDY_OPEN_UP,  /* all must be able to read `path` */
-        REMEDY_REGISTER, /* the loader must find the library `value` */
-        REMEDY_REFRESH,  /* the root `path` must be wired again */
-        REMEDY_VARIABLE, /* `value` is "NAME=value" */
+        REMEDY_REWRITE,     /* the .icd file `path` must name `value` */
+        REMEDY_OPEN_UP,     /* all must be able to read `path` */
+        REMEDY_REGISTER,    /* the loader must find the library `value` */
+        REMEDY_REFRESH,     /* the root `path` must be wired again */
+        REMEDY_HOOK,        /* Python must search its DLL folder */
+        REMEDY_JOIN_COPIES, /* in the folder `path` */
+        REMEDY_ALIAS,       /* `path` must be a link to `value` */
+        REMEDY_VARIABLE,    /* `value` is "NAME=value" */
     } kind;
     const char *path, *value;
 };
@@ -30,7 +33,7 @@ struct finding {
     struct remedy remedy;
 };
 
-/* struct finding, most important first. Unless the exam is healthy, the first is an error. */
+/* struct finding, most important first. If the check has failed, the first is an error. */
 struct list doctor_diagnose(const struct exam *exam);
 
 const char *severity_name(enum severity severity);

@@ -21,6 +21,7 @@ static const struct row {
     rule *applies;
 } RULES[] = {
     {"musl-host", PROGRAM, AT_PROGRAM, rule_musl_host},
+    {"python-dll-directory", PROGRAM, AT_PROGRAM, rule_dll_directory},
     {"loader-missing", PROGRAM, AT_LOADER, rule_loader_missing},
     {"architecture-mismatch", PROGRAM, AT_PROGRAM, rule_architecture},
     {"glibc-too-old", PROGRAM, AT_PROGRAM, rule_glibc},
@@ -58,6 +59,12 @@ static const struct row {
     {"driver-fails", DRIVER, AT_LIBRARY, rule_driver_fails},
 
     {"no-runtime", MACHINE, AT_LOADER, rule_no_runtime},
+    {"device-selector-filter", MACHINE, AT_PROGRAM, rule_selector},
+    {"unversioned-soname", MACHINE, AT_PROGRAM, rule_unversioned},
+    {"wheel-symlink-copies", MACHINE, AT_PROGRAM, rule_copies},
+    {"level-zero-no-driver", MACHINE, AT_PROGRAM, rule_level_zero_driver},
+
+    {"client-fails", LAST_RESORT, AT_PROGRAM, rule_stack_fails},
     {"variable-breaks-opencl", LAST_RESORT, AT_LOADER, rule_variable_breaks_loader},
     {"check-failed", LAST_RESORT, AT_LOADER, rule_check_failed},
 };
@@ -136,7 +143,7 @@ struct list doctor_diagnose(const struct exam *exam)
     struct list findings = {0}, sorted = {0};
     for (size_t i = 0; i < COUNT(RULES); i++) {
         enum group group = RULES[i].group;
-        if (group == LAST_RESORT && (exam->healthy || has_error(&findings)))
+        if (group == LAST_RESORT && has_error(&findings))
             break;
         if (group == MACHINE || group == PROGRAM || group == LAST_RESORT)
             apply(exam, i, NULL, &findings, &answered[count][group]);

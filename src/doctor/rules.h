@@ -23,6 +23,10 @@ rule rule_elevated, rule_not_inherited, rule_dialect, rule_bad_name, rule_other_
 rule rule_clash, rule_kernel_cache, rule_rusticl, rule_path, rule_cpu, rule_linker;
 rule rule_crashes, rule_hangs, rule_wrong_results, rule_variable_breaks_driver, rule_driver_fails;
 
+/* rules_stacks.c: Python, SYCL and Level Zero. */
+rule rule_dll_directory, rule_selector, rule_copies, rule_unversioned, rule_level_zero_driver;
+rule rule_stack_fails;
+
 /* Sets the subject and the cause, and evaluates to true. */
 #define found(finding, culprit, ...)                                                               \
     ((finding)->subject = sys_native_path(culprit), (finding)->cause = str_format(__VA_ARGS__),    \

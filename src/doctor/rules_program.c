@@ -119,7 +119,8 @@ bool rule_no_runtime(const struct exam *exam, struct finding *finding)
 
 bool rule_variable_breaks_loader(const struct exam *exam, struct finding *finding)
 {
-    struct list names = exam->all.passed ? (struct list){0} : experiment_loader_variables(exam);
+    struct list names =
+        exam->healthy || exam->all.passed ? (struct list){0} : experiment_loader_variables(exam);
     return names.count &&
            found(finding, str_join(&names, ", "), "a device works without %s, and not with it%s%s",
                  advice_variables(exam, &names), exam->all.failure.fault ? ": " : "",
@@ -132,6 +133,8 @@ bool rule_check_failed(const struct exam *exam, struct finding *finding)
     const char *loader =
         exam->loader.path ? sys_native_path(exam->loader.path) : host_loader_name();
     const struct outcome *failure = &exam->all.failure;
+    if (exam->healthy)
+        return false;
     (void)found(finding, loader, "through %s, no device works%s%s%s%s", loader,
                 failure->fault ? ": " : "", failure->fault ? failure->message : "",
                 failure->log && *failure->log ? "\n" : "", failure->log ? failure->log : "");

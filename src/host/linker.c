@@ -82,6 +82,15 @@ static struct list windows_candidates(const struct process *process, const char 
     return candidates;
 }
 
+/* Whose RPATH is tried next. A library that was opened at run time inherits only the program's. */
+static const struct module *heir_of(const struct module *module)
+{
+    const struct module *up = module->needed_by;
+    while (module->opened && up && up->needed_by)
+        up = up->needed_by;
+    return up;
+}
+
 static struct list candidates_for(const struct process *process, const char *name,
                                   const struct module *by)
 {
@@ -92,7 +101,7 @@ static struct list candidates_for(const struct process *process, const char *nam
     }
     if (sys_is("windows"))
         return windows_candidates(process, name, by);
-    for (const struct module *up = by; up && !by->binary.runpath; up = up->needed_by)
+    for (const struct module *up = by; up && !by->binary.runpath; up = heir_of(up))
         add_folders(&candidates, linker_inherited_folders(up), name,
                     str_format("the RPATH of %s", up->path));
     const char *variable = host_library_variable();

@@ -17,6 +17,12 @@ bool subject_is_loader_name(const char *name)
            (str_glob("opencl-*.dll", name) && !str_starts(name, "opencl-clang"));
 }
 
+static void forget_faults(struct process *process, size_t keep)
+{
+    if (process->faults.count > keep)
+        process->faults.items[process->faults.count = keep] = NULL;
+}
+
 static const char *extension_of(const char *package, const char *name)
 {
     struct list names = package ? fs_list(package) : (struct list){0};
@@ -24,6 +30,34 @@ static const char *extension_of(const char *package, const char *name)
         if (str_starts(file, name) && (str_ends(file, ".so") || str_ends(file, ".pyd")))
             return path_join(package, file);
     return NULL;
+}
+
+static const struct module *load_dpctl(struct subject *subject, const struct module *program)
+{
+    struct process *process = &subject->process;
+    const char *folder = host_library_folder(subject->python->prefixes.items[0]);
+    const char *path = proc_variable(&process->env, "PATH");
+    /* On Windows dpctl adds its own folder, and Python searches the interpreter's. */
+    if (sys_is("windows"))
+        list_add(&process->env, str_format("PATH=%s;%s;%s", sys_native_path(process->home),
+                                           sys_native_path(folder), path ? path : ""));
+    const struct module *interface = linker_open(
+        process,
+        path_join(subject->python->dpctl,
+                  sys_is("windows") ? "DPCTLSyclInterface.dll" : "libDPCTLSyclInterface.so"),
+        program);
+    /* SYCL loads this before the ICD loader, whose own libraries it brings along. */
+    const char *adapter = path_join(folder, "libur_adapter_level_zero.so.0");
+    size_t faults = process->faults.count;
+    if (fs_kind_followed(adapter) == FS_FILE)
+        linker_open(process, adapter, program);
+    forget_faults(process, faults);
+    /* On Windows it takes System32's loader, else the one beside itself. */
+    const char *loader = path_join(folder, host_loader_name());
+    if (sys_is("windows") && !host_system_library(host_loader_name()) &&
+        fs_kind_followed(loader) == FS_FILE)
+        linker_open(process, loader, program);
+    return interface;
 }
 
 /* Returns the module that brings in the loader. */
@@ -42,16 +76,7 @@ static const struct module *load_packages(struct subject *subject, const struct 
                 linker_open(process, path_join(bundled, name), program);
         return linker_open(process, extension, program);
     }
-    /* The SYCL runtime takes the loader that was installed beside it, except on Windows. */
-    bool system_first = sys_is("windows") && host_system_library(host_loader_name());
-    LIST_EACH (const char, prefix, &python->prefixes) {
-        const char *loader = path_join(host_library_folder(prefix), host_loader_name());
-        if (python->dpctl && !system_first && fs_kind_followed(loader) == FS_FILE) {
-            linker_open(process, loader, program);
-            break;
-        }
-    }
-    return program;
+    return python->dpctl ? load_dpctl(subject, program) : program;
 }
 
 static bool load_program(struct subject *subject, const char *path, const struct module **out,
@@ -129,13 +154,13 @@ bool subject_init(struct subject *subject, const char *program, const char *pyth
     size_t faults = process->faults.count;
     LIST_EACH (const char, name, &early)
         linker_open(process, name, user);
-    if (process->faults.count > faults) /* ld.so only warns of those */
-        process->faults.items[process->faults.count = faults] = NULL;
+    /* ld.so only warns of those, and an interpreter has just shown that it starts. */
+    forget_faults(process, python ? 0 : faults);
     find_loader(subject, python && user ? load_packages(subject, user) : user);
     list_extend(&subject->env, &process->env);
     if (user)
         prepare_stand_in(subject);
-    static const char *const ACTIVE[] = {"VIRTUAL_ENV", "CONDA_PREFIX"};
+    static const char *const ACTIVE[] = {"VIRTUAL_ENV", "CONDA_PREFIX", "CMPLR_ROOT"};
     for (size_t i = 0; i < COUNT(ACTIVE); i++)
         if (sys_env(ACTIVE[i]))
             str_list_once(&subject->prefixes, fs_resolve(sys_env(ACTIVE[i])));

@@ -35,6 +35,8 @@ static bool perform(const struct step *step, struct err *e)
         return fs_make_folders(path_parent(path), e) && fs_write(path, step->data, step->size, e);
     if (str_equal(name, "link"))
         return fs_make_folders(path_parent(path), e) && fs_link(path, step->other, e);
+    if (str_equal(name, "copy"))
+        return fs_make_folders(path_parent(path), e) && fs_copy(step->other, path, false, e);
     if (str_equal(name, "rename"))
         return fs_rename(path, step->other, e);
     if (str_equal(name, "chmod"))
@@ -64,11 +66,12 @@ static bool perform(const struct step *step, struct err *e)
 
 static bool act(struct actor actor, struct step step, struct err *e)
 {
+    step.other = step.other ? step.other : "-";
     if (!actor.sudo)
         return perform(&step, e);
     struct proc sudo = {.input = step.data, .input_size = step.size};
     proc_args(&sudo, proc_find("sudo"), "-n", "--", sys_self(), ACTOR_COMMAND, step.name, step.path,
-              step.other ? step.other : "-", NULL);
+              step.other, NULL);
     return run_checked(&sudo, e);
 }
 
@@ -99,10 +102,8 @@ bool actor_link(struct actor actor, const char *path, const char *target, struct
 
 bool actor_copy(struct actor actor, const char *from, const char *path, struct err *e)
 {
-    struct buf content = {0};
-    bool ok = fs_read(from, &content, e) && actor_write(actor, path, content.data, content.size, e);
-    buf_release(&content);
-    return ok;
+    return (fs_kind(path) == FS_FILE && fs_same_content(from, path)) ||
+           act(actor, (struct step){"copy", path, .other = from}, e);
 }
 
 bool actor_rename(struct actor actor, const char *from, const char *to, struct err *e)

@@ -130,13 +130,25 @@ void fs_unlock(const char *folder)
     }
 }
 
-bool fs_copy_program(const char *from, const char *path, struct err *e)
+bool fs_copy(const char *from, const char *path, bool executable, struct err *e)
 {
-    struct buf content = {0};
+    struct stream *stream = NULL;
     struct fs_writer writer;
     const char *temporary = fs_fresh_sibling(path);
-    bool ok = fs_read(from, &content, e) && fs_create(temporary, true, &writer, e) &&
-              fs_finish(&writer, fs_put(&writer, content.data, content.size, e), e);
-    buf_release(&content);
+    if (!fs_open(from, &stream, e))
+        return false;
+    bool ok = fs_create(temporary, executable, &writer, e) &&
+              fs_finish(&writer, fs_put_stream(&writer, stream, e), e);
+    stream->close(stream);
     return fs_put_in_place(temporary, path, ok, e);
+}
+
+bool fs_put_stream(struct fs_writer *writer, struct stream *stream, struct err *e)
+{
+    const void *data = NULL;
+    size_t size = 0;
+    bool ok;
+    while ((ok = stream->read(stream, &data, &size, e) && fs_put(writer, data, size, e)) && size)
+        continue;
+    return ok;
 }

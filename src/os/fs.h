@@ -54,11 +54,12 @@ struct fs_writer {
 };
 bool fs_create(const char *path, bool executable, struct fs_writer *out, struct err *e);
 bool fs_put(struct fs_writer *writer, const void *data, size_t size, struct err *e);
+bool fs_put_stream(struct fs_writer *writer, struct stream *stream, struct err *e);
 /* Always closes. Returns `ok` unless closing fails. */
 bool fs_finish(struct fs_writer *writer, bool ok, struct err *e);
 
 /* These replace `path` in one step. */
-bool fs_copy_program(const char *from, const char *path, struct err *e);
+bool fs_copy(const char *from, const char *path, bool executable, struct err *e);
 bool fs_write(const char *path, const void *data, size_t size, struct err *e);
 bool fs_link(const char *path, const char *target, struct err *e);
 

@@ -10,8 +10,9 @@ struct proc {
     const char *folder;
     const void *input;
     size_t input_size;
-    double timeout; /* seconds; at the deadline the child and all that it started are killed */
-    bool split;     /* keep stdout apart from stderr */
+    double timeout;   /* seconds; at the deadline the child and all that it started are killed */
+    const char *pipe; /* proc_hand_over, POSIX: a named pipe to make, and to gather `log` from */
+    bool split;       /* keep stdout apart from stderr */
 
     int status;         /* the exit status, or -1 */
     const char *signal; /* what ended it, or NULL */
@@ -25,9 +26,10 @@ void proc_args(struct proc *proc, ...) __attribute__((sentinel));
 /* False only if the program could not be started. Safe to call from several threads. */
 bool proc_run(struct proc *proc, struct err *e);
 
-/* Runs the user's command on our own terminal. POSIX systems become it; Windows waits for it and
- * gives its status. On failure the status is a shell's for that: 126 or 127. */
-bool proc_hand_over(const struct proc *proc, int *status, struct err *e);
+/* Runs the user's command on our own terminal. POSIX systems become it, unless there is a pipe;
+ * else we wait for it and give its status. On failure the status is a shell's for that: 126 or 127.
+ */
+bool proc_hand_over(struct proc *proc, int *status, struct err *e);
 
 /* Windows only: starts a program that outlives us. */
 bool proc_detach(const struct proc *proc, struct err *e);

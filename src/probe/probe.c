@@ -1,19 +1,12 @@
 #include "probe/probe.h"
 
 #include "base/path.h"
-#include "base/text.h"
 #include "os/fs.h"
-#include "os/proc.h"
 #include "os/sys.h"
+#include "probe/ask.h"
 #include "probe/launch.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
-
-struct record {
-    const char *key, *value;
-};
 
 bool probe_open(struct probe *probe, struct err *e)
 {
@@ -27,116 +20,10 @@ void probe_close(struct probe *probe)
     probe->scratch = NULL;
 }
 
-const char *probe_kernel_cache(const struct list *env, const char **variable)
-{
-    static const char *const PLACES[][2] = {
-        {"POCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/pocl"}, {"HOME", "/.cache/pocl"}};
-    for (size_t i = 0; i < COUNT(PLACES); i++) {
-        const char *value = proc_variable(env, *variable = PLACES[i][0]);
-        if (value && *value)
-            return str_format("%s%s", value, PLACES[i][1]);
-    }
-    *variable = NULL;
-    return "/tmp/pocl";
-}
-
-/* A warm cache hides a compiler or linker that no longer works, and the user's is not ours to
- * fill. But one that cannot be used must fail here as it would there. */
-static void use_empty_caches(const struct probe *probe, struct list *env)
-{
-    static atomic_uint serial;
-    const char *variable = NULL, *folder = probe_kernel_cache(&probe->env, &variable);
-    list_add(env, fs_holds_programs(folder)
-                      ? str_format("POCL_CACHE_DIR=%s/cache-%u", probe->scratch, serial++)
-                      : "POCL_KERNEL_CACHE=0");
-    struct list others = str_split(
-        "CUDA_CACHE_DISABLE=1 NEO_CACHE_PERSISTENT=0 MESA_SHADER_CACHE_DISABLE=true", " ");
-    list_extend(env, &others);
-}
-
-static void add_libraries(struct proc *proc, const char *option, const struct list *libraries)
-{
-    LIST_EACH (const char, library, libraries)
-        proc_args(proc, option, library, NULL);
-}
-
-static struct proc command(const struct probe *probe, bool cxx, const char *verb)
-{
-    struct proc proc = {.timeout = probe->timeout, .split = true};
-    list_extend(&proc.argv, &probe->launcher);
-    add_libraries(&proc, "--preload", &probe->preload);
-    add_libraries(&proc, "--driver", &probe->drivers);
-    if (probe->loader)
-        proc_args(&proc, "--loader", probe->loader, NULL);
-    proc_args(&proc, cxx ? "c++" : "c", verb, NULL);
-    list_extend(&proc.env, &probe->env);
-    use_empty_caches(probe, &proc.env);
-    return proc;
-}
-
-static enum fault fault_named(const char *key)
-{
-    static const char *const KEYS[] = {
-        [FAULT_ERROR] = "error", [FAULT_NO_LOADER] = "no_loader", [FAULT_ABSENT] = "absent",
-        [FAULT_ZEROS] = "zeros", [FAULT_WRONG] = "wrong",
-    };
-    for (size_t i = 0; i < COUNT(KEYS); i++)
-        if (str_equal(key, KEYS[i]))
-            return (enum fault)i;
-    return FAULT_NONE;
-}
-
-/* Runs a child and collects its records. The outcome tells only how the child itself ended. */
-static struct outcome ask(const struct probe *probe, struct proc *proc, struct list *records)
-{
-    struct err e = {0};
-    if (!proc_run(proc, &e))
-        return (struct outcome){
-            FAULT_ERROR,
-            str_format("%s%s", sys_is("linux") ? "the check needs glibc: " : "", e.message), ""};
-    const char *stage = "starting",
-               *log = probe->whole_log ? proc->log : text_last_lines(proc->log, 6);
-    struct list lines = str_split(proc->output, "\n");
-    LIST_EACH (char, line, &lines) {
-        char *tab = strchr(line, '\t');
-        if (!tab)
-            continue;
-        *tab = '\0';
-        struct record *record = MEM_NEW(struct record);
-        *record = (struct record){line, str_replace(tab + 1, "\x1e", "\n")};
-        list_add(records, record);
-        if (str_equal(line, "stage"))
-            stage = record->value;
-    }
-    if (!records->count && !proc->timed_out)
-        return (struct outcome){FAULT_ERROR,
-                                str_format("the check's own program did not start: %s", log), ""};
-    if (proc->timed_out)
-        return (struct outcome){
-            FAULT_HANG, str_format("hung while %s (no answer in %g s)", stage, proc->timeout), log};
-    if (proc->signal)
-        return (struct outcome){FAULT_CRASH,
-                                str_format("crashed while %s (%s)", stage, proc->signal), log};
-    if (proc->status != 0 || !str_equal(stage, "exiting"))
-        return (struct outcome){
-            FAULT_CRASH,
-            str_format("ended the program while %s (exit status %d)", stage, proc->status), log};
-    return (struct outcome){.log = log};
-}
-
-/* For a child with one job: its own complaint counts as the outcome too. */
-static struct outcome ask_one(const struct probe *probe, struct proc *proc, struct list *records)
-{
-    struct outcome outcome = ask(probe, proc, records);
-    LIST_EACH (const struct record, record, records)
-        if (!outcome.fault && fault_named(record->key))
-            outcome = (struct outcome){fault_named(record->key), record->value, outcome.log};
-    return outcome;
-}
-
 static const char *type_name(unsigned long bits)
 {
-    return bits & 4 ? "GPU" : bits & 2 ? "CPU" : bits & 8 ? "accelerator" : "other";
+    /* A simulator may claim every type. */
+    return bits & 2 ? "CPU" : bits & 4 ? "GPU" : bits & 8 ? "accelerator" : "other";
 }
 
 static void add_extensions(struct device *device, const char *text)
@@ -167,7 +54,7 @@ static void describe_device(struct device *device, const struct record *record)
 
 void probe_list(const struct probe *probe, struct listing *out)
 {
-    struct proc proc = command(probe, false, "list");
+    struct proc proc = ask_command(probe, false, "list");
     struct list records = {0};
     struct platform *platform = NULL;
     struct device *device = NULL;
@@ -215,14 +102,14 @@ static void run_pass(void *item)
 {
     struct pass *pass = item;
     const struct platform *platform = pass->device->platform;
-    struct proc proc = command(pass->probe, pass->cxx, "test");
+    struct proc proc = ask_command(pass->probe, pass->cxx, "test");
     proc_args(&proc, platform->library, platform->name, str_format("%u", pass->device->index),
               NULL);
     struct list records = {0};
     struct outcome ending = ask(pass->probe, &proc, &records);
     struct test *open = NULL;
     LIST_EACH (const struct record, record, &records) {
-        enum fault fault = fault_named(record->key);
+        enum fault fault = ask_fault(record->key);
         if (str_equal(record->key, "test")) {
             open = add_test(pass, record->value);
         } else if (fault || str_equal(record->key, "pass")) {
@@ -240,7 +127,7 @@ static void explain_absence(const struct pass *pass, struct test *test)
 {
     struct probe alone = *pass->probe;
     alone.drivers = str_split(test->outcome.message, "");
-    struct proc proc = command(&alone, pass->cxx, "list");
+    struct proc proc = ask_command(&alone, pass->cxx, "list");
     struct outcome outcome = ask_one(&alone, &proc, &(struct list){0});
     test->outcome.message =
         str_format("the driver does not load: %s",

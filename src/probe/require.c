@@ -14,7 +14,7 @@ static bool is_version_bound(const char *word)
 
 bool require_parse(const char *text, struct list *words, struct err *e)
 {
-    struct list known = str_split("fp64 fp16 spirv images svm usm", " ");
+    struct list known = str_split("fp64 fp16 spirv images svm usm level-zero", " ");
     text = str_replace(str_replace(str_lower(text), " >=", ">="), ">= ", ">=");
     struct list given = str_split(text, ", \t\r\n");
     LIST_EACH (const char, word, &given) {
@@ -32,6 +32,8 @@ bool require_parse(const char *text, struct list *words, struct err *e)
 
 static bool meets(const char *word, const struct device *device)
 {
+    if (str_equal(word, "level-zero")) /* not a matter of any one device */
+        return true;
     if (is_version_bound(word)) {
         struct list parts = str_split(device->version, " "); /* "OpenCL 3.0 ..." */
         return parts.count > 1 && version_compare(parts.items[1], word + strlen(AT_LEAST)) >= 0;

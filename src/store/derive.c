@@ -122,6 +122,7 @@ static bool make(const struct receipt *receipt, const struct derived *derived, c
                (!sys_is("macos") || sign(out, e));
     case DERIVED_FRONT:
         return make_front(receipt, derived, folder, source, out, e);
+    case DERIVED_LINK:
     case DERIVED_TEXT:
         buf_adds(out, derived->text);
         break;
@@ -140,8 +141,11 @@ bool derive_files(struct actor actor, const struct receipt *receipt, const char 
         if (!source)
             continue;
         struct buf content = {0};
+        const char *path = path_join(folder, derived->to);
         bool ok = make(receipt, derived, folder, source, &content, e) &&
-                  actor_write(actor, path_join(folder, derived->to), content.data, content.size, e);
+                  (derived->kind == DERIVED_LINK
+                       ? actor_link(actor, path, content.data, e)
+                       : actor_write(actor, path, content.data, content.size, e));
         buf_release(&content);
         if (!ok)
             return false;

@@ -53,6 +53,7 @@ struct list plan_root(const char *root, const struct wiring *wiring, const struc
         if (addon->loader && !has_loader)
             variables_append(variables, host_library_variable(), path_parent(addon->loader));
     }
+    plan_level_zero(root, wiring, &changes, variables);
     if (chosen && chosen->platform)
         variables_select(variables, chosen->platform, false);
     if (!any)

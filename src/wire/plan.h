@@ -42,4 +42,7 @@ const char *plan_host_loader(bool system);
 /* False if LD_LIBRARY_PATH picks the loader, which may then read a folder of its own. */
 bool plan_loader_is_systems(void);
 
+/* Where a root keeps other names for the Level Zero loader. */
+const char *plan_level_zero_folder(const char *root);
+
 #endif

@@ -13,6 +13,9 @@
 /* Last in the folder, so that a loader which the distribution installs later wins. */
 #define LINKER_CONF "/etc/ld.so.conf.d/zz-ocl-setup.conf"
 
+/* First, since the user has asked for this one. */
+#define LEVEL_ZERO_CONF "/etc/ld.so.conf.d/00-ocl-setup-level-zero.conf"
+
 static const char *system_icd(const struct wired *driver)
 {
     return path_join(SYSTEM_VENDORS, icd_file_name(driver->runtime));
@@ -26,11 +29,31 @@ static void note_missing_folders(struct wiring *wiring, const char *folder)
     str_list_once(&wiring->folders, folder);
 }
 
+/* By its own installer. ocl-icd would list it twice. */
+static bool is_registered(const char *library)
+{
+    struct list icds = host_read_vendors(SYSTEM_VENDORS);
+    LIST_EACH (const struct icd, icd, &icds)
+        if (!str_glob(icd_file_name("*"), path_name(icd->path)) &&
+            str_equal(icd->real, fs_resolve(library)))
+            return true;
+    return false;
+}
+
+static void add_library_folder(struct list *changes, const char *conf, const char *library)
+{
+    struct list cached = host_system_candidates(path_name(library));
+    plan_add(changes, CHANGE_WRITE, conf, str_format("%s\n", path_parent(library)));
+    if (!str_listed(&cached, library))
+        plan_add(changes, CHANGE_LDCONFIG, "/etc/ld.so.cache", NULL);
+}
+
 struct list plan_unix_system(const struct wiring *before, const struct wiring *after)
 {
     struct list changes = {0};
     const struct wired *supplier = wiring_supplier(after);
-    struct wiring record = {after->drivers, .loader = supplier};
+    const struct wired *level_zero = wiring_driver(after, "level-zero");
+    struct wiring record = {after->drivers, after->addons, .loader = supplier};
     list_extend(&record.folders, &before->folders);
 
     /* Remove while the old record still lists a thing; add once the new one does. */
@@ -41,22 +64,24 @@ struct list plan_unix_system(const struct wiring *before, const struct wiring *a
         plan_add(&changes, CHANGE_REMOVE, LINKER_CONF, NULL);
         plan_add(&changes, CHANGE_LDCONFIG, "/etc/ld.so.cache", NULL);
     }
+    if (!level_zero && wiring_driver(before, "level-zero")) {
+        plan_add(&changes, CHANGE_REMOVE, LEVEL_ZERO_CONF, NULL);
+        plan_add(&changes, CHANGE_LDCONFIG, "/etc/ld.so.cache", NULL);
+    }
     if (after->drivers.count)
         note_missing_folders(&record, SYSTEM_VENDORS);
     else
         plan_forget_folders(&changes, CHANGE_REMOVE_IF_EMPTY, &record);
-    if (supplier)
+    if (supplier || level_zero)
         note_missing_folders(&record, path_parent(LINKER_CONF));
     plan_add_record(&changes, sys_place(PLACE_SYSTEM_RECORD), &record);
     LIST_EACH (const struct wired, driver, &after->drivers)
-        plan_add(&changes, CHANGE_WRITE, system_icd(driver), str_format("%s\n", driver->library));
-    if (supplier) {
-        plan_add(&changes, CHANGE_WRITE, LINKER_CONF,
-                 str_format("%s\n", path_parent(supplier->loader)));
-        struct list cached = host_find_libraries(host_loader_name());
-        if (!str_listed(&cached, supplier->loader))
-            plan_add(&changes, CHANGE_LDCONFIG, "/etc/ld.so.cache", NULL);
-    }
+        plan_add(&changes, is_registered(driver->library) ? CHANGE_REMOVE : CHANGE_WRITE,
+                 system_icd(driver), str_format("%s\n", driver->library));
+    if (supplier)
+        add_library_folder(&changes, LINKER_CONF, supplier->loader);
+    if (level_zero)
+        add_library_folder(&changes, LEVEL_ZERO_CONF, level_zero->library);
     return changes;
 }
 
@@ -100,6 +125,8 @@ static void merge_others(struct merge *merge, const struct wiring *wiring,
         list_add(&places, wiring->earlier);
     else
         places = host_default_vendors();
+    LIST_EACH (const char, prefix, &wiring->environments)
+        str_list_once(&places, path_join(prefix, "etc/OpenCL/vendors"));
     LIST_EACH (const char, place, &places) {
         bool is_system = str_equal(place, SYSTEM_VENDORS);
         /* Our own files there are known from the record, which may be ahead of the disk. */

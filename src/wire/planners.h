@@ -1,4 +1,4 @@
-/* The two halves of plan.c. Both are built everywhere. */
+/* The parts of plan.c. All are built everywhere. */
 #ifndef WIRE_PLANNERS_H
 #define WIRE_PLANNERS_H
 
@@ -15,6 +15,9 @@ struct list plan_unix_system(const struct wiring *before, const struct wiring *a
 void plan_unix_root(const char *root, const struct wiring *wiring, const struct wiring *system,
                     struct list *changes, struct list *variables);
 void plan_windows_root(const struct wiring *wiring, struct list *variables);
+
+void plan_level_zero(const char *root, const struct wiring *wiring, struct list *changes,
+                     struct list *variables);
 
 /* Whether the loader in System32 is the copy that this wiring put there. */
 bool plan_windows_owns_loader(const struct wiring *system);

@@ -92,7 +92,9 @@ static bool record_folders(const struct repairer *repairer, const char *folder, 
 bool repairs_write(struct repairer *repairer, const char *path, const char *text, struct err *e)
 {
     struct actor actor = actor_for(repairer, path);
-    const char *aside = fs_kind(path) == FS_MISSING ? NULL : str_format("%s" ASIDE, path);
+    /* A hook that is there already is ours, from another root. */
+    const char *aside =
+        fs_kind(path) == FS_MISSING || str_ends(path, ".pth") ? NULL : str_format("%s" ASIDE, path);
     bool is_first = false;
     if (!record_folders(repairer, path_parent(path), e) ||
         !record(repairer, "file", path, text, aside ? "aside" : NULL, &is_first, e))
@@ -168,7 +170,7 @@ static bool undo_file(struct repairer *repairer, const char *path, const char *t
 {
     struct actor actor = actor_for(repairer, path);
     const char *aside = str_format("%s" ASIDE, path);
-    struct list kinds = str_split("*.icd *.pth *.py", " ");
+    struct list kinds = str_split("*.icd ocl-setup.pth", " ");
     bool ours = fs_kind(path) == FS_FILE && fs_has_content(path, text, strlen(text));
     bool restore = had_one && fs_kind(aside) != FS_MISSING;
     if (!str_glob_any(&kinds, path_name(path)) || (!restore && (!ours || had_one)))
@@ -222,13 +224,20 @@ static bool undo(struct repairer *repairer, const cJSON *item, struct err *e)
     return true;
 }
 
-bool repairs_undo(struct repairer *repairer, struct err *e)
+int repairs_count(const char *root)
+{
+    cJSON *items = NULL;
+    load(root, &items, &(struct err){0});
+    return cJSON_GetArraySize(items);
+}
+
+bool repairs_undo(struct repairer *repairer, int keep, struct err *e)
 {
     cJSON *items = NULL;
     if (!load(repairer->store.root, &items, e))
         return false;
-    for (int i = cJSON_GetArraySize(items); i--;)
-        if (!undo(repairer, cJSON_GetArrayItem(items, i), e))
+    for (int i = cJSON_GetArraySize(items); i-- > keep;)
+        if (!undo(repairer, cJSON_DetachItemFromArray(items, i), e))
             return false;
-    return save(repairer, cJSON_CreateArray(), e);
+    return save(repairer, items, e);
 }

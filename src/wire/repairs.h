@@ -15,7 +15,7 @@ struct repairer {
 
 bool repairs_can_write(const struct repairer *repairer, const char *path);
 
-/* Writes an .icd, .pth or .py file. One that is there already is kept beside it. */
+/* Writes an .icd file or the hook. An .icd file that is there already is kept beside it. */
 bool repairs_write(struct repairer *repairer, const char *path, const char *text, struct err *e);
 /* Lets all users read a file or folder. */
 bool repairs_open_up(struct repairer *repairer, const char *path, struct err *e);
@@ -28,6 +28,8 @@ bool repairs_set_variable(struct repairer *repairer, const char *variable, struc
 
 bool repairs_exist(const char *root);
 struct list repairs_variables(const char *root);
-bool repairs_undo(struct repairer *repairer, struct err *e);
+/* How many there are, and undoing all but the first `keep`. */
+int repairs_count(const char *root);
+bool repairs_undo(struct repairer *repairer, int keep, struct err *e);
 
 #endif

@@ -21,7 +21,7 @@ struct wired *wired_from(const struct receipt *receipt, bool system)
 
 const char *wired_tree(const struct wired *addon)
 {
-    return path_parent(path_parent(addon->library));
+    return receipt_usual_tree(addon->root, str_format("%s-%s", addon->runtime, addon->version));
 }
 
 const char *wiring_path(const char *root)
@@ -64,6 +64,9 @@ static bool parse(const char *text, struct wiring *out, struct err *e)
     out->only = json_flag(json, "only");
     out->earlier = json_text(json, "earlier_vendors");
     out->folders = json_texts(json_get(json, "created_folders"));
+    out->level_zero_loader = json_text(json, "level_zero_loader");
+    out->level_zero_name = json_text(json, "level_zero_name");
+    out->environments = json_texts(json_get(json, "environments"));
     out->chosen = json_text(json, "chosen");
     return parse_entries(json_get(json, "drivers"), &out->drivers, e) &&
            parse_entries(json_get(json, "addons"), &out->addons, e);
@@ -110,6 +113,9 @@ const char *wiring_text(const struct wiring *wiring)
     cJSON_AddBoolToObject(json, "only", wiring->only);
     json_put(json, "earlier_vendors", wiring->earlier);
     json_put_texts(json, "created_folders", &wiring->folders);
+    json_put(json, "level_zero_loader", wiring->level_zero_loader);
+    json_put(json, "level_zero_name", wiring->level_zero_name);
+    json_put_texts(json, "environments", &wiring->environments);
     json_put(json, "chosen", wiring->chosen);
     put_entries(cJSON_AddArrayToObject(json, "drivers"), &wiring->drivers);
     put_entries(cJSON_AddArrayToObject(json, "addons"), &wiring->addons);
@@ -153,6 +159,8 @@ void wiring_drop(struct wiring *wiring, const char *runtime)
 {
     replace(&wiring->drivers, runtime, NULL);
     replace(&wiring->addons, runtime, NULL);
+    if (str_equal(runtime, "level-zero") || !wiring_entries(wiring).count)
+        wiring->level_zero_loader = wiring->level_zero_name = NULL;
 }
 
 void wiring_put(struct wiring *wiring, const struct wired *driver)

@@ -18,17 +18,19 @@ struct wired {
 
 struct wiring {
     struct list drivers; /* struct wired, one for each runtime */
-    struct list addons;  /* a root: struct wired */
-    const char *chosen;  /* a root: the runtime that selectors name, or NULL */
-    bool loader;         /* the machine has no loader, so one of the drivers supplies it */
-    bool only;           /* a root: other drivers are hidden */
-    const char *earlier; /* a root: the user's own OCL_ICD_VENDORS, or NULL */
+    struct list addons;  /* struct wired; the machine has only Level Zero */
+    const char *level_zero_loader, *level_zero_name; /* a root; NULL if there is no loader */
+    struct list environments; /* a root: conda prefixes whose drivers are merged too */
+    const char *chosen;       /* a root: the runtime that selectors name, or NULL */
+    bool loader;              /* the machine has no loader, so one of the drivers supplies it */
+    bool only;                /* a root: other drivers are hidden */
+    const char *earlier;      /* a root: the user's own OCL_ICD_VENDORS, or NULL */
     struct list
         folders; /* the machine: folders or registry keys that we created, outermost first */
 };
 
 struct wired *wired_from(const struct receipt *receipt, bool system);
-/* An add-on's library is one folder down in its tree. */
+
 const char *wired_tree(const struct wired *addon);
 
 const char *wiring_path(const char *root);

@@ -195,12 +195,17 @@ class Machine:
         self.mount("-t", "tmpfs", "-o", "mode=755", "tmpfs", at="/usr/local")
 
     def add_distro_pocl(self):
+        self.add_debs("*.deb", but="libze1")
+        self.register("pocl.icd", "libpocl.so.2")
+
+    def add_debs(self, pattern, but="?"):
         self.overlay("/usr")
-        for deb in (CACHE / "debs").glob("*.deb"):
+        for deb in (CACHE / "debs").glob(pattern):
+            if deb.name.startswith(but):
+                continue
             unpack = 'dpkg-deb --fsys-tarfile "$0" | tar -x -C / --keep-directory-symlink ./usr'
             subprocess.run(["sh", "-c", unpack, deb], check=True)
         subprocess.run(["ldconfig", "-X"], check=True)
-        self.register("pocl.icd", "libpocl.so.2")
 
     def register(self, name, library, folder="/etc/OpenCL/vendors"):
         Path(folder).mkdir(parents=True, exist_ok=True)

@@ -151,13 +151,3 @@ bool proc_detach(const struct proc *proc, struct err *e)
     errno = ENOSYS;
     return fail_errno(e, "detach", proc->argv.items[0]);
 }
-
-bool proc_hand_over(const struct proc *proc, int *status, struct err *e)
-{
-    fflush(NULL);
-    sys_restore();
-    environ = changed_environment(&proc->env);
-    execvp(proc->argv.items[0], (char **)proc->argv.items);
-    *status = errno == ENOENT ? 127 : 126;
-    return fail_errno(e, "run", proc->argv.items[0]);
-}

@@ -183,7 +183,7 @@ static const char *with_extension(const char *path)
     return NULL;
 }
 
-bool proc_hand_over(const struct proc *proc, int *status, struct err *e)
+bool proc_hand_over(struct proc *proc, int *status, struct err *e)
 {
     const char *name = proc->argv.items[0];
     const char *program = strpbrk(name, "/\\:") ? with_extension(name) : proc_find(name);

@@ -2,6 +2,8 @@
  *
  *   probe [OPTION FILE]... c|c++ list                          platforms and devices
  *   probe [OPTION FILE]... c|c++ test LIBRARY PLATFORM INDEX   the compute check on one device
+ *   probe [OPTION FILE]... c|c++ sycl LIBSYCL [ADAPTER]...     SYCL's adapters and devices
+ *   probe [OPTION FILE]... c|c++ level-zero LOADER             Level Zero's drivers and devices
  *
  * --preload loads a library of the user's program, and --loader replaces the usual loader.
  * With --driver there is no loader: each of those is started, and the last one is asked.
@@ -10,6 +12,7 @@
 
 #include "probe/child/opencl.h"
 #include "probe/child/report.h"
+#include "probe/child/stacks.h"
 #include "probe/child/system.h"
 
 #include <stdlib.h>
@@ -71,6 +74,14 @@ static bool open_loader(const char *name, struct opencl *cl, struct platforms *p
     return true;
 }
 
+void opencl_bind_driver(struct opencl *cl, handle object)
+{
+    void **table = *(void ***)object;
+#define BIND(slot, result, name, parameters) *(void **)&cl->name = table[slot];
+    OPENCL_FUNCTIONS(BIND)
+#undef BIND
+}
+
 static bool open_driver(const char *library, struct opencl *cl, struct platforms *platforms)
 {
     void *driver = system_open(library, false);
@@ -92,10 +103,7 @@ static bool open_driver(const char *library, struct opencl *cl, struct platforms
         platforms->count = 0;
     if (!platforms->count)
         return true;
-    void **table = *(void ***)platforms->items[0];
-#define BIND(slot, result, name, parameters) *(void **)&cl->name = table[slot];
-    OPENCL_FUNCTIONS(BIND)
-#undef BIND
+    opencl_bind_driver(cl, platforms->items[0]);
     /* A loader does this too, and it is when many drivers start their compiler. */
     cl->GetDeviceIDs(platforms->items[0], CL_DEVICE_TYPE_ALL, 0, NULL, &(uint32_t){0});
     return true;
@@ -154,8 +162,9 @@ static void visit(const struct opencl *cl, const struct platforms *found, char *
         report("absent", "%s", wanted[0]);
 }
 
-static void run(char **options, char **words, bool testing)
+static void run(char **options, char **words)
 {
+    bool testing = strcmp(words[1], "test") == 0;
     const char *loader = SYSTEM_LOADER;
     report("stage", "loading the program's libraries");
     for (char **option = options; option < words; option += 2) {
@@ -167,6 +176,14 @@ static void run(char **options, char **words, bool testing)
     /* A machine with no C++ library runs no C++ program either. */
     if (strcmp(words[0], "c++") == 0 && !system_load_cxx() && options == words)
         return;
+    if (strcmp(words[1], "sycl") == 0) {
+        sycl_list(words[2], words + 3);
+        return;
+    }
+    if (strcmp(words[1], "level-zero") == 0) {
+        level_zero_list(words[2]);
+        return;
+    }
     struct opencl cl;
     struct platforms platforms = {0};
     report("stage", "loading drivers");
@@ -189,10 +206,10 @@ int probe_child(int argc, char **argv)
     int at = 1;
     while (at + 1 < argc && strncmp(argv[at], "--", 2) == 0)
         at += 2;
-    if (argc - at != 2 && argc - at != 5)
+    if (argc - at < 2 || (strcmp(argv[at + 1], "test") == 0 && argc - at != 5))
         return 2;
     report_begin();
-    run(argv + 1, argv + at, argc - at == 5);
+    run(argv + 1, argv + at);
     report("stage", "exiting");
     return 0;
 }

@@ -59,6 +59,9 @@ struct opencl {
 #undef DECLARE
 };
 
+/* Takes the functions from the driver of a platform or device, with no loader. */
+void opencl_bind_driver(struct opencl *cl, handle object);
+
 /* Builds and runs every kernel on one device, and reports each result. */
 void compute_check(const struct opencl *cl, handle platform, handle device);
 

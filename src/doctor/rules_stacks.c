@@ -1,0 +1,211 @@
+#include "doctor/rules.h"
+
+#include "base/path.h"
+#include "host/copies.h"
+#include "host/libraries.h"
+#include "host/oneapi.h"
+#include "os/fs.h"
+#include "os/proc.h"
+#include "os/sys.h"
+#include "wire/hook.h"
+
+#include <string.h>
+
+static const struct stack *first_failed(const struct exam *exam)
+{
+    LIST_EACH (const struct stack, stack, &exam->stacks)
+        if (stack_failed(stack) && (stack->kind != STACK_LEVEL_ZERO || exam->needs_level_zero))
+            return stack;
+    return NULL;
+}
+
+static const char *complaint(const struct stack *stack)
+{
+    const struct outcome *outcome = &stack->outcome;
+    return str_format("%s: %s%s%s", stack_name(stack->kind),
+                      outcome->fault ? outcome->message : "it lists no device",
+                      outcome->fault && *outcome->log ? "\n" : "",
+                      outcome->fault ? outcome->log : "");
+}
+
+/* Whether some library that is missed lies in `folder`. */
+static bool holds_missed(const char *folder, const struct list *faults)
+{
+    LIST_EACH (const struct link_fault, fault, faults)
+        if (fault->kind == LINK_MISSING &&
+            fs_kind_followed(path_join(folder, fault->name)) == FS_FILE)
+            return true;
+    return false;
+}
+
+bool rule_dll_directory(const struct exam *exam, struct finding *finding)
+{
+    const struct python *python = exam->subject->python;
+    const struct stack *failed = first_failed(exam);
+    if (!python || !sys_is("windows") || fs_kind(hook_path(python)) != FS_MISSING)
+        return false;
+    LIST_EACH (const char, prefix, &python->prefixes) {
+        const char *folder = host_library_folder(prefix);
+        bool import_fails = failed && failed->outcome.fault &&
+                            strstr(failed->outcome.message, "DLL load failed") &&
+                            fs_kind_followed(folder) == FS_FOLDER;
+        if (!import_fails &&
+            (exam->healthy || !holds_missed(folder, &exam->subject->process.faults)))
+            continue;
+        finding->severity = SEVERITY_ERROR;
+        finding->remedy = (struct remedy){REMEDY_HOOK, .path = hook_path(python)};
+        return found(finding, folder,
+                     "the libraries in %s are needed, and Python does not search that folder%s%s",
+                     sys_native_path(folder), import_fails ? "; " : "",
+                     import_fails ? complaint(failed) : "") &&
+               fixed_by(finding, "run `ocl-setup wire --python %s`", advice_word(python->command));
+    }
+    return false;
+}
+
+static bool selector_hides(const struct exam *exam, const struct stack *stack, const char *name,
+                           struct finding *finding)
+{
+    const char *value = proc_variable(&exam->probe->env, name);
+    const struct stack *open = value ? probe_stack(exam->probe, stack, name) : NULL;
+    struct list hidden = {0};
+    LIST_EACH (const char, device, open ? &open->devices : &hidden)
+        if (!str_listed(&stack->devices, device))
+            list_add(&hidden, device);
+    if (!hidden.count || (!stack_failed(stack) && stack->kind != STACK_SYCL))
+        return false;
+    bool malformed = str_equal(name, "ONEAPI_DEVICE_SELECTOR") &&
+                     (!strchr(value, ':') || stack->outcome.fault == FAULT_CRASH);
+    finding->severity = stack_failed(stack) ? SEVERITY_ERROR : SEVERITY_NOTE;
+    struct list names = str_split(name, "");
+    return found(finding, name, "%s is '%s', which %shides %s from %s", name, value,
+                 malformed ? "is not of the form BACKEND:DEVICE, and " : "",
+                 str_join(&hidden, ", "), stack_name(stack->kind)) &&
+           fixed_by(finding, "%s",
+                    stack->kind == STACK_PYOPENCL ? advice_unset(&names)
+                                                  : advice_set(name, "*:cpu"));
+}
+
+bool rule_selector(const struct exam *exam, struct finding *finding)
+{
+    LIST_EACH (const struct stack, stack, &exam->stacks) {
+        if (stack->kind == STACK_PYOPENCL && stack_failed(stack) &&
+            (selector_hides(exam, stack, "PYOPENCL_TEST", finding) ||
+             selector_hides(exam, stack, "PYOPENCL_CTX", finding)))
+            return true;
+        if ((stack->kind == STACK_SYCL || (stack->kind == STACK_DPCTL && stack_failed(stack))) &&
+            selector_hides(exam, stack, "ONEAPI_DEVICE_SELECTOR", finding))
+            return true;
+    }
+    return false;
+}
+
+bool rule_copies(const struct exam *exam, struct finding *finding)
+{
+    const struct stack *failed = first_failed(exam);
+    LIST_EACH (const char, prefix, &exam->subject->prefixes) {
+        const char *folder = host_library_folder(prefix);
+        struct list copies = host_find_copies(folder, "libur_*"), names = {0};
+        LIST_EACH (const struct copy, copy, &copies)
+            list_add(&names, str_format("%s of %s", path_name(copy->path), copy->original));
+        if (!copies.count)
+            continue;
+        /* Most releases of SYCL survive it, so it is never more than a suspect. */
+        finding->severity =
+            failed && failed->kind != STACK_PYOPENCL ? SEVERITY_WARNING : SEVERITY_NOTE;
+        finding->remedy = (struct remedy){REMEDY_JOIN_COPIES, .path = folder};
+        return found(finding, ((const struct copy *)copies.items[0])->path,
+                     "in %s, pip has left copies where there should be links (%s), so code that "
+                     "loads "
+                     "one name and looks up the other misses it",
+                     folder, str_join(&names, ", ")) &&
+               fixed_by(finding, "run `ocl-setup wire --prefix %s`", advice_word(prefix));
+    }
+    return false;
+}
+
+/* Whether a file holds `name` as a whole string, and not the versioned name to fall back on. */
+static bool opens_only(const char *path, const char *name)
+{
+    struct fs_view view = {0};
+    const char *versioned = str_format("%s.1", name);
+    bool opens = fs_map(path, &view) && bytes_find(view.data, view.size, name, strlen(name) + 1) &&
+                 !bytes_find(view.data, view.size, versioned, strlen(versioned) + 1);
+    fs_unmap(&view);
+    return opens;
+}
+
+bool rule_unversioned(const struct exam *exam, struct finding *finding)
+{
+    static const char *const NAMES[] = {LEVEL_ZERO_ALIAS, "libOpenCL.so"};
+    const struct subject *subject = exam->subject;
+    struct process process = linker_fork(&subject->process);
+    if (subject->python && subject->python->dpctl)
+        linker_open(&process, path_join(subject->python->dpctl, "libDPCTLSyclInterface.so"), NULL);
+    for (size_t i = 0; subject->program && sys_is("linux") && i < COUNT(NAMES); i++) {
+        LIST_EACH (const struct module, module, &process.modules) {
+            struct process trial = linker_fork(&process);
+            const struct module *real = NULL;
+            if (!opens_only(module->path, NAMES[i]) || linker_open(&trial, NAMES[i], module) ||
+                !(real = linker_open(&trial, str_format("%s.1", NAMES[i]), module)))
+                continue;
+            const char *alias = path_join(path_parent(real->path), NAMES[i]);
+            finding->severity =
+                module->needed_by || subject->python ? SEVERITY_WARNING : SEVERITY_ERROR;
+            finding->remedy = (struct remedy){REMEDY_ALIAS, alias, path_name(real->path)};
+            return found(finding, NAMES[i], "%s opens %s, and only %s exists", module->path,
+                         NAMES[i], real->path) &&
+                   fixed_by(finding, "%s",
+                            advice_as_admin(str_format("ln -s %s %s", path_name(real->path),
+                                                       advice_word(alias)),
+                                            alias));
+        }
+    }
+    return false;
+}
+
+bool rule_level_zero_driver(const struct exam *exam, struct finding *finding)
+{
+    bool intel_gpu = false;
+    LIST_EACH (const struct device, device, &exam->all.listing.devices)
+        intel_gpu |= str_equal(device->type, "GPU") && strstr(device->platform->name, "Intel");
+    LIST_EACH (const struct stack, stack, &exam->stacks) {
+        if (stack->kind != STACK_LEVEL_ZERO || stack->outcome.fault || stack->drivers)
+            continue;
+        finding->severity = exam->needs_level_zero_driver ? SEVERITY_ERROR
+                            : intel_gpu                   ? SEVERITY_WARNING
+                                                          : SEVERITY_NOTE;
+        return found(finding, stack->file, "the Level Zero loader works, and has no driver; %s",
+                     intel_gpu ? "but OpenCL shows an Intel GPU"
+                               : "that is normal with no GPU, since there is none for CPUs") &&
+               fixed_by(finding, "%s",
+                        intel_gpu ? "run `sudo apt-get install libze-intel-gpu1`, or update the "
+                                    "graphics driver"
+                                  : "use a runner with an Intel GPU if you need one; SYCL reaches "
+                                    "the CPU through OpenCL");
+    }
+    return false;
+}
+
+bool rule_stack_fails(const struct exam *exam, struct finding *finding)
+{
+    static const char *const FIXES[] = {
+        [STACK_PYOPENCL] = "run `pip install --force-reinstall pyopencl`, then `ocl-setup install "
+                           "--python` with that interpreter",
+        [STACK_DPCTL] = "run `ocl-setup install intel --python` with that interpreter",
+        [STACK_SYCL] = "run `ocl-setup install intel`; name the SYCL runtime's environment with "
+                       "--python or --for",
+        [STACK_LEVEL_ZERO] = "run `ocl-setup install level-zero`",
+    };
+    const struct stack *stack = first_failed(exam);
+    if (!stack)
+        return false;
+    finding->severity = SEVERITY_ERROR;
+    (void)found(finding, stack->file ? stack->file : stack_name(stack->kind), "%s",
+                complaint(stack));
+    LIST_EACH (const struct stack_part, part, &stack->parts)
+        if (part->error)
+            finding->cause =
+                str_format("%s\n%s: %s", finding->cause, path_name(part->name), part->error);
+    return fixed_by(finding, "%s", FIXES[stack->kind]);
+}

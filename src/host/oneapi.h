@@ -1,0 +1,26 @@
+/* Finding the SYCL runtime, its adapters, and the Level Zero loader. Each looks in `prefixes`, then
+ * where the dynamic linker would. */
+#ifndef HOST_ONEAPI_H
+#define HOST_ONEAPI_H
+
+#include "base/str.h"
+
+const char *oneapi_sycl_library(const struct list *prefixes); /* or NULL */
+
+/* The Unified Runtime adapters beside that library. */
+struct list oneapi_adapters(const char *sycl_library);
+
+struct level_zero {
+    const char *name; /* that programs will open */
+    const char *rule; /* that chose the name: "option", "adapter" or "default" */
+    const char *adapter;
+    const char *loader; /* the file, or NULL if there is none */
+};
+
+/* `chosen` is the user's own name, or NULL. */
+struct level_zero oneapi_level_zero(const char *chosen, const struct list *prefixes);
+
+const char *oneapi_level_zero_default(void);
+#define LEVEL_ZERO_ALIAS "libze_loader.so"
+
+#endif

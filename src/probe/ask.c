@@ -1,0 +1,113 @@
+#include "probe/ask.h"
+
+#include "base/text.h"
+#include "os/fs.h"
+#include "os/sys.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+const char *probe_kernel_cache(const struct list *env, const char **variable)
+{
+    static const char *const PLACES[][2] = {
+        {"POCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/pocl"}, {"HOME", "/.cache/pocl"}};
+    for (size_t i = 0; i < COUNT(PLACES); i++) {
+        const char *value = proc_variable(env, *variable = PLACES[i][0]);
+        if (value && *value)
+            return str_format("%s%s", value, PLACES[i][1]);
+    }
+    *variable = NULL;
+    return "/tmp/pocl";
+}
+
+/* A warm cache hides a compiler or linker that no longer works, and the user's is not ours to
+ * fill. But one that cannot be used must fail here as it would there. */
+static void use_empty_caches(const struct probe *probe, struct list *env)
+{
+    static atomic_uint serial;
+    const char *variable = NULL, *folder = probe_kernel_cache(&probe->env, &variable);
+    list_add(env, fs_holds_programs(folder)
+                      ? str_format("POCL_CACHE_DIR=%s/cache-%u", probe->scratch, serial++)
+                      : "POCL_KERNEL_CACHE=0");
+    struct list others = str_split(
+        "CUDA_CACHE_DISABLE=1 NEO_CACHE_PERSISTENT=0 MESA_SHADER_CACHE_DISABLE=true", " ");
+    list_extend(env, &others);
+}
+
+static void add_libraries(struct proc *proc, const char *option, const struct list *libraries)
+{
+    LIST_EACH (const char, library, libraries)
+        proc_args(proc, option, library, NULL);
+}
+
+struct proc ask_command(const struct probe *probe, bool cxx, const char *verb)
+{
+    struct proc proc = {.timeout = probe->timeout, .split = true};
+    list_extend(&proc.argv, &probe->launcher);
+    add_libraries(&proc, "--preload", &probe->preload);
+    add_libraries(&proc, "--driver", &probe->drivers);
+    if (probe->loader)
+        proc_args(&proc, "--loader", probe->loader, NULL);
+    proc_args(&proc, cxx ? "c++" : "c", verb, NULL);
+    list_extend(&proc.env, &probe->env);
+    use_empty_caches(probe, &proc.env);
+    return proc;
+}
+
+enum fault ask_fault(const char *key)
+{
+    static const char *const KEYS[] = {
+        [FAULT_ERROR] = "error", [FAULT_NO_LOADER] = "no_loader", [FAULT_ABSENT] = "absent",
+        [FAULT_ZEROS] = "zeros", [FAULT_WRONG] = "wrong",
+    };
+    for (size_t i = 0; i < COUNT(KEYS); i++)
+        if (str_equal(key, KEYS[i]))
+            return (enum fault)i;
+    return FAULT_NONE;
+}
+
+struct outcome ask(const struct probe *probe, struct proc *proc, struct list *records)
+{
+    struct err e = {0};
+    if (!proc_run(proc, &e))
+        return (struct outcome){
+            FAULT_ERROR,
+            str_format("%s%s", sys_is("linux") ? "the check needs glibc: " : "", e.message), ""};
+    const char *stage = "starting",
+               *log = probe->whole_log ? proc->log : text_last_lines(proc->log, 6);
+    struct list lines = str_split(proc->output, "\n");
+    LIST_EACH (char, line, &lines) {
+        char *tab = strchr(line, '\t');
+        if (!tab)
+            continue;
+        *tab = '\0';
+        struct record *record = MEM_NEW(struct record);
+        *record = (struct record){line, str_replace(tab + 1, "\x1e", "\n")};
+        list_add(records, record);
+        if (str_equal(line, "stage"))
+            stage = record->value;
+    }
+    if (!records->count && !proc->timed_out)
+        return (struct outcome){FAULT_ERROR,
+                                str_format("the check's own program did not start: %s", log), ""};
+    if (proc->timed_out)
+        return (struct outcome){
+            FAULT_HANG, str_format("hung while %s (no answer in %g s)", stage, proc->timeout), log};
+    if (proc->signal)
+        return (struct outcome){FAULT_CRASH,
+                                str_format("crashed while %s (%s)", stage, proc->signal), log};
+    if (proc->status != 0 || !str_equal(stage, "exiting"))
+        return (struct outcome){
+            FAULT_CRASH,
+            str_format("ended the program while %s (exit status %d)", stage, proc->status), log};
+    return (struct outcome){.log = log};
+}
+
+struct outcome ask_one(const struct probe *probe, struct proc *proc, struct list *records)
+{
+    struct outcome outcome = ask(probe, proc, records);
+    LIST_EACH (const struct record, record, records)
+        if (!outcome.fault && ask_fault(record->key))
+            outcome = (struct outcome){ask_fault(record->key), record->value, outcome.log};
+    return outcome;
+}

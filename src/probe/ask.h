@@ -1,0 +1,23 @@
+/* Starting a child, and reading its answer (child/report.h). */
+#ifndef PROBE_ASK_H
+#define PROBE_ASK_H
+
+#include "os/proc.h"
+#include "probe/probe.h"
+
+struct record {
+    const char *key, *value;
+};
+
+struct proc ask_command(const struct probe *probe, bool cxx, const char *verb);
+
+/* Runs a child and collects its records. The outcome tells only how the child itself ended. */
+struct outcome ask(const struct probe *probe, struct proc *proc, struct list *records);
+
+/* For a child with one job: its own complaint counts as the outcome too. */
+struct outcome ask_one(const struct probe *probe, struct proc *proc, struct list *records);
+
+/* The fault that a record's key stands for, if any. */
+enum fault ask_fault(const char *key);
+
+#endif

@@ -1,0 +1,37 @@
+/* Asking the stacks above and beside OpenCL: Python's packages, SYCL and Level Zero. */
+#ifndef PROBE_STACKS_H
+#define PROBE_STACKS_H
+
+#include "probe/probe.h"
+
+enum stack_kind { STACK_PYOPENCL, STACK_DPCTL, STACK_SYCL, STACK_LEVEL_ZERO };
+
+/* An adapter of SYCL's, or the call that started Level Zero. */
+struct stack_part {
+    const char *name, *error; /* the error may be NULL */
+};
+
+struct stack {
+    enum stack_kind kind;
+    const char *file;     /* the interpreter, libsycl or the loader; NULL if there is none */
+    struct list adapters; /* SYCL: the files to try */
+
+    struct outcome outcome;
+    struct list parts;   /* struct stack_part */
+    struct list devices; /* their names; for a Python package, only those that computed */
+    unsigned drivers;
+};
+
+const char *stack_name(enum stack_kind kind);
+
+/* Asks about `question`'s first three fields. `change` is one more for the environment, or NULL. */
+struct stack *probe_stack(const struct probe *probe, const struct stack *question,
+                          const char *change);
+
+/* Level Zero with no driver has not failed. */
+static inline bool stack_failed(const struct stack *stack)
+{
+    return stack->outcome.fault || (stack->kind != STACK_LEVEL_ZERO && !stack->devices.count);
+}
+
+#endif

@@ -11,6 +11,8 @@ inputs:
     default: auto
   version:
     description: The runtime's version, whole or cut short. The default is the newest tested one.
+  version-file:
+    description: A lock, from `ocl-setup lock`. It decides the runtimes and their exact packages.
   from:
     description: Folders, Python indexes or conda channels to take the packages from, one a line.
   url:
@@ -94,6 +96,9 @@ outputs:
   cache-key:
     description: The key of this request's cache.
     value: ${{ steps.get-posix.outputs.cache-key || steps.get-windows.outputs.cache-key }}
+  report-path:
+    description: A report of this run, for `ocl-setup reproduce`. It is written after a failure too.
+    value: ${{ steps.posix.outputs.report-path || steps.windows.outputs.report-path }}
   ocl-setup-path:
     description: The ocl-setup binary.
     value: ${{ steps.posix.outputs.ocl-setup-path || steps.windows.outputs.ocl-setup-path }}

@@ -9,6 +9,7 @@ from rig import PACKAGES, POCL, TOP, catalog
 from rig.machine import TOOL
 
 COMMANDS = ["install", "check", "doctor", "wire", "env", "run", "list", "uninstall", "fetch"]
+COMMANDS += ["lock", "report", "reproduce", "diff", "matrix"]
 QUICK = ["install", "pocl@6", "--from", PACKAGES, "--no-check"]
 ODD_ROOT = '/srv/it\'s "$(touch x)" `y` \\ %PATH% ü’'
 

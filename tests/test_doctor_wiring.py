@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -224,3 +225,20 @@ def test_for_needs_a_program(machine):
         (["--python", "python3", "--for", "clinfo"], "not both"),
     ):
         assert saying in machine.plain.tool("doctor", *options, status=2).stderr
+
+
+def test_cudas_loader_needs_a_slash(machine, vendor):
+    (wheel,) = (CACHE / "wheels-cuda-loader").glob("*.whl")
+    with zipfile.ZipFile(wheel) as files:
+        loader = files.read(next(name for name in files.namelist() if "libOpenCL.so" in name))
+    (machine.folder("cuda") / "libOpenCL.so.1").write_bytes(loader)
+    machine.register(ICD.name, vendor["intel"])
+    user = machine.plain.having(LD_LIBRARY_PATH="/srv/cuda")
+    bare = user.having(OCL_ICD_VENDORS=ICD.parent)
+    finding = diagnosed(bare, "loader-env-dialect", "OCL_ICD_VENDORS", "slash")
+    assert works(bare.after(finding["fix"]))
+    options = ["oclgrind", "--from", PACKAGES]
+    assert "Oclgrind" in user.tool("run", *options, "--", "clinfo", "-l").stdout
+    user.tool("install", *options, "--only")
+    assert user.with_env().platforms() == ["Oclgrind"]
+    assert user.with_env().with_env().env == user.with_env().env

@@ -27,7 +27,10 @@ def test_a_sycl_program_runs_on_our_runtime(machine, sycl):
     user = machine.plain
     flags = ["-fsycl", "--gcc-toolchain=/usr", "--sysroot=/", f"-Wl,-rpath,{sycl}/lib"]
     user.run(sycl / "bin/icpx", *flags, TOP / "fixtures/sycl_client.cpp", "-o", "square")
-    assert user.run("./square", status=None).returncode and "cpu" not in user.run(sycl / "bin/sycl-ls", status=None).stdout
+    assert (
+        user.run("./square", status=None).returncode
+        and "cpu" not in user.run(sycl / "bin/sycl-ls", status=None).stdout
+    )
     user.tool("install", "intel", "--from", PACKAGES, "--no-check")
     shell = user.with_env()
     assert shell.run("./square").stdout == f"{INTEL}: ok\n"
@@ -58,17 +61,23 @@ def test_the_loaders_name_comes_from_the_adapter_if_that_imports_one(machine, wh
     (wheel,) = (CACHE / f"wheels-{wheels}").glob("intel_cmplr_lib_ur-*")
     adapter = machine.folder("prefix/lib") / "libur_adapter_level_zero.so.0"
     with zipfile.ZipFile(wheel) as files:
-        adapter.write_bytes(files.read(next(n for n in files.namelist() if n.endswith(adapter.name))))
+        adapter.write_bytes(
+            files.read(next(n for n in files.namelist() if n.endswith(adapter.name)))
+        )
 
     def names(*options):
         command = ["install", "none", "--from", PACKAGES, "--prefix", "/srv/prefix", *options]
         found = machine.plain.tool(*command, "--json").json["loader_names"]
         return found["level_zero"], found["level_zero_rule"]
 
-    assert ("libze_loader" in machine.root.run("readelf", "-d", adapter).stdout) == (rule == "adapter")
+    assert ("libze_loader" in machine.root.run("readelf", "-d", adapter).stdout) == (
+        rule == "adapter"
+    )
     assert names() == ("libze_loader.so.1", rule)
     assert names("--level-zero-loader", "libmine.so") == ("libmine.so", "option")
-    adapter.write_bytes(adapter.read_bytes().replace(b"libze_loader.so.1\0", b"libze_loader.so.7\0"))
+    adapter.write_bytes(
+        adapter.read_bytes().replace(b"libze_loader.so.1\0", b"libze_loader.so.7\0")
+    )
     assert names()[0] == ("libze_loader.so.7" if rule == "adapter" else "libze_loader.so.1")
 
 
@@ -76,7 +85,9 @@ def stub_driver(user, loader):
     """Built against the headers that the add-on has installed."""
     source = TOP / "fixtures/level_zero_driver.c"
     tables = set(re.findall(r"ze[stl]?Get\w+ProcAddrTable", user.run("nm", "-D", loader).stdout))
-    empty = [f"int {name}(void) {{ return 0; }}" for name in tables if name not in source.read_text()]
+    empty = [
+        f"int {name}(void) {{ return 0; }}" for name in tables if name not in source.read_text()
+    ]
     Path("/srv/tables.c").write_text("\n".join(empty))
     user.run("cc", "-shared", "-fPIC", source, "/srv/tables.c", "-o", "/tmp/libstub.so")
     return user.having(ZE_ENABLE_ALT_DRIVERS="/tmp/libstub.so")
@@ -89,7 +100,10 @@ def test_install_level_zero(machine, who):
     user, before = getattr(machine, who), snapshot("/etc")
     user.run(*OPEN_BOTH, status=1)
     summary = user.tool(*LEVEL_ZERO).stdout
-    assert "loader works, no driver" in summary and "-DLIBZE_SET_LOADER_FILENAME=libze_loader.so.1" in summary
+    assert (
+        "loader works, no driver" in summary
+        and "-DLIBZE_SET_LOADER_FILENAME=libze_loader.so.1" in summary
+    )
     shell = user.with_env()
     assert (user if who == "root" else shell).run(*OPEN_BOTH).stdout == "78000001\n"
     required = ["check", "level-zero", "--require", "level-zero"]
@@ -137,7 +151,17 @@ def test_kernel():
     source = "kernel void f(global int *v) { v[get_global_id(0) + %d] = 1; }"
     cl.Program(context, source).build().f(queue, (4,), None, buffer).wait()
 """
-    command = ["oclgrind", "--from", PACKAGES, "--", VENV / "bin/python", "-B", "-m", "pytest", "/srv/test_k.py"]
+    command = [
+        "oclgrind",
+        "--from",
+        PACKAGES,
+        "--",
+        VENV / "bin/python",
+        "-B",
+        "-m",
+        "pytest",
+        "/srv/test_k.py",
+    ]
     Path("/srv/test_k.py").write_text(test % 0)
     assert "Invalid" not in machine.plain.tool("run", "--strict", *command).stderr
     Path("/srv/test_k.py").write_text(test % 1)

@@ -91,7 +91,9 @@ def test_selectors_that_hide_the_cpu(machine, venv):
     machine.plain.tool("wire", "--python", PYTHON, "--no-check")
     for value, saying in (("level_zero:*", "hides"), ("opencl", "not of the form")):
         user = machine.plain.having(ONEAPI_DEVICE_SELECTOR=value)
-        assert "cpu: ok" not in user.run(PYTHON, TOP / "fixtures/dpctl_client.py", status=None).stdout
+        assert (
+            "cpu: ok" not in user.run(PYTHON, TOP / "fixtures/dpctl_client.py", status=None).stdout
+        )
         top = user.tool("check", "--python", PYTHON, "--json", status=1).json["findings"][0]
         named(top, "device-selector-filter", "ONEAPI_DEVICE_SELECTOR", value, saying)
     assert dpctl(user.after(top["fix"])) == ["cpu: ok"]
@@ -101,7 +103,9 @@ def test_selectors_that_hide_the_cpu(machine, venv):
     named(top, "device-selector-filter", "PYOPENCL_CTX", "cuda")
 
 
-@pytest.mark.parametrize(("version", "who"), [("3.11", "root"), ("3.12", "runner"), ("3.13", "plain")])
+@pytest.mark.parametrize(
+    ("version", "who"), [("3.11", "root"), ("3.12", "runner"), ("3.13", "plain")]
+)
 def test_pyopencl(machine, fresh_venv, version, who):
     user = getattr(machine, who)
     python = user.home / "venv/bin/python"
@@ -133,7 +137,10 @@ def test_a_runtime_that_cannot_work_where_it_is(machine, venv):
     before = snapshot(spaced)
     assert "path-unsupported" in user.tool("wire", "--python", python, status=1).errors[0]
     assert snapshot(spaced) == before
-    assert "Installing a runtime instead" in user.tool("install", "--python", python, "--from", PACKAGES).stderr
+    assert (
+        "Installing a runtime instead"
+        in user.tool("install", "--python", python, "--from", PACKAGES).stderr
+    )
     assert dpctl(user, python) == ["cpu: ok"]
 
 
@@ -160,7 +167,12 @@ def test_a_oneapi_tree_on_a_machine_with_no_loader(machine, vendor):
     machine.remove_loader()
     result = machine.root.tool("wire", "--prefix", prefix, "--json").json
     assert result["loader_supplied"] and machine.plain.computes() == [INTEL]
-    assert machine.root.tool("run", "--no-check", "--offline", "--", "clinfo", "-l").stdout.count(INTEL) == 1
+    assert (
+        machine.root.tool("run", "--no-check", "--offline", "--", "clinfo", "-l").stdout.count(
+            INTEL
+        )
+        == 1
+    )
 
 
 def test_a_driver_that_is_registered_already_is_not_listed_twice(machine, vendor):
@@ -171,10 +183,16 @@ def test_a_driver_that_is_registered_already_is_not_listed_twice(machine, vendor
 
 def test_the_dpctl_example_and_the_actions_python_inputs(machine, venv):
     act = Act(machine)
-    act.stand_in("actions/setup-python", {"": (["python-version"], f'echo {venv}/bin >>"$GITHUB_PATH"')})
+    act.stand_in(
+        "actions/setup-python", {"": (["python-version"], f'echo {venv}/bin >>"$GITHUB_PATH"')}
+    )
     text = (TOP / "workflows/dpctl.yml").read_text()
-    text = text.replace("build-kit: false", f"build-kit: false\n          binary-path: {PROGRAMS}/ocl-setup")
-    run = act.workflow(text, "--matrix", "os:ubuntu-latest", "--env", "PIP_NO_INDEX=1", user=machine.plain)
+    text = text.replace(
+        "build-kit: false", f"build-kit: false\n          binary-path: {PROGRAMS}/ocl-setup"
+    )
+    run = act.workflow(
+        text, "--matrix", "os:ubuntu-latest", "--env", "PIP_NO_INDEX=1", user=machine.plain
+    )
     assert "backend_type.opencl, device_type.cpu" in run.log and "Fetching" not in run.log
 
     run = act.job(
@@ -186,5 +204,8 @@ def test_the_dpctl_example_and_the_actions_python_inputs(machine, venv):
     assert run.saved("outputs").items() >= {
         ("runtime-version", "2026.2.0"),
         ("level-zero-loader", "libze_own.so"),
-        ("cmake-args", "-DLIBZE_SET_LOADER_FILENAME=libze_own.so -DLIBCL_SET_LOADER_FILENAME=libOpenCL.so.1"),
+        (
+            "cmake-args",
+            "-DLIBZE_SET_LOADER_FILENAME=libze_own.so -DLIBCL_SET_LOADER_FILENAME=libOpenCL.so.1",
+        ),
     }

@@ -11,6 +11,7 @@ MAY_INCLUDE = {
     "catalog": ["base"],
     **dict.fromkeys(["fetch", "unpack", "store", "probe", "host", "ci"], LOWEST),
     "wire": [*LOWEST, "store", "host"],
+    "replay": [*LOWEST, "catalog", "host"],
     "doctor": [*LOWEST, "store", "host", "probe", "wire"],
 }
 MAY_INCLUDE["app"] = list(MAY_INCLUDE)

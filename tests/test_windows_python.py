@@ -12,13 +12,32 @@ def test_dpctl_has_a_cpu_after_wire(machine):
 
         def python(*arguments, program=PYTHON, status=0):
             # Under Wine, Python cannot start with the null device for its input.
-            return user.run("timeout", 300, "sh", "-c", ': | wine "$@"', "sh", program, *arguments, status=status)
+            return user.run(
+                "timeout",
+                300,
+                "sh",
+                "-c",
+                ': | wine "$@"',
+                "sh",
+                program,
+                *arguments,
+                status=status,
+            )
 
         base = windows_path(CACHE / "conda-windows-python/python.exe")
         python("-m", "venv", "--without-pip", r"C:\venv", program=base)
         (pip,) = CACHE.glob("conda-windows-python/Lib/ensurepip/_bundled/pip-*.whl")
         wheels = windows_path(CACHE / "wheels-windows-dpctl")
-        python(windows_path(pip / "pip"), "install", "--no-compile", "--no-index", "-f", wheels, "dpctl", "intel-opencl-rt")
+        python(
+            windows_path(pip / "pip"),
+            "install",
+            "--no-compile",
+            "--no-index",
+            "-f",
+            wheels,
+            "dpctl",
+            "intel-opencl-rt",
+        )
         client = windows_path(TOP / "fixtures/dpctl_client.py")
         assert python(client).stdout == ""
 
@@ -29,4 +48,7 @@ def test_dpctl_has_a_cpu_after_wire(machine):
         assert python(client).stdout.split() == ["cpu:", "ok"]
         python(r"C:\venv\needs_dll.py")
         user.tool("uninstall", "--all")
-        assert not list(DRIVE.glob("venv/Lib/site-packages/ocl-setup*")) and "intelocl" not in user.registry()
+        assert (
+            not list(DRIVE.glob("venv/Lib/site-packages/ocl-setup*"))
+            and "intelocl" not in user.registry()
+        )

@@ -94,7 +94,12 @@ BUILD_KIT = Runtime(
 )
 
 ZE_LOADER = "lib/libze_loader.so.1"
-ZE_ALIAS = {"kind": "link", "from": "pristine/libze_loader.so.*", "to": "lib/libze_loader.so", "text": "libze_loader.so.1"}
+ZE_ALIAS = {
+    "kind": "link",
+    "from": "pristine/libze_loader.so.*",
+    "to": "lib/libze_loader.so",
+    "text": "libze_loader.so.1",
+}
 ZE_PARTS = ["loader", "tracing_layer", "validation_layer"]
 # conda's build needs a newer C++ library than most systems have, and a program may have loaded the
 # system's already. So it gets its own, under a name that no other library asks for.
@@ -120,7 +125,8 @@ LEVEL_ZERO = Runtime(
             ],
             [
                 *[
-                    OWN_CXX | {"from": f"pristine/libze_{part}.so.*", "to": f"lib/libze_{part}.so.1"}
+                    OWN_CXX
+                    | {"from": f"pristine/libze_{part}.so.*", "to": f"lib/libze_{part}.so.1"}
                     for part in ZE_PARTS
                 ],
                 OWN_CXX | {"from": "pristine/libstdc++.so.*", "to": "lib/libstdc++.so.x"},
@@ -138,7 +144,11 @@ LEVEL_ZERO = Runtime(
             "licence_path": "licenses",
             "derived": [
                 *[
-                    {"kind": "patch", "from": f"pristine/libze_{part}.so.*", "to": f"lib/libze_{part}.so.1"}
+                    {
+                        "kind": "patch",
+                        "from": f"pristine/libze_{part}.so.*",
+                        "to": f"lib/libze_{part}.so.1",
+                    }
                     for part in ZE_PARTS
                 ],
                 ZE_ALIAS,

@@ -1,6 +1,9 @@
 #include "app/app.h"
 
+#include "base/path.h"
+#include "base/text.h"
 #include "os/fs.h"
+#include "replay/lock.h"
 
 #include "os/sys.h"
 
@@ -11,7 +14,8 @@ static bool load_catalog(struct app *app, struct err *e)
     const char *path = app->options->catalog;
     struct buf file = {0};
     bool ok = !path || fs_read(path, &file, e);
-    const char *text = buf_finish(&file);
+    const char *text = text_decode(file.data, file.size);
+    buf_release(&file);
     if (ok && catalog_parse(path ? text : catalog_builtin(), &app->catalog, e))
         return true;
     e->kind = ERR_USAGE;
@@ -31,6 +35,35 @@ static bool set_root(struct app *app, struct err *e)
     return true;
 }
 
+/* A lock never falls back, so `auto` means what it holds. Its build kit comes only if asked for. */
+static bool load_lock(struct app *app, struct err *e)
+{
+    const char *path = app->options->lock;
+    const cJSON *json = NULL;
+    struct list releases = {0}, locked = {0}, named = {0}, all = {0};
+    if (!stored_read(path, "lock", &json, e))
+        return false;
+    if (!lock_parse(json, &releases, e) || !lock_apply(&app->catalog, &releases, &locked, e))
+        return err_wrap(e, "cannot use %s", path);
+    bool wants_all = !app->requests.count;
+    LIST_EACH (const struct request, request, &app->requests) {
+        wants_all |= !request->runtime;
+        if (request->runtime && !request->runtime->locked && !request->runtime->addon)
+            return err_set(e, ERR_USAGE, "%s does not lock %s", path, request->runtime->name);
+        if (request->runtime)
+            list_add(&named, request->runtime->name);
+    }
+    LIST_EACH (const struct request, request, &locked)
+        if (wants_all && !str_listed(&named, request->runtime->name) &&
+            (locked.count == 1 || !str_equal(request->runtime->name, BUILD_KIT)))
+            list_add(&all, request);
+    LIST_EACH (const struct request, request, &app->requests)
+        if (request->runtime)
+            list_add(&all, request);
+    app->requests = all;
+    return all.count || err_set(e, ERR_USAGE, "%s locks no runtime", path);
+}
+
 bool app_init(struct app *app, const struct options *options, struct events *events, struct err *e)
 {
     *app = (struct app){.options = options, .events = events};
@@ -42,7 +75,20 @@ bool app_init(struct app *app, const struct options *options, struct events *eve
             return false;
         list_add(&app->requests, request);
     }
-    return true;
+    return !options->lock || load_lock(app, e);
+}
+
+bool app_save(const char *path, const char *text, struct err *e)
+{
+    /* Such as /dev/stdout, which must not be replaced. */
+    if (fs_kind_followed(path) == FS_OTHER || str_starts(path, "/dev/"))
+        return fs_append(path, text, e);
+    return actor_write_text((struct actor){0}, fs_resolve(path), text, e);
+}
+
+const char *app_environments(const char *root)
+{
+    return path_join(root, "python-environments");
 }
 
 bool app_fetcher(const struct app *app, struct fetcher *fetcher, struct err *e)

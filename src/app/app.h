@@ -11,8 +11,12 @@
 
 struct options {
     struct list runtimes; /* as typed: RUNTIME[@VERSION] */
+    struct list files;    /* the operands of a command that takes no runtimes */
     struct list command;  /* after `--` */
-    struct list from, urls, digests, require;
+    struct list from, urls, digests, require, with;
+    const char *lock, *output, *runtime_list, *junit, *emit, *logs;
+    unsigned jobs;
+    bool trust, timeout_given;
     const char *root, *catalog, *cache, *program, *python, *prefix, *level_zero_loader, *to,
         *target, *shell;
     enum scope scope;
@@ -31,8 +35,14 @@ struct app {
     enum privilege privilege;
 };
 
-/* Loads the catalogue and reads the runtime words. */
+/* Loads the catalogue and the lock, and reads the runtime words. */
 bool app_init(struct app *app, const struct options *options, struct events *events, struct err *e);
+
+/* Writes a file that the user has named. */
+bool app_save(const char *path, const char *text, struct err *e);
+
+/* Where a root keeps Python environments. */
+const char *app_environments(const char *root);
 
 /* A fetcher for --from, --offline and --cache. */
 bool app_fetcher(const struct app *app, struct fetcher *fetcher, struct err *e);

@@ -1,5 +1,6 @@
 #include "app/choose.h"
 
+#include "base/text.h"
 #include "fetch/http.h"
 #include "host/libraries.h"
 #include "os/fs.h"
@@ -97,6 +98,8 @@ static bool take_installed(struct search *search, const struct release *release)
             say_warning(app->events, "%s/%s is missing or damaged; installing %s again",
                         receipt->tree, damage, id);
         else if (!has_other_pins(&receipt->release, release) &&
+                 (!search->request->runtime->locked ||
+                  release_within(&receipt->release, release)) &&
                  !choose_path_problem(search->request->runtime, &receipt->release, receipt->tree) &&
                  (!chooser->need_loader || !offers_loader(release) || receipt_loader(receipt))) {
             search->choice->installed = receipt;
@@ -136,7 +139,8 @@ static bool search_listed(struct search *search, const struct list *candidates, 
 {
     const char *version = NULL;
     LIST_EACH (const struct release, release, candidates) {
-        if (!str_equal(version, release->version) && take_installed(search, release))
+        if ((search->request->runtime->locked || !str_equal(version, release->version)) &&
+            take_installed(search, release))
             break;
         version = release->version;
         if (!take_offer(search, release, e))
@@ -209,6 +213,8 @@ static bool choose_archives(struct search *search, struct err *e)
         struct package *package = MEM_NEW(struct package);
         *package = (struct package){.file = str_replace(http_file_name(source.location), " ", "_"),
                                     .sha256 = options->digests.items[i]};
+        if (str_equal(source.location, text_redact(source.location)))
+            package->url = source.location;
         list_add(&packages, package);
         list_add(&locations, source.location);
     }
@@ -240,7 +246,8 @@ static bool explain(const struct search *search, bool listed, struct err *e)
     if (listed || search->lacking)
         return fetcher_explain(search->chooser->fetcher, what, search->lacking, e);
     if (!*versions)
-        return err_set(e, ERR_USAGE, "the catalogue has no %s for %s", name, target);
+        return err_set(e, ERR_USAGE, "the %s has no %s for %s",
+                       request->runtime->locked ? "lock" : "catalogue", name, target);
     err_set(e, ERR_USAGE, "unknown version %s: it is in neither the catalogue nor an index", what);
     return err_fix(e, "choose one of %s, or pass --url and --sha256", versions);
 }

@@ -135,8 +135,9 @@ static bool lacks_variables(const struct install *result)
     LIST_EACH (const char, variable, &result->wired.variables) {
         const char *name = str_slice(variable, strcspn(variable, "=")), *now = sys_env(name);
         /* The system's folder needs no variable, except for a loader of conda's. */
-        bool is_default = str_equal(variable, "OCL_ICD_VENDORS=" SYSTEM_VENDORS) && !now &&
-                          !sys_env("CONDA_PREFIX") && plan_loader_is_systems();
+        bool is_default = str_equal(variable, str_format("OCL_ICD_VENDORS=%s",
+                                                         host_vendors_value(SYSTEM_VENDORS))) &&
+                          !now && !sys_env("CONDA_PREFIX") && plan_loader_is_systems();
         is_default |= result->system && str_equal(name, "OCL_ICD_FILENAMES") && sys_is("windows");
         if (!is_default && !is_extra(result, variable) &&
             !str_equal(variable, str_format("%s=%s", name, now ? now : "")))
@@ -153,7 +154,8 @@ static bool check_and_export(struct app *app, struct install *result, struct err
     result->needs_env = !ci && !hooked && lacks_variables(result);
     if (app->options->dry_run)
         return true;
-    struct list expectations = {0}, env = {0};
+    struct list expectations = {0};
+    result->check_env = (struct list){0};
     LIST_EACH (const struct acquired, acquired, &result->addons)
         if (str_equal(acquired->runtime->name, LEVEL_ZERO))
             list_add(&expectations, check_expect(&acquired->receipt));
@@ -165,8 +167,8 @@ static bool check_and_export(struct app *app, struct install *result, struct err
     /* The check gets what later steps will get, and no more. */
     LIST_EACH (const char, variable, &result->wired.variables)
         if (((ci || result->needs_env) && !hooked) || variables_is_selector(variable))
-            list_add(&env, variable);
-    if (result->checked && !check_run(app, &env, &expectations, &result->check, e))
+            list_add(&result->check_env, variable);
+    if (result->checked && !check_run(app, &result->check_env, &expectations, &result->check, e))
         return false;
     result->exported_to = ci;
     return app->options->no_export || ci_export(&result->wired.variables, &result->ci_commands, e);

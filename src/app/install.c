@@ -110,7 +110,8 @@ static struct list find_runtimes(const struct app *app, const struct environment
     struct list usable = {0};
     LIST_EACH (const struct request, request, requests) {
         LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes) {
-            if (app->options->urls.count || (request->runtime && request->runtime != runtime))
+            if (app->options->urls.count || runtime->locked ||
+                (request->runtime && request->runtime != runtime))
                 continue;
             const struct found_runtime *found = environment_find(environment, runtime);
             if (found && (!request->version ||

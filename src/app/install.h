@@ -22,6 +22,7 @@ struct install {
     const char *loader;   /* the one that programs get */
     bool loader_supplied;
     bool checked;
+    struct list check_env; /* the changes that the check was run with */
     struct check check;
     const char *exported_to; /* the CI system that has the variables, or NULL */
     struct list ci_commands; /* lines that its log must get */

@@ -3,6 +3,7 @@
 #include "app/check.h"
 #include "app/lease.h"
 #include "base/path.h"
+#include "host/drivers.h"
 #include "host/libraries.h"
 #include "os/fs.h"
 #include "os/proc.h"
@@ -57,7 +58,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
         list_add(env,
                  str_format("OCL_ICD_FILENAMES=%s", sys_native_path(receipt_library(receipt))));
     } else {
-        list_add(env, str_format("OCL_ICD_VENDORS=%s", receipt_vendors(receipt)));
+        list_add(env,
+                 str_format("OCL_ICD_VENDORS=%s", host_vendors_value(receipt_vendors(receipt))));
         list_add(env, "OCL_ICD_FILENAMES");
         host_add_sdk_variable(env);
     }
@@ -91,24 +93,27 @@ static bool default_request(const struct app *app, struct request *out, struct e
     return true;
 }
 
-bool app_prepare_run(struct app *app, struct run *out, struct err *e)
+bool run_prepare(struct app *app, const struct request *request, struct run *out, struct err *e)
 {
-    struct request request = {0};
     struct fetcher fetcher;
-    if (app->requests.count)
-        request = *(struct request *)app->requests.items[0];
-    else if (!default_request(app, &request, e))
-        return false;
-    if (request.runtime && request.runtime->addon)
-        return err_set(e, ERR_USAGE, "run needs a runtime, and %s has no device",
-                       request.runtime->name);
+    if (request->runtime && request->runtime->addon)
+        return err_set(e, ERR_USAGE, "a command needs a runtime, and %s has no device",
+                       request->runtime->name);
     if (!app_fetcher(app, &fetcher, e))
         return false;
     struct runner runner = {
         app, {app, &fetcher, sys_target(), app_roots(app), !plan_host_loader(false)}, out};
-    bool ok = acquire_with_fallback(app, &request, sys_target(), attempt, &runner, e);
+    bool ok = acquire_with_fallback(app, request, sys_target(), attempt, &runner, e);
     fetcher_release(&fetcher);
     return ok;
+}
+
+bool app_prepare_run(struct app *app, struct run *out, struct err *e)
+{
+    struct request request = {0};
+    if (app->requests.count)
+        return run_prepare(app, app->requests.items[0], out, e);
+    return default_request(app, &request, e) && run_prepare(app, &request, out, e);
 }
 
 bool app_run(const struct app *app, const struct run *run, int *status, struct err *e)

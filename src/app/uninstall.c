@@ -27,7 +27,7 @@ static bool is_named(const struct app *app, const char *id)
 struct removal {
     struct wirings before, after;
     struct list ids, kept;
-    bool system, repairs, any;
+    bool system, repairs, environments, any;
 };
 
 /* Drops the named entries, of one root or of any, or only this job's hold on one that is shared.
@@ -93,7 +93,9 @@ static bool plan_removal(const struct app *app, const char *root, bool lock, str
             list_add(&out->ids, id);
     }
     out->repairs = app->options->all && !out->kept.count && repairs_exist(root);
-    out->any |= out->ids.count || out->repairs;
+    out->environments =
+        app->options->all && !out->kept.count && fs_kind(app_environments(root)) != FS_MISSING;
+    out->any |= out->ids.count || out->repairs || out->environments;
     return true;
 }
 
@@ -122,7 +124,8 @@ static bool uninstall_from(struct app *app, const char *root, struct uninstall *
         return false;
     struct repairer repairer = {store, .dry_run = !apply};
     repairer.may_sudo = removal.repairs && app_privilege(app) == PRIVILEGE_SUDO;
-    if (removal.repairs && !repairs_undo(&repairer, 0, e))
+    if ((removal.repairs && !repairs_undo(&repairer, 0, e)) ||
+        (removal.environments && apply && !actor_remove(store.actor, app_environments(root), e)))
         return false;
     list_extend(&out->changes, &rewired.changes);
     list_extend(&out->restored, &repairer.changes);

@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/text.h"
+
 static void *pool_allocate(size_t size)
 {
     return mem_array(1, size);
@@ -23,7 +25,7 @@ bool json_parse_versioned(const char *text, int newest_format, cJSON **out, stru
         unsigned line = 1;
         for (const char *c = text; c < end; c++)
             line += *c == '\n';
-        return err_set(e, ERR_INTEGRITY, "not valid UTF-8 JSON, or cut off (line %u)", line);
+        return err_set(e, ERR_INTEGRITY, "it is cut off, or is not JSON (line %u)", line);
     }
     uint64_t format = json_size(*out, "format");
     if (!format)
@@ -91,4 +93,40 @@ cJSON *json_append_object(cJSON *array)
 char *json_print(const cJSON *value)
 {
     return str_format("%s\n", cJSON_Print(value));
+}
+
+void json_make_printable(cJSON *json)
+{
+    if (cJSON_IsString(json))
+        json->valuestring = text_valid_utf8(text_redact(json->valuestring));
+    for (cJSON *child = json->child; child; child = child->next)
+        json_make_printable(child);
+}
+
+static void print_for_diffs(const cJSON *value, int depth, struct buf *out)
+{
+    bool nested = false;
+    JSON_EACH (item, value)
+        nested |= item->child != NULL;
+    if (!nested) {
+        buf_adds(out, cJSON_PrintUnformatted(value));
+        return;
+    }
+    buf_adds(out, cJSON_IsArray(value) ? "[\n" : "{\n");
+    JSON_EACH (item, value) {
+        buf_addf(out, "%*s", 2 * (depth + 1), "");
+        if (cJSON_IsObject(value))
+            buf_addf(out, "%s: ", cJSON_PrintUnformatted(cJSON_CreateString(item->string)));
+        print_for_diffs(item, depth + 1, out);
+        buf_adds(out, item->next ? ",\n" : "\n");
+    }
+    buf_addf(out, "%*s%s", 2 * depth, "", cJSON_IsArray(value) ? "]" : "}");
+}
+
+char *json_print_for_diffs(const cJSON *value)
+{
+    struct buf out = {0};
+    print_for_diffs(value, 0, &out);
+    buf_adds(&out, "\n");
+    return buf_finish(&out);
 }

@@ -28,6 +28,12 @@ cJSON *json_append_object(cJSON *array);
 /* Indented, with a final newline. */
 char *json_print(const cJSON *value);
 
+/* With each innermost object or list on one line, so that a change is one line of a diff. */
+char *json_print_for_diffs(const cJSON *value);
+
+/* Hides credentials in every string, and replaces bytes that are not UTF-8. */
+void json_make_printable(cJSON *json);
+
 #define JSON_EACH(name, container)                                                                 \
     for (const cJSON *name##_in = (container), *name = name##_in ? name##_in->child : NULL; name;  \
          name = name->next)

@@ -69,6 +69,7 @@ bool members_parse(const cJSON *array, struct list *out, struct err *e)
 static bool package_parse(const cJSON *json, struct package *out, struct err *e)
 {
     out->size = json_size(json, "size");
+    out->url = json_text(json, "url");
     out->supplies = json_text(json, "supplies");
     return get_checked(json, "name", path_is_plain_name, &out->name, e) &&
            get_checked(json, "version", is_word, &out->version, e) &&
@@ -152,6 +153,8 @@ static void package_to_json(const struct package *package, cJSON *json)
     if (package->supplies)
         json_put(json, "supplies", package->supplies);
     json_put(json, "file", package->file);
+    if (package->url)
+        json_put(json, "url", package->url);
     put_digest(json, package->size, package->sha256);
     cJSON *members = cJSON_AddArrayToObject(json, "members");
     LIST_EACH (const struct member, member, &package->members) {
@@ -203,6 +206,25 @@ cJSON *release_to_json(const struct release *release)
 const char *release_packages_target(const struct release *release)
 {
     return release->packages_target ? release->packages_target : release->target;
+}
+
+const char *release_own_version(const struct release *release)
+{
+    const char *version = release->version,
+               *mark = release->found ? strstr(version, "found.") : NULL;
+    return mark ? str_slice(version, (size_t)(mark - version) - (mark > version)) : version;
+}
+
+bool release_within(const struct release *some, const struct release *all)
+{
+    LIST_EACH (const struct package, package, &some->packages) {
+        bool listed = false;
+        LIST_EACH (const struct package, other, &all->packages)
+            listed |= str_equal(package->sha256, other->sha256);
+        if (!listed)
+            return false;
+    }
+    return some->origin == all->origin;
 }
 
 char *release_id(const struct release *release)

@@ -21,7 +21,8 @@ struct member {
 struct package {
     const char *name, *version, *build;
     const char *file, *sha256;
-    uint64_t size;        /* 0 if unknown */
+    const char *url; /* of an archive that no index has; NULL if that would hold a credential */
+    uint64_t size;   /* 0 if unknown */
     const char *supplies; /* if set, it is needed only on a machine that lacks this library */
     struct list members;  /* struct member; the first match wins */
 };
@@ -76,6 +77,12 @@ bool release_parse(const cJSON *json, const char *runtime, struct release *out, 
 cJSON *release_to_json(const struct release *release);
 
 const char *release_packages_target(const struct release *release);
+
+/* Without the mark of a runtime that someone else installed; "" if that leaves nothing. */
+const char *release_own_version(const struct release *release);
+
+/* Whether each package of `some` is in `all`. An install may have done without one. */
+bool release_within(const struct release *some, const struct release *all);
 
 /* "intel-2026.2.0": the name of its tree and its receipt. */
 char *release_id(const struct release *release);

@@ -42,6 +42,14 @@ char *str_lower(const char *text)
     return lower;
 }
 
+char *str_upper(const char *text)
+{
+    char *copy = str_copy(text);
+    for (char *c = copy; *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+    return copy;
+}
+
 char *str_replace(const char *text, const char *old, const char *with)
 {
     struct buf out = {0};

@@ -11,6 +11,7 @@ char *str_copy(const char *text);
 char *str_slice(const char *text, size_t length);
 char *str_trim(const char *text);
 char *str_lower(const char *text);
+char *str_upper(const char *text);
 char *str_replace(const char *text, const char *old, const char *with);
 
 /* NULL equals only NULL. */

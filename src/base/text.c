@@ -64,6 +64,36 @@ char *text_valid_utf8(const char *text)
     return buf_finish(&out);
 }
 
+static void add_utf8(struct buf *out, uint32_t code)
+{
+    static const unsigned char LEAD[] = {0, 0xc0, 0xe0, 0xf0};
+    unsigned more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    buf_add(out, &(unsigned char){(unsigned char)(LEAD[more] | code >> 6 * more)}, 1);
+    while (more--)
+        buf_add(out, &(unsigned char){(unsigned char)(0x80 | (code >> 6 * more & 0x3f))}, 1);
+}
+
+char *text_decode(const char *data, size_t size)
+{
+    const unsigned char *bytes = (const unsigned char *)data;
+    bool little = size > 1 && (bytes[0] == 0xff || (bytes[0] && !bytes[1]));
+    bool big = size > 1 && (bytes[0] == 0xfe || !bytes[0]);
+    struct buf out = {0};
+    if (!little && !big)
+        buf_add(&out, data, size);
+    for (size_t i = 0; (little || big) && i + 1 < size; i += 2) {
+        uint32_t code = (uint32_t)bytes[i + little] << 8 | bytes[i + big];
+        if (code >> 10 == 0x36 && i + 3 < size) { /* the first half of a surrogate pair */
+            i += 2;
+            code =
+                0x10000 + ((code & 0x3ff) << 10 | (bytes[i + little] & 3U) << 8 | bytes[i + big]);
+        }
+        add_utf8(&out, code);
+    }
+    char *text = buf_finish(&out);
+    return str_starts(text, "\xef\xbb\xbf") ? text + 3 : text;
+}
+
 char *text_inert(const char *text)
 {
     char *line = text_valid_utf8(text);

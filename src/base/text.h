@@ -2,6 +2,7 @@
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Hides the user, password, conda token and query of every URL in `text`. */
@@ -9,6 +10,9 @@ char *text_redact(const char *text);
 
 /* Replaces bytes that are not UTF-8. */
 char *text_valid_utf8(const char *text);
+
+/* A file's text as UTF-8, with no byte order mark. It may be UTF-16, as PowerShell writes it. */
+char *text_decode(const char *data, size_t size);
 
 /* One line that neither a terminal nor a CI log parser will act on. */
 char *text_inert(const char *text);

@@ -11,6 +11,7 @@
 struct runtime {
     const char *name, *title, *licence;
     bool addon;
+    bool locked;          /* a lock has replaced its releases, so no other bytes will do */
     const char *platform; /* the name of its OpenCL platform, or NULL */
     struct list drivers;  /* patterns for its driver's name, where someone else has installed it */
     const char *package;  /* that pip or conda would record it under, or NULL */

@@ -33,6 +33,8 @@ static const char *cache_key(const struct app *app)
     list_extend(&parts, &options->digests);
     list_add(&parts, options->build_kit ? BUILD_KIT : "");
     list_add(&parts, catalog_builtin());
+    if (options->lock && fs_read_text(options->lock))
+        list_add(&parts, fs_read_text(options->lock));
     return str_format("ocl-setup-%s-%.20s", sys_target(), sha256_of_text(str_join(&parts, "\n")));
 }
 

@@ -19,7 +19,13 @@ static const struct input {
         INPUT_IF_FALSE,     /* a switch that turns something off; true by default */
     } kind;
 } INPUTS[] = {
-    {"install", "from", "--from", INPUT_LINES},
+    {"install", "version-file", "--lock", INPUT_TEXT},
+    {"matrix", "runtime", "--runtime", INPUT_TEXT},
+    {"matrix", "with", "--with", INPUT_TEXT},
+    {"matrix", "jobs", "--jobs", INPUT_TEXT},
+    {"matrix", "timeout", "--timeout", INPUT_TEXT},
+    {"matrix", "junit", "--junit", INPUT_TEXT},
+    {"install matrix", "from", "--from", INPUT_LINES},
     {"install", "url", "--url", INPUT_LINES},
     {"install", "sha256", "--sha256", INPUT_LINES},
     {"install", "scope", "--scope", INPUT_TEXT},
@@ -29,12 +35,12 @@ static const struct input {
     {"install", "build-kit", "--build-kit", INPUT_UNLESS_FALSE},
     {"install", "update-environment", "--no-export", INPUT_IF_FALSE},
     {"check doctor", "for", "--for", INPUT_TEXT},
-    {"install check doctor", "python", "--python", INPUT_TEXT},
+    {"install check doctor report matrix", "python", "--python", INPUT_TEXT},
     {"install", "prefix", "--prefix", INPUT_TEXT},
     {"install", "level-zero-loader", "--level-zero-loader", INPUT_TEXT},
     {"check doctor", "sycl", "--sycl", INPUT_IF_TRUE},
     {"doctor", "fix", "--fix", INPUT_IF_TRUE},
-    {"install check doctor cleanup", "install-dir", "--root", INPUT_TEXT},
+    {"install check doctor report matrix cleanup", "install-dir", "--root", INPUT_TEXT},
 };
 
 static const char *text_of(const cJSON *inputs, const char *name)
@@ -94,6 +100,18 @@ static bool add_runtimes(const cJSON *inputs, struct list *words, struct err *e)
     return true;
 }
 
+/* The command is the workflow's own code, so it goes to a shell as a `run` step's would. */
+static void add_script(const char *script, struct list *words)
+{
+    const char *start = !*script            ? "--emit=github"
+                        : sys_is("windows") ? "-- pwsh -NoProfile -Command"
+                                            : "-- sh -e -c";
+    struct list shell = str_split(start, " ");
+    list_extend(words, &shell);
+    if (*script)
+        list_add(words, script);
+}
+
 bool action_inputs(const char *command, struct list *words, struct err *e)
 {
     const cJSON *inputs = cJSON_Parse(sys_env(INPUTS_VARIABLE));
@@ -110,5 +128,14 @@ bool action_inputs(const char *command, struct list *words, struct err *e)
         return false;
     if (cache)
         list_add(words, str_format("--cache=%s", path_join(ci_job_folder(), "cache")));
+    const char *report = text_of(inputs, "path");
+    if (str_equal(command, "install") || str_equal(command, "report"))
+        list_add(words, str_format("%s=%s", str_equal(command, "report") ? "-o" : "--report",
+                                   *report ? report
+                                           : path_join(ci_job_folder(), "ocl-setup-report.json")));
+    if (str_equal(command, "matrix")) {
+        add_script(text_of(inputs, "run"), words);
+        return true;
+    }
     return cleanup || add_runtimes(inputs, words, e);
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_TIMEOUT = 120, LONGEST_TIMEOUT = 1000000 };
+enum { DEFAULT_TIMEOUT = 120, LONGEST_TIMEOUT = 1000000, MOST_JOBS = 256 };
 
 static bool pick(const char *what, const char *value, const char *choices, size_t *index,
                  struct err *e)
@@ -43,7 +43,14 @@ static bool store_option(const struct option_spec *option, const char *value,
             return false;
         options->scope = (enum scope)index;
         return true;
+    case OPTION_COUNT:
+        index = strtoul(value, &end, 10);
+        options->jobs = (unsigned)index;
+        return (!*end && index && index <= MOST_JOBS) ||
+               err_set(e, ERR_USAGE, "--jobs needs a number from 1 to %d, not '%s'", MOST_JOBS,
+                       value);
     case OPTION_SECONDS:
+        options->timeout_given = true;
         options->timeout = strtod(value, &end);
         return (!*end && options->timeout > 0 && options->timeout <= LONGEST_TIMEOUT) ||
                err_set(e, ERR_USAGE, "--timeout needs a positive number of seconds, not '%s'",
@@ -54,6 +61,7 @@ static bool store_option(const struct option_spec *option, const char *value,
 
 static const struct option_spec *find_option(const char *name)
 {
+    name = str_equal(name, "--output") ? "-o" : name;
     for (const struct option_spec *option = OPTIONS; option->name; option++)
         if (str_equal(option->name, name))
             return option;
@@ -127,14 +135,20 @@ static bool check_archives(struct options *options, struct err *e)
 
 static bool check_whole(const struct command *command, struct options *options, struct err *e)
 {
-    size_t runtimes = options->runtimes.count, index = 0;
-    if (command->takes_command && !options->command.count)
+    const struct list *operands = command->takes_files ? &options->files : &options->runtimes;
+    size_t runtimes = operands->count, index = 0;
+    if (options->emit && !pick("CI system", str_lower(options->emit), "github", &index, e))
+        return false;
+    if (options->lock && options->urls.count)
+        return err_set(e, ERR_USAGE, "give --lock or --url, not both");
+    if (command->needs_command && !options->command.count && !options->emit)
         return err_set(e, ERR_USAGE, "%s needs `--` and then a command", command->name);
     if (runtimes > command->most_runtimes)
         return err_set(e, ERR_USAGE, "%s does not expect '%s'", command->name,
-                       (const char *)options->runtimes.items[command->most_runtimes]);
+                       (const char *)operands->items[command->most_runtimes]);
     if (runtimes < command->fewest_runtimes ||
-        (command_takes(command, find_option("--to")) && !options->to) ||
+        (command->needs &&
+         !*(const char **)((char *)options + find_option(command->needs)->field)) ||
         (command_takes(command, find_option("--all")) && options->all == (runtimes > 0)))
         return err_set(e, ERR_USAGE, "usage: ocl-setup %s %s", command->name, command->operands);
     if (options->no_check && options->require.count)
@@ -166,6 +180,8 @@ static bool parse(const struct list *words, struct invocation *out, struct err *
         bool ok = true;
         if (after_dashes && out->command->takes_command)
             list_add(&out->options.command, word);
+        else if (out->command && out->command->takes_files && (after_dashes || *word != '-'))
+            list_add(&out->options.files, word);
         else if (after_dashes || (out->command && *word != '-'))
             add_runtimes(&out->options, word);
         else if (out->command && str_equal(word, "--"))

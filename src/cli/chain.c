@@ -1,8 +1,7 @@
 #include "cli/chain.h"
 
-#include "base/path.h"
 #include "base/text.h"
-#include "cli/show.h"
+
 #include "os/sys.h"
 
 struct drawing {
@@ -33,13 +32,6 @@ static void draw(struct drawing *drawing, const char *indent, const struct entry
                                          mark(drawing->check, entry, link)));
 }
 
-/* What the loader gave; else, as when a neighbour has crashed it, what the driver gives alone. */
-static const struct trial *shown_trial(const struct entry *entry, bool *alone)
-{
-    *alone = entry->tried_alone && !entry->together.listing.devices.count;
-    return *alone ? &entry->alone : &entry->together;
-}
-
 static void draw_entry(struct drawing *drawing, const struct entry *entry, bool last)
 {
     const char *stem = last ? "      " : "   |  ";
@@ -50,7 +42,7 @@ static void draw_entry(struct drawing *drawing, const struct entry *entry, bool 
     draw(drawing, str_format("%s`- ", stem), entry, AT_LIBRARY,
          sys_native_path(entry->library ? entry->library : entry->meant));
     bool alone = false;
-    const struct listing *listing = &shown_trial(entry, &alone)->listing;
+    const struct listing *listing = &entry_shown_trial(entry, &alone)->listing;
     const char *indent = str_format("%s   `- ", stem);
     LIST_EACH (const struct device, device, &listing->devices)
         draw(drawing, indent, entry, AT_DEVICE,
@@ -81,25 +73,4 @@ struct list chain_lines(const struct check *check)
     for (size_t i = 0; i < exam->entries.count; i++)
         draw_entry(&drawing, exam->entries.items[i], i + 1 == exam->entries.count);
     return drawing.lines;
-}
-
-cJSON *chain_json(const struct check *check)
-{
-    cJSON *array = cJSON_CreateArray();
-    LIST_EACH (const struct entry, entry, &check->exam->entries) {
-        cJSON *item = json_append_object(array);
-        bool alone = false;
-        const struct trial *trial = shown_trial(entry, &alone);
-        json_put(item, "entry", sys_native_path(entry->place));
-        json_put(item, "library", sys_native_path(entry->library));
-        cJSON_AddBoolToObject(item, "read", entry->read);
-        cJSON_AddBoolToObject(item, "alone", alone);
-        cJSON *devices = cJSON_AddArrayToObject(item, "devices");
-        LIST_EACH (const struct device, device, &trial->listing.devices) {
-            const struct test *failed = probe_failed_test(device);
-            show_device_json(json_append_object(devices), device,
-                             failed ? failed->outcome.message : NULL);
-        }
-    }
-    return array;
 }

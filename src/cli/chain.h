@@ -6,7 +6,4 @@
 
 struct list chain_lines(const struct check *check);
 
-/* The same facts for JSON: an item for each registration of a driver. */
-cJSON *chain_json(const struct check *check);
-
 #endif

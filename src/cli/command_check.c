@@ -17,6 +17,6 @@ int command_check(struct app *app, struct console *console)
     }
     publish_check(console, &result, ok ? NULL : &e);
     cJSON *json = console_json(ok);
-    show_check_json(json, &result);
+    describe_check(json, &result);
     return console_finish(console, json, ok ? NULL : &e);
 }

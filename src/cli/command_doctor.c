@@ -72,8 +72,8 @@ static const char *as_markdown(const struct diagnosis *result)
 static cJSON *as_json(const struct diagnosis *result, bool ok)
 {
     cJSON *json = console_json(ok);
-    show_check_json(json, &result->check);
-    cJSON_AddItemToObject(json, "drivers", chain_json(&result->check));
+    describe_check(json, &result->check);
+    cJSON_AddItemToObject(json, "drivers", describe_drivers(&result->check));
     cJSON *repairs = cJSON_AddArrayToObject(json, "repairs");
     LIST_EACH (const struct repair_note, note, &result->repairs) {
         cJSON *item = json_append_object(repairs);

@@ -33,7 +33,7 @@ static cJSON *install_json(const struct install *result, bool ok)
     struct check check = result->check;
     if (!check.listing.loader)
         check.listing.loader = sys_native_path(result->loader);
-    show_check_json(json, &check);
+    describe_check(json, &check);
     cJSON_AddBoolToObject(json, "checked", result->checked);
     json_put(json, "scope", result->store.root ? result->system ? "system" : "job" : NULL);
     json_put(json, "root", sys_native_path(result->store.root));

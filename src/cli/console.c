@@ -115,14 +115,6 @@ cJSON *console_json(bool ok)
     return json;
 }
 
-static void make_printable(cJSON *json)
-{
-    if (cJSON_IsString(json))
-        json->valuestring = text_valid_utf8(text_redact(json->valuestring));
-    for (cJSON *child = json->child; child; child = child->next)
-        make_printable(child);
-}
-
 int console_finish(struct console *console, cJSON *json, const struct err *failure)
 {
     static const char *const KINDS[] = {"none",     "check",     "usage",
@@ -141,7 +133,7 @@ int console_finish(struct console *console, cJSON *json, const struct err *failu
         json_put(error, "fix", failure->fix);
     }
     if (console->json) {
-        make_printable(json);
+        json_make_printable(json);
         /* The same string to a JSON reader, and no command to a CI log's. */
         fputs(str_replace(json_print(json), "##", "#\\u0023"), stdout);
     }

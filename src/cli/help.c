@@ -12,7 +12,7 @@ static void print_overview(void)
     puts("Sets up a CPU OpenCL runtime, and proves that it computes.\n\n"
          "Usage: ocl-setup COMMAND [OPTIONS]\n\nCommands:");
     for (const struct command *command = COMMANDS; command->name; command++)
-        printf("  %-34s%s\n", str_format("%s %s", command->name, command->operands),
+        printf("  %-36s%s\n", str_format("%s %s", command->name, command->operands),
                command->summary);
     puts("\nRuntimes: auto, intel, pocl, oclgrind, none (only the build kit), and the add-on "
          "level-zero.");
@@ -21,7 +21,7 @@ static void print_overview(void)
                    "ocl-setup run pocl -- pytest");
     puts(
         "\nExit status: 0 success, 1 check failed, 2 usage, 3 download, 4 integrity,\n"
-        "5 permission or disk. `run` passes on its command's, and gives 125 for its own errors.\n\n"
+        "5 permission or disk. `run` and `reproduce` pass on their command's; their own is 125.\n\n"
         "`ocl-setup COMMAND --help` lists a command's options. --version prints the version.");
 }
 

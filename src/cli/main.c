@@ -46,5 +46,5 @@ int main(int argc, char **argv)
     if (!e.kind)
         return 0;
     status = console_finish(&console, NULL, &e);
-    return call.command && call.command->takes_command ? EXIT_OWN_ERROR : status;
+    return call.command && call.command->passes_status ? EXIT_OWN_ERROR : status;
 }

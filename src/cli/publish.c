@@ -1,5 +1,6 @@
 #include "cli/publish.h"
 
+#include "app/report.h"
 #include "base/markdown.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -100,13 +101,6 @@ static const char *vendors_path(const struct install *result)
     return NULL;
 }
 
-/* Without the mark of a runtime that someone else installed. */
-static const char *own_version(const char *version)
-{
-    const char *mark = strstr(version, "found.");
-    return mark ? str_slice(version, (size_t)(mark - version) - (mark > version)) : version;
-}
-
 static struct list install_outputs(const struct install *result)
 {
     struct list outputs = {0}, all = install_trees(result);
@@ -118,7 +112,7 @@ static struct list install_outputs(const struct install *result)
     }
     add_output(&outputs, "runtime-name", first ? first->runtime->name : "none");
     add_output(&outputs, "runtime-version",
-               first ? own_version(first->receipt.release.version) : NULL);
+               first ? release_own_version(&first->receipt.release) : NULL);
     if (result->checked)
         add_device_outputs(&outputs, &result->check);
     else
@@ -134,7 +128,37 @@ static struct list install_outputs(const struct install *result)
     return outputs;
 }
 
-void publish_install(const struct app *app, struct console *console, const struct install *result,
+const char *publish_replay_command(const char *path)
+{
+    return str_format("ocl-setup reproduce %s -- COMMAND", text_shell_word(path_name(path)));
+}
+
+bool publish_report(struct console *console, const cJSON *report, const char *path, struct err *e)
+{
+    if (!app_save(path, json_print_for_diffs(report), e))
+        return false;
+    struct list outputs = {0};
+    add_output(&outputs, "report-path", sys_native_path(fs_resolve(path)));
+    publish(console, &outputs,
+            str_format("To replay this job, save the file in the output `report-path`, as with "
+                       "actions/upload-artifact, and run:\n\n%s\n",
+                       markdown_block(publish_replay_command(path))));
+    return true;
+}
+
+static void report_install(struct app *app, struct console *console, const struct install *result,
+                           bool ok)
+{
+    struct list receipts = {0};
+    struct err e = {0};
+    LIST_EACH (const struct acquired, acquired, &result->runtimes)
+        list_add(&receipts, &acquired->receipt);
+    const cJSON *report = report_build(app, &result->check, ok, &receipts, &result->check_env);
+    if (!publish_report(console, report, app->options->output, &e))
+        say_warning(app->events, "no report was saved: %s", e.message);
+}
+
+void publish_install(struct app *app, struct console *console, const struct install *result,
                      const struct err *failure)
 {
     struct list log = {0}, outputs = {0}, trees = install_trees(result);
@@ -156,4 +180,6 @@ void publish_install(const struct app *app, struct console *console, const struc
     if (!failure)
         outputs = install_outputs(result);
     publish(console, &outputs, str_format("%s\n", text));
+    if (app->options->output)
+        report_install(app, console, result, !failure);
 }

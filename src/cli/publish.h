@@ -6,11 +6,15 @@
 #include "cli/console.h"
 
 /* What cannot be written is a warning. Outside CI these do nothing. `failure` may be NULL. */
-void publish_install(const struct app *app, struct console *console, const struct install *result,
+void publish_install(struct app *app, struct console *console, const struct install *result,
                      const struct err *failure);
 void publish_check(struct console *console, const struct check *check, const struct err *failure);
 
 /* `outputs` are "NAME=value". `markdown` may be NULL. */
 void publish(struct console *console, const struct list *outputs, const char *markdown);
+
+/* Saves a report, and tells the CI system where it is and how to replay it. */
+bool publish_report(struct console *console, const cJSON *report, const char *path, struct err *e);
+const char *publish_replay_command(const char *path);
 
 #endif

@@ -2,13 +2,10 @@
 #ifndef CLI_SHOW_H
 #define CLI_SHOW_H
 
-#include "app/check.h"
+#include "app/describe.h"
 #include "cli/console.h"
 #include "host/oneapi.h"
 
-/* `problem` is NULL if it passed. */
-void show_device_json(cJSON *json, const struct device *device, const char *problem);
-void show_check_json(cJSON *json, const struct check *check);
 void show_devices(const struct console *console, const struct check *check);
 void show_stacks(const struct check *check);
 const char *show_loader(const struct listing *listing);

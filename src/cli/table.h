@@ -17,7 +17,8 @@ struct option_spec {
         OPTION_LIST,
         OPTION_REQUIRE,
         OPTION_SCOPE,
-        OPTION_SECONDS
+        OPTION_SECONDS,
+        OPTION_COUNT
     } kind;
     size_t field; /* offset in struct options */
 };
@@ -27,7 +28,10 @@ struct command {
     const char *options; /* their names, beyond the common ones */
     const char *examples;
     size_t fewest_runtimes, most_runtimes;
-    bool takes_command;
+    bool takes_files; /* its operands, as many as those limits say, are files */
+    bool takes_command, needs_command;
+    bool passes_status; /* its own errors exit with EXIT_OWN_ERROR */
+    const char *needs;  /* an option that must be given, or NULL */
     /* Prints its own results, and returns the exit status. */
     int (*run)(struct app *app, struct console *console);
 };
@@ -42,6 +46,11 @@ int command_install(struct app *app, struct console *console);
 int command_check(struct app *app, struct console *console);
 int command_doctor(struct app *app, struct console *console);
 int command_wire(struct app *app, struct console *console);
+int command_lock(struct app *app, struct console *console);
+int command_report(struct app *app, struct console *console);
+int command_reproduce(struct app *app, struct console *console);
+int command_diff(struct app *app, struct console *console);
+int command_matrix(struct app *app, struct console *console);
 int command_env(struct app *app, struct console *console);
 int command_run(struct app *app, struct console *console);
 int command_list(struct app *app, struct console *console);

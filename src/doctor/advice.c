@@ -1,6 +1,7 @@
 #include "doctor/rules.h"
 
 #include "base/path.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "host/drivers.h"
 #include "os/fs.h"
@@ -125,7 +126,7 @@ const char *advice_variables(const struct exam *exam, const struct list *names)
     LIST_EACH (const char, name, names) {
         const char *value = proc_variable(&exam->probe->env, name);
         list_add(&shown,
-                 value && host_is_opencl_variable(name) ? str_format("%s=%s", name, value) : name);
+                 value && settings_is_known(name) ? str_format("%s=%s", name, value) : name);
     }
     return str_join(&shown, " and ");
 }

@@ -76,4 +76,11 @@ static inline const struct trial *entry_own_trial(const struct entry *entry)
     return entry->tried_alone ? &entry->alone : &entry->together;
 }
 
+/* What the loader gave; else, as when a neighbour has crashed it, what the driver gives alone. */
+static inline const struct trial *entry_shown_trial(const struct entry *entry, bool *alone)
+{
+    *alone = entry->tried_alone && !entry->together.listing.devices.count;
+    return *alone ? &entry->alone : &entry->together;
+}
+
 #endif

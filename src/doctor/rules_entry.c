@@ -188,6 +188,8 @@ bool rule_dialect(const struct exam *exam, struct finding *finding)
         does = "has never supported that variable";
     } else if (vendors && !loader->knows_vendors && path_within(entry->place, vendors)) {
         does = "is too old to know that variable";
+    } else if (vendors && !loader->place && fs_kind_followed(vendors) == FS_FOLDER) {
+        does = "needs a slash at its end";
     } else if (vendors && !loader->place) {
         does =
             *vendors ? "takes only a folder there, not a file" : "reads no folder when it is empty";
@@ -206,7 +208,9 @@ bool rule_dialect(const struct exam *exam, struct finding *finding)
                 sys_native_path(entry->library));
     register_it(exam, finding);
     if (!str_equal(name, "OCL_ICD_FILENAMES") && entry->kind == ENTRY_FILE && loader->knows_vendors)
-        return fixed_by(finding, "%s", advice_set("OCL_ICD_VENDORS", path_parent(entry->place)));
+        return fixed_by(
+            finding, "%s",
+            advice_set("OCL_ICD_VENDORS", host_vendors_value(path_parent(entry->place))));
     return true;
 }
 
@@ -300,5 +304,5 @@ bool rule_other_folder(const struct exam *exam, struct finding *finding)
         finding->remedy.kind = REMEDY_NONE;
     }
     return sys_is("windows") || !loader->knows_vendors ||
-           fixed_by(finding, "%s", advice_set("OCL_ICD_VENDORS", folder));
+           fixed_by(finding, "%s", advice_set("OCL_ICD_VENDORS", host_vendors_value(folder)));
 }

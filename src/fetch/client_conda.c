@@ -70,17 +70,12 @@ bool client_find_conda(struct client *client)
 {
     client->download = conda_download;
     client->resolve = conda_resolve;
-    /* A shell's `micromamba` and `conda` are often functions, with the program in a variable. */
-    const char *programs[] = {proc_find("micromamba"), sys_env("MAMBA_EXE"), proc_find("conda"),
-                              sys_env("CONDA_EXE"), proc_find("mamba")};
-    for (size_t i = 0; i < COUNT(programs); i++) {
-        if (programs[i]) {
-            client->name = str_replace(path_name(fs_resolve(programs[i])), ".exe", "");
-            list_add(&client->command, programs[i]);
-            return true;
-        }
+    const char *program = proc_find_conda();
+    if (program) {
+        client->name = str_replace(path_name(fs_resolve(program)), ".exe", "");
+        list_add(&client->command, program);
     }
-    return false;
+    return program;
 }
 
 bool client_conda_has_own_index(void)

@@ -55,7 +55,7 @@ static struct client *client_for(struct fetcher *fetcher, enum origin origin)
 {
     static bool (*const FIND[])(struct client *) = {client_find_pip, client_find_conda,
                                                     client_find_apt};
-    if (uses_from(fetcher))
+    if (uses_from(fetcher) || origin >= ORIGIN_ARCHIVE)
         return NULL;
     if (!fetcher->clients[origin]) {
         struct client *client = MEM_NEW(struct client);
@@ -91,8 +91,8 @@ void offer_add(struct offer *offer, const struct package *package, const char *l
     list_add(&offer->downloads, download);
 }
 
-static bool offer_from(const struct list *sources, const struct list *present, struct offer *offer,
-                       struct err *e)
+static bool offer_from(const struct list *sources, bool offline, const struct list *present,
+                       struct offer *offer, struct err *e)
 {
     struct list used = {0};
     LIST_EACH (const struct package, package, &offer->release->packages) {
@@ -105,6 +105,10 @@ static bool offer_from(const struct list *sources, const struct list *present, s
                 offer_add(offer, package, location);
                 break;
             }
+        }
+        if (!location && package->url && (!offline || !http_is_url(package->url))) {
+            str_list_once(&used, location = package->url);
+            offer_add(offer, package, location);
         }
         if (!location && !str_listed(present, package->supplies)) {
             offer->lacking = offer->downloads.count ? package->file : NULL;
@@ -144,7 +148,7 @@ bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
     if (fetcher_offer_cached(fetcher, present, offer))
         return true;
     struct list sources = sources_for(fetcher, release->origin);
-    if (!offer_from(&sources, present, offer, e)) {
+    if (!offer_from(&sources, fetcher->offline, present, offer, e)) {
         if (!client_takes_over(fetcher, release->origin, e))
             return false;
         offer->downloads = (struct list){0};

@@ -49,14 +49,21 @@ struct list host_default_vendors(void)
     return folders;
 }
 
-bool host_is_opencl_variable(const char *name)
+bool host_loader_needs_slash(const char *loader)
 {
-    struct list patterns =
-        str_split("OCL_ICD_* OPENCL_* CL_CONFIG_* POCL_* OCLGRIND_* RUSTICL_* PYOPENCL_* "
-                  "ONEAPI_DEVICE_SELECTOR "
-                  "SYCL_* UR_* ZE_* ZEL_* DPCPP_CPU_* LD_LIBRARY_PATH LD_PRELOAD",
-                  " ");
-    struct list secrets = str_split("*TOKEN* *SECRET* *PASS* *KEY* *AUTH* *CREDENTIAL*", " ");
-    return path_is_plain_name(name) && !strpbrk(name, ".+-~") && str_glob_any(&patterns, name) &&
-           !str_glob_any(&secrets, name);
+    static const char OWN[] = "/OpenCL/vendors/", JOIN[] = "%s/%s";
+    struct fs_view view = {0};
+    bool needs = fs_map(loader, &view) && bytes_find(view.data, view.size, OWN, sizeof OWN) &&
+                 !bytes_find(view.data, view.size, JOIN, sizeof JOIN);
+    fs_unmap(&view);
+    return needs;
+}
+
+const char *host_vendors_value(const char *folder)
+{
+    struct list loaders = host_find_libraries(host_loader_name());
+    LIST_EACH (const char, loader, &loaders)
+        if (host_loader_needs_slash(loader))
+            return path_join(folder, "");
+    return folder;
 }

@@ -19,7 +19,9 @@ struct list host_read_vendors(const char *place);
 /* The folders that loaders read with that variable unset: the system's, and conda's own. */
 struct list host_default_vendors(void);
 
-/* Whether a variable steers loaders or runtimes, and is safe to show. */
-bool host_is_opencl_variable(const char *name);
+/* Old Khronos loaders, such as CUDA's, put nothing between OCL_ICD_VENDORS and a file's name. */
+bool host_loader_needs_slash(const char *loader);
+/* A folder as that variable's value: with a final slash if this machine has such a loader. */
+const char *host_vendors_value(const char *folder);
 
 #endif

@@ -155,6 +155,21 @@ const char *host_newest_version(const struct list *versions, const char *wanted)
     return newest;
 }
 
+const char *host_glibc(void)
+{
+    static const char MARK[] = "release version ";
+    const char *path = host_system_library("libc.so.6"), *version = NULL;
+    struct fs_view view = {0};
+    const char *at =
+        path && fs_map(path, &view) ? bytes_find(view.data, view.size, MARK, strlen(MARK)) : NULL;
+    if (at && memchr(at, 0, view.size - (size_t)(at - (const char *)view.data))) {
+        at += strlen(MARK);
+        version = str_slice(at, 2 + strspn(at + 2, "0123456789"));
+    }
+    fs_unmap(&view);
+    return version;
+}
+
 static bool lacks_version(const char *path, const struct binary *library, const char *wanted,
                           struct err *e)
 {

@@ -24,6 +24,9 @@ const char *host_library_folder(const char *prefix);
 /* The highest of the symbol versions in `wanted`'s family, such as GLIBC_; or NULL. */
 const char *host_newest_version(const struct list *versions, const char *wanted);
 
+/* "2.36", or NULL. */
+const char *host_glibc(void);
+
 /* On macOS PoCL links kernels against the SDK: adds SDKROOT, unless the user has set it. */
 void host_add_sdk_variable(struct list *variables);
 

@@ -187,7 +187,10 @@ static void check_versions(struct process *process, const struct module *module)
     LIST_EACH (const struct requirement, wanted, &module->binary.requirements) {
         const struct module *provider = linker_loaded(process, wanted->library);
         const struct list *offers = provider ? &provider->binary.offers : NULL;
-        if (offers && offers->count && !str_listed(offers, wanted->name))
+        /* Of Windows's own libraries, only the C++ runtime is ever too old in practice. */
+        bool exempt =
+            provider && is_part_of_windows(provider) && !strstr(str_lower(wanted->library), "140");
+        if (offers && offers->count && !exempt && !str_listed(offers, wanted->name))
             add_fault(process,
                       (struct link_fault){LINK_VERSION, wanted->name, module, provider->path,
                                           .detail = host_newest_version(offers, wanted->name)});

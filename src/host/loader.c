@@ -36,6 +36,7 @@ static void choose_place(struct loader *loader, const struct list *env, bool kno
     if (vendors && (*vendors || loader->khronos)) {
         loader->chosen_by = "OCL_ICD_VENDORS";
         bool usable = !loader->khronos || (*vendors && fs_kind_followed(vendors) != FS_FILE);
+        usable &= !loader->needs_slash || str_ends(vendors, "/");
         loader->place = usable ? vendors : NULL;
     }
 }
@@ -51,6 +52,7 @@ struct loader loader_describe(const struct module *module, const struct list *en
     loader.finds_drivers = loader.knows_vendors || loader.knows_filenames ||
                            find(&view, "/OpenCL/vendors") || find(&view, "OpenCL\\Vendors");
     loader.khronos = !knows_vendor_path && !find(&view, "OCL_ICD_ASSUME_ICD_EXTENSION");
+    loader.needs_slash = host_loader_needs_slash(module->path);
     loader.elevated = sys_is("windows") && sys_is_root() && find(&view, "GetTokenInformation");
     if (!sys_is("windows")) {
         loader.own_folder = own_folder(&view);

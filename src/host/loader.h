@@ -10,6 +10,7 @@ struct loader {
     bool finds_drivers; /* false for a vendor's own library under a loader's name */
     bool khronos;       /* else ocl-icd */
     bool knows_vendors, knows_filenames; /* OCL_ICD_VENDORS and OCL_ICD_FILENAMES */
+    bool needs_slash;                    /* at the end of OCL_ICD_VENDORS */
     bool elevated;                       /* Windows: it ignores variables in this process */
     const char *own_folder;
     const char *chosen_by; /* the variable that replaces its own folder, or NULL */

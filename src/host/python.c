@@ -31,6 +31,36 @@ static const char SCRIPT[] =
     "    'env': {name: value for name, value in os.environ.items() if name == 'PATH' or\n"
     "            name.startswith(('OCL_ICD_', 'OPENCL_', 'POCL_', 'ONEAPI_', 'ZE'))}}))\n";
 
+static const char INVENTORY[] =
+    "import json, os, re, sys\n"
+    "sys.path[:] = [entry for entry in sys.path if entry]\n"
+    "from importlib import metadata\n"
+    "found = {re.sub('[-_.]+', '-', each.metadata['Name'] or '').lower(): each\n"
+    "         for each in reversed(list(metadata.distributions()))}\n"
+    "print('" MARK "' + json.dumps({\n"
+    "    'version': '%d.%d.%d' % sys.version_info[:3], 'prefix': sys.prefix,\n"
+    "    'isolated': sys.prefix != sys.base_prefix or sys.prefix == "
+    "os.environ.get('CONDA_PREFIX'),\n"
+    "    'packages': {name: found[name].version for name in sorted(found) if name},\n"
+    "    'local': [name for name in sorted(found) if found[name].read_text('direct_url.json') and\n"
+    "              (found[name].read_text('INSTALLER') or '').strip() != 'conda']}))\n";
+
+static cJSON *ask(struct proc *proc, const char *program, const char *script, struct err *e)
+{
+    proc->split = true;
+    proc_args(proc, program, "-B", "-c", script, NULL);
+    const char *answer = proc_run(proc, e) ? strstr(proc->output, MARK) : NULL;
+    return answer ? cJSON_Parse(answer + strlen(MARK)) : NULL;
+}
+
+cJSON *python_inventory(const char *command, const struct list *env, double timeout)
+{
+    const char *program = host_find_program(command);
+    return program ? ask(&(struct proc){.env = *env, .timeout = timeout}, program, INVENTORY,
+                         &(struct err){0})
+                   : NULL;
+}
+
 const char *host_find_program(const char *word)
 {
     if (!strpbrk(word, "/\\") && proc_find(word))
@@ -57,10 +87,8 @@ bool python_ask(const char *command, const struct list *env, double timeout, str
         err_set(e, ERR_USAGE, "there is no Python interpreter '%s'", command);
         return err_fix(e, "give --python a path such as .venv/bin/python, or a name on PATH");
     }
-    struct proc proc = {.env = *env, .timeout = timeout, .split = true};
-    proc_args(&proc, out->command, "-B", "-c", SCRIPT, NULL);
-    const char *answer = proc_run(&proc, e) ? strstr(proc.output, MARK) : NULL;
-    const cJSON *json = answer ? cJSON_Parse(answer + strlen(MARK)) : NULL;
+    struct proc proc = {.env = *env, .timeout = timeout};
+    const cJSON *json = ask(&proc, out->command, SCRIPT, e);
     out->program = resolved(json, "program");
     out->version = json_text(json, "version");
     out->site = resolved(json, "site");

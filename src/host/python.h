@@ -2,7 +2,7 @@
 #ifndef HOST_PYTHON_H
 #define HOST_PYTHON_H
 
-#include "base/err.h"
+#include "base/json.h"
 
 struct python {
     const char *command; /* as the user would run it; a venv's is a link */
@@ -17,6 +17,10 @@ struct python {
 /* Runs the interpreter, in our environment as changed by `env`. It imports no package. */
 bool python_ask(const char *command, const struct list *env, double timeout, struct python *out,
                 struct err *e);
+
+/* An object of "version", "prefix", "isolated", "packages" (names to versions) and "local" (those
+ * that came from no index); or NULL. */
+cJSON *python_inventory(const char *command, const struct list *env, double timeout);
 
 /* The program that a user's word names: a path, or a name on PATH. NULL if there is none. */
 const char *host_find_program(const char *word);

@@ -47,3 +47,14 @@ const char *proc_variable(const struct list *changes, const char *name)
             value = entry[length] ? entry + length + 1 : NULL;
     return value;
 }
+
+const char *proc_find_conda(void)
+{
+    /* A shell's `micromamba` and `conda` are often functions, with the program in a variable. */
+    const char *programs[] = {proc_find("micromamba"), sys_env("MAMBA_EXE"), proc_find("conda"),
+                              sys_env("CONDA_EXE"), proc_find("mamba")};
+    for (size_t i = 0; i < COUNT(programs); i++)
+        if (programs[i])
+            return programs[i];
+    return NULL;
+}

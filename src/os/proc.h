@@ -43,4 +43,7 @@ const char *proc_variable(const struct list *changes, const char *name);
 /* The program's path from PATH, or NULL. */
 const char *proc_find(const char *name);
 
+/* micromamba, conda or mamba, or NULL. */
+const char *proc_find_conda(void);
+
 #endif

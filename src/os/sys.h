@@ -24,6 +24,8 @@ unsigned long sys_user(void);
 unsigned long sys_process(void);
 bool sys_is_root(void); /* on Windows: elevated */
 unsigned sys_cores(void);
+/* Confines this process and its children to that many, where the system can. */
+void sys_limit_cores(unsigned count);
 double sys_seconds(void);
 
 /* `family` is "linux", "macos" or "windows". */

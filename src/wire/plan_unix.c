@@ -180,7 +180,7 @@ void plan_unix_root(const char *root, const struct wiring *wiring, const struct 
     }
     if (!wiring->drivers.count)
         return;
-    list_add(variables, str_format("OCL_ICD_VENDORS=%s", vendors));
+    list_add(variables, str_format("OCL_ICD_VENDORS=%s", host_vendors_value(vendors)));
     host_add_sdk_variable(variables);
     /* Khronos's loader adds these to whatever the folder holds. */
     if (wiring->only && sys_env("OCL_ICD_FILENAMES"))

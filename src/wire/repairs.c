@@ -1,6 +1,7 @@
 #include "wire/repairs.h"
 
 #include "base/path.h"
+#include "base/settings.h"
 #include "host/drivers.h"
 #include "os/fs.h"
 #include "os/registry.h"
@@ -158,8 +159,9 @@ struct list repairs_variables(const char *root)
     load(root, &items, &(struct err){0});
     JSON_EACH (item, items) {
         const char *name = json_text(item, "path");
-        if (str_equal(json_text(item, "kind"), "variable") && host_is_opencl_variable(name) &&
-            !str_starts(name, "LD_"))
+        if (str_equal(json_text(item, "kind"), "variable") &&
+            (settings_is_harmless(name, json_text(item, "value")) ||
+             (str_equal(name, "POCL_CACHE_DIR") && !fs_unsafe_part(json_text(item, "value")))))
             list_add(&variables, str_format("%s=%s", name, json_text(item, "value")));
     }
     return variables;

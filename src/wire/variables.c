@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "host/libraries.h"
+#include "os/proc.h"
 #include "os/sys.h"
 
 #include <string.h>
@@ -43,11 +44,16 @@ void variables_add_build_folders(struct list *changes, const char *prefix)
     }
 }
 
+bool variables_is_our_selector(const struct list *changes, const char *name)
+{
+    struct list recorded = str_split(proc_variable(changes, RECORD), ";");
+    const char *value = proc_variable(changes, name);
+    return value && str_listed(&recorded, str_format("%s=%s", name, value));
+}
+
 static bool is_ours(const char *selector)
 {
-    struct list recorded = str_split(sys_env(RECORD), ";");
-    const char *value = sys_env(selector);
-    return value && str_listed(&recorded, str_format("%s=%s", selector, value));
+    return variables_is_our_selector(&(struct list){0}, selector);
 }
 
 void variables_select(struct list *changes, const char *platform, bool can_remove)

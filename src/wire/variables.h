@@ -18,6 +18,9 @@ void variables_select(struct list *changes, const char *platform, bool can_remov
 /* The same if we have set any. With no platform it empties them: a job cannot unset a variable. */
 void variables_reselect(struct list *changes, const char *platform);
 
+/* Whether, after some changes, that selector has the value that we gave it. */
+bool variables_is_our_selector(const struct list *changes, const char *name);
+
 /* Whether a change only selects among devices that programs see without it. */
 bool variables_is_selector(const char *change);
 

@@ -16,12 +16,12 @@ OFFLINE = (
 )
 
 
-def use(path="", step_id="opencl", **inputs):
+def use(action="", step_id="opencl", **inputs):
     """A step that uses one of our actions; with the binary under test, unless told otherwise."""
-    inputs = {"binary_path": TOOL} | ({} if path else {"from": PACKAGES}) | inputs
+    inputs = {"binary_path": TOOL} | ({} if action else {"from": PACKAGES}) | inputs
     return {
         "id": step_id,
-        "uses": ACTION.replace("@", f"/actions/{path}@") if path else ACTION,
+        "uses": ACTION.replace("@", f"/actions/{action}@") if action else ACTION,
         "with": {name.replace("_", "-"): str(value) for name, value in inputs.items()},
     }
 

@@ -7,6 +7,7 @@
 #include <locale.h>
 #include <pthread.h>
 #include <pwd.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -142,6 +143,21 @@ unsigned sys_cores(void)
 {
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     return cores > 0 ? (unsigned)cores : 1;
+}
+
+void sys_limit_cores(unsigned count)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    for (unsigned core = 0, kept = 0; core < CPU_SETSIZE; core++)
+        if (CPU_ISSET(core, &allowed) && ++kept > count)
+            CPU_CLR(core, &allowed);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+#else
+    (void)count;
+#endif
 }
 
 double sys_seconds(void)

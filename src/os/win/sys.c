@@ -145,6 +145,12 @@ unsigned sys_cores(void)
     return info.dwNumberOfProcessors;
 }
 
+void sys_limit_cores(unsigned count)
+{
+    if (count < 64)
+        SetProcessAffinityMask(GetCurrentProcess(), ((DWORD_PTR)1 << count) - 1);
+}
+
 double sys_seconds(void)
 {
     return (double)GetTickCount64() / 1e3;

@@ -1,0 +1,53 @@
+name: ocl-setup matrix
+description: Runs a script for each Python version and runtime, or gives that matrix for fromJSON.
+
+inputs:
+  python:
+    description: Python versions, such as "3.10, 3.13".
+    required: true
+  runtime:
+    description: Runtimes, such as "intel, pocl@6".
+    default: auto
+  run:
+    description: The script for each cell, for sh or on Windows pwsh. With none, nothing is run.
+  with:
+    description: The Python packages to install in each cell.
+  jobs:
+    description: How many cells to run at once.
+    default: "1"
+  timeout:
+    description: Seconds for each cell.
+  junit:
+    description: A file for JUnit XML.
+  from:
+    description: Folders, Python indexes or conda channels to take the runtimes from, one a line.
+  install-dir:
+    description: Where runtimes live. By default, where the main action put them.
+  binary-path:
+    description: An ocl-setup binary to use instead of the main action's or the release's.
+
+outputs:
+  matrix:
+    description: The cells, for a job's strategy.matrix through fromJSON. Each has python and runtime.
+    value: ${{ steps.posix.outputs.matrix || steps.windows.outputs.matrix }}
+  logs:
+    description: The folder with each cell's log, and each failed cell's report.
+    value: ${{ steps.posix.outputs.logs || steps.windows.outputs.logs }}
+
+runs:
+  using: composite
+  steps:
+    - id: posix
+      if: runner.os != 'Windows'
+      shell: sh
+      env:
+        OCL_SETUP_BINARY: ${{ inputs.binary-path }}
+        OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
+      run: sh "$GITHUB_ACTION_PATH/../lib/call.sh" matrix
+    - id: windows
+      if: runner.os == 'Windows'
+      shell: pwsh
+      env:
+        OCL_SETUP_BINARY: ${{ inputs.binary-path }}
+        OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
+      run: '& "$env:GITHUB_ACTION_PATH/../lib/call.ps1" matrix'

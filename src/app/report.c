@@ -1,0 +1,142 @@
+#include "app/report.h"
+
+#include "app/describe.h"
+#include "base/path.h"
+#include "base/settings.h"
+#include "host/cpu.h"
+#include "host/libraries.h"
+#include "os/fs.h"
+#include "os/proc.h"
+#include "os/sys.h"
+#include "replay/lock.h"
+#include "wire/variables.h"
+
+#include <string.h>
+
+static const char *distribution(void)
+{
+    struct list lines = str_split(sys_is("linux") ? fs_read_text("/etc/os-release") : NULL, "\n");
+    LIST_EACH (const char, line, &lines)
+        if (str_starts(line, "PRETTY_NAME="))
+            return str_replace(strchr(line, '=') + 1, "\"", "");
+    return sys_env("ImageOS");
+}
+
+static void add_machine(struct app *app, cJSON *json)
+{
+    static const char *const PRIVILEGES[] = {"none", "sudo", "root"};
+
+    const char *kernel = sys_is("linux") ? fs_read_text("/proc/sys/kernel/osrelease") : NULL;
+
+    cJSON *os = cJSON_AddObjectToObject(json, "os"),
+          *processor = cJSON_AddObjectToObject(json, "cpu");
+    json_put(os, "target", sys_target());
+    json_put(os, "name", distribution());
+    json_put(os, "kernel", kernel ? str_trim(kernel) : NULL);
+    json_put(os, "glibc", host_glibc());
+    struct cpu cpu = host_cpu();
+    json_put(processor, "model", cpu.model);
+    cJSON_AddNumberToObject(processor, "cores", sys_cores());
+    json_put_texts(processor, "features", &cpu.features);
+    json_put(json, "privilege", PRIVILEGES[app_privilege(app)]);
+}
+
+static void add_runtimes(cJSON *json, const struct list *receipts)
+{
+    struct list pinned = {0};
+    cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes");
+    LIST_EACH (const struct receipt, receipt, receipts) {
+        cJSON *item = json_append_object(runtimes);
+        json_put(item, "name", receipt->release.runtime);
+        json_put(item, "version", release_own_version(&receipt->release));
+        json_put(item, "origin", origin_name(receipt->release.origin));
+        if (!receipt->release.found)
+            list_add(&pinned, &receipt->release);
+    }
+    cJSON_AddItemToObject(json, "lock", lock_to_json(&pinned));
+}
+
+/* Without the selectors that we set ourselves, which follow from the runtime. */
+static void add_variables(cJSON *json, const struct list *env)
+{
+    cJSON *variables = cJSON_AddObjectToObject(json, "variables");
+    struct list names = settings_all();
+    LIST_EACH (const char, name, &names)
+        if (proc_variable(env, name) && !variables_is_our_selector(env, name))
+            json_put(variables, name, proc_variable(env, name));
+}
+
+static cJSON *describe_python(const struct app *app, const struct list *env)
+{
+    const char *named = app->options->python, *cache = sys_env("RUNNER_TOOL_CACHE");
+    const char *command = named ? named : proc_find("python") ? "python" : "python3";
+    cJSON *json = python_inventory(command, env, app->options->timeout);
+    const char *prefix = json_text(json, "prefix");
+    if (!prefix)
+        return cJSON_CreateNull();
+    /* A distribution's interpreter that nobody has named is most likely not part of the job. */
+    bool own = named || json_flag(json, "isolated") ||
+               (cache && path_within(fs_resolve(prefix), fs_resolve(cache)));
+    cJSON_DeleteItemFromObject(json, "isolated");
+    cJSON_AddBoolToObject(json, "rebuild", own);
+    return json;
+}
+
+cJSON *report_build(struct app *app, const struct check *check, bool ok,
+                    const struct list *receipts, const struct list *env)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "format", 1);
+    json_put(json, "kind", "report");
+    json_put(json, "tool", OCL_SETUP_VERSION);
+    add_machine(app, json);
+    add_variables(json, env);
+    cJSON_AddItemToObject(json, "python", describe_python(app, env));
+    cJSON *results = cJSON_AddObjectToObject(json, "check");
+    cJSON_AddBoolToObject(results, "ok", ok);
+    describe_check(results, check);
+    if (check->exam)
+        cJSON_AddItemToObject(json, "drivers", describe_drivers(check));
+    add_runtimes(json, receipts);
+    json_make_printable(json);
+    return json;
+}
+
+/* The trees of ours that this environment's loader reads, with the selected one first. */
+static struct list receipts_in_use(const struct app *app, const struct exam *exam)
+{
+    struct list receipts = {0}, others = {0}, names = {0};
+    LIST_EACH (const struct entry, entry, &exam->entries) {
+        LIST_EACH (const char, root, &exam->roots) {
+            struct list ids = entry->read && entry->library ? receipt_ids(root) : (struct list){0};
+            LIST_EACH (const char, id, &ids) {
+                struct receipt *receipt = MEM_NEW(struct receipt);
+                if (!receipt_read(root, id, receipt, &(struct err){0}) ||
+                    str_listed(&names, receipt->release.runtime) ||
+                    !str_equal(fs_resolve(receipt_library(receipt)), fs_resolve(entry->library)))
+                    continue;
+                const struct runtime *runtime =
+                    catalog_runtime(&app->catalog, receipt->release.runtime);
+                list_add(&names, receipt->release.runtime);
+                list_add(runtime && str_equal(runtime->platform, sys_env("PYOPENCL_TEST"))
+                             ? &receipts
+                             : &others,
+                         receipt);
+            }
+        }
+    }
+    list_extend(&receipts, &others);
+    return receipts;
+}
+
+bool report_here(struct app *app, cJSON **out, struct err *e)
+{
+    struct check check;
+    struct list none = {0};
+    bool ok = check_diagnose(app, &none, &check, e);
+    if (!check.exam)
+        return false;
+    struct list receipts = receipts_in_use(app, check.exam);
+    *out = report_build(app, &check, ok, &receipts, &none);
+    return true;
+}

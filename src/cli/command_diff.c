@@ -1,0 +1,48 @@
+#include "app/report.h"
+#include "cli/table.h"
+#include "replay/difference.h"
+#include "replay/lock.h"
+
+static void show(const struct list *differences, const char *const names[2])
+{
+    console_field("A", "%s", names[0]);
+    console_field("B", "%s", names[1]);
+    const struct difference *last = NULL;
+    LIST_EACH (const struct difference, difference, differences) {
+        if (!last || last->likely != difference->likely)
+            console_line(STYLE_BOLD, difference->likely ? "Likely causes" : "Other differences",
+                         "");
+        console_line(STYLE_PLAIN, "",
+                     str_format("  %s: %s in A, %s in B", difference->what,
+                                difference->a ? difference->a : "none",
+                                difference->b ? difference->b : "none"));
+        last = difference;
+    }
+    if (!last)
+        console_line(STYLE_GOOD, "No differences.", "");
+}
+
+int command_diff(struct app *app, struct console *console)
+{
+    const struct list *files = &app->options->files;
+    const char *const names[2] = {files->items[0],
+                                  files->count > 1 ? files->items[1] : "this machine"};
+    const cJSON *a = NULL, *b = NULL;
+    cJSON *here = NULL;
+    struct err e = {0};
+    if (!stored_read(names[0], "report", &a, &e) ||
+        !(files->count > 1 ? stored_read(names[1], "report", &b, &e) : report_here(app, &here, &e)))
+        return console_finish(console, NULL, &e);
+    struct list differences = report_differences(a, b ? b : here);
+    cJSON *json = console_json(true), *array = cJSON_AddArrayToObject(json, "differences");
+    LIST_EACH (const struct difference, difference, &differences) {
+        cJSON *item = json_append_object(array);
+        json_put(item, "what", difference->what);
+        json_put(item, "a", difference->a);
+        json_put(item, "b", difference->b);
+        cJSON_AddBoolToObject(item, "likely", difference->likely);
+    }
+    if (!console->json)
+        show(&differences, names);
+    return console_finish(console, json, NULL);
+}

@@ -1,0 +1,116 @@
+#include "base/markdown.h"
+#include "base/text.h"
+#include "cli/junit.h"
+#include "cli/publish.h"
+#include "cli/table.h"
+#include "os/sys.h"
+
+static const char *const OUTCOMES[] = {"passed", "failed", "timed out", "error"};
+
+static const char *for_github(const struct matrix *matrix)
+{
+    cJSON *json = cJSON_CreateObject(), *include = cJSON_AddArrayToObject(json, "include");
+    LIST_EACH (const struct cell, cell, &matrix->cells) {
+        cJSON *item = json_append_object(include);
+        json_put(item, "python", cell->python);
+        json_put(item, "runtime", cell->runtime);
+    }
+    return cJSON_PrintUnformatted(json);
+}
+
+/* Row 0 is the header. */
+static const char **grid_row(const struct matrix *matrix, size_t row)
+{
+    size_t columns = matrix->runtimes.count;
+    const char **cells = mem_array(columns + 1, sizeof(const char *));
+    cells[0] = row ? matrix->pythons.items[row - 1] : "Python";
+    for (size_t i = 0; i < columns; i++) {
+        const struct cell *cell = row ? matrix->cells.items[(row - 1) * columns + i] : NULL;
+        cells[i + 1] = !cell           ? matrix->runtimes.items[i]
+                       : cell->problem ? str_upper(OUTCOMES[cell->outcome])
+                                       : OUTCOMES[cell->outcome];
+    }
+    return cells;
+}
+
+static void show_grid(const struct matrix *matrix)
+{
+    for (size_t row = 0; row <= matrix->pythons.count; row++) {
+        const char **cells = grid_row(matrix, row), *line = "";
+        for (size_t i = 0; i <= matrix->runtimes.count; i++)
+            line = str_format("%s%-14s ", line, cells[i]);
+        console_line(row ? STYLE_PLAIN : STYLE_BOLD, str_trim(line), "");
+    }
+    LIST_EACH (const struct cell, cell, &matrix->cells) {
+        if (!cell->problem)
+            continue;
+        console_line(STYLE_BAD, str_format("Python %s, %s: ", cell->python, cell->runtime),
+                     cell->problem);
+        console_field("Log", "%s", sys_native_path(cell->log));
+        if (cell->report)
+            console_field("Report", "%s", sys_native_path(cell->report));
+    }
+}
+
+static const char *as_markdown(const struct matrix *matrix)
+{
+    size_t width = matrix->runtimes.count + 1;
+    const char *text =
+        str_format("### ocl-setup matrix\n\n%s", markdown_header(grid_row(matrix, 0), width));
+    for (size_t row = 1; row <= matrix->pythons.count; row++)
+        text = str_format("%s%s", text, markdown_row(grid_row(matrix, row), width));
+    LIST_EACH (const struct cell, cell, &matrix->cells)
+        if (cell->problem)
+            text = str_format("%s\nPython %s, %s:\n\n%s", text, markdown_text(cell->python),
+                              markdown_text(cell->runtime),
+                              markdown_block(text_last_lines(cell->output, 20)));
+    return text;
+}
+
+static cJSON *as_json(const struct matrix *matrix, bool ok)
+{
+    cJSON *json = console_json(ok), *cells = cJSON_AddArrayToObject(json, "cells");
+    LIST_EACH (const struct cell, cell, &matrix->cells) {
+        cJSON *item = json_append_object(cells);
+        json_put(item, "python", cell->python);
+        json_put(item, "runtime", cell->runtime);
+        cJSON_AddBoolToObject(item, "ok", !cell->problem);
+        json_put(item, "outcome", OUTCOMES[cell->outcome]);
+        json_put(item, "problem", cell->problem);
+        cJSON_AddNumberToObject(item, "status", cell->status);
+        cJSON_AddNumberToObject(item, "seconds", cell->seconds);
+        json_put(item, "log", sys_native_path(cell->log));
+        json_put(item, "report", sys_native_path(cell->report));
+    }
+    return json;
+}
+
+int command_matrix(struct app *app, struct console *console)
+{
+    const struct options *options = app->options;
+    struct matrix matrix;
+    struct list outputs = {0};
+    struct err e = {0};
+    if (!matrix_plan(app, &matrix, &e))
+        return console_finish(console, NULL, &e);
+    list_add(&outputs, str_format("matrix=%s", for_github(&matrix)));
+    if (options->emit) {
+        console->json = false;
+        console_line(STYLE_PLAIN, "", for_github(&matrix));
+        publish(console, &outputs, NULL);
+        return console_finish(console, NULL, NULL);
+    }
+    if (!matrix_run(app, &matrix, &e))
+        return console_finish(console, NULL, &e);
+    size_t failed = 0;
+    LIST_EACH (const struct cell, cell, &matrix.cells)
+        failed += cell->problem != NULL;
+    if (!console->json && !console->quiet)
+        show_grid(&matrix);
+    list_add(&outputs, str_format("logs=%s", sys_native_path(matrix.logs)));
+    publish(console, &outputs, as_markdown(&matrix));
+    bool ok =
+        (!options->junit || app_save(options->junit, junit_text(&matrix), &e)) &&
+        (!failed || err_set(&e, ERR_CHECK, "%zu of %zu cells failed", failed, matrix.cells.count));
+    return console_finish(console, as_json(&matrix, ok), ok ? NULL : &e);
+}

@@ -1,0 +1,22 @@
+#include "app/report.h"
+#include "cli/publish.h"
+#include "cli/table.h"
+
+int command_report(struct app *app, struct console *console)
+{
+    const char *path = app->options->output;
+    cJSON *report = NULL;
+    struct err e = {0};
+    if (!report_here(app, &report, &e) || !publish_report(console, report, path, &e))
+        return console_finish(console, NULL, &e);
+    bool passed = json_flag(json_get(report, "check"), "ok");
+    if (!console->json && !console->quiet) {
+        console_line(STYLE_BOLD, "Wrote ", path);
+        console_field("Check", "%s", passed ? "passed" : "failed; the report has the findings");
+        console_field("Replay", "%s", publish_replay_command(path));
+    }
+    cJSON *json = console_json(true);
+    json_put(json, "file", path);
+    cJSON_AddBoolToObject(json, "check_ok", passed);
+    return console_finish(console, json, NULL);
+}

@@ -1,0 +1,43 @@
+#include "cli/junit.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static const char *xml(const char *text)
+{
+    /* XML 1.0 has no way to write these two, nor most control characters. */
+    text = str_replace(str_replace(text_valid_utf8(text_redact(text)), "\xef\xbf\xbe", "?"),
+                       "\xef\xbf\xbf", "?");
+    struct buf out = {0};
+    for (const char *c = text; *c; c++) {
+        if (strchr("<>&\"", *c))
+            buf_addf(&out, "&#%d;", *c);
+        else
+            buf_add(&out, (unsigned char)*c < ' ' && !strchr("\t\n", *c) ? "?" : c, 1);
+    }
+    return buf_finish(&out);
+}
+
+const char *junit_text(const struct matrix *matrix)
+{
+    struct buf cases = {0};
+    size_t failures = 0, errors = 0;
+    LIST_EACH (const struct cell, cell, &matrix->cells) {
+        errors += cell->outcome == CELL_BROKEN;
+        failures += cell->problem && cell->outcome != CELL_BROKEN;
+        buf_addf(
+            &cases,
+            "    <testcase classname=\"ocl-setup.matrix\" name=\"Python %s, %s\" time=\"%.3f\">\n",
+            xml(cell->python), xml(cell->runtime), cell->seconds);
+        if (cell->problem)
+            buf_addf(&cases, "      <%s message=\"%s\"/>\n",
+                     cell->outcome == CELL_BROKEN ? "error" : "failure", xml(cell->problem));
+        buf_addf(&cases, "      <system-out>%s</system-out>\n    </testcase>\n", xml(cell->output));
+    }
+    return str_format(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+        "  <testsuite name=\"ocl-setup matrix\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n"
+        "%s  </testsuite>\n</testsuites>\n",
+        matrix->cells.count, failures, errors, buf_finish(&cases));
+}

@@ -1,0 +1,142 @@
+#include "replay/difference.h"
+
+#include "base/settings.h"
+#include "replay/cpu_target.h"
+
+#include <string.h>
+
+/* Lower ranks are likelier causes. */
+enum {
+    RUNTIME,
+    TARGET,
+    SETTING,
+    FINDING,
+    LOADER,
+    CLIENT,
+    FIRST_UNLIKELY,
+    MACHINE,
+    PATHS,
+    PACKAGE,
+    RANKS
+};
+
+struct fact {
+    const char *what, *value;
+    int rank;
+};
+
+static void add(struct list *facts, int rank, const char *what, const char *value)
+{
+    struct fact *fact = MEM_NEW(struct fact);
+    *fact = (struct fact){what, value, rank};
+    if (value)
+        list_add(facts, fact);
+}
+
+static const char *or_unknown(const char *text)
+{
+    return text ? text : "?";
+}
+
+static void add_runtimes(struct list *facts, const cJSON *report)
+{
+    JSON_EACH (runtime, json_get(report, "runtimes"))
+        add(facts, RUNTIME, str_format("runtime %s", or_unknown(json_text(runtime, "name"))),
+            str_format("%s (%s)", or_unknown(json_text(runtime, "version")),
+                       or_unknown(json_text(runtime, "origin"))));
+    JSON_EACH (runtime, json_get(json_get(report, "lock"), "runtimes"))
+        JSON_EACH (release, json_get(runtime, "releases"))
+            JSON_EACH (package, json_get(release, "packages"))
+                add(facts, PATHS, str_format("package %s", or_unknown(json_text(package, "name"))),
+                    str_format("%s, SHA-256 %.12s", or_unknown(json_text(package, "version")),
+                               or_unknown(json_text(package, "sha256"))));
+}
+
+static void add_check(struct list *facts, const cJSON *check)
+{
+    add(facts, FINDING, "check", json_flag(check, "ok") ? "passes" : "fails");
+    JSON_EACH (finding, json_get(check, "findings"))
+        add(facts, str_equal(json_text(finding, "severity"), "note") ? PATHS : FINDING,
+            str_format("finding %s", or_unknown(json_text(finding, "id"))),
+            json_text(finding, "severity"));
+    add(facts, LOADER, "loader", json_text(check, "loader_name"));
+    add(facts, PATHS, "loader's path", json_text(check, "loader"));
+    JSON_EACH (device, json_get(check, "devices"))
+        add(facts, LOADER, str_format("driver of %s", or_unknown(json_text(device, "platform"))),
+            json_text(device, "driver_version"));
+}
+
+static void add_python(struct list *facts, const cJSON *python)
+{
+    struct list clients =
+        str_split("pyopencl numpy dpctl dpnp pytools intel-* tbb pocl* oclgrind*", " ");
+    add(facts, CLIENT, "Python", json_text(python, "version"));
+    JSON_EACH (package, json_get(python, "packages"))
+        if (package->string)
+            add(facts, str_glob_any(&clients, package->string) ? CLIENT : PACKAGE,
+                str_format("Python package %s", package->string), cJSON_GetStringValue(package));
+}
+
+static struct list facts_of(const cJSON *report)
+{
+    const cJSON *cpu = json_get(report, "cpu"), *os = json_get(report, "os");
+    struct list facts = {0}, features = json_texts(json_get(cpu, "features")),
+                plain = settings_plain();
+    const struct cpu_target *target = cpu_target_of(&features);
+    add_runtimes(&facts, report);
+    add(&facts, TARGET, "system", json_text(os, "target"));
+    add(&facts, TARGET, "CPU target", target ? target->name : NULL);
+    JSON_EACH (variable, json_get(report, "variables")) {
+        const char *name = variable->string, *value = cJSON_GetStringValue(variable);
+        if (!name)
+            continue;
+        bool targets =
+            strstr(name, "TARGET_ARCH") || strstr(name, "CPU_NAME") || strstr(name, "KERNELLIB");
+        bool paths = !str_listed(&plain, name) && !strstr(name, "_OPTIONS") &&
+                     !strstr(name, "_FLAGS") && !str_equal(name, "LD_PRELOAD");
+        add(&facts,
+            targets ? TARGET
+            : paths ? PATHS
+                    : SETTING,
+            str_format("variable %s", name), value);
+    }
+    add_check(&facts, json_get(report, "check"));
+    add_python(&facts, json_get(report, "python"));
+    add(&facts, MACHINE, "cores", str_format("%llu", (unsigned long long)json_size(cpu, "cores")));
+    add(&facts, MACHINE, "CPU", json_text(cpu, "model"));
+    add(&facts, MACHINE, "glibc", json_text(os, "glibc"));
+    add(&facts, MACHINE, "distribution", json_text(os, "name"));
+    add(&facts, MACHINE, "privilege", json_text(report, "privilege"));
+    add(&facts, PATHS, "kernel", json_text(os, "kernel"));
+    add(&facts, PATHS, "ocl-setup", json_text(report, "tool"));
+    return facts;
+}
+
+static const char *value_of(const struct list *facts, const char *what)
+{
+    LIST_EACH (const struct fact, fact, facts)
+        if (str_equal(fact->what, what))
+            return fact->value;
+    return NULL;
+}
+
+struct list report_differences(const cJSON *a, const cJSON *b)
+{
+    struct list sides[2] = {facts_of(a), facts_of(b)}, seen = {0}, differences = {0};
+    for (int rank = 0; rank < RANKS; rank++) {
+        for (size_t side = 0; side < 2; side++) {
+            LIST_EACH (const struct fact, fact, &sides[side]) {
+                if (fact->rank != rank || str_listed(&seen, fact->what))
+                    continue;
+                struct difference *difference = MEM_NEW(struct difference);
+                *difference =
+                    (struct difference){fact->what, value_of(&sides[0], fact->what),
+                                        value_of(&sides[1], fact->what), rank < FIRST_UNLIKELY};
+                list_add(&seen, fact->what);
+                if (!str_equal(difference->a, difference->b))
+                    list_add(&differences, difference);
+            }
+        }
+    }
+    return differences;
+}

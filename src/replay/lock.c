@@ -1,0 +1,90 @@
+#include "replay/lock.h"
+
+#include "base/text.h"
+#include "os/fs.h"
+
+enum { FORMAT = 1, SIZE_LIMIT = 16 << 20 };
+
+cJSON *lock_to_json(const struct list *releases)
+{
+    cJSON *json = cJSON_CreateObject(), *array = NULL;
+    cJSON_AddNumberToObject(json, "format", FORMAT);
+    json_put(json, "kind", "lock");
+    cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes");
+    const char *name = NULL;
+    LIST_EACH (const struct release, release, releases) {
+        if (!str_equal(name, release->runtime)) {
+            cJSON *item = json_append_object(runtimes);
+            json_put(item, "name", name = release->runtime);
+            array = cJSON_AddArrayToObject(item, "releases");
+        }
+        cJSON_AddItemToArray(array, release_to_json(release));
+    }
+    return json;
+}
+
+bool lock_parse(const cJSON *json, struct list *releases, struct err *e)
+{
+    *releases = (struct list){0};
+    if (!cJSON_IsArray(json_get(json, "runtimes")))
+        return err_set(e, ERR_INTEGRITY, "it has no \"runtimes\"");
+    JSON_EACH (runtime, json_get(json, "runtimes")) {
+        JSON_EACH (item, json_get(runtime, "releases")) {
+            struct release *release = MEM_NEW(struct release);
+            if (!release_parse(item, json_text(runtime, "name"), release, e))
+                return false;
+            if (release->found)
+                return err_set(e, ERR_INTEGRITY, "it pins no packages for %s", release->runtime);
+            list_add(releases, release);
+        }
+    }
+    return true;
+}
+
+bool stored_read(const char *path, const char *kind, const cJSON **out, struct err *e)
+{
+    struct buf file = {0};
+    cJSON *json = NULL;
+    if (fs_size(path) > SIZE_LIMIT)
+        return err_set(e, ERR_INTEGRITY, "%s is over %s, so it is no %s", path,
+                       text_size(SIZE_LIMIT), kind);
+    bool ok = fs_read(path, &file, e);
+    const char *text = text_decode(file.data, file.size);
+    buf_release(&file);
+    if (!ok) {
+        e->kind = ERR_USAGE;
+        return false;
+    }
+    if (!json_parse_versioned(text, FORMAT, &json, e))
+        return err_wrap(e, "cannot use %s", path);
+    *out = str_equal(kind, "lock") && json_get(json, "lock") ? json_get(json, "lock") : json;
+    if (str_equal(json_text(*out, "kind"), kind))
+        return true;
+    err_set(e, ERR_USAGE, "%s is not a %s", path, kind);
+    return err_fix(e, "make one with `ocl-setup %s -o FILE`", kind);
+}
+
+bool lock_apply(struct catalog *catalog, const struct list *releases, struct list *requests,
+                struct err *e)
+{
+    struct runtime *runtime = NULL;
+    LIST_EACH (struct release, release, releases) {
+        if (!runtime || !str_equal(runtime->name, release->runtime)) {
+            runtime = (struct runtime *)catalog_runtime(catalog, release->runtime);
+            if (!runtime) {
+                err_set(e, ERR_USAGE, "it names the runtime %s, which this version does not know",
+                        release->runtime);
+                return err_fix(e, "use a newer ocl-setup");
+            }
+            runtime->releases = runtime->recipes = (struct list){0};
+            runtime->known_bad = NULL;
+            runtime->locked = true;
+            struct request *request = MEM_NEW(struct request);
+            request->runtime = runtime;
+            list_add(requests, request);
+        }
+        release->addon = runtime->addon;
+        list_add(&runtime->releases, release);
+    }
+    return true;
+}

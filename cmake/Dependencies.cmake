@@ -1,10 +1,15 @@
-# The `dependencies` target: libcurl, libarchive, cJSON and OpenSSL's SHA-256.
+# The `dependencies` target: libcurl, libarchive, cJSON, OpenSSL's SHA-256, and the `inflater`.
 add_library(dependencies INTERFACE)
 
+set(inflater zlib)
+
 if(OCL_SETUP_STATIC_PREFIX)
+  if(EXISTS "${OCL_SETUP_STATIC_PREFIX}/lib/libisal.a")
+    set(inflater isal)
+  endif()
   target_include_directories(dependencies SYSTEM INTERFACE "${OCL_SETUP_STATIC_PREFIX}/include")
-  foreach(name curl ssl crypto archive zstd lzma bz2 z cjson)
-    # Windows has its own TLS and hashes, and only Linux needs xz.
+  foreach(name curl ssl crypto archive zstd lzma bz2 z isal cjson)
+    # Windows has its own TLS and hashes, only Linux needs xz, and ISA-L is for x86-64 Linux.
     if(EXISTS "${OCL_SETUP_STATIC_PREFIX}/lib/lib${name}.a")
       target_link_libraries(dependencies INTERFACE "${OCL_SETUP_STATIC_PREFIX}/lib/lib${name}.a")
     endif()
@@ -23,10 +28,11 @@ else()
   find_package(Threads REQUIRED)
   find_package(CURL 7.68 REQUIRED)
   find_package(LibArchive 3.4 REQUIRED)
+  find_package(ZLIB REQUIRED)
   find_package(OpenSSL REQUIRED COMPONENTS Crypto)
   find_path(CJSON_INCLUDE_DIR cjson/cJSON.h REQUIRED)
   find_library(CJSON_LIBRARY cjson REQUIRED)
   target_include_directories(dependencies SYSTEM INTERFACE "${CJSON_INCLUDE_DIR}")
   target_link_libraries(dependencies INTERFACE CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto
-                        "${CJSON_LIBRARY}" Threads::Threads)
+                        "${CJSON_LIBRARY}" ZLIB::ZLIB Threads::Threads)
 endif()

@@ -102,6 +102,7 @@ def test_icd_duplicate_is_a_warning_that_fix_leaves_alone(machine, vendor, intel
 def test_an_icd_file_with_the_wrong_ending_or_in_a_subfolder(machine, intel):
     ICD.rename(f"{ICD}.txt")
     diagnosed(machine.root, "icd-bad-name", f"{ICD}.txt")
+    fixed_and_undone(machine.root)
     Path(f"{ICD}.txt").unlink()
     machine.register(ICD.name, intel, ICD.parent / "intel")
     diagnosed(machine.root, "vendors-dir-mismatch", ICD.parent / "intel" / ICD.name)

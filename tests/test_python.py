@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from rig import BUILD, CACHE, INTEL, PACKAGES, POCL, PROGRAMS, TOP, VENV
 from rig.act import Act, save, use
-from rig.doctor import findings, healthy, named
+from rig.doctor import findings, healthy, named, repaired
 from rig.machine import snapshot
 
 ENV = Path("/media/venv")
@@ -75,6 +75,12 @@ def test_dpctl_works_after_wire_and_uninstall_restores_every_byte(machine, venv)
 
     user.tool("uninstall", "--all")
     assert content(venv.parent) == before and dpctl(user) == []
+
+
+def test_doctor_repairs_the_placeholder_and_the_copies(machine, venv):
+    shell = repaired(machine.plain, "--python", PYTHON)
+    assert dpctl(shell) == ["cpu: ok"]
+    shell.run(BUILD / "open_names", venv / "lib/libur_loader.so", venv / "lib/libur_loader.so.0")
 
 
 def test_pip_can_still_reinstall_and_remove_the_packages(machine, venv):

@@ -52,3 +52,11 @@ def test_dpctl_has_a_cpu_after_wire(machine):
             not list(DRIVE.glob("venv/Lib/site-packages/ocl-setup*"))
             and "intelocl" not in user.registry()
         )
+
+        # Outside a venv dpctl does not add its own DLL folder.
+        (DRIVE / "venv/Lib/site-packages/dpctl/_init_helper.py").write_text("")
+        user.register(r"C:\venv\Library\bin\intelocl64.dll")
+        assert "DLL load failed" in python(client, status=1).stderr
+        (repair,) = user.tool("doctor", "--python", PYTHON, "--fix", "--json").json["repairs"]
+        assert (repair["id"], repair["subject"]) == ("python-dll-directory", r"C:\venv\Library\bin")
+        assert python(client).stdout.split() == ["cpu:", "ok"]

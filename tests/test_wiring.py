@@ -1,5 +1,6 @@
 """What gets wired, what stays visible, and that all of it can be undone."""
 
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -245,3 +246,27 @@ def test_what_a_killed_install_left_is_cleared(machine):
     (root / "runtimes/.stage-pocl-7.1/lib").mkdir(parents=True)
     machine.root.tool("uninstall", "--all")
     assert not root.exists() and not Path("/etc/OpenCL").exists()
+
+
+def test_a_root_from_before_spans_add_ons_and_holders_still_works(machine):
+    """The first release wrote format 1 with only these fields."""
+    first = """format runtime diverted_to release files path link sha256 size version target origin
+        untested library licence_path host derived kind from to packages name file members loader only
+        earlier_vendors created_folders drivers root system"""
+
+    install = ["install", "intel", "--no-check", "--json", "--from", PACKAGES]
+
+    def older(value):
+        if isinstance(value, list):
+            return [older(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        return {k: v if k == "host" else older(v) for k, v in value.items() if k in first.split()}
+
+    machine.root.tool(*install)
+    for path in [Path("/etc/ocl-setup.json"), *Path("/var/lib/ocl-setup").rglob("*.json")]:
+        path.write_text(json.dumps(older(json.loads(path.read_text()))))
+    assert machine.root.with_env().tool("check", "intel", "--json").json["ok"]
+    assert not machine.root.tool(*install, "--verify").json["runtimes"][0]["fetched"]
+    machine.root.tool("uninstall", "--all")
+    assert not Path("/etc/OpenCL").exists() and not Path("/var/lib/ocl-setup").exists()

@@ -4,6 +4,7 @@ import hashlib
 import io
 import posixpath
 import re
+import struct
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -17,6 +18,9 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.gnuversions import GNUVerNeedSection
 
 from .recipes import Json, Package, Rules
+
+# Members that lie close together share a request, until another thread is worth more.
+LARGEST_GAP, LARGEST_SHARED_SPAN = 200_000, 6_000_000
 
 # A name, a link target (or ""), and a function that reads the content.
 Entry = tuple[str, str, Callable[[], bytes]]
@@ -80,6 +84,33 @@ def _entries(path: Path) -> Iterator[Entry]:
                     yield from _tar_entries(tar)
 
 
+def _locate(path: Path, members: list[Json]) -> list[Json]:
+    """Adds where each member's bytes lie in a wheel, and returns the spans that cover them."""
+    spans: list[Json] = []
+    with zipfile.ZipFile(path) as wheel, path.open("rb") as raw:
+        for member in members:
+            info = wheel.getinfo(member["from"])
+            if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise SystemExit(f"{path.name}: {info.filename} is neither stored nor deflated")
+            raw.seek(info.header_offset + 26)
+            offset = info.header_offset + 30 + sum(struct.unpack("<HH", raw.read(4)))
+            member |= {"offset": offset, "packed": info.compress_size}
+            if info.compress_type == zipfile.ZIP_STORED:
+                member["stored"] = True
+        for member in sorted(members, key=lambda member: member["offset"]):
+            start, end = member["offset"], member["offset"] + member["packed"]
+            last = spans[-1] if spans else None
+            near = last and start - last["offset"] - last["size"] <= LARGEST_GAP
+            if last and near and end - last["offset"] <= LARGEST_SHARED_SPAN:
+                last["size"] = end - last["offset"]
+            else:
+                spans.append({"offset": start, "size": end - start})
+        for span in spans:
+            raw.seek(span["offset"])
+            span["sha256"] = hashlib.sha256(raw.read(span["size"])).hexdigest()
+    return spans
+
+
 def describe(package: Package, path: Path, needs: Needs) -> Json:
     members: list[Json] = []
     for name, link, read in _entries(path):
@@ -99,4 +130,6 @@ def describe(package: Package, path: Path, needs: Needs) -> Json:
     if package.supplies:
         record["supplies"] = package.supplies
     record |= {"file": path.name, "size": path.stat().st_size, "sha256": digest}
+    if path.suffix == ".whl":
+        record["spans"] = _locate(path, members)
     return record | {"members": sorted(members, key=lambda member: member["to"])}

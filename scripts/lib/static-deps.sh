@@ -4,7 +4,7 @@
 
 : "${cache:?}"
 zig_version=0.15.2
-source_packages=(zlib libzstd xz-utils bzip2 openssl curl libarchive cjson)
+source_packages=(zlib libzstd xz-utils bzip2 openssl curl libarchive cjson libisal)
 
 # Sets $tools to a folder of wrappers: cc-TRIPLE, ar, ranlib, rc and dlltool.
 need_zig() {
@@ -98,6 +98,15 @@ build_xz() (
         make -C src/liblzma -j"$(nproc)" install
 )
 
+# Only its inflate is linked, which picks its instructions at run time.
+build_isal() (
+    cd libisal-*/ &&
+        make -f Makefile.unx -j"$(nproc)" lib units="crc igzip" CC="$cc" AR="$tools/ar" AS=nasm \
+            DEBUG= DEBUG_nasm= CFLAGS_="$cflags -w" STRIP_gcc=true &&
+        install -D -m 644 -t "$deps/include/isa-l" include/{igzip_lib,types}.h &&
+        cp bin/isa-l.a "$deps/lib/libisal.a"
+)
+
 # TLS 1.2 and 1.3 as a client, and SHA-256 on the CPU's own instructions; little else.
 build_openssl() (
     platform=linux-${triple%%-*}
@@ -156,6 +165,7 @@ build_libarchive() {
 
 build_licenses() {
     local name zig=("$venv"/lib/python3*/site-packages/ziglang)
+    rm -rf "$deps/licenses"
     mkdir -p "$deps/licenses"
     for name in "${source_packages[@]}"; do
         cp "$name"-*/debian/copyright "$deps/licenses/$name.txt" || return
@@ -176,6 +186,7 @@ need_static_deps() {
     case $triple in
     *-windows-*) system=Windows steps="codecs curl libarchive" ;;
     *-macos*) system=Darwin steps="codecs openssl curl libarchive" ;;
+    x86_64-*) system=Linux steps="codecs xz isal openssl curl libarchive" ;;
     *) system=Linux steps="codecs xz openssl curl libarchive" ;;
     esac
     cc=$tools/cc-$triple
@@ -193,7 +204,7 @@ need_static_deps() {
     done
     [ ${#stale[@]} -gt 0 ] || return 0
 
-    need_packages dpkg-dev make perl patch autoconf automake autopoint libtool
+    need_packages dpkg-dev make perl patch autoconf automake autopoint libtool nasm
     local work=$deps.work log=$deps.log
     rm -rf "$work" "$log"
     mkdir -p "$work" "$deps"

@@ -45,10 +45,11 @@ static bool place_tree(const struct runtime *runtime, const struct store *store,
     return err_fix(e, "pass another --root");
 }
 
-static bool unpack_sink(void *unpacker, const struct package *package, struct stream *bytes,
-                        struct err *e)
+static bool unpack_sink(void *unpacker, const struct package *package, const struct span *span,
+                        struct stream *bytes, struct err *e)
 {
-    return unpack_package(unpacker, package, bytes, e);
+    return package->spans.count ? unpack_pinned_wheel(unpacker, package, span, bytes, e)
+                                : unpack_package(unpacker, package, bytes, e);
 }
 
 static int by_path(const void *a, const void *b)
@@ -61,7 +62,7 @@ static bool fill_stage(const struct chooser *chooser, const struct offer *offer,
                        struct receipt *receipt, struct err *e)
 {
     struct unpacker unpacker = {.folder = stage};
-    if (!download_all(&offer->downloads, unpack_sink, &unpacker, chooser->app->events, e) ||
+    if (!download_all(&offer->downloads, true, unpack_sink, &unpacker, chooser->app->events, e) ||
         !unpack_finish(&unpacker, e))
         return false;
     receipt->files = unpacker.files;
@@ -82,7 +83,8 @@ bool acquire(const struct chooser *chooser, const struct store *store, bool syst
     *out = (struct acquired){choice->runtime, .fresh = !choice->installed};
     if (choice->installed) {
         *receipt = *choice->installed;
-        return app->options->dry_run || derive_files(store->actor, receipt, receipt->tree, e);
+        return app->options->dry_run || (!app->options->verify && derive_is_current(receipt)) ||
+               derive_files(store->actor, receipt, receipt->tree, e);
     }
     *receipt = (struct receipt){*offer->release, .root = store->root};
     out->downloads = offer->downloads;

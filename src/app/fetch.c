@@ -17,9 +17,10 @@ static const char *partial_path(const char *folder, const struct package *packag
     return path_join(folder, str_format(".%s.part", package->file));
 }
 
-static bool save_sink(void *folder, const struct package *package, struct stream *bytes,
-                      struct err *e)
+static bool save_sink(void *folder, const struct package *package, const struct span *span,
+                      struct stream *bytes, struct err *e)
 {
+    (void)span;
     struct fs_writer file;
     const char *path = partial_path(folder, package);
     if (!fs_remove_tree(path, e) || !fs_create(path, false, &file, e))
@@ -40,7 +41,7 @@ static bool save(const struct saver *saver, struct offer *offer, struct err *e)
     if (offer->downloads.count) {
         offer_announce(offer, app->events);
         ok = offer_collect(saver->chooser.fetcher, offer, e) &&
-             download_all(&offer->downloads, save_sink, (void *)folder, app->events, e);
+             download_all(&offer->downloads, false, save_sink, (void *)folder, app->events, e);
     }
     LIST_EACH (const struct download, download, &offer->downloads) {
         const char *partial = partial_path(folder, download->package);

@@ -45,8 +45,8 @@ static bool add_addon(struct installer *installer, const struct request *request
             result->kit = kit_installed(&added->receipt);
         const struct request companion = {
             .runtime = catalog_runtime(&installer->app->catalog, request->runtime->companion)};
-        if (companion.runtime &&
-            !add_runtime(installer, &companion, &result->addons, &unavailable, e))
+        /* A lock names all that it wants. */
+ if (companion.runtime && !installer->app->options->lock && !add_runtime(installer, &companion, &result->addons, &unavailable, e))
             say_warning(installer->app->events, "going on without the %s: %s",
                         companion.runtime->title, e->message);
         return true;
@@ -62,6 +62,18 @@ static bool add_addon(struct installer *installer, const struct request *request
         e->fix ? e->fix : "try again");
 }
 
+/* Not every runtime brings an ICD loader, but the build kit does. */
+static bool lacks_loader(const struct installer *installer)
+{
+    const struct install *result = installer->result;
+    struct list trees = install_trees(result);
+    LIST_EACH (const struct acquired, acquired, &trees)
+        if (receipt_loader(&acquired->receipt))
+            return false;
+    return installer->chooser.need_loader && sys_is("linux") && !result->environment.python &&
+           !installer->app->options->no_download && catalog_runtime(&installer->app->catalog, BUILD_KIT);
+}
+
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
 {
     struct installer *installer = context;
@@ -70,6 +82,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     if (!add_runtime(installer, request, &runtimes, try_another, e))
         return false;
     installer->result->runtimes = runtimes;
+ if (lacks_loader(installer) && !add_addon(installer, &(struct request){.runtime = catalog_runtime(&installer->app->catalog, BUILD_KIT)}, e))
+ say_detail(installer->app->events, "%s", e->message);
     if (connect_trees(installer->app, installer->result, installer->chooser.need_loader, e))
         return true;
     *try_another = e->kind == ERR_CHECK;

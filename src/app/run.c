@@ -21,10 +21,9 @@ struct runner {
     struct run *result;
 };
 
-static bool get_runtime(struct runner *runner, const struct request *request, bool *unavailable,
-                        struct err *e)
+static bool get_runtime(struct runner *runner, const struct request *request, struct acquired *out, bool *unavailable, struct err *e)
 {
-    struct choice choice;
+ struct choice choice;
     struct store store = {0};
     bool ok = choose(&runner->chooser, request, &choice, e);
     if (ok && !choice.installed) {
@@ -38,16 +37,26 @@ static bool get_runtime(struct runner *runner, const struct request *request, bo
     }
     *unavailable = choice.unavailable;
     ok = ok &&
-         acquire(&runner->chooser, &store, lease_needed(), &choice, &runner->result->acquired, e);
+         acquire(&runner->chooser, &store, lease_needed(), &choice, out, e);
     if (store.root)
         fs_unlock(store.root);
     return ok;
 }
 
+/* The runtime's own, else the build kit's; or NULL, which the check then explains. */
+static const char *get_loader(struct runner *runner, const struct receipt *receipt)
+{
+    const struct request request = {.runtime = catalog_runtime(&runner->app->catalog, BUILD_KIT)};
+    struct acquired kit;
+    if (receipt_loader(receipt) || !request.runtime || !sys_is("linux"))
+        return receipt_loader(receipt);
+    return get_runtime(runner, &request, &kit, &(bool){false}, &(struct err){0}) ? receipt_loader(&kit.receipt) : NULL;
+}
+
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
 {
     struct runner *runner = context;
-    if (!get_runtime(runner, request, try_another, e))
+    if (!get_runtime(runner, request, &runner->result->acquired, try_another, e))
         return false;
     const struct receipt *receipt = &runner->result->acquired.receipt;
     const struct options *options = runner->app->options;
@@ -67,8 +76,9 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
         return false;
     LIST_EACH (const char, folder, &receipt->release.search_folders)
         variables_append(env, host_library_variable(), folder);
-    if (runner->chooser.need_loader && receipt_loader(receipt))
-        variables_append(env, host_library_variable(), path_parent(receipt_loader(receipt)));
+    const char *loader = runner->chooser.need_loader ? get_loader(runner, receipt) : NULL;
+    if (loader)
+        variables_append(env, host_library_variable(), path_parent(loader));
     variables_select(env, request->runtime->platform, true);
     list_add(&expectations, check_expect(receipt));
     if (options->no_check || options->dry_run ||

@@ -61,7 +61,30 @@ bool members_parse(const cJSON *array, struct list *out, struct err *e)
             return false;
         member->sha256 = json_text(item, "sha256");
         member->size = json_size(item, "size");
+        member->offset = json_size(item, "offset");
+        member->packed = json_size(item, "packed");
+        member->stored = json_flag(item, "stored");
         list_add(out, member);
+    }
+    return true;
+}
+
+static bool spans_parse(const cJSON *array, struct package *out, struct err *e)
+{
+    JSON_EACH (item, array) {
+        struct span *span = MEM_NEW(struct span);
+        *span = (struct span){json_size(item, "offset"), json_size(item, "size"),
+                              json_text(item, "sha256")};
+        if (!span->size || !sha256_is_valid(span->sha256))
+            return bad_field(e, "spans");
+        list_add(&out->spans, span);
+    }
+    LIST_EACH (const struct member, member, &out->members) {
+        size_t holders = 0;
+        LIST_EACH (const struct span, span, &out->spans)
+            holders += span_holds(span, member);
+        if (out->spans.count && (holders != 1 || !member->sha256 || !path_is_confined(member->to)))
+            return bad_field(e, "spans");
     }
     return true;
 }
@@ -77,7 +100,8 @@ static bool package_parse(const cJSON *json, struct package *out, struct err *e)
            get_checked(json, "file", is_word, &out->file, e) &&
            (path_is_confined(out->file) || bad_field(e, "file")) &&
            get_checked(json, "sha256", sha256_is_valid, &out->sha256, e) &&
-           members_parse(json_get(json, "members"), &out->members, e);
+           members_parse(json_get(json, "members"), &out->members, e) &&
+           spans_parse(json_get(json, "spans"), out, e);
 }
 
 static bool derived_parse(const cJSON *json, struct derived *out, struct err *e)
@@ -162,6 +186,18 @@ static void package_to_json(const struct package *package, cJSON *json)
         json_put(item, "from", member->from);
         json_put(item, "to", member->to);
         put_digest(item, member->size, member->sha256);
+        if (!package->spans.count)
+            continue;
+        cJSON_AddNumberToObject(item, "offset", (double)member->offset);
+        cJSON_AddNumberToObject(item, "packed", (double)member->packed);
+        if (member->stored)
+            cJSON_AddTrueToObject(item, "stored");
+    }
+    cJSON *spans = package->spans.count ? cJSON_AddArrayToObject(json, "spans") : NULL;
+    LIST_EACH (const struct span, span, &package->spans) {
+        cJSON *item = json_append_object(spans);
+        cJSON_AddNumberToObject(item, "offset", (double)span->offset);
+        put_digest(item, span->size, span->sha256);
     }
 }
 

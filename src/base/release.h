@@ -16,7 +16,22 @@ struct member {
     const char *to;   /* a path, a folder, or "" to drop the entry; see docs/packages.md */
     const char *sha256;
     uint64_t size;
+    /* In a wheel that has spans: where its bytes are, and whether they are not deflated. */
+    uint64_t offset, packed;
+    bool stored;
 };
+
+/* A stretch of a wheel that holds whole members, and can be fetched and verified alone. */
+struct span {
+    uint64_t offset, size;
+    const char *sha256;
+};
+
+static inline bool span_holds(const struct span *span, const struct member *member)
+{
+    return member->offset >= span->offset &&
+           member->offset + member->packed <= span->offset + span->size;
+}
 
 struct package {
     const char *name, *version, *build;
@@ -25,6 +40,7 @@ struct package {
     uint64_t size;   /* 0 if unknown */
     const char *supplies; /* if set, it is needed only on a machine that lacks this library */
     struct list members;  /* struct member; the first match wins */
+    struct list spans;    /* struct span; if any, each member is in exactly one */
 };
 
 /* A file that no package holds, or that depends on where the tree stands. */

@@ -25,7 +25,9 @@ struct job {
     struct stream hashed;
     struct batch *batch;
     const struct download *download;
-    struct stream *raw;
+    const struct span *span; /* NULL for the whole package */
+    bool verify_only;        /* other jobs unpack its spans */
+    struct stream *raw;      /* may be open before the job starts */
     struct sha256 *hash;
     uint64_t size;
     bool ended;
@@ -34,11 +36,24 @@ struct job {
     struct err error; /* a failed read is remembered, whatever the sink makes of it */
 };
 
+static const char *wanted_digest(const struct job *job)
+{
+    return job->span ? job->span->sha256 : job->download->package->sha256;
+}
+
+static uint64_t wanted_size(const struct job *job)
+{
+    return job->span ? job->span->size : job->download->package->size;
+}
+
 static bool mismatch(const struct job *job, const char *found, struct err *e)
 {
-    const struct package *package = job->download->package;
-    err_set(e, ERR_INTEGRITY, "%s is not the expected file: its SHA-256 should be %s, but %s",
-            job->download->location, package->sha256, found);
+    const struct span *span = job->span;
+    const char *part =
+        span ? str_format("the SHA-256 of its bytes from %llu on", (unsigned long long)span->offset)
+             : "its SHA-256";
+    err_set(e, ERR_INTEGRITY, "%s is not the expected file: %s should be %s, but %s",
+            job->download->location, part, wanted_digest(job), found);
     return err_fix(e, "get the file again from a source that you trust, or correct the digest");
 }
 
@@ -69,17 +84,21 @@ static bool hashed_read(struct stream *self, const void **data, size_t *size, st
 {
     struct job *job = (struct job *)self;
     struct batch *batch = job->batch;
-    uint64_t expected = job->download->package->size;
+    uint64_t expected = wanted_size(job);
     *size = 0;
     if (batch->failed)
         err_set(&job->error, ERR_DOWNLOAD, "stopped");
     if (!job->error.kind && !job->ended && job->raw->read(job->raw, data, size, &job->error)) {
+        /* A file goes on after a span. */
+        if (job->span && *size > expected - job->size)
+            *size = (size_t)(expected - job->size);
         job->ended = !*size;
         job->size += *size;
         sha256_add(job->hash, *data, *size);
         if (job->copy.path && !job->copy_error.kind)
             fs_put(&job->copy, *data, *size, &job->copy_error);
-        uint64_t done = atomic_fetch_add(&batch->done, *size) + *size;
+        size_t counted = job->verify_only ? 0 : *size;
+        uint64_t done = atomic_fetch_add(&batch->done, counted) + counted;
         batch->events->progress(batch->events, done, batch->total, false);
         if (job->size > (expected ? expected : UNKNOWN_SIZE_LIMIT))
             mismatch(job, "it is too large", &job->error);
@@ -87,41 +106,122 @@ static bool hashed_read(struct stream *self, const void **data, size_t *size, st
     return !job->error.kind || err_store(e, job->error);
 }
 
+static bool open_source(struct job *job, struct http_request *request, struct err *e)
+{
+    const struct span *span = job->span;
+    *request = (struct http_request){job->download->location, .offset = span ? span->offset : 0,
+                                     .length = span ? span->size : 0};
+    if (http_is_url(request->url) ? http_open(request, &job->raw, e)
+                                  : fs_open_at(request->url, request->offset, &job->raw, e))
+        return true;
+    e->kind = ERR_DOWNLOAD;
+    return false;
+}
+
+static void close_source(struct job *job)
+{
+    if (job->raw)
+        job->raw->close(job->raw);
+    job->raw = NULL;
+}
+
 static bool transfer(struct job *job, struct err *e)
 {
-    const struct download *download = job->download;
-    struct http_request request = {.url = download->location};
-    if (!(http_is_url(request.url) ? http_open(&request, &job->raw, e)
-                                   : fs_open(download->location, &job->raw, e))) {
-        e->kind = ERR_DOWNLOAD;
+    struct http_request request = {0};
+    if (!job->raw && !open_source(job, &request, e))
         return false;
+    if (!job->raw || (job->span && request.status == 200)) {
+        err_set(e, ERR_DOWNLOAD, "%s served one part of that file, and then not another",
+                request.url);
+        return err_fix(e, "try again; with --cache DIR whole files are fetched");
     }
     job->hash = sha256_begin();
     copy_begin(job);
-    bool sunk = job->batch->sink(job->batch->context, download->package, &job->hashed, e);
+    bool sunk = job->verify_only || job->batch->sink(job->batch->context, job->download->package,
+                                                     job->span, &job->hashed, e);
     /* Read on after a broken archive too: a wrong digest is the more useful thing to report. */
     bool whole = (sunk || e->kind != ERR_DISK) && stream_drain(&job->hashed, NULL, SIZE_MAX, e);
-    job->raw->close(job->raw);
     const char *digest = sha256_end(job->hash);
-    copy_end(job, whole && str_equal(digest, download->package->sha256));
-    if (whole && !str_equal(digest, download->package->sha256))
+    copy_end(job, whole && str_equal(digest, wanted_digest(job)));
+    if (whole && !str_equal(digest, wanted_digest(job)))
         return mismatch(job, str_format("it is %s", digest), e);
     return sunk && whole;
+}
+
+static void fail_batch(struct batch *batch, const struct err *e)
+{
+    if (!atomic_exchange(&batch->failed, true))
+        batch->error = *e;
 }
 
 static void run_job(void *item)
 {
     struct job *job = item;
     struct err e = {0};
-    if (!job->batch->failed && !transfer(job, &e) && !atomic_exchange(&job->batch->failed, true))
-        job->batch->error = e;
+    if (!job->batch->failed && !transfer(job, &e))
+        fail_batch(job->batch, &e);
+    close_source(job);
+}
+
+/* Asks for one of a package's spans. Any other answer than that span of that file makes it a job
+ * for the whole package, and a server that ignores ranges has begun to send just that. */
+static void try_span(void *item)
+{
+    struct job *job = item;
+    struct http_request request;
+    struct err e = {0};
+    if (!open_source(job, &request, &e))
+        fail_batch(job->batch, &e);
+    if (request.status == 206 && request.whole_size == job->download->package->size)
+        return;
+    if (request.status != 200)
+        close_source(job);
+    job->span = NULL;
 }
 
 static int largest_first(const void *a, const void *b)
 {
-    uint64_t x = (*(struct job *const *)a)->download->package->size;
-    uint64_t y = (*(struct job *const *)b)->download->package->size;
-    return (x < y) - (x > y);
+    const struct job *x = *(struct job *const *)a, *y = *(struct job *const *)b;
+    return (wanted_size(x) < wanted_size(y)) - (wanted_size(x) > wanted_size(y));
+}
+
+static struct job *add_job(struct list *jobs, struct batch *batch, const struct download *download,
+                           const struct span *span)
+{
+    struct job *job = MEM_NEW(struct job);
+    *job = (struct job){{.read = hashed_read}, batch, download, .span = span};
+    list_add(jobs, job);
+    return job;
+}
+
+static const struct span *largest_span(const struct package *package)
+{
+    const struct span *largest = NULL;
+    LIST_EACH (const struct span, span, &package->spans)
+        if (!largest || span->size > largest->size)
+            largest = span;
+    return largest;
+}
+
+static struct list plan_jobs(struct batch *batch, const struct list *downloads, bool by_span)
+{
+    struct list jobs = {0}, trials = {0}, firsts = {0};
+    LIST_EACH (const struct download, download, downloads) {
+        const struct span *span =
+            by_span && !download->keep ? largest_span(download->package) : NULL;
+        list_add(&firsts, add_job(&jobs, batch, download, span));
+        if (span && http_is_url(download->location))
+            list_add(&trials, firsts.items[firsts.count - 1]);
+        else if (span) /* a file that is here in full is held to its whole digest */
+            add_job(&jobs, batch, download, NULL)->verify_only = true;
+    }
+    sys_parallel(&trials, THREADS, try_span);
+    LIST_EACH (const struct job, first, &firsts)
+        LIST_EACH (const struct span, span, &first->download->package->spans)
+            if (first->span && span != first->span)
+                add_job(&jobs, batch, first->download, span);
+    list_sort(&jobs, largest_first);
+    return jobs;
 }
 
 bool download_is_saved(const char *folder, const struct package *package)
@@ -142,17 +242,14 @@ uint64_t download_size(const struct list *downloads)
     return total;
 }
 
-bool download_all(const struct list *downloads, download_sink *sink, void *context,
+bool download_all(const struct list *downloads, bool by_span, download_sink *sink, void *context,
                   struct events *events, struct err *e)
 {
-    struct batch batch = {sink, context, events, .total = download_size(downloads)};
-    struct list jobs = {0};
-    LIST_EACH (const struct download, download, downloads) {
-        struct job *job = MEM_NEW(struct job);
-        *job = (struct job){{.read = hashed_read}, &batch, .download = download};
-        list_add(&jobs, job);
-    }
-    list_sort(&jobs, largest_first);
+    struct batch batch = {sink, context, .events = events};
+    struct list jobs = plan_jobs(&batch, downloads, by_span);
+    LIST_EACH (const struct job, job, &jobs)
+        if (!job->verify_only && download_size(downloads))
+            batch.total += wanted_size(job);
     sys_parallel(&jobs, THREADS, run_job);
     events->progress(events, batch.done, batch.total, true);
     return !batch.failed || err_store(e, batch.error);

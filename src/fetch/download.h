@@ -12,12 +12,14 @@ struct download {
     const char *keep;     /* where to save a copy once its digest has matched, or NULL */
 };
 
-/* Gets bytes that are not verified yet, on any thread. It may stop reading early. */
-typedef bool download_sink(void *context, const struct package *package, struct stream *bytes,
-                           struct err *e);
+/* Gets bytes that are not verified yet, on any thread. It may stop reading early. They are those
+ * of `span`, or with NULL of the whole package. */
+typedef bool download_sink(void *context, const struct package *package, const struct span *span,
+                           struct stream *bytes, struct err *e);
 
-/* True only if every sink succeeded and every digest matched. Publish nothing before that. */
-bool download_all(const struct list *downloads, download_sink *sink, void *context,
+/* True only if every sink succeeded and every digest matched. Publish nothing before that.
+ * With `by_span`, a package that has spans comes in those alone, where its source allows that. */
+bool download_all(const struct list *downloads, bool by_span, download_sink *sink, void *context,
                   struct events *events, struct err *e);
 
 /* Whether `folder` holds the package, with the right digest. */

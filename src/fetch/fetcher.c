@@ -166,7 +166,7 @@ void offer_announce(const struct offer *offer, struct events *events)
     const struct release *release = offer->release;
     uint64_t size = download_size(&offer->downloads);
     say_step(events, "Fetching %s %s%s from %s", release->runtime, release->version,
-             size ? str_format(" (%s)", text_size(size)) : "", offer->via);
+             size ? str_format(" (at most %s)", text_size(size)) : "", offer->via);
     if (release->untested && !release->addon)
         say_warning(events, "%s %s is not in the catalogue, so it is untested", release->runtime,
                     release->version);

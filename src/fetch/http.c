@@ -19,6 +19,7 @@ struct transfer {
     struct buf held;
     bool handed_out, paused, done;
     CURLcode result;
+    uint64_t whole_size;
     char reason[CURL_ERROR_SIZE];
 };
 
@@ -126,6 +127,15 @@ static size_t receive(char *data, size_t size, size_t count, void *argument)
     return size * count;
 }
 
+static size_t receive_header(char *data, size_t size, size_t count, void *argument)
+{
+    struct transfer *transfer = argument;
+    const char *line = str_lower(str_slice(data, size * count)), *slash = strchr(line, '/');
+    if (str_starts(line, "content-range:") && slash)
+        transfer->whole_size = strtoull(slash + 1, NULL, 10);
+    return size * count;
+}
+
 static struct transfer *transfer_start(const struct http_request *request, bool head)
 {
     struct transfer *transfer = memset(mem_resize(NULL, sizeof *transfer), 0, sizeof *transfer);
@@ -162,6 +172,12 @@ static struct transfer *transfer_start(const struct http_request *request, bool 
         transfer->headers = curl_slist_append(NULL, str_format("Accept: %s", request->accept));
         curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
         curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+    }
+    if (request->length) {
+        unsigned long long first = request->offset, last = first + request->length - 1;
+        curl_easy_setopt(easy, CURLOPT_RANGE, str_format("%llu-%llu", first, last));
+        curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, receive_header);
+        curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
     }
     trust_certificates(easy);
     curl_multi_add_handle(transfer->multi, easy);
@@ -236,11 +252,13 @@ static bool request_send(struct http_request *request, bool head, struct stream 
     curl_easy_getinfo(transfer->easy, CURLINFO_EFFECTIVE_URL, &final_url);
     request->final_url = final_url ? http_follow(request->url, final_url) : NULL;
     long status = request->status;
-    *out = ok && status == 200 ? &transfer->stream : NULL;
+    request->whole_size = transfer->whole_size;
+    *out = ok && (status == 200 || (status == 206 && request->length)) ? &transfer->stream : NULL;
     if (*out)
         return true;
     transfer_close(&transfer->stream);
-    if (!ok || (request->optional && (status == 403 || status == 404)))
+    if (!ok || (status == 416 && request->length) ||
+        (request->optional && (status == 403 || status == 404)))
         return ok;
     err_set(e, ERR_DOWNLOAD, "cannot download %s (HTTP status %ld)", request->url, status);
     if (status == 401 || status == 403)

@@ -5,6 +5,8 @@
 
 #include "base/stream.h"
 
+#include <stdint.h>
+
 /* Call once, before any thread starts. */
 void http_init(void);
 
@@ -24,6 +26,11 @@ struct http_request {
     const char *accept; /* for an index; also allows a compressed reply */
     bool optional;      /* a 403 or 404 is no error, and gives no stream */
 
+    /* With a length, asks for those bytes. The status is then 206, or 200 for the whole file; a
+     * range that the file does not have gives no stream. */
+    uint64_t offset, length;
+
+    uint64_t whole_size; /* with 206 */
     long status;
     const char *final_url; /* after redirects */
 };

@@ -7,6 +7,11 @@
 
 enum { READ_LIMIT = 256 << 20 };
 
+bool fs_open(const char *path, struct stream **out, struct err *e)
+{
+    return fs_open_at(path, 0, out, e);
+}
+
 bool fs_read(const char *path, struct buf *out, struct err *e)
 {
     struct stream *file = NULL;

@@ -33,6 +33,7 @@ const char *fs_unsafe_part(const char *folder);
 struct list fs_list(const char *folder);
 
 bool fs_open(const char *path, struct stream **out, struct err *e);
+bool fs_open_at(const char *path, uint64_t offset, struct stream **out, struct err *e);
 bool fs_read(const char *path, struct buf *out, struct err *e);
 char *fs_read_text(const char *path); /* NULL if it cannot be read */
 

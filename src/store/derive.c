@@ -156,3 +156,19 @@ bool derive_files(struct actor actor, const struct receipt *receipt, const char 
     return actor_write_text(actor, path_join(vendors, icd_file_name(receipt->release.runtime)),
                             str_format("%s\n", sys_native_path(receipt_library(receipt))), e);
 }
+
+bool derive_is_current(const struct receipt *receipt)
+{
+    LIST_EACH (const struct derived, derived, &receipt->release.derived) {
+        const char *source = receipt_find_unpacked(receipt, derived->from);
+        uint64_t size = fs_size(path_join(receipt->tree, derived->to));
+        /* A patch keeps the size, except where it is signed anew. */
+        if (source && (!size || (derived->kind == DERIVED_PATCH &&
+                                 size != fs_size(path_join(receipt->tree, source)))))
+            return false;
+    }
+    /* This file is written last, and names the tree. */
+    const char *icd = path_join(receipt_vendors(receipt), icd_file_name(receipt->release.runtime));
+    return str_equal(fs_read_text(icd),
+                     str_format("%s\n", sys_native_path(receipt_library(receipt))));
+}

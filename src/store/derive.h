@@ -13,4 +13,8 @@ enum { PREFIX_ROOM = 255 };
 bool derive_files(struct actor actor, const struct receipt *receipt, const char *folder,
                   struct err *e);
 
+/* Whether they are all there, and were made for where the tree stands now. It reads none of them.
+ */
+bool derive_is_current(const struct receipt *receipt);
+
 #endif

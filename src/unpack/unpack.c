@@ -33,6 +33,8 @@ static struct archive *new_reader(void)
 {
     struct archive *archive = archive_read_new();
     archive_read_support_format_zip_streamable(archive);
+    /* The SHA-256 of the whole says more, and costs less. */
+    archive_read_set_format_option(archive, "zip", "ignorecrc32", "1");
     archive_read_support_format_tar(archive);
     archive_read_support_format_ar(archive);
     archive_read_support_filter_gzip(archive);

@@ -14,6 +14,10 @@ struct unpacker {
 bool unpack_package(struct unpacker *unpacker, const struct package *package, struct stream *bytes,
                     struct err *e);
 
+/* The same for a package that has spans. `bytes` are those of `span`, or with NULL of all of it. */
+bool unpack_pinned_wheel(struct unpacker *unpacker, const struct package *package,
+                         const struct span *span, struct stream *bytes, struct err *e);
+
 /* Makes the links. They come last, so that no file is ever written through one. */
 bool unpack_finish(struct unpacker *unpacker, struct err *e);
 

@@ -13,6 +13,7 @@ import tarfile
 import threading
 import time
 import zipfile
+from pathlib import Path
 
 import zstandard
 
@@ -36,10 +37,32 @@ class Handler(http.server.SimpleHTTPRequestHandler):
         pass
 
 
+class RangeHandler(Handler):
+    def do_GET(self):
+        path = Path(self.translate_path(self.path))
+        if not self.headers["Range"] or not path.is_file():
+            return super().do_GET()
+        self.server.requests.append((self.command, self.path))
+        first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
+        with path.open("rb") as file:
+            file.seek(first)
+            body = file.read(last + 1 - first)
+        self.send_response(206 if body else 416)
+        self.send_header("Content-Range", f"bytes {first}-{first + len(body) - 1}/{path.stat().st_size}")
+        self.send_header("Content-Length", len(body))
+        self.end_headers()
+        self.server.sizes.append(len(body))
+        self.wfile.write(body)
+
+
 class Server(http.server.ThreadingHTTPServer):
+    """It ignores ranges."""
+
+    handler = Handler
+
     def __init__(self, folder, login=None, certificate=None, port=0):
-        super().__init__(("127.0.0.1", port), functools.partial(Handler, directory=folder))
-        self.requests, self.login = [], login
+        super().__init__(("127.0.0.1", port), functools.partial(self.handler, directory=folder))
+        self.requests, self.sizes, self.login = [], [], login
         self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_port}"
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -59,6 +82,10 @@ class Server(http.server.ThreadingHTTPServer):
     def __exit__(self, *details):
         self.shutdown()
         self.server_close()
+
+
+class RangeServer(Server):
+    handler = RangeHandler
 
 
 @contextlib.contextmanager

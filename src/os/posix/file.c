@@ -32,11 +32,13 @@ static void file_close(struct stream *self)
     free(self);
 }
 
-bool fs_open(const char *path, struct stream **out, struct err *e)
+bool fs_open_at(const char *path, uint64_t offset, struct stream **out, struct err *e)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return fail_errno(e, "read", path);
+    if (offset)
+        lseek(fd, (off_t)offset, SEEK_SET);
     struct file_stream *file = mem_resize(NULL, sizeof *file);
     file->stream = (struct stream){file_read, file_close};
     file->path = path;

@@ -40,11 +40,12 @@ static void file_close(struct stream *self)
     free(self);
 }
 
-bool fs_open(const char *path, struct stream **out, struct err *e)
+bool fs_open_at(const char *path, uint64_t offset, struct stream **out, struct err *e)
 {
     HANDLE handle = open_file(path, GENERIC_READ, OPEN_EXISTING);
     if (handle == INVALID_HANDLE_VALUE)
         return fail_last(e, "read", path);
+    SetFilePointerEx(handle, (LARGE_INTEGER){.QuadPart = (LONGLONG)offset}, NULL, FILE_BEGIN);
     struct file_stream *file = mem_resize(NULL, sizeof *file);
     file->stream = (struct stream){file_read, file_close};
     file->path = path;

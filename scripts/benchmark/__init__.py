@@ -1,0 +1,1 @@
+"""Times ocl-setup beside its peers. Run it through scripts/bench."""

@@ -1,0 +1,99 @@
+"""A loopback nginx, and alternating runs against it."""
+
+import contextlib
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+URL = "http://127.0.0.1:8080"
+
+
+@dataclass(frozen=True)
+class Result:
+    seconds: float
+    moved: float  # these three are in MB
+    disk: float
+    memory: float
+
+
+@dataclass
+class Contender:
+    """`command` is for sh. It runs in a folder that is emptied first, unless `warm` is set."""
+
+    name: str
+    command: str
+    warm: bool = False
+    results: list[Result] = field(default_factory=list)
+
+    def median(self, what: str) -> float:
+        return float(statistics.median(getattr(result, what) for result in self.results))
+
+
+class Rig:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.served, self.log = folder, folder / "served", folder / "access.log"
+        self.served.mkdir()
+
+    @contextlib.contextmanager
+    def serving(self) -> Iterator[None]:
+        temporary = " ".join(
+            f"{kind}_temp_path {self.folder};"
+            for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        )
+        (self.folder / "nginx.conf").write_text(
+            f"daemon off; user root; pid {self.folder}/pid; error_log stderr; events {{}}\n"
+            f"http {{ {temporary} log_format size $body_bytes_sent; access_log {self.log} size;\n"
+            "  types { text/html html; } default_type application/octet-stream; sendfile on;\n"
+            "  log_not_found off;\n"
+            f"  server {{ listen 127.0.0.1:8080; root {self.served}; }} }}\n"
+        )
+        subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+        with subprocess.Popen(["nginx", "-c", self.folder / "nginx.conf"]) as server:
+            try:
+                time.sleep(0.5)
+                yield
+            finally:
+                server.terminate()
+
+    @contextlib.contextmanager
+    def capped(self) -> Iterator[None]:
+        """50 MB/s over all connections together."""
+        shape = "tc qdisc add dev lo root tbf rate 400mbit burst 512kb limit 8mb"
+        subprocess.run(shape.split(), check=True)
+        try:
+            yield
+        finally:
+            subprocess.run(["tc", "qdisc", "del", "dev", "lo", "root"], check=True)
+
+    def _once(self, contender: Contender) -> Result:
+        work, usage = self.folder / "work" / contender.name, self.folder / "usage"
+        if not contender.warm:
+            shutil.rmtree(work, ignore_errors=True)
+        work.mkdir(parents=True, exist_ok=True)
+        self.log.write_text("")
+        command = ["/usr/bin/time", "-f", "%M", "-o", str(usage), "sh", "-ec", contender.command]
+        start = time.perf_counter()
+        done = subprocess.run(["env", f"HOME={work}", *command], cwd=work, capture_output=True)
+        seconds = time.perf_counter() - start
+        if done.returncode:
+            raise SystemExit(f"{contender.name} failed:\n{done.stderr.decode()}")
+        disk = int(subprocess.check_output(["du", "-s", "--block-size=1", work]).split()[0])
+        moved = sum(map(int, self.log.read_text().split()))
+        if not contender.warm:
+            shutil.rmtree(work)  # before its pages are written out during the next run
+        return Result(seconds, moved / 1e6, disk / 1e6, int(usage.read_text()) * 1024 / 1e6)
+
+    def race(self, contenders: list[Contender], runs: int) -> list[Contender]:
+        """They take turns. A warm one has a first run that does not count."""
+        for contender in contenders:
+            if contender.warm:
+                self._once(contender)
+        for _ in range(runs):
+            for contender in contenders:
+                contender.results.append(self._once(contender))
+        shutil.rmtree(self.folder / "work")
+        return contenders

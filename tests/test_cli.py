@@ -59,12 +59,14 @@ def test_usage_errors(machine):
 
 def test_list_available(machine):
     listed = machine.plain.tool("list", "--available", "--json").json["runtimes"]
-    assert [(item["name"], item["version"], item["origin"]) for item in listed] == [
+    pinned = [
         (runtime["name"], release["version"], release["origin"])
         for runtime in catalog()["runtimes"]
         for release in runtime["releases"]
         if release["target"] == "linux-x64"
-    ] + [("pocl", "distro", "apt")]
+    ]
+    rows = [(item["name"], item["version"], item["origin"]) for item in listed]
+    assert rows == [*pinned[:-1], ("pocl", "distro", "apt"), pinned[-1]]
 
 
 def on_a_terminal(user, *arguments):

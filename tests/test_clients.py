@@ -12,7 +12,7 @@ RELEASES = [
     (runtime["name"], release["version"], release["origin"])
     for runtime in catalog()["runtimes"]
     for release in runtime["releases"]
-    if release["target"] == "linux-x64"
+    if release["target"] == "linux-x64" and runtime["name"] in PLATFORMS
 ]
 
 
@@ -74,6 +74,15 @@ def test_every_release_works_with_its_own_loader(machine, runtime, version, orig
     assert os.listdir(user.env["LD_LIBRARY_PATH"]) == ["libOpenCL.so.1"]
     assert user.platforms() == user.computes() == [PLATFORMS[runtime]]
     assert user.run("clinfo", "-l").stderr == ""
+
+
+def test_a_runtime_with_no_loader_gets_the_build_kits(machine):
+    machine.remove_loader()
+    user = machine.plain
+    listed = user.tool("run", "oclgrind", "--from", PACKAGES, "--", "clinfo", "-l").stdout
+    assert "Oclgrind" in listed
+    assert user.tool("install", "oclgrind", "--from", PACKAGES, "--json").json["loader_supplied"]
+    assert user.with_env().computes() == ["Oclgrind"]
 
 
 @pytest.mark.parametrize("who", ["runner", "plain"])

@@ -142,7 +142,7 @@ def test_floors_and_known_bad_versions_stop_before_any_download(machine, server)
 @pytest.mark.parametrize(
     ("text", "saying"),
     [
-        ('{"format": 1,\n"runtimes": [', "cut off (line 2)"),
+        ('{"format": 1,\n"runtimes": [', "cut off, or is not JSON (line 2)"),
         ('{"format": 2}', "format 2"),
         ("[]", '"format"'),
         ('{"format": 1, "runtimes": [7]}', '"name"'),

@@ -16,7 +16,11 @@ INSTALL = ["install", "intel", "--no-check", "--json", "--from"]
 def test_ranges_move_half_the_bytes_and_give_the_wheels_own_files(machine):
     with RangeServer(PACKAGES) as server:
         tree = Path(machine.root.tool(*INSTALL, server.url).json["runtimes"][0]["path"])
-        assert 0 < sum(server.sizes) < 0.55 * sum(item["size"] for item in release("intel")["packages"])
+        assert (
+            0
+            < sum(server.sizes)
+            < 0.55 * sum(item["size"] for item in release("intel")["packages"])
+        )
         server.requests.clear()
         machine.root.tool(*INSTALL, server.url)
         assert server.requests == [], "what is installed already needs no request"
@@ -41,7 +45,9 @@ def test_damage_is_refused(machine, damage, remote):
     folder = machine.folder("packages", files_of("intel")[:-1])
     content = bytearray((PACKAGES / victim["file"]).read_bytes())
     content[victim["spans"][0]["offset"] + victim["spans"][0]["size"] // 2] ^= 1
-    length = {"a needed byte": len(content), "cut short": len(content) - 1, "a web page": 20}[damage]
+    length = {"a needed byte": len(content), "cut short": len(content) - 1, "a web page": 20}[
+        damage
+    ]
     (folder / victim["file"]).write_bytes(content[:length])
     with RangeServer(folder) as server:
         result = machine.root.tool(*INSTALL, server.url if remote else folder, status=4)

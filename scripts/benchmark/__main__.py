@@ -38,7 +38,9 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
     tool, packages, runs = options.tool, options.packages, options.runs
     fields = {title: contenders.Field(rig, tool, packages, *key) for title, key in RELEASES.items()}
     subprocess.run(["sync"], check=True)
-    races = {title: show(title, rig.race(field.cold(True), runs)) for title, field in fields.items()}
+    races = {
+        title: show(title, rig.race(field.cold(True), runs)) for title, field in fields.items()
+    }
     if options.quick:
         return races
     with rig.capped():

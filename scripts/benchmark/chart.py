@@ -23,5 +23,7 @@ def svg(races: dict[str, list[Contender]]) -> str:
                 f'<text x="{LEFT + length + 6}" y="{y}">{seconds:.2f} s</text>',
             ]
     size = f'width="{LEFT + WIDTH + 70}" height="{y + 12}"'
-    start = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
+    start = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
+    )
     return "\n".join([start, f'<rect {size} fill="white"/>', *parts, "</svg>", ""])

@@ -48,7 +48,9 @@ class Field:
     def _serve_wheel(self, package: Json) -> None:
         folder, file = self.served / package["name"], package["file"]
         self._link(folder, package)
-        (folder / "index.html").write_text(f'<a href="{file}#sha256={package["sha256"]}">{file}</a>')
+        (folder / "index.html").write_text(
+            f'<a href="{file}#sha256={package["sha256"]}">{file}</a>'
+        )
         with zipfile.ZipFile(self.packages / file) as wheel, (folder / file).open("rb") as raw:
             for member in package["members"]:
                 if member["size"] > LARGE:
@@ -76,7 +78,9 @@ class Field:
         urls = [f"{self.url}/linux-64/{item['file']}#sha256:{item['sha256']}" for item in packages]
         explicit = self.floor.with_suffix(".txt")
         explicit.write_text("\n".join(["@EXPLICIT", *urls, ""]))
-        return {"micromamba": f"micromamba create -qy --no-rc -r $PWD/cache -p $PWD/env -f {explicit}"}
+        return {
+            "micromamba": f"micromamba create -qy --no-rc -r $PWD/cache -p $PWD/env -f {explicit}"
+        }
 
     def cold(self, with_floor: bool) -> list[Contender]:
         contenders = [Contender("ocl-setup", self.ours)]

@@ -201,9 +201,9 @@ bool connect_trees(struct app *app, struct install *result, bool need_loader, st
     result->loader = supplier ? supplier->loader : plan_host_loader(result->system);
     const struct wired *kit = wiring_driver(&after.root, BUILD_KIT);
     if (!result->loader && kit && kit->loader) {
- result->loader = kit->loader;
- result->loader_supplied = true;
- }
+        result->loader = kit->loader;
+        result->loader_supplied = true;
+    }
     if (!result->loader && need_loader && result->runtimes.count && !result->environment.python) {
         err_set(e, ERR_CHECK, "this machine has no ICD loader, and these packages bring none");
         return err_fix(e, "add --build-kit, which has one; or install Debian's ocl-icd-libopencl1");

@@ -46,7 +46,8 @@ static bool add_addon(struct installer *installer, const struct request *request
         const struct request companion = {
             .runtime = catalog_runtime(&installer->app->catalog, request->runtime->companion)};
         /* A lock names all that it wants. */
- if (companion.runtime && !installer->app->options->lock && !add_runtime(installer, &companion, &result->addons, &unavailable, e))
+        if (companion.runtime && !installer->app->options->lock &&
+            !add_runtime(installer, &companion, &result->addons, &unavailable, e))
             say_warning(installer->app->events, "going on without the %s: %s",
                         companion.runtime->title, e->message);
         return true;
@@ -71,7 +72,8 @@ static bool lacks_loader(const struct installer *installer)
         if (receipt_loader(&acquired->receipt))
             return false;
     return installer->chooser.need_loader && sys_is("linux") && !result->environment.python &&
-           !installer->app->options->no_download && catalog_runtime(&installer->app->catalog, BUILD_KIT);
+           !installer->app->options->no_download &&
+           catalog_runtime(&installer->app->catalog, BUILD_KIT);
 }
 
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
@@ -82,8 +84,11 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     if (!add_runtime(installer, request, &runtimes, try_another, e))
         return false;
     installer->result->runtimes = runtimes;
- if (lacks_loader(installer) && !add_addon(installer, &(struct request){.runtime = catalog_runtime(&installer->app->catalog, BUILD_KIT)}, e))
- say_detail(installer->app->events, "%s", e->message);
+    if (lacks_loader(installer) &&
+        !add_addon(
+            installer,
+            &(struct request){.runtime = catalog_runtime(&installer->app->catalog, BUILD_KIT)}, e))
+        say_detail(installer->app->events, "%s", e->message);
     if (connect_trees(installer->app, installer->result, installer->chooser.need_loader, e))
         return true;
     *try_another = e->kind == ERR_CHECK;

@@ -135,7 +135,8 @@ static void match_variables(const struct app *app, const cJSON *theirs, struct r
                                    " ");
     LIST_EACH (const char, name, &names)
         if (!str_listed(&wiring, name) && sys_env(name) && !json_text(theirs, name) &&
-            str_equal(proc_variable(&out->run.env, name), sys_env(name)) && !variables_is_our_selector(&out->run.env, name))
+            str_equal(proc_variable(&out->run.env, name), sys_env(name)) &&
+            !variables_is_our_selector(&out->run.env, name))
             list_add(&out->run.env, name);
     JSON_EACH (variable, theirs) {
         const char *name = variable->string, *value = cJSON_GetStringValue(variable);

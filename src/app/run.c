@@ -21,9 +21,10 @@ struct runner {
     struct run *result;
 };
 
-static bool get_runtime(struct runner *runner, const struct request *request, struct acquired *out, bool *unavailable, struct err *e)
+static bool get_runtime(struct runner *runner, const struct request *request, struct acquired *out,
+                        bool *unavailable, struct err *e)
 {
- struct choice choice;
+    struct choice choice;
     struct store store = {0};
     bool ok = choose(&runner->chooser, request, &choice, e);
     if (ok && !choice.installed) {
@@ -36,8 +37,7 @@ static bool get_runtime(struct runner *runner, const struct request *request, st
              acquire_open(runner->app, &store, e) && choose(&runner->chooser, request, &choice, e);
     }
     *unavailable = choice.unavailable;
-    ok = ok &&
-         acquire(&runner->chooser, &store, lease_needed(), &choice, out, e);
+    ok = ok && acquire(&runner->chooser, &store, lease_needed(), &choice, out, e);
     if (store.root)
         fs_unlock(store.root);
     return ok;
@@ -50,7 +50,9 @@ static const char *get_loader(struct runner *runner, const struct receipt *recei
     struct acquired kit;
     if (receipt_loader(receipt) || !request.runtime || !sys_is("linux"))
         return receipt_loader(receipt);
-    return get_runtime(runner, &request, &kit, &(bool){false}, &(struct err){0}) ? receipt_loader(&kit.receipt) : NULL;
+    return get_runtime(runner, &request, &kit, &(bool){false}, &(struct err){0})
+               ? receipt_loader(&kit.receipt)
+               : NULL;
 }
 
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)

@@ -47,8 +47,9 @@ static const char *for_pwsh(const char *name, const char *value)
 
 static const char *for_cmd(const char *name, const char *value)
 {
+    bool unsayable = strpbrk(value, "\"\r\n");
     const char *added = added_to_path(name, value);
-    if (!added && strpbrk(value, "\"\r\n"))
+    if (!added && unsayable)
         return NULL;
     return str_format("set \"%s=%s%s\"\n", name, added ? "%PATH%" : "",
                       str_replace(added ? added : value, "%", "%%"));

@@ -34,11 +34,12 @@ static int check_instead(const struct app *app, struct console *console,
     return console_finish(console, json, ok ? NULL : &e);
 }
 
-int command_reproduce(struct app *caller, struct console *console)
+int command_reproduce(struct app *app, struct console *console)
 {
     /* A runtime that fails its check may be the very thing to reproduce. */
-    struct options options = *caller->options;
-    struct app own = *caller, *app = &own;
+    struct options options = *app->options;
+    struct app own = *app;
+    app = &own;
     options.no_check = true;
     own.options = &options;
     struct replay replay;

@@ -61,6 +61,9 @@ class Act:
         self.project = Path(shutil.copytree(TOP / "fixtures/project", "/srv/project"))
         self.repositories = {ACTION: self.clone}
         machine.folder("saved")
+        # On a terminal, act may lose a failing step's last lines. With none it uses pipes, as
+        # GitHub's runner does.
+        machine.mount("--bind", "/dev/null", at="/dev/ptmx")
 
     def stand_in(self, repository, actions):
         """Scripts, by folder, in place of the actions that we pin. Input `a-b` is in $A_B_."""

@@ -48,7 +48,9 @@ class RangeHandler(Handler):
             file.seek(first)
             body = file.read(last + 1 - first)
         self.send_response(206 if body else 416)
-        self.send_header("Content-Range", f"bytes {first}-{first + len(body) - 1}/{path.stat().st_size}")
+        self.send_header(
+            "Content-Range", f"bytes {first}-{first + len(body) - 1}/{path.stat().st_size}"
+        )
         self.send_header("Content-Length", len(body))
         self.end_headers()
         self.server.sizes.append(len(body))

@@ -9,6 +9,7 @@ set(OCL_SETUP_PROBE_CC "" CACHE FILEPATH "A glibc compiler for the probe (script
 set(OCL_SETUP_DLLTOOL dlltool CACHE FILEPATH "Makes OpenCL.lib for Windows (scripts/build sets this)")
 option(OCL_SETUP_WERROR "Treat warnings as errors" OFF)
 option(OCL_SETUP_TESTS "Add the tests (scripts/test sets this)" OFF)
+option(OCL_SETUP_FUZZ "Add the libFuzzer targets (scripts/test sets this)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -49,6 +50,12 @@ add_executable(ocl-setup ${cli_sources})
 target_link_libraries(ocl-setup PRIVATE core)
 
 include(cmake/Package.cmake)
+
+if(OCL_SETUP_FUZZ)
+  add_executable(fuzz tests/fuzz.c)
+  target_link_libraries(fuzz PRIVATE core)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()
 
 if(OCL_SETUP_TESTS)
   enable_testing()

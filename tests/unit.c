@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/conda_index.h"
-#include "fetch/http.h"
+#include "fetch/url.h"
 #include "fetch/wheel_index.h"
 #include "os/fs.h"
 #include "wire/scope.h"
@@ -64,11 +64,11 @@ static void test_text(void)
 static void test_links(void)
 {
     const char *page = "https://me:pw@x.test/simple/tbb/";
-    EXPECT_TEXT(http_follow(page, "../../f/a.whl"), "https://me:pw@x.test/f/a.whl");
-    EXPECT_TEXT(http_follow(page, "https://x.test/a.whl"), "https://me:pw@x.test/a.whl");
-    EXPECT_TEXT(http_follow(page, "https://y.test/a.whl"), "https://y.test/a.whl");
-    EXPECT_TEXT(http_follow(page, "http://x.test/a.whl"), "http://x.test/a.whl");
-    EXPECT(!http_follow(page, "file:///etc/passwd"));
+    EXPECT_TEXT(url_follow(page, "../../f/a.whl"), "https://me:pw@x.test/f/a.whl");
+    EXPECT_TEXT(url_follow(page, "https://x.test/a.whl"), "https://me:pw@x.test/a.whl");
+    EXPECT_TEXT(url_follow(page, "https://y.test/a.whl"), "https://y.test/a.whl");
+    EXPECT_TEXT(url_follow(page, "http://x.test/a.whl"), "http://x.test/a.whl");
+    EXPECT(!url_follow(page, "file:///etc/passwd"));
 
     struct list links =
         wheel_index_parse("<A HREF='a%2Bb.whl?x=1&amp;y=2#md5=1'>a</A><a href=c.whl>");

@@ -57,7 +57,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--tool", type=Path, required=True)
     parser.add_argument("--packages", type=Path, required=True)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--quick", action="store_true", help="only the installs at full speed")
     parser.add_argument("--chart", type=Path, help="an SVG file to write")
     options = parser.parse_args()

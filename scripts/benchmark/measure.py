@@ -1,6 +1,7 @@
 """A loopback nginx, and alternating runs against it."""
 
 import contextlib
+import random
 import shutil
 import statistics
 import subprocess
@@ -70,7 +71,7 @@ class Rig:
             subprocess.run(["tc", "qdisc", "del", "dev", "lo", "root"], check=True)
 
     def _once(self, contender: Contender) -> Result:
-        work, usage = self.folder / "work" / contender.name, self.folder / "usage"
+        work, usage = self.folder / "work" / contender.name.replace(" ", "-"), self.folder / "usage"
         if not contender.warm:
             shutil.rmtree(work, ignore_errors=True)
         work.mkdir(parents=True, exist_ok=True)
@@ -88,12 +89,13 @@ class Rig:
         return Result(seconds, moved / 1e6, disk / 1e6, int(usage.read_text()) * 1024 / 1e6)
 
     def race(self, contenders: list[Contender], runs: int) -> list[Contender]:
-        """They take turns. A warm one has a first run that does not count."""
+        """They take turns, in an order that changes, since each inherits the memory that the one
+        before it freed. A warm one has a first run that does not count."""
         for contender in contenders:
             if contender.warm:
                 self._once(contender)
-        for _ in range(runs):
-            for contender in contenders:
+        for seed in range(runs):
+            for contender in random.Random(seed).sample(contenders, len(contenders)):
                 contender.results.append(self._once(contender))
         shutil.rmtree(self.folder / "work")
         return contenders

@@ -82,7 +82,8 @@ build_codecs() {
     sed -i "/define fdopen(fd,mode) NULL/d" "$z/zutil.h"
     plain_library z "$z/zlib.h $z/zconf.h" -DHAVE_UNISTD_H \
         "$z"/{adler32,crc32,deflate,inffast,inflate,inftrees,trees,zutil}.c &&
-        plain_library zstd "$zstd/zstd.h $zstd/zstd_errors.h" -DZSTD_LEGACY_SUPPORT=0 \
+        cflags="$cflags -fomit-frame-pointer" plain_library zstd "$zstd/zstd.h $zstd/zstd_errors.h" \
+            -DZSTD_LEGACY_SUPPORT=0 \
             "$zstd"/{common,compress,decompress}/*.c "$zstd"/decompress/*.S &&
         plain_library bz2 "$bz/bzlib.h" -D_FILE_OFFSET_BITS=64 \
             "$bz"/{blocksort,bzlib,compress,crctable,decompress,huffman,randtable}.c &&
@@ -155,6 +156,9 @@ build_libarchive() {
         libarchive-*/CMakeLists.txt
     # zig lacks Apple's CommonCrypto, which serves only encrypted archives.
     sed -i '/define ARCHIVE_.*_USE_Apple_CommonCrypto/d' libarchive-*/libarchive/*_private.h
+    # An xz stream could otherwise ask for gigabytes. zstd stops at the same size by itself.
+    sed -i 's/^\(#define LZMA_MEMLIMIT\s*\).*/\1(128U << 20)/' \
+        libarchive-*/libarchive/archive_read_support_filter_xz.c
     # Older releases always build a shared library too, which a static C library cannot link.
     sed -i '/ADD_LIBRARY(archive SHARED/c ADD_LIBRARY(archive STATIC archive_version_details.c)
             s/\(SET_TARGET_PROPERTIES(archive PROPERTIES\)/\1 OUTPUT_NAME unused/

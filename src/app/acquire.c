@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "os/fs.h"
+#include "os/interrupt.h"
 #include "os/sha256.h"
 #include "os/sys.h"
 #include "store/derive.h"
@@ -15,6 +16,9 @@ bool acquire_open(const struct app *app, const struct store *store, struct err *
         err_set(e, ERR_DISK, "cannot write to the root %s", store->root);
         return err_fix(e, "pass --root with a folder that you can write");
     }
+    /* The steps under sudo get paths that are resolved already. */
+    if (store->actor.sudo && app->options->root && !fs_has_no_planted_link(app->options->root, e))
+        return false;
     return app->options->dry_run ||
            (store_lock(store->actor, store->root, app->events, e) && store_sweep(store, e));
 }
@@ -62,7 +66,8 @@ static bool fill_stage(const struct chooser *chooser, const struct offer *offer,
                        struct receipt *receipt, struct err *e)
 {
     struct unpacker unpacker = {.folder = stage};
-    if (!download_all(&offer->downloads, true, unpack_sink, &unpacker, chooser->app->events, e) ||
+    if (!download_all(&offer->downloads, true, unpack_sink, &unpacker, &chooser->fetcher->network,
+                      e) ||
         !unpack_finish(&unpacker, e))
         return false;
     receipt->files = unpacker.files;
@@ -74,40 +79,53 @@ static bool fill_stage(const struct chooser *chooser, const struct offer *offer,
                    "with --url, give Intel's oclcpuexp archive and oneTBB's, both for this system");
 }
 
-bool acquire(const struct chooser *chooser, const struct store *store, bool system,
-             struct choice *choice, struct acquired *out, struct err *e)
+static bool acquire_offer(const struct chooser *chooser, const struct store *store, bool system,
+                          struct choice *choice, struct acquired *out, struct err *e)
 {
     const struct app *app = chooser->app;
     struct receipt *receipt = &out->receipt;
     struct offer *offer = &choice->offer;
-    *out = (struct acquired){choice->runtime, .fresh = !choice->installed};
-    if (choice->installed) {
-        *receipt = *choice->installed;
-        return app->options->dry_run || (!app->options->verify && derive_is_current(receipt)) ||
-               derive_files(store->actor, receipt, receipt->tree, e);
-    }
     *receipt = (struct receipt){*offer->release, .root = store->root};
     out->downloads = offer->downloads;
     out->cached = offer->cached;
     receipt->release.packages = (struct list){0};
     LIST_EACH (const struct download, download, &offer->downloads)
         list_add(&receipt->release.packages, download->package);
-    if (!place_tree(choice->runtime, store, system, receipt, e))
+    if (!place_tree(out->runtime, store, system, receipt, e))
         return false;
     if (app->options->dry_run) {
         receipt_foresee(receipt);
         return true;
     }
     offer_announce(offer, app->events);
-    const char *stage = NULL;
-    if (!offer_collect(chooser->fetcher, offer, e) ||
-        !store_stage(store->actor, receipt, &stage, e))
+    if (!offer_collect(chooser->fetcher, offer, e))
         return false;
-    if (fill_stage(chooser, offer, stage, receipt, e) &&
-        store_publish(store->actor, receipt, stage, e))
-        return true;
-    store_discard(store->actor, stage);
-    return false;
+    const char *stage = NULL;
+    interrupt_hold();
+    bool ok = store_stage(store, receipt, &stage, e) &&
+              fill_stage(chooser, offer, stage, receipt, e) &&
+              store_publish(store, receipt, stage, e);
+    if (!ok)
+        store_sweep(store, &(struct err){0});
+    interrupt_release();
+    return ok;
+}
+
+bool acquire(const struct chooser *chooser, const struct store *store, bool system,
+             struct choice *choice, struct acquired *out, struct err *e)
+{
+    const struct options *options = chooser->app->options;
+    struct receipt *receipt = &out->receipt;
+    *out = (struct acquired){choice->request.runtime, .fresh = !choice->installed};
+    if (choice->installed) {
+        *receipt = *choice->installed;
+        return options->dry_run || (!options->verify && derive_is_current(receipt)) ||
+               derive_files(store->actor, receipt, receipt->tree, e);
+    }
+    while (!acquire_offer(chooser, store, system, choice, out, e))
+        if (!choose_again(chooser, choice, e))
+            return false;
+    return true;
 }
 
 bool acquire_with_fallback(const struct app *app, const struct request *request, const char *target,

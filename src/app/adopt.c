@@ -103,12 +103,12 @@ bool adopt_driver(const struct app *app, const struct store *store,
     const char *stage = NULL;
     if (app->options->dry_run)
         return true;
-    if (!store_stage(store->actor, receipt, &stage, e))
+    if (!store_stage(store, receipt, &stage, e))
         return false;
     if ((!missed.count || sys_is("windows") ||
          add_front(receipt, stage, FRONT, library, &missed, e)) &&
-        add_loader(receipt, stage, prefix, e) && store_publish(store->actor, receipt, stage, e))
+        add_loader(receipt, stage, prefix, e) && store_publish(store, receipt, stage, e))
         return true;
-    store_discard(store->actor, stage);
+    store_sweep(store, &(struct err){0});
     return false;
 }

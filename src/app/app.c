@@ -3,9 +3,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/fs.h"
-#include "replay/lock.h"
-
 #include "os/sys.h"
+#include "replay/lock.h"
 
 #include <string.h>
 
@@ -22,11 +21,18 @@ static bool load_catalog(struct app *app, struct err *e)
     return ok && err_wrap(e, "cannot use the catalogue %s", path ? path : "that is built in");
 }
 
+bool app_resolve(const char *path, const char **out, struct err *e)
+{
+    *out = fs_resolve(path);
+    return !sys_is_root() || fs_has_no_planted_link(path, e);
+}
+
 static bool set_root(struct app *app, struct err *e)
 {
     if (!app->options->root)
         return true;
-    app->root = fs_resolve(app->options->root);
+    if (!app_resolve(app->options->root, &app->root, e))
+        return false;
     /* An .icd file holds one line, and library paths are split at these. */
     if (strpbrk(app->root, sys_is("windows") ? ";\r\n" : ":;\r\n")) {
         err_set(e, ERR_USAGE, "OpenCL loaders cannot use a path with ':', ';' or a line break");
@@ -81,9 +87,13 @@ bool app_init(struct app *app, const struct options *options, struct events *eve
 bool app_save(const char *path, const char *text, struct err *e)
 {
     /* Such as /dev/stdout, which must not be replaced. */
-    if (fs_kind_followed(path) == FS_OTHER || str_starts(path, "/dev/"))
+    if (str_starts(path, "/dev/") && !str_starts(path, "/dev/shm/"))
         return fs_append(path, text, e);
-    return actor_write_text((struct actor){0}, fs_resolve(path), text, e);
+    const char *real = NULL;
+    if (!app_resolve(path, &real, e))
+        return false;
+    return fs_kind_followed(path) == FS_OTHER ? fs_append(path, text, e)
+                                              : actor_write_text((struct actor){0}, real, text, e);
 }
 
 const char *app_environments(const char *root)
@@ -94,9 +104,9 @@ const char *app_environments(const char *root)
 bool app_fetcher(const struct app *app, struct fetcher *fetcher, struct err *e)
 {
     const struct options *options = app->options;
-    bool ok = fetcher_init(fetcher, &options->from, options->offline, app->events, e);
-    fetcher->cache = options->cache ? fs_resolve(options->cache) : NULL;
-    return ok;
+    return fetcher_init(fetcher, &options->from, options->offline, options->download_timeout,
+                        app->events, e) &&
+           (!options->cache || app_resolve(options->cache, &fetcher->cache, e));
 }
 
 enum privilege app_privilege(struct app *app)

@@ -20,7 +20,7 @@ struct options {
     const char *root, *catalog, *cache, *program, *python, *prefix, *level_zero_loader, *to,
         *target, *shell;
     enum scope scope;
-    double timeout;
+    double timeout, download_timeout;
     bool no_download, sycl, strict, fix, markdown, build_kit, no_export, keep_preinstalled;
     bool only, verify, all, available, json, dry_run, no_check, offline, quiet, verbose;
 };
@@ -37,6 +37,9 @@ struct app {
 
 /* Loads the catalogue and the lock, and reads the runtime words. */
 bool app_init(struct app *app, const struct options *options, struct events *events, struct err *e);
+
+/* Makes absolute a path that the user has named for us to write. */
+bool app_resolve(const char *path, const char **out, struct err *e);
 
 /* Writes a file that the user has named. */
 bool app_save(const char *path, const char *text, struct err *e);

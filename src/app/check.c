@@ -3,8 +3,15 @@
 #include "app/stacks.h"
 #include "base/path.h"
 #include "os/fs.h"
+#include "os/interrupt.h"
 #include "os/sys.h"
 #include "probe/require.h"
+
+struct task {
+    const struct list *env, *expectations;
+    bool thorough, trial;
+    const struct listing *tested; /* or NULL */
+};
 
 static struct verdict *judge_device(const struct app *app, const struct device *device)
 {
@@ -56,12 +63,54 @@ static void diagnose(const struct app *app, struct exam *exam, struct check *out
         *e = (struct err){ERR_CHECK, str_format("%s: %s", top->id, top->cause), top->fix};
 }
 
-static bool check_opencl(const struct app *app, struct exam *exam, const struct list *folders,
-                         struct check *out, struct err *e)
+static bool lists_each(const struct listing *listing, const struct list *folders)
+{
+    LIST_EACH (const char, folder, folders) {
+        bool listed = false;
+        LIST_EACH (const struct device, device, &listing->devices)
+            listed |= path_within(fs_resolve(device->platform->library), folder);
+        if (!listed)
+            return false;
+    }
+    return true;
+}
+
+static const struct device *twin_in(const struct listing *listing, const struct device *device)
+{
+    LIST_EACH (const struct device, other, &listing->devices)
+        if (str_equal(other->platform->library, device->platform->library) &&
+            other->index == device->index && str_equal(other->name, device->name))
+            return other;
+    return NULL;
+}
+
+static bool copy_tests(const struct listing *tested, const struct listing *listing)
+{
+    if (!tested || !tested->loader || !listing->loader ||
+        !str_equal(fs_resolve(tested->loader), fs_resolve(listing->loader)) ||
+        tested->platforms.count != listing->platforms.count)
+        return false;
+    LIST_EACH (const struct device, device, &listing->devices)
+        if (!twin_in(tested, device))
+            return false;
+    LIST_EACH (struct device, device, &listing->devices)
+        device->tests = twin_in(tested, device)->tests;
+    return true;
+}
+
+static bool check_opencl(const struct app *app, const struct task *task, struct exam *exam,
+                         const struct list *folders, struct check *out, struct err *e)
 {
     probe_list(exam->probe, &out->listing);
-    if (!out->listing.outcome.fault) {
-        probe_test(exam->probe, &out->listing.devices);
+    enum fault fault = out->listing.outcome.fault;
+    if (task->trial && fault != FAULT_CRASH && fault != FAULT_HANG &&
+        !lists_each(&out->listing, folders)) {
+        out->listing = (struct listing){0};
+        return true;
+    }
+    if (!fault) {
+        if (!copy_tests(task->tested, &out->listing))
+            probe_test(exam->probe, &out->listing.devices);
         LIST_EACH (const struct device, device, &out->listing.devices)
             list_add(&out->verdicts, judge_device(app, device));
     }
@@ -73,45 +122,50 @@ static bool check_opencl(const struct app *app, struct exam *exam, const struct 
     return ok;
 }
 
-static bool check_with(const struct app *app, struct exam *exam, const struct list *expectations,
+static bool check_with(const struct app *app, const struct task *task, struct exam *exam,
                        struct check *out, struct err *e)
 {
     struct list folders = {0};
-    LIST_EACH (const struct expectation, expected, expectations) {
+    LIST_EACH (const struct expectation, expected, task->expectations) {
         exam->needs_level_zero |= !expected->folder;
         if (expected->folder)
             list_add(&folders, expected->folder);
     }
     *e = (struct err){0};
-    exam->healthy =
-        (exam->needs_level_zero && !folders.count) || check_opencl(app, exam, &folders, out, e);
-    bool ok = stacks_check(app, exam) && exam->healthy;
+    exam->healthy = (exam->needs_level_zero && !folders.count) ||
+                    check_opencl(app, task, exam, &folders, out, e);
+    bool ok = (task->trial || stacks_check(app, exam)) && exam->healthy;
     out->stacks = exam->stacks;
+    if (!interrupt_absent(e))
+        return false;
     if (exam->thorough || (!ok && !e->kind))
         diagnose(app, exam, out, e);
     LIST_EACH (const struct verdict, verdict, &out->verdicts)
-        if (verdict->failure.kind && ok && !exam->thorough)
+        if (verdict->failure.kind && ok && !exam->thorough && !task->trial)
             say_warning(app->events, "%s", verdict->failure.message);
     return ok && !e->kind;
 }
 
-static bool examine(const struct app *app, const struct list *env, const struct list *expectations,
-                    bool thorough, struct check *out, struct err *e)
+static bool examine(const struct app *app, struct task task, struct check *out, struct err *e)
 {
     const struct options *options = app->options;
+    const char *python = task.trial ? NULL : options->python;
     struct subject *subject = MEM_NEW(struct subject);
     struct probe *probe = MEM_NEW(struct probe);
     struct exam *exam = MEM_NEW(struct exam);
     *out = (struct check){0};
-    if (!subject_init(subject, options->program, options->python, env, options->timeout, e))
+    if (!subject_init(subject, options->program, python, task.env, options->timeout, e))
         return false;
     *probe = (struct probe){subject->env, options->timeout, subject->program,
                             .preload = subject->preload};
     if (subject->program && subject->loader)
         probe->loader = subject->loader->path;
-    *exam = (struct exam){subject, probe, .env = *env, .thorough = thorough};
-    say_step(app->events, "Running the compute check");
-    bool ok = probe_open(probe, e) && check_with(app, exam, expectations, out, e);
+    *exam = (struct exam){subject, probe, .env = *task.env, .thorough = task.thorough};
+    if (subject->program)
+        task.tested = NULL;
+    if (!task.tested)
+        say_step(app->events, "Running the compute check%s", task.trial ? " before wiring" : "");
+    bool ok = probe_open(probe, e) && check_with(app, &task, exam, out, e);
     probe_close(probe);
     return ok;
 }
@@ -119,12 +173,25 @@ static bool examine(const struct app *app, const struct list *env, const struct 
 bool check_run(const struct app *app, const struct list *env, const struct list *expectations,
                struct check *out, struct err *e)
 {
-    return examine(app, env, expectations, false, out, e);
+    return examine(app, (struct task){env, .expectations = expectations}, out, e);
+}
+
+bool check_trial(const struct app *app, const struct list *env, const struct list *expectations,
+                 struct check *out, struct err *e)
+{
+    return examine(app, (struct task){env, expectations, .trial = true}, out, e);
+}
+
+bool check_confirm(const struct app *app, const struct list *env, const struct list *expectations,
+                   const struct check *trial, struct check *out, struct err *e)
+{
+    const struct listing *tested = trial->listing.devices.count ? &trial->listing : NULL;
+    return examine(app, (struct task){env, expectations, .tested = tested}, out, e);
 }
 
 bool check_diagnose(const struct app *app, const struct list *env, struct check *out, struct err *e)
 {
-    return examine(app, env, &(struct list){0}, true, out, e);
+    return examine(app, (struct task){env, &(struct list){0}, .thorough = true}, out, e);
 }
 
 struct expectation *check_expect(const struct receipt *receipt)

@@ -31,7 +31,15 @@ struct expectation *check_expect(const struct receipt *receipt);
 bool check_run(const struct app *app, const struct list *env, const struct list *expectations,
                struct check *out, struct err *e);
 
-/* The same with no expectations, and a thorough diagnosis whatever the result. */
+/* The same before anything is wired, with `env` standing in for the wiring. It fails only for what
+ * would do harm once wired: a driver that is not even listed leaves `out` empty, and true. */
+bool check_trial(const struct app *app, const struct list *env, const struct list *expectations,
+                 struct check *out, struct err *e);
+/* check_run, which does not compute again if it finds the loader and devices of the trial. */
+bool check_confirm(const struct app *app, const struct list *env, const struct list *expectations,
+                   const struct check *trial, struct check *out, struct err *e);
+
+/* check_run with no expectations, and a thorough diagnosis whatever the result. */
 bool check_diagnose(const struct app *app, const struct list *env, struct check *out,
                     struct err *e);
 

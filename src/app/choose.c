@@ -1,7 +1,7 @@
 #include "app/choose.h"
 
 #include "base/text.h"
-#include "fetch/http.h"
+#include "fetch/url.h"
 #include "host/libraries.h"
 #include "os/fs.h"
 #include "store/derive.h"
@@ -15,8 +15,9 @@ struct search {
     const struct chooser *chooser;
     const struct request *request;
     struct choice *choice;
-    struct err unfit; /* why this machine cannot run a release */
-    struct err newer; /* a receipt from a later ocl-setup, which must not be replaced */
+    struct err unfit;   /* why this machine cannot run a release */
+    struct err newer;   /* a receipt from a later ocl-setup, which must not be replaced */
+    struct err failure; /* of the first route that was passed over */
     const char *lacking;
     bool found;
 };
@@ -132,6 +133,10 @@ static bool take_offer(struct search *search, const struct release *release, str
     search->found = offer->downloads.count;
     if (!search->lacking)
         search->lacking = offer->lacking;
+    if (!search->failure.kind)
+        search->failure = offer->failure;
+    if (search->found && search->failure.kind)
+        say_warning(chooser->app->events, "%s; trying %s", search->failure.message, offer->via);
     return true;
 }
 
@@ -139,6 +144,9 @@ static bool search_listed(struct search *search, const struct list *candidates, 
 {
     const char *version = NULL;
     LIST_EACH (const struct release, release, candidates) {
+        /* A bad network must not decide the version. */
+        if (search->failure.kind && !str_equal(version, release->version))
+            break;
         if ((search->request->runtime->locked || !str_equal(version, release->version)) &&
             take_installed(search, release))
             break;
@@ -211,7 +219,7 @@ static bool choose_archives(struct search *search, struct err *e)
         if (!source_init(&source, options->urls.items[i], e))
             return false;
         struct package *package = MEM_NEW(struct package);
-        *package = (struct package){.file = str_replace(http_file_name(source.location), " ", "_"),
+        *package = (struct package){.file = str_replace(url_file_name(source.location), " ", "_"),
                                     .sha256 = options->digests.items[i]};
         if (str_equal(source.location, text_redact(source.location)))
             package->url = source.location;
@@ -226,7 +234,7 @@ static bool choose_archives(struct search *search, struct err *e)
     if (fetcher_offer_cached(search->chooser->fetcher, &(struct list){0}, offer))
         return true;
     for (size_t i = 0; i < locations.count; i++) {
-        if (options->offline && http_is_url(locations.items[i]))
+        if (options->offline && url_is_http(locations.items[i]))
             return err_set(e, ERR_DOWNLOAD, "--offline forbids downloading %s",
                            (char *)locations.items[i]);
         offer_add(offer, release->packages.items[i], locations.items[i]);
@@ -240,6 +248,8 @@ static bool explain(const struct search *search, bool listed, struct err *e)
     const char *name = request->runtime->name, *target = search->chooser->target;
     const char *versions = catalog_versions(request->runtime, target);
     const char *what = request->version ? str_format("%s@%s", name, request->version) : name;
+    if (search->failure.kind)
+        return err_store(e, search->failure);
     search->choice->unavailable = true;
     if (search->unfit.kind)
         return err_store(e, search->unfit);
@@ -271,7 +281,7 @@ static bool choose_version(struct search *search, struct err *e)
     /* With no version asked for, the distribution's own build is the last resort. */
     bool listed = candidates.count;
     LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
-        if (search->found || request->version || !recipe->lookup.version ||
+        if (search->found || search->failure.kind || request->version || !recipe->lookup.version ||
             !str_glob_any(&recipe->targets, chooser->target))
             continue;
         listed = true;
@@ -285,9 +295,19 @@ bool choose(const struct chooser *chooser, const struct request *request, struct
             struct err *e)
 {
     struct search search = {chooser, request, .choice = out};
-    *out = (struct choice){.runtime = request->runtime};
+    *out = (struct choice){.request = *request};
     bool ok = chooser->app->options->urls.count && !request->runtime->addon
                   ? choose_archives(&search, e)
                   : choose_version(&search, e);
     return search.newer.kind ? err_store(e, search.newer) : ok;
+}
+
+bool choose_again(const struct chooser *chooser, struct choice *choice, const struct err *e)
+{
+    const struct request request = choice->request;
+    const char *version = choice->offer.release->version;
+    return offer_refresh(&choice->offer, chooser->app->events, e) ||
+           (offer_drop_route(&choice->offer, e) &&
+            choose(chooser, &request, choice, &(struct err){0}) && !choice->installed &&
+            str_equal(choice->offer.release->version, version));
 }

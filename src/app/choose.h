@@ -14,7 +14,7 @@ struct chooser {
 };
 
 struct choice {
-    const struct runtime *runtime;
+    struct request request;
     const struct receipt *installed; /* or NULL, and then `offer` says how to get it */
     struct offer offer;
     bool unavailable; /* with a failure: no source has it, or this machine cannot run it */
@@ -22,6 +22,10 @@ struct choice {
 
 bool choose(const struct chooser *chooser, const struct request *request, struct choice *out,
             struct err *e);
+
+/* After `e` ended a choice's downloads: true if it is worth another try, for which `choice` may now
+ * take another route to the same version. */
+bool choose_again(const struct chooser *chooser, struct choice *choice, const struct err *e);
 
 /* Why a runtime could not work in a tree at that path, or NULL. */
 const char *choose_path_problem(const struct runtime *runtime, const struct release *release,

@@ -5,7 +5,9 @@
 #include "ci/service.h"
 #include "host/drivers.h"
 #include "os/fs.h"
+#include "os/interrupt.h"
 #include "os/sys.h"
+#include "wire/apply.h"
 #include "wire/holders.h"
 #include "wire/variables.h"
 
@@ -146,6 +148,31 @@ static bool lacks_variables(const struct install *result)
     return false;
 }
 
+/* Other jobs see a driver as soon as it is wired, and a kill would leave it so. A new one is
+ * therefore tried first, wired into a scratch root beside the drivers that it will meet. */
+static bool try_unwired(const struct app *app, struct install *result, const struct wirings *before,
+                        struct wiring wanted, const char *scratch, struct err *e)
+{
+    struct list expectations = {0};
+    LIST_EACH (const struct acquired, acquired, &result->runtimes) {
+        const struct receipt *receipt = &acquired->receipt;
+        const struct wired *earlier = wiring_driver(
+            result->system ? &before->system : &before->root, receipt->release.runtime);
+        if (!receipt->release.found &&
+            (!earlier || !str_equal(earlier->library, receipt_library(receipt))))
+            list_add(&expectations, check_expect(receipt));
+    }
+    /* An elevated Windows job has no way but the registry. */
+    if (!expectations.count || lease_needed())
+        return true;
+    wanted.loader = result->loader_supplied;
+    wanted.level_zero_loader = wanted.level_zero_name = NULL;
+    struct list changes = plan_root(scratch, &wanted, &before->system, &result->check_env);
+    result->checked = true;
+    return wire_apply((struct actor){0}, &changes, e) &&
+           check_trial(app, &result->check_env, &expectations, &result->check, e);
+}
+
 static bool check_and_export(struct app *app, struct install *result, struct err *e)
 {
     const char *ci = app->options->no_export ? NULL : ci_passes_variables();
@@ -168,7 +195,9 @@ static bool check_and_export(struct app *app, struct install *result, struct err
     LIST_EACH (const char, variable, &result->wired.variables)
         if (((ci || result->needs_env) && !hooked) || variables_is_selector(variable))
             list_add(&result->check_env, variable);
-    if (result->checked && !check_run(app, &result->check_env, &expectations, &result->check, e))
+    const struct check trial = result->check;
+    if (result->checked &&
+        !check_confirm(app, &result->check_env, &expectations, &trial, &result->check, e))
         return false;
     result->exported_to = ci;
     return app->options->no_export || ci_export(&result->wired.variables, &result->ci_commands, e);
@@ -186,6 +215,23 @@ static void undo(struct app *app, struct install *result, const struct wirings *
     result->wired = (struct rewired){0};
     result->repairs = (struct list){0};
     result->needs_env = false;
+}
+
+static bool wire_and_check(struct app *app, struct install *result, const struct wirings *before,
+                           const struct wirings *after, struct err *e)
+{
+    struct repairer repairer = {result->store, .dry_run = app->options->dry_run};
+    repairer.may_sudo = result->environment.prefixes.count && app_privilege(app) == PRIVILEGE_SUDO;
+    int repairs_before = repairs_count(result->store.root);
+    bool ok = rewire(app, &result->store, result->system, before, after, &result->wired, e) &&
+              environment_adapt(&result->environment, &result->wired.variables, after->root.earlier,
+                                &repairer, e);
+    result->repairs = repairer.changes;
+    if (ok && check_and_export(app, result, e))
+        return true;
+    if (!app->options->dry_run)
+        undo(app, result, before, &repairer, repairs_before);
+    return false;
 }
 
 bool connect_trees(struct app *app, struct install *result, bool need_loader, struct err *e)
@@ -208,16 +254,15 @@ bool connect_trees(struct app *app, struct install *result, bool need_loader, st
         err_set(e, ERR_CHECK, "this machine has no ICD loader, and these packages bring none");
         return err_fix(e, "add --build-kit, which has one; or install Debian's ocl-icd-libopencl1");
     }
-    struct repairer repairer = {result->store, .dry_run = app->options->dry_run};
-    repairer.may_sudo = result->environment.prefixes.count && app_privilege(app) == PRIVILEGE_SUDO;
-    int repairs_before = repairs_count(result->store.root);
-    bool ok = rewire(app, &result->store, result->system, &before, &after, &result->wired, e) &&
-              environment_adapt(&result->environment, &result->wired.variables, after.root.earlier,
-                                &repairer, e);
-    result->repairs = repairer.changes;
-    if (ok && check_and_export(app, result, e))
-        return true;
-    if (!app->options->dry_run)
-        undo(app, result, &before, &repairer, repairs_before);
-    return false;
+    const char *scratch = NULL;
+    result->check = (struct check){0};
+    result->check_env = (struct list){0};
+    bool ok =
+        app->options->no_check || app->options->dry_run ||
+        (fs_make_scratch(&scratch, e) && try_unwired(app, result, &before, after.root, scratch, e));
+    interrupt_hold();
+    ok = ok && wire_and_check(app, result, &before, &after, e);
+    fs_drop_scratch(scratch);
+    interrupt_release();
+    return ok;
 }

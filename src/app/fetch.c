@@ -3,7 +3,7 @@
 #include "app/acquire.h"
 #include "base/path.h"
 #include "os/fs.h"
-
+#include "os/interrupt.h"
 #include "os/sys.h"
 
 struct saver {
@@ -28,8 +28,9 @@ static bool save_sink(void *folder, const struct package *package, const struct 
     return fs_finish(&file, fs_put_stream(&file, bytes, e), e);
 }
 
-static bool save(const struct saver *saver, struct offer *offer, struct err *e)
+static bool save(const struct saver *saver, struct offer missing, struct err *e)
 {
+    struct offer *offer = &missing;
     const struct app *app = saver->chooser.app;
     const char *folder = saver->result->folder;
     const struct list all = offer->downloads;
@@ -38,16 +39,19 @@ static bool save(const struct saver *saver, struct offer *offer, struct err *e)
         if (!download_is_saved(folder, download->package))
             list_add(&offer->downloads, download);
     bool ok = true;
+    interrupt_hold();
     if (offer->downloads.count) {
         offer_announce(offer, app->events);
         ok = offer_collect(saver->chooser.fetcher, offer, e) &&
-             download_all(&offer->downloads, false, save_sink, (void *)folder, app->events, e);
+             download_all(&offer->downloads, false, save_sink, (void *)folder,
+                          &saver->chooser.fetcher->network, e);
     }
     LIST_EACH (const struct download, download, &offer->downloads) {
         const char *partial = partial_path(folder, download->package);
         ok = ok && fs_rename(partial, path_join(folder, download->package->file), e);
         fs_remove_tree(partial, &(struct err){0});
     }
+    interrupt_release();
     return ok &&
            (!offer->release->untested ||
             actor_write_text((struct actor){0}, path_join(folder, choose_pin_file(offer->release)),
@@ -63,13 +67,14 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
         *try_another = choice.unavailable;
         return false;
     }
-    const struct list downloads = choice.offer.downloads;
-    if (!app->options->dry_run &&
-        (!store_lock((struct actor){0}, saver->result->folder, app->events, e) ||
-         !save(saver, &choice.offer, e)))
+    bool apply = !app->options->dry_run;
+    if (apply && !store_lock((struct actor){0}, saver->result->folder, app->events, e))
         return false;
+    while (apply && !save(saver, choice.offer, e))
+        if (!choose_again(&saver->chooser, &choice, e))
+            return false;
     list_add(&saver->result->releases, choice.offer.release);
-    LIST_EACH (const struct download, download, &downloads) {
+    LIST_EACH (const struct download, download, &choice.offer.downloads) {
         if (!str_listed(&saver->files, download->package->file))
             list_add(&saver->result->packages, download->package);
         list_add(&saver->files, download->package->file);
@@ -95,8 +100,8 @@ bool app_fetch(struct app *app, struct fetched *out, struct err *e)
     const struct options *options = app->options;
     const char *target = options->target ? options->target : sys_target();
     struct fetcher fetcher;
-    *out = (struct fetched){.folder = fs_resolve(options->to)};
-    if (!app_fetcher(app, &fetcher, e))
+    *out = (struct fetched){0};
+    if (!app_resolve(options->to, &out->folder, e) || !app_fetcher(app, &fetcher, e))
         return false;
     /* The machine that installs them may have no loader, whatever this one has. */
     struct saver saver = {{app, &fetcher, target, .need_loader = true}, .result = out};

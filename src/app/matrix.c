@@ -5,8 +5,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/fs.h"
+#include "os/interrupt.h"
 #include "os/proc.h"
 #include "os/sys.h"
+#include "os/thread.h"
 #include "replay/venv.h"
 
 #include <string.h>
@@ -52,7 +54,9 @@ bool matrix_plan(const struct app *app, struct matrix *out, struct err *e)
     struct list pythons = str_split(options->python, SEPARATORS);
     struct list runtimes =
         str_split(options->runtime_list ? str_lower(options->runtime_list) : "auto", SEPARATORS);
-    *out = (struct matrix){.logs = fs_resolve(options->logs ? options->logs : "ocl-setup-matrix")};
+    *out = (struct matrix){0};
+    if (!app_resolve(options->logs ? options->logs : "ocl-setup-matrix", &out->logs, e))
+        return false;
     if (!pythons.count || !runtimes.count)
         return err_set(e, ERR_USAGE,
                        "matrix needs --python LIST, and a --runtime that is not empty");
@@ -153,6 +157,8 @@ static void run_job(void *item)
     struct cell *cell = job->cell;
     struct err e = {0};
     double start = sys_seconds();
+    if (interrupt_pending())
+        return;
     fs_remove_tree(str_format("%s.report.json", job->stem), &e);
     if (!run_command(job, &e)) {
         cell->problem = e.fix ? str_format("%s; %s", e.message, e.fix) : e.message;
@@ -164,7 +170,7 @@ static void run_job(void *item)
     cell->log = str_format("%s.log", job->stem);
     if (!fs_write(cell->log, log, strlen(log), &e))
         say_warning(job->app->events, "%s", e.message);
-    fs_drop_scratch(job->venv.folder);
+    fs_remove_tree(job->venv.folder, &e);
     say_step(job->app->events, "Python %s, %s: %s", cell->python, cell->runtime,
              cell->problem ? "FAILED" : "passed");
 }
@@ -225,7 +231,7 @@ bool matrix_run(struct app *app, struct matrix *matrix, struct err *e)
                             file_stem(matrix->logs, cell)};
         list_add(&jobs, job);
     }
-    sys_parallel(&jobs, options->jobs ? options->jobs : 1, run_job);
+    thread_each(&jobs, options->jobs ? options->jobs : 1, run_job);
     fs_drop_scratch(scratch);
     return true;
 }

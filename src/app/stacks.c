@@ -5,6 +5,7 @@
 #include "host/oneapi.h"
 #include "os/proc.h"
 #include "os/sys.h"
+#include "os/thread.h"
 
 struct errand {
     const struct probe *probe;
@@ -78,7 +79,7 @@ bool stacks_check(const struct app *app, struct exam *exam)
     exam->needs_level_zero |= exam->needs_level_zero_driver;
     if (loader || exam->needs_level_zero)
         add(&errands, exam->probe, STACK_LEVEL_ZERO, loader);
-    sys_parallel(&errands, 2, run_errand);
+    thread_each(&errands, 2, run_errand);
     bool ok = true;
     LIST_EACH (const struct errand, errand, &errands) {
         const struct stack *stack = errand->answer;

@@ -95,7 +95,8 @@ static bool plan_removal(const struct app *app, const char *root, bool lock, str
     out->repairs = app->options->all && !out->kept.count && repairs_exist(root);
     out->environments =
         app->options->all && !out->kept.count && fs_kind(app_environments(root)) != FS_MISSING;
-    out->any |= out->ids.count || out->repairs || out->environments;
+    out->any |= out->ids.count || out->repairs || out->environments ||
+                (app->options->all && store_has_leftovers(root));
     return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+enum { VALUE_LIMIT = 500000, DEPTH_LIMIT = 64 };
+
 static void *pool_allocate(size_t size)
 {
     return mem_array(1, size);
@@ -17,16 +19,48 @@ void json_init(void)
     cJSON_InitHooks(&(cJSON_Hooks){pool_allocate, pool_keep});
 }
 
+/* cJSON has no limits but on depth, and a value costs fifty times its two bytes. */
+static bool within_limits(const char *text, struct err *e)
+{
+    long depth = 0, values = 0;
+    bool quoted = false;
+    for (const char *c = text; *c; c++) {
+        bool opens = *c == '[' || *c == '{';
+        if (c - text >= JSON_SIZE_LIMIT)
+            return err_set(e, ERR_INTEGRITY, "it is over the limit of %s",
+                           text_size(JSON_SIZE_LIMIT));
+        if (quoted && *c == '\\' && c[1])
+            c++;
+        else if (*c == '"')
+            quoted = !quoted;
+        else if (!quoted && (*c == ']' || *c == '}'))
+            depth--;
+        else if (!quoted && (opens || *c == ',') && ++values > VALUE_LIMIT)
+            return err_set(e, ERR_INTEGRITY, "it is over the limit of %d values", VALUE_LIMIT);
+        else if (!quoted && opens && ++depth > DEPTH_LIMIT)
+            return err_set(e, ERR_INTEGRITY, "it is over the limit of %d levels", DEPTH_LIMIT);
+    }
+    return true;
+}
+
+cJSON *json_parse(const char *text, struct err *e)
+{
+    if (!within_limits(text, e))
+        return NULL;
+    const char *end = text;
+    cJSON *json = cJSON_ParseWithOpts(text, &end, true);
+    unsigned line = 1;
+    for (const char *c = text; !json && c < end; c++)
+        line += *c == '\n';
+    if (!json)
+        err_set(e, ERR_INTEGRITY, "it is cut off, or is not JSON (line %u)", line);
+    return json;
+}
+
 bool json_parse_versioned(const char *text, int newest_format, cJSON **out, struct err *e)
 {
-    const char *end = text;
-    *out = cJSON_ParseWithOpts(text, &end, true);
-    if (!*out) {
-        unsigned line = 1;
-        for (const char *c = text; c < end; c++)
-            line += *c == '\n';
-        return err_set(e, ERR_INTEGRITY, "it is cut off, or is not JSON (line %u)", line);
-    }
+    if (!(*out = json_parse(text, e)))
+        return false;
     uint64_t format = json_size(*out, "format");
     if (!format)
         return err_set(e, ERR_INTEGRITY, "it has no \"format\" number");

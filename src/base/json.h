@@ -10,6 +10,11 @@
 /* Call once, before any other use of cJSON. */
 void json_init(void);
 
+enum { JSON_SIZE_LIMIT = 16000000 };
+
+/* NULL if it is not JSON, or is over the limits on size, values and depth. */
+cJSON *json_parse(const char *text, struct err *e);
+
 /* Parses a stored file and checks that its "format" is one that this version reads. */
 bool json_parse_versioned(const char *text, int newest_format, cJSON **out, struct err *e);
 

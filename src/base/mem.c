@@ -30,6 +30,14 @@ void *mem_array(size_t count, size_t size)
     return block + 1;
 }
 
+void mem_release_pool(void)
+{
+    for (union block *block = atomic_exchange(&pool, NULL), *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+}
+
 void *mem_resize(void *block, size_t size)
 {
     void *resized = realloc(block, size ? size : 1);

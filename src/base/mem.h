@@ -14,6 +14,9 @@
 void *mem_array(size_t count, size_t size);
 #define MEM_NEW(type) ((type *)mem_array(1, sizeof(type)))
 
+/* For a fuzzer, between inputs. */
+void mem_release_pool(void);
+
 /* realloc that exits on failure. The caller frees the result. */
 void *mem_resize(void *block, size_t size);
 

@@ -151,5 +151,7 @@ char *text_size(uint64_t bytes)
 {
     if (bytes < 1000000)
         return str_format("%.0f kB", (double)bytes / 1e3);
+    if (bytes >= 1000000000)
+        return str_format("%.1f GB", (double)bytes / 1e9);
     return str_format("%.*f MB", bytes < 10000000, (double)bytes / 1e6);
 }

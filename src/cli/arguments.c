@@ -24,6 +24,7 @@ static bool store_option(const struct option_spec *option, const char *value,
                          struct options *options, struct err *e)
 {
     void *field = (char *)options + option->field;
+    double *seconds = field;
     size_t index = 0;
     char *end = NULL;
     switch (option->kind) {
@@ -50,11 +51,11 @@ static bool store_option(const struct option_spec *option, const char *value,
                err_set(e, ERR_USAGE, "--jobs needs a number from 1 to %d, not '%s'", MOST_JOBS,
                        value);
     case OPTION_SECONDS:
-        options->timeout_given = true;
-        options->timeout = strtod(value, &end);
-        return (!*end && options->timeout > 0 && options->timeout <= LONGEST_TIMEOUT) ||
-               err_set(e, ERR_USAGE, "--timeout needs a positive number of seconds, not '%s'",
-                       value);
+        options->timeout_given |= field == &options->timeout;
+        *seconds = strtod(value, &end);
+        return (!*end && *seconds > 0 && *seconds <= LONGEST_TIMEOUT) ||
+               err_set(e, ERR_USAGE, "%s needs a positive number of seconds, not '%s'",
+                       option->name, value);
     }
     return true;
 }
@@ -164,6 +165,11 @@ static bool check_whole(const struct command *command, struct options *options, 
         return err_set(e, ERR_USAGE, "give --json or --markdown, not both");
     if (!options->root)
         options->root = sys_env("OCL_SETUP_ROOT");
+    const char *download_timeout = sys_env("OCL_SETUP_DOWNLOAD_TIMEOUT");
+    if (!options->download_timeout &&
+        !store_option(find_option("--download-timeout"),
+                      download_timeout ? download_timeout : "1800", options, e))
+        return false;
     if (!options->from.count)
         options->from = str_split(sys_env("OCL_SETUP_FROM"), "\r\n");
     return check_archives(options, e) &&

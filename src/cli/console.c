@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "ci/service.h"
+#include "os/interrupt.h"
 #include "os/sys.h"
+#include "os/thread.h"
 
 #include <string.h>
 
@@ -29,11 +31,11 @@ static void write_message(struct console *console, enum style style, const char 
                           const char *text)
 {
     struct list lines = str_split(text_redact(text), "\n");
-    sys_enter();
+    thread_enter();
     clear_bar(console);
     for (size_t i = 0; i < lines.count; i++)
         write_line(stderr, i ? STYLE_PLAIN : style, i ? "  | " : label, lines.items[i]);
-    sys_leave();
+    thread_leave();
 }
 
 void console_commands(const struct console *console, const struct list *lines)
@@ -54,6 +56,9 @@ static void annotate(const char *level, const char *cause, const char *fix)
 static void on_message(struct events *self, enum event_level level, const char *text)
 {
     struct console *console = (struct console *)self;
+    /* What fails on the way out says nothing about the machine. */
+    if (interrupt_pending())
+        return;
     if (level == EVENT_WARNING) {
         write_message(console, STYLE_WARNING, "warning: ", text);
         annotate("warning", text, NULL);
@@ -77,7 +82,7 @@ static void on_progress(struct events *self, uint64_t done, uint64_t total, bool
     struct console *console = (struct console *)self;
     if (console->quiet)
         return;
-    sys_enter();
+    thread_enter();
     double now = sys_seconds();
     if (!console->last_progress && !console->width)
         console->last_progress = now;
@@ -94,7 +99,7 @@ static void on_progress(struct events *self, uint64_t done, uint64_t total, bool
             fprintf(stderr, "  %s\n", amount);
         console->last_progress = now;
     }
-    sys_leave();
+    thread_leave();
 }
 
 void console_init(struct console *console, bool json, bool quiet, bool verbose)

@@ -7,7 +7,7 @@
 #define WIRING                                                                                     \
     " --python --prefix --level-zero-loader --scope --only --no-export --require --sycl "          \
     "--timeout --no-check"
-#define SOURCES "--from --url --sha256 --cache --offline --dry-run"
+#define SOURCES "--from --download-timeout --url --sha256 --cache --offline --dry-run"
 
 const struct option_spec OPTIONS[] = {
     {"--from", "URL|DIR", "Folder, Python index or conda channel; repeatable [OCL_SETUP_FROM]",
@@ -17,6 +17,9 @@ const struct option_spec OPTIONS[] = {
     {"--sha256", "HEX", "The digest of each --url, in the same order", OPTION_LIST, FIELD(digests)},
     {"--cache", "DIR", "Take packages from here first, and keep downloads here", OPTION_TEXT,
      FIELD(cache)},
+    {"--download-timeout", "SECONDS",
+     "Deadline for all downloads (default: 1800) [OCL_SETUP_DOWNLOAD_TIMEOUT]", OPTION_SECONDS,
+     FIELD(download_timeout)},
     {"--lock", "FILE", "Take exactly the packages that this lock or report pins", OPTION_TEXT,
      FIELD(lock)},
     {"-o", "FILE", "The file to write", OPTION_TEXT, FIELD(output)},
@@ -60,7 +63,7 @@ const struct option_spec OPTIONS[] = {
     {"--markdown", NULL, "Print the result as Markdown, for a bug report", OPTION_SWITCH,
      FIELD(markdown)},
     {"--timeout", "SECONDS", "Deadline for each child of the check (default: 120), or cell (3600)",
-     OPTION_SECONDS, 0},
+     OPTION_SECONDS, FIELD(timeout)},
     {"--no-check", NULL, "Skip the compute check", OPTION_SWITCH, FIELD(no_check)},
     {"--verify", NULL, "Rehash what is installed, and repair it", OPTION_SWITCH, FIELD(verify)},
     {"--shell", "NAME", "sh, fish, pwsh, cmd or dotenv (default: sh; pwsh on Windows)", OPTION_TEXT,
@@ -167,7 +170,7 @@ const struct command COMMANDS[] = {
         .name = "fetch",
         .operands = "RUNTIME... --to DIR",
         .summary = "Save the packages for an offline install",
-        .options = "--from --offline --dry-run --to --target",
+        .options = "--from --download-timeout --offline --dry-run --to --target",
         .needs = "--to",
         .examples = "ocl-setup fetch intel pocl --to ./packages",
         .fewest_runtimes = 1,
@@ -178,7 +181,7 @@ const struct command COMMANDS[] = {
         .name = "lock",
         .operands = "RUNTIME... -o FILE",
         .summary = "Pin exact packages, for `install --lock`",
-        .options = "-o --from --url --sha256 --target --offline --dry-run",
+        .options = "-o --from --download-timeout --url --sha256 --target --offline --dry-run",
         .needs = "-o",
         .examples = "ocl-setup lock intel@2025 pocl -o ocl-setup.lock",
         .fewest_runtimes = 1,
@@ -198,7 +201,8 @@ const struct command COMMANDS[] = {
         .name = "reproduce",
         .operands = "FILE [-- COMMAND...]",
         .summary = "Give one command what a report's job had",
-        .options = "--from --cache --trust --strict --timeout --offline --dry-run",
+        .options =
+            "--from --download-timeout --cache --trust --strict --timeout --offline --dry-run",
         .examples = "ocl-setup reproduce report.json -- pytest -x",
         .fewest_runtimes = 1,
         .most_runtimes = 1,
@@ -222,7 +226,8 @@ const struct command COMMANDS[] = {
         .name = "matrix",
         .operands = "--python LIST -- COMMAND...",
         .summary = "Run a command for each Python and runtime",
-        .options = "--python --runtime --with --jobs --junit --logs --emit --from --cache "
+        .options = "--python --runtime --with --jobs --junit --logs --emit --from "
+                   "--download-timeout --cache "
                    "--require --timeout --no-check --offline",
         .needs = "--python",
         .examples = "ocl-setup matrix --python 3.10,3.13 --runtime intel,pocl --with "

@@ -5,6 +5,7 @@
 #include "host/search.h"
 #include "os/fs.h"
 #include "os/sys.h"
+#include "os/thread.h"
 
 #include <string.h>
 
@@ -135,7 +136,7 @@ void exam_take(struct exam *exam, const struct listing *listing)
         if (needs_own_trial(exam, entry))
             list_add(&errands, errand);
     }
-    sys_parallel(&errands, 2, try_alone);
+    thread_each(&errands, 2, try_alone);
     add_unregistered(exam);
     LIST_EACH (struct entry, entry, &exam->entries)
         entry->variables = MEM_NEW(struct memo);

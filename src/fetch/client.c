@@ -3,12 +3,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/fs.h"
+#include "os/interrupt.h"
 #include "os/proc.h"
 #include "os/sys.h"
 
 #include <string.h>
 
-enum { CLIENT_SECONDS = 1800, SEARCH_DEPTH = 8 };
+enum { SEARCH_DEPTH = 8 };
 
 static const char *find_below(const char *folder, const char *file, int depth)
 {
@@ -34,7 +35,7 @@ const char *client_file(const struct client *client, const char *file)
 
 struct proc client_command(const struct client *client)
 {
-    struct proc proc = {.timeout = CLIENT_SECONDS, .split = true, .folder = client->folder};
+    struct proc proc = {.timeout = client->timeout, .split = true, .folder = client->folder};
     list_extend(&proc.argv, &client->command);
     return proc;
 }
@@ -43,7 +44,7 @@ bool client_run(const struct client *client, struct proc *proc, struct err *e)
 {
     say_detail(client->events, "running %s", str_join(&proc->argv, " "));
     if (!proc_run(proc, e)) {
-        e->kind = ERR_DOWNLOAD;
+        e->kind = interrupt_pending() ? e->kind : ERR_DOWNLOAD;
         proc->log = proc->output = "";
     } else if (proc->status == 0) {
         return true;

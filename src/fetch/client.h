@@ -11,7 +11,9 @@ struct client {
     struct list command;
     const char *folder; /* where its downloads go */
     struct events *events;
-    /* Both leave files somewhere below `folder`. */
+    double timeout;
+    struct err failure; /* why it is no longer asked */
+                        /* Both leave files somewhere below `folder`. */
     bool (*download)(const struct client *self, const struct list *packages, const char *target,
                      struct err *e);
     /* Gives no packages if the index has no such version. */

@@ -13,7 +13,7 @@ static struct proc create_command(const struct client *conda, const char *target
     struct proc proc = client_command(conda);
     /* Nothing is installed there, but an earlier call leaves a folder that the next one refuses. */
     const char *prefix = path_join(conda->folder, "unused");
-    fs_drop_scratch(prefix);
+    fs_remove_tree(prefix, &(struct err){0});
     list_add(&proc.env, "CONDA_REGISTER_ENVS=false");
     list_add(&proc.env, "MAMBA_REGISTER_ENVS=false");
     proc_args(&proc, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel",
@@ -59,7 +59,7 @@ static bool conda_resolve(struct client *conda, const struct lookup *lookup, str
         proc_args(&proc, str_format("%s==%s", seed, lookup->version), NULL);
     if (!client_run(conda, &proc, e))
         return strstr(proc.output, "solver_problems") || strstr(proc.output, "PackagesNotFound");
-    const cJSON *plan = cJSON_Parse(proc.output);
+    const cJSON *plan = json_parse(proc.output, &(struct err){0});
     JSON_EACH (record, json_get(json_get(plan, "actions"), "FETCH"))
         if (str_glob_any(&lookup->names, json_text(record, "name")))
             list_add(packages, conda_package(record));

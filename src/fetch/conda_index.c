@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-enum { RECORD_LIMIT = 1 << 20, SOLVER_STEPS = 500 };
+enum { RECORD_LIMIT = 1 << 20, WANTED_LIMIT = 32000000, SOLVER_STEPS = 500 };
+static const uint64_t INDEX_LIMIT = 4000000000;
 
 const char *conda_subdir(const char *target)
 {
@@ -18,7 +19,8 @@ struct splitter {
     const struct list *patterns;
     struct list *records;
     struct buf key, record;
-    int depth;
+    int64_t depth;
+    size_t kept;
     bool in_string, escaped, wanted;
 };
 
@@ -55,7 +57,8 @@ static void split_byte(struct splitter *s, char c)
         buf_add(&s->record, &c, 1);
     } else if (c == '}' && s->depth-- == 3 && s->wanted) {
         s->wanted = false;
-        cJSON *record = cJSON_Parse(s->record.data);
+        s->kept += s->record.size;
+        cJSON *record = json_parse(s->record.data, &(struct err){0});
         if (json_text(record, "name") && json_text(record, "version") &&
             json_text(record, "build")) {
             json_put(record, "fn", s->key.data);
@@ -70,12 +73,15 @@ bool conda_index_read(struct stream *repodata, const struct list *patterns, stru
     struct splitter splitter = {.patterns = patterns, .records = records};
     const void *data = NULL;
     size_t size = 0;
+    uint64_t total = 0;
     bool ok;
     while ((ok = repodata->read(repodata, &data, &size, e)) && size) {
         for (size_t i = 0; i < size; i++)
             split_byte(&splitter, ((const char *)data)[i]);
-        if (splitter.key.size + splitter.record.size > RECORD_LIMIT) {
-            ok = err_set(e, ERR_DOWNLOAD, "the channel's repodata.json has an oversized record");
+        if (splitter.key.size + splitter.record.size > RECORD_LIMIT ||
+            splitter.kept > WANTED_LIMIT || (total += size) > INDEX_LIMIT) {
+            ok = err_set(e, ERR_INTEGRITY,
+                         "the channel's repodata.json, or a record in it, is over the size limit");
             break;
         }
     }

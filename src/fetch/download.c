@@ -1,20 +1,23 @@
 #include "fetch/download.h"
 
 #include "base/path.h"
-#include "fetch/http.h"
+#include "fetch/transfer.h"
+#include "fetch/url.h"
+#include "os/actor.h"
 #include "os/fs.h"
+#include "os/interrupt.h"
+#include "os/pump.h"
 #include "os/sha256.h"
 #include "os/sys.h"
+#include "os/thread.h"
 
-#include <stdatomic.h>
-
-enum { THREADS = 4 };
+enum { MOST_THREADS = 4 };
 static const uint64_t UNKNOWN_SIZE_LIMIT = 4ULL << 30;
 
 struct batch {
     download_sink *sink;
     void *context;
-    struct events *events;
+    struct network *network;
     uint64_t total;
     _Atomic uint64_t done;
     atomic_bool failed;
@@ -24,13 +27,14 @@ struct batch {
 struct job {
     struct stream hashed;
     struct batch *batch;
-    const struct download *download;
+    struct download *download;
     const struct span *span; /* NULL for the whole package */
     bool verify_only;        /* other jobs unpack its spans */
     struct stream *raw;      /* may be open before the job starts */
     struct sha256 *hash;
     uint64_t size;
     bool ended;
+    _Atomic int fault;     /* as for its download */
     struct fs_writer copy; /* its path is NULL when no copy is being written */
     struct err copy_error;
     struct err error; /* a failed read is remembered, whatever the sink makes of it */
@@ -46,12 +50,14 @@ static uint64_t wanted_size(const struct job *job)
     return job->span ? job->span->size : job->download->package->size;
 }
 
-static bool mismatch(const struct job *job, const char *found, struct err *e)
+static bool mismatch(struct job *job, const char *found, struct err *e)
 {
     const struct span *span = job->span;
     const char *part =
         span ? str_format("the SHA-256 of its bytes from %llu on", (unsigned long long)span->offset)
              : "its SHA-256";
+    if (url_is_http(job->download->location))
+        job->fault = DOWNLOAD_WRONG;
     err_set(e, ERR_INTEGRITY, "%s is not the expected file: %s should be %s, but %s",
             job->download->location, part, wanted_digest(job), found);
     return err_fix(e, "get the file again from a source that you trust, or correct the digest");
@@ -62,7 +68,7 @@ static void copy_begin(struct job *job)
     const char *keep = job->download->keep;
     if (!keep)
         return;
-    const char *partial = str_format("%s.%lu.part", keep, sys_process());
+    const char *partial = fs_fresh_sibling(keep);
     if (!fs_make_folders(path_parent(keep), &job->copy_error) ||
         !fs_create(partial, false, &job->copy, &job->copy_error))
         job->copy.path = NULL;
@@ -71,13 +77,13 @@ static void copy_begin(struct job *job)
 /* A copy that cannot be made is no reason to fail the download. */
 static void copy_end(struct job *job, bool verified)
 {
-    const char *partial = job->copy.path;
-    if (partial && fs_finish(&job->copy, verified && !job->copy_error.kind, &job->copy_error))
-        fs_rename(partial, job->download->keep, &job->copy_error);
-    if (partial)
-        fs_remove_tree(partial, &(struct err){0});
-    if (job->copy_error.kind)
-        say_warning(job->batch->events, "cannot fill the cache: %s", job->copy_error.message);
+    const char *partial = job->copy.path, *keep = job->download->keep;
+    struct err *e = &job->copy_error;
+    if (partial &&
+        fs_put_in_place(partial, keep, fs_finish(&job->copy, verified && !e->kind, e), e))
+        actor_tidy((struct actor){0}, keep, &(struct err){0});
+    if (e->kind && !job->batch->failed)
+        say_warning(job->batch->network->events, "cannot fill the cache: %s", e->message);
 }
 
 static bool hashed_read(struct stream *self, const void **data, size_t *size, struct err *e)
@@ -88,7 +94,8 @@ static bool hashed_read(struct stream *self, const void **data, size_t *size, st
     *size = 0;
     if (batch->failed)
         err_set(&job->error, ERR_DOWNLOAD, "stopped");
-    if (!job->error.kind && !job->ended && job->raw->read(job->raw, data, size, &job->error)) {
+    if (!job->error.kind && !job->ended && interrupt_absent(&job->error) &&
+        job->raw->read(job->raw, data, size, &job->error)) {
         /* A file goes on after a span. */
         if (job->span && *size > expected - job->size)
             *size = (size_t)(expected - job->size);
@@ -99,7 +106,8 @@ static bool hashed_read(struct stream *self, const void **data, size_t *size, st
             fs_put(&job->copy, *data, *size, &job->copy_error);
         size_t counted = job->verify_only ? 0 : *size;
         uint64_t done = atomic_fetch_add(&batch->done, counted) + counted;
-        batch->events->progress(batch->events, done, batch->total, false);
+        struct events *events = batch->network->events;
+        events->progress(events, done, batch->total, false);
         if (job->size > (expected ? expected : UNKNOWN_SIZE_LIMIT))
             mismatch(job, "it is too large", &job->error);
     }
@@ -109,10 +117,15 @@ static bool hashed_read(struct stream *self, const void **data, size_t *size, st
 static bool open_source(struct job *job, struct http_request *request, struct err *e)
 {
     const struct span *span = job->span;
-    *request = (struct http_request){job->download->location, .offset = span ? span->offset : 0,
+    *request = (struct http_request){job->batch->network,
+                                     job->download->location,
+                                     .fresh = job->download->fresh,
+                                     .stop = &job->batch->failed,
+                                     .offset = span ? span->offset : 0,
                                      .length = span ? span->size : 0};
-    if (http_is_url(request->url) ? http_open(request, &job->raw, e)
-                                  : fs_open_at(request->url, request->offset, &job->raw, e))
+    if (url_is_http(request->url))
+        return http_open(request, &job->raw, e);
+    if (fs_open_at(request->url, request->offset, &job->raw, e))
         return true;
     e->kind = ERR_DOWNLOAD;
     return false;
@@ -125,22 +138,34 @@ static void close_source(struct job *job)
     job->raw = NULL;
 }
 
-static bool transfer(struct job *job, struct err *e)
+static void fail_batch(struct job *job, const struct err *e)
+{
+    if (atomic_exchange(&job->batch->failed, true))
+        return;
+    job->batch->error = *e;
+    job->download->fault = job->fault || e->kind != ERR_DOWNLOAD ? job->fault : DOWNLOAD_LOST;
+}
+
+static bool receive(struct job *job, struct err *e)
 {
     struct http_request request = {0};
     if (!job->raw && !open_source(job, &request, e))
         return false;
     if (!job->raw || (job->span && request.status == 200)) {
-        err_set(e, ERR_DOWNLOAD, "%s served one part of that file, and then not another",
-                request.url);
-        return err_fix(e, "try again; with --cache DIR whole files are fetched");
+        job->fault = DOWNLOAD_WRONG;
+        return err_set(e, ERR_DOWNLOAD, "%s served one part of that file, and then not another",
+                       request.url);
     }
     job->hash = sha256_begin();
     copy_begin(job);
-    bool sunk = job->verify_only || job->batch->sink(job->batch->context, job->download->package,
-                                                     job->span, &job->hashed, e);
+    struct stream *bytes = pump_stream(&job->hashed, wanted_size(job));
+    bool sunk = job->verify_only ||
+                job->batch->sink(job->batch->context, job->download->package, job->span, bytes, e);
     /* Read on after a broken archive too: a wrong digest is the more useful thing to report. */
-    bool whole = (sunk || e->kind != ERR_DISK) && stream_drain(&job->hashed, NULL, SIZE_MAX, e);
+    bool whole = (sunk || e->kind != ERR_DISK) && stream_drain(bytes, NULL, SIZE_MAX, e);
+    if (!whole)
+        fail_batch(job, e); /* which ends any wait for the network */
+    bytes->close(bytes);
     const char *digest = sha256_end(job->hash);
     copy_end(job, whole && str_equal(digest, wanted_digest(job)));
     if (whole && !str_equal(digest, wanted_digest(job)))
@@ -148,18 +173,12 @@ static bool transfer(struct job *job, struct err *e)
     return sunk && whole;
 }
 
-static void fail_batch(struct batch *batch, const struct err *e)
-{
-    if (!atomic_exchange(&batch->failed, true))
-        batch->error = *e;
-}
-
 static void run_job(void *item)
 {
     struct job *job = item;
     struct err e = {0};
-    if (!job->batch->failed && !transfer(job, &e))
-        fail_batch(job->batch, &e);
+    if (!job->batch->failed && !receive(job, &e))
+        fail_batch(job, &e);
     close_source(job);
 }
 
@@ -171,8 +190,8 @@ static void try_span(void *item)
     struct http_request request;
     struct err e = {0};
     if (!open_source(job, &request, &e))
-        fail_batch(job->batch, &e);
-    if (request.status == 206 && request.whole_size == job->download->package->size)
+        fail_batch(job, &e);
+    if (job->raw && request.status == 206 && request.whole_size == job->download->package->size)
         return;
     if (request.status != 200)
         close_source(job);
@@ -185,7 +204,7 @@ static int largest_first(const void *a, const void *b)
     return (wanted_size(x) < wanted_size(y)) - (wanted_size(x) > wanted_size(y));
 }
 
-static struct job *add_job(struct list *jobs, struct batch *batch, const struct download *download,
+static struct job *add_job(struct list *jobs, struct batch *batch, struct download *download,
                            const struct span *span)
 {
     struct job *job = MEM_NEW(struct job);
@@ -206,16 +225,17 @@ static const struct span *largest_span(const struct package *package)
 static struct list plan_jobs(struct batch *batch, const struct list *downloads, bool by_span)
 {
     struct list jobs = {0}, trials = {0}, firsts = {0};
-    LIST_EACH (const struct download, download, downloads) {
+    LIST_EACH (struct download, download, downloads) {
+        download->fault = DOWNLOAD_FINE;
         const struct span *span =
-            by_span && !download->keep ? largest_span(download->package) : NULL;
+            by_span && !download->keep && !download->fresh ? largest_span(download->package) : NULL;
         list_add(&firsts, add_job(&jobs, batch, download, span));
-        if (span && http_is_url(download->location))
+        if (span && url_is_http(download->location))
             list_add(&trials, firsts.items[firsts.count - 1]);
         else if (span) /* a file that is here in full is held to its whole digest */
             add_job(&jobs, batch, download, NULL)->verify_only = true;
     }
-    sys_parallel(&trials, THREADS, try_span);
+    thread_each(&trials, MOST_THREADS, try_span);
     LIST_EACH (const struct job, first, &firsts)
         LIST_EACH (const struct span, span, &first->download->package->spans)
             if (first->span && span != first->span)
@@ -243,14 +263,17 @@ uint64_t download_size(const struct list *downloads)
 }
 
 bool download_all(const struct list *downloads, bool by_span, download_sink *sink, void *context,
-                  struct events *events, struct err *e)
+                  struct network *network, struct err *e)
 {
-    struct batch batch = {sink, context, .events = events};
+    struct batch batch = {sink, context, .network = network};
     struct list jobs = plan_jobs(&batch, downloads, by_span);
     LIST_EACH (const struct job, job, &jobs)
         if (!job->verify_only && download_size(downloads))
             batch.total += wanted_size(job);
-    sys_parallel(&jobs, THREADS, run_job);
-    events->progress(events, batch.done, batch.total, true);
+    /* More jobs than cores would slow the largest, which decides when all is done. */
+    unsigned cores = sys_cores();
+    thread_each(&jobs, cores < 2 ? 2 : cores < MOST_THREADS ? cores : MOST_THREADS, run_job);
+    transfer_hang_up();
+    network->events->progress(network->events, batch.done, batch.total, true);
     return !batch.failed || err_store(e, batch.error);
 }

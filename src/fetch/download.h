@@ -2,14 +2,17 @@
 #ifndef FETCH_DOWNLOAD_H
 #define FETCH_DOWNLOAD_H
 
-#include "base/events.h"
 #include "base/release.h"
-#include "base/stream.h"
+#include "fetch/http.h"
 
 struct download {
     const struct package *package;
-    const char *location; /* a URL or a path */
-    const char *keep;     /* where to save a copy once its digest has matched, or NULL */
+    const char *location;  /* a URL or a path */
+    const char *keep;      /* where to save a copy once its digest has matched, or NULL */
+    struct source *source; /* that has it, or NULL */
+    bool fresh;            /* get all of it, past any cache on the way */
+    /* Set on the one that failed a batch, where asking again or elsewhere may help. */
+    enum { DOWNLOAD_FINE, DOWNLOAD_LOST, DOWNLOAD_WRONG } fault;
 };
 
 /* Gets bytes that are not verified yet, on any thread. It may stop reading early. They are those
@@ -20,7 +23,7 @@ typedef bool download_sink(void *context, const struct package *package, const s
 /* True only if every sink succeeded and every digest matched. Publish nothing before that.
  * With `by_span`, a package that has spans comes in those alone, where its source allows that. */
 bool download_all(const struct list *downloads, bool by_span, download_sink *sink, void *context,
-                  struct events *events, struct err *e);
+                  struct network *network, struct err *e);
 
 /* Whether `folder` holds the package, with the right digest. */
 bool download_is_saved(const char *folder, const struct package *package);

@@ -3,21 +3,26 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/conda_index.h"
-#include "fetch/http.h"
+#include "fetch/transfer.h"
+#include "fetch/url.h"
 #include "fetch/wheel_index.h"
 #include "os/fs.h"
+#include "os/thread.h"
 
 #include "default_indexes.h"
 
-bool fetcher_init(struct fetcher *fetcher, const struct list *from, bool offline,
+enum { LOOKUPS = 4 };
+
+bool fetcher_init(struct fetcher *fetcher, const struct list *from, bool offline, double timeout,
                   struct events *events, struct err *e)
 {
-    *fetcher = (struct fetcher){.events = events, .offline = offline};
-    http_init();
+    *fetcher = (struct fetcher){{events, .timeout = timeout}, .offline = offline};
+    transfer_init();
     LIST_EACH (const char, text, from) {
         struct source *source = MEM_NEW(struct source);
         if (!source_init(source, text, e))
             return false;
+        source->network = &fetcher->network;
         if (!source->remote || !offline)
             list_add(&fetcher->from, source);
     }
@@ -26,6 +31,7 @@ bool fetcher_init(struct fetcher *fetcher, const struct list *from, bool offline
 
 void fetcher_release(struct fetcher *fetcher)
 {
+    transfer_hang_up();
     fs_drop_scratch(fetcher->scratch);
     fetcher->scratch = NULL;
 }
@@ -35,7 +41,7 @@ static bool uses_from(const struct fetcher *fetcher)
     return fetcher->from.count || fetcher->offline;
 }
 
-static struct list sources_for(const struct fetcher *fetcher, enum origin origin)
+static struct list sources_for(struct fetcher *fetcher, enum origin origin)
 {
     if (uses_from(fetcher))
         return fetcher->from;
@@ -46,8 +52,12 @@ static struct list sources_for(const struct fetcher *fetcher, enum origin origin
         url = DEFAULT_CONDA_CHANNEL;
     struct list sources = {0};
     struct source *source = MEM_NEW(struct source);
-    if (*url && !fetcher->default_failed[origin] && source_init(source, url, &(struct err){0}))
-        list_add(&sources, source);
+    if (!*url || !source_init(source, url, &(struct err){0}))
+        return sources;
+    source->network = &fetcher->network;
+    if (!fetcher->defaults[origin])
+        fetcher->defaults[origin] = source;
+    list_add(&sources, fetcher->defaults[origin]);
     return sources;
 }
 
@@ -59,21 +69,17 @@ static struct client *client_for(struct fetcher *fetcher, enum origin origin)
         return NULL;
     if (!fetcher->clients[origin]) {
         struct client *client = MEM_NEW(struct client);
-        client->events = fetcher->events;
+        client->events = fetcher->network.events;
+        client->timeout = fetcher->network.timeout;
         fetcher->clients[origin] = FIND[origin](client) ? client : NULL;
     }
     return fetcher->clients[origin];
 }
 
-/* After a default index fails, the machine's client takes over if there is one. */
-static bool client_takes_over(struct fetcher *fetcher, enum origin origin, const struct err *e)
+static void keep_first(struct err *first, const struct err *e)
 {
-    struct client *client = client_for(fetcher, origin);
-    if (client) {
-        say_warning(fetcher->events, "%s; trying %s", e->message, client->name);
-        fetcher->default_failed[origin] = true;
-    }
-    return client;
+    if (!first->kind)
+        *first = *e;
 }
 
 static bool give_folder(struct fetcher *fetcher, struct client *client, struct err *e)
@@ -91,26 +97,60 @@ void offer_add(struct offer *offer, const struct package *package, const char *l
     list_add(&offer->downloads, download);
 }
 
+/* The search for one package. */
+struct errand {
+    const struct list *sources;
+    const struct release *release;
+    struct download download;
+    struct err fatal;
+};
+
+static void locate(void *item)
+{
+    struct errand *errand = item;
+    struct download *download = &errand->download;
+    LIST_EACH (struct source, source, errand->sources) {
+        struct err *failure = &source->failures[errand->release->origin], e = {0};
+        thread_enter();
+        bool skipped = failure->kind || download->location || errand->fatal.kind;
+        thread_leave();
+        if (skipped)
+            continue;
+        if (source_locate(source, errand->release, download->package, &download->location, &e)) {
+            download->source = download->location ? source : NULL;
+            continue;
+        }
+        thread_enter();
+        keep_first(e.kind == ERR_DOWNLOAD ? failure : &errand->fatal, &e);
+        thread_leave();
+    }
+}
+
 static bool offer_from(const struct list *sources, bool offline, const struct list *present,
                        struct offer *offer, struct err *e)
 {
-    struct list used = {0};
+    struct list used = {0}, errands = {0};
     LIST_EACH (const struct package, package, &offer->release->packages) {
-        const char *location = NULL;
-        LIST_EACH (struct source, source, sources) {
-            if (!source_locate(source, offer->release, package, &location, e))
-                return false;
-            if (location) {
-                str_list_once(&used, source->location);
-                offer_add(offer, package, location);
-                break;
-            }
-        }
-        if (!location && package->url && (!offline || !http_is_url(package->url))) {
-            str_list_once(&used, location = package->url);
-            offer_add(offer, package, location);
-        }
-        if (!location && !str_listed(present, package->supplies)) {
+        struct errand *errand = MEM_NEW(struct errand);
+        *errand = (struct errand){sources, offer->release, .download.package = package};
+        list_add(&errands, errand);
+    }
+    for (size_t i = 0; i < errands.count; i++) {
+        /* The first goes alone: most sources that lack one package lack them all. */
+        if (i < 2)
+            thread_each(&(struct list){errands.items + i, .count = i ? errands.count - 1 : 1},
+                        LOOKUPS, locate);
+        struct errand *errand = errands.items[i];
+        struct download *download = &errand->download;
+        const struct package *package = download->package;
+        if (errand->fatal.kind)
+            return err_store(e, errand->fatal);
+        if (!download->location && package->url && (!offline || !url_is_http(package->url)))
+            download->location = package->url;
+        if (download->location) {
+            str_list_once(&used, download->source ? download->source->location : package->url);
+            list_add(&offer->downloads, download);
+        } else if (!str_listed(present, package->supplies)) {
             offer->lacking = offer->downloads.count ? package->file : NULL;
             offer->downloads = (struct list){0};
             break;
@@ -131,7 +171,7 @@ bool fetcher_offer_cached(const struct fetcher *fetcher, const struct list *pres
         if (download_is_saved(fetcher->cache, package)) {
             offer_add(&cached, package, path);
         } else if (fs_kind(path) != FS_MISSING) {
-            say_warning(fetcher->events, "%s is damaged, so the cache is not used", path);
+            say_warning(fetcher->network.events, "%s is damaged, so the cache is not used", path);
             return false;
         } else if (!str_listed(present, package->supplies)) {
             return false;
@@ -148,14 +188,17 @@ bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
     if (fetcher_offer_cached(fetcher, present, offer))
         return true;
     struct list sources = sources_for(fetcher, release->origin);
-    if (!offer_from(&sources, fetcher->offline, present, offer, e)) {
-        if (!client_takes_over(fetcher, release->origin, e))
-            return false;
-        offer->downloads = (struct list){0};
-    }
-    if (offer->downloads.count || !(offer->client = client_for(fetcher, release->origin)))
+    if (!offer_from(&sources, fetcher->offline, present, offer, e))
+        return false;
+    LIST_EACH (const struct source, source, &sources)
+        keep_first(&offer->failure, &source->failures[release->origin]);
+    struct client *client = offer->downloads.count ? NULL : client_for(fetcher, release->origin);
+    if (client)
+        keep_first(&offer->failure, &client->failure);
+    if (!client || client->failure.kind)
         return true;
-    offer->via = offer->client->name;
+    offer->client = client;
+    offer->via = client->name;
     LIST_EACH (const struct package, package, &release->packages)
         offer_add(offer, package, NULL);
     return true;
@@ -198,6 +241,28 @@ bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e)
         }
     }
     return true;
+}
+
+bool offer_refresh(struct offer *offer, struct events *events, const struct err *e)
+{
+    LIST_EACH (struct download, download, &offer->downloads) {
+        if (download->fault != DOWNLOAD_WRONG || download->fresh)
+            continue;
+        say_warning(events, "%s; getting it afresh", e->message);
+        return download->fresh = true;
+    }
+    return false;
+}
+
+bool offer_drop_route(const struct offer *offer, const struct err *e)
+{
+    struct err *failure = offer->client && e->kind == ERR_DOWNLOAD ? &offer->client->failure : NULL;
+    LIST_EACH (const struct download, download, &offer->downloads)
+        if (download->fault == DOWNLOAD_LOST && download->source)
+            failure = &download->source->failures[offer->release->origin];
+    if (failure)
+        *failure = *e;
+    return failure;
 }
 
 static bool resolve_wheels(struct source *source, const struct lookup *lookup,
@@ -248,31 +313,43 @@ static bool resolve_conda(struct source *source, const struct lookup *lookup, st
 bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup, struct list *packages,
                      struct err *e)
 {
-    *packages = (struct list){0};
     struct list sources = sources_for(fetcher, lookup->origin);
-    bool ok = true;
-    LIST_EACH (struct source, source, &sources) {
-        if (lookup->origin == ORIGIN_WHEEL)
-            ok = resolve_wheels(source, lookup, packages, e);
-        if (lookup->origin == ORIGIN_CONDA)
-            ok = resolve_conda(source, lookup, packages, e);
-        if (!ok || packages->count)
-            break;
-    }
-    if (ok ? sources.count > 0 : !client_takes_over(fetcher, lookup->origin, e))
-        return ok;
+    struct err first = {0};
     *packages = (struct list){0};
-    struct client *client = client_for(fetcher, lookup->origin);
-    return !client ||
-           (give_folder(fetcher, client, e) && client->resolve(client, lookup, packages, e));
+    LIST_EACH (struct source, source, &sources) {
+        struct err *failure = &source->failures[lookup->origin];
+        struct list found = {0};
+        if (!failure->kind && lookup->origin == ORIGIN_WHEEL)
+            resolve_wheels(source, lookup, &found, failure);
+        if (!failure->kind && lookup->origin == ORIGIN_CONDA)
+            resolve_conda(source, lookup, &found, failure);
+        if (failure->kind && failure->kind != ERR_DOWNLOAD)
+            return err_store(e, *failure);
+        keep_first(&first, failure);
+        if (!failure->kind && found.count) {
+            *packages = found;
+            return true;
+        }
+    }
+    struct client *client =
+        sources.count && !first.kind ? NULL : client_for(fetcher, lookup->origin);
+    if (client)
+        return give_folder(fetcher, client, e) && client->resolve(client, lookup, packages, e);
+    return !first.kind || err_store(e, first);
 }
 
 bool fetcher_read(struct fetcher *fetcher, const char *file, const char **text, struct err *e)
 {
+    size_t failures = 0;
     *text = NULL;
-    LIST_EACH (struct source, source, &fetcher->from)
-        if (!*text && !source_read(source, file, text, e))
+    LIST_EACH (struct source, source, &fetcher->from) {
+        if (*text || source_read(source, file, text, e))
+            continue;
+        *text = NULL;
+        if (e->kind != ERR_DOWNLOAD || ++failures == fetcher->from.count)
             return false;
+        say_warning(fetcher->network.events, "%s", e->message);
+    }
     return true;
 }
 

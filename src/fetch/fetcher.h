@@ -1,5 +1,6 @@
 /* Decides where a release's packages come from: --from, else the packager's default indexes, else
- * the machine's own clients. With --from, nothing else is asked. */
+ * the machine's own clients. With --from, nothing else is asked. A route that fails is passed over
+ * from then on. */
 #ifndef FETCH_FETCHER_H
 #define FETCH_FETCHER_H
 
@@ -8,13 +9,13 @@
 #include "fetch/source.h"
 
 struct fetcher {
-    struct events *events;
+    struct network network;
     struct list from; /* struct source */
     bool offline;
     const char *cache; /* a folder that is asked first, and keeps what is downloaded; or NULL */
     const char *scratch;
     struct client *clients[ORIGIN_ARCHIVE];
-    bool default_failed[ORIGIN_ARCHIVE];
+    struct source *defaults[ORIGIN_ARCHIVE];
 };
 
 /* A release that can be had, and how. */
@@ -25,9 +26,10 @@ struct offer {
     const char *via;
     bool cached;
     const char *lacking; /* with no downloads: the first file that a source did not have */
+    struct err failure;  /* of the first route that was passed over */
 };
 
-bool fetcher_init(struct fetcher *fetcher, const struct list *from, bool offline,
+bool fetcher_init(struct fetcher *fetcher, const struct list *from, bool offline, double timeout,
                   struct events *events, struct err *e);
 void fetcher_release(struct fetcher *fetcher);
 
@@ -41,6 +43,11 @@ bool fetcher_offer_cached(const struct fetcher *fetcher, const struct list *pres
 void offer_add(struct offer *offer, const struct package *package, const char *location);
 void offer_announce(const struct offer *offer, struct events *events);
 bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e);
+
+/* After `e` ended an offer's downloads. The first is true if the same offer is worth another try,
+ * and the second if a new one would take another route. */
+bool offer_refresh(struct offer *offer, struct events *events, const struct err *e);
+bool offer_drop_route(const struct offer *offer, const struct err *e);
 
 /* Pins a version that the catalogue lacks, with the index's digests. Empty if it has none. */
 bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup, struct list *packages,

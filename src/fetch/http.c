@@ -1,271 +1,270 @@
 #include "fetch/http.h"
 
-#include "base/path.h"
-#include "os/fs.h"
+#include "fetch/transfer.h"
+#include "fetch/url.h"
+#include "os/interrupt.h"
 #include "os/sys.h"
+#include "os/thread.h"
 
-#include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CONNECT_SECONDS = 30, STALL_SECONDS = 60, BLOCK = 256 << 10, HELD_LIMIT = 1 << 20 };
+enum { MOST_REDIRECTS = 10, TRIES = 6, TRIES_UNREACHED = 3, LONGEST_PAUSE = 120, SNIFFED = 4096 };
+static const double FIRST_PAUSE = 0.25, PATIENCE = 30;
 
-struct transfer {
+struct reply {
     struct stream stream;
-    const char *url;
-    CURLM *multi;
-    CURL *easy;
-    struct curl_slist *headers;
-    struct buf held;
-    bool handed_out, paused, done;
-    CURLcode result;
-    uint64_t whole_size;
-    char reason[CURL_ERROR_SIZE];
+    struct http_request request;
+    bool head, no_ranges;
+    struct transfer transfer;
+    unsigned failures;    /* since the last new byte */
+    uint64_t next, end;   /* in the file: what the reader gets next, and where it stops */
+    uint64_t coming;      /* in the file: what the transfer gives next */
+    uint64_t sum, replay; /* of an index's bytes that were read, and of those that came again */
 };
 
-void http_init(void)
+static double smaller(double a, double b)
 {
-    curl_global_init(CURL_GLOBAL_DEFAULT);
+    return a < b ? a : b;
 }
 
-bool http_is_url(const char *location)
+static double deadline_of(struct network *network)
 {
-    const char *lower = str_lower(location);
-    return str_starts(lower, "http://") || str_starts(lower, "https://");
+    thread_enter();
+    if (!network->deadline)
+        network->deadline = sys_seconds() + network->timeout;
+    double deadline = network->deadline;
+    thread_leave();
+    return deadline;
 }
 
-const char *http_below(const char *url, const char *path)
+static const char *range_of(const struct reply *reply)
 {
-    size_t length = strcspn(url, "?#");
-    path = str_replace(path, "%", "%25");
-    return str_format("%s%s", path_join(str_slice(url, length), path), url + length);
-}
-
-static const char *url_part(CURLU *url, CURLUPart part, unsigned flags)
-{
-    char *text = NULL;
-    if (curl_url_get(url, part, &text, flags) != CURLUE_OK)
+    unsigned long long first = reply->next, last = reply->end - 1;
+    if (reply->no_ranges || (!first && reply->end == UINT64_MAX))
         return NULL;
-    const char *copy = str_copy(text);
-    curl_free(text);
-    return copy;
+    return reply->end == UINT64_MAX ? str_format("%llu-", first)
+                                    : str_format("%llu-%llu", first, last);
 }
 
-static const char *url_server(CURLU *url)
+/* We follow redirects ourselves, so that each step is judged against the one before it. */
+static bool follow(struct reply *reply, struct err *e)
 {
-    return str_format("%s %s %s", url_part(url, CURLUPART_SCHEME, 0),
-                      url_part(url, CURLUPART_HOST, 0),
-                      url_part(url, CURLUPART_PORT, CURLU_DEFAULT_PORT));
+    const struct http_request *request = &reply->request;
+    struct transfer *transfer = &reply->transfer;
+    const char *url = request->url;
+    for (int hops = 0; hops <= MOST_REDIRECTS; hops++) {
+        transfer_close(transfer);
+        *transfer = (struct transfer){url,
+                                      request->accept,
+                                      range_of(reply),
+                                      reply->head,
+                                      request->fresh,
+                                      smaller(PATIENCE, request->network->timeout / 10),
+                                      deadline_of(request->network),
+                                      .stop = request->stop};
+        if (!transfer_open(transfer, e))
+            return false;
+        if (!transfer->redirect)
+            return true;
+        url = url_follow(transfer->url, transfer->redirect);
+        if (!url || (url_is_https(transfer->url) && !url_is_https(url)))
+            return err_set(e, ERR_DOWNLOAD, "it redirects to %s, which is not https",
+                           transfer->redirect);
+    }
+    return err_set(e, ERR_DOWNLOAD, "it redirects over %d times", MOST_REDIRECTS);
 }
 
-const char *http_follow(const char *page, const char *link)
+/* 501, 505 and a portal's 511 stay as they are. */
+static bool is_passing(long status)
 {
-    const char *result = NULL;
-    CURLU *url = curl_url();
-    if (curl_url_set(url, CURLUPART_URL, page, 0) == CURLUE_OK) {
-        const char *server = url_server(url), *user = url_part(url, CURLUPART_USER, 0);
-        const char *password = url_part(url, CURLUPART_PASSWORD, 0);
-        if (curl_url_set(url, CURLUPART_URL, link, 0) == CURLUE_OK) {
-            if (!url_part(url, CURLUPART_USER, 0) && str_equal(server, url_server(url))) {
-                curl_url_set(url, CURLUPART_USER, user, 0);
-                curl_url_set(url, CURLUPART_PASSWORD, password, 0);
-            }
-            result = url_part(url, CURLUPART_URL, 0);
+    return status == 408 || status == 429 ||
+           (status / 100 == 5 && status != 501 && status != 505 && status != 511);
+}
+
+static bool refused(struct transfer *transfer, struct err *e)
+{
+    long status = transfer->status;
+    transfer->trouble = is_passing(status) ? TROUBLE_PASSING : TROUBLE_LASTING;
+    err_set(e, ERR_DOWNLOAD, "HTTP status %ld", status);
+    if (status == 401 || status == 403)
+        return err_fix(e, "give a valid user and password, in the URL or in ~/.netrc");
+    if (status == 407)
+        return err_fix(e, "give the proxy's user and password in the proxy variable");
+    if (status == 511)
+        return err_fix(e, "sign in to this network first");
+    return err_fix(e, "check the address, try again later, or pass another --from");
+}
+
+/* After the failure in `e`: true once it is time to try again, else `e` is made complete. */
+static bool pause_to_retry(struct reply *reply, struct err *e)
+{
+    const struct transfer *transfer = &reply->transfer;
+    const struct http_request *request = &reply->request;
+    bool unreached = transfer->trouble == TROUBLE_UNREACHED && !request->status;
+    unsigned tries = ++reply->failures;
+    double now = sys_seconds(), asked = transfer->retry_after;
+    double pause = smaller(FIRST_PAUSE, request->network->timeout / 200) * (1 << (tries - 1));
+    /* Jobs that failed together come back apart. */
+    pause *= 1 + (double)((uint64_t)(now * 1e3) % 64) / 256;
+    pause = asked > pause ? asked : pause;
+    bool in_time = pause <= LONGEST_PAUSE && now + pause < transfer->deadline;
+    if (transfer->trouble && tries < (unreached ? TRIES_UNREACHED : TRIES) && in_time) {
+        say_step(request->network->events, "Trying %s again in %.1f s (%s)",
+                 url_file_name(request->url), pause, e->message);
+        while (sys_seconds() < now + pause && !interrupt_pending() &&
+               !(request->stop && *request->stop))
+            thread_sleep(0.02);
+        return true;
+    }
+    e->message = str_format(
+        "cannot download %s (%s%s%s)", request->url, e->message,
+        tries > 1 ? str_format("; tried %u times", tries) : "",
+        asked > 0 && !in_time ? str_format("; it asks for a wait of %.0f s", asked) : "");
+    if (!e->fix)
+        err_fix(e,
+                "check the address, the network and the proxy variables, or pass another --from");
+    return false;
+}
+
+/* A portal or a proxy answers any address with its own page. */
+static bool is_no_web_page(const struct reply *reply, struct err *e)
+{
+    const struct transfer *transfer = &reply->transfer;
+    const char *accept = reply->request.accept, *asked = reply->request.url;
+    size_t size = transfer->held.size < SNIFFED ? transfer->held.size : SNIFFED;
+    if (!size || (transfer->status != 200 && transfer->status != 511) ||
+        (accept && strstr(accept, "html")))
+        return true;
+    const char *start = str_slice(transfer->held.data, size), *lower = str_lower(start);
+    const char *title = strstr(lower, "<title>");
+    if (lower[strspn(lower, "\xef\xbb\xbf \t\r\n")] != '<' ||
+        !(title || strstr(lower, "<html") || strstr(lower, "<!doctype html")))
+        return true;
+    const char *shown = title ? start + (title - lower) + strlen("<title>") : start;
+    shown = str_trim(str_slice(shown, strcspn(shown, title ? "<\r\n" : "\r\n")));
+    err_set(e, ERR_INTEGRITY,
+            "%s is not the expected file: an HTML page came back%s, saying '%.100s'", asked,
+            str_equal(asked, transfer->url) ? "" : str_format(" from %s", transfer->url), shown);
+    return err_fix(e, "sign in to the network or the proxy, or correct --from");
+}
+
+/* Ends with an answer that is not worth asking again for. */
+static bool ask(struct reply *reply, struct err *e)
+{
+    struct transfer *transfer = &reply->transfer;
+    while (!follow(reply, e) || (is_passing(transfer->status) && !refused(transfer, e)))
+        if (!pause_to_retry(reply, e))
+            return false;
+    *e = (struct err){0};
+    reply->coming = transfer->status == 206 ? transfer->first : 0;
+    reply->replay = 0;
+    return is_no_web_page(reply, e);
+}
+
+static bool resume(struct reply *reply, struct err *e)
+{
+    struct transfer *transfer = &reply->transfer;
+    if (!ask(reply, e))
+        return false;
+    if (transfer->range && (transfer->status == 416 || reply->coming > reply->next)) {
+        reply->no_ranges = true;
+        return resume(reply, e);
+    }
+    if (transfer->status == 200 || (transfer->status == 206 && reply->coming <= reply->next))
+        return true;
+    refused(transfer, e);
+    return pause_to_retry(reply, e);
+}
+
+/* FNV-1a. It only notices a change; digests vouch for packages. */
+static void add_to_sum(uint64_t *sum, const unsigned char *data, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        *sum = (*sum ^ data[i]) * 0x100000001b3;
+}
+
+/* Cuts a block down to what the reader has not had yet. An index has no digest, so its start must
+ * come again as it was. */
+static bool take_new(struct reply *reply, const void **data, size_t *size, struct err *e)
+{
+    uint64_t behind = reply->next - reply->coming, left = reply->end - reply->next;
+    size_t old = behind < *size ? (size_t)behind : *size;
+    const unsigned char *bytes = *data;
+    reply->coming += *size;
+    *data = bytes + old;
+    *size = *size - old < left ? *size - old : (size_t)left;
+    reply->next += *size;
+    if (*size)
+        reply->failures = 0;
+    if (!reply->request.accept)
+        return true;
+    add_to_sum(&reply->replay, bytes, old);
+    if (old && old == behind && reply->replay != reply->sum) {
+        err_set(e, ERR_DOWNLOAD, "%s changed while it was being downloaded", reply->request.url);
+        return err_fix(e, "try again");
+    }
+    add_to_sum(&reply->sum, *data, *size);
+    return true;
+}
+
+static bool reply_read(struct stream *self, const void **data, size_t *size, struct err *e)
+{
+    struct reply *reply = (struct reply *)self;
+    struct transfer *transfer = &reply->transfer;
+    for (*size = 0; !*size && reply->next < reply->end;) {
+        bool ok = transfer_read(transfer, data, size, e);
+        bool early = reply->coming < reply->next ||
+                     (transfer->status == 206 && reply->next < transfer->whole_size);
+        if (ok && !*size && !early)
+            break;
+        if (ok && !*size) {
+            transfer->trouble = TROUBLE_PASSING;
+            ok = err_set(e, ERR_DOWNLOAD, "the reply ended early");
         }
+        if (ok ? !take_new(reply, data, size, e) : !pause_to_retry(reply, e) || !resume(reply, e))
+            return false;
     }
-    curl_url_cleanup(url);
-    return result && http_is_url(result) ? result : NULL;
+    return true;
 }
 
-const char *http_file_name(const char *url)
+static void reply_close(struct stream *self)
 {
-    char *decoded =
-        curl_easy_unescape(NULL, path_name(str_slice(url, strcspn(url, "?#"))), 0, NULL);
-    const char *name = str_copy(decoded ? decoded : "");
-    curl_free(decoded);
-    return name;
-}
-
-/* A static binary has no compiled-in place for certificates, so look where distributions put them.
- */
-static void trust_certificates(CURL *easy)
-{
-    static const char *const VARIABLES[] = {"SSL_CERT_FILE", "CURL_CA_BUNDLE",
-                                            "REQUESTS_CA_BUNDLE"};
-    static const char *const BUNDLES[] = {"/etc/ssl/certs/ca-certificates.crt",
-                                          "/etc/pki/tls/certs/ca-bundle.crt",
-                                          "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
-    const char *bundle = NULL;
-    for (size_t i = 0; !bundle && i < COUNT(VARIABLES); i++)
-        bundle = sys_env(VARIABLES[i]);
-    for (size_t i = 0; !bundle && !sys_is("windows") && i < COUNT(BUNDLES); i++)
-        if (fs_kind_followed(BUNDLES[i]) == FS_FILE)
-            bundle = BUNDLES[i];
-    /* The action leaves this one for a container that has none. */
-    const char *spare = path_join(path_parent(sys_self()), "ocl-setup-ca.pem");
-    if (!bundle && !sys_is("windows") && fs_kind(spare) == FS_FILE)
-        bundle = spare;
-    if (bundle)
-        curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);
-        /* A private authority seldom publishes a revocation list, which Schannel would insist on.
-         */
-#if LIBCURL_VERSION_NUM >= 0x074600
-    curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
-#endif
-    if (sys_env("SSL_CERT_DIR"))
-        curl_easy_setopt(easy, CURLOPT_CAPATH, sys_env("SSL_CERT_DIR"));
-}
-
-static size_t receive(char *data, size_t size, size_t count, void *argument)
-{
-    struct transfer *transfer = argument;
-    if (transfer->held.size >= HELD_LIMIT) {
-        transfer->paused = true;
-        return CURL_WRITEFUNC_PAUSE;
-    }
-    buf_add(&transfer->held, data, size * count);
-    return size * count;
-}
-
-static size_t receive_header(char *data, size_t size, size_t count, void *argument)
-{
-    struct transfer *transfer = argument;
-    const char *line = str_lower(str_slice(data, size * count)), *slash = strchr(line, '/');
-    if (str_starts(line, "content-range:") && slash)
-        transfer->whole_size = strtoull(slash + 1, NULL, 10);
-    return size * count;
-}
-
-static struct transfer *transfer_start(const struct http_request *request, bool head)
-{
-    struct transfer *transfer = memset(mem_resize(NULL, sizeof *transfer), 0, sizeof *transfer);
-    CURL *easy = transfer->easy = curl_easy_init();
-    transfer->multi = curl_multi_init();
-    transfer->url = request->url;
-    curl_easy_setopt(easy, CURLOPT_URL, request->url);
-    curl_easy_setopt(easy, CURLOPT_NOBODY, (long)head);
-    curl_easy_setopt(easy, CURLOPT_USERAGENT, "ocl-setup/" OCL_SETUP_VERSION);
-    curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(easy, CURLOPT_MAXREDIRS, 10L);
-    const char *redirects = str_starts(str_lower(request->url), "https:") ? "https" : "http,https";
-#if LIBCURL_VERSION_NUM >= 0x075500
-    curl_easy_setopt(easy, CURLOPT_REDIR_PROTOCOLS_STR, redirects);
-#else
-    curl_easy_setopt(easy, CURLOPT_REDIR_PROTOCOLS,
-                     (long)(CURLPROTO_HTTPS | (strchr(redirects, ',') ? CURLPROTO_HTTP : 0)));
-#endif
-    curl_easy_setopt(easy, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
-    if (sys_env("NETRC"))
-        curl_easy_setopt(easy, CURLOPT_NETRC_FILE, sys_env("NETRC"));
-    /* libcurl reads only the lower-case name for plain HTTP; pip and conda read both. */
-    if (strchr(redirects, ',') && !sys_env("http_proxy") && sys_env("HTTP_PROXY"))
-        curl_easy_setopt(easy, CURLOPT_PROXY, sys_env("HTTP_PROXY"));
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
-    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)BLOCK);
-    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->reason);
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
-    if (request->accept) {
-        transfer->headers = curl_slist_append(NULL, str_format("Accept: %s", request->accept));
-        curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
-        curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
-    }
-    if (request->length) {
-        unsigned long long first = request->offset, last = first + request->length - 1;
-        curl_easy_setopt(easy, CURLOPT_RANGE, str_format("%llu-%llu", first, last));
-        curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, receive_header);
-        curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
-    }
-    trust_certificates(easy);
-    curl_multi_add_handle(transfer->multi, easy);
-    return transfer;
-}
-
-static void transfer_close(struct stream *self)
-{
-    struct transfer *transfer = (struct transfer *)self;
-    curl_multi_remove_handle(transfer->multi, transfer->easy);
-    curl_easy_cleanup(transfer->easy);
-    curl_multi_cleanup(transfer->multi);
-    curl_slist_free_all(transfer->headers);
-    buf_release(&transfer->held);
-    free(transfer);
-}
-
-static bool transfer_failed(const struct transfer *transfer, struct err *e)
-{
-    CURLcode code = transfer->result;
-    /* libcurl quotes a proxy setting that it cannot use, password and all. */
-    bool plain = !*transfer->reason || strchr(transfer->reason, '@');
-    err_set(e, ERR_DOWNLOAD, "cannot download %s (%s)", transfer->url,
-            plain ? curl_easy_strerror(code) : transfer->reason);
-    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
-        return err_fix(e, "set SSL_CERT_FILE to a bundle that holds this server's authority");
-    return err_fix(e, "check the address, the network and the proxy variables, or pass another "
-                      "--from");
-}
-
-/* Runs until there are bytes to hand out, or the transfer has ended. */
-static bool transfer_advance(struct transfer *transfer, struct err *e)
-{
-    if (transfer->paused) {
-        transfer->paused = false;
-        curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
-    }
-    while (!transfer->held.size && !transfer->done) {
-        int running = 0, queued = 0;
-        curl_multi_perform(transfer->multi, &running);
-        if (!running) {
-            const CURLMsg *message = curl_multi_info_read(transfer->multi, &queued);
-            transfer->result = message ? message->data.result : CURLE_FAILED_INIT;
-            transfer->done = true;
-        } else if (!transfer->held.size) {
-            curl_multi_wait(transfer->multi, NULL, 0, 1000, NULL);
-        }
-    }
-    return transfer->result == CURLE_OK || transfer_failed(transfer, e);
-}
-
-static bool transfer_read(struct stream *self, const void **data, size_t *size, struct err *e)
-{
-    struct transfer *transfer = (struct transfer *)self;
-    if (transfer->handed_out)
-        transfer->held.size = 0;
-    transfer->handed_out = true;
-    bool ok = transfer_advance(transfer, e);
-    *data = transfer->held.data;
-    *size = transfer->held.size;
-    return ok;
+    transfer_close(&((struct reply *)self)->transfer);
+    free(self);
 }
 
 static bool request_send(struct http_request *request, bool head, struct stream **out,
                          struct err *e)
 {
-    struct transfer *transfer = transfer_start(request, head);
-    transfer->stream = (struct stream){transfer_read, transfer_close};
-    bool ok = transfer_advance(transfer, e);
-    char *final_url = NULL;
-    curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &request->status);
-    curl_easy_getinfo(transfer->easy, CURLINFO_EFFECTIVE_URL, &final_url);
-    request->final_url = final_url ? http_follow(request->url, final_url) : NULL;
-    long status = request->status;
+    struct reply *reply = mem_resize(NULL, sizeof *reply);
+    struct transfer *transfer = &reply->transfer;
+    request->status = 0;
+    *reply =
+        (struct reply){{reply_read, reply_close},
+                       *request,
+                       head,
+                       .no_ranges = request->accept,
+                       .next = request->offset,
+                       .end = request->length ? request->offset + request->length : UINT64_MAX};
+    bool ok = ask(reply, e);
+    long status = request->status = reply->request.status = transfer->status;
     request->whole_size = transfer->whole_size;
-    *out = ok && (status == 200 || (status == 206 && request->length)) ? &transfer->stream : NULL;
+    request->final_url = transfer->url;
+    if (status == 200) {
+        reply->next = 0;
+        reply->end = UINT64_MAX;
+    }
+    bool ranged = request->length && (status == 206 || status == 416);
+    *out = ok && (status == 200 || (ranged && status == 206 && transfer->first == request->offset))
+               ? &reply->stream
+               : NULL;
     if (*out)
         return true;
-    transfer_close(&transfer->stream);
-    if (!ok || (status == 416 && request->length) ||
-        (request->optional && (status == 403 || status == 404)))
-        return ok;
-    err_set(e, ERR_DOWNLOAD, "cannot download %s (HTTP status %ld)", request->url, status);
-    if (status == 401 || status == 403)
-        return err_fix(e, "give a valid user and password, in the URL or in ~/.netrc");
-    if (status == 407)
-        return err_fix(e, "give the proxy's user and password in the proxy variable");
-    return err_fix(e, "check the address, try again later, or pass another --from");
+    if (ok && !ranged && !(request->optional && (status == 403 || status == 404)))
+        ok = refused(transfer, e) || pause_to_retry(reply, e);
+    reply_close(&reply->stream);
+    return ok;
 }
 
 bool http_open(struct http_request *request, struct stream **out, struct err *e)

@@ -1,33 +1,31 @@
-/* HTTP and HTTPS through libcurl. Proxy variables, SSL_CERT_FILE and ~/.netrc apply.
- * Failures are ERR_DOWNLOAD. Messages may hold a URL's credentials: print them redacted. */
+/* Downloads that outlast a bad network: redirects, retries and resuming (docs/packages.md).
+ * Failures are ERR_DOWNLOAD, and a web page in place of a file is ERR_INTEGRITY. Messages may hold
+ * a URL's credentials: print them redacted. */
 #ifndef FETCH_HTTP_H
 #define FETCH_HTTP_H
 
+#include "base/events.h"
 #include "base/stream.h"
 
-#include <stdint.h>
+#include <stdatomic.h>
 
-/* Call once, before any thread starts. */
-void http_init(void);
-
-bool http_is_url(const char *location);
-
-/* Adds a path below a URL, in front of its query. */
-const char *http_below(const char *url, const char *path);
-
-/* Resolves a link. It inherits the page's credentials only on the same scheme, host and port. */
-const char *http_follow(const char *page, const char *link);
-
-/* The decoded last part of a URL's path. */
-const char *http_file_name(const char *url);
+/* What all of a command's requests share. */
+struct network {
+    struct events *events;
+    double timeout;  /* seconds, from the first request to the last byte */
+    double deadline; /* set by the first request */
+};
 
 struct http_request {
+    struct network *network;
     const char *url;
-    const char *accept; /* for an index; also allows a compressed reply */
-    bool optional;      /* a 403 or 404 is no error, and gives no stream */
+    const char *accept;      /* for an index; also allows a compressed reply */
+    bool optional;           /* a 403 or 404 is no error, and gives no stream */
+    bool fresh;              /* past any cache on the way */
+    const atomic_bool *stop; /* or NULL; gives up once this is set */
 
     /* With a length, asks for those bytes. The status is then 206, or 200 for the whole file; a
-     * range that the file does not have gives no stream. */
+     * range that the server does not give leaves no stream. */
     uint64_t offset, length;
 
     uint64_t whole_size; /* with 206 */

@@ -2,18 +2,16 @@
 
 #include "base/path.h"
 #include "fetch/conda_index.h"
-#include "fetch/http.h"
+#include "fetch/url.h"
 #include "fetch/wheel_index.h"
 #include "os/fs.h"
 #include "os/sys.h"
 
 #include <string.h>
 
-enum { PAGE_LIMIT = 16 << 20 };
-
 bool source_init(struct source *source, const char *text, struct err *e)
 {
-    *source = (struct source){.location = text, .remote = http_is_url(text)};
+    *source = (struct source){.location = text, .remote = url_is_http(text)};
     if (source->remote) {
         source->location = str_replace(text, " ", "%20");
         return true;
@@ -22,7 +20,7 @@ bool source_init(struct source *source, const char *text, struct err *e)
         struct list parts = str_split(text + strlen("file://"), "/");
         source->location = "/";
         LIST_EACH (const char, part, &parts)
-            source->location = path_join(source->location, http_file_name(part));
+            source->location = path_join(source->location, url_file_name(part));
         if (sys_is("windows") && str_glob("/*:/**", source->location))
             source->location++;
     } else if (strstr(text, "://")) {
@@ -36,9 +34,11 @@ bool source_init(struct source *source, const char *text, struct err *e)
 static bool open_remote(struct source *source, struct http_request *request, struct stream **out,
                         struct err *e)
 {
+    request->network = source->network;
     request->optional = true;
     bool ok = http_open(request, out, e);
-    source->forbidden |= request->status == 403;
+    if (request->status == 403)
+        source->forbidden = true;
     return ok;
 }
 
@@ -48,7 +48,7 @@ static bool read_and_close(struct stream *stream, const char **text, struct err 
     if (!stream)
         return true;
     struct buf content = {0};
-    bool ok = stream_drain(stream, &content, PAGE_LIMIT, e);
+    bool ok = stream_drain(stream, &content, JSON_SIZE_LIMIT, e);
     stream->close(stream);
     *text = buf_finish(&content);
     return ok;
@@ -58,7 +58,7 @@ bool source_open(struct source *source, const char *path, struct stream **out, s
 {
     *out = NULL;
     if (source->remote) {
-        struct http_request request = {.url = http_below(source->location, path), .accept = "*/*"};
+        struct http_request request = {.url = url_below(source->location, path), .accept = "*/*"};
         return open_remote(source, &request, out, e);
     }
     path = path_join(source->location, path);
@@ -74,7 +74,7 @@ bool source_read(struct source *source, const char *path, const char **text, str
 bool source_wheels(struct source *source, const char *project, struct list *links, struct err *e)
 {
     *links = (struct list){0};
-    struct http_request request = {.url = http_below(source->location, path_join(project, "")),
+    struct http_request request = {.url = url_below(source->location, path_join(project, "")),
                                    .accept = WHEEL_INDEX_ACCEPT};
     struct stream *stream = NULL;
     const char *page = NULL;
@@ -87,8 +87,7 @@ bool source_wheels(struct source *source, const char *project, struct list *link
     struct list found = wheel_index_parse(page ? page : "");
     LIST_EACH (struct wheel_link, link, &found) {
         if (source->remote)
-            link->href =
-                http_follow(request.final_url ? request.final_url : request.url, link->href);
+            link->href = url_follow(request.final_url, link->href);
         else
             link->href = path_join(path_join(source->location, project), link->href);
         if (link->href)
@@ -102,10 +101,12 @@ static bool try_path(struct source *source, const char *path, const char **locat
     bool exists = false;
     const char *candidate = path_join(source->location, path);
     if (source->remote) {
-        struct http_request request = {.url = candidate = http_below(source->location, path)};
+        candidate = url_below(source->location, path);
+        struct http_request request = {source->network, .url = candidate};
         if (!http_exists(&request, &exists, e))
             return false;
-        source->forbidden |= request.status == 403;
+        if (request.status == 403)
+            source->forbidden = true;
     } else {
         exists = fs_kind_followed(candidate) == FS_FILE;
     }

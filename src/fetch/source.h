@@ -4,12 +4,14 @@
 #define FETCH_SOURCE_H
 
 #include "base/release.h"
-#include "base/stream.h"
+#include "fetch/http.h"
 
 struct source {
     const char *location;
     bool remote;
-    bool forbidden; /* it answered 403, which some servers say for a missing file */
+    struct network *network;
+    atomic_bool forbidden; /* it answered 403, which some servers say for a missing file */
+    struct err failures[ORIGIN_FOUND + 1]; /* why it is no longer asked for an origin's packages */
 };
 
 /* Takes a path, or a file:, http: or https: URL. */

@@ -1,9 +1,11 @@
 #include "fetch/wheel_index.h"
 
 #include "base/release.h"
-#include "fetch/http.h"
+#include "fetch/url.h"
 
 #include <string.h>
+
+enum { LINK_LIMIT = 100000 };
 
 static void add_link(struct list *links, const char *href, const char *file, const char *sha256)
 {
@@ -11,7 +13,7 @@ static void add_link(struct list *links, const char *href, const char *file, con
         return;
     struct wheel_link *link = MEM_NEW(struct wheel_link);
     link->href = str_slice(href, strcspn(href, "#"));
-    link->file = file ? file : http_file_name(href);
+    link->file = file ? file : url_file_name(href);
     link->sha256 = sha256 && sha256_is_valid(str_lower(sha256)) ? str_lower(sha256) : NULL;
     list_add(links, link);
 }
@@ -19,13 +21,13 @@ static void add_link(struct list *links, const char *href, const char *file, con
 struct list wheel_index_parse(const char *page)
 {
     struct list links = {0};
-    JSON_EACH (file, json_get(cJSON_Parse(page), "files"))
+    JSON_EACH (file, json_get(json_parse(page, &(struct err){0}), "files"))
         add_link(&links, json_text(file, "url"), json_text(file, "filename"),
                  json_text(json_get(file, "hashes"), "sha256"));
     if (links.count)
         return links;
     const char *lower = str_lower(page);
-    for (const char *at = lower; (at = strstr(at, "href="));) {
+    for (const char *at = lower; links.count < LINK_LIMIT && (at = strstr(at, "href="));) {
         at += strlen("href=");
         const char *ends = *at == '"' ? "\"" : *at == '\'' ? "'" : " \t\r\n>";
         at += *at == *ends;

@@ -21,6 +21,7 @@ struct step {
 static bool run_checked(struct proc *proc, struct err *e)
 {
     proc->timeout = STEP_SECONDS;
+    proc->steady = true;
     if (!proc_run(proc, e))
         return false;
     const char *said = text_last_lines(proc->log, 3);
@@ -45,6 +46,8 @@ static bool perform(const struct step *step, struct err *e)
         return fs_make_folders(path, e);
     if (str_equal(name, "remove"))
         return fs_remove_tree(path, e);
+    if (str_equal(name, "retire"))
+        return fs_retire_tree(path, e);
     if (str_equal(name, "rmdir")) {
         fs_remove_if_empty(path);
         return true;
@@ -53,7 +56,8 @@ static bool perform(const struct step *step, struct err *e)
         return fs_remove_tree(path, e) && fs_make_folders(path, e) &&
                (!step->through_sudo || fs_give_tree(path, strtoul(step->other, NULL, 10), e));
     if (str_equal(name, "adopt"))
-        return (!step->through_sudo || fs_give_tree(path, 0, e)) && fs_rename(path, step->other, e);
+        return (!step->through_sudo || fs_give_tree(path, 0, e)) &&
+               fs_replace_tree(path, step->other, e);
     if (str_equal(name, "ldconfig")) {
         struct proc ldconfig = {0};
         const char *found = proc_find("ldconfig");
@@ -86,7 +90,10 @@ bool actor_sudo_works(void)
 bool actor_write(struct actor actor, const char *path, const void *data, size_t size, struct err *e)
 {
     bool same = fs_kind(path) == FS_FILE && fs_has_content(path, data, size);
-    return same || act(actor, (struct step){"write", path, .data = data, .size = size}, e);
+    return same ||
+           act(actor,
+               (struct step){"write", path, str_format("%zu", size), .data = data, .size = size},
+               e);
 }
 
 bool actor_write_text(struct actor actor, const char *path, const char *text, struct err *e)
@@ -127,6 +134,20 @@ bool actor_remove(struct actor actor, const char *path, struct err *e)
     return fs_kind(path) == FS_MISSING || act(actor, (struct step){"remove", .path = path}, e);
 }
 
+bool actor_retire(struct actor actor, const char *folder, struct err *e)
+{
+    return fs_kind(folder) == FS_MISSING || act(actor, (struct step){"retire", .path = folder}, e);
+}
+
+bool actor_tidy(struct actor actor, const char *path, struct err *e)
+{
+    struct list stale = fs_stale_siblings(path);
+    LIST_EACH (const char, sibling, &stale)
+        if (!actor_remove(actor, sibling, e))
+            return false;
+    return true;
+}
+
 bool actor_remove_if_empty(struct actor actor, const char *folder, struct err *e)
 {
     return fs_kind(folder) != FS_FOLDER || fs_list(folder).count ||
@@ -160,7 +181,10 @@ bool actor_serve(const struct list *words, struct err *e)
             buf_add(&input, block, got);
     step.data = input.data;
     step.size = input.size;
-    bool ok = perform(&step, e);
+    /* A caller that is killed leaves its input cut short. */
+    bool whole = !str_equal(step.name, "write") || input.size == strtoull(step.other, NULL, 10);
+    bool ok =
+        whole ? perform(&step, e) : err_set(e, ERR_DISK, "the content of %s is cut off", step.path);
     buf_release(&input);
     return ok;
 }

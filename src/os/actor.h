@@ -27,9 +27,14 @@ bool actor_make_folders(struct actor actor, const char *folder, struct err *e);
 bool actor_remove(struct actor actor, const char *path, struct err *e);
 bool actor_remove_if_empty(struct actor actor, const char *folder, struct err *e);
 
+/* As fs_retire_tree. */
+bool actor_retire(struct actor actor, const char *folder, struct err *e);
+/* Removes what a killed attempt to write `path` left beside it. Hold the lock that guards it. */
+bool actor_tidy(struct actor actor, const char *path, struct err *e);
+
 /* Makes a new, empty folder that this process can fill with no privilege. */
 bool actor_lend(struct actor actor, const char *folder, struct err *e);
-/* Takes a lent folder back and renames it. */
+/* Takes a lent folder back and puts it in place, as fs_replace_tree does. */
 bool actor_adopt(struct actor actor, const char *folder, const char *to, struct err *e);
 
 /* Rebuilds the dynamic linker's cache. */

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "os/fs_native.h"
 #include "os/sys.h"
+#include "os/thread.h"
 
 #include <string.h>
 
@@ -38,6 +39,18 @@ const char *fs_fresh_sibling(const char *path)
     return temporary;
 }
 
+struct list fs_stale_siblings(const char *path)
+{
+    const char *folder = path_parent(path), *start = str_format("%s.", path_name(path));
+    struct list stale = {0}, names = fs_list(folder);
+    LIST_EACH (const char, name, &names) {
+        size_t digits = str_starts(name, start) ? strspn(name + strlen(start), "0123456789") : 0;
+        if (digits && str_equal(name + strlen(start) + digits, ".new"))
+            list_add(&stale, path_join(folder, name));
+    }
+    return stale;
+}
+
 bool fs_put_in_place(const char *temporary, const char *path, bool ok, struct err *e)
 {
     if (ok && fs_rename(temporary, path, e))
@@ -55,12 +68,6 @@ bool fs_write(const char *path, const void *data, size_t size, struct err *e)
         return false;
     }
     return fs_put_in_place(temporary, path, fs_finish(&file, fs_put(&file, data, size, e), e), e);
-}
-
-void fs_drop_scratch(const char *folder)
-{
-    if (folder)
-        fs_remove_tree(folder, &(struct err){0});
 }
 
 bool fs_has_content(const char *path, const void *data, size_t size)
@@ -95,6 +102,21 @@ bool fs_remove_tree(const char *path, struct err *e)
     return fs_remove_one(path, e);
 }
 
+bool fs_retire_tree(const char *path, struct err *e)
+{
+    const char *aside = path_join(path_parent(path), str_format(FS_RETIRED "%s", path_name(path)));
+    return fs_remove_tree(aside, e) &&
+           (fs_kind(path) == FS_MISSING || fs_move_aside(path, aside, e)) &&
+           fs_remove_tree(aside, e) && fs_remove_tree(path, e);
+}
+
+bool fs_replace_tree(const char *folder, const char *path, struct err *e)
+{
+    if (fs_kind(path) == FS_FOLDER && fs_swap(folder, path))
+        return fs_remove_tree(folder, e);
+    return fs_retire_tree(path, e) && fs_rename(folder, path, e);
+}
+
 struct lock {
     const char *folder; /* NULL once released */
     intptr_t handle;
@@ -103,10 +125,13 @@ static struct list locks;
 
 static struct lock *held_lock(const char *folder)
 {
+    struct lock *found = NULL;
+    thread_enter();
     LIST_EACH (struct lock, lock, &locks)
         if (str_equal(lock->folder, folder))
-            return lock;
-    return NULL;
+            found = lock;
+    thread_leave();
+    return found;
 }
 
 bool fs_holds_lock(const char *folder)
@@ -122,7 +147,9 @@ bool fs_lock(const char *folder, bool wait, struct err *e)
     if (!fs_acquire_lock(folder, wait, &lock->handle, e))
         return false;
     lock->folder = folder;
+    thread_enter();
     list_add(&locks, lock);
+    thread_leave();
     return true;
 }
 
@@ -131,7 +158,9 @@ void fs_unlock(const char *folder)
     struct lock *lock = held_lock(folder);
     if (lock) {
         fs_release_lock(lock->handle);
+        thread_enter();
         lock->folder = NULL;
+        thread_leave();
     }
 }
 

@@ -29,6 +29,10 @@ bool fs_set_mode(const char *path, unsigned mode, struct err *e);
 /* The first of `folder` and its parents that another user could tamper with, or NULL. */
 const char *fs_unsafe_part(const char *folder);
 
+/* Fails if `path` leads through another user's link to something that is not theirs. Whatever
+ * changes the disk as root checks this by itself; call it before resolving a path. */
+bool fs_has_no_planted_link(const char *path, struct err *e);
+
 /* Sorted names; empty if the folder cannot be read. */
 struct list fs_list(const char *folder);
 
@@ -64,6 +68,19 @@ bool fs_copy(const char *from, const char *path, bool executable, struct err *e)
 bool fs_write(const char *path, const void *data, size_t size, struct err *e);
 bool fs_link(const char *path, const char *target, struct err *e);
 
+/* A free name beside `path` for what will replace it, and the rename or, without `ok`, clean-up. */
+const char *fs_fresh_sibling(const char *path);
+bool fs_put_in_place(const char *temporary, const char *path, bool ok, struct err *e);
+/* Those that killed runs left. Only a lock tells them from ones that are in use. */
+struct list fs_stale_siblings(const char *path);
+
+/* Renames a folder, whether or not there is one at `path`, and removes the earlier one. Programs
+ * see either of them whole, or for a moment neither where the system cannot swap them. */
+bool fs_replace_tree(const char *folder, const char *path, struct err *e);
+/* Removes a folder, which first leaves its place whole. */
+bool fs_retire_tree(const char *path, struct err *e);
+#define FS_RETIRED ".retired-" /* in front of its name, while it is being removed */
+
 bool fs_append(const char *path, const char *text, struct err *e);
 bool fs_rename(const char *from, const char *to, struct err *e);
 bool fs_make_folders(const char *folder, struct err *e);
@@ -71,7 +88,8 @@ bool fs_make_folders(const char *folder, struct err *e);
 bool fs_remove_tree(const char *path, struct err *e);
 void fs_remove_if_empty(const char *folder);
 
-/* A new folder that only this user can enter, on a file system that can hold programs. */
+/* A new folder that only this user can enter, on a file system that can hold programs. Interrupts
+ * are held until it is dropped. */
 bool fs_make_scratch(const char **out, struct err *e);
 void fs_drop_scratch(const char *folder);
 

@@ -8,11 +8,17 @@
 bool fs_make_folder(const char *folder, struct err *e);
 bool fs_remove_one(const char *path, struct err *e);
 
+enum { NO_LOCK = -1 }; /* what a file system that has no locks gives */
 bool fs_acquire_lock(const char *folder, bool wait, intptr_t *lock, struct err *e);
 void fs_release_lock(intptr_t lock);
 
-/* For replacing a file in one step: a free name beside it, and the rename or clean-up. */
-const char *fs_fresh_sibling(const char *path);
-bool fs_put_in_place(const char *temporary, const char *path, bool ok, struct err *e);
+/* False if the system cannot. */
+bool fs_swap(const char *path, const char *other);
+/* A rename. It does nothing where the folder can never be renamed, as in a container's image. */
+bool fs_move_aside(const char *path, const char *to, struct err *e);
+
+#define SCRATCH_PREFIX "ocl-setup-scratch-"
+bool fs_new_scratch(const char **out, struct err *e);
+bool fs_is_own_folder(const char *path);
 
 #endif

@@ -12,6 +12,7 @@ struct proc {
     size_t input_size;
     double timeout;   /* seconds; at the deadline the child and all that it started are killed */
     const char *pipe; /* proc_hand_over, POSIX: a named pipe to make, and to gather `log` from */
+    bool steady;      /* it runs even after an interrupt, since cleaning up needs it */
     bool split;       /* keep stdout apart from stderr */
 
     int status;         /* the exit status, or -1 */
@@ -23,7 +24,8 @@ struct proc {
 
 void proc_args(struct proc *proc, ...) __attribute__((sentinel));
 
-/* False only if the program could not be started. Safe to call from several threads. */
+/* False only if the program could not be started, or an interrupt came. Safe to call from several
+ * threads. */
 bool proc_run(struct proc *proc, struct err *e);
 
 /* Runs the user's command on our own terminal. POSIX systems become it, unless there is a pipe;

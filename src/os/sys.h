@@ -52,11 +52,4 @@ const char *sys_place(enum place place);
 /* The terminal's width, or 0 if `file` is no terminal. */
 unsigned sys_terminal_width(FILE *file);
 
-/* Calls `work` for each item, in order, on up to `threads` threads, and waits for all. */
-void sys_parallel(const struct list *items, unsigned threads, void (*work)(void *item));
-
-/* One lock for short sections that threads share. */
-void sys_enter(void);
-void sys_leave(void);
-
 #endif

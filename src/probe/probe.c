@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "os/fs.h"
 #include "os/sys.h"
+#include "os/thread.h"
 #include "probe/ask.h"
 #include "probe/launch.h"
 
@@ -154,7 +155,7 @@ void probe_test(const struct probe *probe, const struct list *devices)
                 list_add(&passes, pass);
         }
     }
-    sys_parallel(&passes, sys_cores() < 4 ? 2 : 4, run_pass);
+    thread_each(&passes, sys_cores() < 4 ? 2 : 4, run_pass);
     LIST_EACH (struct pass, pass, &passes) {
         LIST_EACH (struct test, test, &pass->tests)
             if (test->outcome.fault == FAULT_ABSENT)

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "os/fs.h"
 
-enum { FORMAT = 1, SIZE_LIMIT = 16 << 20 };
+enum { FORMAT = 1 };
 
 cJSON *lock_to_json(const struct list *releases)
 {
@@ -45,9 +45,9 @@ bool stored_read(const char *path, const char *kind, const cJSON **out, struct e
 {
     struct buf file = {0};
     cJSON *json = NULL;
-    if (fs_size(path) > SIZE_LIMIT)
+    if (fs_size(path) > JSON_SIZE_LIMIT)
         return err_set(e, ERR_INTEGRITY, "%s is over %s, so it is no %s", path,
-                       text_size(SIZE_LIMIT), kind);
+                       text_size(JSON_SIZE_LIMIT), kind);
     bool ok = fs_read(path, &file, e);
     const char *text = text_decode(file.data, file.size);
     buf_release(&file);

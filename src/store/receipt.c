@@ -17,6 +17,11 @@ const char *receipt_usual_tree(const char *root, const char *id)
     return path_join(root, path_join("runtimes", id));
 }
 
+bool receipt_may_divert_to(const char *id, const char *tree)
+{
+    return path_is_plain_name(id) && str_glob(str_format("**/diverted/%s-*", id), tree);
+}
+
 const char *receipt_text(const struct receipt *receipt)
 {
     cJSON *json = cJSON_CreateObject();
@@ -44,9 +49,8 @@ static bool parse(const char *text, const char *id, struct receipt *out, struct 
     const char *diverted = json_text(json, "diverted_to");
     out->diverted = diverted;
     out->tree = diverted ? diverted : receipt_usual_tree(out->root, id);
-    /* Uninstalling removes this folder, so it must be one that we would have made. */
     if (!str_equal(release_id(&out->release), id) ||
-        (diverted && !str_glob(str_format("**/diverted/%s-*", id), diverted)))
+        (diverted && !receipt_may_divert_to(id, diverted)))
         return err_set(e, ERR_INTEGRITY, "it describes another tree");
     JSON_EACH (item, json_get(json, "files")) {
         struct tree_file *file = MEM_NEW(struct tree_file);

@@ -1,5 +1,4 @@
-/* A receipt says that a tree is complete, and what is in it. It is written last, and removed first.
- */
+/* A receipt says that a tree is complete, and what is in it. It is written last. */
 #ifndef STORE_RECEIPT_H
 #define STORE_RECEIPT_H
 
@@ -18,6 +17,9 @@ struct receipt {
 
 const char *receipt_path(const char *root, const char *id);
 const char *receipt_usual_tree(const char *root, const char *id);
+
+/* Whether `tree` is a folder that we would have made, and so may remove. */
+bool receipt_may_divert_to(const char *id, const char *tree);
 
 const char *receipt_text(const struct receipt *receipt);
 bool receipt_read(const char *root, const char *id, struct receipt *out, struct err *e);

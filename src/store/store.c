@@ -5,46 +5,60 @@
 #include "os/sha256.h"
 #include "store/derive.h"
 
+#include <string.h>
+
 #define STAGE_PREFIX ".stage-"
+#define NOTE_PREFIX ".diverted-"
+
+enum { LOCK_TRIES = 5 };
 
 bool store_lock(struct actor actor, const char *folder, struct events *events, struct err *e)
 {
-    if (!actor_make_folders(actor, folder, e))
-        return false;
-    if (fs_lock(folder, false, e))
-        return true;
-    if (e->kind != ERR_NONE)
-        return false;
-    say_step(events, "Waiting for another ocl-setup that is using %s", folder);
-    return fs_lock(folder, true, e);
+    /* An uninstall that holds the lock may remove the folder. */
+    for (int tries = 0; tries < LOCK_TRIES && actor_make_folders(actor, folder, e); tries++) {
+        if (fs_lock(folder, false, e))
+            return true;
+        if (e->kind != ERR_NONE)
+            continue;
+        say_step(events, "Waiting for another ocl-setup that is using %s", folder);
+        if (fs_lock(folder, true, e))
+            return true;
+    }
+    return false;
 }
 
-static const char *stage_for(const char *tree)
+static const char *beside(const char *tree, const char *prefix)
 {
-    return path_join(path_parent(tree), str_format(STAGE_PREFIX "%s", path_name(tree)));
+    return path_join(path_parent(tree), str_format("%s%s", prefix, path_name(tree)));
 }
 
-bool store_stage(struct actor actor, const struct receipt *receipt, const char **stage,
+/* A file in the root that names a diverted tree while it changes, so that a sweep can find it. */
+static const char *note_for(const struct store *store, const char *id)
+{
+    return beside(receipt_usual_tree(store->root, id), NOTE_PREFIX);
+}
+
+bool store_stage(const struct store *store, const struct receipt *receipt, const char **stage,
                  struct err *e)
 {
-    *stage = stage_for(receipt->tree);
-    return actor_lend(actor, *stage, e);
+    *stage = beside(receipt->tree, STAGE_PREFIX);
+    return (!receipt->diverted ||
+            actor_write_text(store->actor, note_for(store, release_id(&receipt->release)),
+                             receipt->tree, e)) &&
+           actor_lend(store->actor, *stage, e);
 }
 
-void store_discard(struct actor actor, const char *stage)
-{
-    struct err ignored = {0};
-    actor_remove(actor, stage, &ignored);
-    actor_remove_if_empty(actor, path_parent(stage), &ignored);
-}
-
-bool store_publish(struct actor actor, const struct receipt *receipt, const char *stage,
+bool store_publish(const struct store *store, const struct receipt *receipt, const char *stage,
                    struct err *e)
 {
-    const char *path = receipt_path(receipt->root, release_id(&receipt->release));
-    return derive_files((struct actor){0}, receipt, stage, e) && actor_remove(actor, path, e) &&
-           actor_remove(actor, receipt->tree, e) && actor_adopt(actor, stage, receipt->tree, e) &&
-           actor_write_text(actor, path, receipt_text(receipt), e);
+    const char *id = release_id(&receipt->release), *path = receipt_path(store->root, id);
+    const char *text = receipt_text(receipt);
+    /* A repair keeps its receipt, so a kill cannot leave a wired tree to the next sweep. */
+    return derive_files((struct actor){0}, receipt, stage, e) &&
+           (fs_has_content(path, text, strlen(text)) || actor_remove(store->actor, path, e)) &&
+           actor_adopt(store->actor, stage, receipt->tree, e) &&
+           actor_write_text(store->actor, path, text, e) &&
+           (!receipt->diverted || store_sweep(store, e));
 }
 
 const char *store_damage(const struct receipt *receipt, bool rehash)
@@ -67,24 +81,71 @@ bool store_remove(const struct store *store, const char *id, struct err *e)
 {
     struct receipt receipt;
     bool diverted = receipt_read(store->root, id, &receipt, &(struct err){0}) && receipt.diverted;
-    if (!actor_remove(store->actor, receipt_path(store->root, id), e) ||
-        !actor_remove(store->actor, receipt_usual_tree(store->root, id), e))
-        return false;
-    return !diverted || (actor_remove(store->actor, receipt.tree, e) &&
-                         actor_remove_if_empty(store->actor, path_parent(receipt.tree), e));
+    /* The tree first: Windows will not move one that is in use, and nothing is lost then. */
+    return (!diverted || (actor_write_text(store->actor, note_for(store, id), receipt.tree, e) &&
+                          actor_retire(store->actor, receipt.tree, e))) &&
+           actor_retire(store->actor, receipt_usual_tree(store->root, id), e) &&
+           actor_remove(store->actor, receipt_path(store->root, id), e);
+}
+
+static bool sweep_diverted(const struct store *store, const char *id, struct err *e)
+{
+    const char *tree = fs_read_text(note_for(store, id));
+    if (!tree || !receipt_may_divert_to(id, tree))
+        return true;
+    return actor_remove(store->actor, beside(tree, STAGE_PREFIX), e) &&
+           actor_remove(store->actor, beside(tree, FS_RETIRED), e) &&
+           (fs_kind(receipt_path(store->root, id)) != FS_MISSING ||
+            actor_retire(store->actor, tree, e)) &&
+           actor_remove_if_empty(store->actor, path_parent(tree), e);
+}
+
+static bool is_leftover(const char *name)
+{
+    return str_starts(name, NOTE_PREFIX) || str_starts(name, STAGE_PREFIX) ||
+           str_starts(name, FS_RETIRED);
+}
+
+static bool is_orphan(const char *root, const char *id)
+{
+    return fs_kind(receipt_path(root, id)) == FS_MISSING &&
+           is_runtime_tree(receipt_usual_tree(root, id));
+}
+
+static bool sweep_trees(const struct store *store, const char *trees, struct err *e)
+{
+    struct list names = fs_list(trees);
+    LIST_EACH (const char, name, &names) {
+        const char *path = path_join(trees, name);
+        bool note = str_starts(name, NOTE_PREFIX), ok = true;
+        if (is_leftover(name))
+            ok = (!note || sweep_diverted(store, name + strlen(NOTE_PREFIX), e)) &&
+                 actor_remove(store->actor, path, e);
+        else if (is_orphan(store->root, name))
+            ok = actor_retire(store->actor, path, e);
+        if (!ok)
+            return false;
+    }
+    return actor_remove_if_empty(store->actor, trees, e);
 }
 
 bool store_sweep(const struct store *store, struct err *e)
 {
-    const char *trees = path_join(store->root, "runtimes");
-    struct list names = fs_list(trees);
-    LIST_EACH (const char, name, &names) {
-        const char *path = path_join(trees, name);
-        bool orphan =
-            fs_kind(receipt_path(store->root, name)) == FS_MISSING && is_runtime_tree(path);
-        if ((orphan || str_starts(name, STAGE_PREFIX)) && !actor_remove(store->actor, path, e))
+    const char *receipts = path_join(store->root, "receipts");
+    struct list names = fs_list(receipts);
+    LIST_EACH (const char, name, &names)
+        if (str_glob("*.json.*.new", name) &&
+            !actor_remove(store->actor, path_join(receipts, name), e))
             return false;
-    }
-    return actor_remove_if_empty(store->actor, trees, e) &&
-           actor_remove_if_empty(store->actor, path_join(store->root, "receipts"), e);
+    return sweep_trees(store, path_join(store->root, "runtimes"), e) &&
+           actor_remove_if_empty(store->actor, receipts, e);
+}
+
+bool store_has_leftovers(const char *root)
+{
+    struct list names = fs_list(path_join(root, "runtimes"));
+    LIST_EACH (const char, name, &names)
+        if (is_leftover(name) || is_orphan(root, name))
+            return true;
+    return false;
 }

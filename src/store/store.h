@@ -15,12 +15,11 @@ struct store {
 bool store_lock(struct actor actor, const char *folder, struct events *events, struct err *e);
 
 /* Makes an empty staging folder beside where the receipt's tree will stand. */
-bool store_stage(struct actor actor, const struct receipt *receipt, const char **stage,
+bool store_stage(const struct store *store, const struct receipt *receipt, const char **stage,
                  struct err *e);
-void store_discard(struct actor actor, const char *stage);
 
 /* Completes the staged tree and puts it in place. Call it only when every digest has matched. */
-bool store_publish(struct actor actor, const struct receipt *receipt, const char *stage,
+bool store_publish(const struct store *store, const struct receipt *receipt, const char *stage,
                    struct err *e);
 
 /* The first file that is missing or differs, or NULL. Only `rehash` looks past sizes. */
@@ -28,7 +27,8 @@ const char *store_damage(const struct receipt *receipt, bool rehash);
 
 /* Removes a receipt and its tree, even if the receipt cannot be read. */
 bool store_remove(const struct store *store, const char *id, struct err *e);
-/* Removes what an interrupted run left behind, and the folders that are now empty. */
+/* Removes what a failed or killed run left behind, and the folders that are now empty. */
 bool store_sweep(const struct store *store, struct err *e);
+bool store_has_leftovers(const char *root);
 
 #endif

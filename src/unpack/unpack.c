@@ -3,30 +3,33 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/fs.h"
-#include "os/sha256.h"
-#include "os/sys.h"
+#include "os/interrupt.h"
+#include "unpack/output.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { ENTRY_LIMIT = 100000, BLOCK = 256 << 10 };
-static const uint64_t BYTE_LIMIT = 8ULL << 30;
+/* For one package; docs/security.md sets them beside what real ones need. */
+enum { ENTRY_LIMIT = 100000, NAME_LIMIT = 1024, DEPTH_LIMIT = 32, NAMES_LIMIT = 8000000 };
+static const uint64_t BYTE_LIMIT = 8000000000;
 
 struct job {
     struct unpacker *unpacker;
     const struct package *package;
     struct list files;
-    size_t entries;
+    size_t
+        awaited; /* it reaches 0 only if every member is pinned, and the rest is then not decoded */
+    size_t entries, names;
+    const char *previous; /* name */
     uint64_t bytes;
     struct err *e;
 };
 
-static bool broken(struct archive *archive, struct job *job)
+static bool broken(struct archive *archive, struct err *e)
 {
     const char *reason = archive_error_string(archive);
-    return err_set(job->e, ERR_INTEGRITY, "%s", reason ? reason : "the archive is damaged");
+    return err_set(e, ERR_INTEGRITY, "%s", reason ? reason : "the archive is damaged");
 }
 
 static struct archive *new_reader(void)
@@ -71,34 +74,48 @@ static la_ssize_t read_outer_entry(struct archive *archive, void *outer, const v
     return -1;
 }
 
-/* A pinned member's digest is vouched for by the package's, so only the others are hashed. */
-static bool write_file(struct archive *archive, bool executable, struct tree_file *file,
-                       struct job *job)
+static bool too_much(struct err *e, const char *what)
 {
-    const char *path = path_join(job->unpacker->folder, file->path);
-    char *block = mem_resize(NULL, BLOCK);
-    la_ssize_t size = archive_read_data(archive, block, BLOCK);
-    /* A streamed zip has no modes. */
-    executable |= size >= 4 && memcmp(block, "\177ELF", 4) == 0;
-    struct fs_writer writer;
-    bool ok =
-        fs_make_folders(path_parent(path), job->e) && fs_create(path, executable, &writer, job->e);
-    if (ok) {
-        struct sha256 *hash = file->sha256 ? NULL : sha256_begin();
-        for (; ok && size > 0; size = archive_read_data(archive, block, BLOCK)) {
-            file->size += (uint64_t)size;
-            if (hash)
-                sha256_add(hash, block, (size_t)size);
-            if ((job->bytes += (uint64_t)size) > BYTE_LIMIT)
-                ok = err_set(job->e, ERR_INTEGRITY, "it holds over %s", text_size(BYTE_LIMIT));
-            else
-                ok = fs_put(&writer, block, (size_t)size, job->e);
-        }
-        if (hash)
-            file->sha256 = sha256_end(hash);
-        ok = fs_finish(&writer, ok && (size == 0 || broken(archive, job)), job->e);
-    }
-    free(block);
+    err_set(e, ERR_INTEGRITY, "it is over the limit of %s", what);
+    return err_fix(e, "no runtime is that large; check that this is the right file");
+}
+
+static bool count_bytes(struct job *job, uint64_t size, struct err *e)
+{
+    job->bytes += size < BYTE_LIMIT ? size : BYTE_LIMIT;
+    return job->bytes < BYTE_LIMIT || too_much(e, str_format("%s unpacked", text_size(BYTE_LIMIT)));
+}
+
+/* The content of the archive's current entry. What it says of its size is counted already. */
+struct content {
+    struct archive *archive;
+    struct job *job;
+    bool sized;
+    uint64_t left;
+};
+
+static bool read_content(void *context, unsigned char *block, size_t room, size_t *size,
+                         struct err *e)
+{
+    struct content *content = context;
+    la_ssize_t got = archive_read_data(content->archive, block, room);
+    if (got < 0)
+        return broken(content->archive, e);
+    *size = (size_t)got;
+    if (!content->sized)
+        return count_bytes(content->job, *size, e) && interrupt_absent(e);
+    if (*size > content->left)
+        return err_set(e, ERR_INTEGRITY, "an entry is larger than it says");
+    content->left -= *size;
+    return interrupt_absent(e);
+}
+
+/* libarchive would decode it to find its end, and count nothing. */
+static bool skip_unsized(struct content *content, struct err *e)
+{
+    struct stream *stream = pump_open(read_content, content, 0);
+    bool ok = stream_drain(stream, NULL, SIZE_MAX, e);
+    stream->close(stream);
     return ok;
 }
 
@@ -136,16 +153,16 @@ static const char *hard_link_target(const struct job *job, const char *path, con
     return target;
 }
 
-static bool take_entry(struct archive *archive, struct archive_entry *entry, const char *name,
-                       struct job *job)
+static bool take_entry(struct content *content, struct archive_entry *entry, const char *name)
 {
+    struct job *job = content->job;
     const struct member *member = member_for(job->package, name);
     const char *hard_link = without_dot(archive_entry_hardlink(entry));
     unsigned type = archive_entry_filetype(entry);
     if (!member || (type != AE_IFREG && type != AE_IFLNK && !hard_link))
         return true;
-    if (!path_is_confined(name))
-        return err_set(job->e, ERR_INTEGRITY, "its entry '%s' would land outside the tree", name);
+    if (!path_is_confined(name) || (hard_link && !path_is_confined(hard_link)))
+        return err_set(job->e, ERR_INTEGRITY, "its entry '%s' would reach outside the tree", name);
     struct tree_file *file = MEM_NEW(struct tree_file);
     file->path = destination(member, name);
     if (hard_link || type == AE_IFLNK) {
@@ -160,8 +177,43 @@ static bool take_entry(struct archive *archive, struct archive_entry *entry, con
         return str_starts(file->path, "licenses/") ||
                err_set(job->e, ERR_INTEGRITY, "two entries would land at %s", file->path);
     file->sha256 = member->sha256;
+    file->size = member->sha256 ? member->size : content->left;
     list_add(&job->files, file);
-    return write_file(archive, archive_entry_perm(entry) & 0100, file, job);
+    job->awaited -= member->sha256 != NULL;
+    return output_write(job->unpacker, file, archive_entry_perm(entry) & 0100, read_content,
+                        content, job->e);
+}
+
+static size_t length_of(const char *text)
+{
+    return text ? strlen(text) : 0;
+}
+
+/* From its header alone, so that a refusal is quick. */
+static bool within_limits(struct content *content, struct archive_entry *entry, const char *name)
+{
+    struct job *job = content->job;
+    size_t length = strlen(name), depth = 0;
+    size_t target =
+        length_of(archive_entry_symlink(entry)) + length_of(archive_entry_hardlink(entry));
+    /* A name may bring folders that have no entry of their own. */
+    size_t implied = 0;
+    for (const char *c = name; length <= NAME_LIMIT && (c = strchr(c, '/')) && *++c; depth++)
+        implied += strncmp(name, job->previous, (size_t)(c - name)) != 0;
+    job->previous = str_copy(name);
+    if ((job->entries += 1 + implied) > ENTRY_LIMIT)
+        return too_much(job->e, str_format("%d entries", ENTRY_LIMIT));
+    if (length > NAME_LIMIT || target > NAME_LIMIT || depth > DEPTH_LIMIT)
+        return too_much(job->e,
+                        str_format("%d bytes or %d folders in a name", NAME_LIMIT, DEPTH_LIMIT));
+    if ((job->names += (1 + implied) * length + target) > NAMES_LIMIT)
+        return too_much(job->e, str_format("%s of names", text_size(NAMES_LIMIT)));
+    /* The other methods let an entry ask for any amount of memory. */
+    const char *format = archive_format_name(content->archive);
+    if (str_starts(format, "ZIP ") && !strstr(format, "(deflation)") &&
+        !strstr(format, "(uncompressed)"))
+        return err_set(job->e, ERR_INTEGRITY, "its entry '%s' is %s, not deflated", name, format);
+    return count_bytes(job, content->left, job->e);
 }
 
 static bool is_payload(const struct package *package, const char *name)
@@ -174,19 +226,23 @@ static bool walk(void *source, archive_read_callback *read, struct job *job)
 {
     struct archive *archive = new_reader();
     struct archive_entry *entry = NULL;
-    bool ok =
-        archive_read_open(archive, source, NULL, read, NULL) == ARCHIVE_OK || broken(archive, job);
-    for (int status; ok && (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
+    bool ok = archive_read_open(archive, source, NULL, read, NULL) == ARCHIVE_OK ||
+              broken(archive, job->e);
+    for (int status; ok && job->awaited &&
+                     (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
         const char *name =
             status >= ARCHIVE_WARN ? without_dot(archive_entry_pathname(entry)) : NULL;
-        if (!name)
-            ok = broken(archive, job);
-        else if (++job->entries > ENTRY_LIMIT)
-            ok = err_set(job->e, ERR_INTEGRITY, "it holds over %d entries", ENTRY_LIMIT);
-        else if (read == read_stream && is_payload(job->package, name))
-            ok = walk(archive, read_outer_entry, job);
-        else
-            ok = take_entry(archive, entry, name, job);
+        if (!name) {
+            ok = broken(archive, job->e);
+            break;
+        }
+        struct content content = {archive, job, archive_entry_size_is_set(entry),
+                                  (uint64_t)archive_entry_size(entry)};
+        ok = within_limits(&content, entry, name) &&
+             (read == read_stream && is_payload(job->package, name)
+                  ? walk(archive, read_outer_entry, job)
+                  : take_entry(&content, entry, name)) &&
+             (content.sized || !job->awaited || skip_unsized(&content, job->e));
     }
     archive_read_free(archive);
     return ok;
@@ -195,15 +251,13 @@ static bool walk(void *source, archive_read_callback *read, struct job *job)
 bool unpack_package(struct unpacker *unpacker, const struct package *package, struct stream *bytes,
                     struct err *e)
 {
-    struct job job = {.unpacker = unpacker, .package = package, .e = e};
+    struct job job = {unpacker, package, .awaited = package->members.count, .previous = "", .e = e};
     if (!walk(bytes, read_stream, &job))
         return err_wrap(e, "cannot unpack %s", package->file);
     LIST_EACH (const struct member, member, &package->members)
         if (member->sha256 && fs_size(path_join(unpacker->folder, member->to)) != member->size)
             return err_set(e, ERR_INTEGRITY, "%s lacks the listed %s", package->file, member->from);
-    sys_enter();
-    list_extend(&unpacker->files, &job.files);
-    sys_leave();
+    output_list(unpacker, &job.files);
     return true;
 }
 

@@ -1,21 +1,23 @@
 /* A pinned wheel. The catalogue says where each member's bytes are, so no zip structure is read,
  * and what lies between them is skipped undecoded. */
-#include "unpack/unpack.h"
-
-#include "base/path.h"
-#include "os/fs.h"
-#include "os/sys.h"
 #include "unpack/inflate.h"
+#include "unpack/output.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum { BLOCK = 512 << 10 };
 
 struct reader {
     struct stream *stream;
     struct window held;
     uint64_t position; /* in the wheel, of the first byte held */
+};
+
+/* One member on its way out. */
+struct extraction {
+    struct reader *reader;
+    uint64_t end, room;
+    struct inflater *inflater; /* NULL if it is stored */
+    struct window in;
+    bool finished;
 };
 
 static bool damaged(struct err *e)
@@ -42,67 +44,55 @@ static bool take(struct reader *reader, uint64_t end, struct window *out, struct
     return true;
 }
 
-struct output {
-    const char *path;
-    struct fs_writer file; /* made with the first block, which tells whether it is a program */
-    uint64_t room;
-};
-
-static bool put(struct output *output, const unsigned char *data, size_t size, struct err *e)
+static bool decode_some(struct extraction *x, struct window *out)
 {
-    if (size > output->room)
+    if (x->inflater)
+        return inflate_some(x->inflater, &x->in, out, &x->finished);
+    size_t size = x->in.size < out->size ? x->in.size : out->size;
+    if (size) {
+        memcpy(out->data, x->in.data, size);
+        x->in = (struct window){x->in.data + size, x->in.size - size};
+        *out = (struct window){out->data + size, out->size - size};
+    }
+    x->finished = !x->in.size && x->reader->position == x->end;
+    return true;
+}
+
+static bool decode(void *context, unsigned char *block, size_t room, size_t *size, struct err *e)
+{
+    struct extraction *x = context;
+    struct window out = {.size = room};
+    out.data = block;
+    while (!x->finished && out.size) {
+        if (!x->in.size && x->reader->position < x->end && !take(x->reader, x->end, &x->in, e))
+            return false;
+        size_t before = x->in.size + out.size;
+        if (!decode_some(x, &out) || (!x->finished && x->in.size + out.size == before))
+            return damaged(e);
+    }
+    *size = room - out.size;
+    if (*size > x->room || (x->finished && *size < x->room))
         return damaged(e);
-    output->room -= size;
-    if (!output->file.path &&
-        !fs_create(output->path, size >= 4 && memcmp(data, "\177ELF", 4) == 0, &output->file, e)) {
-        output->file.path = NULL;
-        return false;
-    }
-    return fs_put(&output->file, data, size, e);
+    x->room -= *size;
+    return true;
 }
 
-static bool decode(struct reader *reader, uint64_t end, struct output *output, struct err *e)
+static bool extract(const struct unpacker *unpacker, const struct member *member,
+                    struct reader *reader, struct tree_file *file, struct err *e)
 {
-    struct inflater *inflater = inflate_begin();
-    unsigned char *block = mem_resize(NULL, BLOCK);
-    struct window in = {0}, out = {block, BLOCK};
-    bool ok = true;
-    for (bool finished = false; ok && !finished;) {
-        if (!in.size && reader->position < end)
-            ok = take(reader, end, &in, e);
-        size_t before = in.size + out.size;
-        ok = ok && ((inflate_some(inflater, &in, &out, &finished) &&
-                     (finished || in.size + out.size < before)) ||
-                    damaged(e));
-        if (ok && (finished || !out.size)) {
-            ok = put(output, block, BLOCK - out.size, e);
-            out = (struct window){block, BLOCK};
-        }
-    }
-    free(block);
-    inflate_end(inflater);
+    struct window skipped;
+    if (member->offset < reader->position)
+        return damaged(e);
+    while (reader->position < member->offset)
+        if (!take(reader, member->offset, &skipped, e))
+            return false;
+    struct extraction x = {reader, member->offset + member->packed, member->size,
+                           .inflater = member->stored ? NULL : inflate_begin()};
+    *file = (struct tree_file){member->to, member->sha256, .size = member->size};
+    bool ok = output_write(unpacker, file, false, decode, &x, e);
+    if (x.inflater)
+        inflate_end(x.inflater);
     return ok;
-}
-
-static bool extract(const char *folder, const struct member *member, struct reader *reader,
-                    struct err *e)
-{
-    struct output output = {path_join(folder, member->to), .room = member->size};
-    uint64_t end = member->offset + member->packed;
-    struct window piece;
-    bool ok = (member->offset >= reader->position || damaged(e)) &&
-              fs_make_folders(path_parent(output.path), e);
-    while (ok && reader->position < member->offset)
-        ok = take(reader, member->offset, &piece, e);
-    if (member->stored) {
-        while (ok && reader->position < end)
-            ok = take(reader, end, &piece, e) && put(&output, piece.data, piece.size, e);
-        ok = ok && put(&output, (const unsigned char *)"", 0, e);
-    } else {
-        ok = ok && decode(reader, end, &output, e);
-    }
-    ok = ok && (!output.room || damaged(e));
-    return output.file.path ? fs_finish(&output.file, ok, e) : ok;
 }
 
 static int by_offset(const void *a, const void *b)
@@ -122,13 +112,10 @@ bool unpack_pinned_wheel(struct unpacker *unpacker, const struct package *packag
     list_sort(&members, by_offset);
     LIST_EACH (const struct member, member, &members) {
         struct tree_file *file = MEM_NEW(struct tree_file);
-        *file = (struct tree_file){member->to, member->sha256, .size = member->size};
-        if (!extract(unpacker->folder, member, &reader, e))
+        if (!extract(unpacker, member, &reader, file, e))
             return err_wrap(e, "cannot unpack %s", package->file);
         list_add(&files, file);
     }
-    sys_enter();
-    list_extend(&unpacker->files, &files);
-    sys_leave();
+    output_list(unpacker, &files);
     return true;
 }

@@ -29,10 +29,17 @@ static bool apply(struct actor actor, const struct change *change, struct err *e
     return true;
 }
 
+static bool tidy(struct actor actor, const struct change *change, struct err *e)
+{
+    bool is_file = change->kind == CHANGE_WRITE || change->kind == CHANGE_LINK ||
+                   change->kind == CHANGE_COPY || change->kind == CHANGE_REMOVE;
+    return !is_file || actor_tidy(actor, change->path, e);
+}
+
 bool wire_apply(struct actor actor, const struct list *changes, struct err *e)
 {
     LIST_EACH (const struct change, change, changes)
-        if (!apply(actor, change, e))
+        if (!tidy(actor, change, e) || !apply(actor, change, e))
             return false;
     return true;
 }

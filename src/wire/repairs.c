@@ -47,13 +47,14 @@ static bool save(const struct repairer *repairer, cJSON *items, struct err *e)
     cJSON_AddNumberToObject(json, "format", FORMAT);
     cJSON_AddItemReferenceToObject(json, "repairs", items);
     return repairer->dry_run ||
-           (items->child ? actor_write_text(repairer->store.actor, path, json_print(json), e)
-                         : actor_remove(repairer->store.actor, path, e));
+           (actor_tidy(repairer->store.actor, path, e) &&
+            (items->child ? actor_write_text(repairer->store.actor, path, json_print(json), e)
+                          : actor_remove(repairer->store.actor, path, e)));
 }
 
 /* A second repair of one thing keeps what the first found there. `before` is NULL for nothing. */
 static bool record(const struct repairer *repairer, const char *kind, const char *path,
-                   const char *value, const char *before, bool *is_first, struct err *e)
+                   const char *value, const char *before, bool *had_one, struct err *e)
 {
     cJSON *items = NULL, *item = NULL;
     if (!load(repairer->store.root, &items, e))
@@ -61,14 +62,14 @@ static bool record(const struct repairer *repairer, const char *kind, const char
     for (cJSON *each = items->child; each; each = each->next)
         if (str_equal(json_text(each, "kind"), kind) && str_equal(json_text(each, "path"), path))
             item = each;
-    if (is_first)
-        *is_first = !item;
     if (!item) {
         item = json_append_object(items);
         json_put(item, "kind", kind);
         json_put(item, "path", path);
         json_put(item, "before", before);
     }
+    if (had_one)
+        *had_one = json_text(item, "before");
     cJSON_DeleteItemFromObject(item, "value");
     json_put(item, "value", value);
     return save(repairer, items, e);
@@ -96,13 +97,16 @@ bool repairs_write(struct repairer *repairer, const char *path, const char *text
     /* A hook that is there already is ours, from another root. */
     const char *aside =
         fs_kind(path) == FS_MISSING || str_ends(path, ".pth") ? NULL : str_format("%s" ASIDE, path);
-    bool is_first = false;
+    bool had_one = false;
     if (!record_folders(repairer, path_parent(path), e) ||
-        !record(repairer, "file", path, text, aside ? "aside" : NULL, &is_first, e))
+        !record(repairer, "file", path, text, aside ? "aside" : NULL, &had_one, e))
         return false;
     plan_add(&repairer->changes, CHANGE_WRITE, path, str_ends(path, ".icd") ? text : NULL);
-    return repairer->dry_run || ((!aside || !is_first || actor_rename(actor, path, aside, e)) &&
-                                 actor_write_text(actor, path, text, e));
+    /* Judged by the disk, since a kill may have come between the record and the rename. */
+    bool keep = aside && had_one && fs_kind(aside) == FS_MISSING;
+    return repairer->dry_run ||
+           (actor_tidy(actor, path, e) && (!keep || actor_rename(actor, path, aside, e)) &&
+            actor_write_text(actor, path, text, e));
 }
 
 static const char *mode_text(unsigned mode)
@@ -133,7 +137,8 @@ bool repairs_link(struct repairer *repairer, const char *path, const char *targe
     if (!record(repairer, "link", path, target, before, NULL, e))
         return false;
     plan_add(&repairer->changes, CHANGE_LINK, path, target);
-    return repairer->dry_run || actor_link(actor_for(repairer, path), path, target, e);
+    struct actor actor = actor_for(repairer, path);
+    return repairer->dry_run || (actor_tidy(actor, path, e) && actor_link(actor, path, target, e));
 }
 
 bool repairs_save_value(struct repairer *repairer, const char *library, struct err *e)
@@ -207,6 +212,9 @@ static bool undo(struct repairer *repairer, const cJSON *item, struct err *e)
 {
     const char *kind = json_text(item, "kind"), *path = json_text(item, "path");
     const char *value = json_text(item, "value"), *before = json_text(item, "before");
+    bool is_file = str_equal(kind, "file") || str_equal(kind, "link");
+    if (is_file && !repairer->dry_run && !actor_tidy(actor_for(repairer, path), path, e))
+        return false;
     if (str_equal(kind, "file"))
         return undo_file(repairer, path, value, before, e);
     if (str_equal(kind, "link"))

@@ -62,8 +62,8 @@ class User:
         done = subprocess.run(
             list(map(str, command)),
             **{"env": self.env, "user": uid, "group": uid, "extra_groups": [], "cwd": self.home},
-            **{"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 600},
-            **options,
+            **{"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 600}
+            | options,
         )
         assert status in (None, done.returncode), f"{command}\n{done.stdout}\n{done.stderr}"
         return Result(done.args, done.returncode, done.stdout, done.stderr)

@@ -1,5 +1,6 @@
 /* The content of files. */
 #include "os/fs_native.h"
+#include "os/posix/entry.h"
 #include "os/posix/errors.h"
 
 #include <fcntl.h>
@@ -7,6 +8,12 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { WRITING = O_WRONLY | O_CREAT | O_CLOEXEC };
+
+/* Linux sizes a file's cache pages by the write. A virtual machine hands its large free blocks back
+ * to the host, and touching those again triples the cost of writing. */
+enum { LARGEST_WRITE = 32 << 10 };
 
 struct file_stream {
     struct stream stream;
@@ -70,22 +77,21 @@ void fs_unmap(struct fs_view *view)
     *view = (struct fs_view){0};
 }
 
-static bool open_writer(const char *path, int flags, mode_t mode, struct fs_writer *out,
-                        struct err *e)
-{
-    *out = (struct fs_writer){path, open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode)};
-    return out->handle >= 0 || fail_errno(e, "write", path);
-}
-
 bool fs_create(const char *path, bool executable, struct fs_writer *out, struct err *e)
 {
-    return open_writer(path, O_EXCL, executable ? 0755 : 0644, out, e);
+    struct entry entry;
+    if (!entry_open(path, "write", &entry, e))
+        return false;
+    *out = (struct fs_writer){
+        path, openat(entry.folder, entry.name, WRITING | O_EXCL, executable ? 0755 : 0644)};
+    return entry_close(&entry, out->handle >= 0, e);
 }
 
 bool fs_put(struct fs_writer *writer, const void *data, size_t size, struct err *e)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t put = write((int)writer->handle, (const char *)data + done, size - done);
+        size_t piece = size - done < LARGEST_WRITE ? size - done : LARGEST_WRITE;
+        ssize_t put = write((int)writer->handle, (const char *)data + done, piece);
         if (put < 0)
             return fail_errno(e, "write", writer->path);
         done += (size_t)put;
@@ -103,14 +109,15 @@ bool fs_finish(struct fs_writer *writer, bool ok, struct err *e)
 bool fs_link(const char *path, const char *target, struct err *e)
 {
     const char *temporary = fs_fresh_sibling(path);
-    if (symlink(target, temporary) != 0)
-        return fail_errno(e, "link", path);
-    return fs_put_in_place(temporary, path, true, e);
+    struct entry entry;
+    return entry_open(temporary, "link", &entry, e) &&
+           entry_close(&entry, symlinkat(target, entry.folder, entry.name) == 0, e) &&
+           fs_put_in_place(temporary, path, true, e);
 }
 
 bool fs_append(const char *path, const char *text, struct err *e)
 {
-    struct fs_writer file;
-    return open_writer(path, O_APPEND, 0644, &file, e) &&
+    struct fs_writer file = {path, open(path, WRITING | O_APPEND, 0644)};
+    return (file.handle >= 0 || fail_errno(e, "write", path)) &&
            fs_finish(&file, fs_put(&file, text, strlen(text), e), e);
 }

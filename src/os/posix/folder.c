@@ -1,8 +1,11 @@
 /* Names, folders, ownership and locks. */
 #include "base/path.h"
 #include "os/fs_native.h"
+#include "os/interrupt.h"
+#include "os/posix/entry.h"
 #include "os/posix/errors.h"
 #include "os/sys.h"
+#include "os/thread.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -11,7 +14,12 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+
 #include <unistd.h>
+
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
 
 #ifndef ST_NOEXEC
 #define ST_NOEXEC 0 /* macOS does not report it here */
@@ -109,15 +117,22 @@ unsigned fs_mode(const char *path)
     return stat(path, &info) == 0 ? info.st_mode & 07777 : 0;
 }
 
-bool fs_set_mode(const char *path, unsigned mode, struct err *e)
+/* Never through a link. Only root can open any file, and only root is worth misleading. */
+static bool set_mode(const struct entry *entry, unsigned mode)
 {
-    return chmod(path, mode) == 0 || fail_errno(e, "change the mode of", path);
+    if (!sys_is_root())
+        return fchmodat(entry->folder, entry->name, (mode_t)mode, 0) == 0;
+    int fd = openat(entry->folder, entry->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    bool done = fd >= 0 && fchmod(fd, (mode_t)mode) == 0;
+    return fd >= 0 && close(fd) == 0 && done;
 }
 
-static bool is_trusted(unsigned long id)
+bool fs_set_mode(const char *path, unsigned mode, struct err *e)
 {
-    const char *sudoer = sys_is_root() ? sys_env("SUDO_UID") : NULL;
-    return id == 0 || id == geteuid() || (sudoer && id == strtoul(sudoer, NULL, 10));
+    struct entry entry;
+    return fs_has_no_planted_link(path, e) &&
+           entry_open(fs_resolve(path), "change the mode of", &entry, e) &&
+           entry_close(&entry, set_mode(&entry, mode), e);
 }
 
 const char *fs_unsafe_part(const char *folder)
@@ -129,7 +144,7 @@ const char *fs_unsafe_part(const char *folder)
             bool shared = (info.st_mode & S_IWOTH) ||
                           ((info.st_mode & S_IWGRP) && info.st_gid != info.st_uid);
             bool sticky_parent = part != folder && (info.st_mode & S_ISVTX);
-            if (!is_trusted(info.st_uid) || (shared && !sticky_parent))
+            if (!entry_owner_is_trusted(info.st_uid) || (shared && !sticky_parent))
                 return part;
         }
         if (str_equal(path_parent(part), part))
@@ -151,24 +166,67 @@ struct list fs_list(const char *folder)
     return names;
 }
 
+static int swap_names(int folder, const char *name, int other_folder, const char *other)
+{
+#ifdef __APPLE__
+    return renameatx_np(folder, name, other_folder, other, RENAME_SWAP);
+#else
+    enum { EXCHANGE = 2 };
+    return (int)syscall(SYS_renameat2, folder, name, other_folder, other, EXCHANGE);
+#endif
+}
+
+static bool move(int (*how)(int, const char *, int, const char *), const char *from, const char *to,
+                 int harmless, struct err *e)
+{
+    struct entry source, target;
+    if (!entry_open(from, "move", &source, e))
+        return false;
+    bool ok = entry_open(to, "write", &target, e) &&
+              entry_close(&target,
+                          how(source.folder, source.name, target.folder, target.name) == 0 ||
+                              errno == harmless,
+                          e);
+    return entry_close(&source, true, e) && ok;
+}
+
 bool fs_rename(const char *from, const char *to, struct err *e)
 {
-    return rename(from, to) == 0 || fail_errno(e, "write", to);
+    return move(renameat, from, to, 0, e);
+}
+
+bool fs_move_aside(const char *path, const char *to, struct err *e)
+{
+    return move(renameat, path, to, EXDEV, e);
+}
+
+bool fs_swap(const char *path, const char *other)
+{
+    return move(swap_names, path, other, 0, &(struct err){0});
 }
 
 void fs_remove_if_empty(const char *folder)
 {
-    rmdir(folder);
+    struct entry entry;
+    struct err ignored = {0};
+    if (entry_open(folder, "remove", &entry, &ignored))
+        entry_close(&entry, unlinkat(entry.folder, entry.name, AT_REMOVEDIR) == 0, &ignored);
 }
 
-bool fs_make_scratch(const char **out, struct err *e)
+bool fs_is_own_folder(const char *path)
+{
+    struct stat info;
+    return lstat(path, &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == geteuid();
+}
+
+bool fs_new_scratch(const char **out, struct err *e)
 {
     const char *places[] = {sys_env("TMPDIR"), "/tmp", "/var/tmp", sys_env("HOME"), "/dev/shm"};
     for (size_t i = 0; i < COUNT(places); i++) {
         struct statvfs mount;
         if (!places[i] || statvfs(places[i], &mount) != 0 || (mount.f_flag & ST_NOEXEC))
             continue;
-        *out = mkdtemp(path_join(fs_resolve(places[i]), "ocl-setup-XXXXXX"));
+        *out = mkdtemp(path_join(fs_resolve(places[i]), SCRATCH_PREFIX "XXXXXX"));
         if (*out)
             return true;
     }
@@ -178,11 +236,16 @@ bool fs_make_scratch(const char **out, struct err *e)
 
 bool fs_give_tree(const char *path, unsigned long user, struct err *e)
 {
-    struct stat info;
+    struct stat info = {0};
+    struct entry entry;
     /* Top down: once a folder has changed hands, its former owner cannot swap what is in it. */
-    if (lchown(path, (uid_t)user, 0) != 0 || lstat(path, &info) != 0 ||
-        (!S_ISLNK(info.st_mode) && chmod(path, info.st_mode & 0755) != 0))
-        return fail_errno(e, "change the owner of", path);
+    if (!entry_open(path, "change the owner of", &entry, e))
+        return false;
+    bool given = fchownat(entry.folder, entry.name, (uid_t)user, 0, AT_SYMLINK_NOFOLLOW) == 0 &&
+                 fstatat(entry.folder, entry.name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+                 (S_ISLNK(info.st_mode) || set_mode(&entry, info.st_mode & 0755));
+    if (!entry_close(&entry, given, e))
+        return false;
     struct list names = S_ISDIR(info.st_mode) ? fs_list(path) : (struct list){0};
     LIST_EACH (const char, name, &names)
         if (!fs_give_tree(path_join(path, name), user, e))
@@ -192,33 +255,62 @@ bool fs_give_tree(const char *path, unsigned long user, struct err *e)
 
 bool fs_make_folder(const char *folder, struct err *e)
 {
-    if (mkdir(folder, 0755) == 0 || (errno == EEXIST && fs_kind_followed(folder) == FS_FOLDER))
-        return true;
-    if (errno == EEXIST)
+    struct entry entry;
+    if (!entry_open(folder, "create", &entry, e))
+        return false;
+    bool made = mkdirat(entry.folder, entry.name, 0755) == 0;
+    if (!made && errno == EEXIST) {
+        made = fs_kind_followed(folder) == FS_FOLDER;
         errno = ENOTDIR;
-    return fail_errno(e, "create", folder);
+    }
+    return entry_close(&entry, made, e);
 }
 
 bool fs_remove_one(const char *path, struct err *e)
 {
-    return remove(path) == 0 || errno == ENOENT || fail_errno(e, "remove", path);
+    struct entry entry;
+    enum fs_kind kind = fs_kind(path);
+    if (kind == FS_MISSING && (errno == ENOENT || errno == ENOTDIR))
+        return true;
+    return entry_open(path, "remove", &entry, e) &&
+           entry_close(&entry,
+                       unlinkat(entry.folder, entry.name, kind == FS_FOLDER ? AT_REMOVEDIR : 0) ==
+                               0 ||
+                           errno == ENOENT,
+                       e);
 }
 
+static bool is_still_at(int fd, const char *path)
+{
+    struct stat held, named;
+    return fstat(fd, &held) == 0 && stat(path, &named) == 0 && held.st_dev == named.st_dev &&
+           held.st_ino == named.st_ino;
+}
+
+/* It polls, so that an interrupt ends the wait. A holder may remove the folder before it lets go.
+ */
 bool fs_acquire_lock(const char *folder, bool wait, intptr_t *lock, struct err *e)
 {
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return fail_errno(e, "open", folder);
-    /* A file system that has no locks, such as NFS for a folder, goes without. */
-    if (flock(fd, LOCK_EX | (wait ? 0 : LOCK_NB)) != 0 && errno == EWOULDBLOCK) {
-        close(fd);
-        return err_set(e, ERR_NONE, "%s is in use", folder);
+    for (;; thread_sleep(0.01)) {
+        int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (fd < 0)
+            return fail_errno(e, "open", folder);
+        int code = flock(fd, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+        *lock = !code && is_still_at(fd, folder) ? fd : NO_LOCK;
+        if (*lock == NO_LOCK)
+            close(fd);
+        /* A file system that has no locks, such as NFS for a folder, goes without. */
+        if (*lock != NO_LOCK || (code && code != EWOULDBLOCK))
+            return true;
+        if (!wait)
+            return err_set(e, ERR_NONE, "%s is in use", folder);
+        if (!interrupt_absent(e))
+            return false;
     }
-    *lock = fd;
-    return true;
 }
 
 void fs_release_lock(intptr_t lock)
 {
-    close((int)lock);
+    if (lock != NO_LOCK)
+        close((int)lock);
 }

@@ -2,8 +2,10 @@
 
 #include "base/path.h"
 #include "os/fs.h"
+#include "os/interrupt.h"
 #include "os/posix/errors.h"
 #include "os/sys.h"
+#include "os/thread.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -93,7 +95,8 @@ static void supervise(struct proc *proc, pid_t child, int channels[][2])
     double deadline = sys_seconds() + proc->timeout;
     if (!proc->input_size)
         close_channel(&channels[INPUT][0]);
-    while (!has_ended(child) && !(proc->timed_out = sys_seconds() > deadline))
+    while (!has_ended(child) && (proc->steady || !interrupt_pending()) &&
+           !(proc->timed_out = sys_seconds() > deadline))
         exchange(proc, channels, &sent, captured, channels[LOG][0] < 0 ? 1 : POLL_MS);
     /* The child is not reaped yet, so its id still names its own group. */
     kill(-child, SIGKILL);
@@ -110,10 +113,12 @@ static void supervise(struct proc *proc, pid_t child, int channels[][2])
 
 bool proc_run(struct proc *proc, struct err *e)
 {
+    if (!proc->steady && !interrupt_absent(e))
+        return false;
     int channels[CHANNELS][2] = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}};
     char **env = changed_environment(&proc->env);
     /* A socket for the input, since it can be written without risking SIGPIPE. */
-    sys_enter(); /* no other thread may fork before these are marked close-on-exec */
+    thread_enter(); /* no other thread may fork before these are marked close-on-exec */
     bool ok = socketpair(AF_UNIX, SOCK_STREAM, 0, channels[INPUT]) == 0;
     for (int i = OUTPUT; i < CHANNELS; i++)
         ok = ok && pipe(channels[i]) == 0;
@@ -123,7 +128,7 @@ bool proc_run(struct proc *proc, struct err *e)
     if (child == 0)
         become_child(proc, channels, env);
     int code = errno;
-    sys_leave();
+    thread_leave();
     for (int i = 0; i < CHANNELS; i++)
         close_channel(&channels[i][1]);
     ok = child > 0 && read(channels[REPORT][0], &code, sizeof code) == 0;
@@ -132,7 +137,7 @@ bool proc_run(struct proc *proc, struct err *e)
     for (int i = 0; i < CHANNELS; i++)
         close_channel(&channels[i][0]);
     errno = code;
-    return ok || fail_errno(e, "run", proc->argv.items[0]);
+    return ok ? proc->steady || interrupt_absent(e) : fail_errno(e, "run", proc->argv.items[0]);
 }
 
 const char *proc_find(const char *name)

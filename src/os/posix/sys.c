@@ -5,11 +5,9 @@
 #include "os/proc.h"
 
 #include <locale.h>
-#include <pthread.h>
 #include <pwd.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -19,7 +17,6 @@
 
 static const char *self;
 static mode_t callers_mask;
-static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
 
 struct list sys_init(int argc, char **argv)
 {
@@ -173,45 +170,4 @@ unsigned sys_terminal_width(FILE *file)
     if (!isatty(fileno(file)) || str_equal(sys_env("TERM"), "dumb"))
         return 0;
     return ioctl(fileno(file), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
-}
-
-struct crew {
-    const struct list *items;
-    void (*work)(void *item);
-    atomic_size_t next;
-};
-
-static void *work_through(void *argument)
-{
-    struct crew *crew = argument;
-    for (size_t i; (i = atomic_fetch_add(&crew->next, 1)) < crew->items->count;)
-        crew->work(crew->items->items[i]);
-    return NULL;
-}
-
-void sys_parallel(const struct list *items, unsigned threads, void (*work)(void *item))
-{
-    struct crew crew = {.items = items, .work = work};
-    pthread_t *helpers = mem_array(threads, sizeof(pthread_t));
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 2 << 20); /* musl's default is too small for TLS */
-    size_t started = 0;
-    while (started + 1 < threads && started + 1 < items->count &&
-           pthread_create(&helpers[started], &attributes, work_through, &crew) == 0)
-        started++;
-    pthread_attr_destroy(&attributes);
-    work_through(&crew);
-    while (started)
-        pthread_join(helpers[--started], NULL);
-}
-
-void sys_enter(void)
-{
-    pthread_mutex_lock(&shared_lock);
-}
-
-void sys_leave(void)
-{
-    pthread_mutex_unlock(&shared_lock);
 }

@@ -132,6 +132,12 @@ const char *fs_unsafe_part(const char *folder)
     return unsafe ? folder : NULL;
 }
 
+bool fs_has_no_planted_link(const char *path, struct err *e)
+{
+    (void)path, (void)e; /* an elevated job is warned of a folder that others can write */
+    return true;
+}
+
 struct list fs_list(const char *folder)
 {
     struct list names = {0};
@@ -168,6 +174,18 @@ bool fs_rename(const char *from, const char *to, struct err *e)
     return true;
 }
 
+bool fs_move_aside(const char *path, const char *to, struct err *e)
+{
+    return fs_rename(path, to, e) ||
+           err_fix(e, "end the programs that use %s", sys_native_path(path));
+}
+
+bool fs_swap(const char *path, const char *other)
+{
+    (void)path, (void)other;
+    return false;
+}
+
 bool fs_make_folder(const char *folder, struct err *e)
 {
     if (CreateDirectoryW(wide_path(folder), NULL))
@@ -191,12 +209,18 @@ void fs_remove_if_empty(const char *folder)
     RemoveDirectoryW(wide_path(folder));
 }
 
-bool fs_make_scratch(const char **out, struct err *e)
+/* The temporary folder is the user's own. */
+bool fs_is_own_folder(const char *path)
+{
+    return fs_kind(path) == FS_FOLDER;
+}
+
+bool fs_new_scratch(const char **out, struct err *e)
 {
     wchar_t place[MAX_PATH + 2] = L".";
     GetTempPathW(COUNT(place), place);
     for (unsigned n = 0;; n++) {
-        *out = path_join(narrow_path(place), str_format("ocl-setup-%lu-%u", sys_process(), n));
+        *out = path_join(narrow_path(place), str_format(SCRATCH_PREFIX "%lu-%u", sys_process(), n));
         if (CreateDirectoryW(wide_path(*out), NULL))
             return true;
         if (GetLastError() != ERROR_ALREADY_EXISTS)

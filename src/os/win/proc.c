@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "os/fs.h"
+#include "os/interrupt.h"
 #include "os/sys.h"
 #include "os/win/wide.h"
 
@@ -134,7 +135,7 @@ bool proc_run(struct proc *proc, struct err *e)
                             .hStdInput = input,
                             .hStdOutput = proc->split ? output : log,
                             .hStdError = log};
-    bool ok = start(proc, proc->argv.items[0], &startup, 0, &job, &child, e);
+    bool ok = interrupt_absent(e) && start(proc, proc->argv.items[0], &startup, 0, &job, &child, e);
     if (ok) {
         DWORD status = 0;
         proc->timed_out = WaitForSingleObject(child, (DWORD)(proc->timeout * 1e3)) == WAIT_TIMEOUT;
@@ -151,7 +152,7 @@ bool proc_run(struct proc *proc, struct err *e)
     CloseHandle(input);
     proc->output = captured(output);
     proc->log = captured(log);
-    return ok;
+    return ok && interrupt_absent(e);
 }
 
 bool proc_detach(const struct proc *proc, struct err *e)

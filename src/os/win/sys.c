@@ -14,7 +14,6 @@ enum { LONGEST_PATH = 32768 };
 
 static const char *self;
 static UINT callers_code_page;
-static SRWLOCK shared_lock = SRWLOCK_INIT;
 
 struct list sys_init(int argc, char **argv)
 {
@@ -165,44 +164,4 @@ unsigned sys_terminal_width(FILE *file)
         !SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING))
         return 0;
     return (unsigned)(info.srWindow.Right - info.srWindow.Left + 1);
-}
-
-struct crew {
-    const struct list *items;
-    void (*work)(void *item);
-    LONG taken;
-};
-
-static DWORD WINAPI work_through(void *argument)
-{
-    struct crew *crew = argument;
-    for (size_t n; (n = (size_t)InterlockedIncrement(&crew->taken)) <= crew->items->count;)
-        crew->work(crew->items->items[n - 1]);
-    return 0;
-}
-
-void sys_parallel(const struct list *items, unsigned threads, void (*work)(void *item))
-{
-    struct crew crew = {.items = items, .work = work};
-    struct list helpers = {0};
-    for (size_t n = 1; n < threads && n < items->count; n++) {
-        HANDLE helper = CreateThread(NULL, 0, work_through, &crew, 0, NULL);
-        if (helper)
-            list_add(&helpers, helper);
-    }
-    work_through(&crew);
-    LIST_EACH (void, helper, &helpers) {
-        WaitForSingleObject(helper, INFINITE);
-        CloseHandle(helper);
-    }
-}
-
-void sys_enter(void)
-{
-    AcquireSRWLockExclusive(&shared_lock);
-}
-
-void sys_leave(void)
-{
-    ReleaseSRWLockExclusive(&shared_lock);
 }

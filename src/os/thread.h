@@ -1,0 +1,34 @@
+/* Threads, and the one lock that they share. */
+#ifndef OS_THREAD_H
+#define OS_THREAD_H
+
+#include "base/mem.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Calls `work` for each item, in order, on up to `threads` threads, and waits for all. */
+void thread_each(const struct list *items, unsigned threads, void (*work)(void *item));
+
+/* How many threads are inside thread_each. */
+unsigned thread_workers(void);
+
+struct thread {
+    void (*work)(void *argument);
+    void *argument;
+    uintptr_t handle;
+};
+
+/* False if the system has no thread to give. */
+bool thread_start(struct thread *thread);
+void thread_join(struct thread *thread);
+
+/* The lock is for short sections. Inside one, a thread may wait until any other wakes it. */
+void thread_enter(void);
+void thread_leave(void);
+void thread_wait(void);
+void thread_wake(void);
+
+void thread_sleep(double seconds);
+
+#endif

@@ -1,0 +1,183 @@
+/* libFuzzer targets for the parsers that we wrote. FUZZ_TARGET names one; test_fuzz.py runs them.
+ */
+#include "base/elf.h"
+#include "base/icd.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "fetch/conda_index.h"
+#include "fetch/url.h"
+#include "fetch/wheel_index.h"
+#include "os/fs.h"
+#include "replay/difference.h"
+#include "replay/lock.h"
+#include "unpack/unpack.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPECT(condition) ((condition) ? (void)0 : (fputs(#condition " fails\n", stderr), abort()))
+
+/* The input in small pieces, so that each parser meets block boundaries. */
+struct pieces {
+    struct stream stream;
+    const uint8_t *data;
+    size_t size;
+};
+
+static bool next_piece(struct stream *self, const void **data, size_t *size, struct err *e)
+{
+    struct pieces *pieces = (struct pieces *)self;
+    (void)e;
+    *data = pieces->data;
+    *size = pieces->size < 61 ? pieces->size : 61;
+    pieces->data += *size;
+    pieces->size -= *size;
+    return true;
+}
+
+static void fuzz_elf(const uint8_t *data, size_t size)
+{
+    struct binary real, front;
+    struct buf written = {0};
+    if (!elf_read(data, size, &real) || !real.machine)
+        return;
+    elf_write_front(&real, "/real.so", &real.needed, real.soname, &written);
+    EXPECT(elf_read((const uint8_t *)written.data, written.size, &front));
+    EXPECT(front.machine == real.machine);
+    buf_release(&written);
+}
+
+static void fuzz_pe(const uint8_t *data, size_t size)
+{
+    struct binary binary;
+    if (!pe_read(data, size, &binary))
+        return;
+    EXPECT(binary.architecture);
+    LIST_EACH (const struct requirement, requirement, &binary.requirements)
+        EXPECT(strlen(requirement->library) <= size && requirement->name);
+}
+
+static void fuzz_icd(const uint8_t *data, size_t size)
+{
+    for (int whole_file = 0; whole_file < 2; whole_file++) {
+        struct icd_text text = icd_parse(data, size, whole_file);
+        EXPECT(strlen(text.written) <= size && !strpbrk(text.meant, "\r\n"));
+        EXPECT(text.flaw || str_equal(text.written, text.meant));
+    }
+}
+
+static void fuzz_index(const uint8_t *data, size_t size)
+{
+    struct list links = wheel_index_parse(str_slice((const char *)data, size));
+    LIST_EACH (const struct wheel_link, link, &links) {
+        const char *url = url_follow("https://me:hush@127.0.0.1/simple/tbb/", link->href);
+        EXPECT(!link->sha256 || sha256_is_valid(link->sha256));
+        EXPECT(!url || !strstr(url, "me:hush") || strstr(link->href, "hush") ||
+               strstr(url, "@127.0.0.1"));
+        wheel_fits(link->file, "1.0", "linux-x64");
+    }
+    struct pieces repodata = {{.read = next_piece}, data, size};
+    struct list patterns = str_split("*", " "), seeds = str_split("a", " "), records = {0};
+    conda_index_read(&repodata.stream, &patterns, &records, &(struct err){0});
+    struct list chosen = conda_solve(&records, &seeds, "1.0");
+    LIST_EACH (const cJSON, record, &chosen)
+        EXPECT(conda_package(record)->file);
+}
+
+static const cJSON *stored(const uint8_t *data, size_t size)
+{
+    cJSON *json = NULL;
+    bool ok =
+        json_parse_versioned(text_decode((const char *)data, size), 1, &json, &(struct err){0});
+    return ok ? json : NULL;
+}
+
+/* What is accepted stays in its tree, and is accepted again once it is written out. */
+static void check_lock(const cJSON *json)
+{
+    struct list releases = {0}, again = {0};
+    struct err e = {0};
+    if (!lock_parse(json, &releases, &e))
+        return;
+    LIST_EACH (const struct release, release, &releases) {
+        EXPECT(path_is_confined(release_id(release)) && !strchr(release_id(release), '/'));
+        LIST_EACH (const struct derived, derived, &release->derived)
+            EXPECT(path_is_confined(derived->to));
+        LIST_EACH (const struct package, package, &release->packages) {
+            EXPECT(path_is_confined(package->file) && !strchr(package->file, '/'));
+            LIST_EACH (const struct member, member, &package->members)
+                EXPECT(*member->to != '/' && !strstr(str_format("/%s/", member->to), "/../"));
+        }
+    }
+    const char *text = json_print_for_diffs(lock_to_json(&releases));
+    EXPECT(lock_parse(json_parse(text, &e), &again, &e) && again.count == releases.count);
+}
+
+static void fuzz_lock(const uint8_t *data, size_t size)
+{
+    check_lock(stored(data, size));
+}
+
+static void fuzz_report(const uint8_t *data, size_t size)
+{
+    const cJSON *report = stored(data, size);
+    if (!report)
+        return;
+    check_lock(json_get(report, "lock"));
+    struct list differences = report_differences(report, cJSON_CreateObject());
+    LIST_EACH (const struct difference, difference, &differences)
+        EXPECT(!strchr(text_inert(text_redact(difference->what)), '\n'));
+    report_differences(report, report);
+}
+
+/* Two members' offsets, packed sizes, sizes and methods, two bytes each; then the wheel. */
+static void fuzz_ranges(const uint8_t *data, size_t size)
+{
+    enum { HEAD = 16 };
+    struct image head = image_of(data, size);
+    struct package package = {.file = "a.whl"};
+    struct unpacker unpacker = {.folder = getenv("FUZZ_FOLDER")};
+    struct err e = {0};
+    if (size < HEAD)
+        return;
+    for (unsigned at = 0; at < HEAD; at += HEAD / 2) {
+        struct member *member = MEM_NEW(struct member);
+        *member = (struct member){"from",
+                                  at ? "second" : "first",
+                                  "digest",
+                                  .size = image_number(&head, at + 4, 2),
+                                  image_number(&head, at, 2),
+                                  image_number(&head, at + 2, 2),
+                                  data[at + 6] & 1};
+        list_add(&package.members, member);
+    }
+    struct pieces wheel = {{.read = next_piece}, data + HEAD, size - HEAD};
+    bool ok = unpack_pinned_wheel(&unpacker, &package, NULL, &wheel.stream, &e);
+    EXPECT(ok || e.kind == ERR_INTEGRITY);
+    LIST_EACH (const struct member, member, &package.members) {
+        const char *path = path_join(unpacker.folder, member->to);
+        EXPECT(ok ? fs_kind(path) == FS_FILE && fs_size(path) == member->size
+                  : fs_size(path) <= member->size);
+        EXPECT(fs_remove_tree(path, &e));
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const struct {
+        const char *name;
+        void (*run)(const uint8_t *data, size_t size);
+    } TARGETS[] = {{"elf", fuzz_elf},      {"pe", fuzz_pe},     {"icd", fuzz_icd},
+                   {"index", fuzz_index},  {"lock", fuzz_lock}, {"report", fuzz_report},
+                   {"ranges", fuzz_ranges}};
+    size_t chosen = 0;
+    while (!str_equal(TARGETS[chosen].name, getenv("FUZZ_TARGET")))
+        EXPECT(++chosen < COUNT(TARGETS));
+    json_init();
+    TARGETS[chosen].run(data, size);
+    mem_release_pool();
+    return 0;
+}

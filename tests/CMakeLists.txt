@@ -33,18 +33,32 @@ add_executable(unit unit.c)
 target_link_libraries(unit PRIVATE core)
 add_test(NAME unit COMMAND unit "$<TARGET_FILE:faulty_driver>")
 
-set(environment "OCL_SETUP_BUILD_CACHE=${TEST_CACHE}" "TEST_BINARY=${TEST_BINARY}"
-    "TEST_BUILD=${CMAKE_CURRENT_BINARY_DIR}" "TEST_MICROMAMBA=${TEST_MICROMAMBA}")
+set(environment "OCL_SETUP_BUILD_CACHE=${TEST_CACHE}" "TEST_BUILD=${CMAKE_CURRENT_BINARY_DIR}"
+    "TEST_MICROMAMBA=${TEST_MICROMAMBA}")
 
 add_test(NAME lint COMMAND "${PROJECT_SOURCE_DIR}/scripts/lint")
 set_tests_properties(lint PROPERTIES ENVIRONMENT "${environment}")
+
+function(add_suite name binary)
+  add_test(NAME ${name} COMMAND "${TEST_PYTHON}" -B -m pytest -q -p no:cacheprovider ${ARGN}
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};TEST_BINARY=${binary}"
+                       TIMEOUT 1800)
+endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.py)
 foreach(suite ${suites})
   get_filename_component(name "${suite}" NAME_WE)
   string(REPLACE "test_" "" name "${name}")
-  add_test(NAME ${name} COMMAND "${TEST_PYTHON}" -B -m pytest -q -p no:cacheprovider "${suite}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1800)
+  add_suite(${name} "${TEST_BINARY}" "${suite}")
 endforeach()
+
+# The pipeline from socket to disk once more, under each sanitizer.
+set(pipeline test_network.py test_ranges.py test_errors.py
+    -k "(passing and http-cut) or where_it_was or fresh_try or test_ranges or full_disk")
+add_suite(thread_sanitizer "${PROJECT_SOURCE_DIR}/build/threads/ocl-setup" ${pipeline})
+add_suite(address_sanitizer "${PROJECT_BINARY_DIR}/ocl-setup" ${pipeline})
+set_tests_properties(fuzz PROPERTIES TIMEOUT 7200) # for FUZZ_SECONDS
+
 # The longest start first.
-set_tests_properties(actions clients wiring check windows PROPERTIES COST 100)
+set_tests_properties(actions clients fault_points kills wiring check windows PROPERTIES COST 100)

@@ -5,11 +5,12 @@ import pty
 import re
 import subprocess
 
-from rig import PACKAGES, POCL, TOP, catalog
+import pytest
+from rig import CACHE, PACKAGES, POCL, TOP, catalog
 from rig.machine import TOOL
 
 COMMANDS = ["install", "check", "doctor", "wire", "env", "run", "list", "uninstall", "fetch"]
-COMMANDS += ["lock", "report", "reproduce", "diff", "matrix"]
+COMMANDS += ["lock", "report", "reproduce", "diff", "matrix", "completions", "manual"]
 QUICK = ["install", "pocl@6", "--from", PACKAGES, "--no-check"]
 ODD_ROOT = '/srv/it\'s "$(touch x)" `y` \\ %PATH% ü’'
 
@@ -28,6 +29,53 @@ def test_help_and_the_manual_cover_every_command_and_option(machine):
             assert f"`{option}" in manual
 
 
+def test_the_man_page_renders_cleanly_and_has_every_command_and_option(machine):
+    (machine.plain.home / "page").write_text(machine.plain.tool("manual").stdout)
+    page = machine.plain.run("groff", "-man", "-ww", "-Tascii", "-P-cbou", "page")
+    assert page.stderr == ""
+    for command in COMMANDS:
+        assert re.search(rf"^   {command}\b", page.stdout, re.M)
+        for option in re.findall(r"^  (-[\w-]+)", machine.plain.tool(command, "-h").stdout, re.M):
+            assert re.search(rf"^       {option}\b", page.stdout, re.M)
+
+
+COMPLETE = {
+    "bash": 'eval "$(ocl-setup completions bash)"; read -ra COMP_WORDS <<<"${LINE}_"\n'
+    "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); COMP_WORDS[-1]=${COMP_WORDS[-1]%_}\n"
+    '_ocl_setup; printf "%s\\n" "${COMPREPLY[@]}"',
+    "fish": 'ocl-setup completions fish | source; complete -C "$LINE" | cut -f1',
+    "pwsh": "ocl-setup completions pwsh | Out-String | Invoke-Expression\n"
+    "(TabExpansion2 $env:LINE $env:LINE.Length).CompletionMatches.CompletionText",
+}
+COMPLETIONS = {
+    "rep": ["report", "reproduce"],
+    "install po": ["pocl"],
+    "install --sc": ["--scope"],
+    "install --scope ": ["auto", "job", "system"],
+    "uninstall --a": ["--all"],
+    "check --al": [],
+    "completions f": ["fish"],
+}
+
+
+@pytest.mark.parametrize("shell", COMPLETE)
+def test_completions(machine, shell):
+    program = CACHE / "conda-pwsh/bin/pwsh" if shell == "pwsh" else shell
+    for line, wanted in COMPLETIONS.items():
+        user = machine.root.having(LINE=f"ocl-setup {line}", PATH="/srv/bin:/usr/bin")
+        assert sorted(user.run(program, "-c", COMPLETE[shell]).stdout.split()) == wanted, line
+
+
+def test_completions_at_a_zsh_prompt(machine):
+    script = """zmodload zsh/zpty; zpty shell zsh -fi
+        zpty -w shell 'eval "$(ocl-setup completions zsh)"; ocl-setup() { echo "<$*>" }; echo re""ady'
+        zpty -r shell text '*ready*'
+        zpty -w shell $'ocl-setup insta\\tpo\\t--sc\\tj\\t'
+        zpty -r shell text '*<*>*'; print -r -- $text"""
+    user = machine.root.having(PATH="/srv/bin:/usr/bin", TERM="vt100")
+    assert "<install pocl --scope job>" in user.run("zsh", "-fc", script, timeout=60).stdout
+
+
 def test_usage_errors(machine):
     for words, saying in {
         "": "no command",
@@ -44,6 +92,8 @@ def test_usage_errors(machine):
         "check --require fp46": "did you mean 'fp64'?",
         "check --require opencl": "does not know 'opencl'",
         "check --timeout nan": "number of seconds",
+        "install --download-timeout 0": "--download-timeout needs a positive",
+        "completions fihs": "did you mean 'fish'?",
         "check --only": "check does not take --only",
         "env --shell fihs": "did you mean 'fish'?",
         "list intel": "does not expect 'intel'",
@@ -122,9 +172,5 @@ def test_env_survives_each_shell(machine):
     assert user.run("fish", "--no-config", "-c", fish).stdout == f"{wanted}\n"
     assert user.tool("env", "--shell", "dotenv").stdout.startswith(f"OCL_ICD_VENDORS={wanted}\n")
     assert user.tool("env", "--json").json["env"]["OCL_ICD_VENDORS"] == wanted
-    doubled = wanted.replace("'", "''").replace("’", "’’")
-    assert user.tool("env", "--shell", "pwsh").stdout.startswith(
-        f"$env:OCL_ICD_VENDORS = '{doubled}'\n"
-    )
     assert "cannot hold" in user.tool("env", "--shell", "cmd", status=2).errors[0]
     assert not (user.home / "x").exists()

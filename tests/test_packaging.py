@@ -18,6 +18,8 @@ def test_the_cpack_package_of_the_static_build(machine, server):
     machine.plain.run("tar", "-xf", package, "--strip-components=1")
     for name in ("LICENSE", "docs/third-party.md", "licenses/curl.txt", "licenses/musl.txt"):
         assert (machine.plain.home / "share/doc/ocl-setup" / name).stat().st_size
+    for name in ("man/man1/ocl-setup.1", "bash-completion/completions/ocl-setup"):
+        assert "uninstall" in (machine.plain.home / "share" / name).read_text()
     machine.mount("-t", "tmpfs", "tmpfs", at=TOP / "src")
     summary = machine.plain.run("bin/ocl-setup", "install", "--from", server.url).stdout
     assert machine.plain.after(summary.splitlines()[-1]).computes() == [INTEL]

@@ -1,29 +1,29 @@
 """Wheels come in the spans that are needed, and every byte of those is verified."""
 
 import hashlib
-
 import zipfile
 from pathlib import Path
 
 import pytest
 from rig import INTEL, PACKAGES, files_of, release
-from rig.servers import RangeServer, Server
+from rig.faults import FaultServer
+from rig.servers import Server
 
 WHEEL = release("intel")["packages"][0]
 INSTALL = ["install", "intel", "--no-check", "--json", "--from"]
 
 
 def test_ranges_move_half_the_bytes_and_give_the_wheels_own_files(machine):
-    with RangeServer(PACKAGES) as server:
+    with FaultServer(PACKAGES) as server:
         tree = Path(machine.root.tool(*INSTALL, server.url).json["runtimes"][0]["path"])
         assert (
             0
             < sum(server.sizes)
             < 0.55 * sum(item["size"] for item in release("intel")["packages"])
         )
-        server.requests.clear()
+        server.log.clear()
         machine.root.tool(*INSTALL, server.url)
-        assert server.requests == [], "what is installed already needs no request"
+        assert server.log == [], "what is installed already needs no request"
     with zipfile.ZipFile(PACKAGES / WHEEL["file"]) as wheel:
         for member in WHEEL["members"]:
             with wheel.open(member["from"]) as theirs, (tree / member["to"]).open("rb") as ours:
@@ -49,7 +49,7 @@ def test_damage_is_refused(machine, damage, remote):
         damage
     ]
     (folder / victim["file"]).write_bytes(content[:length])
-    with RangeServer(folder) as server:
+    with FaultServer(folder) as server:
         result = machine.root.tool(*INSTALL, server.url if remote else folder, status=4)
     assert f"{victim['file']} is not the expected file" in result.errors[0]
     assert not list(Path("/var/lib/ocl-setup").rglob("*.so*"))

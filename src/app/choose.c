@@ -96,7 +96,8 @@ static bool take_installed(struct search *search, const struct release *release)
         if (!readable)
             say_warning(app->events, "%s; installing it again", e.message);
         else if ((damage = store_damage(receipt, app->options->verify)))
-            say_warning(app->events, "%s/%s is missing or damaged; installing %s again",
+            say_warning(app->events,
+                        "%s/%s is missing or damaged, or does not belong; installing %s again",
                         receipt->tree, damage, id);
         else if (!has_other_pins(&receipt->release, release) &&
                  (!search->request->runtime->locked ||

@@ -77,6 +77,10 @@ static bool plan_removal(const struct app *app, const char *root, bool lock, str
     out->after = out->before;
     out->ids = out->kept = (struct list){0};
     out->system = drop_named(app, root, &out->after.system, &out->kept);
+    /* A kill during the first write of the record left only a piece of it. */
+    out->system |= app->options->all && receipt_ids(root).count &&
+                   str_equal(root, fs_resolve(sys_place(PLACE_SYSTEM_ROOT))) &&
+                   fs_stale_siblings(sys_place(PLACE_SYSTEM_RECORD)).count;
     out->any = drop_named(app, NULL, &out->after.root, &out->kept) || out->system;
     struct list ids = receipt_ids(root);
     LIST_EACH (const char, id, &ids) {

@@ -37,12 +37,27 @@ static const char *for_fish(const char *name, const char *value)
     return str_format("set -gx %s '%s'\n", name, value);
 }
 
+/* One line of ASCII: a pipe gives Invoke-Expression a line at a time, in the console's code page.
+ */
+static const char *piped_pwsh_word(const char *text)
+{
+    struct buf escaped = {0};
+    bool plain = true;
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        bool printable = *c >= ' ' && *c <= '~';
+        plain &= printable;
+        buf_addf(&escaped, printable && *c != '%' ? "%c" : "%%%02X", *c);
+    }
+    const char *word = text_pwsh_word(buf_finish(&escaped));
+    return plain ? text_pwsh_word(text) : str_format("[Uri]::UnescapeDataString(%s)", word);
+}
+
 static const char *for_pwsh(const char *name, const char *value)
 {
     const char *added = added_to_path(name, value);
     if (added)
-        return str_format("$env:PATH += %s\n", text_pwsh_word(added));
-    return str_format("$env:%s = %s\n", name, text_pwsh_word(value));
+        return str_format("$env:PATH += %s\n", piped_pwsh_word(added));
+    return str_format("$env:%s = %s\n", name, piped_pwsh_word(value));
 }
 
 static const char *for_cmd(const char *name, const char *value)

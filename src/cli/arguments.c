@@ -40,7 +40,7 @@ static bool store_option(const struct option_spec *option, const char *value,
     case OPTION_REQUIRE:
         return require_parse(value, &options->require, e);
     case OPTION_SCOPE:
-        if (!pick("scope", str_lower(value), "auto system job", &index, e))
+        if (!pick("scope", str_lower(value), option->choices, &index, e))
             return false;
         options->scope = (enum scope)index;
         return true;
@@ -138,7 +138,8 @@ static bool check_whole(const struct command *command, struct options *options, 
 {
     const struct list *operands = command->takes_files ? &options->files : &options->runtimes;
     size_t runtimes = operands->count, index = 0;
-    if (options->emit && !pick("CI system", str_lower(options->emit), "github", &index, e))
+    if (options->emit &&
+        !pick("CI system", str_lower(options->emit), find_option("--emit")->choices, &index, e))
         return false;
     if (options->lock && options->urls.count)
         return err_set(e, ERR_USAGE, "give --lock or --url, not both");
@@ -152,6 +153,9 @@ static bool check_whole(const struct command *command, struct options *options, 
          !*(const char **)((char *)options + find_option(command->needs)->field)) ||
         (command_takes(command, find_option("--all")) && options->all == (runtimes > 0)))
         return err_set(e, ERR_USAGE, "usage: ocl-setup %s %s", command->name, command->operands);
+    if (command->choices &&
+        !pick("shell", str_lower(operands->items[0]), command->choices, &index, e))
+        return false;
     if (options->no_check && options->require.count)
         return err_set(e, ERR_USAGE, "--require is part of the check, which --no-check skips");
     const char *loader = options->level_zero_loader;
@@ -173,8 +177,8 @@ static bool check_whole(const struct command *command, struct options *options, 
     if (!options->from.count)
         options->from = str_split(sys_env("OCL_SETUP_FROM"), "\r\n");
     return check_archives(options, e) &&
-           (!options->target || pick("target", options->target,
-                                     "linux-x64 linux-arm64 windows-x64 macos-arm64", &index, e));
+           (!options->target ||
+            pick("target", options->target, find_option("--target")->choices, &index, e));
 }
 
 static bool parse(const struct list *words, struct invocation *out, struct err *e)

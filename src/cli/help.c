@@ -14,15 +14,13 @@ static void print_overview(void)
     for (const struct command *command = COMMANDS; command->name; command++)
         printf("  %-36s%s\n", str_format("%s %s", command->name, command->operands),
                command->summary);
-    puts("\nRuntimes: auto, intel, pocl, oclgrind, none (only the build kit), and the add-on "
-         "level-zero.");
+    printf("\n%s\n", ABOUT_RUNTIMES);
     print_examples("ocl-setup install\n"
                    "eval \"$(ocl-setup env)\"\n"
                    "ocl-setup run pocl -- pytest");
-    puts(
-        "\nExit status: 0 success, 1 check failed, 2 usage, 3 download, 4 integrity,\n"
-        "5 permission or disk. `run` and `reproduce` pass on their command's; their own is 125.\n\n"
-        "`ocl-setup COMMAND --help` lists a command's options. --version prints the version.");
+    printf("\nExit status: %s\n\n`ocl-setup COMMAND --help` lists a command's options. --version "
+           "prints the version.\n",
+           ABOUT_STATUS);
 }
 
 void help_print(const struct command *command)
@@ -31,11 +29,12 @@ void help_print(const struct command *command)
         print_overview();
         return;
     }
-    printf("%s.\n\nUsage: ocl-setup %s [OPTIONS] %s\n\nOptions:\n", command->summary, command->name,
-           command->operands);
+    printf("%s.\n\nUsage: ocl-setup %s %s%s\n%s", command->summary, command->name,
+           command->bare ? "" : "[OPTIONS] ", command->operands,
+           command->bare ? "" : "\nOptions:\n");
     for (const struct option_spec *option = OPTIONS; option->name; option++)
         if (command_takes(command, option))
-            printf("  %-26s%s\n",
+            printf("  %-28s%s\n",
                    str_format("%s %s", option->name, option->value ? option->value : ""),
                    option->help);
     print_examples(command->examples);

@@ -1,13 +1,21 @@
 #include "cli/table.h"
 
+#include "ci/shell.h"
+
 #include <stdint.h>
 
-#define FIELD(name) offsetof(struct options, name)
+#define FIELD(name) .field = offsetof(struct options, name)
 #define COMMON "--root --catalog --json --quiet --verbose"
 #define WIRING                                                                                     \
     " --python --prefix --level-zero-loader --scope --only --no-export --require --sycl "          \
     "--timeout --no-check"
 #define SOURCES "--from --download-timeout --url --sha256 --cache --offline --dry-run"
+
+const char ABOUT_RUNTIMES[] =
+    "Runtimes: auto, intel, pocl, oclgrind, none (only the build kit), and the add-on level-zero.";
+const char ABOUT_STATUS[] =
+    "0 success, 1 check failed, 2 usage, 3 download, 4 integrity,\n"
+    "5 permission or disk. `run` and `reproduce` pass on their command's; their own is 125.";
 
 const struct option_spec OPTIONS[] = {
     {"--from", "URL|DIR", "Folder, Python index or conda channel; repeatable [OCL_SETUP_FROM]",
@@ -30,23 +38,23 @@ const struct option_spec OPTIONS[] = {
     {"--runtime", "LIST", "The runtimes of the matrix (default: auto)", OPTION_TEXT,
      FIELD(runtime_list)},
     {"--with", "PACKAGES", "What to install in each cell; repeatable", OPTION_LIST, FIELD(with)},
-    {"--jobs", "N", "How many cells to run at once (default: 1)", OPTION_COUNT, 0},
+    {"--jobs", "N", "How many cells to run at once (default: 1)", OPTION_COUNT, FIELD(jobs)},
     {"--junit", "FILE", "Write JUnit XML, with a test case for each cell", OPTION_TEXT,
      FIELD(junit)},
     {"--logs", "DIR", "Where logs and reports go (default: ocl-setup-matrix)", OPTION_TEXT,
      FIELD(logs)},
-    {"--emit", "github", "Only print the matrix, for fromJSON", OPTION_TEXT, FIELD(emit)},
+    {"--emit", "github", "Only print the matrix, for fromJSON", OPTION_TEXT, FIELD(emit), "github"},
     {"--to", "DIR", "The folder to save the packages in", OPTION_TEXT, FIELD(to)},
     {"--target", "NAME", "linux-x64, linux-arm64, windows-x64 or macos-arm64", OPTION_TEXT,
-     FIELD(target)},
+     FIELD(target), "linux-x64 linux-arm64 windows-x64 macos-arm64"},
     {"--scope", "SCOPE", "auto (default), system (machine-wide) or job (variables only)",
-     OPTION_SCOPE, 0},
+     OPTION_SCOPE, FIELD(scope), "auto system job"},
     {"--only", NULL, "Hide the machine's other drivers", OPTION_SWITCH, FIELD(only)},
     {"--build-kit", NULL, "Add headers, a library to link with, and their variables", OPTION_SWITCH,
      FIELD(build_kit)},
     {"--no-export", NULL, "Give later CI steps no variables", OPTION_SWITCH, FIELD(no_export)},
     {"--require", "LIST", "fp64, fp16, spirv, images, svm, usm, level-zero, opencl>=X.Y, cl_*",
-     OPTION_REQUIRE, 0},
+     OPTION_REQUIRE, FIELD(require), "fp64 fp16 spirv images svm usm level-zero"},
     {"--for", "PROGRAM", "Look through this program's loader and libraries; it is not run",
      OPTION_TEXT, FIELD(program)},
     {"--python", "EXE", "The Python interpreter that must work; for matrix, a list of versions",
@@ -67,7 +75,7 @@ const struct option_spec OPTIONS[] = {
     {"--no-check", NULL, "Skip the compute check", OPTION_SWITCH, FIELD(no_check)},
     {"--verify", NULL, "Rehash what is installed, and repair it", OPTION_SWITCH, FIELD(verify)},
     {"--shell", "NAME", "sh, fish, pwsh, cmd or dotenv (default: sh; pwsh on Windows)", OPTION_TEXT,
-     FIELD(shell)},
+     FIELD(shell), SHELL_NAMES},
     {"--available", NULL, "Show the catalogue instead", OPTION_SWITCH, FIELD(available)},
     {"--all", NULL, "Every runtime", OPTION_SWITCH, FIELD(all)},
     {"--keep-preinstalled", NULL, "Keep what was wired outside a CI job", OPTION_SWITCH,
@@ -237,11 +245,34 @@ const struct command COMMANDS[] = {
         .needs_command = true,
         .run = command_matrix,
     },
+    {
+        .name = "completions",
+        .operands = "SHELL",
+        .summary = "Print a completion script for bash, zsh, fish or pwsh",
+        .options = "",
+        .examples = "eval \"$(ocl-setup completions bash)\"\n"
+                    "ocl-setup completions fish | source",
+        .fewest_runtimes = 1,
+        .most_runtimes = 1,
+        .takes_files = true,
+        .choices = "bash zsh fish pwsh",
+        .bare = true,
+        .run = command_completions,
+    },
+    {
+        .name = "manual",
+        .operands = "",
+        .summary = "Print the man page",
+        .options = "",
+        .examples = "ocl-setup manual | man -l -",
+        .bare = true,
+        .run = command_manual,
+    },
     {0},
 };
 
 bool command_takes(const struct command *command, const struct option_spec *option)
 {
     struct list names = str_split(str_format(COMMON " %s", command->options), " ");
-    return str_listed(&names, option->name);
+    return !command->bare && str_listed(&names, option->name);
 }

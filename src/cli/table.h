@@ -1,4 +1,5 @@
-/* The commands and their options. Parsing and help both come from these tables. */
+/* The commands and their options. Parsing, help, the man page and completions come from these
+ * tables. */
 #ifndef CLI_TABLE_H
 #define CLI_TABLE_H
 
@@ -20,7 +21,8 @@ struct option_spec {
         OPTION_SECONDS,
         OPTION_COUNT
     } kind;
-    size_t field; /* offset in struct options */
+    size_t field;        /* offset in struct options */
+    const char *choices; /* its usual values, or NULL */
 };
 
 struct command {
@@ -28,8 +30,10 @@ struct command {
     const char *options; /* their names, beyond the common ones */
     const char *examples;
     size_t fewest_runtimes, most_runtimes;
-    bool takes_files; /* its operands, as many as those limits say, are files */
+    bool takes_files;    /* its operands, as many as those limits say, are files */
+    const char *choices; /* if set, those operands are among these words instead */
     bool takes_command, needs_command;
+    bool bare;          /* it takes none of the common options */
     bool passes_status; /* its own errors exit with EXIT_OWN_ERROR */
     const char *needs;  /* an option that must be given, or NULL */
     /* Prints its own results, and returns the exit status. */
@@ -39,6 +43,8 @@ struct command {
 /* Both end with an entry that has no name. */
 extern const struct option_spec OPTIONS[];
 extern const struct command COMMANDS[];
+
+extern const char ABOUT_RUNTIMES[], ABOUT_STATUS[];
 
 bool command_takes(const struct command *command, const struct option_spec *option);
 
@@ -56,5 +62,7 @@ int command_run(struct app *app, struct console *console);
 int command_list(struct app *app, struct console *console);
 int command_uninstall(struct app *app, struct console *console);
 int command_fetch(struct app *app, struct console *console);
+int command_completions(struct app *app, struct console *console);
+int command_manual(struct app *app, struct console *console);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "os/fs.h"
 #include "os/sha256.h"
+#include "os/sys.h"
 #include "store/derive.h"
 
 #include <string.h>
@@ -61,6 +62,42 @@ bool store_publish(const struct store *store, const struct receipt *receipt, con
            (!receipt->diverted || store_sweep(store, e));
 }
 
+static bool is_accounted_for(const struct receipt *receipt, const char *path)
+{
+    LIST_EACH (const struct tree_file, file, &receipt->files)
+        if (str_equal(file->path, path))
+            return true;
+    LIST_EACH (const struct derived, derived, &receipt->release.derived)
+        if (str_equal(derived->to, path))
+            return true;
+    return str_equal(path, ADDON_MARK) ||
+           str_equal(path_join(receipt->tree, path),
+                     path_join(receipt_vendors(receipt), icd_file_name(receipt->release.runtime)));
+}
+
+/* A library that nobody unpacked could be loaded in place of the machine's. */
+static const char *find_stranger(const struct receipt *receipt, const char *folder)
+{
+    struct list names = fs_list(path_join(receipt->tree, folder));
+    LIST_EACH (const char, name, &names) {
+        const char *path = *folder ? path_join(folder, name) : name;
+        if (fs_kind(path_join(receipt->tree, path)) == FS_FOLDER
+                ? (path = find_stranger(receipt, path)) != NULL
+                : !is_accounted_for(receipt, path))
+            return path;
+    }
+    return NULL;
+}
+
+static bool has_lost_its_mode(const char *path)
+{
+    struct fs_view view = {0};
+    bool lost = sys_is("linux") && !(fs_mode(path) & 0100) && fs_map(path, &view) &&
+                view.size >= 4 && memcmp(view.data, "\177ELF", 4) == 0;
+    fs_unmap(&view);
+    return lost;
+}
+
 const char *store_damage(const struct receipt *receipt, bool rehash)
 {
     if (receipt->release.found && fs_kind_followed(receipt->release.found) != FS_FILE)
@@ -70,11 +107,11 @@ const char *store_damage(const struct receipt *receipt, bool rehash)
         bool intact = file->link ? str_equal(fs_link_target(path), file->link)
                                  : fs_kind(path) == FS_FILE && fs_size(path) == file->size;
         if (intact && rehash && !file->link)
-            intact = sha256_of_file(path, &digest, &(struct err){0});
+            intact = !has_lost_its_mode(path) && sha256_of_file(path, &digest, &(struct err){0});
         if (!intact || !str_equal(digest, file->sha256))
             return file->path;
     }
-    return NULL;
+    return rehash ? find_stranger(receipt, "") : NULL;
 }
 
 bool store_remove(const struct store *store, const char *id, struct err *e)
@@ -141,11 +178,17 @@ bool store_sweep(const struct store *store, struct err *e)
            actor_remove_if_empty(store->actor, receipts, e);
 }
 
+static bool is_empty_folder(const char *path)
+{
+    return fs_kind(path) == FS_FOLDER && fs_can_write(path) && !fs_list(path).count;
+}
+
 bool store_has_leftovers(const char *root)
 {
-    struct list names = fs_list(path_join(root, "runtimes"));
+    const char *trees = path_join(root, "runtimes");
+    struct list names = fs_list(trees);
     LIST_EACH (const char, name, &names)
         if (is_leftover(name) || is_orphan(root, name))
             return true;
-    return false;
+    return is_empty_folder(trees) || is_empty_folder(path_join(root, "receipts"));
 }

@@ -22,7 +22,8 @@ bool store_stage(const struct store *store, const struct receipt *receipt, const
 bool store_publish(const struct store *store, const struct receipt *receipt, const char *stage,
                    struct err *e);
 
-/* The first file that is missing or differs, or NULL. Only `rehash` looks past sizes. */
+/* The first file that is missing or differs, or NULL. Only `rehash` looks past sizes: at digests,
+ * at whether programs can run, and for files that do not belong. */
 const char *store_damage(const struct receipt *receipt, bool rehash);
 
 /* Removes a receipt and its tree, even if the receipt cannot be read. */

@@ -12,7 +12,7 @@
 
 /* For one package; docs/security.md sets them beside what real ones need. */
 enum { ENTRY_LIMIT = 100000, NAME_LIMIT = 1024, DEPTH_LIMIT = 32, NAMES_LIMIT = 8000000 };
-static const uint64_t BYTE_LIMIT = 8000000000;
+static const uint64_t BYTE_LIMIT = 8000000000, UNSIZED_LIMIT = 1000000000;
 
 struct job {
     struct unpacker *unpacker;
@@ -102,12 +102,13 @@ static bool read_content(void *context, unsigned char *block, size_t room, size_
     if (got < 0)
         return broken(content->archive, e);
     *size = (size_t)got;
-    if (!content->sized)
-        return count_bytes(content->job, *size, e) && interrupt_absent(e);
+    if (*size > content->left && !content->sized)
+        return too_much(e,
+                        str_format("%s in an entry that gives no size", text_size(UNSIZED_LIMIT)));
     if (*size > content->left)
         return err_set(e, ERR_INTEGRITY, "an entry is larger than it says");
     content->left -= *size;
-    return interrupt_absent(e);
+    return (content->sized || count_bytes(content->job, *size, e)) && interrupt_absent(e);
 }
 
 /* libarchive would decode it to find its end, and count nothing. */
@@ -177,7 +178,7 @@ static bool take_entry(struct content *content, struct archive_entry *entry, con
         return str_starts(file->path, "licenses/") ||
                err_set(job->e, ERR_INTEGRITY, "two entries would land at %s", file->path);
     file->sha256 = member->sha256;
-    file->size = member->sha256 ? member->size : content->left;
+    file->size = content->sized ? content->left : member->size;
     list_add(&job->files, file);
     job->awaited -= member->sha256 != NULL;
     return output_write(job->unpacker, file, archive_entry_perm(entry) & 0100, read_content,
@@ -213,7 +214,7 @@ static bool within_limits(struct content *content, struct archive_entry *entry, 
     if (str_starts(format, "ZIP ") && !strstr(format, "(deflation)") &&
         !strstr(format, "(uncompressed)"))
         return err_set(job->e, ERR_INTEGRITY, "its entry '%s' is %s, not deflated", name, format);
-    return count_bytes(job, content->left, job->e);
+    return !content->sized || count_bytes(job, content->left, job->e);
 }
 
 static bool is_payload(const struct package *package, const char *name)
@@ -236,13 +237,14 @@ static bool walk(void *source, archive_read_callback *read, struct job *job)
             ok = broken(archive, job->e);
             break;
         }
-        struct content content = {archive, job, archive_entry_size_is_set(entry),
-                                  (uint64_t)archive_entry_size(entry)};
+        bool sized = archive_entry_size_is_set(entry);
+        struct content content = {archive, job, sized,
+                                  sized ? (uint64_t)archive_entry_size(entry) : UNSIZED_LIMIT};
         ok = within_limits(&content, entry, name) &&
              (read == read_stream && is_payload(job->package, name)
                   ? walk(archive, read_outer_entry, job)
                   : take_entry(&content, entry, name)) &&
-             (content.sized || !job->awaited || skip_unsized(&content, job->e));
+             (sized || !job->awaited || skip_unsized(&content, job->e));
     }
     archive_read_free(archive);
     return ok;

@@ -34,7 +34,7 @@ def save(name, expression):
 
 class Run:
     def __init__(self, printed):
-        self.events = [json.loads(line) for line in printed.splitlines() if line.startswith("{")]
+        self.events = [json.loads(line) for line in printed.split("\n") if line.startswith("{")]
         self.log = "\n".join(event["msg"].rstrip() for event in self.events)
 
     def commands(self, name):

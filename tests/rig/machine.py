@@ -6,6 +6,7 @@ import os
 import pwd
 import shutil
 import subprocess
+import zlib
 from pathlib import Path
 
 from . import BINARY, BUILD, CACHE, CLIENTS, FAULTY_DRIVER, MICROMAMBA, PROGRAMS, TOP
@@ -38,6 +39,21 @@ def snapshot(*folders, times=False):
     return state
 
 
+def digests(folder):
+    """Each name below a folder, with its mode, its owner and a checksum of its content."""
+    state = {}
+    for path in Path(folder).rglob("*"):
+        info, content = path.lstat(), 0
+        if path.is_symlink():
+            content = os.readlink(path)
+        elif path.is_file():
+            with path.open("rb") as file:
+                while block := file.read(1 << 20):
+                    content = zlib.crc32(block, content)
+        state[path] = (info.st_mode, info.st_uid, content)
+    return state
+
+
 class Result(subprocess.CompletedProcess):
     @property
     def json(self):
@@ -52,7 +68,8 @@ class User:
     def __init__(self, name, env=None):
         self.name = name
         self.home = Path("/root" if name == "root" else f"/home/{name}")
-        self.env = env or {"PATH": PATH, "HOME": str(self.home), "LANG": "C.UTF-8"}
+        # With no TZ, glibc's mktime frees memory under a lock that ThreadSanitizer cannot see.
+        self.env = env or {"PATH": PATH, "HOME": str(self.home), "LANG": "C.UTF-8", "TZ": "UTC"}
 
     def having(self, **variables):
         return User(self.name, self.env | {name: str(value) for name, value in variables.items()})

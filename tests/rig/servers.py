@@ -13,7 +13,6 @@ import tarfile
 import threading
 import time
 import zipfile
-from pathlib import Path
 
 import zstandard
 
@@ -35,26 +34,6 @@ class Handler(http.server.SimpleHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
-
-
-class RangeHandler(Handler):
-    def do_GET(self):
-        path = Path(self.translate_path(self.path))
-        if not self.headers["Range"] or not path.is_file():
-            return super().do_GET()
-        self.server.requests.append((self.command, self.path))
-        first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
-        with path.open("rb") as file:
-            file.seek(first)
-            body = file.read(last + 1 - first)
-        self.send_response(206 if body else 416)
-        self.send_header(
-            "Content-Range", f"bytes {first}-{first + len(body) - 1}/{path.stat().st_size}"
-        )
-        self.send_header("Content-Length", len(body))
-        self.end_headers()
-        self.server.sizes.append(len(body))
-        self.wfile.write(body)
 
 
 class Server(http.server.ThreadingHTTPServer):
@@ -86,10 +65,6 @@ class Server(http.server.ThreadingHTTPServer):
         self.server_close()
 
 
-class RangeServer(Server):
-    handler = RangeHandler
-
-
 @contextlib.contextmanager
 def program(command, port):
     """Runs somebody else's server until the block ends."""
@@ -107,9 +82,9 @@ def program(command, port):
             process.kill()
 
 
-def make_certificate(path):
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test"
-    options = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", path, "-out", path]
+def make_certificate(path, names="IP:127.0.0.1,DNS:localhost"):
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test"
+    options = ["-addext", f"subjectAltName={names}", "-keyout", path, "-out", path]
     subprocess.run([*command.split(), *options], check=True, capture_output=True)
     path.chmod(0o644)
     return path

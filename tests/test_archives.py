@@ -1,4 +1,4 @@
-"""Archives and JSON that reach outside or are too large are refused, with little memory and time."""
+"""Archives and JSON that reach outside or are too large are refused, in little memory and time."""
 
 import io
 import os

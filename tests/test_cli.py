@@ -68,7 +68,8 @@ def test_completions(machine, shell):
 
 def test_completions_at_a_zsh_prompt(machine):
     script = """zmodload zsh/zpty; zpty shell zsh -fi
-        zpty -w shell 'eval "$(ocl-setup completions zsh)"; ocl-setup() { echo "<$*>" }; echo re""ady'
+        zpty -w shell 'eval "$(ocl-setup completions zsh)"'
+        zpty -w shell 'ocl-setup() { echo "<$*>" }; echo re""ady'
         zpty -r shell text '*ready*'
         zpty -w shell $'ocl-setup insta\\tpo\\t--sc\\tj\\t'
         zpty -r shell text '*<*>*'; print -r -- $text"""

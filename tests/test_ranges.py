@@ -1,6 +1,7 @@
 """Wheels come in the spans that are needed, and every byte of those is verified."""
 
 import hashlib
+import socketserver
 import zipfile
 from pathlib import Path
 
@@ -36,6 +37,22 @@ def test_a_server_that_ignores_ranges_sends_each_file_once(machine):
     with Server(PACKAGES) as server:
         machine.root.tool(*INSTALL, server.url)
     assert server.downloads() == sorted(files_of("intel"))
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_a_server_that_answers_one_request_at_a_time(machine, ranges):
+    def answer_and_close(request):
+        status, body, headers = request.content(ranges=ranges)
+        request.answer(status, body, Connection="close", **headers)
+
+    class OneAtATime(FaultServer):
+        process_request = socketserver.TCPServer.process_request
+
+    with OneAtATime(
+        PACKAGES, lambda request: request.file.is_file() and answer_and_close
+    ) as server:
+        result = machine.root.tool(*INSTALL, server.url)
+    assert "again in" not in result.stderr
 
 
 @pytest.mark.parametrize("damage", ["a needed byte", "cut short", "a web page"])

@@ -117,7 +117,8 @@ def test_github_env_under_act(machine):
     folder, steps = machine.folder("cases"), []
     for number, values in enumerate(given):
         (folder / str(number)).write_text(json.dumps(values))
-        start = "import json, os, sys; os.environ.update(json.load(sys.stdin)); os.execv(sys.argv[1], sys.argv[1:])"
+        start = "import json, os, sys; os.environ.update(json.load(sys.stdin)); "
+        start += "os.execv(sys.argv[1], sys.argv[1:])"
         install = f"{TOOL} install none --from {PACKAGES} --quiet"
         steps += [
             f"python3 -c '{start}' {install} <{folder}/{number}",

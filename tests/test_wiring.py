@@ -251,8 +251,8 @@ def test_what_a_killed_install_left_is_cleared(machine):
 def test_a_root_from_before_spans_add_ons_and_holders_still_works(machine):
     """The first release wrote format 1 with only these fields."""
     first = """format runtime diverted_to release files path link sha256 size version target origin
-        untested library licence_path host derived kind from to packages name file members loader only
-        earlier_vendors created_folders drivers root system"""
+        untested library licence_path host derived kind from to packages name file members loader
+        only earlier_vendors created_folders drivers root system"""
 
     install = ["install", "intel", "--no-check", "--json", "--from", PACKAGES]
 

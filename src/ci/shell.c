@@ -1,27 +1,26 @@
 #include "ci/shell.h"
 
 #include "base/text.h"
-
 #include "os/sys.h"
 
 #include <string.h>
 
-/* On Windows, the folders that `value` appends to PATH. Shells get just those: Git Bash has its own
- * spelling of PATH, and PowerShell may not read the rest of it back as UTF-8. */
-static const char *added_to_path(const char *name, const char *value)
+/* On Windows, cuts `value` down to what it appends to PATH. Shells get just that: Git Bash has its
+ * own spelling of PATH, and PowerShell may not read the rest of it back as UTF-8. */
+static bool cut_to_addition(const char *name, const char **value)
 {
     const char *now = sys_env("PATH");
-    if (!sys_is("windows") || !str_equal(name, "PATH") || !now || !str_starts(value, now))
-        return NULL;
-    return value + strlen(now);
+    if (!sys_is("windows") || !str_equal(name, "PATH") || !now || !str_starts(*value, now))
+        return false;
+    *value += strlen(now);
+    return true;
 }
 
 static const char *for_sh(const char *name, const char *value)
 {
-    const char *added = added_to_path(name, value);
-    if (!added)
+    if (!cut_to_addition(name, &value))
         return str_format("export %s=%s\n", name, text_shell_word(value));
-    struct list folders = str_split(str_replace(added, "\\", "/"), ";");
+    struct list folders = str_split(str_replace(value, "\\", "/"), ";");
     const char *line = "export PATH=\"$PATH\"";
     LIST_EACH (const char, folder, &folders)
         line = str_format("%s:%s", line,
@@ -37,8 +36,7 @@ static const char *for_fish(const char *name, const char *value)
     return str_format("set -gx %s '%s'\n", name, value);
 }
 
-/* One line of ASCII: a pipe gives Invoke-Expression a line at a time, in the console's code page.
- */
+/* One line of ASCII: a pipe gives Invoke-Expression single lines, in the console's code page. */
 static const char *piped_pwsh_word(const char *text)
 {
     struct buf escaped = {0};
@@ -54,20 +52,18 @@ static const char *piped_pwsh_word(const char *text)
 
 static const char *for_pwsh(const char *name, const char *value)
 {
-    const char *added = added_to_path(name, value);
-    if (added)
-        return str_format("$env:PATH += %s\n", piped_pwsh_word(added));
+    if (cut_to_addition(name, &value))
+        return str_format("$env:PATH += %s\n", piped_pwsh_word(value));
     return str_format("$env:%s = %s\n", name, piped_pwsh_word(value));
 }
 
 static const char *for_cmd(const char *name, const char *value)
 {
-    bool unsayable = strpbrk(value, "\"\r\n");
-    const char *added = added_to_path(name, value);
-    if (!added && unsayable)
+    bool added = cut_to_addition(name, &value);
+    if (!added && strpbrk(value, "\"\r\n"))
         return NULL;
     return str_format("set \"%s=%s%s\"\n", name, added ? "%PATH%" : "",
-                      str_replace(added ? added : value, "%", "%%"));
+                      str_replace(value, "%", "%%"));
 }
 
 static const char *for_dotenv(const char *name, const char *value)

@@ -30,8 +30,8 @@ struct command {
     const char *options; /* their names, beyond the common ones */
     const char *examples;
     size_t fewest_runtimes, most_runtimes;
-    bool takes_files;    /* its operands, as many as those limits say, are files */
-    const char *choices; /* if set, those operands are among these words instead */
+    const char *choices; /* if set, its operands, as many as those limits say, are these words */
+    bool takes_files;    /* or they are files */
     bool takes_command, needs_command;
     bool bare;          /* it takes none of the common options */
     bool passes_status; /* its own errors exit with EXIT_OWN_ERROR */

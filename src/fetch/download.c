@@ -18,11 +18,12 @@ struct batch {
     download_sink *sink;
     void *context;
     struct network *network;
-    uint64_t total;
-    _Atomic uint64_t done;
+    _Atomic uint64_t done, total; /* the total is 0 if it is not known */
     atomic_bool failed;
     struct err error; /* of the first job that failed */
 };
+
+enum verdict { UNTRIED, BY_SPAN, WHOLE };
 
 struct job {
     struct stream hashed;
@@ -30,7 +31,9 @@ struct job {
     struct download *download;
     const struct span *span; /* NULL for the whole package */
     bool verify_only;        /* other jobs unpack its spans */
-    struct stream *raw;      /* may be open before the job starts */
+    struct job *scout;       /* the first span of the same remote package, which may be this one */
+    enum verdict verdict;    /* a scout's, under the lock */
+    struct stream *raw;
     struct sha256 *hash;
     uint64_t size;
     bool ended;
@@ -173,29 +176,59 @@ static bool receive(struct job *job, struct err *e)
     return sunk && whole;
 }
 
+static uint64_t size_of_spans(const struct package *package)
+{
+    uint64_t size = 0;
+    LIST_EACH (const struct span, span, &package->spans)
+        size += span->size;
+    return size;
+}
+
+/* Any other answer than that span of that file makes it a job for the whole package, and a server
+ * that ignores ranges has begun to send just that. */
+static void try_span(struct job *job)
+{
+    const struct package *package = job->download->package;
+    struct http_request request = {0};
+    struct err e = {0};
+    if (!job->batch->failed && !open_source(job, &request, &e))
+        fail_batch(job, &e);
+    if (!job->raw || request.status != 206 || request.whole_size != package->size) {
+        if (request.status != 200)
+            close_source(job);
+        job->span = NULL;
+        if (job->batch->total)
+            job->batch->total += package->size - size_of_spans(package);
+    }
+    thread_enter();
+    job->verdict = job->span ? BY_SPAN : WHOLE;
+    thread_wake();
+    thread_leave();
+}
+
+static enum verdict await_verdict(const struct job *scout)
+{
+    thread_enter();
+    while (scout->verdict == UNTRIED)
+        thread_wait();
+    enum verdict verdict = scout->verdict;
+    thread_leave();
+    return verdict;
+}
+
+/* Only the job that reads a reply asks for it: one left waiting would block a server that answers
+ * a request at a time. */
 static void run_job(void *item)
 {
     struct job *job = item;
     struct err e = {0};
+    if (job->scout == job)
+        try_span(job);
+    else if (job->scout && await_verdict(job->scout) == WHOLE)
+        return;
     if (!job->batch->failed && !receive(job, &e))
         fail_batch(job, &e);
     close_source(job);
-}
-
-/* Asks for one of a package's spans. Any other answer than that span of that file makes it a job
- * for the whole package, and a server that ignores ranges has begun to send just that. */
-static void try_span(void *item)
-{
-    struct job *job = item;
-    struct http_request request;
-    struct err e = {0};
-    if (!open_source(job, &request, &e))
-        fail_batch(job, &e);
-    if (job->raw && request.status == 206 && request.whole_size == job->download->package->size)
-        return;
-    if (request.status != 200)
-        close_source(job);
-    job->span = NULL;
 }
 
 static int largest_first(const void *a, const void *b)
@@ -213,34 +246,35 @@ static struct job *add_job(struct list *jobs, struct batch *batch, struct downlo
     return job;
 }
 
-static const struct span *largest_span(const struct package *package)
+/* Jobs start in order, so a scout is under way before any job waits for it. */
+static struct job *scout_of(const struct list *jobs, const struct download *download)
 {
-    const struct span *largest = NULL;
-    LIST_EACH (const struct span, span, &package->spans)
-        if (!largest || span->size > largest->size)
-            largest = span;
-    return largest;
+    LIST_EACH (struct job, job, jobs)
+        if (job->download == download)
+            return job;
+    return NULL;
 }
 
 static struct list plan_jobs(struct batch *batch, const struct list *downloads, bool by_span)
 {
-    struct list jobs = {0}, trials = {0}, firsts = {0};
+    struct list jobs = {0};
     LIST_EACH (struct download, download, downloads) {
+        const struct list *spans = &download->package->spans;
         download->fault = DOWNLOAD_FINE;
-        const struct span *span =
-            by_span && !download->keep && !download->fresh ? largest_span(download->package) : NULL;
-        list_add(&firsts, add_job(&jobs, batch, download, span));
-        if (span && url_is_http(download->location))
-            list_add(&trials, firsts.items[firsts.count - 1]);
-        else if (span) /* a file that is here in full is held to its whole digest */
+        if (!by_span || download->keep || download->fresh || !spans->count) {
+            add_job(&jobs, batch, download, NULL);
+            continue;
+        }
+        LIST_EACH (const struct span, span, spans)
+            add_job(&jobs, batch, download, span);
+        /* A file that is here in full is held to its whole digest. */
+        if (!url_is_http(download->location))
             add_job(&jobs, batch, download, NULL)->verify_only = true;
     }
-    thread_each(&trials, MOST_THREADS, try_span);
-    LIST_EACH (const struct job, first, &firsts)
-        LIST_EACH (const struct span, span, &first->download->package->spans)
-            if (first->span && span != first->span)
-                add_job(&jobs, batch, first->download, span);
     list_sort(&jobs, largest_first);
+    LIST_EACH (struct job, job, &jobs)
+        if (job->span && url_is_http(job->download->location))
+            job->scout = scout_of(&jobs, job->download);
     return jobs;
 }
 

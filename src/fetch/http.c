@@ -112,6 +112,7 @@ static bool pause_to_retry(struct reply *reply, struct err *e)
     if (transfer->trouble && tries < (unreached ? TRIES_UNREACHED : TRIES) && in_time) {
         say_step(request->network->events, "Trying %s again in %.1f s (%s)",
                  url_file_name(request->url), pause, e->message);
+        transfer_hang_up(); /* idle connections may be dead too, or be what keeps the server busy */
         while (sys_seconds() < now + pause && !interrupt_pending() &&
                !(request->stop && *request->stop))
             thread_sleep(0.02);

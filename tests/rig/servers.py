@@ -83,8 +83,17 @@ def program(command, port):
 
 
 def make_certificate(path, names="IP:127.0.0.1,DNS:localhost"):
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test"
-    options = ["-addext", f"subjectAltName={names}", "-keyout", path, "-out", path]
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
+    options = [
+        "-subj",
+        "/CN=test",
+        "-addext",
+        f"subjectAltName={names}",
+        "-keyout",
+        path,
+        "-out",
+        path,
+    ]
     subprocess.run([*command.split(), *options], check=True, capture_output=True)
     path.chmod(0o644)
     return path

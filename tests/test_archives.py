@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 import zstandard
-from rig import FAULTY_DRIVER
+from rig import FAULTY_DRIVER, STATIC_BINARY
 from rig.archives import url_options
 from rig.machine import TOOL, snapshot
 
@@ -151,6 +151,8 @@ def test_escaping(machine, name):
 @pytest.mark.parametrize("name", OVERSIZED)
 def test_oversized(machine, name):
     make, saying = OVERSIZED[name]
+    if name == "xz dictionary":
+        machine.mount("--bind", STATIC_BINARY, at=TOOL)
     assert saying in refusal(machine, name, make())
 
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import CACHE, FAULTY_DRIVER, INTEL, POCL, PROGRAMS, TOP
+from rig import CACHE, FAULTY_DRIVER, INTEL, POCL, PROGRAMS, STATIC_BINARY, TOP
 from rig.doctor import build, diagnosed, findings, healthy, named, repaired, works
 
 NO_GPU = """
@@ -79,7 +79,7 @@ def test_musl_host(machine, intel):
     for name in ("lib", "tmp", "vendor"):
         (root / name).mkdir()
     shutil.copy("/lib/ld-musl-x86_64.so.1", root / "lib")
-    shutil.copy(PROGRAMS / "ocl-setup", root)
+    shutil.copy(STATIC_BINARY, root)
     machine.mount("--bind", intel.parent, at=root / "vendor")
     machine.register("intel.icd", f"/vendor/{intel.name}", root / "etc/OpenCL/vendors")
     client = ["chroot", root, "/lib/ld-musl-x86_64.so.1", "--list", f"/vendor/{intel.name}"]

@@ -145,7 +145,7 @@ def test_loader_shadowed(machine, intel):
     for name, value in {"LD_LIBRARY_PATH": old.parent, "LD_PRELOAD": old}.items():
         if name == "LD_PRELOAD":
             value = old = build(machine.root, "/opt/libtrace.so", source)
-        user = machine.plain.having(**{name: value})
+        user = machine.plain.having(**{name: value}, ASAN_OPTIONS="verify_asan_link_order=0")
         finding = diagnosed(user, "loader-shadowed", old, name, "x86_64-linux-gnu/libOpenCL.so.1")
         assert works(user.after(finding["fix"]))
 

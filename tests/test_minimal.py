@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from rig import BINARY, CACHE, PACKAGES, PLATFORMS
+from rig import CACHE, PACKAGES, PLATFORMS, STATIC_BINARY
 from rig.machine import snapshot
 
 
@@ -16,13 +16,13 @@ def bare(machine):
     for pattern in ("cc", "gcc*", "clang*", "python*", "ld", "ld.bfd", "*-ld"):
         assert not list((root / "usr/bin").glob(pattern))
     assert not list((root / "usr").rglob("libOpenCL*"))
-    shutil.copy("/srv/bin/ocl-setup", root / "ocl-setup")
+    shutil.copy(STATIC_BINARY, root / "ocl-setup")
     return root
 
 
 def test_the_binary_is_static_and_small(machine):
-    assert "statically linked" in machine.root.run("file", "/srv/bin/ocl-setup").stdout
-    assert BINARY.stat().st_size < 5_000_000
+    assert "statically linked" in machine.root.run("file", STATIC_BINARY).stdout
+    assert STATIC_BINARY.stat().st_size < 5_000_000
 
 
 @pytest.mark.parametrize("who", ["0:0", "65534:65534"])

@@ -7,6 +7,7 @@ from pathlib import Path
 TOP = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ["OCL_SETUP_BUILD_CACHE"])
 BINARY = Path(os.environ["TEST_BINARY"])
+STATIC_BINARY = TOP / "build/ocl-setup"  # for what no other build promises
 MICROMAMBA = Path(os.environ["TEST_MICROMAMBA"])
 BUILD = Path(os.environ["TEST_BUILD"])
 PACKAGES = CACHE / "packages"

@@ -66,9 +66,8 @@ static void trust_certificates(CURL *easy)
         bundle = spare;
     if (bundle)
         curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);
-        /* A private authority seldom publishes a revocation list, which Schannel would insist on.
-         */
 #if LIBCURL_VERSION_NUM >= 0x074600
+    /* A private authority seldom publishes a revocation list, which Schannel would insist on. */
     curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
 #endif
     if (sys_env("SSL_CERT_DIR"))

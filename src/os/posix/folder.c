@@ -14,7 +14,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-
 #include <unistd.h>
 
 #ifdef __linux__

@@ -83,6 +83,23 @@ def test_without_uv_a_missing_interpreter_and_a_timeout_are_failures(user):
     assert not list(Path("/tmp").glob("ocl-setup-*"))
 
 
+def test_uv_installs_a_missing_interpreter_and_leaves_it_off_the_users_path(machine, user):
+    folder = machine.folder("builds")
+    pack = ["tar", "-I", "gzip -1", "-cf", folder / "python.tar.gz", "--exclude=__pycache__"]
+    machine.root.run(*pack, "--exclude=share", "-C", CACHE, "conda-python3.13")
+    build = {"name": "cpython", "os": "linux", "libc": "gnu", "major": 3, "minor": 13, "patch": 0}
+    build |= {"arch": {"family": "x86_64"}, "url": (folder / "python.tar.gz").as_uri()}
+    (folder / "list.json").write_text(json.dumps({"cpython-3.13.0-linux-x86_64-gnu": build}))
+    user = with_uv(machine, user).having(
+        RUNNER_TOOL_CACHE="/nowhere", UV_PYTHON_DOWNLOADS_JSON_URL=folder / "list.json"
+    )
+    code = "import sys; print(sys.base_prefix)"
+    user.tool("matrix", "--python", "3.13", "--runtime", "oclgrind", "--", "python", "-c", code)
+    log = (user.home / "ocl-setup-matrix/python-3.13-oclgrind.log").read_text()
+    assert f"{user.home}/.local/share/uv/python/cpython-3.13" in log.splitlines()[-1]
+    assert not (user.home / ".local/bin").exists()
+
+
 def test_lists_as_people_type_them(user):
     def emitted(pythons, runtimes, status=0):
         options = ["--python", pythons, "--runtime", runtimes, "--emit", "github"]

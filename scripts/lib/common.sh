@@ -79,7 +79,7 @@ need_conda_env() {
     need_micromamba
     say "installing $*"
     rm -rf "$conda_env"
-    logged "$cache/conda.log" env MAMBA_REGISTER_ENVS=false MAMBA_ROOT_PREFIX="$cache/mamba" \
+    logged "$cache/conda.log" env MAMBA_ROOT_PREFIX="$cache/mamba" \
         micromamba create -y -p "$conda_env" --override-channels -c conda-forge "$@"
     echo "$*" >"$conda_env/.wanted"
 }

@@ -15,7 +15,6 @@ static struct proc create_command(const struct client *conda, const char *target
     const char *prefix = path_join(conda->folder, "unused");
     fs_remove_tree(prefix, &(struct err){0});
     list_add(&proc.env, "CONDA_REGISTER_ENVS=false");
-    list_add(&proc.env, "MAMBA_REGISTER_ENVS=false");
     proc_args(&proc, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel",
               "conda-forge", NULL);
     list_add(&proc.env, str_format("CONDA_PKGS_DIRS=%s", path_join(conda->folder, "pkgs")));

@@ -64,7 +64,10 @@ static struct list installed_candidates(const char *wanted)
 static const char *from_uv(struct venv *venv, const char *wanted)
 {
     for (int attempt = 0; proc_find("uv") && attempt < 2; attempt++) {
-        struct proc find = {.split = true}, install = {0};
+        struct proc find = {.split = true};
+        /* By default uv would also put it on the user's PATH and in the Windows registry. */
+        struct proc install = {
+            .env = str_split("UV_PYTHON_INSTALL_BIN=0 UV_PYTHON_INSTALL_REGISTRY=0", " ")};
         proc_args(&find, proc_find("uv"), "python", "find", "--no-project", "--system", wanted,
                   NULL);
         if (run(venv, &find, &(struct err){0}))
@@ -86,8 +89,8 @@ static const char *from_conda(struct venv *venv, const char *wanted)
         return below(prefix);
     if (!conda || venv->offline || !fs_remove_tree(prefix, &(struct err){0}))
         return NULL;
-    struct proc create = {
-        .env = str_split("CONDA_REGISTER_ENVS=false MAMBA_REGISTER_ENVS=false", " ")};
+    struct proc create = {0};
+    list_add(&create.env, "CONDA_REGISTER_ENVS=false");
     proc_args(&create, conda, "create", "--yes", "--quiet", "--prefix", prefix,
               "--override-channels", "--channel", "conda-forge", str_format("python=%s", wanted),
               NULL);

@@ -8,6 +8,7 @@ import pytest
 from rig import CLIENTS, PACKAGES, PLATFORMS, catalog, files_of
 from rig.machine import USERS, snapshot
 
+UNKNOWN_CPU = "SYCL CPU RT Warning: Unknown host CPU."
 RELEASES = [
     (runtime["name"], release["version"], release["origin"])
     for runtime in catalog()["runtimes"]
@@ -67,13 +68,20 @@ def test_every_release_works_with_its_own_loader(machine, runtime, version, orig
     folder = machine.folder("packages", files_of(runtime, version, origin))
     machine.remove_loader()
     options = ["--from", folder, "--require", "fp64,spirv", "--json"]
-    result = machine.plain.tool("install", f"{runtime}@{version}", *options).json
+    user, install = machine.plain, ["install", f"{runtime}@{version}", *options]
+    done = user.tool(*install, status=None)
+    if done.returncode and version == "2024.2.1" and UNKNOWN_CPU in done.stderr:
+        # It miscalculates on a CPU newer than itself, such as Zen 5. Our fix must work.
+        user = user.after(done.json["findings"][0]["fix"].split(";")[0])
+        done = user.tool(*install)
+    assert done.returncode == 0, done.stderr
+    result = done.json
     assert result["runtimes"][0]["origin"] == origin and result["loader_supplied"]
     assert ("Khronos" in result["loader_name"]) == (origin == "wheel")
-    user = machine.plain.with_env()
+    user = user.with_env()
     assert os.listdir(user.env["LD_LIBRARY_PATH"]) == ["libOpenCL.so.1"]
     assert user.platforms() == user.computes() == [PLATFORMS[runtime]]
-    assert user.run("clinfo", "-l").stderr == ""
+    assert user.run("clinfo", "-l").stderr.strip() in ("", UNKNOWN_CPU)
 
 
 def test_a_runtime_with_no_loader_gets_the_build_kits(machine):

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import CACHE, FAULTY_DRIVER, INTEL, POCL, PROGRAMS, STATIC_BINARY, TOP
+from rig import CACHE, FAULTY_DRIVER, INTEL, PLATFORMS, POCL, PROGRAMS, STATIC_BINARY, TOP
 from rig.doctor import build, diagnosed, findings, healthy, named, repaired, works
 
 NO_GPU = """
@@ -99,7 +99,22 @@ def test_cpu_unsupported(faulty):
 
 def test_wrong_results(faulty):
     words = ["kernel vector_math", "index 0", "lane 5", "expected", "got"]
-    diagnosed(faulty("lane"), "wrong-results", FAULTY_DRIVER, *words)
+    finding = diagnosed(faulty("lane"), "wrong-results", FAULTY_DRIVER, *words)
+    assert "export" not in finding["fix"]
+
+
+@pytest.mark.parametrize(
+    ("runtime", "fault", "kind", "variable"),
+    [
+        ("intel", "unknown-cpu-crash", "cpu-unsupported", "CL_CONFIG_CPU_TARGET_ARCH"),
+        ("pocl", "unknown-cpu-zeros", "wrong-results", "POCL_LLVM_CPU_NAME"),
+    ],
+)
+def test_a_runtime_that_must_be_told_the_cpu(faulty, vendor, runtime, fault, kind, variable):
+    user = faulty(fault).having(FAULTY_REAL=vendor[runtime], FAULTY_NAME=PLATFORMS[runtime])
+    finding = diagnosed(user, kind, FAULTY_DRIVER, f"{variable}=")
+    assert finding["fix"] in user.tool("check", status=1).stderr
+    assert works(user.after(finding["fix"].split(";")[0]))
 
 
 def test_llvm_clash(machine, vendor, faulty):

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/settings.h"
 #include "host/cpu.h"
+#include "host/cpu_target.h"
 #include "host/drivers.h"
 #include "host/libraries.h"
 #include "host/python.h"
@@ -10,7 +11,6 @@
 #include "os/proc.h"
 #include "os/sha256.h"
 #include "os/sys.h"
-#include "replay/cpu_target.h"
 #include "replay/lock.h"
 #include "replay/venv.h"
 #include "wire/variables.h"
@@ -167,9 +167,11 @@ static void match_cpu(const cJSON *report, struct replay *out)
     struct list features = json_texts(json_get(cpu, "features")), own = host_cpu().features;
     const struct cpu_target *theirs = cpu_target_of(&features), *ours = cpu_target_of(&own);
     if (theirs && ours && theirs > ours) {
-        set_unless_given(given, out, "CL_CONFIG_CPU_TARGET_ARCH", theirs->intel);
-        set_unless_given(given, out, "POCL_LLVM_CPU_NAME", theirs->pocl_cpu);
-        set_unless_given(given, out, "POCL_KERNELLIB_NAME", theirs->pocl_library);
+        struct list variables = cpu_target_variables(theirs, NULL);
+        LIST_EACH (const char, variable, &variables) {
+            size_t length = strcspn(variable, "=");
+            set_unless_given(given, out, str_slice(variable, length), variable + length + 1);
+        }
     } else if (theirs && theirs != ours) {
         unmatched(out, "the CPU target %s; this CPU has %s", theirs->name,
                   ours ? ours->name : "none that is known");

@@ -1,6 +1,8 @@
 #include "doctor/experiment.h"
 
 #include "base/path.h"
+#include "host/cpu.h"
+#include "host/cpu_target.h"
 #include "os/library.h"
 #include "os/proc.h"
 #include "os/sys.h"
@@ -78,10 +80,11 @@ struct search {
     bool listing_tells; /* the fault is that no device is listed, so kernels need not be built */
 };
 
-static bool passes_without(const struct search *search, struct list names)
+/* A change is "NAME=value", or a name alone to do without that variable. */
+static bool passes_after(const struct search *search, struct list changes)
 {
     struct probe probe = changed(search->exam, search->library, NULL);
-    list_extend(&probe.env, &names);
+    list_extend(&probe.env, &changes);
     probe.timeout = probe.timeout < LONGEST_SEARCH_STEP ? probe.timeout : LONGEST_SEARCH_STEP;
     if (!search->listing_tells)
         return run(&probe).passed;
@@ -100,7 +103,7 @@ static struct list narrow(const struct search *search, const struct list *gone,
     for (size_t i = 0; i < suspects->count; i++)
         list_add(&halves[2 * i >= suspects->count], suspects->items[i]);
     for (size_t i = 0; i < 2; i++)
-        if (passes_without(search, joined(gone, &halves[i])))
+        if (passes_after(search, joined(gone, &halves[i])))
             return narrow(search, gone, &halves[i]);
     struct list context = joined(gone, &halves[1]);
     struct list first = narrow(search, &context, &halves[0]);
@@ -125,10 +128,10 @@ static struct list variables_to_blame(const struct exam *exam, const char *libra
         if (*name && !str_glob_any(&vital, str_lower(name)))
             list_add(&groups[str_listed(&useful, str_lower(name))], name);
     }
-    if (groups[0].count && passes_without(&search, groups[0]))
+    if (groups[0].count && passes_after(&search, groups[0]))
         return narrow(&search, &none, &groups[0]);
     LIST_EACH (const char, name, &groups[1])
-        if (passes_without(&search, str_split(name, "")))
+        if (passes_after(&search, str_split(name, "")))
             return str_split(name, "");
     return none;
 }
@@ -144,6 +147,28 @@ struct list experiment_driver_variables(const struct exam *exam, const struct en
 struct list experiment_loader_variables(const struct exam *exam)
 {
     return variables_to_blame(exam, NULL, &exam->all);
+}
+
+struct list experiment_cpu_target(const struct exam *exam, const struct entry *entry)
+{
+    const struct device *device = entry_own_trial(entry)->device;
+    const char *platform = device ? device->platform->name : NULL;
+    const char *runtime = str_equal(platform, "Intel(R) OpenCL")               ? "intel"
+                          : str_equal(platform, "Portable Computing Language") ? "pocl"
+                                                                               : NULL;
+    const struct search search = {exam, entry->library, false};
+    struct list features = host_cpu().features, targets = {0}, none = {0};
+    if (runtime && str_ends(sys_target(), "x64"))
+        targets = cpu_targets_within(&features);
+    LIST_EACH (const struct cpu_target, target, &targets) {
+        struct list variables = cpu_target_variables(target, runtime);
+        LIST_EACH (const char, variable, &variables)
+            if (proc_variable(&exam->probe->env, str_slice(variable, strcspn(variable, "="))))
+                return none;
+        if (passes_after(&search, variables))
+            return variables;
+    }
+    return none;
 }
 
 /* Healthy drivers look for these too, and do without. */

@@ -20,6 +20,10 @@ struct trial experiment_loader(const struct exam *exam, const char *loader, cons
 struct list experiment_driver_variables(const struct exam *exam, const struct entry *entry);
 struct list experiment_loader_variables(const struct exam *exam);
 
+/* The variables ("NAME=value") for the best CPU target with which a driver that failed on a device
+ * passes. Empty if there is none, or if the user has chosen a target. */
+struct list experiment_cpu_target(const struct exam *exam, const struct entry *entry);
+
 /* A library that a driver opens at run time and does not get. False if there is none. */
 bool experiment_late_library(const struct exam *exam, const struct entry *entry, const char **name,
                              const char **opener);

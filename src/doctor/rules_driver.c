@@ -21,17 +21,35 @@ static bool mentions(const struct trial *trial, const char *text)
     return strstr(trial->failure.message, text) || strstr(trial->failure.log, text);
 }
 
-/* Reports what was seen. If a variable turns out to cause it, that is the fix. */
+/* A runtime older than the CPU may guess its instruction set wrongly, and work once it is told.
+ * `doctor --fix` does not record that, since a root may move to another CPU. */
+static bool fixed_by_target_or(const struct exam *exam, struct finding *finding, const char *fix)
+{
+    struct list variables = experiment_cpu_target(exam, finding->entry), commands = {0};
+    if (!variables.count)
+        return fixed_by(finding, "%s", fix);
+    LIST_EACH (const char, variable, &variables) {
+        size_t length = strcspn(variable, "=");
+        list_add(&commands, advice_set(str_slice(variable, length), variable + length + 1));
+    }
+    finding->cause = str_format("%s\nIt works when told which code to make for this CPU, with %s",
+                                finding->cause, str_join(&variables, " and "));
+    return fixed_by(finding, "%s; in CI, set that for the whole job. Or %s",
+                    str_join(&commands, " && "), fix);
+}
+
+/* Reports what was seen. If a variable turns out to cause it or to cure it, that is the fix. */
 static bool symptom(const struct exam *exam, struct finding *finding, const char *fix)
 {
     const struct entry *entry = finding->entry;
     const struct trial *own = entry_own_trial(entry);
     struct list names = {0};
-    if (exam->thorough && own->failure.fault != FAULT_HANG && !own->passed)
+    bool searchable = own->failure.fault != FAULT_HANG && !own->passed;
+    if (exam->thorough && searchable)
         names = experiment_driver_variables(exam, entry);
     (void)found(finding, entry->library, "%s", advice_observed(entry, own));
     if (!names.count)
-        return fixed_by(finding, "%s", fix);
+        return searchable ? fixed_by_target_or(exam, finding, fix) : fixed_by(finding, "%s", fix);
     finding->cause =
         str_format("%s\nIt works without %s", finding->cause, advice_variables(exam, &names));
     return fixed_by(finding, "%s", advice_unset(&names));

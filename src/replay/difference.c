@@ -1,7 +1,7 @@
 #include "replay/difference.h"
 
 #include "base/settings.h"
-#include "replay/cpu_target.h"
+#include "host/cpu_target.h"
 
 #include <string.h>
 

@@ -15,8 +15,11 @@ PREFIX = Path("/srv/wine")
 DRIVE = PREFIX / "drive_c"
 KEY = r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors"
 # Wine's own OpenCL.dll would answer with the host's drivers, and its own MSVC runtime would hide a
-# missing one.
-OVERRIDES = "opencl,msvcp140,vcruntime140,vcruntime140_1=n;mscoree,mshtml,winemenubuilder.exe="
+# missing one. Python abandons a slow WMI query in a thread, and under Wine its next DLL load can
+# then hang; without the module, `platform` asks in other ways.
+OVERRIDES = (
+    "opencl,msvcp140,vcruntime140,vcruntime140_1=n;mscoree,mshtml,winemenubuilder.exe,_wmi.pyd="
+)
 QUIET = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 

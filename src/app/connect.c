@@ -11,8 +11,6 @@
 #include "wire/holders.h"
 #include "wire/variables.h"
 
-#include <string.h>
-
 static bool pick_root(struct app *app, const char *foreign, struct install *out, struct err *e)
 {
     const char *root = app->root ? app->root : fs_resolve(sys_place(PLACE_SYSTEM_ROOT));
@@ -135,7 +133,7 @@ static bool lacks_variables(const struct install *result)
 {
 
     LIST_EACH (const char, variable, &result->wired.variables) {
-        const char *name = str_slice(variable, strcspn(variable, "=")), *now = sys_env(name);
+        const char *name = str_before(variable, "="), *now = sys_env(name);
         /* The system's folder needs no variable, except for a loader of conda's. */
         bool is_default = str_equal(variable, str_format("OCL_ICD_VENDORS=%s",
                                                          host_vendors_value(SYSTEM_VENDORS))) &&

@@ -193,7 +193,7 @@ bool app_doctor(struct app *app, struct diagnosis *out, struct err *e)
     out->variables = proc_environment(&(struct list){0}, &out->variables);
     out->root = mender.roots.count == 1 ? mender.roots.items[0] : NULL;
     LIST_EACH (const char, variable, &out->variables) {
-        const char *name = str_slice(variable, strcspn(variable, "="));
+        const char *name = str_before(variable, "=");
         out->needs_env |= !str_equal(sys_env(name), variable + strlen(name) + 1);
     }
     out->needs_env &= !ci_passes_variables();

@@ -36,7 +36,7 @@ static const char *version_in(const char *folder, const char *package)
         if (!str_starts(str_replace(name, "_", "-"), str_format("%s-", package)))
             continue;
         const char *rest = str_replace(name + strlen(package) + 1, ".dist-info", "");
-        const char *version = str_slice(rest, strcspn(rest, "-"));
+        const char *version = str_before(rest, "-");
         if (strspn(version, "0123456789") && path_is_plain_name(version))
             return version;
     }

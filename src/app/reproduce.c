@@ -169,8 +169,8 @@ static void match_cpu(const cJSON *report, struct replay *out)
     if (theirs && ours && theirs > ours) {
         struct list variables = cpu_target_variables(theirs, NULL);
         LIST_EACH (const char, variable, &variables) {
-            size_t length = strcspn(variable, "=");
-            set_unless_given(given, out, str_slice(variable, length), variable + length + 1);
+            const char *name = str_before(variable, "=");
+            set_unless_given(given, out, name, variable + strlen(name) + 1);
         }
     } else if (theirs && theirs != ours) {
         unmatched(out, "the CPU target %s; this CPU has %s", theirs->name,

@@ -18,6 +18,11 @@ char *str_slice(const char *text, size_t length)
     return memcpy(mem_array(length + 1, 1), text, length);
 }
 
+char *str_before(const char *text, const char *stops)
+{
+    return str_slice(text, strcspn(text, stops));
+}
+
 char *str_copy(const char *text)
 {
     return str_slice(text, strlen(text));

@@ -9,6 +9,8 @@
 char *str_format(const char *format, ...) PRINTF_LIKE(1, 2);
 char *str_copy(const char *text);
 char *str_slice(const char *text, size_t length);
+/* Up to the first of the characters in `stops`; the whole text if it has none. */
+char *str_before(const char *text, const char *stops);
 char *str_trim(const char *text);
 char *str_lower(const char *text);
 char *str_upper(const char *text);

@@ -117,7 +117,7 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
                      struct err *e)
 {
     word = str_lower(word);
-    const char *name = str_slice(word, strcspn(word, "@")), *at = strchr(word, '@');
+    const char *name = str_before(word, "@"), *at = strchr(word, '@');
     *out = (struct request){catalog_runtime(catalog, str_equal(name, "none") ? BUILD_KIT : name),
                             at ? at + 1 : NULL};
     if (str_equal(out->version, "latest") || str_equal(out->version, ""))

@@ -76,7 +76,7 @@ bool shell_format(format_line *format, const struct list *variables, const char 
 {
     struct list lines = {0};
     LIST_EACH (const char, variable, variables) {
-        const char *name = str_slice(variable, strcspn(variable, "="));
+        const char *name = str_before(variable, "=");
         const char *line = format(name, variable + strlen(name) + 1);
         if (!line)
             return err_set(e, ERR_USAGE, "this format cannot hold the value of %s", name);

@@ -98,7 +98,7 @@ static bool take_option(const struct list *words, size_t *at, struct invocation 
                         struct list *seen, struct err *e)
 {
     const char *word = words->items[*at], *equals = strchr(word, '=');
-    const char *name = str_slice(word, strcspn(word, "=")), *value = equals ? equals + 1 : NULL;
+    const char *name = str_before(word, "="), *value = equals ? equals + 1 : NULL;
     const struct option_spec *option = find_option(name);
     if (!option)
         return unknown_option(out->command, name, e);

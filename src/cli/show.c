@@ -133,7 +133,7 @@ void show_variables_json(cJSON *json, const struct list *variables)
     cJSON *object = cJSON_AddObjectToObject(json, "env");
     LIST_EACH (const char, variable, variables) {
         const char *equals = strchr(variable, '=');
-        json_put(object, str_slice(variable, strcspn(variable, "=")), equals ? equals + 1 : NULL);
+        json_put(object, str_before(variable, "="), equals ? equals + 1 : NULL);
     }
 }
 

@@ -124,7 +124,7 @@ static struct list variables_to_blame(const struct exam *exam, const char *libra
     struct list current = sys_environment(), groups[2] = {{0}}, none = {0};
     struct list variables = proc_environment(&current, &exam->probe->env);
     LIST_EACH (const char, variable, &variables) {
-        const char *name = str_slice(variable, strcspn(variable, "="));
+        const char *name = str_before(variable, "=");
         if (*name && !str_glob_any(&vital, str_lower(name)))
             list_add(&groups[str_listed(&useful, str_lower(name))], name);
     }
@@ -163,7 +163,7 @@ struct list experiment_cpu_target(const struct exam *exam, const struct entry *e
     LIST_EACH (const struct cpu_target, target, &targets) {
         struct list variables = cpu_target_variables(target, runtime);
         LIST_EACH (const char, variable, &variables)
-            if (proc_variable(&exam->probe->env, str_slice(variable, strcspn(variable, "="))))
+            if (proc_variable(&exam->probe->env, str_before(variable, "=")))
                 return none;
         if (passes_after(&search, variables))
             return variables;

@@ -29,8 +29,8 @@ static bool fixed_by_target_or(const struct exam *exam, struct finding *finding,
     if (!variables.count)
         return fixed_by(finding, "%s", fix);
     LIST_EACH (const char, variable, &variables) {
-        size_t length = strcspn(variable, "=");
-        list_add(&commands, advice_set(str_slice(variable, length), variable + length + 1));
+        const char *name = str_before(variable, "=");
+        list_add(&commands, advice_set(name, variable + strlen(name) + 1));
     }
     finding->cause = str_format("%s\nIt works when told which code to make for this CPU, with %s",
                                 finding->cause, str_join(&variables, " and "));

@@ -7,8 +7,6 @@
 #include "os/proc.h"
 #include "os/sys.h"
 
-#include <string.h>
-
 enum { SEARCH_DEPTH = 8 };
 
 static const char *find_below(const char *folder, const char *file, int depth)
@@ -67,7 +65,7 @@ bool client_setting_present(const char *variables, const struct list *files, con
     LIST_EACH (const char, file, files) {
         struct list lines = str_split(fs_read_text(file), "\r\n");
         LIST_EACH (const char, line, &lines) {
-            const char *key = str_trim(str_slice(line, strcspn(line, "=:")));
+            const char *key = str_trim(str_before(line, "=:"));
             if (str_listed(&words, str_replace(key, "-", "_")))
                 return true;
         }

@@ -61,8 +61,7 @@ const char *url_follow(const char *page, const char *link)
 
 const char *url_file_name(const char *url)
 {
-    char *decoded =
-        curl_easy_unescape(NULL, path_name(str_slice(url, strcspn(url, "?#"))), 0, NULL);
+    char *decoded = curl_easy_unescape(NULL, path_name(str_before(url, "?#")), 0, NULL);
     const char *name = str_copy(decoded ? decoded : "");
     curl_free(decoded);
     return name;

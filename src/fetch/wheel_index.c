@@ -12,7 +12,7 @@ static void add_link(struct list *links, const char *href, const char *file, con
     if (!href)
         return;
     struct wheel_link *link = MEM_NEW(struct wheel_link);
-    link->href = str_slice(href, strcspn(href, "#"));
+    link->href = str_before(href, "#");
     link->file = file ? file : url_file_name(href);
     link->sha256 = sha256 && sha256_is_valid(str_lower(sha256)) ? str_lower(sha256) : NULL;
     list_add(links, link);

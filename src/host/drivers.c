@@ -13,7 +13,7 @@ static void add_icd(struct list *icds, const char *path, const char *text)
     if (!text || !*str_trim(text))
         return;
     struct icd *icd = MEM_NEW(struct icd);
-    *icd = (struct icd){path, .library = str_slice(text, strcspn(text, "\n"))};
+    *icd = (struct icd){path, .library = str_before(text, "\n")};
     const char *found = strchr(icd->library, '/') ? icd->library : host_find_library(icd->library);
     icd->real = found ? fs_resolve(found) : icd->library;
     list_add(icds, icd);

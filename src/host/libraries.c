@@ -146,7 +146,7 @@ static bool lacks_library(const char *name, struct err *e)
 
 const char *host_newest_version(const struct list *versions, const char *wanted)
 {
-    const char *family = str_slice(wanted, strcspn(wanted, "0123456789")), *newest = NULL;
+    const char *family = str_before(wanted, "0123456789"), *newest = NULL;
     LIST_EACH (const char, version, versions)
         if (str_ends(family, "_") && str_starts(version, family) &&
             strspn(version + strlen(family), "0123456789") &&

@@ -71,7 +71,7 @@ const char *hook_text(const struct python *python, const struct list *variables,
         if (python->dpctl && sys_is("linux") && !str_equal(prefix, "/usr"))
             add_loaders_libraries(&rows, host_library_folder(prefix));
     LIST_EACH (const char, variable, variables) {
-        const char *name = str_slice(variable, strcspn(variable, "="));
+        const char *name = str_before(variable, "=");
         const char *value = variable + strlen(name) + 1;
         struct list items = str_split(sys_is("windows") ? value : NULL, ";");
         if (str_equal(name, "OCL_ICD_VENDORS"))

@@ -152,9 +152,8 @@ bool repairs_save_value(struct repairer *repairer, const char *library, struct e
 
 bool repairs_set_variable(struct repairer *repairer, const char *variable, struct err *e)
 {
-    size_t length = strcspn(variable, "=");
-    return record(repairer, "variable", str_slice(variable, length), variable + length + 1, NULL,
-                  NULL, e);
+    const char *name = str_before(variable, "=");
+    return record(repairer, "variable", name, variable + strlen(name) + 1, NULL, NULL, e);
 }
 
 struct list repairs_variables(const char *root)

@@ -83,7 +83,7 @@ void variables_reselect(struct list *changes, const char *platform)
 
 bool variables_is_selector(const char *change)
 {
-    const char *name = str_slice(change, strcspn(change, "="));
+    const char *name = str_before(change, "=");
     for (size_t i = 0; i < COUNT(SELECTORS); i++)
         if (str_equal(name, SELECTORS[i]))
             return true;

@@ -29,9 +29,14 @@ add_windows_fixture(arguments.exe arguments.c)
 add_windows_fixture(mock_32.dll mock.c -shared -lntdll)
 add_windows_fixture(crashing.dll crashing_driver.c -shared)
 
-add_executable(unit unit.c)
-target_link_libraries(unit PRIVATE core)
-add_test(NAME unit COMMAND unit "$<TARGET_FILE:faulty_driver>")
+file(GLOB units CONFIGURE_DEPENDS unit/test_*.c)
+foreach(unit ${units})
+  get_filename_component(name "${unit}" NAME_WE)
+  add_executable(${name} "${unit}")
+  target_link_libraries(${name} PRIVATE core)
+  string(REPLACE "test_" "unit/" label "${name}")
+  add_test(NAME ${label} COMMAND ${name} "$<TARGET_FILE:faulty_driver>")
+endforeach()
 
 set(environment "OCL_SETUP_BUILD_CACHE=${TEST_CACHE}" "TEST_BUILD=${CMAKE_CURRENT_BINARY_DIR}"
     "TEST_MICROMAMBA=${TEST_MICROMAMBA}")
@@ -40,25 +45,25 @@ add_test(NAME lint COMMAND "${PROJECT_SOURCE_DIR}/scripts/lint")
 set_tests_properties(lint PROPERTIES ENVIRONMENT "${environment}")
 
 function(add_suite name binary)
-  add_test(NAME ${name} COMMAND "${TEST_PYTHON}" -B -m pytest -q -p no:cacheprovider ${ARGN}
+  add_test(NAME ${name} COMMAND "${TEST_PYTHON}" -B -m pytest ${ARGN}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};TEST_BINARY=${binary}"
                        TIMEOUT 1800)
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS test_*.py)
+file(GLOB suites RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS cli/test_*.py system/test_*.py)
 foreach(suite ${suites})
-  get_filename_component(name "${suite}" NAME_WE)
-  string(REPLACE "test_" "" name "${name}")
+  string(REGEX REPLACE "/test_(.*)\\.py" "/\\1" name "${suite}")
   add_suite(${name} "${TEST_BINARY}" "${suite}")
 endforeach()
 
 # The pipeline from socket to disk once more, under each sanitizer.
-set(pipeline test_network.py test_ranges.py test_errors.py
+set(pipeline system/test_network.py system/test_ranges.py system/test_errors.py
     -k "(passing and http-cut) or where_it_was or fresh_try or test_ranges or full_disk")
-add_suite(thread_sanitizer "${PROJECT_SOURCE_DIR}/build/threads/ocl-setup" ${pipeline})
-add_suite(address_sanitizer "${PROJECT_BINARY_DIR}/ocl-setup" ${pipeline})
-set_tests_properties(fuzz PROPERTIES TIMEOUT 7200) # for FUZZ_SECONDS
+add_suite(system/thread_sanitizer "${PROJECT_SOURCE_DIR}/build/threads/ocl-setup" ${pipeline})
+add_suite(system/address_sanitizer "${PROJECT_BINARY_DIR}/ocl-setup" ${pipeline})
+set_tests_properties(system/fuzz PROPERTIES TIMEOUT 7200) # for FUZZ_SECONDS
 
 # The longest start first.
-set_tests_properties(actions clients fault_points kills wiring check windows PROPERTIES COST 100)
+set_tests_properties(system/actions system/clients system/fault_points system/kills system/wiring
+                     system/check system/windows PROPERTIES COST 100)

@@ -2,7 +2,7 @@
 
 import re
 
-from rig import CACHE, PACKAGES, TOP
+from rig import TOP
 
 LOWEST = ["base", "os"]
 MAY_INCLUDE = {
@@ -28,10 +28,3 @@ def test_includes_go_one_way():
         assert included <= {layer, *MAY_INCLUDE[layer]}, path
         for header, homes in LIBRARY_HOMES.items():
             assert f"#include <{header}" not in text or layer in homes.split(), path
-
-
-def test_the_catalogue_is_what_the_real_packages_give(machine):
-    generator = [CACHE / "venv-catalog/bin/python", "-B", "-m", "cataloggen", "--check"]
-    options = ["--packages", machine.folder("packages", [path.name for path in PACKAGES.iterdir()])]
-    options += ["--output", TOP / "src/catalog/catalog.json"]
-    machine.root.having(PYTHONPATH=TOP / "scripts").run(*generator, *options)

@@ -38,13 +38,13 @@ static bool next_piece(struct stream *self, const void **data, size_t *size, str
 
 static void fuzz_elf(const uint8_t *data, size_t size)
 {
-    struct binary real, front;
+    struct binary real, shim;
     struct buf written = {0};
     if (!elf_read(data, size, &real) || !real.machine)
         return;
-    elf_write_front(&real, "/real.so", &real.needed, real.soname, &written);
-    EXPECT(elf_read((const uint8_t *)written.data, written.size, &front));
-    EXPECT(front.machine == real.machine);
+    elf_write_shim(&real, "/real.so", &real.needed, real.soname, &written);
+    EXPECT(elf_read((const uint8_t *)written.data, written.size, &shim));
+    EXPECT(shim.machine == real.machine);
     buf_release(&written);
 }
 
@@ -69,7 +69,7 @@ static void fuzz_icd(const uint8_t *data, size_t size)
 
 static void fuzz_index(const uint8_t *data, size_t size)
 {
-    struct list links = wheel_index_parse(str_slice((const char *)data, size));
+    struct wheel_link_list links = wheel_index_parse(str_slice((const char *)data, size));
     LIST_EACH (const struct wheel_link, link, &links) {
         const char *url = url_follow("https://me:hush@127.0.0.1/simple/tbb/", link->href);
         EXPECT(!link->sha256 || sha256_is_valid(link->sha256));
@@ -78,9 +78,10 @@ static void fuzz_index(const uint8_t *data, size_t size)
         wheel_fits(link->file, "1.0", "linux-x64");
     }
     struct pieces repodata = {{.read = next_piece}, data, size};
-    struct list patterns = str_split("*", " "), seeds = str_split("a", " "), records = {0};
+    struct strings patterns = str_split("*", " "), seeds = str_split("a", " ");
+    struct json_list records = {0};
     conda_index_read(&repodata.stream, &patterns, &records, &(struct err){0});
-    struct list chosen = conda_solve(&records, &seeds, "1.0");
+    struct json_list chosen = conda_solve(&records, &seeds, "1.0");
     LIST_EACH (const cJSON, record, &chosen)
         EXPECT(conda_package(record)->file);
 }
@@ -96,7 +97,7 @@ static const cJSON *stored(const uint8_t *data, size_t size)
 /* What is accepted stays in its tree, and is accepted again once it is written out. */
 static void check_lock(const cJSON *json)
 {
-    struct list releases = {0}, again = {0};
+    struct release_list releases = {0}, again = {0};
     struct err e = {0};
     if (!lock_parse(json, &releases, &e))
         return;
@@ -125,7 +126,7 @@ static void fuzz_report(const uint8_t *data, size_t size)
     if (!report)
         return;
     check_lock(json_get(report, "lock"));
-    struct list differences = report_differences(report, cJSON_CreateObject());
+    struct difference_list differences = report_differences(report, cJSON_CreateObject());
     LIST_EACH (const struct difference, difference, &differences)
         EXPECT(!strchr(text_inert(text_redact(difference->what)), '\n'));
     report_differences(report, report);

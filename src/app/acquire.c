@@ -12,15 +12,15 @@
 
 bool acquire_open(const struct app *app, const struct store *store, struct err *e)
 {
-    if (!store->actor.sudo && !fs_can_write(store->root)) {
+    if (!store->writer.sudo && !fs_can_write(store->root)) {
         err_set(e, ERR_DISK, "cannot write to the root %s", store->root);
         return err_fix(e, "pass --root with a folder that you can write");
     }
     /* The steps under sudo get paths that are resolved already. */
-    if (store->actor.sudo && app->options->root && !fs_has_no_planted_link(app->options->root, e))
+    if (store->writer.sudo && app->options->root && !fs_has_no_planted_link(app->options->root, e))
         return false;
     return app->options->dry_run ||
-           (store_lock(store->actor, store->root, app->events, e) && store_sweep(store, e));
+           (store_lock(store->writer, store->root, app->events, e) && store_sweep(store, e));
 }
 
 /* A link does not help a runtime that dislikes its path, so the tree itself goes elsewhere. */
@@ -32,7 +32,7 @@ static bool place_tree(const struct runtime *runtime, const struct store *store,
     const char *problem = choose_path_problem(runtime, &receipt->release, receipt->tree);
     if (!problem)
         return true;
-    struct list homes = system ? (struct list){0} : host_job_roots();
+    struct strings homes = system ? (struct strings){0} : host_job_roots();
     if (system)
         list_add(&homes, sys_place(PLACE_SYSTEM_ROOT));
     list_add(&homes, sys_place(PLACE_SPARE_ROOT));
@@ -42,7 +42,7 @@ static bool place_tree(const struct runtime *runtime, const struct store *store,
         receipt->diverted = true;
         if (!choose_path_problem(runtime, &receipt->release, receipt->tree) &&
             (sys_is("windows") || !fs_unsafe_part(folder)) &&
-            (store->actor.sudo || fs_can_write(folder)))
+            (store->writer.sudo || fs_can_write(folder)))
             return true;
     }
     err_set(e, ERR_DISK, "%s cannot run in %s, and no other folder of yours suits it", id, problem);
@@ -88,7 +88,7 @@ static bool acquire_offer(const struct chooser *chooser, const struct store *sto
     *receipt = (struct receipt){*offer->release, .root = store->root};
     out->downloads = offer->downloads;
     out->cached = offer->cached;
-    receipt->release.packages = (struct list){0};
+    receipt->release.packages = (struct package_list){0};
     LIST_EACH (const struct download, download, &offer->downloads)
         list_add(&receipt->release.packages, download->package);
     if (!place_tree(out->runtime, store, system, receipt, e))
@@ -120,7 +120,7 @@ bool acquire(const struct chooser *chooser, const struct store *store, bool syst
     if (choice->installed) {
         *receipt = *choice->installed;
         return options->dry_run || (!options->verify && derive_is_current(receipt)) ||
-               derive_files(store->actor, receipt, receipt->tree, e);
+               derive_files(store->writer, receipt, receipt->tree, e);
     }
     while (!acquire_offer(chooser, store, system, choice, out, e))
         if (!choose_again(chooser, choice, e))
@@ -134,7 +134,7 @@ bool acquire_with_fallback(const struct app *app, const struct request *request,
     bool try_another = false;
     if (request && request->runtime)
         return attempt(context, request, &try_another, e);
-    struct list order = catalog_auto(&app->catalog, target);
+    struct runtime_list order = catalog_auto(&app->catalog, target);
     if (app->options->urls.count)
         order.count = 1;
     struct err first = {0};

@@ -7,10 +7,11 @@
 struct acquired {
     const struct runtime *runtime;
     struct receipt receipt;
-    bool fresh;            /* it was not there before */
-    bool cached;           /* its packages came from the cache */
-    struct list downloads; /* struct download: what was, or in a dry run would be, fetched */
+    bool fresh;                     /* it was not there before */
+    bool cached;                    /* its packages came from the cache */
+    struct download_list downloads; /* what was, or in a dry run would be, fetched */
 };
+LIST_TYPE(acquired_list, const struct acquired);
 
 /* Locks the root and clears what an interrupted run left. A dry run changes nothing. */
 bool acquire_open(const struct app *app, const struct store *store, struct err *e);

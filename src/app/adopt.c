@@ -8,18 +8,18 @@
 #include "os/library.h"
 #include "os/sha256.h"
 
-#define FRONT "front/libdriver.so"
+#define SHIM_PATH "front/libdriver.so"
 enum { MOST_ROUNDS = 8 };
 
 /* The libraries below `prefix` that a program must load first, if it has no library path. */
-static struct list missed_libraries(const char *library, const char *prefix)
+static struct strings missed_libraries(const char *library, const char *prefix)
 {
-    struct list found = {0};
+    struct strings found = {0};
     for (size_t round = 0, before = SIZE_MAX;
          prefix && found.count != before && round < MOST_ROUNDS; round++) {
         struct process process = {.home = path_parent(library)};
         list_add(&process.env, host_library_variable());
-        struct list missed = {0};
+        struct strings missed = {0};
         before = found.count;
         LIST_EACH (const char, path, &found)
             linker_open(&process, path, NULL);
@@ -27,11 +27,11 @@ static struct list missed_libraries(const char *library, const char *prefix)
         LIST_EACH (const struct link_fault, fault, &process.faults)
             if (fault->kind == LINK_MISSING && !linker_loaded(&process, fault->name))
                 list_add(&missed, fault->name);
-        LIST_EACH (const char, name, module ? &module->binary.delayed : &(struct list){0})
+        LIST_EACH (const char, name, module ? &module->binary.delayed : &(struct strings){0})
             if (!linker_open(&process, name, module))
                 list_add(&missed, name);
         LIST_EACH (const char, name, &missed) {
-            struct list copies = host_search(prefix, sys_is("windows") ? str_lower(name) : name);
+            struct strings copies = host_search(prefix, sys_is("windows") ? str_lower(name) : name);
             if (copies.count)
                 str_list_once(&found, host_newest_copy(&copies));
         }
@@ -46,37 +46,38 @@ static bool add_file(struct receipt *receipt, const char *stage, const char *pat
     *file = (struct tree_file){path, .size = content->size};
     list_add(&receipt->files, file);
     path = path_join(stage, path);
-    bool ok = actor_write((struct actor){0}, path, content->data, content->size, e) &&
+    bool ok = writer_write((struct writer){0}, path, content->data, content->size, e) &&
               sha256_of_file(path, &file->sha256, e);
     buf_release(content);
     return ok;
 }
 
-static bool add_front(struct receipt *receipt, const char *stage, const char *path,
-                      const char *library, const struct list *missed, struct err *e)
+static bool add_shim(struct receipt *receipt, const char *stage, const char *path,
+                     const char *library, const struct strings *missed, struct err *e)
 {
     struct binary real;
-    struct buf front = {0};
+    struct buf shim = {0};
     if (!library_read(library, &real))
         return err_set(e, ERR_CHECK, "%s is not a library", library);
-    elf_write_front(&real, library, missed, !str_equal(path, FRONT), &front);
-    return add_file(receipt, stage, path, &front, e);
+    elf_write_shim(&real, library, missed, !str_equal(path, SHIM_PATH), &shim);
+    return add_file(receipt, stage, path, &shim, e);
 }
 
 static bool add_loader(struct receipt *receipt, const char *stage, const char *prefix,
                        struct err *e)
 {
     const char *name = host_loader_name(), *path = path_join(LOADER_FOLDER, name);
-    struct list loaders =
-        prefix ? host_search(prefix, sys_is("windows") ? str_lower(name) : name) : (struct list){0};
+    struct strings loaders = prefix
+                                 ? host_search(prefix, sys_is("windows") ? str_lower(name) : name)
+                                 : (struct strings){0};
     if (!loaders.count)
         return true;
     const char *loader = host_newest_copy(&loaders);
     struct buf copy = {0};
     if (sys_is("windows"))
         return fs_read(loader, &copy, e) && add_file(receipt, stage, path, &copy, e);
-    struct list missed = missed_libraries(loader, prefix);
-    return add_front(receipt, stage, path, loader, &missed, e);
+    struct strings missed = missed_libraries(loader, prefix);
+    return add_shim(receipt, stage, path, loader, &missed, e);
 }
 
 bool adopt_driver(const struct app *app, const struct store *store,
@@ -92,11 +93,11 @@ bool adopt_driver(const struct app *app, const struct store *store,
                                            found->version ? "." : "", sha256_of_text(library)),
                                 sys_target(),
                                 ORIGIN_FOUND,
-                                .library = FRONT,
+                                .library = SHIM_PATH,
                                 .found = library};
     receipt->root = store->root;
     receipt->tree = receipt_usual_tree(store->root, release_id(release));
-    struct list missed = missed_libraries(library, prefix);
+    struct strings missed = missed_libraries(library, prefix);
     LIST_EACH (const char, path, &missed)
         if (sys_is("windows"))
             str_list_once(&release->search_folders, path_parent(path));
@@ -106,7 +107,7 @@ bool adopt_driver(const struct app *app, const struct store *store,
     if (!store_stage(store, receipt, &stage, e))
         return false;
     if ((!missed.count || sys_is("windows") ||
-         add_front(receipt, stage, FRONT, library, &missed, e)) &&
+         add_shim(receipt, stage, SHIM_PATH, library, &missed, e)) &&
         add_loader(receipt, stage, prefix, e) && store_publish(store, receipt, stage, e))
         return true;
     store_sweep(store, &(struct err){0});

@@ -46,7 +46,10 @@ static bool load_lock(struct app *app, struct err *e)
 {
     const char *path = app->options->lock;
     const cJSON *json = NULL;
-    struct list releases = {0}, locked = {0}, named = {0}, all = {0};
+    struct release_list releases = {0};
+    struct request_list locked = {0};
+    struct strings named = {0};
+    struct request_list all = {0};
     if (!stored_read(path, "lock", &json, e))
         return false;
     if (!lock_parse(json, &releases, e) || !lock_apply(&app->catalog, &releases, &locked, e))
@@ -92,8 +95,9 @@ bool app_save(const char *path, const char *text, struct err *e)
     const char *real = NULL;
     if (!app_resolve(path, &real, e))
         return false;
-    return fs_kind_followed(path) == FS_OTHER ? fs_append(path, text, e)
-                                              : actor_write_text((struct actor){0}, real, text, e);
+    return fs_kind_followed(path) == FS_OTHER
+               ? fs_append(path, text, e)
+               : writer_write_text((struct writer){0}, real, text, e);
 }
 
 const char *app_environments(const char *root)
@@ -117,14 +121,14 @@ enum privilege app_privilege(struct app *app)
     return app->privilege;
 }
 
-struct actor app_actor(struct app *app, const char *folder)
+struct writer app_writer(struct app *app, const char *folder)
 {
-    return (struct actor){.sudo = !fs_can_write(folder) && app_privilege(app) == PRIVILEGE_SUDO};
+    return (struct writer){.sudo = !fs_can_write(folder) && app_privilege(app) == PRIVILEGE_SUDO};
 }
 
 bool app_own_root(const char **root, struct err *e)
 {
-    struct list roots = host_job_roots();
+    struct strings roots = host_job_roots();
     *root = NULL;
     LIST_EACH (const char, candidate, &roots)
         if (!*root && fs_can_write(candidate))
@@ -141,9 +145,9 @@ bool app_job_root(const struct app *app, const char **root, struct err *e)
     return *root || app_own_root(root, e);
 }
 
-struct list app_roots(const struct app *app)
+struct strings app_roots(const struct app *app)
 {
-    struct list roots = {0};
+    struct strings roots = {0};
     if (app->root) {
         list_add(&roots, app->root);
         return roots;
@@ -159,7 +163,7 @@ struct list app_roots(const struct app *app)
 
 bool app_wired_root(const struct app *app, const char **root, struct wiring *wiring, struct err *e)
 {
-    struct list roots = app_roots(app);
+    struct strings roots = app_roots(app);
     *root = NULL;
     *wiring = (struct wiring){0};
     LIST_EACH (const char, candidate, &roots) {

@@ -10,10 +10,10 @@
 #include "wire/wiring.h"
 
 struct options {
-    struct list runtimes; /* as typed: RUNTIME[@VERSION] */
-    struct list files;    /* the operands of a command that takes no runtimes */
-    struct list command;  /* after `--` */
-    struct list from, urls, digests, require, with;
+    struct strings runtimes; /* as typed: RUNTIME[@VERSION] */
+    struct strings files;    /* the operands of a command that takes no runtimes */
+    struct strings command;  /* after `--` */
+    struct strings from, urls, digests, require, with;
     const char *lock, *output, *runtime_list, *junit, *emit, *logs;
     unsigned jobs;
     bool trust, timeout_given;
@@ -29,8 +29,8 @@ struct app {
     const struct options *options;
     struct events *events;
     struct catalog catalog;
-    struct list requests; /* struct request, one for each runtime word */
-    const char *root;     /* --root made absolute, or NULL */
+    struct request_list requests; /* one for each runtime word */
+    const char *root;             /* --root made absolute, or NULL */
     bool privilege_known;
     enum privilege privilege;
 };
@@ -53,7 +53,7 @@ bool app_fetcher(const struct app *app, struct fetcher *fetcher, struct err *e);
 enum privilege app_privilege(struct app *app);
 
 /* Acts through sudo only if `folder` needs it and the job has it. */
-struct actor app_actor(struct app *app, const char *folder);
+struct writer app_writer(struct app *app, const char *folder);
 
 /* The first default job root that this user can write. */
 bool app_own_root(const char **root, struct err *e);
@@ -61,7 +61,7 @@ bool app_own_root(const char **root, struct err *e);
 bool app_job_root(const struct app *app, const char **root, struct err *e);
 
 /* The roots to look in, job roots first: --root alone if it was given. */
-struct list app_roots(const struct app *app);
+struct strings app_roots(const struct app *app);
 
 /* The first root that has a driver wired, else an add-on; or NULL. */
 bool app_wired_root(const struct app *app, const char **root, struct wiring *wiring, struct err *e);

@@ -8,7 +8,8 @@
 #include "probe/require.h"
 
 struct task {
-    const struct list *env, *expectations;
+    const struct strings *env;
+    const struct expectation_list *expectations;
     bool thorough, trial;
     const struct listing *tested; /* or NULL */
 };
@@ -17,7 +18,7 @@ static struct verdict *judge_device(const struct app *app, const struct device *
 {
     struct verdict *verdict = MEM_NEW(struct verdict);
     const struct test *failed = probe_failed_test(device);
-    struct list unmet = require_unmet(&app->options->require, device);
+    struct strings unmet = require_unmet(&app->options->require, device);
     verdict->device = device;
     if (failed) {
         err_set(&verdict->failure, ERR_CHECK, "%s (%s): %s%s", device->name,
@@ -49,21 +50,22 @@ static bool judge(struct check *check, const char *folder, struct err *e)
     return false;
 }
 
-static void diagnose(const struct app *app, struct exam *exam, struct check *out, struct err *e)
+static void diagnose(const struct app *app, struct diagnosis *diagnosis, struct check *out,
+                     struct err *e)
 {
-    struct list accounts = app->root ? (struct list){0} : sys_account_roots();
-    exam->roots = app_roots(app);
+    struct strings accounts = app->root ? (struct strings){0} : sys_account_roots();
+    diagnosis->roots = app_roots(app);
     LIST_EACH (const char, root, &accounts)
-        str_list_once(&exam->roots, fs_resolve(root));
-    exam_take(exam, &out->listing);
-    out->exam = exam;
-    out->findings = doctor_diagnose(exam);
+        str_list_once(&diagnosis->roots, fs_resolve(root));
+    diagnosis_gather(diagnosis, &out->listing);
+    out->diagnosis = diagnosis;
+    out->findings = doctor_diagnose(diagnosis);
     const struct finding *top = out->findings.count ? out->findings.items[0] : NULL;
     if (top && top->severity == SEVERITY_ERROR)
         *e = (struct err){ERR_CHECK, str_format("%s: %s", top->id, top->cause), top->fix};
 }
 
-static bool lists_each(const struct listing *listing, const struct list *folders)
+static bool lists_each(const struct listing *listing, const struct strings *folders)
 {
     LIST_EACH (const char, folder, folders) {
         bool listed = false;
@@ -98,10 +100,11 @@ static bool copy_tests(const struct listing *tested, const struct listing *listi
     return true;
 }
 
-static bool check_opencl(const struct app *app, const struct task *task, struct exam *exam,
-                         const struct list *folders, struct check *out, struct err *e)
+static bool check_opencl(const struct app *app, const struct task *task,
+                         struct diagnosis *diagnosis, const struct strings *folders,
+                         struct check *out, struct err *e)
 {
-    probe_list(exam->probe, &out->listing);
+    probe_list(diagnosis->probe, &out->listing);
     enum fault fault = out->listing.outcome.fault;
     if (task->trial && fault != FAULT_CRASH && fault != FAULT_HANG &&
         !lists_each(&out->listing, folders)) {
@@ -110,38 +113,38 @@ static bool check_opencl(const struct app *app, const struct task *task, struct 
     }
     if (!fault) {
         if (!copy_tests(task->tested, &out->listing))
-            probe_test(exam->probe, &out->listing.devices);
+            probe_test(diagnosis->probe, &out->listing.devices);
         LIST_EACH (const struct device, device, &out->listing.devices)
             list_add(&out->verdicts, judge_device(app, device));
     }
     /* The probe stands in for a program, which may itself be unable to start. */
-    bool ok = !exam->subject->program || !exam->subject->process.faults.count;
+    bool ok = !diagnosis->subject->program || !diagnosis->subject->process.faults.count;
     ok = ok && (folders->count || judge(out, NULL, e));
     LIST_EACH (const char, folder, folders)
-        ok = ok && judge(out, exam->wanted = folder, e);
+        ok = ok && judge(out, diagnosis->wanted = folder, e);
     return ok;
 }
 
-static bool check_with(const struct app *app, const struct task *task, struct exam *exam,
+static bool check_with(const struct app *app, const struct task *task, struct diagnosis *diagnosis,
                        struct check *out, struct err *e)
 {
-    struct list folders = {0};
+    struct strings folders = {0};
     LIST_EACH (const struct expectation, expected, task->expectations) {
-        exam->needs_level_zero |= !expected->folder;
+        diagnosis->needs_level_zero |= !expected->folder;
         if (expected->folder)
             list_add(&folders, expected->folder);
     }
     *e = (struct err){0};
-    exam->healthy = (exam->needs_level_zero && !folders.count) ||
-                    check_opencl(app, task, exam, &folders, out, e);
-    bool ok = (task->trial || stacks_check(app, exam)) && exam->healthy;
-    out->stacks = exam->stacks;
+    diagnosis->healthy = (diagnosis->needs_level_zero && !folders.count) ||
+                         check_opencl(app, task, diagnosis, &folders, out, e);
+    bool ok = (task->trial || stacks_check(app, diagnosis)) && diagnosis->healthy;
+    out->stacks = diagnosis->stacks;
     if (!interrupt_absent(e))
         return false;
-    if (exam->thorough || (!ok && !e->kind))
-        diagnose(app, exam, out, e);
+    if (diagnosis->thorough || (!ok && !e->kind))
+        diagnose(app, diagnosis, out, e);
     LIST_EACH (const struct verdict, verdict, &out->verdicts)
-        if (verdict->failure.kind && ok && !exam->thorough && !task->trial)
+        if (verdict->failure.kind && ok && !diagnosis->thorough && !task->trial)
             say_warning(app->events, "%s", verdict->failure.message);
     return ok && !e->kind;
 }
@@ -152,7 +155,7 @@ static bool examine(const struct app *app, struct task task, struct check *out, 
     const char *python = task.trial ? NULL : options->python;
     struct subject *subject = MEM_NEW(struct subject);
     struct probe *probe = MEM_NEW(struct probe);
-    struct exam *exam = MEM_NEW(struct exam);
+    struct diagnosis *diagnosis = MEM_NEW(struct diagnosis);
     *out = (struct check){0};
     if (!subject_init(subject, options->program, python, task.env, options->timeout, e))
         return false;
@@ -160,38 +163,41 @@ static bool examine(const struct app *app, struct task task, struct check *out, 
                             .preload = subject->preload};
     if (subject->program && subject->loader)
         probe->loader = subject->loader->path;
-    *exam = (struct exam){subject, probe, .env = *task.env, .thorough = task.thorough};
+    *diagnosis = (struct diagnosis){subject, probe, .env = *task.env, .thorough = task.thorough};
     if (subject->program)
         task.tested = NULL;
     if (!task.tested)
         say_step(app->events, "Running the compute check%s", task.trial ? " before wiring" : "");
-    bool ok = probe_open(probe, e) && check_with(app, &task, exam, out, e);
+    bool ok = probe_open(probe, e) && check_with(app, &task, diagnosis, out, e);
     probe_close(probe);
     return ok;
 }
 
-bool check_run(const struct app *app, const struct list *env, const struct list *expectations,
-               struct check *out, struct err *e)
+bool check_run(const struct app *app, const struct strings *env,
+               const struct expectation_list *expectations, struct check *out, struct err *e)
 {
     return examine(app, (struct task){env, .expectations = expectations}, out, e);
 }
 
-bool check_trial(const struct app *app, const struct list *env, const struct list *expectations,
-                 struct check *out, struct err *e)
+bool check_trial(const struct app *app, const struct strings *env,
+                 const struct expectation_list *expectations, struct check *out, struct err *e)
 {
     return examine(app, (struct task){env, expectations, .trial = true}, out, e);
 }
 
-bool check_confirm(const struct app *app, const struct list *env, const struct list *expectations,
-                   const struct check *trial, struct check *out, struct err *e)
+bool check_confirm(const struct app *app, const struct strings *env,
+                   const struct expectation_list *expectations, const struct check *trial,
+                   struct check *out, struct err *e)
 {
     const struct listing *tested = trial->listing.devices.count ? &trial->listing : NULL;
     return examine(app, (struct task){env, expectations, .tested = tested}, out, e);
 }
 
-bool check_diagnose(const struct app *app, const struct list *env, struct check *out, struct err *e)
+bool check_diagnose(const struct app *app, const struct strings *env, struct check *out,
+                    struct err *e)
 {
-    return examine(app, (struct task){env, &(struct list){0}, .thorough = true}, out, e);
+    return examine(app, (struct task){env, &(struct expectation_list){0}, .thorough = true}, out,
+                   e);
 }
 
 struct expectation *check_expect(const struct receipt *receipt)
@@ -204,7 +210,7 @@ struct expectation *check_expect(const struct receipt *receipt)
 }
 
 static bool expect_wired(const struct wiring *wiring, const struct request *request,
-                         struct list *expectations, struct err *e)
+                         struct expectation_list *expectations, struct err *e)
 {
     const char *name = request->runtime->name;
     const struct wired *driver = wiring_driver(wiring, name);
@@ -224,7 +230,7 @@ bool app_check(struct app *app, struct check *out, struct err *e)
 {
     const char *root = NULL;
     struct wiring wiring = {0};
-    struct list expectations = {0};
+    struct expectation_list expectations = {0};
     *out = (struct check){0};
 
     if (!app_wired_root(app, &root, &wiring, e))
@@ -237,5 +243,5 @@ bool app_check(struct app *app, struct check *out, struct err *e)
         else if (request->runtime && !expect_wired(&wiring, request, &expectations, e))
             return false;
     }
-    return check_run(app, &(struct list){0}, &expectations, out, e);
+    return check_run(app, &(struct strings){0}, &expectations, out, e);
 }

@@ -122,7 +122,7 @@ static bool take_offer(struct search *search, const struct release *release, str
             search->unfit = unfit;
         return true;
     }
-    struct list present = {0};
+    struct strings present = {0};
     LIST_EACH (const struct package, package, &release->packages)
         if (package->supplies && chooser->roots.count &&
             (str_equal(package->supplies, host_loader_name())
@@ -141,7 +141,8 @@ static bool take_offer(struct search *search, const struct release *release, str
     return true;
 }
 
-static bool search_listed(struct search *search, const struct list *candidates, struct err *e)
+static bool search_listed(struct search *search, const struct release_list *candidates,
+                          struct err *e)
 {
     const char *version = NULL;
     LIST_EACH (const struct release, release, candidates) {
@@ -196,7 +197,7 @@ static bool search_unlisted(struct search *search, const char *version, struct e
             !str_equal(recipe->lookup.version, has_own_recipe ? version : NULL))
             continue;
         struct lookup lookup = recipe->lookup;
-        struct list packages = {0};
+        struct package_list packages = {0};
         lookup.version = version;
         lookup.target = chooser->target;
         lookup.elsewhere = !chooser->roots.count;
@@ -214,7 +215,8 @@ static bool choose_archives(struct search *search, struct err *e)
     const struct options *options = search->chooser->app->options;
     struct offer *offer = &search->choice->offer;
     struct release *release = MEM_NEW(struct release);
-    struct list packages = {0}, locations = {0};
+    struct package_list packages = {0};
+    struct strings locations = {0};
     for (size_t i = 0; i < options->urls.count; i++) {
         struct source source;
         if (!source_init(&source, options->urls.items[i], e))
@@ -232,7 +234,7 @@ static bool choose_archives(struct search *search, struct err *e)
     if (take_installed(search, release))
         return true;
     *offer = (struct offer){release, .via = "--url"};
-    if (fetcher_offer_cached(search->chooser->fetcher, &(struct list){0}, offer))
+    if (fetcher_offer_cached(search->chooser->fetcher, &(struct strings){0}, offer))
         return true;
     for (size_t i = 0; i < locations.count; i++) {
         if (options->offline && url_is_http(locations.items[i]))
@@ -274,7 +276,7 @@ static bool choose_version(struct search *search, struct err *e)
                 reason);
         return err_fix(e, "choose one of %s", catalog_versions(runtime, chooser->target));
     }
-    struct list candidates = catalog_candidates(request, chooser->target);
+    struct release_list candidates = catalog_candidates(request, chooser->target);
     if (!search_listed(search, &candidates, e))
         return false;
     if (request->version && !candidates.count && !search_unlisted(search, request->version, e))

@@ -9,7 +9,7 @@ struct chooser {
     const struct app *app;
     struct fetcher *fetcher;
     const char *target;
-    struct list roots; /* where an installed tree counts; empty when only downloading */
+    struct strings roots; /* where an installed tree counts; empty when only downloading */
     bool need_loader;
 };
 

@@ -27,7 +27,7 @@ static bool pick_root(struct app *app, const char *foreign, struct install *out,
         say_warning(app->events, "%s", warning);
     if (!out->system)
         return app_job_root(app, &out->store.root, e);
-    out->store = (struct store){root, app_actor(app, root)};
+    out->store = (struct store){root, app_writer(app, root)};
     return true;
 }
 
@@ -45,7 +45,7 @@ static bool open_root(struct app *app, struct install *out, struct err *e)
 static bool mark_job(const struct app *app, struct err *e)
 {
     const char *marker = ci_job_marker();
-    return !marker || app->options->dry_run || actor_write_text((struct actor){0}, marker, "", e);
+    return !marker || app->options->dry_run || writer_write_text((struct writer){0}, marker, "", e);
 }
 
 bool connect_open(struct app *app, const char *foreign, struct install *out, struct err *e)
@@ -81,7 +81,7 @@ static struct wirings wanted_wiring(const struct app *app, const struct install 
         if (addon->system)
             wiring_put_addon(&after.system, addon);
     }
-    after.root.environments = (struct list){0};
+    after.root.environments = (struct strings){0};
     list_extend(&after.root.environments, &before->root.environments);
     LIST_EACH (const char, prefix, &result->environment.prefixes)
         if (fs_kind(path_join(prefix, "conda-meta")) == FS_FOLDER)
@@ -151,7 +151,7 @@ static bool lacks_variables(const struct install *result)
 static bool try_unwired(const struct app *app, struct install *result, const struct wirings *before,
                         struct wiring wanted, const char *scratch, struct err *e)
 {
-    struct list expectations = {0};
+    struct expectation_list expectations = {0};
     LIST_EACH (const struct acquired, acquired, &result->runtimes) {
         const struct receipt *receipt = &acquired->receipt;
         const struct wired *earlier = wiring_driver(
@@ -165,9 +165,9 @@ static bool try_unwired(const struct app *app, struct install *result, const str
         return true;
     wanted.loader = result->loader_supplied;
     wanted.level_zero_loader = wanted.level_zero_name = NULL;
-    struct list changes = plan_root(scratch, &wanted, &before->system, &result->check_env);
+    struct change_list changes = plan_root(scratch, &wanted, &before->system, &result->check_env);
     result->checked = true;
-    return wire_apply((struct actor){0}, &changes, e) &&
+    return wire_apply((struct writer){0}, &changes, e) &&
            check_trial(app, &result->check_env, &expectations, &result->check, e);
 }
 
@@ -179,8 +179,8 @@ static bool check_and_export(struct app *app, struct install *result, struct err
     result->needs_env = !ci && !hooked && lacks_variables(result);
     if (app->options->dry_run)
         return true;
-    struct list expectations = {0};
-    result->check_env = (struct list){0};
+    struct expectation_list expectations = {0};
+    result->check_env = (struct strings){0};
     LIST_EACH (const struct acquired, acquired, &result->addons)
         if (str_equal(acquired->runtime->name, LEVEL_ZERO))
             list_add(&expectations, check_expect(&acquired->receipt));
@@ -211,7 +211,7 @@ static void undo(struct app *app, struct install *result, const struct wirings *
         (repairer->changes.count && !repairs_undo(repairer, repairs_before, &e)))
         say_warning(app->events, "could not undo the wiring: %s", e.message);
     result->wired = (struct rewired){0};
-    result->repairs = (struct list){0};
+    result->repairs = (struct change_list){0};
     result->needs_env = false;
 }
 
@@ -254,7 +254,7 @@ bool connect_trees(struct app *app, struct install *result, bool need_loader, st
     }
     const char *scratch = NULL;
     result->check = (struct check){0};
-    result->check_env = (struct list){0};
+    result->check_env = (struct strings){0};
     bool ok =
         app->options->no_check || app->options->dry_run ||
         (fs_make_scratch(&scratch, e) && try_unwired(app, result, &before, after.root, scratch, e));

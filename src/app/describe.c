@@ -69,7 +69,7 @@ void describe_check(cJSON *json, const struct check *check)
 cJSON *describe_drivers(const struct check *check)
 {
     cJSON *array = cJSON_CreateArray();
-    LIST_EACH (const struct entry, entry, &check->exam->entries) {
+    LIST_EACH (const struct entry, entry, &check->diagnosis->entries) {
         cJSON *item = json_append_object(array);
         bool alone = false;
         const struct trial *trial = entry_shown_trial(entry, &alone);

@@ -24,12 +24,12 @@ enum { MOST_ROUNDS = 4 };
 struct mender {
     struct app app; /* the caller's, with `options` */
     struct options options;
-    struct diagnosis *result;
-    struct list roots; /* that have given variables */
-    struct list tried;
+    struct doctor_result *result;
+    struct strings roots; /* that have given variables */
+    struct strings tried;
 };
 
-static void add_variables(struct mender *mender, const char *root, const struct list *variables)
+static void add_variables(struct mender *mender, const char *root, const struct strings *variables)
 {
     LIST_EACH (const char, variable, variables)
         if (!variables_is_selector(variable))
@@ -81,9 +81,9 @@ static bool wire_it(struct mender *mender, const char *library, const char **don
 }
 
 /* The .icd file that would make this loader find the library with no new variable, or NULL. */
-static const char *icd_to_write(const struct exam *exam, const struct remedy *remedy)
+static const char *icd_to_write(const struct diagnosis *diagnosis, const struct remedy *remedy)
 {
-    const struct loader *loader = &exam->loader;
+    const struct loader *loader = &diagnosis->loader;
     const char *path = remedy->path;
     if (remedy->kind == REMEDY_REGISTER) {
         if (!loader->place || (loader->chosen_by && fs_kind_followed(loader->place) != FS_FOLDER))
@@ -91,7 +91,7 @@ static const char *icd_to_write(const struct exam *exam, const struct remedy *re
         path =
             str_format("%s/%s-by-ocl-setup.icd", fs_resolve(loader->place), stem_of(remedy->value));
     }
-    LIST_EACH (const char, root, &exam->roots)
+    LIST_EACH (const char, root, &diagnosis->roots)
         if (path_within(path, root))
             return NULL;
     /* Machine-wide wiring must not point into a folder that other users can write. */
@@ -103,7 +103,7 @@ static const char *icd_to_write(const struct exam *exam, const struct remedy *re
 static bool refresh(struct mender *mender, const char *root, const char **done, struct err *e)
 {
     struct app app = mender->app;
-    struct list variables = {0};
+    struct strings variables = {0};
     app.root = root;
     if (!app_env(&app, &variables, e))
         return false;
@@ -115,7 +115,7 @@ static bool refresh(struct mender *mender, const char *root, const char **done, 
 static bool mend(struct mender *mender, const struct remedy *remedy, const char **done,
                  struct err *e)
 {
-    const struct exam *exam = mender->result->check.exam;
+    const struct diagnosis *diagnosis = mender->result->check.diagnosis;
     struct install place;
     struct repairer repairer;
     if (remedy->kind == REMEDY_REFRESH)
@@ -129,7 +129,7 @@ static bool mend(struct mender *mender, const struct remedy *remedy, const char 
     if (remedy->kind == REMEDY_HOOK) {
         *done = str_format("wrote %s", sys_native_path(remedy->path));
         return repairs_write(&repairer, remedy->path,
-                             hook_text(exam->subject->python, &(struct list){0}, NULL), e);
+                             hook_text(diagnosis->subject->python, &(struct strings){0}, NULL), e);
     }
     if (remedy->kind == REMEDY_ALIAS) {
         *done = str_format("made %s a link to %s", remedy->path, remedy->value);
@@ -140,14 +140,14 @@ static bool mend(struct mender *mender, const struct remedy *remedy, const char 
         return environment_join_copies(remedy->path, &repairer, e);
     }
     if (remedy->kind == REMEDY_VARIABLE) {
-        struct list variables = str_split(remedy->value, "");
+        struct strings variables = str_split(remedy->value, "");
         *done = str_format("set %s", remedy->value);
         if (!repairs_set_variable(&repairer, remedy->value, e))
             return false;
         add_variables(mender, place.store.root, &variables);
         return true;
     }
-    const char *path = icd_to_write(exam, remedy), *library = remedy->value;
+    const char *path = icd_to_write(diagnosis, remedy), *library = remedy->value;
     if (!path || !repairs_can_write(&repairer, path)) {
         const char *found = strpbrk(library, "/\\") ? library : host_find_library(library);
         return wire_it(mender, fs_resolve(found ? found : library), done, e);
@@ -180,9 +180,9 @@ static bool mend_all(struct mender *mender)
     return changed;
 }
 
-bool app_doctor(struct app *app, struct diagnosis *out, struct err *e)
+bool app_doctor(struct app *app, struct doctor_result *out, struct err *e)
 {
-    *out = (struct diagnosis){0};
+    *out = (struct doctor_result){0};
     struct mender mender = {*app, *app->options, .result = out};
     mender.app.options = &mender.options;
     mender.options.no_check = mender.options.no_export = true;
@@ -190,7 +190,7 @@ bool app_doctor(struct app *app, struct diagnosis *out, struct err *e)
     bool healthy = check_diagnose(app, &out->variables, &out->check, e);
     for (int round = 0; app->options->fix && round < MOST_ROUNDS && mend_all(&mender); round++)
         healthy = check_diagnose(app, &out->variables, &out->check, e);
-    out->variables = proc_environment(&(struct list){0}, &out->variables);
+    out->variables = proc_environment(&(struct strings){0}, &out->variables);
     out->root = mender.roots.count == 1 ? mender.roots.items[0] : NULL;
     LIST_EACH (const char, variable, &out->variables) {
         const char *name = str_before(variable, "=");

@@ -9,17 +9,18 @@ struct repair_note {
     const char *done; /* what was done, or why nothing could be */
     bool ok;
 };
+LIST_TYPE(repair_note_list, const struct repair_note);
 
-struct diagnosis {
-    struct check check;    /* the last one */
-    struct list repairs;   /* struct repair_note */
-    struct list variables; /* that the repairs need */
-    const char *root;      /* that gives those variables, or NULL if several do */
+struct doctor_result {
+    struct check check; /* the last one */
+    struct repair_note_list repairs;
+    struct strings variables; /* that the repairs need */
+    const char *root;         /* that gives those variables, or NULL if several do */
     bool needs_env;
-    struct list ci_commands;
+    struct strings ci_commands;
 };
 
 /* ERR_CHECK if the last diagnosis has an error. */
-bool app_doctor(struct app *app, struct diagnosis *out, struct err *e);
+bool app_doctor(struct app *app, struct doctor_result *out, struct err *e);
 
 #endif

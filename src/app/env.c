@@ -5,15 +5,15 @@
 #include "os/fs.h"
 #include "wire/repairs.h"
 
-bool app_env(struct app *app, struct list *variables, struct err *e)
+bool app_env(struct app *app, struct strings *variables, struct err *e)
 {
     struct store store = {0};
     struct wirings now;
     if (!app_wired_root(app, &store.root, &now.root, e))
         return false;
-    struct list roots = app_roots(app);
+    struct strings roots = app_roots(app);
     LIST_EACH (const char, root, &roots) {
-        struct list repairs = repairs_variables(root);
+        struct strings repairs = repairs_variables(root);
         list_extend(variables, &repairs);
     }
     if (!store.root) {
@@ -21,8 +21,8 @@ bool app_env(struct app *app, struct list *variables, struct err *e)
             say_warning(app->events, "no runtime is wired; run `ocl-setup install` first");
         return true;
     }
-    store.actor = app_actor(app, store.root);
-    if (!store_lock(store.actor, store.root, app->events, e) ||
+    store.writer = app_writer(app, store.root);
+    if (!store_lock(store.writer, store.root, app->events, e) ||
         !rewire_read(app, store.root, false, &now, e))
         return false;
     now.root.earlier = plan_earlier_vendors(store.root, &now.root);

@@ -21,7 +21,7 @@ bool environment_open(const struct app *app, struct environment *out, struct err
     if (!options->python)
         return true;
     struct python *python = MEM_NEW(struct python);
-    if (!python_ask(options->python, &(struct list){0}, options->timeout, python, e))
+    if (!python_ask(options->python, &(struct strings){0}, options->timeout, python, e))
         return false;
     out->python = python;
     list_extend(&out->prefixes, &python->prefixes);
@@ -31,7 +31,7 @@ bool environment_open(const struct app *app, struct environment *out, struct err
 /* From conda's NAME-VERSION-BUILD.json, or pip's NAME-VERSION.dist-info. */
 static const char *version_in(const char *folder, const char *package)
 {
-    struct list names = fs_list(folder);
+    struct strings names = fs_list(folder);
     LIST_EACH (const char, name, &names) {
         if (!str_starts(str_replace(name, "_", "-"), str_format("%s-", package)))
             continue;
@@ -45,8 +45,8 @@ static const char *version_in(const char *folder, const char *package)
 
 static const char *version_below(const char *prefix, const char *package)
 {
-    struct list folders = str_split("conda-meta Lib/site-packages", " "),
-                names = fs_list(path_join(prefix, "lib"));
+    struct strings folders = str_split("conda-meta Lib/site-packages", " "),
+                   names = fs_list(path_join(prefix, "lib"));
     LIST_EACH (const char, name, &names)
         if (str_starts(name, "python3")) {
             list_add(&folders, str_format("lib/%s/site-packages", name));
@@ -61,14 +61,14 @@ static const char *version_below(const char *prefix, const char *package)
 const struct found_runtime *environment_find(const struct environment *environment,
                                              const struct runtime *runtime)
 {
-    struct list places = {0};
+    struct strings places = {0};
     list_extend(&places, &environment->prefixes);
     /* Some wheels put a driver where only pyopencl looks. */
     if (environment->python && environment->python->pyopencl)
         list_add(&places, path_join(environment->python->pyopencl, ".libs"));
     LIST_EACH (const char, prefix, &places) {
         LIST_EACH (const char, pattern, &runtime->drivers) {
-            struct list libraries = host_search(prefix, pattern), theirs = {0};
+            struct strings libraries = host_search(prefix, pattern), theirs = {0};
             LIST_EACH (const char, library, &libraries)
                 if (!strstr(library + strlen(prefix), "/ocl-setup/"))
                     list_add(&theirs, library);
@@ -85,14 +85,14 @@ const struct found_runtime *environment_find(const struct environment *environme
 
 bool environment_join_copies(const char *folder, struct repairer *repairer, struct err *e)
 {
-    struct list copies = host_find_copies(folder, "*");
+    struct copy_list copies = host_find_copies(folder, "*");
     LIST_EACH (const struct copy, copy, &copies)
         if (!repairs_link(repairer, copy->path, copy->original, e))
             return false;
     return true;
 }
 
-bool environment_adapt(const struct environment *environment, const struct list *variables,
+bool environment_adapt(const struct environment *environment, const struct strings *variables,
                        const char *earlier, struct repairer *repairer, struct err *e)
 {
     LIST_EACH (const char, prefix, &environment->prefixes) {

@@ -9,7 +9,7 @@
 
 struct environment {
     const struct python *python; /* or NULL */
-    struct list prefixes;        /* empty if neither option was given */
+    struct strings prefixes;     /* empty if neither option was given */
 };
 
 struct found_runtime {
@@ -17,6 +17,7 @@ struct found_runtime {
     const char *library, *prefix;
     const char *version; /* or NULL if no package manager has left word of it */
 };
+LIST_TYPE(found_runtime_list, const struct found_runtime);
 
 bool environment_open(const struct app *app, struct environment *out, struct err *e);
 
@@ -28,7 +29,7 @@ const struct found_runtime *environment_find(const struct environment *environme
 bool environment_join_copies(const char *folder, struct repairer *repairer, struct err *e);
 
 /* Does that in each prefix, and gives the interpreter the variables. */
-bool environment_adapt(const struct environment *environment, const struct list *variables,
+bool environment_adapt(const struct environment *environment, const struct strings *variables,
                        const char *earlier, struct repairer *repairer, struct err *e);
 
 #endif

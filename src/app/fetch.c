@@ -9,7 +9,7 @@
 struct saver {
     struct chooser chooser;
     struct fetched *result;
-    struct list files;
+    struct strings files;
 };
 
 static const char *partial_path(const char *folder, const struct package *package)
@@ -21,7 +21,7 @@ static bool save_sink(void *folder, const struct package *package, const struct 
                       struct stream *bytes, struct err *e)
 {
     (void)span;
-    struct fs_writer file;
+    struct fs_output file;
     const char *path = partial_path(folder, package);
     if (!fs_remove_tree(path, e) || !fs_create(path, false, &file, e))
         return false;
@@ -33,9 +33,9 @@ static bool save(const struct saver *saver, struct offer missing, struct err *e)
     struct offer *offer = &missing;
     const struct app *app = saver->chooser.app;
     const char *folder = saver->result->folder;
-    const struct list all = offer->downloads;
-    offer->downloads = (struct list){0};
-    LIST_EACH (const struct download, download, &all)
+    const struct download_list all = offer->downloads;
+    offer->downloads = (struct download_list){0};
+    LIST_EACH (struct download, download, &all)
         if (!download_is_saved(folder, download->package))
             list_add(&offer->downloads, download);
     bool ok = true;
@@ -52,10 +52,10 @@ static bool save(const struct saver *saver, struct offer missing, struct err *e)
         fs_remove_tree(partial, &(struct err){0});
     }
     interrupt_release();
-    return ok &&
-           (!offer->release->untested ||
-            actor_write_text((struct actor){0}, path_join(folder, choose_pin_file(offer->release)),
-                             choose_pin_text(offer->release), e));
+    return ok && (!offer->release->untested ||
+                  writer_write_text((struct writer){0},
+                                    path_join(folder, choose_pin_file(offer->release)),
+                                    choose_pin_text(offer->release), e));
 }
 
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
@@ -68,7 +68,7 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
         return false;
     }
     bool apply = !app->options->dry_run;
-    if (apply && !store_lock((struct actor){0}, saver->result->folder, app->events, e))
+    if (apply && !store_lock((struct writer){0}, saver->result->folder, app->events, e))
         return false;
     while (apply && !save(saver, choice.offer, e))
         if (!choose_again(&saver->chooser, &choice, e))

@@ -6,8 +6,8 @@
 
 struct fetched {
     const char *folder;
-    struct list releases; /* struct release */
-    struct list packages; /* struct package */
+    struct release_list releases;
+    struct package_list packages;
 };
 
 bool app_fetch(struct app *app, struct fetched *out, struct err *e);

@@ -9,12 +9,12 @@ struct installer {
     struct app *app;
     struct chooser chooser;
     struct install *result;
-    struct list named; /* struct acquired: all but the last request, which `auto` may vary */
-    struct list found; /* struct found_runtime: those of the environment that may be used */
+    struct acquired_list named;      /* all but the last request, which `auto` may vary */
+    struct found_runtime_list found; /* those of the environment that may be used */
 };
 
 static bool add_runtime(struct installer *installer, const struct request *request,
-                        struct list *runtimes, bool *unavailable, struct err *e)
+                        struct acquired_list *runtimes, bool *unavailable, struct err *e)
 {
     struct install *result = installer->result;
     struct acquired *acquired = MEM_NEW(struct acquired);
@@ -67,7 +67,7 @@ static bool add_addon(struct installer *installer, const struct request *request
 static bool lacks_loader(const struct installer *installer)
 {
     const struct install *result = installer->result;
-    struct list trees = install_trees(result);
+    struct acquired_list trees = install_trees(result);
     LIST_EACH (const struct acquired, acquired, &trees)
         if (receipt_loader(&acquired->receipt))
             return false;
@@ -79,7 +79,7 @@ static bool lacks_loader(const struct installer *installer)
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
 {
     struct installer *installer = context;
-    struct list runtimes = {0};
+    struct acquired_list runtimes = {0};
     list_extend(&runtimes, &installer->named);
     if (!add_runtime(installer, request, &runtimes, try_another, e))
         return false;
@@ -96,10 +96,10 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
 }
 
 /* Sorts the requests. With none at all, or only `--build-kit`, the runtime is `auto`. */
-static bool sort_requests(const struct app *app, struct list *runtimes, struct list *addons,
-                          struct err *e)
+static bool sort_requests(const struct app *app, struct request_list *runtimes,
+                          struct request_list *addons, struct err *e)
 {
-    struct list names = {0};
+    struct strings names = {0};
     LIST_EACH (const struct request, request, &app->requests) {
         const char *name = request->runtime ? request->runtime->name : "auto";
         if (str_listed(&names, name)) {
@@ -123,10 +123,11 @@ static bool sort_requests(const struct app *app, struct list *runtimes, struct l
 }
 
 /* What the environment has of the runtimes asked for; for `auto`, of any. */
-static struct list find_runtimes(const struct app *app, const struct environment *environment,
-                                 const struct list *requests)
+static struct found_runtime_list find_runtimes(const struct app *app,
+                                               const struct environment *environment,
+                                               const struct request_list *requests)
 {
-    struct list usable = {0};
+    struct found_runtime_list usable = {0};
     LIST_EACH (const struct request, request, requests) {
         LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes) {
             if (app->options->urls.count || runtime->locked ||
@@ -141,7 +142,7 @@ static struct list find_runtimes(const struct app *app, const struct environment
     return usable;
 }
 
-static bool install_runtimes(struct installer *installer, const struct list *requests,
+static bool install_runtimes(struct installer *installer, const struct request_list *requests,
                              struct err *e)
 {
     struct app *app = installer->app;
@@ -157,7 +158,7 @@ static bool install_runtimes(struct installer *installer, const struct list *req
         if (app->options->no_download || e->kind != ERR_CHECK)
             return false;
         say_warning(app->events, "%s\nInstalling a runtime instead.", e->message);
-        installer->found = (struct list){0};
+        installer->found = (struct found_runtime_list){0};
     }
     for (size_t i = 0; i + 1 < count; i++)
         if (!add_runtime(installer, requests->items[i], &installer->named, &unavailable, e))
@@ -178,7 +179,7 @@ static bool found_too_few(const struct app *app, const struct environment *envir
 bool app_install(struct app *app, struct install *out, struct err *e)
 {
     struct fetcher fetcher;
-    struct list runtimes = {0}, addons = {0};
+    struct request_list runtimes = {0}, addons = {0};
     *out = (struct install){0};
     if (!sort_requests(app, &runtimes, &addons, e) || !environment_open(app, &out->environment, e))
         return false;
@@ -201,9 +202,9 @@ bool app_install(struct app *app, struct install *out, struct err *e)
     return ok;
 }
 
-struct list install_trees(const struct install *result)
+struct acquired_list install_trees(const struct install *result)
 {
-    struct list trees = {0};
+    struct acquired_list trees = {0};
     list_extend(&trees, &result->runtimes);
     list_extend(&trees, &result->addons);
     return trees;

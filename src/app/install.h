@@ -13,25 +13,25 @@
 struct install {
     struct store store;
     bool system;
-    struct list runtimes, addons; /* struct acquired */
+    struct acquired_list runtimes, addons;
     struct kit kit;
     struct environment environment;
     struct level_zero level_zero;
-    struct list repairs;  /* struct change: those made in the environment */
-    struct rewired wired; /* empty after a failure */
-    const char *loader;   /* the one that programs get */
+    struct change_list repairs; /* those made in the environment */
+    struct rewired wired;       /* empty after a failure */
+    const char *loader;         /* the one that programs get */
     bool loader_supplied;
     bool checked;
-    struct list check_env; /* the changes that the check was run with */
+    struct strings check_env; /* the changes that the check was run with */
     struct check check;
-    const char *exported_to; /* the CI system that has the variables, or NULL */
-    struct list ci_commands; /* lines that its log must get */
-    bool needs_env;          /* the caller's shell must run the eval command */
+    const char *exported_to;    /* the CI system that has the variables, or NULL */
+    struct strings ci_commands; /* lines that its log must get */
+    bool needs_env;             /* the caller's shell must run the eval command */
 };
 
 bool app_install(struct app *app, struct install *out, struct err *e);
 
 /* The runtimes, then the add-ons. */
-struct list install_trees(const struct install *result);
+struct acquired_list install_trees(const struct install *result);
 
 #endif

@@ -12,7 +12,7 @@ struct kit kit_installed(const struct receipt *receipt)
 
 struct kit kit_of_the_machine(void)
 {
-    struct list libraries = host_find_libraries("libOpenCL.so");
+    struct strings libraries = host_find_libraries("libOpenCL.so");
     LIST_EACH (const char, library, &libraries)
         if (path_within(fs_resolve(library), "/usr") && !path_within(library, "/usr/local") &&
             fs_kind_followed("/usr/include/CL/cl.h") == FS_FILE)

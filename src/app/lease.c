@@ -33,8 +33,8 @@ static bool move_to(const char *record, const struct wiring *after, struct err *
     if (!wiring_read(record, &before, e) ||
         !wiring_read(sys_place(PLACE_SYSTEM_RECORD), &system, e))
         return false;
-    struct list changes = plan_registry(record, &before, after, &system);
-    return wire_apply((struct actor){0}, &changes, e);
+    struct change_list changes = plan_registry(record, &before, after, &system);
+    return wire_apply((struct writer){0}, &changes, e);
 }
 
 static bool end(const char *record, struct err *e)
@@ -45,7 +45,7 @@ static bool end(const char *record, struct err *e)
     return ok;
 }
 
-bool lease_begin(const struct app *app, const struct receipt *receipt, struct list *env,
+bool lease_begin(const struct app *app, const struct receipt *receipt, struct strings *env,
                  struct err *e)
 {
     const char *record = own_record();
@@ -74,7 +74,7 @@ bool lease_recover(bool wait, struct err *e)
     if (wait)
         return fs_lock(own_record(), true, e) && end(own_record(), e);
     const char *folder = sys_place(PLACE_SYSTEM_ROOT);
-    struct list names = fs_list(folder);
+    struct strings names = fs_list(folder);
     LIST_EACH (const char, name, &names) {
         const char *record = path_join(folder, name);
         if (str_glob("run-*.json", name) && fs_lock(record, false, e) && !end(record, e))

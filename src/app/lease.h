@@ -12,7 +12,7 @@
 bool lease_needed(void);
 
 /* Adds a variable to `env` that lets a nested run take a lease of its own. */
-bool lease_begin(const struct app *app, const struct receipt *receipt, struct list *env,
+bool lease_begin(const struct app *app, const struct receipt *receipt, struct strings *env,
                  struct err *e);
 bool lease_end(struct err *e);
 

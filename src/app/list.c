@@ -8,14 +8,14 @@ static bool is_wired(const struct wiring *wiring, const struct receipt *receipt)
     return driver && str_equal(driver->library, receipt_library(receipt));
 }
 
-bool app_list(const struct app *app, struct list *installed, struct err *e)
+bool app_list(const struct app *app, struct installed_list *installed, struct err *e)
 {
-    struct list roots = app_roots(app);
+    struct strings roots = app_roots(app);
     LIST_EACH (const char, root, &roots) {
         struct wirings wirings;
         if (!rewire_read(app, root, false, &wirings, e))
             return false;
-        struct list ids = receipt_ids(root);
+        struct strings ids = receipt_ids(root);
         LIST_EACH (const char, id, &ids) {
             struct installed *item = MEM_NEW(struct installed);
             if (!receipt_read(root, id, &item->receipt, e)) {

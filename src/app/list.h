@@ -8,8 +8,9 @@ struct installed {
     struct receipt receipt;
     const char *scope; /* "system", "job", or NULL if it is not wired */
 };
+LIST_TYPE(installed_list, const struct installed);
 
 /* A receipt that cannot be read is a warning. */
-bool app_list(const struct app *app, struct list *installed, struct err *e);
+bool app_list(const struct app *app, struct installed_list *installed, struct err *e);
 
 #endif

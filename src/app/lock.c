@@ -5,10 +5,10 @@
 #include "replay/lock.h"
 
 /* The catalogue's pins of one version. One that it lacks is resolved for one target. */
-static bool pin(const struct chooser *chooser, const struct request *request, struct list *releases,
-                struct err *e)
+static bool pin(const struct chooser *chooser, const struct request *request,
+                struct release_list *releases, struct err *e)
 {
-    struct list here = catalog_candidates(request, chooser->target);
+    struct release_list here = catalog_candidates(request, chooser->target);
     const struct release *model = here.count ? here.items[0] : NULL;
     bool archives = chooser->app->options->urls.count && !request->runtime->addon;
     if (!model || archives) {
@@ -23,13 +23,13 @@ static bool pin(const struct chooser *chooser, const struct request *request, st
     return true;
 }
 
-bool app_lock(struct app *app, struct list *releases, struct err *e)
+bool app_lock(struct app *app, struct release_list *releases, struct err *e)
 {
     const struct options *options = app->options;
     struct fetcher fetcher;
     struct chooser chooser = {app, &fetcher, options->target ? options->target : sys_target(),
                               .need_loader = true};
-    struct list names = {0};
+    struct strings names = {0};
     if (!app_fetcher(app, &fetcher, e))
         return false;
     bool ok = true;

@@ -5,6 +5,6 @@
 #include "app/app.h"
 
 /* `releases` gets struct release. A dry run writes nothing. */
-bool app_lock(struct app *app, struct list *releases, struct err *e);
+bool app_lock(struct app *app, struct release_list *releases, struct err *e);
 
 #endif

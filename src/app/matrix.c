@@ -26,12 +26,13 @@ struct job {
     const struct app *app;
     struct cell *cell;
     const struct axis *python, *runtime;
-    const struct list *packages;
+    const struct strings *packages;
     struct venv venv;
     const char *stem; /* of its files */
 };
+LIST_TYPE(job_list, struct job);
 
-static bool add_python(const char *word, struct list *pythons, struct err *e)
+static bool add_python(const char *word, struct strings *pythons, struct err *e)
 {
     const char *version = str_lower(word);
     version += str_starts(version, "python") ? strlen("python") : str_starts(version, "py") ? 2 : 0;
@@ -51,8 +52,8 @@ static bool add_python(const char *word, struct list *pythons, struct err *e)
 bool matrix_plan(const struct app *app, struct matrix *out, struct err *e)
 {
     const struct options *options = app->options;
-    struct list pythons = str_split(options->python, SEPARATORS);
-    struct list runtimes =
+    struct strings pythons = str_split(options->python, SEPARATORS);
+    struct strings runtimes =
         str_split(options->runtime_list ? str_lower(options->runtime_list) : "auto", SEPARATORS);
     *out = (struct matrix){0};
     if (!app_resolve(options->logs ? options->logs : "ocl-setup-matrix", &out->logs, e))
@@ -80,9 +81,9 @@ bool matrix_plan(const struct app *app, struct matrix *out, struct err *e)
 }
 
 /* A comma also joins the parts of one requirement, as in "numpy>=1,<2" and "a[b,c]". */
-static struct list packages_of(const struct list *texts)
+static struct strings packages_of(const struct strings *texts)
 {
-    struct list words = str_split(str_join(texts, " "), SEPARATORS), packages = {0};
+    struct strings words = str_split(str_join(texts, " "), SEPARATORS), packages = {0};
     LIST_EACH (const char, word, &words) {
         const char *last = packages.count ? packages.items[packages.count - 1] : "";
         bool open = strchr(last, '[') && !strchr(last, ']'),
@@ -111,7 +112,7 @@ static struct proc in_cell(const struct job *job, double timeout)
     /* It goes with the cell, even one that is killed. */
     list_add(&proc.env, str_format("TMPDIR=%s", job->venv.folder));
     /* What a cell prints goes to its log, where a CI system would not see it. */
-    struct list unset = str_split("GITHUB_OUTPUT GITHUB_STEP_SUMMARY", " ");
+    struct strings unset = str_split("GITHUB_OUTPUT GITHUB_STEP_SUMMARY", " ");
     list_extend(&proc.env, &unset);
     return proc;
 }
@@ -146,7 +147,7 @@ static bool run_command(struct job *job, struct err *e)
         return true;
     leave_report(job);
     if (proc.timed_out)
-        return err_set(e, ERR_CHECK, "no end after %g s", proc.timeout);
+        return err_set(e, ERR_CHECK, "timed out after %g s", proc.timeout);
     return err_set(e, ERR_CHECK, "%s",
                    proc.signal ? proc.signal : str_format("exit status %d", proc.status));
 }
@@ -175,7 +176,7 @@ static void run_job(void *item)
              cell->problem ? "FAILED" : "passed");
 }
 
-static struct axis *ready_runtimes(const struct app *app, const struct list *words)
+static struct axis *ready_runtimes(const struct app *app, const struct strings *words)
 {
     struct axis *axes = mem_array(words->count, sizeof *axes);
     struct options options = *app->options;
@@ -211,7 +212,8 @@ bool matrix_run(struct app *app, struct matrix *matrix, struct err *e)
         return false;
     struct axis *runtimes = ready_runtimes(app, &matrix->runtimes);
     struct axis *pythons = mem_array(matrix->pythons.count, sizeof *pythons);
-    struct list packages = packages_of(&options->with), jobs = {0};
+    struct strings packages = packages_of(&options->with);
+    struct job_list jobs = {0};
     for (size_t i = 0; i < matrix->pythons.count; i++) {
         struct venv finder = {.store = app_environments(root), .offline = options->offline};
         if (!venv_find_python(&finder, matrix->pythons.items[i], &pythons[i].value,

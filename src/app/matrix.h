@@ -18,10 +18,11 @@ struct cell {
     const char *output;       /* the end of its log */
     const char *log, *report; /* files; only a cell that ran and failed has a report */
 };
+LIST_TYPE(cell_list, struct cell);
 
 struct matrix {
-    struct list pythons, runtimes;
-    struct list cells; /* struct cell, Python by Python */
+    struct strings pythons, runtimes;
+    struct cell_list cells; /* Python by Python */
     const char *logs;
 };
 

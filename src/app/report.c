@@ -15,7 +15,8 @@
 
 static const char *distribution(void)
 {
-    struct list lines = str_split(sys_is("linux") ? fs_read_text("/etc/os-release") : NULL, "\n");
+    struct strings lines =
+        str_split(sys_is("linux") ? fs_read_text("/etc/os-release") : NULL, "\n");
     LIST_EACH (const char, line, &lines)
         if (str_starts(line, "PRETTY_NAME="))
             return str_replace(strchr(line, '=') + 1, "\"", "");
@@ -41,9 +42,9 @@ static void add_machine(struct app *app, cJSON *json)
     json_put(json, "privilege", PRIVILEGES[app_privilege(app)]);
 }
 
-static void add_runtimes(cJSON *json, const struct list *receipts)
+static void add_runtimes(cJSON *json, const struct receipt_list *receipts)
 {
-    struct list pinned = {0};
+    struct release_list pinned = {0};
     cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes");
     LIST_EACH (const struct receipt, receipt, receipts) {
         cJSON *item = json_append_object(runtimes);
@@ -57,16 +58,16 @@ static void add_runtimes(cJSON *json, const struct list *receipts)
 }
 
 /* Without the selectors that we set ourselves, which follow from the runtime. */
-static void add_variables(cJSON *json, const struct list *env)
+static void add_variables(cJSON *json, const struct strings *env)
 {
     cJSON *variables = cJSON_AddObjectToObject(json, "variables");
-    struct list names = settings_all();
+    struct strings names = settings_all();
     LIST_EACH (const char, name, &names)
         if (proc_variable(env, name) && !variables_is_our_selector(env, name))
             json_put(variables, name, proc_variable(env, name));
 }
 
-static cJSON *describe_python(const struct app *app, const struct list *env)
+static cJSON *describe_python(const struct app *app, const struct strings *env)
 {
     const char *named = app->options->python, *cache = sys_env("RUNNER_TOOL_CACHE");
     const char *command = named ? named : proc_find("python") ? "python" : "python3";
@@ -83,7 +84,7 @@ static cJSON *describe_python(const struct app *app, const struct list *env)
 }
 
 cJSON *report_build(struct app *app, const struct check *check, bool ok,
-                    const struct list *receipts, const struct list *env)
+                    const struct receipt_list *receipts, const struct strings *env)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "format", 1);
@@ -95,7 +96,7 @@ cJSON *report_build(struct app *app, const struct check *check, bool ok,
     cJSON *results = cJSON_AddObjectToObject(json, "check");
     cJSON_AddBoolToObject(results, "ok", ok);
     describe_check(results, check);
-    if (check->exam)
+    if (check->diagnosis)
         cJSON_AddItemToObject(json, "drivers", describe_drivers(check));
     add_runtimes(json, receipts);
     json_make_printable(json);
@@ -103,12 +104,14 @@ cJSON *report_build(struct app *app, const struct check *check, bool ok,
 }
 
 /* The trees of ours that this environment's loader reads, with the selected one first. */
-static struct list receipts_in_use(const struct app *app, const struct exam *exam)
+static struct receipt_list receipts_in_use(const struct app *app, const struct diagnosis *diagnosis)
 {
-    struct list receipts = {0}, others = {0}, names = {0};
-    LIST_EACH (const struct entry, entry, &exam->entries) {
-        LIST_EACH (const char, root, &exam->roots) {
-            struct list ids = entry->read && entry->library ? receipt_ids(root) : (struct list){0};
+    struct receipt_list receipts = {0}, others = {0};
+    struct strings names = {0};
+    LIST_EACH (const struct entry, entry, &diagnosis->entries) {
+        LIST_EACH (const char, root, &diagnosis->roots) {
+            struct strings ids =
+                entry->read && entry->library ? receipt_ids(root) : (struct strings){0};
             LIST_EACH (const char, id, &ids) {
                 struct receipt *receipt = MEM_NEW(struct receipt);
                 if (!receipt_read(root, id, receipt, &(struct err){0}) ||
@@ -132,11 +135,11 @@ static struct list receipts_in_use(const struct app *app, const struct exam *exa
 bool report_here(struct app *app, cJSON **out, struct err *e)
 {
     struct check check;
-    struct list none = {0};
+    struct strings none = {0};
     bool ok = check_diagnose(app, &none, &check, e);
-    if (!check.exam)
+    if (!check.diagnosis)
         return false;
-    struct list receipts = receipts_in_use(app, check.exam);
+    struct receipt_list receipts = receipts_in_use(app, check.diagnosis);
     *out = report_build(app, &check, ok, &receipts, &none);
     return true;
 }

@@ -7,7 +7,7 @@
 /* From a check that has been run. `receipts` are of the runtimes that it was about, and `env` holds
  * the changes that its program got. */
 cJSON *report_build(struct app *app, const struct check *check, bool ok,
-                    const struct list *receipts, const struct list *env);
+                    const struct receipt_list *receipts, const struct strings *env);
 
 /* Of the caller's own environment. A failed check is part of a report, not an error. */
 bool report_here(struct app *app, cJSON **out, struct err *e);

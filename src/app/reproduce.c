@@ -24,7 +24,7 @@
 static bool vouch(struct app *app, const struct request *request, const struct release *theirs,
                   const struct release **ours, struct err *e)
 {
-    struct list candidates = catalog_candidates(request, sys_target());
+    struct release_list candidates = catalog_candidates(request, sys_target());
     LIST_EACH (const struct release, release, &candidates)
         if (release_within(theirs, *ours = release))
             return true;
@@ -48,7 +48,7 @@ static bool vouch(struct app *app, const struct request *request, const struct r
 }
 
 /* Turns one of the report's runtimes into a request, and pins it if it can be had here. */
-static bool request_for(struct app *app, const cJSON *runtime, const struct list *releases,
+static bool request_for(struct app *app, const cJSON *runtime, const struct release_list *releases,
                         struct replay *out, struct request *request, struct err *e)
 {
     const char *name = json_text(runtime, "name"), *version = json_text(runtime, "version");
@@ -62,13 +62,13 @@ static bool request_for(struct app *app, const cJSON *runtime, const struct list
     LIST_EACH (const struct release, release, releases) {
         if (!str_equal(release->runtime, name) || !str_equal(release->target, sys_target()))
             continue;
-        struct list one = {0};
+        struct release_list one = {0};
         const struct release *pinned = NULL;
         request->version = release->version;
         if (!vouch(app, request, release, &pinned, e))
             return false;
         list_add(&one, pinned);
-        return lock_apply(&app->catalog, &one, &(struct list){0}, e);
+        return lock_apply(&app->catalog, &one, &(struct request_list){0}, e);
     }
     unmatched(out,
               "the bytes of %s, which the report does not pin for this system; using %s from here",
@@ -77,10 +77,10 @@ static bool request_for(struct app *app, const cJSON *runtime, const struct list
 }
 
 /* Several runtimes share a folder of .icd files. */
-static bool merge_vendors(const char *store, const struct list *runs, struct list *env,
+static bool merge_vendors(const char *store, const struct run_list *runs, struct strings *env,
                           struct err *e)
 {
-    struct list libraries = {0};
+    struct strings libraries = {0};
     LIST_EACH (const struct run, run, runs)
         list_add(&libraries, sys_native_path(receipt_library(&run->acquired.receipt)));
     if (sys_is("windows") || runs->count < 2)
@@ -88,9 +88,9 @@ static bool merge_vendors(const char *store, const struct list *runs, struct lis
     const char *folder =
         str_format("%s/vendors-%.12s", store, sha256_of_text(str_join(&libraries, "\n")));
     LIST_EACH (const struct run, run, runs)
-        if (!actor_write_text((struct actor){0},
-                              path_join(folder, icd_file_name(run->acquired.runtime->name)),
-                              str_format("%s\n", receipt_library(&run->acquired.receipt)), e))
+        if (!writer_write_text((struct writer){0},
+                               path_join(folder, icd_file_name(run->acquired.runtime->name)),
+                               str_format("%s\n", receipt_library(&run->acquired.receipt)), e))
             return false;
     list_add(env, str_format("OCL_ICD_VENDORS=%s", host_vendors_value(folder)));
     return true;
@@ -99,7 +99,8 @@ static bool merge_vendors(const char *store, const struct list *runs, struct lis
 static bool get_runtimes(struct app *app, const cJSON *report, const char *store,
                          struct replay *out, struct err *e)
 {
-    struct list releases = {0}, runs = {0};
+    struct release_list releases = {0};
+    struct run_list runs = {0};
     if (!lock_parse(json_get(report, "lock"), &releases, e))
         return err_wrap(e, "cannot use the report's lock");
     JSON_EACH (runtime, json_get(report, "runtimes")) {
@@ -129,10 +130,10 @@ static void set(struct replay *out, const char *name, const char *value)
 
 static void match_variables(const struct app *app, const cJSON *theirs, struct replay *out)
 {
-    struct list names = settings_all();
-    struct list wiring = str_split("OCL_ICD_VENDORS OCL_ICD_FILENAMES OPENCL_VENDOR_PATH "
-                                   "ZEL_LIBRARY_PATH POCL_CACHE_DIR LD_LIBRARY_PATH",
-                                   " ");
+    struct strings names = settings_all();
+    struct strings wiring = str_split("OCL_ICD_VENDORS OCL_ICD_FILENAMES OPENCL_VENDOR_PATH "
+                                      "ZEL_LIBRARY_PATH POCL_CACHE_DIR LD_LIBRARY_PATH",
+                                      " ");
     LIST_EACH (const char, name, &names)
         if (!str_listed(&wiring, name) && sys_env(name) && !json_text(theirs, name) &&
             str_equal(proc_variable(&out->run.env, name), sys_env(name)) &&
@@ -164,10 +165,10 @@ static void set_unless_given(const cJSON *given, struct replay *out, const char 
 static void match_cpu(const cJSON *report, struct replay *out)
 {
     const cJSON *cpu = json_get(report, "cpu"), *given = json_get(report, "variables");
-    struct list features = json_texts(json_get(cpu, "features")), own = host_cpu().features;
+    struct strings features = json_texts(json_get(cpu, "features")), own = host_cpu().features;
     const struct cpu_target *theirs = cpu_target_of(&features), *ours = cpu_target_of(&own);
     if (theirs && ours && theirs > ours) {
-        struct list variables = cpu_target_variables(theirs, NULL);
+        struct strings variables = cpu_target_variables(theirs, NULL);
         LIST_EACH (const char, variable, &variables) {
             const char *name = str_before(variable, "=");
             set_unless_given(given, out, name, variable + strlen(name) + 1);
@@ -177,7 +178,7 @@ static void match_cpu(const cJSON *report, struct replay *out)
                   ours ? ours->name : "none that is known");
     }
     unsigned long long cores = json_size(cpu, "cores");
-    struct list limits = str_split("POCL_CPU_MAX_CU_COUNT OCLGRIND_NUM_THREADS", " ");
+    struct strings limits = str_split("POCL_CPU_MAX_CU_COUNT OCLGRIND_NUM_THREADS", " ");
     out->cores = cores < sys_cores() ? (unsigned)cores : 0;
     /* Intel's runtime follows the affinity mask, and these two do not. */
     LIST_EACH (const char, name, &limits)
@@ -188,9 +189,9 @@ static void match_cpu(const cJSON *report, struct replay *out)
 }
 
 /* Only NAME==VERSION, and only wheels, so that a report can give no URL, option or build script. */
-static struct list requirements_of(const cJSON *python, struct replay *out)
+static struct strings requirements_of(const cJSON *python, struct replay *out)
 {
-    struct list requirements = {0}, local = json_texts(json_get(python, "local"));
+    struct strings requirements = {0}, local = json_texts(json_get(python, "local"));
     JSON_EACH (package, json_get(python, "packages")) {
         const char *name = package->string, *version = cJSON_GetStringValue(package);
         if (!name || str_equal(name, "pip"))
@@ -204,17 +205,17 @@ static struct list requirements_of(const cJSON *python, struct replay *out)
     return requirements;
 }
 
-static bool install_wheels(struct venv *venv, const struct list *requirements, struct err *e)
+static bool install_wheels(struct venv *venv, const struct strings *requirements, struct err *e)
 {
-    struct list words = str_split("--no-deps --only-binary=:all:", " ");
+    struct strings words = str_split("--no-deps --only-binary=:all:", " ");
     list_extend(&words, requirements);
     return !requirements->count || venv_install(venv, &words, e);
 }
 
 static bool fill_venv(const struct app *app, struct venv *venv, const char *version,
-                      const struct list *requirements, struct replay *out, struct err *e)
+                      const struct strings *requirements, struct replay *out, struct err *e)
 {
-    struct list parts = str_split(version, ".");
+    struct strings parts = str_split(version, ".");
     const char *python = NULL,
                *minor = str_format("%s.%s", (char *)parts.items[0], (char *)parts.items[1]);
     size_t complaints = out->unmatched.count;
@@ -224,12 +225,12 @@ static bool fill_venv(const struct app *app, struct venv *venv, const char *vers
         return false;
     bool together = install_wheels(venv, requirements, e);
     LIST_EACH (const char, requirement, requirements) {
-        struct list one = str_split(requirement, "");
+        struct strings one = str_split(requirement, "");
         if (!together && !install_wheels(venv, &one, e))
             unmatched(out, "the Python package %s, for which your index has no wheel", requirement);
     }
     return out->unmatched.count > complaints ||
-           actor_write_text((struct actor){0}, path_join(venv->folder, "complete"), "", e);
+           writer_write_text((struct writer){0}, path_join(venv->folder, "complete"), "", e);
 }
 
 static void match_python(const struct app *app, const cJSON *python, const char *store,
@@ -239,7 +240,7 @@ static void match_python(const struct app *app, const cJSON *python, const char 
     if (!json_flag(python, "rebuild") || !version || !str_glob("3.*", version) ||
         version[strspn(version, "0123456789.")] || str_split(version, ".").count < 2)
         return;
-    struct list requirements = requirements_of(python, out);
+    struct strings requirements = requirements_of(python, out);
     const char *key = sha256_of_text(str_format("%s %s", version, str_join(&requirements, " ")));
     struct venv venv = {str_format("%s/venv-%.12s", store, key), store,
                         .offline = app->options->offline};
@@ -289,7 +290,7 @@ bool app_prepare_replay(struct app *app, struct replay *out, struct err *e)
     match_variables(app, json_get(report, "variables"), out);
     match_cpu(report, out);
     list_extend(&out->run.env, &out->variables);
-    if (!app->options->dry_run && !store_lock((struct actor){0}, store, app->events, e))
+    if (!app->options->dry_run && !store_lock((struct writer){0}, store, app->events, e))
         return false;
     match_python(app, json_get(report, "python"), store, out);
     fs_unlock(store);

@@ -6,10 +6,10 @@
 
 struct replay {
     struct run run;
-    struct list unmatched; /* what differs from the report all the same */
-    struct list variables; /* the settings that were made: "NAME=value" */
-    unsigned cores;        /* to confine the command to, or 0 */
-    const char *python;    /* of the rebuilt environment, or NULL */
+    struct strings unmatched; /* what differs from the report all the same */
+    struct strings variables; /* the settings that were made: "NAME=value" */
+    unsigned cores;           /* to confine the command to, or 0 */
+    const char *python;       /* of the rebuilt environment, or NULL */
 };
 
 /* Installs and builds; it does not start the command. Call lease_end afterwards. */

@@ -8,7 +8,8 @@ bool rewire_read(const struct app *app, const char *root, bool lock_system, stru
                  struct err *e)
 {
     if (lock_system && !app->options->dry_run &&
-        !store_lock((struct actor){0}, path_parent(sys_place(PLACE_SYSTEM_RECORD)), app->events, e))
+        !store_lock((struct writer){0}, path_parent(sys_place(PLACE_SYSTEM_RECORD)), app->events,
+                    e))
         return false;
     return wiring_read(wiring_path(root), &out->root, e) &&
            wiring_read(sys_place(PLACE_SYSTEM_RECORD), &out->system, e);
@@ -22,11 +23,12 @@ bool rewire(struct app *app, const struct store *store, bool system, const struc
     if (system)
         out->changes = plan_system(&before->system, &after->system);
     if (system && apply &&
-        !wire_apply(app_actor(app, path_parent(sys_place(PLACE_SYSTEM_RECORD))), &out->changes, e))
+        !wire_apply(app_writer(app, path_parent(sys_place(PLACE_SYSTEM_RECORD))), &out->changes, e))
         return e->fix ? false
                       : err_fix(e, "run it as root with a writable /etc; an install can "
                                    "also use --scope job");
-    struct list changes = plan_root(store->root, &after->root, &after->system, &out->variables);
+    struct change_list changes =
+        plan_root(store->root, &after->root, &after->system, &out->variables);
     list_extend(&out->changes, &changes);
-    return !apply || wire_apply(store->actor, &changes, e);
+    return !apply || wire_apply(store->writer, &changes, e);
 }

@@ -11,8 +11,8 @@ struct wirings {
 };
 
 struct rewired {
-    struct list changes;   /* struct change */
-    struct list variables; /* "NAME=value" */
+    struct change_list changes;
+    struct strings variables; /* "NAME=value" */
 };
 
 /* With `lock_system`, first takes the lock that guards the machine's wiring. */

@@ -30,7 +30,7 @@ static bool get_runtime(struct runner *runner, const struct request *request, st
     if (ok && !choice.installed) {
         /* Choose again under the lock: another job may have installed it meanwhile. */
         if (runner->app->root)
-            store.actor = app_actor(runner->app, runner->app->root);
+            store.writer = app_writer(runner->app, runner->app->root);
         else if (lease_needed())
             store.root = fs_resolve(sys_place(PLACE_SYSTEM_ROOT));
         ok = (store.root || app_job_root(runner->app, &store.root, e)) &&
@@ -62,8 +62,9 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
         return false;
     const struct receipt *receipt = &runner->result->acquired.receipt;
     const struct options *options = runner->app->options;
-    struct list *env = &runner->result->env, expectations = {0};
-    *env = (struct list){0};
+    struct strings *env = &runner->result->env;
+    struct expectation_list expectations = {0};
+    *env = (struct strings){0};
     if (sys_is("windows")) {
         say_step(runner->app->events, "Drivers in the registry stay visible to the command.");
         list_add(env,

@@ -6,8 +6,9 @@
 
 struct run {
     struct acquired acquired;
-    struct list env; /* changes for the command, as for struct proc */
+    struct strings env; /* changes for the command, as for struct proc */
 };
+LIST_TYPE(run_list, const struct run);
 
 /* Installs the runtime if no root has it, and checks it. It does not start the command.
  * Call lease_end afterwards, whatever happened. */

@@ -7,25 +7,26 @@
 #include "os/sys.h"
 #include "os/thread.h"
 
-struct errand {
+struct task {
     const struct probe *probe;
     struct stack question;
     const struct stack *answer;
 };
+LIST_TYPE(task_list, const struct task);
 
-static void run_errand(void *item)
+static void run_task(void *item)
 {
-    struct errand *errand = item;
-    errand->answer = probe_stack(errand->probe, &errand->question, NULL);
+    struct task *task = item;
+    task->answer = probe_stack(task->probe, &task->question, NULL);
 }
 
-static struct stack *add(struct list *errands, const struct probe *probe, enum stack_kind kind,
+static struct stack *add(struct task_list *tasks, const struct probe *probe, enum stack_kind kind,
                          const char *file)
 {
-    struct errand *errand = MEM_NEW(struct errand);
-    *errand = (struct errand){probe, .question = {kind, .file = file}};
-    list_add(errands, errand);
-    return &errand->question;
+    struct task *task = MEM_NEW(struct task);
+    *task = (struct task){probe, .question = {kind, .file = file}};
+    list_add(tasks, task);
+    return &task->question;
 }
 
 static const char *sycl_library(const struct subject *subject)
@@ -50,44 +51,45 @@ static const char *level_zero_loader(const struct app *app, const struct subject
     return facts.loader;
 }
 
-bool stacks_check(const struct app *app, struct exam *exam)
+bool stacks_check(const struct app *app, struct diagnosis *diagnosis)
 {
-    const struct subject *subject = exam->subject;
+    const struct subject *subject = diagnosis->subject;
     const struct python *python = subject->python;
     /* The real interpreter needs nothing that stands in for it, and must show its own hook's work.
      */
-    struct probe plain = {exam->env, exam->probe->timeout, .scratch = exam->probe->scratch,
-                          .launcher = exam->probe->launcher};
+    struct probe plain = {diagnosis->env, diagnosis->probe->timeout,
+                          .scratch = diagnosis->probe->scratch,
+                          .launcher = diagnosis->probe->launcher};
     struct probe *own = MEM_NEW(struct probe);
-    struct list errands = {0};
+    struct task_list tasks = {0};
     *own = plain;
-    if (exam->healthy && python && python->pyopencl)
-        add(&errands, own, STACK_PYOPENCL, python->command);
-    if (exam->healthy && python && python->dpctl)
-        add(&errands, own, STACK_DPCTL, python->command);
+    if (diagnosis->healthy && python && python->pyopencl)
+        add(&tasks, own, STACK_PYOPENCL, python->command);
+    if (diagnosis->healthy && python && python->dpctl)
+        add(&tasks, own, STACK_DPCTL, python->command);
     /* SYCL finds its own ICD loader, which need not be pyopencl's. */
-    struct probe sycl = *exam->probe;
+    struct probe sycl = *diagnosis->probe;
     if (python && python->pyopencl)
-        sycl.preload = (struct list){0};
+        sycl.preload = (struct strings){0};
     if (app->options->sycl) {
-        struct stack *question = add(&errands, &sycl, STACK_SYCL, sycl_library(subject));
+        struct stack *question = add(&tasks, &sycl, STACK_SYCL, sycl_library(subject));
         if (question->file)
             question->adapters = oneapi_adapters(question->file);
     }
     const char *loader = level_zero_loader(app, subject);
-    exam->needs_level_zero_driver = str_listed(&app->options->require, "level-zero");
-    exam->needs_level_zero |= exam->needs_level_zero_driver;
-    if (loader || exam->needs_level_zero)
-        add(&errands, exam->probe, STACK_LEVEL_ZERO, loader);
-    thread_each(&errands, 2, run_errand);
+    diagnosis->needs_level_zero_driver = str_listed(&app->options->require, "level-zero");
+    diagnosis->needs_level_zero |= diagnosis->needs_level_zero_driver;
+    if (loader || diagnosis->needs_level_zero)
+        add(&tasks, diagnosis->probe, STACK_LEVEL_ZERO, loader);
+    thread_each(&tasks, 2, run_task);
     bool ok = true;
-    LIST_EACH (const struct errand, errand, &errands) {
-        const struct stack *stack = errand->answer;
-        list_add(&exam->stacks, stack);
+    LIST_EACH (const struct task, task, &tasks) {
+        const struct stack *stack = task->answer;
+        list_add(&diagnosis->stacks, stack);
         if (stack->kind != STACK_LEVEL_ZERO)
             ok &= !stack_failed(stack);
-        else if (exam->needs_level_zero)
-            ok &= !stack_failed(stack) && (stack->drivers || !exam->needs_level_zero_driver);
+        else if (diagnosis->needs_level_zero)
+            ok &= !stack_failed(stack) && (stack->drivers || !diagnosis->needs_level_zero_driver);
     }
     return ok;
 }

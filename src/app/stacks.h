@@ -3,9 +3,9 @@
 #define APP_STACKS_H
 
 #include "app/app.h"
-#include "doctor/exam.h"
+#include "doctor/diagnosis.h"
 
-/* Fills in the exam's stacks. False if one that the user depends on has failed. */
-bool stacks_check(const struct app *app, struct exam *exam);
+/* Fills in the diagnosis's stacks. False if one that the user depends on has failed. */
+bool stacks_check(const struct app *app, struct diagnosis *diagnosis);
 
 #endif

@@ -26,17 +26,17 @@ static bool is_named(const struct app *app, const char *id)
 /* What one root loses. */
 struct removal {
     struct wirings before, after;
-    struct list ids, kept;
+    struct strings ids, kept;
     bool system, repairs, environments, any;
 };
 
 /* Drops the named entries, of one root or of any, or only this job's hold on one that is shared.
  * True if there were some. */
 static bool drop_named(const struct app *app, const char *root, struct wiring *wiring,
-                       struct list *kept)
+                       struct strings *kept)
 {
     const char *marker = ci_job_marker();
-    const struct list entries = wiring_entries(wiring);
+    const struct wired_list entries = wiring_entries(wiring);
     size_t drivers = wiring->drivers.count;
     bool any = false;
     for (size_t i = 0; i < entries.count; i++) {
@@ -62,7 +62,7 @@ static bool drop_named(const struct app *app, const char *root, struct wiring *w
 
 static bool was_wired(const struct wiring *wiring, const char *id)
 {
-    struct list entries = wiring_entries(wiring);
+    struct wired_list entries = wiring_entries(wiring);
     LIST_EACH (const struct wired, entry, &entries)
         if (str_equal(id, str_format("%s-%s", entry->runtime, entry->version)))
             return true;
@@ -75,14 +75,14 @@ static bool plan_removal(const struct app *app, const char *root, bool lock, str
     if (!rewire_read(app, root, lock && out->system, &out->before, e))
         return false;
     out->after = out->before;
-    out->ids = out->kept = (struct list){0};
+    out->ids = out->kept = (struct strings){0};
     out->system = drop_named(app, root, &out->after.system, &out->kept);
     /* A kill during the first write of the record left only a piece of it. */
     out->system |= app->options->all && receipt_ids(root).count &&
                    str_equal(root, fs_resolve(sys_place(PLACE_SYSTEM_ROOT))) &&
                    fs_stale_siblings(sys_place(PLACE_SYSTEM_RECORD)).count;
     out->any = drop_named(app, NULL, &out->after.root, &out->kept) || out->system;
-    struct list ids = receipt_ids(root);
+    struct strings ids = receipt_ids(root);
     LIST_EACH (const char, id, &ids) {
         /* Whoever shares the root may be using any tree in it through `run`. */
         if (!is_named(app, id) || str_listed(&out->kept, id) ||
@@ -112,16 +112,16 @@ static bool uninstall_from(struct app *app, const char *root, struct uninstall *
     list_extend(&out->kept, &removal.kept);
     if (!removal.any)
         return true;
-    struct store store = {root, app_actor(app, root)};
+    struct store store = {root, app_writer(app, root)};
     bool apply = !app->options->dry_run;
-    if (apply && ((!store.actor.sudo && !fs_can_write(root)) ||
+    if (apply && ((!store.writer.sudo && !fs_can_write(root)) ||
                   (removal.system && app_privilege(app) == PRIVILEGE_NONE))) {
         err_set(e, ERR_DISK, "removing what is installed in %s needs privilege",
                 sys_native_path(root));
         return err_fix(e, "run the same command %s",
                        sys_is("windows") ? "as administrator" : "with sudo in front");
     }
-    if (apply && fs_kind(root) != FS_MISSING && !store_lock(store.actor, root, app->events, e))
+    if (apply && fs_kind(root) != FS_MISSING && !store_lock(store.writer, root, app->events, e))
         return false;
     struct rewired rewired;
     if (!plan_removal(app, root, true, &removal, e) ||
@@ -130,7 +130,7 @@ static bool uninstall_from(struct app *app, const char *root, struct uninstall *
     struct repairer repairer = {store, .dry_run = !apply};
     repairer.may_sudo = removal.repairs && app_privilege(app) == PRIVILEGE_SUDO;
     if ((removal.repairs && !repairs_undo(&repairer, 0, e)) ||
-        (removal.environments && apply && !actor_remove(store.actor, app_environments(root), e)))
+        (removal.environments && apply && !writer_remove(store.writer, app_environments(root), e)))
         return false;
     list_extend(&out->changes, &rewired.changes);
     list_extend(&out->restored, &repairer.changes);
@@ -139,7 +139,7 @@ static bool uninstall_from(struct app *app, const char *root, struct uninstall *
         if (apply && !store_remove(&store, id, e))
             return false;
     return !apply ||
-           (store_sweep(&store, e) && (app->root || actor_remove_if_empty(store.actor, root, e)));
+           (store_sweep(&store, e) && (app->root || writer_remove_if_empty(store.writer, root, e)));
 }
 
 /* Later steps must not be left asking for a platform that is gone. */
@@ -147,7 +147,7 @@ static bool reselect(const struct app *app, struct uninstall *out, struct err *e
 {
     const char *root = NULL;
     struct wiring wiring;
-    struct list variables = {0};
+    struct strings variables = {0};
     if (!app_wired_root(app, &root, &wiring, e))
         return false;
     const struct wired *chosen = wiring_chosen(&wiring);
@@ -164,7 +164,7 @@ bool app_uninstall(struct app *app, struct uninstall *out, struct err *e)
     if (!app->options->dry_run && !lease_recover(false, e))
         return false;
     /* The system's roots first, so that a job's merged folder is rebuilt without their drivers. */
-    struct list roots = app_roots(app);
+    struct strings roots = app_roots(app);
     for (size_t i = roots.count; i--;)
         if (!uninstall_from(app, roots.items[i], out, e))
             return false;

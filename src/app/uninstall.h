@@ -3,13 +3,14 @@
 #define APP_UNINSTALL_H
 
 #include "app/app.h"
+#include "wire/plan.h"
 
 struct uninstall {
-    struct list removed;  /* ids */
-    struct list kept;     /* ids that another job, or the machine, still uses */
-    struct list changes;  /* struct change */
-    struct list restored; /* struct change: repairs that were undone */
-    struct list ci_commands;
+    struct strings removed; /* ids */
+    struct strings kept;    /* ids that another job, or the machine, still uses */
+    struct change_list changes;
+    struct change_list restored; /* repairs that were undone */
+    struct strings ci_commands;
 };
 
 bool app_uninstall(struct app *app, struct uninstall *out, struct err *e);

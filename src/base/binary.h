@@ -10,14 +10,15 @@
 struct requirement {
     const char *library, *name;
 };
+LIST_TYPE(requirement_list, const struct requirement);
 
 struct binary {
     const char *architecture; /* such as "Linux x86-64" or "Windows 32-bit x86" */
     unsigned machine;         /* ELF's number; 0 for PE, and if only the header could be read */
     const char *soname, *rpath, *runpath, *filter; /* each may be NULL */
-    struct list needed, delayed;                   /* library names */
-    struct list offers;                            /* symbol versions, or exported functions */
-    struct list requirements;                      /* struct requirement */
+    struct strings needed, delayed;                /* library names */
+    struct strings offers;                         /* symbol versions, or exported functions */
+    struct requirement_list requirements;
 };
 
 /* False if the bytes are no such file. Both are safe on any input. Of a 32-bit or big-endian file

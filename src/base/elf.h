@@ -4,12 +4,12 @@
 
 #include "base/binary.h"
 
-/* A front is a library with no code. It stands in for `real`, whose dependencies the dynamic linker
+/* A shim is a library with no code. It stands in for `real`, whose dependencies the dynamic linker
  * could not find otherwise: it loads `real` and `dependencies` by path, and symbol lookups pass
  * through to them. So nothing joins the library path and no vendor's binary is changed.
  * With `as_real` it also takes the soname and symbol versions of `real`, for programs that link to
  * that name. */
-void elf_write_front(const struct binary *real, const char *real_path,
-                     const struct list *dependencies, bool as_real, struct buf *out);
+void elf_write_shim(const struct binary *real, const char *real_path,
+                    const struct strings *dependencies, bool as_real, struct buf *out);
 
 #endif

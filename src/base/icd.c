@@ -20,7 +20,7 @@ static const char *plain_text(const unsigned char *data, size_t size)
 
 static const char *first_name(const char *text)
 {
-    struct list lines = str_split(text, "\r\n");
+    struct strings lines = str_split(text, "\r\n");
     LIST_EACH (const char, line, &lines) {
         const char *name = str_trim(line);
         size_t length = strlen(name);

@@ -96,9 +96,9 @@ bool json_flag(const cJSON *object, const char *key)
     return cJSON_IsTrue(json_get(object, key));
 }
 
-struct list json_texts(const cJSON *array)
+struct strings json_texts(const cJSON *array)
 {
-    struct list texts = {0};
+    struct strings texts = {0};
     JSON_EACH (item, array)
         if (cJSON_IsString(item))
             list_add(&texts, item->valuestring);
@@ -110,7 +110,7 @@ void json_put(cJSON *object, const char *key, const char *text)
     cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
 }
 
-void json_put_texts(cJSON *object, const char *key, const struct list *texts)
+void json_put_texts(cJSON *object, const char *key, const struct strings *texts)
 {
     cJSON *array = cJSON_AddArrayToObject(object, key);
     LIST_EACH (const char, text, texts)

@@ -7,6 +7,8 @@
 #include <cjson/cJSON.h>
 #include <stdint.h>
 
+LIST_TYPE(json_list, const cJSON);
+
 /* Call once, before any other use of cJSON. */
 void json_init(void);
 
@@ -23,11 +25,11 @@ const cJSON *json_get(const cJSON *object, const char *key);
 const char *json_text(const cJSON *object, const char *key);
 uint64_t json_size(const cJSON *object, const char *key);
 bool json_flag(const cJSON *object, const char *key);
-struct list json_texts(const cJSON *array);
+struct strings json_texts(const cJSON *array);
 
 /* A NULL text becomes null. */
 void json_put(cJSON *object, const char *key, const char *text);
-void json_put_texts(cJSON *object, const char *key, const struct list *texts);
+void json_put_texts(cJSON *object, const char *key, const struct strings *texts);
 cJSON *json_append_object(cJSON *array);
 
 /* Indented, with a final newline. */

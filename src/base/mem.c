@@ -30,6 +30,11 @@ void *mem_array(size_t count, size_t size)
     return block + 1;
 }
 
+void *mem_copy(const void *data, size_t size)
+{
+    return memcpy(mem_array(1, size), data, size);
+}
+
 void mem_release_pool(void)
 {
     for (union block *block = atomic_exchange(&pool, NULL), *next; block; block = next) {
@@ -44,28 +49,4 @@ void *mem_resize(void *block, size_t size)
     if (!resized)
         out_of_memory();
     return resized;
-}
-
-void list_add(struct list *list, const void *item)
-{
-    if (list->count + 1 >= list->capacity) {
-        list->capacity = list->capacity ? list->capacity * 2 : 8;
-        void **items = mem_array(list->capacity, sizeof *items);
-        if (list->count)
-            memcpy(items, list->items, list->count * sizeof *items);
-        list->items = items;
-    }
-    list->items[list->count++] = (void *)item;
-}
-
-void list_extend(struct list *list, const struct list *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        list_add(list, more->items[i]);
-}
-
-void list_sort(struct list *list, int (*compare)(const void *, const void *))
-{
-    if (list->count)
-        qsort(list->items, list->count, sizeof *list->items, compare);
 }

@@ -52,7 +52,7 @@ static bool is_word(const char *text)
     return *text && *text != '-' && !strpbrk(text, " \t\r\n/");
 }
 
-bool members_parse(const cJSON *array, struct list *out, struct err *e)
+bool members_parse(const cJSON *array, struct member_list *out, struct err *e)
 {
     JSON_EACH (item, array) {
         struct member *member = MEM_NEW(struct member);

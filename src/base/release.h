@@ -20,12 +20,14 @@ struct member {
     uint64_t offset, packed;
     bool stored;
 };
+LIST_TYPE(member_list, const struct member);
 
 /* A stretch of a wheel that holds whole members, and can be fetched and verified alone. */
 struct span {
     uint64_t offset, size;
     const char *sha256;
 };
+LIST_TYPE(span_list, const struct span);
 
 static inline bool span_holds(const struct span *span, const struct member *member)
 {
@@ -38,19 +40,21 @@ struct package {
     const char *file, *sha256;
     const char *url; /* of an archive that no index has; NULL if that would hold a credential */
     uint64_t size;   /* 0 if unknown */
-    const char *supplies; /* if set, it is needed only on a machine that lacks this library */
-    struct list members;  /* struct member; the first match wins */
-    struct list spans;    /* struct span; if any, each member is in exactly one */
+    const char *supplies;       /* if set, it is needed only on a machine that lacks this library */
+    struct member_list members; /* the first match wins */
+    struct span_list spans;     /* if any, each member is in exactly one */
 };
+LIST_TYPE(package_list, const struct package);
 
 /* A file that no package holds, or that depends on where the tree stands. */
 struct derived {
-    enum { DERIVED_PATCH, DERIVED_FRONT, DERIVED_TEXT, DERIVED_LINK, DERIVED_IMPORT_LIBRARY } kind;
+    enum { DERIVED_PATCH, DERIVED_SHIM, DERIVED_TEXT, DERIVED_LINK, DERIVED_IMPORT_LIBRARY } kind;
     const char *from, *to;
     bool prefix;         /* a patch writes the tree's path over conda's placeholder, else "" */
     const cJSON *rename; /* a patch replaces these names with others of the same length */
     const char *text;    /* a text's content, or the name that a link leads to */
 };
+LIST_TYPE(derived_list, const struct derived);
 
 struct release {
     const char *runtime, *version, *target;
@@ -60,20 +64,21 @@ struct release {
     const char *packages_target; /* set if its packages are published for another target */
     const char *library; /* the driver, or an add-on's library, as a pattern within the tree */
     const char *found;   /* ORIGIN_FOUND: the driver itself, which someone else installed */
-    struct list search_folders; /* Windows: where its libraries are, if not beside it */
+    struct strings search_folders; /* Windows: where its libraries are, if not beside it */
     const char *licence_path;
-    const cJSON *host;    /* library name -> symbol versions that the machine must have */
-    struct list packages; /* struct package */
-    struct list derived;  /* struct derived */
+    const cJSON *host; /* library name -> symbol versions that the machine must have */
+    struct package_list packages;
+    struct derived_list derived;
 };
+LIST_TYPE(release_list, const struct release);
 
 /* What to look up for a version that the catalogue lacks. */
 struct lookup {
     enum origin origin;
     const char *version, *target;
-    bool elsewhere;    /* for another machine, so what this one has does not count */
-    struct list seeds; /* packages that carry the runtime's own version */
-    struct list names; /* patterns for the dependencies worth taking */
+    bool elsewhere;       /* for another machine, so what this one has does not count */
+    struct strings seeds; /* packages that carry the runtime's own version */
+    struct strings names; /* patterns for the dependencies worth taking */
 };
 
 /* What unpacking left in a tree: a file with its digest, or a link. */
@@ -81,13 +86,14 @@ struct tree_file {
     const char *path, *sha256, *link;
     uint64_t size;
 };
+LIST_TYPE(tree_file_list, const struct tree_file);
 
 const char *origin_name(enum origin origin);
 bool origin_parse(const char *name, enum origin *out);
 bool sha256_is_valid(const char *hex);
 
 /* Both refuse any name or path that could leave the tree. */
-bool members_parse(const cJSON *array, struct list *out, struct err *e);
+bool members_parse(const cJSON *array, struct member_list *out, struct err *e);
 bool release_parse(const cJSON *json, const char *runtime, struct release *out, struct err *e);
 
 cJSON *release_to_json(const struct release *release);

@@ -27,25 +27,25 @@
     "UR_ADAPTERS_SEARCH_PATH "                                                                     \
     "UR_ADAPTERS_FORCE_LOAD ZE_ENABLE_ALT_DRIVERS ZEL_LIBRARY_PATH"
 
-struct list settings_plain(void)
+struct strings settings_plain(void)
 {
     return str_split(PLAIN, " ");
 }
 
-struct list settings_all(void)
+struct strings settings_all(void)
 {
     return str_split(PLAIN " " POWERFUL, " ");
 }
 
 bool settings_is_known(const char *name)
 {
-    struct list names = settings_all();
+    struct strings names = settings_all();
     return str_listed(&names, name);
 }
 
 bool settings_is_harmless(const char *name, const char *value)
 {
     /* Some are parts of a file's name. */
-    struct list names = settings_plain();
+    struct strings names = settings_plain();
     return str_listed(&names, name) && !strpbrk(value, "/\\\r\n") && strlen(value) < 256;
 }

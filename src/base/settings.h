@@ -5,9 +5,9 @@
 #include "base/str.h"
 
 /* Those that only tune or select. */
-struct list settings_plain(void);
+struct strings settings_plain(void);
 /* Those, and the ones that name files or can load code. */
-struct list settings_all(void);
+struct strings settings_all(void);
 
 bool settings_is_known(const char *name);
 /* Whether a stranger may set this. */

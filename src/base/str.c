@@ -99,7 +99,7 @@ bool str_glob(const char *pattern, const char *text)
     }
 }
 
-bool str_glob_any(const struct list *patterns, const char *text)
+bool str_glob_any(const struct strings *patterns, const char *text)
 {
     LIST_EACH (const char, pattern, patterns)
         if (text && str_glob(pattern, text))
@@ -107,9 +107,9 @@ bool str_glob_any(const struct list *patterns, const char *text)
     return false;
 }
 
-struct list str_split(const char *text, const char *separators)
+struct strings str_split(const char *text, const char *separators)
 {
-    struct list pieces = {0};
+    struct strings pieces = {0};
     while (text && *(text += strspn(text, separators))) {
         size_t length = strcspn(text, separators);
         list_add(&pieces, str_slice(text, length));
@@ -118,7 +118,7 @@ struct list str_split(const char *text, const char *separators)
     return pieces;
 }
 
-char *str_join(const struct list *texts, const char *separator)
+char *str_join(const struct strings *texts, const char *separator)
 {
     struct buf out = {0};
     for (size_t i = 0; i < texts->count; i++)
@@ -126,7 +126,7 @@ char *str_join(const struct list *texts, const char *separator)
     return buf_finish(&out);
 }
 
-bool str_listed(const struct list *texts, const char *text)
+bool str_listed(const struct strings *texts, const char *text)
 {
     LIST_EACH (const char, item, texts)
         if (str_equal(item, text))
@@ -134,7 +134,7 @@ bool str_listed(const struct list *texts, const char *text)
     return false;
 }
 
-void str_list_once(struct list *texts, const char *text)
+void str_list_once(struct strings *texts, const char *text)
 {
     if (!str_listed(texts, text))
         list_add(texts, text);
@@ -145,7 +145,7 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-void str_sort(struct list *texts)
+void str_sort(struct strings *texts)
 {
     list_sort(texts, by_text);
 }
@@ -176,7 +176,7 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[rows * width - 1];
 }
 
-const char *str_suggest(const char *word, const struct list *choices)
+const char *str_suggest(const char *word, const struct strings *choices)
 {
     const char *lower = str_lower(word), *best = NULL;
     size_t length = strlen(word), limit = length > 4 ? 3 : 2;

@@ -3,6 +3,7 @@
 #define BASE_STR_H
 
 #include "base/buf.h"
+#include "base/list.h"
 
 #include <stdbool.h>
 
@@ -26,17 +27,17 @@ const char *bytes_find(const void *data, size_t size, const char *bytes, size_t 
 
 /* `*` matches within one folder name, `**` across folders. */
 bool str_glob(const char *pattern, const char *text);
-bool str_glob_any(const struct list *patterns, const char *text);
+bool str_glob_any(const struct strings *patterns, const char *text);
 
 /* Splits at any of `separators` and drops empty pieces. NULL gives an empty list. */
-struct list str_split(const char *text, const char *separators);
-char *str_join(const struct list *texts, const char *separator);
-bool str_listed(const struct list *texts, const char *text);
-void str_list_once(struct list *texts, const char *text);
-void str_sort(struct list *texts);
+struct strings str_split(const char *text, const char *separators);
+char *str_join(const struct strings *texts, const char *separator);
+bool str_listed(const struct strings *texts, const char *text);
+void str_list_once(struct strings *texts, const char *text);
+void str_sort(struct strings *texts);
 
 /* "; did you mean 'x'?" for the choice closest to a mistyped word, else "". */
-const char *str_suggest(const char *word, const struct list *choices);
+const char *str_suggest(const char *word, const struct strings *choices);
 
 /* Orders dotted versions: numbers by value, and 1.0rc1 before 1.0. */
 int version_compare(const char *a, const char *b);

@@ -111,7 +111,7 @@ char *text_inert(const char *text)
 
 char *text_inert_lines(const char *text)
 {
-    struct list lines = str_split(text, "\r\n");
+    struct strings lines = str_split(text, "\r\n");
     for (size_t i = 0; i < lines.count; i++)
         lines.items[i] = text_inert(lines.items[i]);
     return str_join(&lines, "\n");
@@ -119,7 +119,7 @@ char *text_inert_lines(const char *text)
 
 char *text_last_lines(const char *text, unsigned count)
 {
-    struct list lines = str_split(text, "\r\n"), kept = {0};
+    struct strings lines = str_split(text, "\r\n"), kept = {0};
     LIST_EACH (const char, line, &lines)
         if (*str_trim(line))
             list_add(&kept, line);

@@ -14,11 +14,11 @@ const char *catalog_builtin(void)
 }
 
 /* Keeps the listed order among equal versions: it is the order of preference for origins. */
-static void insert_newest_first(struct list *releases, struct release *release)
+static void insert_newest_first(struct release_list *releases, struct release *release)
 {
     list_add(releases, release);
     for (size_t i = releases->count - 1; i; i--) {
-        struct release *before = releases->items[i - 1];
+        const struct release *before = releases->items[i - 1];
         if (version_compare(before->version, release->version) >= 0)
             break;
         releases->items[i] = before;
@@ -76,7 +76,7 @@ static bool runtime_parse(const cJSON *json, bool addon, struct runtime *out, st
     return true;
 }
 
-static bool runtimes_parse(const cJSON *array, bool addons, struct list *out, struct err *e)
+static bool runtimes_parse(const cJSON *array, bool addons, struct runtime_list *out, struct err *e)
 {
     JSON_EACH (item, array) {
         struct runtime *runtime = MEM_NEW(struct runtime);
@@ -128,7 +128,7 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
         return !out->version || err_set(e, ERR_USAGE, "auto takes no version; name a runtime");
     if (out->runtime)
         return true;
-    struct list names = str_split("auto", " ");
+    struct strings names = str_split("auto", " ");
     LIST_EACH (const struct runtime, runtime, &catalog->runtimes)
         list_add(&names, runtime->name);
     LIST_EACH (const struct runtime, addon, &catalog->addons)
@@ -137,12 +137,13 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
     return err_fix(e, "choose one of %s", str_join(&names, ", "));
 }
 
-struct list catalog_auto(const struct catalog *catalog, const char *target)
+struct runtime_list catalog_auto(const struct catalog *catalog, const char *target)
 {
-    struct list order = {0}, names = str_split(str_equal(target, "linux-x64") ? "intel pocl"
-                                               : str_ends(target, "-x64")     ? "intel"
-                                                                              : "pocl",
-                                               " ");
+    struct runtime_list order = {0};
+    struct strings names = str_split(str_equal(target, "linux-x64") ? "intel pocl"
+                                     : str_ends(target, "-x64")     ? "intel"
+                                                                    : "pocl",
+                                     " ");
     LIST_EACH (const char, name, &names)
         if (catalog_runtime(catalog, name))
             list_add(&order, catalog_runtime(catalog, name));
@@ -159,9 +160,9 @@ const char *catalog_known_bad(const struct runtime *runtime, const char *version
     return NULL;
 }
 
-struct list catalog_candidates(const struct request *request, const char *target)
+struct release_list catalog_candidates(const struct request *request, const char *target)
 {
-    struct list found = {0};
+    struct release_list found = {0};
     LIST_EACH (const struct release, release, &request->runtime->releases)
         if (str_equal(release->target, target) &&
             (!request->version || version_extends(release->version, request->version)) &&
@@ -172,8 +173,9 @@ struct list catalog_candidates(const struct request *request, const char *target
 
 const char *catalog_versions(const struct runtime *runtime, const char *target)
 {
-    struct list versions = {0},
-                releases = catalog_candidates(&(struct request){.runtime = runtime}, target);
+    struct strings versions = {0};
+    struct release_list releases =
+        catalog_candidates(&(struct request){.runtime = runtime}, target);
     LIST_EACH (const struct release, release, &releases)
         str_list_once(&versions, release->version);
     LIST_EACH (const struct recipe, recipe, &runtime->recipes)

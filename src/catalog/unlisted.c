@@ -16,12 +16,13 @@ static bool checked(const struct release *draft, const cJSON *overrides, struct 
 }
 
 bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe,
-                      const struct lookup *lookup, const struct list *packages, struct release *out,
-                      struct err *e)
+                      const struct lookup *lookup, const struct package_list *packages,
+                      struct release *out, struct err *e)
 {
     struct release draft = {runtime->name,  lookup->version,  lookup->target,
                             lookup->origin, .untested = true, .addon = runtime->addon};
-    LIST_EACH (struct package, package, packages) {
+    LIST_EACH (const struct package, given, packages) {
+        struct package *package = MEM_COPY(given);
         LIST_EACH (const struct member, rule, &recipe->rules) {
             struct member *member = MEM_NEW(struct member);
             *member = (struct member){
@@ -30,7 +31,8 @@ bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe
         }
         list_add(&draft.packages, package);
     }
-    struct list listed = catalog_candidates(&(struct request){.runtime = runtime}, lookup->target);
+    struct release_list listed =
+        catalog_candidates(&(struct request){.runtime = runtime}, lookup->target);
     LIST_EACH (const struct release, model, &listed) {
         if (model->origin != lookup->origin)
             continue;
@@ -45,15 +47,15 @@ bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe
     return checked(&draft, recipe->json, out, e);
 }
 
-static void add_front(struct release *release, const char *from, const char *to)
+static void add_shim(struct release *release, const char *from, const char *to)
 {
-    struct derived *front = MEM_NEW(struct derived);
-    *front = (struct derived){DERIVED_FRONT, from, .to = to};
-    list_add(&release->derived, front);
+    struct derived *shim = MEM_NEW(struct derived);
+    *shim = (struct derived){DERIVED_SHIM, from, .to = to};
+    list_add(&release->derived, shim);
 }
 
 /* Windows finds a driver's libraries only beside it, so there the archives become one folder. */
-static struct list archive_members(const struct package *package, bool windows)
+static struct member_list archive_members(const struct package *package, bool windows)
 {
     static const struct member FLAT[] = {
         {"**/intel64/vc14/tbb12.dll", .to = "lib/"},
@@ -62,7 +64,7 @@ static struct list archive_members(const struct package *package, bool windows)
         {"**OpenCL.dll", .to = LOADER_FOLDER "/"},
         {"**", .to = "lib/"},
     };
-    struct list members = {0};
+    struct member_list members = {0};
     for (size_t i = 0; windows && i < COUNT(FLAT); i++)
         list_add(&members, &FLAT[i]);
     struct member *everything = MEM_NEW(struct member);
@@ -72,19 +74,20 @@ static struct list archive_members(const struct package *package, bool windows)
     return members;
 }
 
-bool catalog_archives(const struct request *request, const struct list *packages,
+bool catalog_archives(const struct request *request, const struct package_list *packages,
                       const char *target, struct release *out, struct err *e)
 {
     const struct runtime *runtime = request->runtime;
     if (!runtime->archive_library)
         return err_set(e, ERR_USAGE, "--url knows no archive layout for %s", runtime->name);
     /* The digests name the version, so other archives are never taken for these. */
-    struct list digests = {0};
+    struct strings digests = {0};
     bool windows = str_starts(target, "windows");
     struct release draft = {runtime->name,    request->version ? request->version : "url",
                             target,           ORIGIN_ARCHIVE,
                             .untested = true, .library = "front/libdriver.so"};
-    LIST_EACH (struct package, package, packages) {
+    LIST_EACH (const struct package, given, packages) {
+        struct package *package = MEM_COPY(given);
         package->name = str_format("archive-%.8s", package->sha256);
         package->version = draft.version;
         package->members = archive_members(package, windows);
@@ -96,8 +99,8 @@ bool catalog_archives(const struct request *request, const struct list *packages
     if (windows) {
         draft.library = "lib/intelocl64.dll";
     } else {
-        add_front(&draft, runtime->archive_library, draft.library);
-        add_front(&draft, "**/libOpenCL.so*", LOADER_FOLDER "/libOpenCL.so.1");
+        add_shim(&draft, runtime->archive_library, draft.library);
+        add_shim(&draft, "**/libOpenCL.so*", LOADER_FOLDER "/libOpenCL.so.1");
     }
     return checked(&draft, NULL, out, e);
 }

@@ -74,7 +74,7 @@ static const char *for_azure_output(const char *name, const char *value)
     return for_azure(str_format("%s;isOutput=true", name), value);
 }
 
-static bool print(format_line *format, const struct list *variables, struct list *log,
+static bool print(format_line *format, const struct strings *variables, struct strings *log,
                   struct err *e)
 {
     const char *text = NULL;
@@ -84,7 +84,7 @@ static bool print(format_line *format, const struct list *variables, struct list
     return true;
 }
 
-bool ci_export(const struct list *variables, struct list *log, struct err *e)
+bool ci_export(const struct strings *variables, struct strings *log, struct err *e)
 {
     const char *text = NULL;
     switch (current()) {
@@ -101,7 +101,7 @@ bool ci_export(const struct list *variables, struct list *log, struct err *e)
     }
 }
 
-bool ci_add_to_path(const char *folder, struct list *log, struct err *e)
+bool ci_add_to_path(const char *folder, struct strings *log, struct err *e)
 {
     folder = sys_native_path(folder);
     if (strpbrk(folder, "\r\n"))
@@ -114,7 +114,7 @@ bool ci_add_to_path(const char *folder, struct list *log, struct err *e)
     return current() != SERVICE_GITHUB || append("GITHUB_PATH", str_format("%s\n", folder), e);
 }
 
-bool ci_set_outputs(const struct list *outputs, struct list *log, struct err *e)
+bool ci_set_outputs(const struct strings *outputs, struct strings *log, struct err *e)
 {
     const char *text = NULL;
     if (current() == SERVICE_AZURE)
@@ -123,7 +123,7 @@ bool ci_set_outputs(const struct list *outputs, struct list *log, struct err *e)
            (shell_format(for_github, outputs, &text, e) && append("GITHUB_OUTPUT", text, e));
 }
 
-bool ci_add_summary(const char *markdown, struct list *log, struct err *e)
+bool ci_add_summary(const char *markdown, struct strings *log, struct err *e)
 {
     if (current() == SERVICE_GITHUB)
         return append("GITHUB_STEP_SUMMARY", markdown, e);
@@ -136,7 +136,7 @@ bool ci_add_summary(const char *markdown, struct list *log, struct err *e)
     return true;
 }
 
-void ci_annotate(const char *level, const char *cause, const char *fix, struct list *log)
+void ci_annotate(const char *level, const char *cause, const char *fix, struct strings *log)
 {
     cause = text_redact(cause);
     if (strlen(cause) > LONGEST_CAUSE)
@@ -164,7 +164,7 @@ const char *ci_job_marker(void)
 {
     static const char *const NAMES[] = {"GITHUB_RUN_ID", "GITHUB_RUN_ATTEMPT", "GITHUB_JOB",
                                         "RUNNER_NAME", "SYSTEM_JOBID"};
-    struct list parts = {0};
+    struct strings parts = {0};
     for (size_t i = 0; i < COUNT(NAMES); i++)
         list_add(&parts, sys_env(NAMES[i]) ? sys_env(NAMES[i]) : "");
     const char *folder = ci_job_folder(), *digest = sha256_of_text(str_join(&parts, "\n"));

@@ -10,13 +10,13 @@
 const char *ci_passes_variables(void);
 
 /* `variables` and `outputs` are "NAME=value". */
-bool ci_export(const struct list *variables, struct list *log, struct err *e);
-bool ci_add_to_path(const char *folder, struct list *log, struct err *e);
-bool ci_set_outputs(const struct list *outputs, struct list *log, struct err *e);
-bool ci_add_summary(const char *markdown, struct list *log, struct err *e);
+bool ci_export(const struct strings *variables, struct strings *log, struct err *e);
+bool ci_add_to_path(const char *folder, struct strings *log, struct err *e);
+bool ci_set_outputs(const struct strings *outputs, struct strings *log, struct err *e);
+bool ci_add_summary(const char *markdown, struct strings *log, struct err *e);
 
 /* `level` is "error" or "warning". `fix` may be NULL. */
-void ci_annotate(const char *level, const char *cause, const char *fix, struct list *log);
+void ci_annotate(const char *level, const char *cause, const char *fix, struct strings *log);
 
 /* A folder of ours that the runner removes when the job ends, or NULL. It may not exist yet. */
 const char *ci_job_folder(void);

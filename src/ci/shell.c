@@ -20,7 +20,7 @@ static const char *for_sh(const char *name, const char *value)
 {
     if (!cut_to_addition(name, &value))
         return str_format("export %s=%s\n", name, text_shell_word(value));
-    struct list folders = str_split(str_replace(value, "\\", "/"), ";");
+    struct strings folders = str_split(str_replace(value, "\\", "/"), ";");
     const char *line = "export PATH=\"$PATH\"";
     LIST_EACH (const char, folder, &folders)
         line = str_format("%s:%s", line,
@@ -71,10 +71,10 @@ static const char *for_dotenv(const char *name, const char *value)
     return strpbrk(value, "\r\n") ? NULL : str_format("%s=%s\n", name, value);
 }
 
-bool shell_format(format_line *format, const struct list *variables, const char **text,
+bool shell_format(format_line *format, const struct strings *variables, const char **text,
                   struct err *e)
 {
-    struct list lines = {0};
+    struct strings lines = {0};
     LIST_EACH (const char, variable, variables) {
         const char *name = str_before(variable, "=");
         const char *line = format(name, variable + strlen(name) + 1);
@@ -86,7 +86,8 @@ bool shell_format(format_line *format, const struct list *variables, const char 
     return true;
 }
 
-bool shell_script(const char *shell, const struct list *variables, const char **text, struct err *e)
+bool shell_script(const char *shell, const struct strings *variables, const char **text,
+                  struct err *e)
 {
     static const struct {
         const char *name;
@@ -97,7 +98,7 @@ bool shell_script(const char *shell, const struct list *variables, const char **
     for (size_t i = 0; i < COUNT(SHELLS); i++)
         if (str_equal(str_lower(shell), SHELLS[i].name))
             return shell_format(SHELLS[i].format, variables, text, e);
-    struct list names = str_split(SHELL_NAMES, " ");
+    struct strings names = str_split(SHELL_NAMES, " ");
     err_set(e, ERR_USAGE, "unknown shell '%s'%s", shell, str_suggest(shell, &names));
     return err_fix(e, "choose one of %s", str_join(&names, ", "));
 }

@@ -6,12 +6,12 @@
 
 #define SHELL_NAMES "sh fish pwsh cmd dotenv"
 
-bool shell_script(const char *shell, const struct list *variables, const char **text,
+bool shell_script(const char *shell, const struct strings *variables, const char **text,
                   struct err *e);
 
 /* Gives NULL for a value that the format cannot hold. */
 typedef const char *format_line(const char *name, const char *value);
-bool shell_format(format_line *format, const struct list *variables, const char **text,
+bool shell_format(format_line *format, const struct strings *variables, const char **text,
                   struct err *e);
 
 #endif

@@ -16,7 +16,7 @@
  * cache is wanted. It removes itself. */
 #define CACHE_ACTION ".ocl-setup-cache"
 
-bool action_words(const char *step, struct list *words, struct err *e)
+bool action_words(const char *step, struct strings *words, struct err *e)
 {
     return action_inputs(str_equal(step, "prepare") ? "install" : step, words, e);
 }
@@ -24,7 +24,7 @@ bool action_words(const char *step, struct list *words, struct err *e)
 static const char *cache_key(const struct app *app)
 {
     const struct options *options = app->options;
-    struct list parts = {0};
+    struct strings parts = {0};
     LIST_EACH (const struct request, request, &app->requests)
         list_add(&parts, str_format("%s@%s", request->runtime ? request->runtime->name : "auto",
                                     request->version ? request->version : ""));
@@ -45,10 +45,10 @@ static void ask_for_cache(const struct app *app, struct console *console, const 
     const char *text =
         action ? fs_read_text(path_join(action, "actions/lib/cache/action.yml")) : NULL;
     struct err e = {.message = "the action's own files or the workspace are missing"};
-    struct list outputs = {0};
+    struct strings outputs = {0};
     if (workspace && text &&
-        actor_write_text((struct actor){0}, path_join(workspace, CACHE_ACTION "/action.yml"), text,
-                         &e))
+        writer_write_text((struct writer){0}, path_join(workspace, CACHE_ACTION "/action.yml"),
+                          text, &e))
         list_add(&outputs, str_format("%s=%s", output, sys_native_path(app->options->cache)));
     else
         say_warning(app->events, "cannot use the cache: %s", e.message);
@@ -57,7 +57,7 @@ static void ask_for_cache(const struct app *app, struct console *console, const 
 
 static int prepare(const struct app *app, struct console *console)
 {
-    struct list outputs = {0};
+    struct strings outputs = {0};
     list_add(&outputs, str_format("cache-key=%s", cache_key(app)));
     publish(console, &outputs, NULL);
     if (app->options->cache)
@@ -69,7 +69,7 @@ static int prepare(const struct app *app, struct console *console)
  * password. */
 static bool export_settings(const struct app *app, struct console *console, struct err *e)
 {
-    struct list variables = {0}, sources = {0}, log = {0};
+    struct strings variables = {0}, sources = {0}, log = {0};
     LIST_EACH (const char, source, &app->options->from)
         list_add(&sources, strstr(source, "://") ? source : sys_native_path(fs_resolve(source)));
     const char *from = str_join(&sources, "\n");

@@ -7,7 +7,7 @@
 #define ACTION_COMMAND "action"
 
 /* The command line that a step stands for. */
-bool action_words(const char *step, struct list *words, struct err *e);
+bool action_words(const char *step, struct strings *words, struct err *e);
 
 /* Runs that command, with what the step adds to it. Returns the exit status. */
 int action_run(const char *step, const struct command *command, struct app *app,

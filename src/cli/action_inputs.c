@@ -54,7 +54,7 @@ static const char *text_of(const cJSON *inputs, const char *name)
 /* `value` holds the default. */
 static bool flag_of(const cJSON *inputs, const char *name, bool *value, struct err *e)
 {
-    struct list yes = str_split("true yes on 1", " "), no = str_split("false no off 0", " ");
+    struct strings yes = str_split("true yes on 1", " "), no = str_split("false no off 0", " ");
     const char *text = text_of(inputs, name), *word = str_lower(text);
     if (*word)
         *value = str_listed(&yes, word);
@@ -63,11 +63,11 @@ static bool flag_of(const cJSON *inputs, const char *name, bool *value, struct e
 }
 
 /* With `=`, a value that looks like an option is still a value. */
-static bool add_option(const cJSON *inputs, const struct input *input, struct list *words,
+static bool add_option(const cJSON *inputs, const struct input *input, struct strings *words,
                        struct err *e)
 {
     if (input->kind == INPUT_TEXT || input->kind == INPUT_LINES) {
-        struct list values =
+        struct strings values =
             str_split(text_of(inputs, input->name), input->kind == INPUT_LINES ? "\r\n" : "");
         LIST_EACH (const char, value, &values)
             if (*str_trim(value))
@@ -82,7 +82,7 @@ static bool add_option(const cJSON *inputs, const struct input *input, struct li
     return true;
 }
 
-static bool add_runtimes(const cJSON *inputs, struct list *words, struct err *e)
+static bool add_runtimes(const cJSON *inputs, struct strings *words, struct err *e)
 {
     const char *runtime = text_of(inputs, "runtime"), *version = text_of(inputs, "version");
     bool versioned = *version && !str_equal(str_lower(version), "latest");
@@ -101,18 +101,18 @@ static bool add_runtimes(const cJSON *inputs, struct list *words, struct err *e)
 }
 
 /* The command is the workflow's own code, so it goes to a shell as a `run` step's would. */
-static void add_script(const char *script, struct list *words)
+static void add_script(const char *script, struct strings *words)
 {
     const char *start = !*script            ? "--emit=github"
                         : sys_is("windows") ? "-- pwsh -NoProfile -Command"
                                             : "-- sh -e -c";
-    struct list shell = str_split(start, " ");
+    struct strings shell = str_split(start, " ");
     list_extend(words, &shell);
     if (*script)
         list_add(words, script);
 }
 
-bool action_inputs(const char *command, struct list *words, struct err *e)
+bool action_inputs(const char *command, struct strings *words, struct err *e)
 {
     const cJSON *inputs = cJSON_Parse(sys_env(INPUTS_VARIABLE));
     if (!cJSON_IsObject(inputs) || !ci_job_folder())
@@ -120,7 +120,7 @@ bool action_inputs(const char *command, struct list *words, struct err *e)
     bool cleanup = str_equal(command, "cleanup"), cache = false;
     *words = str_split(cleanup ? "uninstall --all --keep-preinstalled" : command, " ");
     for (size_t i = 0; i < COUNT(INPUTS); i++) {
-        struct list commands = str_split(INPUTS[i].commands, " ");
+        struct strings commands = str_split(INPUTS[i].commands, " ");
         if (str_listed(&commands, command) && !add_option(inputs, &INPUTS[i], words, e))
             return false;
     }

@@ -5,6 +5,6 @@
 #include "base/err.h"
 
 /* `command` is the one that the action wraps, or "cleanup". An empty input means its default. */
-bool action_inputs(const char *command, struct list *words, struct err *e);
+bool action_inputs(const char *command, struct strings *words, struct err *e);
 
 #endif

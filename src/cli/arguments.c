@@ -12,7 +12,7 @@ enum { DEFAULT_TIMEOUT = 120, LONGEST_TIMEOUT = 1000000, MOST_JOBS = 256 };
 static bool pick(const char *what, const char *value, const char *choices, size_t *index,
                  struct err *e)
 {
-    struct list names = str_split(choices, " ");
+    struct strings names = str_split(choices, " ");
     for (*index = 0; *index < names.count; ++*index)
         if (str_equal(value, names.items[*index]))
             return true;
@@ -35,7 +35,7 @@ static bool store_option(const struct option_spec *option, const char *value,
         *(const char **)field = value;
         return true;
     case OPTION_LIST:
-        list_add(field, value);
+        list_add((struct strings *)field, value);
         return true;
     case OPTION_REQUIRE:
         return require_parse(value, &options->require, e);
@@ -71,7 +71,7 @@ static const struct option_spec *find_option(const char *name)
 
 static bool unknown_option(const struct command *command, const char *name, struct err *e)
 {
-    struct list names = {0};
+    struct strings names = {0};
     for (const struct option_spec *option = OPTIONS; option->name; option++)
         if (!command || command_takes(command, option))
             list_add(&names, option->name);
@@ -83,7 +83,7 @@ static bool unknown_option(const struct command *command, const char *name, stru
 
 static bool find_command(const char *name, struct invocation *out, struct err *e)
 {
-    struct list names = {0};
+    struct strings names = {0};
     for (const struct command *command = COMMANDS; command->name; command++) {
         if (str_equal(command->name, name))
             out->command = command;
@@ -94,8 +94,8 @@ static bool find_command(const char *name, struct invocation *out, struct err *e
 }
 
 /* Reads the option at `*at`, and its value. */
-static bool take_option(const struct list *words, size_t *at, struct invocation *out,
-                        struct list *seen, struct err *e)
+static bool take_option(const struct strings *words, size_t *at, struct invocation *out,
+                        struct option_spec_list *seen, struct err *e)
 {
     const char *word = words->items[*at], *equals = strchr(word, '=');
     const char *name = str_before(word, "="), *value = equals ? equals + 1 : NULL;
@@ -115,7 +115,7 @@ static bool take_option(const struct list *words, size_t *at, struct invocation 
 
 static void add_runtimes(struct options *options, const char *word)
 {
-    struct list names = str_split(word, ", \t\r\n");
+    struct strings names = str_split(word, ", \t\r\n");
     list_extend(&options->runtimes, &names);
 }
 
@@ -136,7 +136,7 @@ static bool check_archives(struct options *options, struct err *e)
 
 static bool check_whole(const struct command *command, struct options *options, struct err *e)
 {
-    const struct list *operands = command->takes_files ? &options->files : &options->runtimes;
+    const struct strings *operands = command->takes_files ? &options->files : &options->runtimes;
     size_t runtimes = operands->count, index = 0;
     if (options->emit &&
         !pick("CI system", str_lower(options->emit), find_option("--emit")->choices, &index, e))
@@ -181,9 +181,9 @@ static bool check_whole(const struct command *command, struct options *options, 
             pick("target", options->target, find_option("--target")->choices, &index, e));
 }
 
-static bool parse(const struct list *words, struct invocation *out, struct err *e)
+static bool parse(const struct strings *words, struct invocation *out, struct err *e)
 {
-    struct list seen = {0};
+    struct option_spec_list seen = {0};
     bool after_dashes = false;
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
@@ -216,7 +216,7 @@ static bool parse(const struct list *words, struct invocation *out, struct err *
     return check_whole(out->command, &out->options, e);
 }
 
-bool arguments_parse(const struct list *words, struct invocation *out, struct err *e)
+bool arguments_parse(const struct strings *words, struct invocation *out, struct err *e)
 {
     *out = (struct invocation){.options.timeout = DEFAULT_TIMEOUT};
     if (parse(words, out, e))

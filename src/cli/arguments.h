@@ -10,7 +10,7 @@ struct invocation {
     bool help, version;
 };
 
-bool arguments_parse(const struct list *words, struct invocation *out, struct err *e);
+bool arguments_parse(const struct strings *words, struct invocation *out, struct err *e);
 
 /* Help for one command, or for the program if it is NULL. */
 void help_print(const struct command *command);

@@ -6,12 +6,12 @@
 
 struct drawing {
     const struct check *check;
-    struct list lines;
+    struct strings lines;
 };
 
 static const char *mark(const struct check *check, const struct entry *entry, enum link link)
 {
-    struct list ids = {0};
+    struct strings ids = {0};
     bool broken = false;
     LIST_EACH (const struct finding, finding, &check->findings) {
         if (finding->entry != entry || finding->link != link || finding->severity == SEVERITY_NOTE)
@@ -55,13 +55,14 @@ static void draw_entry(struct drawing *drawing, const struct entry *entry, bool 
         draw(drawing, indent, entry, AT_DEVICE, "none");
 }
 
-struct list chain_lines(const struct check *check)
+struct strings chain_lines(const struct check *check)
 {
-    const struct exam *exam = check->exam;
-    const struct loader *loader = &exam->loader;
+    const struct diagnosis *diagnosis = check->diagnosis;
+    const struct loader *loader = &diagnosis->loader;
     struct drawing drawing = {.check = check};
     draw(&drawing, "", NULL, AT_PROGRAM,
-         exam->subject->program ? sys_native_path(exam->subject->program) : "any, in C or C++");
+         diagnosis->subject->program ? sys_native_path(diagnosis->subject->program)
+                                     : "any, in C or C++");
     const char *name = check->listing.loader_name;
     draw(&drawing, "`- ", NULL, AT_LOADER,
          !loader->path ? "none"
@@ -70,7 +71,7 @@ struct list chain_lines(const struct check *check)
                                     loader->place && loader->finds_drivers
                                         ? str_format(", which reads %s", loader->place)
                                         : ""));
-    for (size_t i = 0; i < exam->entries.count; i++)
-        draw_entry(&drawing, exam->entries.items[i], i + 1 == exam->entries.count);
+    for (size_t i = 0; i < diagnosis->entries.count; i++)
+        draw_entry(&drawing, diagnosis->entries.items[i], i + 1 == diagnosis->entries.count);
     return drawing.lines;
 }

@@ -4,6 +4,6 @@
 
 #include "app/check.h"
 
-struct list chain_lines(const struct check *check);
+struct strings chain_lines(const struct check *check);
 
 #endif

@@ -7,7 +7,7 @@
 
 static const char *command_names(void)
 {
-    struct list names = {0};
+    struct strings names = {0};
     for (const struct command *command = COMMANDS; command->name; command++)
         list_add(&names, command->name);
     return str_join(&names, " ");
@@ -15,7 +15,7 @@ static const char *command_names(void)
 
 static const char *option_names(const struct command *command)
 {
-    struct list names = {0};
+    struct strings names = {0};
     for (const struct option_spec *option = OPTIONS; option->name; option++)
         if (command_takes(command, option))
             list_add(&names, option->name);
@@ -27,7 +27,7 @@ static const char *operands(const struct app *app, const struct command *command
 {
     if (command->choices || command->takes_files || !command->most_runtimes)
         return command->choices ? command->choices : "";
-    struct list names = str_split("auto none level-zero", " ");
+    struct strings names = str_split("auto none level-zero", " ");
     LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes)
         if (!runtime->addon)
             list_add(&names, runtime->name);

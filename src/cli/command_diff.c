@@ -3,7 +3,7 @@
 #include "replay/difference.h"
 #include "replay/lock.h"
 
-static void show(const struct list *differences, const char *const names[2])
+static void show(const struct difference_list *differences, const char *const names[2])
 {
     console_field("A", "%s", names[0]);
     console_field("B", "%s", names[1]);
@@ -24,7 +24,7 @@ static void show(const struct list *differences, const char *const names[2])
 
 int command_diff(struct app *app, struct console *console)
 {
-    const struct list *files = &app->options->files;
+    const struct strings *files = &app->options->files;
     const char *const names[2] = {files->items[0],
                                   files->count > 1 ? files->items[1] : "this machine"};
     const cJSON *a = NULL, *b = NULL;
@@ -33,7 +33,7 @@ int command_diff(struct app *app, struct console *console)
     if (!stored_read(names[0], "report", &a, &e) ||
         !(files->count > 1 ? stored_read(names[1], "report", &b, &e) : report_here(app, &here, &e)))
         return console_finish(console, NULL, &e);
-    struct list differences = report_differences(a, b ? b : here);
+    struct difference_list differences = report_differences(a, b ? b : here);
     cJSON *json = console_json(true), *array = cJSON_AddArrayToObject(json, "differences");
     LIST_EACH (const struct difference, difference, &differences) {
         cJSON *item = json_append_object(array);

@@ -20,12 +20,12 @@ static const char *headline(const struct check *check)
 
 static void show_lines(const char *label, const char *text)
 {
-    struct list lines = str_split(text, "\n");
+    struct strings lines = str_split(text, "\n");
     for (size_t i = 0; i < lines.count; i++)
         console_field(i ? "" : label, "%s", (const char *)lines.items[i]);
 }
 
-static void show_text(const struct diagnosis *result, bool ok, bool offer_fix)
+static void show_text(const struct doctor_result *result, bool ok, bool offer_fix)
 {
     LIST_EACH (const struct repair_note, note, &result->repairs)
         console_line(note->ok ? STYLE_GOOD : STYLE_WARNING, note->ok ? "Fixed " : "Could not fix ",
@@ -33,7 +33,7 @@ static void show_text(const struct diagnosis *result, bool ok, bool offer_fix)
     if (result->repairs.count)
         console_line(STYLE_PLAIN, "",
                      "`ocl-setup uninstall --all` undoes the repairs. After them:");
-    struct list lines = chain_lines(&result->check);
+    struct strings lines = chain_lines(&result->check);
     LIST_EACH (const char, line, &lines)
         console_line(STYLE_PLAIN, "", line);
     show_stacks(&result->check);
@@ -51,10 +51,10 @@ static void show_text(const struct diagnosis *result, bool ok, bool offer_fix)
     console_line(ok ? STYLE_GOOD : STYLE_BAD, headline(&result->check), "");
 }
 
-static const char *as_markdown(const struct diagnosis *result)
+static const char *as_markdown(const struct doctor_result *result)
 {
     struct buf out = {0};
-    struct list lines = chain_lines(&result->check);
+    struct strings lines = chain_lines(&result->check);
     buf_addf(&out,
              "### ocl-setup doctor\n\n%s\n\nocl-setup " OCL_SETUP_VERSION " on %s, %s\n\n%s\n",
              headline(&result->check), sys_target(), markdown_text(host_cpu().model),
@@ -69,7 +69,7 @@ static const char *as_markdown(const struct diagnosis *result)
     return buf_finish(&out);
 }
 
-static cJSON *as_json(const struct diagnosis *result, bool ok)
+static cJSON *as_json(const struct doctor_result *result, bool ok)
 {
     cJSON *json = console_json(ok);
     describe_check(json, &result->check);
@@ -89,12 +89,12 @@ static cJSON *as_json(const struct diagnosis *result, bool ok)
 
 int command_doctor(struct app *app, struct console *console)
 {
-    struct diagnosis result;
+    struct doctor_result result;
     struct err e = {0};
     bool ok = app_doctor(app, &result, &e);
-    if (!result.check.exam)
+    if (!result.check.diagnosis)
         return console_finish(console, NULL, &e);
-    struct list outputs = {0}, ids = {0};
+    struct strings outputs = {0}, ids = {0};
     LIST_EACH (const struct finding, finding, &result.check.findings)
         str_list_once(&ids, finding->id);
     list_add(&outputs, str_format("ok=%s", ok ? "true" : "false"));

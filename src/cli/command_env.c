@@ -8,7 +8,7 @@
 int command_env(struct app *app, struct console *console)
 {
     const char *shell = app->options->shell ? app->options->shell : host_shell(), *text = NULL;
-    struct list variables = {0};
+    struct strings variables = {0};
     struct err e = {0};
     /* The first call only refuses a mistyped shell, before anything is refreshed. */
     if (!shell_script(shell, &variables, &text, &e) || !app_env(app, &variables, &e) ||

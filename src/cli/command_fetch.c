@@ -22,7 +22,7 @@ int command_fetch(struct app *app, struct console *console)
         if (text)
             console_field("File", "%s", package->file);
     }
-    struct list names = {0};
+    struct strings names = {0};
     LIST_EACH (const struct release, release, &result.releases) {
         if (!release->addon || str_equal(release->runtime, LEVEL_ZERO))
             list_add(&names, str_format("%s@%s", release->runtime, release->version));

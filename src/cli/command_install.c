@@ -5,7 +5,7 @@
 #include "host/libraries.h"
 #include "os/sys.h"
 
-static void add_trees(cJSON *json, const char *key, const struct list *trees)
+static void add_trees(cJSON *json, const char *key, const struct acquired_list *trees)
 {
     cJSON *array = cJSON_AddArrayToObject(json, key);
     LIST_EACH (const struct acquired, acquired, trees) {
@@ -90,9 +90,9 @@ static void show_level_zero_name(const struct level_zero *names)
     console_field("", "for dpctl's build: %s", show_cmake_args(names));
 }
 
-static void show_repairs(const struct options *options, const struct list *repairs)
+static void show_repairs(const struct options *options, const struct change_list *repairs)
 {
-    struct list shown = {0};
+    struct change_list shown = {0};
     LIST_EACH (const struct change, change, repairs)
         if (change->kind != CHANGE_LINK || options->verbose || options->dry_run)
             list_add(&shown, change);
@@ -114,7 +114,7 @@ static void show_summary(const struct options *options, const struct console *co
     else
         console_line(STYLE_WARNING, "Installed, but not checked.", "");
     show_devices(console, &result->check);
-    struct list trees = install_trees(result);
+    struct acquired_list trees = install_trees(result);
     LIST_EACH (const struct acquired, acquired, &trees)
         show_runtime(acquired, options->dry_run);
     if (result->loader)

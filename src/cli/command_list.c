@@ -16,7 +16,7 @@ static void list_release(const struct console *console, const struct runtime *ru
                          const struct release *release, cJSON *json)
 {
     const char *bad = catalog_known_bad(runtime, release->version);
-    struct list files = {0};
+    struct strings files = {0};
     uint64_t size = 0;
     LIST_EACH (const struct package, package, &release->packages) {
         size += package->size;
@@ -38,7 +38,7 @@ static void list_release(const struct console *console, const struct runtime *ru
 }
 
 static void list_available(const struct app *app, const struct console *console,
-                           const struct list *runtimes, cJSON *array)
+                           const struct runtime_list *runtimes, cJSON *array)
 {
     const char *target = app->options->target ? app->options->target : sys_target();
     LIST_EACH (const struct runtime, runtime, runtimes) {
@@ -59,7 +59,7 @@ int command_list(struct app *app, struct console *console)
 {
     cJSON *json = console_json(true), *array = cJSON_AddArrayToObject(json, "runtimes");
     cJSON *addons = cJSON_AddArrayToObject(json, "addons");
-    struct list installed = {0};
+    struct installed_list installed = {0};
     struct err e = {0};
     if (app->options->available) {
         row(console, STYLE_BOLD,

@@ -3,7 +3,7 @@
 
 int command_lock(struct app *app, struct console *console)
 {
-    struct list releases = {0};
+    struct release_list releases = {0};
     struct err e = {0};
     if (!app_lock(app, &releases, &e))
         return console_finish(console, NULL, &e);

@@ -11,7 +11,7 @@ static const char *roff(const char *text)
 
 static void print_command(const struct command *command)
 {
-    struct list names = {0};
+    struct strings names = {0};
     for (const struct option_spec *option = OPTIONS; option->name; option++)
         if (command_takes(command, option))
             list_add(&names, str_format("\\fB%s\\fR", roff(option->name)));

@@ -89,7 +89,7 @@ int command_matrix(struct app *app, struct console *console)
 {
     const struct options *options = app->options;
     struct matrix matrix;
-    struct list outputs = {0};
+    struct strings outputs = {0};
     struct err e = {0};
     if (!matrix_plan(app, &matrix, &e))
         return console_finish(console, NULL, &e);

@@ -23,8 +23,8 @@ static int check_instead(const struct app *app, struct console *console,
 {
     struct check check = {0};
     struct err e = {0};
-    bool ok =
-        app->options->dry_run || check_run(app, &replay->run.env, &(struct list){0}, &check, &e);
+    bool ok = app->options->dry_run ||
+              check_run(app, &replay->run.env, &(struct expectation_list){0}, &check, &e);
     cJSON *json = console_json(ok);
     describe_check(json, &check);
     json_put_texts(json, "unmatched", &replay->unmatched);

@@ -3,7 +3,7 @@
 #include "cli/show.h"
 #include "cli/table.h"
 
-static int show_plan(struct console *console, const struct run *run, const struct list *command)
+static int show_plan(struct console *console, const struct run *run, const struct strings *command)
 {
     cJSON *json = console_json(true);
     show_runtime_json(cJSON_AddObjectToObject(json, "runtime"), &run->acquired.receipt);

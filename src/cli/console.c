@@ -30,7 +30,7 @@ static void clear_bar(struct console *console)
 static void write_message(struct console *console, enum style style, const char *label,
                           const char *text)
 {
-    struct list lines = str_split(text_redact(text), "\n");
+    struct strings lines = str_split(text_redact(text), "\n");
     thread_enter();
     clear_bar(console);
     for (size_t i = 0; i < lines.count; i++)
@@ -38,7 +38,7 @@ static void write_message(struct console *console, enum style style, const char 
     thread_leave();
 }
 
-void console_commands(const struct console *console, const struct list *lines)
+void console_commands(const struct console *console, const struct strings *lines)
 {
     FILE *file = console->json ? stderr : stdout;
     fputs(str_join(lines, ""), file);
@@ -48,7 +48,7 @@ void console_commands(const struct console *console, const struct list *lines)
 /* The runner reads both streams. On stderr, `$(ocl-setup ...)` cannot swallow it. */
 static void annotate(const char *level, const char *cause, const char *fix)
 {
-    struct list log = {0};
+    struct strings log = {0};
     ci_annotate(level, cause, fix, &log);
     fputs(str_join(&log, ""), stderr);
 }

@@ -27,7 +27,7 @@ void console_line(enum style style, const char *label, const char *text);
     console_line(STYLE_PLAIN, str_format("  %-10s", label), str_format(__VA_ARGS__))
 
 /* Lines from ci/service.h, as they are. */
-void console_commands(const struct console *console, const struct list *lines);
+void console_commands(const struct console *console, const struct strings *lines);
 
 /* A JSON result, which starts with "ok". */
 cJSON *console_json(bool ok);

@@ -5,15 +5,15 @@
 #include "probe/launch.h"
 
 /* The commands that ocl-setup runs for itself. */
-static bool serve_hidden(const struct list *words, int *status)
+static bool serve_hidden(const struct strings *words, int *status)
 {
     const char *name = words->count ? words->items[0] : NULL;
-    bool step = str_equal(name, ACTOR_COMMAND);
+    bool step = str_equal(name, WRITER_COMMAND);
     if (!step && !str_equal(name, LEASE_COMMAND))
         return probe_serve(words, status);
     struct err e = {0};
-    struct list operands = {words->items + 1, .count = words->count - 1};
-    bool done = step ? actor_serve(&operands, &e) : lease_recover(true, &e);
+    struct strings operands = {words->items + 1, .count = words->count - 1};
+    bool done = step ? writer_serve(&operands, &e) : lease_recover(true, &e);
     if (!done)
         fprintf(stderr, "%s\n", e.message);
     *status = done ? 0 : (int)e.kind;
@@ -22,7 +22,7 @@ static bool serve_hidden(const struct list *words, int *status)
 
 int main(int argc, char **argv)
 {
-    struct list words = sys_init(argc, argv);
+    struct strings words = sys_init(argc, argv);
     int status = 0;
     json_init();
     if (serve_hidden(&words, &status))

@@ -12,22 +12,22 @@
 
 #include <string.h>
 
-void publish(struct console *console, const struct list *outputs, const char *markdown)
+void publish(struct console *console, const struct strings *outputs, const char *markdown)
 {
-    struct list log = {0};
+    struct strings log = {0};
     struct err e = {0};
     if (!ci_set_outputs(outputs, &log, &e) || (markdown && !ci_add_summary(markdown, &log, &e)))
         say_warning(&console->events, "%s", e.message);
     console_commands(console, &log);
 }
 
-static void add_output(struct list *outputs, const char *name, const char *value)
+static void add_output(struct strings *outputs, const char *name, const char *value)
 {
     list_add(outputs, str_format("%s=%s", name, value ? value : ""));
 }
 
 /* A driver's text becomes one harmless line, since a later step may echo it. */
-static void add_device_outputs(struct list *outputs, const struct check *check)
+static void add_device_outputs(struct strings *outputs, const struct check *check)
 {
     const struct device *device = check->chosen;
     size_t working = 0;
@@ -72,14 +72,14 @@ static const char *summary(const char *title, const struct check *check, const s
 
 void publish_check(struct console *console, const struct check *check, const struct err *failure)
 {
-    struct list outputs = {0};
+    struct strings outputs = {0};
     add_device_outputs(&outputs, check);
     publish(console, &outputs,
             summary(failure ? "the check failed" : "the check passed", check, failure));
 }
 
 /* A copy in a folder of its own, so that no other program joins PATH with it. */
-static bool put_on_path(struct list *log, struct err *e)
+static bool put_on_path(struct strings *log, struct err *e)
 {
     const char *name = sys_is("windows") ? "ocl-setup.exe" : "ocl-setup";
     const char *found = proc_find("ocl-setup"), *self = sys_self();
@@ -101,9 +101,10 @@ static const char *vendors_path(const struct install *result)
     return NULL;
 }
 
-static struct list install_outputs(const struct install *result)
+static struct strings install_outputs(const struct install *result)
 {
-    struct list outputs = {0}, all = install_trees(result);
+    struct strings outputs = {0};
+    struct acquired_list all = install_trees(result);
     const struct acquired *first = result->runtimes.count ? result->runtimes.items[0] : NULL;
     bool cached = false, downloaded = false;
     LIST_EACH (const struct acquired, acquired, &all) {
@@ -137,7 +138,7 @@ bool publish_report(struct console *console, const cJSON *report, const char *pa
 {
     if (!app_save(path, json_print_for_diffs(report), e))
         return false;
-    struct list outputs = {0};
+    struct strings outputs = {0};
     add_output(&outputs, "report-path", sys_native_path(fs_resolve(path)));
     publish(console, &outputs,
             str_format("To replay this job, save the file in the output `report-path`, as with "
@@ -149,7 +150,7 @@ bool publish_report(struct console *console, const cJSON *report, const char *pa
 static void report_install(struct app *app, struct console *console, const struct install *result,
                            bool ok)
 {
-    struct list receipts = {0};
+    struct receipt_list receipts = {0};
     struct err e = {0};
     LIST_EACH (const struct acquired, acquired, &result->runtimes)
         list_add(&receipts, &acquired->receipt);
@@ -161,7 +162,8 @@ static void report_install(struct app *app, struct console *console, const struc
 void publish_install(struct app *app, struct console *console, const struct install *result,
                      const struct err *failure)
 {
-    struct list log = {0}, outputs = {0}, trees = install_trees(result);
+    struct strings log = {0}, outputs = {0};
+    struct acquired_list trees = install_trees(result);
     struct err e = {0};
     if (app->options->dry_run)
         return;

@@ -11,7 +11,7 @@ void publish_install(struct app *app, struct console *console, const struct inst
 void publish_check(struct console *console, const struct check *check, const struct err *failure);
 
 /* `outputs` are "NAME=value". `markdown` may be NULL. */
-void publish(struct console *console, const struct list *outputs, const char *markdown);
+void publish(struct console *console, const struct strings *outputs, const char *markdown);
 
 /* Saves a report, and tells the CI system where it is and how to replay it. */
 bool publish_report(struct console *console, const cJSON *report, const char *path, struct err *e);

@@ -9,7 +9,7 @@
 
 static void show_tests(const struct device *device)
 {
-    struct list passed = {0}, failed = {0};
+    struct strings passed = {0}, failed = {0};
     bool c = false, cxx = false;
     LIST_EACH (const struct test, test, &device->tests) {
         c |= !test->cxx;
@@ -102,7 +102,7 @@ static bool is_removal(const struct change *change)
     return change->kind == CHANGE_REMOVE || change->kind == CHANGE_UNREGISTER || is_tidying(change);
 }
 
-void show_changes_json(cJSON *json, const char *key, const struct list *changes)
+void show_changes_json(cJSON *json, const char *key, const struct change_list *changes)
 {
     cJSON *array = cJSON_AddArrayToObject(json, key);
     LIST_EACH (const struct change, change, changes) {
@@ -116,7 +116,7 @@ void show_changes_json(cJSON *json, const char *key, const struct list *changes)
     }
 }
 
-void show_changes(const struct list *changes, const char *written, const char *removed)
+void show_changes(const struct change_list *changes, const char *written, const char *removed)
 {
     LIST_EACH (const struct change, change, changes) {
         if (change->record || is_tidying(change))
@@ -128,7 +128,7 @@ void show_changes(const struct list *changes, const char *written, const char *r
     }
 }
 
-void show_variables_json(cJSON *json, const struct list *variables)
+void show_variables_json(cJSON *json, const struct strings *variables)
 {
     cJSON *object = cJSON_AddObjectToObject(json, "env");
     LIST_EACH (const char, variable, variables) {

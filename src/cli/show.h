@@ -5,6 +5,7 @@
 #include "app/describe.h"
 #include "cli/console.h"
 #include "host/oneapi.h"
+#include "wire/plan.h"
 
 void show_devices(const struct console *console, const struct check *check);
 void show_stacks(const struct check *check);
@@ -15,11 +16,11 @@ void show_runtime_json(cJSON *json, const struct receipt *receipt);
 const char *show_licence_path(const struct receipt *receipt);
 
 /* Leaves out our own records. */
-void show_changes_json(cJSON *json, const char *key, const struct list *changes);
-void show_changes(const struct list *changes, const char *written, const char *removed);
+void show_changes_json(cJSON *json, const char *key, const struct change_list *changes);
+void show_changes(const struct change_list *changes, const char *written, const char *removed);
 
 /* An object of names and values; a variable that is removed has null. */
-void show_variables_json(cJSON *json, const struct list *variables);
+void show_variables_json(cJSON *json, const struct strings *variables);
 
 /* The loaders' names, as dpctl's build takes them. */
 const char *show_cmake_args(const struct level_zero *names);

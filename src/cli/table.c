@@ -273,6 +273,6 @@ const struct command COMMANDS[] = {
 
 bool command_takes(const struct command *command, const struct option_spec *option)
 {
-    struct list names = str_split(str_format(COMMON " %s", command->options), " ");
+    struct strings names = str_split(str_format(COMMON " %s", command->options), " ");
     return !command->bare && str_listed(&names, option->name);
 }

@@ -24,6 +24,7 @@ struct option_spec {
     size_t field;        /* offset in struct options */
     const char *choices; /* its usual values, or NULL */
 };
+LIST_TYPE(option_spec_list, const struct option_spec);
 
 struct command {
     const char *name, *operands, *summary;

@@ -22,7 +22,7 @@ const char *advice_set(const char *name, const char *value)
                       advice_word(value));
 }
 
-const char *advice_unset(const struct list *names)
+const char *advice_unset(const struct strings *names)
 {
     if (sys_is("windows"))
         return str_format("Remove-Item env:%s", str_join(names, ", env:"));
@@ -35,13 +35,13 @@ const char *advice_as_admin(const char *command, const char *path)
                       command);
 }
 
-const char *advice_register(const struct exam *exam, const char *library)
+const char *advice_register(const struct diagnosis *diagnosis, const char *library)
 {
     if (sys_is("windows"))
         return sys_is_root() ? str_format("reg add %s /v %s /t REG_DWORD /d 0 /f", VENDORS_KEY,
                                           advice_word(library))
                              : advice_set("OCL_ICD_FILENAMES", library);
-    const char *folder = exam->loader.place ? exam->loader.place : SYSTEM_VENDORS;
+    const char *folder = diagnosis->loader.place ? diagnosis->loader.place : SYSTEM_VENDORS;
     const char *stem = str_slice(path_name(library), strcspn(path_name(library), "."));
     const char *file = str_format("%s/%s.icd", folder, stem);
     return str_format(
@@ -93,10 +93,10 @@ const char *advice_reinstall(const struct entry *entry)
                   "complete";
 }
 
-const char *advice_loader(const struct exam *exam)
+const char *advice_loader(const struct diagnosis *diagnosis)
 {
-    return str_format("the loader %s (%s)", sys_native_path(exam->loader.path),
-                      exam->loader.khronos ? "Khronos's" : "ocl-icd");
+    return str_format("the loader %s (%s)", sys_native_path(diagnosis->loader.path),
+                      diagnosis->loader.khronos ? "Khronos's" : "ocl-icd");
 }
 
 const char *advice_observed(const struct entry *entry, const struct trial *trial)
@@ -119,12 +119,12 @@ const char *advice_observed(const struct entry *entry, const struct trial *trial
     return log && *log ? str_format("%s\nThe driver printed:\n%s", text, log) : text;
 }
 
-const char *advice_variables(const struct exam *exam, const struct list *names)
+const char *advice_variables(const struct diagnosis *diagnosis, const struct strings *names)
 {
     /* A diagnosis is pasted into bug reports, so only OpenCL's own settings show their values. */
-    struct list shown = {0};
+    struct strings shown = {0};
     LIST_EACH (const char, name, names) {
-        const char *value = proc_variable(&exam->probe->env, name);
+        const char *value = proc_variable(&diagnosis->probe->env, name);
         list_add(&shown,
                  value && settings_is_known(name) ? str_format("%s=%s", name, value) : name);
     }

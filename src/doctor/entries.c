@@ -1,5 +1,5 @@
 /* Finds the registrations of drivers: first those that the loader reads, then the rest. */
-#include "doctor/exam.h"
+#include "doctor/diagnosis.h"
 
 #include "base/icd.h"
 #include "base/path.h"
@@ -15,82 +15,83 @@
 
 enum { DEEPEST_FOLDER = 3 };
 
-static struct entry *add(struct exam *exam, int kind, const char *place, const char *name,
+static struct entry *add(struct diagnosis *diagnosis, int kind, const char *place, const char *name,
                          bool read)
 {
     struct entry *entry = MEM_NEW(struct entry);
-    *entry = (struct entry){kind, place, name, name, .read = read && exam->loader.finds_drivers};
-    LIST_EACH (const char, root, &exam->roots)
+    *entry =
+        (struct entry){kind, place, name, name, .read = read && diagnosis->loader.finds_drivers};
+    LIST_EACH (const char, root, &diagnosis->roots)
         if (kind == ENTRY_FILE && path_within(fs_resolve(path_parent(place)), wiring_vendors(root)))
             entry->root = root;
-    list_add(&exam->entries, entry);
+    list_add(&diagnosis->entries, entry);
     return entry;
 }
 
-static void add_file(struct exam *exam, const char *path, bool read)
+static void add_file(struct diagnosis *diagnosis, const char *path, bool read)
 {
     const char *real = path_join(fs_resolve(path_parent(path)), path_name(path));
-    LIST_EACH (const struct entry, other, &exam->entries)
+    LIST_EACH (const struct entry, other, &diagnosis->entries)
         if (other->kind == ENTRY_FILE &&
             str_equal(real,
                       path_join(fs_resolve(path_parent(other->place)), path_name(other->place))))
             return;
-    struct entry *entry = add(exam, ENTRY_FILE, path, "", read);
+    struct entry *entry = add(diagnosis, ENTRY_FILE, path, "", read);
     struct fs_view view = {0};
     entry->blocked = fs_blocked_part(path);
     if (entry->blocked || fs_kind_followed(path) != FS_FILE)
         return;
     fs_map(path, &view);
-    struct icd_text text = icd_parse(view.data, view.size, exam->loader.khronos);
+    struct icd_text text = icd_parse(view.data, view.size, diagnosis->loader.khronos);
     fs_unmap(&view);
     entry->written = text.written;
     entry->meant = text.meant;
     entry->flaw = text.flaw;
 }
 
-static void add_folder(struct exam *exam, const char *folder, bool read, int depth)
+static void add_folder(struct diagnosis *diagnosis, const char *folder, bool read, int depth)
 {
     const char *blocked = read ? fs_blocked_part(folder) : NULL;
     if (blocked)
-        add(exam, ENTRY_FILE, folder, "", true)->blocked = blocked;
-    struct list names = fs_list(folder);
+        add(diagnosis, ENTRY_FILE, folder, "", true)->blocked = blocked;
+    struct strings names = fs_list(folder);
     LIST_EACH (const char, name, &names) {
         const char *path = path_join(folder, name), *lower = str_lower(name);
         if (str_ends(name, ".icd"))
-            add_file(exam, path, read);
+            add_file(diagnosis, path, read);
         else if (fs_kind_followed(path) == FS_FOLDER && depth < DEEPEST_FOLDER)
-            add_folder(exam, path, read && exam->loader.recursive, depth + 1);
+            add_folder(diagnosis, path, read && diagnosis->loader.recursive, depth + 1);
         else if (str_ends(lower, ".icd") || str_ends(lower, ".icd.txt"))
-            add_file(exam, path, false);
+            add_file(diagnosis, path, false);
     }
 }
 
 /* A value of OCL_ICD_VENDORS, in any of the forms that ocl-icd takes. */
-static void add_place(struct exam *exam, const char *place, bool read)
+static void add_place(struct diagnosis *diagnosis, const char *place, bool read)
 {
     if (!place || !*place)
         return;
     if (fs_kind_followed(place) == FS_FOLDER || fs_blocked_part(place)) {
-        add_folder(exam, place, read, 0);
+        add_folder(diagnosis, place, read, 0);
     } else if (str_ends(place, ".icd")) {
-        const char *listed =
-            path_join(exam->loader.own_folder ? exam->loader.own_folder : SYSTEM_VENDORS, place);
-        add_file(exam, !strchr(place, '/') && fs_kind(listed) ? listed : place, read);
+        const char *listed = path_join(
+            diagnosis->loader.own_folder ? diagnosis->loader.own_folder : SYSTEM_VENDORS, place);
+        add_file(diagnosis, !strchr(place, '/') && fs_kind(listed) ? listed : place, read);
     } else if (fs_kind_followed(place) == FS_FILE || strstr(path_name(place), ".so")) {
-        LIST_EACH (const struct entry, other, &exam->entries)
+        LIST_EACH (const struct entry, other, &diagnosis->entries)
             if (other->kind == ENTRY_VARIABLE && str_equal(other->written, place))
                 return;
-        add(exam, ENTRY_VARIABLE, "OCL_ICD_VENDORS", place, read);
+        add(diagnosis, ENTRY_VARIABLE, "OCL_ICD_VENDORS", place, read);
     }
 }
 
-static void add_filenames(struct exam *exam)
+static void add_filenames(struct diagnosis *diagnosis)
 {
-    const struct loader *loader = &exam->loader;
-    struct list names =
-        str_split(proc_variable(&exam->subject->env, "OCL_ICD_FILENAMES"), host_list_separator());
+    const struct loader *loader = &diagnosis->loader;
+    struct strings names = str_split(proc_variable(&diagnosis->subject->env, "OCL_ICD_FILENAMES"),
+                                     host_list_separator());
     LIST_EACH (const char, name, &names) {
-        struct entry *entry = add(exam, ENTRY_VARIABLE, "OCL_ICD_FILENAMES", name,
+        struct entry *entry = add(diagnosis, ENTRY_VARIABLE, "OCL_ICD_FILENAMES", name,
                                   loader->knows_filenames && !loader->elevated);
         /* The variable names libraries, and knows no quoting. */
         bool is_icd = str_ends(name, ".icd") && fs_read_text(name);
@@ -112,61 +113,62 @@ static const char *registry_flaw(const struct registry_value *value)
                                     : NULL;
 }
 
-static void add_registry(struct exam *exam)
+static void add_registry(struct diagnosis *diagnosis)
 {
     static const char *const ELSEWHERE[][2] = {
         {"HKCU\\SOFTWARE\\Khronos\\OpenCL\\Vendors", "it is in HKCU, and loaders read only HKLM"},
         {"HKLM\\SOFTWARE\\WOW6432Node\\Khronos\\OpenCL\\Vendors",
          "it is under WOW6432Node, which only 32-bit programs read"},
     };
-    struct list values = registry_values(VENDORS_KEY);
+    struct registry_value_list values = registry_values(VENDORS_KEY);
     bool reached = true;
     LIST_EACH (const struct registry_value, value, &values) {
         bool read = reached && registry_is_zero(value);
-        add(exam, ENTRY_REGISTRY, VENDORS_KEY, value->name, read)->flaw = registry_flaw(value);
+        add(diagnosis, ENTRY_REGISTRY, VENDORS_KEY, value->name, read)->flaw = registry_flaw(value);
         reached &= !registry_is_oversized(value);
     }
-    for (size_t i = 0; i < COUNT(ELSEWHERE) && !exam->healthy; i++) {
+    for (size_t i = 0; i < COUNT(ELSEWHERE) && !diagnosis->healthy; i++) {
         values = registry_values(ELSEWHERE[i][0]);
         LIST_EACH (const struct registry_value, value, &values)
-            add(exam, ENTRY_REGISTRY, ELSEWHERE[i][0], value->name, false)->flaw = ELSEWHERE[i][1];
+            add(diagnosis, ENTRY_REGISTRY, ELSEWHERE[i][0], value->name, false)->flaw =
+                ELSEWHERE[i][1];
     }
 }
 
 /* Drivers that we wired by variables, which this environment may lack. */
-static void add_our_own(struct exam *exam, const char *root)
+static void add_our_own(struct diagnosis *diagnosis, const char *root)
 {
     struct wiring wiring = {0};
     wiring_read(wiring_path(root), &wiring, &(struct err){0});
     LIST_EACH (const struct wired, driver, &wiring.drivers) {
         bool known = false;
-        LIST_EACH (const struct entry, entry, &exam->entries)
+        LIST_EACH (const struct entry, entry, &diagnosis->entries)
             known |= str_equal(str_replace(entry->meant, "\\", "/"), driver->library);
         if (!known)
-            add(exam, ENTRY_UNKNOWN, wiring_path(root), driver->library, false)->root = root;
+            add(diagnosis, ENTRY_UNKNOWN, wiring_path(root), driver->library, false)->root = root;
     }
 }
 
-void exam_collect_entries(struct exam *exam)
+void diagnosis_collect_entries(struct diagnosis *diagnosis)
 {
-    const struct loader *loader = &exam->loader;
-    const struct list *env = &exam->subject->env;
-    add_filenames(exam);
-    add_registry(exam);
-    add_place(exam, loader->place, true);
-    add_place(exam, loader->extra_folder, true);
+    const struct loader *loader = &diagnosis->loader;
+    const struct strings *env = &diagnosis->subject->env;
+    add_filenames(diagnosis);
+    add_registry(diagnosis);
+    add_place(diagnosis, loader->place, true);
+    add_place(diagnosis, loader->extra_folder, true);
     if (!sys_is("windows")) {
-        struct list listed = str_split(proc_variable(env, "OCL_ICD_VENDORS"), ":");
+        struct strings listed = str_split(proc_variable(env, "OCL_ICD_VENDORS"), ":");
         LIST_EACH (const char, place, &listed)
-            add_place(exam, place, false);
-        add_place(exam, proc_variable(env, "OPENCL_VENDOR_PATH"), false);
-        add_place(exam, loader->own_folder, false);
-        add_place(exam, SYSTEM_VENDORS, false);
+            add_place(diagnosis, place, false);
+        add_place(diagnosis, proc_variable(env, "OPENCL_VENDOR_PATH"), false);
+        add_place(diagnosis, loader->own_folder, false);
+        add_place(diagnosis, SYSTEM_VENDORS, false);
     }
-    LIST_EACH (const char, root, &exam->roots)
-        add_our_own(exam, root);
-    LIST_EACH (const char, prefix, &exam->subject->prefixes) {
-        add_place(exam, path_join(prefix, "etc/OpenCL/vendors"), false);
-        add_place(exam, path_join(prefix, "Library/etc/OpenCL/vendors"), false);
+    LIST_EACH (const char, root, &diagnosis->roots)
+        add_our_own(diagnosis, root);
+    LIST_EACH (const char, prefix, &diagnosis->subject->prefixes) {
+        add_place(diagnosis, path_join(prefix, "etc/OpenCL/vendors"), false);
+        add_place(diagnosis, path_join(prefix, "Library/etc/OpenCL/vendors"), false);
     }
 }

@@ -27,11 +27,12 @@ struct trial trial_of(const struct listing *listing)
     return trial;
 }
 
-static struct probe changed(const struct exam *exam, const char *library, const char *change)
+static struct probe changed(const struct diagnosis *diagnosis, const char *library,
+                            const char *change)
 {
-    struct probe probe = *exam->probe;
-    probe.env = (struct list){0};
-    list_extend(&probe.env, &exam->probe->env);
+    struct probe probe = *diagnosis->probe;
+    probe.env = (struct strings){0};
+    list_extend(&probe.env, &diagnosis->probe->env);
     if (change)
         list_add(&probe.env, change);
     if (library)
@@ -48,42 +49,43 @@ static struct trial run(const struct probe *probe)
     return trial_of(&listing);
 }
 
-struct trial experiment_alone(const struct exam *exam, const char *library, const char *beside,
-                              const char *change)
+struct trial experiment_alone(const struct diagnosis *diagnosis, const char *library,
+                              const char *beside, const char *change)
 {
-    struct probe probe = changed(exam, beside, change);
+    struct probe probe = changed(diagnosis, beside, change);
     list_add(&probe.drivers, library);
     return run(&probe);
 }
 
-struct trial experiment_loader(const struct exam *exam, const char *loader, const char *change)
+struct trial experiment_loader(const struct diagnosis *diagnosis, const char *loader,
+                               const char *change)
 {
-    struct probe probe = changed(exam, NULL, change);
+    struct probe probe = changed(diagnosis, NULL, change);
     if (loader) {
         probe.loader = loader;
-        probe.preload = (struct list){0};
+        probe.preload = (struct strings){0};
     }
     return run(&probe);
 }
 
-static struct list joined(const struct list *a, const struct list *b)
+static struct strings joined(const struct strings *a, const struct strings *b)
 {
-    struct list both = {0};
+    struct strings both = {0};
     list_extend(&both, a);
     list_extend(&both, b);
     return both;
 }
 
 struct search {
-    const struct exam *exam;
+    const struct diagnosis *diagnosis;
     const char *library;
     bool listing_tells; /* the fault is that no device is listed, so kernels need not be built */
 };
 
 /* A change is "NAME=value", or a name alone to do without that variable. */
-static bool passes_after(const struct search *search, struct list changes)
+static bool passes_after(const struct search *search, struct strings changes)
 {
-    struct probe probe = changed(search->exam, search->library, NULL);
+    struct probe probe = changed(search->diagnosis, search->library, NULL);
     list_extend(&probe.env, &changes);
     probe.timeout = probe.timeout < LONGEST_SEARCH_STEP ? probe.timeout : LONGEST_SEARCH_STEP;
     if (!search->listing_tells)
@@ -94,35 +96,35 @@ static bool passes_after(const struct search *search, struct list changes)
 }
 
 /* Without `gone` and all of `suspects` it passes. Halves the suspects until each one matters. */
-static struct list narrow(const struct search *search, const struct list *gone,
-                          const struct list *suspects)
+static struct strings narrow(const struct search *search, const struct strings *gone,
+                             const struct strings *suspects)
 {
     if (suspects->count < 2)
         return *suspects;
-    struct list halves[2] = {{0}};
+    struct strings halves[2] = {{0}};
     for (size_t i = 0; i < suspects->count; i++)
         list_add(&halves[2 * i >= suspects->count], suspects->items[i]);
     for (size_t i = 0; i < 2; i++)
         if (passes_after(search, joined(gone, &halves[i])))
             return narrow(search, gone, &halves[i]);
-    struct list context = joined(gone, &halves[1]);
-    struct list first = narrow(search, &context, &halves[0]);
+    struct strings context = joined(gone, &halves[1]);
+    struct strings first = narrow(search, &context, &halves[0]);
     context = joined(gone, &first);
-    struct list second = narrow(search, &context, &halves[1]);
+    struct strings second = narrow(search, &context, &halves[1]);
     return joined(&first, &second);
 }
 
-static struct list variables_to_blame(const struct exam *exam, const char *library,
-                                      const struct trial *failed)
+static struct strings variables_to_blame(const struct diagnosis *diagnosis, const char *library,
+                                         const struct trial *failed)
 {
-    const struct search search = {exam, library, !failed->listing.devices.count};
+    const struct search search = {diagnosis, library, !failed->listing.devices.count};
     /* A working set-up may depend on these, so they are suspected only if the rest are not. */
-    struct list useful = str_split("path home tmpdir ld_library_path ocl_icd_vendors "
-                                   "ocl_icd_filenames opencl_vendor_path",
-                                   " ");
-    struct list vital = str_split("systemroot windir temp tmp wine* =*", " ");
-    struct list current = sys_environment(), groups[2] = {{0}}, none = {0};
-    struct list variables = proc_environment(&current, &exam->probe->env);
+    struct strings useful = str_split("path home tmpdir ld_library_path ocl_icd_vendors "
+                                      "ocl_icd_filenames opencl_vendor_path",
+                                      " ");
+    struct strings vital = str_split("systemroot windir temp tmp wine* =*", " ");
+    struct strings current = sys_environment(), groups[2] = {{0}}, none = {0};
+    struct strings variables = proc_environment(&current, &diagnosis->probe->env);
     LIST_EACH (const char, variable, &variables) {
         const char *name = str_before(variable, "=");
         if (*name && !str_glob_any(&vital, str_lower(name)))
@@ -136,34 +138,37 @@ static struct list variables_to_blame(const struct exam *exam, const char *libra
     return none;
 }
 
-struct list experiment_driver_variables(const struct exam *exam, const struct entry *entry)
+struct strings experiment_driver_variables(const struct diagnosis *diagnosis,
+                                           const struct entry *entry)
 {
     if (!entry->variables->known)
-        *entry->variables =
-            (struct memo){true, variables_to_blame(exam, entry->library, entry_own_trial(entry))};
+        *entry->variables = (struct memo){
+            true, variables_to_blame(diagnosis, entry->library, entry_own_trial(entry))};
     return entry->variables->names;
 }
 
-struct list experiment_loader_variables(const struct exam *exam)
+struct strings experiment_loader_variables(const struct diagnosis *diagnosis)
 {
-    return variables_to_blame(exam, NULL, &exam->all);
+    return variables_to_blame(diagnosis, NULL, &diagnosis->all);
 }
 
-struct list experiment_cpu_target(const struct exam *exam, const struct entry *entry)
+struct strings experiment_cpu_target(const struct diagnosis *diagnosis, const struct entry *entry)
 {
     const struct device *device = entry_own_trial(entry)->device;
     const char *platform = device ? device->platform->name : NULL;
     const char *runtime = str_equal(platform, "Intel(R) OpenCL")               ? "intel"
                           : str_equal(platform, "Portable Computing Language") ? "pocl"
                                                                                : NULL;
-    const struct search search = {exam, entry->library, false};
-    struct list features = host_cpu().features, targets = {0}, none = {0};
+    const struct search search = {diagnosis, entry->library, false};
+    struct strings features = host_cpu().features;
+    struct cpu_target_list targets = {0};
+    struct strings none = {0};
     if (runtime && str_ends(sys_target(), "x64"))
         targets = cpu_targets_within(&features);
     LIST_EACH (const struct cpu_target, target, &targets) {
-        struct list variables = cpu_target_variables(target, runtime);
+        struct strings variables = cpu_target_variables(target, runtime);
         LIST_EACH (const char, variable, &variables)
-            if (proc_variable(&exam->probe->env, str_before(variable, "=")))
+            if (proc_variable(&diagnosis->probe->env, str_before(variable, "=")))
                 return none;
         if (passes_after(&search, variables))
             return variables;
@@ -174,7 +179,7 @@ struct list experiment_cpu_target(const struct exam *exam, const struct entry *e
 /* Healthy drivers look for these too, and do without. */
 static bool is_optional(const char *name)
 {
-    struct list patterns =
+    struct strings patterns =
         str_split("libtcm* libtbbbind* libirml* libiomp* libittnotify* libmemkind* "
                   "libcuda* libnvidia* libnvcu* libze_* libhsa* libdrm* libigc* "
                   "libigd* libva* libGL* libEGL* libnss* *hwloc_* *debug* *.json",
@@ -183,14 +188,14 @@ static bool is_optional(const char *name)
 }
 
 /* ld.so logs "file=NAME [0];  needed by BY [0]", and then a link map if it has found the file. */
-static bool traced_miss(const struct exam *exam, const char *library, const char **name,
+static bool traced_miss(const struct diagnosis *diagnosis, const char *library, const char **name,
                         const char **opener)
 {
-    struct probe probe = changed(exam, library, "LD_DEBUG=files");
+    struct probe probe = changed(diagnosis, library, "LD_DEBUG=files");
     probe.whole_log = true;
     struct trial trial = run(&probe);
     const char *log = trial.failure.log ? trial.failure.log : "";
-    struct list lines = str_split(log, "\n");
+    struct strings lines = str_split(log, "\n");
     LIST_EACH (const char, line, &lines) {
         const char *file = strstr(line, "file="), *end = file ? strstr(file, " [0];") : NULL;
         const char *by = end ? strstr(end, " by ") : NULL;
@@ -209,10 +214,10 @@ static bool traced_miss(const struct exam *exam, const char *library, const char
 }
 
 /* Windows has no such log, but a library declares the imports that it delays. */
-static bool delayed_miss(const struct exam *exam, const struct entry *entry, const char **name,
-                         const char **opener)
+static bool delayed_miss(const struct diagnosis *diagnosis, const struct entry *entry,
+                         const char **name, const char **opener)
 {
-    struct process process = linker_fork(&exam->subject->process);
+    struct process process = linker_fork(&diagnosis->subject->process);
     const struct module *driver = linker_open(&process, entry->library, NULL);
     if (!driver)
         return false;
@@ -228,9 +233,9 @@ static bool delayed_miss(const struct exam *exam, const struct entry *entry, con
     return false;
 }
 
-bool experiment_late_library(const struct exam *exam, const struct entry *entry, const char **name,
-                             const char **opener)
+bool experiment_late_library(const struct diagnosis *diagnosis, const struct entry *entry,
+                             const char **name, const char **opener)
 {
-    return sys_is("windows") ? delayed_miss(exam, entry, name, opener)
-                             : traced_miss(exam, entry->library, name, opener);
+    return sys_is("windows") ? delayed_miss(diagnosis, entry, name, opener)
+                             : traced_miss(diagnosis, entry->library, name, opener);
 }

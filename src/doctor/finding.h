@@ -2,7 +2,7 @@
 #ifndef DOCTOR_FINDING_H
 #define DOCTOR_FINDING_H
 
-#include "doctor/exam.h"
+#include "doctor/diagnosis.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
 
@@ -32,13 +32,14 @@ struct finding {
     const struct entry *entry; /* or NULL */
     struct remedy remedy;
 };
+LIST_TYPE(finding_list, const struct finding);
 
-/* struct finding, most important first. If the check has failed, the first is an error. */
-struct list doctor_diagnose(const struct exam *exam);
+/* The most important first. If the check has failed, the first is an error. */
+struct finding_list doctor_diagnose(const struct diagnosis *diagnosis);
 
 const char *severity_name(enum severity severity);
 
 /* Every id that a finding can have. */
-struct list doctor_ids(void);
+struct strings doctor_ids(void);
 
 #endif

@@ -74,41 +74,43 @@ const char *severity_name(enum severity severity)
     return (const char *[]){"error", "warning", "note"}[severity];
 }
 
-struct list doctor_ids(void)
+struct strings doctor_ids(void)
 {
-    struct list ids = {0};
+    struct strings ids = {0};
     for (size_t i = 0; i < COUNT(RULES); i++)
         str_list_once(&ids, RULES[i].id);
     return ids;
 }
 
 /* Whether this entry's fault is a reason why the program has no device. */
-static bool is_to_blame(const struct exam *exam, const struct entry *entry)
+static bool is_to_blame(const struct diagnosis *diagnosis, const struct entry *entry)
 {
-    if (exam->healthy || !entry)
-        return !exam->healthy;
-    enum fault fault = exam->all.listing.outcome.fault;
+    if (diagnosis->healthy || !entry)
+        return !diagnosis->healthy;
+    enum fault fault = diagnosis->all.listing.outcome.fault;
     if (fault == FAULT_CRASH || fault == FAULT_HANG)
         return entry->read && entry->tried_alone &&
                (entry->alone.passed || entry->alone.listing.outcome.fault == fault);
-    bool wanted = !exam->wanted || (entry->library && path_within(entry->library, exam->wanted)) ||
-                  path_within(entry->meant, exam->wanted);
+    bool wanted = !diagnosis->wanted ||
+                  (entry->library && path_within(entry->library, diagnosis->wanted)) ||
+                  path_within(entry->meant, diagnosis->wanted);
     LIST_EACH (const char, file, &entry->files)
-        wanted = wanted || path_within(file, exam->wanted);
+        wanted = wanted || path_within(file, diagnosis->wanted);
     return wanted;
 }
 
 /* An entry that the loader does not read harms nobody while some device works. */
-static bool concerns(const struct exam *exam, const struct row *row, const struct entry *entry)
+static bool concerns(const struct diagnosis *diagnosis, const struct row *row,
+                     const struct entry *entry)
 {
     if (row->group == DISCOVERY)
-        return exam->loader.finds_drivers;
+        return diagnosis->loader.finds_drivers;
     if (row->group == DRIVER && !entry->library)
         return false;
-    return entry->read || !exam->healthy;
+    return entry->read || !diagnosis->healthy;
 }
 
-static bool has_error(const struct list *findings)
+static bool has_error(const struct finding_list *findings)
 {
     LIST_EACH (const struct finding, finding, findings)
         if (finding->severity == SEVERITY_ERROR)
@@ -116,15 +118,15 @@ static bool has_error(const struct list *findings)
     return false;
 }
 
-static void apply(const struct exam *exam, size_t index, const struct entry *entry,
-                  struct list *findings, bool *answered)
+static void apply(const struct diagnosis *diagnosis, size_t index, const struct entry *entry,
+                  struct finding_list *findings, bool *answered)
 {
     const struct row *row = &RULES[index];
     struct finding *finding = MEM_NEW(struct finding);
     *finding = (struct finding){
-        row->id, .severity = is_to_blame(exam, entry) ? SEVERITY_ERROR : SEVERITY_WARNING,
+        row->id, .severity = is_to_blame(diagnosis, entry) ? SEVERITY_ERROR : SEVERITY_WARNING,
         .link = row->link, .entry = entry};
-    if ((*answered && row->group != MACHINE) || !row->applies(exam, finding))
+    if ((*answered && row->group != MACHINE) || !row->applies(diagnosis, finding))
         return;
     *answered = true;
     /* Two entries may name one library. */
@@ -135,22 +137,23 @@ static void apply(const struct exam *exam, size_t index, const struct entry *ent
     list_add(findings, finding);
 }
 
-struct list doctor_diagnose(const struct exam *exam)
+struct finding_list doctor_diagnose(const struct diagnosis *diagnosis)
 {
-    size_t count = exam->entries.count;
+    size_t count = diagnosis->entries.count;
     /* One row of flags for each entry, and a last one for the machine. */
     bool(*answered)[GROUPS] = mem_array(count + 1, sizeof *answered);
-    struct list findings = {0}, sorted = {0};
+    struct finding_list findings = {0}, sorted = {0};
     for (size_t i = 0; i < COUNT(RULES); i++) {
         enum group group = RULES[i].group;
         if (group == LAST_RESORT && has_error(&findings))
             break;
         if (group == MACHINE || group == PROGRAM || group == LAST_RESORT)
-            apply(exam, i, NULL, &findings, &answered[count][group]);
+            apply(diagnosis, i, NULL, &findings, &answered[count][group]);
         else
             for (size_t k = 0; k < count; k++)
-                if (concerns(exam, &RULES[i], exam->entries.items[k]))
-                    apply(exam, i, exam->entries.items[k], &findings, &answered[k][group]);
+                if (concerns(diagnosis, &RULES[i], diagnosis->entries.items[k]))
+                    apply(diagnosis, i, diagnosis->entries.items[k], &findings,
+                          &answered[k][group]);
         /* Nothing can be learned of a machine on which the check cannot start. */
         if (RULES[i].applies == rule_musl_host && findings.count)
             break;

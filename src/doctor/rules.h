@@ -1,4 +1,4 @@
-/* The rules. Each looks at the exam, and at `finding->entry` if it is a rule about entries. It
+/* The rules. Each looks at the diagnosis, and at `finding->entry` if it is a rule about entries. It
  * returns false if it does not apply. Else it fills in the subject, the cause and the fix, and may
  * lower the severity. */
 #ifndef DOCTOR_RULES_H
@@ -6,7 +6,7 @@
 
 #include "doctor/finding.h"
 
-typedef bool rule(const struct exam *exam, struct finding *finding);
+typedef bool rule(const struct diagnosis *diagnosis, struct finding *finding);
 
 /* rules_program.c: the machine, the program and its loader. */
 rule rule_musl_host, rule_loader_missing, rule_loader_shadowed, rule_no_runtime;
@@ -36,15 +36,15 @@ rule rule_stack_fails;
 /* Wording that rules share; in advice.c. */
 const char *advice_word(const char *path); /* quoted for this system's shell */
 const char *advice_set(const char *name, const char *value);
-const char *advice_unset(const struct list *names);
+const char *advice_unset(const struct strings *names);
 const char *advice_as_admin(const char *command, const char *path);
-const char *advice_register(const struct exam *exam, const char *library);
+const char *advice_register(const struct diagnosis *diagnosis, const char *library);
 const char *advice_other_runtime(const struct entry *entry);
 const char *advice_reinstall(const struct entry *entry);
-const char *advice_loader(const struct exam *exam);
+const char *advice_loader(const struct diagnosis *diagnosis);
 /* "PATH crashed while...", with what the driver printed. */
 const char *advice_observed(const struct entry *entry, const struct trial *trial);
-const char *advice_variables(const struct exam *exam, const struct list *names);
+const char *advice_variables(const struct diagnosis *diagnosis, const struct strings *names);
 
 /* "intel", "pocl" or "oclgrind", by its library's name; or NULL. */
 const char *entry_runtime(const struct entry *entry);

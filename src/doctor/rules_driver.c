@@ -23,9 +23,10 @@ static bool mentions(const struct trial *trial, const char *text)
 
 /* A runtime older than the CPU may guess its instruction set wrongly, and work once it is told.
  * `doctor --fix` does not record that, since a root may move to another CPU. */
-static bool fixed_by_target_or(const struct exam *exam, struct finding *finding, const char *fix)
+static bool fixed_by_target_or(const struct diagnosis *diagnosis, struct finding *finding,
+                               const char *fix)
 {
-    struct list variables = experiment_cpu_target(exam, finding->entry), commands = {0};
+    struct strings variables = experiment_cpu_target(diagnosis, finding->entry), commands = {0};
     if (!variables.count)
         return fixed_by(finding, "%s", fix);
     LIST_EACH (const char, variable, &variables) {
@@ -39,19 +40,20 @@ static bool fixed_by_target_or(const struct exam *exam, struct finding *finding,
 }
 
 /* Reports what was seen. If a variable turns out to cause it or to cure it, that is the fix. */
-static bool symptom(const struct exam *exam, struct finding *finding, const char *fix)
+static bool symptom(const struct diagnosis *diagnosis, struct finding *finding, const char *fix)
 {
     const struct entry *entry = finding->entry;
     const struct trial *own = entry_own_trial(entry);
-    struct list names = {0};
+    struct strings names = {0};
     bool searchable = own->failure.fault != FAULT_HANG && !own->passed;
-    if (exam->thorough && searchable)
-        names = experiment_driver_variables(exam, entry);
+    if (diagnosis->thorough && searchable)
+        names = experiment_driver_variables(diagnosis, entry);
     (void)found(finding, entry->library, "%s", advice_observed(entry, own));
     if (!names.count)
-        return searchable ? fixed_by_target_or(exam, finding, fix) : fixed_by(finding, "%s", fix);
+        return searchable ? fixed_by_target_or(diagnosis, finding, fix)
+                          : fixed_by(finding, "%s", fix);
     finding->cause =
-        str_format("%s\nIt works without %s", finding->cause, advice_variables(exam, &names));
+        str_format("%s\nIt works without %s", finding->cause, advice_variables(diagnosis, &names));
     return fixed_by(finding, "%s", advice_unset(&names));
 }
 
@@ -60,22 +62,22 @@ static bool all_pass(const struct trial *trial)
     return trial->passed && !trial->failure.fault;
 }
 
-bool rule_clash(const struct exam *exam, struct finding *finding)
+bool rule_clash(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     if (!entry->read || !all_pass(&entry->alone) ||
-        (entry->together.passed && !exam->all.listing.outcome.fault))
+        (entry->together.passed && !diagnosis->all.listing.outcome.fault))
         return false;
-    LIST_EACH (const struct entry, other, &exam->entries) {
+    LIST_EACH (const struct entry, other, &diagnosis->entries) {
         if (!other->read || !other->library || str_equal(other->library, entry->library) ||
             !all_pass(entry_own_trial(other)))
             continue;
-        struct trial both = experiment_alone(exam, entry->library, other->library, NULL);
+        struct trial both = experiment_alone(diagnosis, entry->library, other->library, NULL);
         if (!both.failure.fault)
-            both = experiment_alone(exam, other->library, entry->library, NULL);
+            both = experiment_alone(diagnosis, other->library, entry->library, NULL);
         if (!both.failure.fault)
             continue;
-        struct list pair = {0};
+        struct strings pair = {0};
         list_add(&pair, sys_native_path(entry->library));
         list_add(&pair, sys_native_path(other->library));
         str_sort(&pair);
@@ -89,13 +91,13 @@ bool rule_clash(const struct exam *exam, struct finding *finding)
     return false;
 }
 
-bool rule_kernel_cache(const struct exam *exam, struct finding *finding)
+bool rule_kernel_cache(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
-    const char *variable = NULL, *folder = probe_kernel_cache(&exam->probe->env, &variable);
-    const char *trial_cache = str_format("POCL_CACHE_DIR=%s", exam->probe->scratch);
+    const char *variable = NULL, *folder = probe_kernel_cache(&diagnosis->probe->env, &variable);
+    const char *trial_cache = str_format("POCL_CACHE_DIR=%s", diagnosis->probe->scratch);
     if (entry_own_trial(entry)->passed || entry->faults.count || fs_holds_programs(folder) ||
-        !experiment_alone(exam, entry->library, NULL, trial_cache).passed)
+        !experiment_alone(diagnosis, entry->library, NULL, trial_cache).passed)
         return false;
     const char *spare = path_join(sys_place(PLACE_SPARE_ROOT), "pocl-cache");
     if (!fs_unsafe_part(spare) && fs_holds_programs(spare))
@@ -108,7 +110,7 @@ bool rule_kernel_cache(const struct exam *exam, struct finding *finding)
            fixed_by(finding, "%s", advice_set("POCL_CACHE_DIR", spare));
 }
 
-bool rule_rusticl(const struct exam *exam, struct finding *finding)
+bool rule_rusticl(const struct diagnosis *diagnosis, struct finding *finding)
 {
     static const char ENABLE[] = "RUSTICL_ENABLE=llvmpipe";
     const struct entry *entry = finding->entry;
@@ -116,9 +118,9 @@ bool rule_rusticl(const struct exam *exam, struct finding *finding)
     const struct platform *platform = listing->platforms.count ? listing->platforms.items[0] : NULL;
     if (!platform || !str_equal(platform->name, "rusticl") || listing->devices.count)
         return false;
-    if (exam->healthy)
+    if (diagnosis->healthy)
         finding->severity = SEVERITY_NOTE;
-    else if (experiment_alone(exam, entry->library, NULL, ENABLE).passed)
+    else if (experiment_alone(diagnosis, entry->library, NULL, ENABLE).passed)
         finding->remedy = (struct remedy){REMEDY_VARIABLE, .value = ENABLE};
     return found(finding, "RUSTICL_ENABLE",
                  "Mesa's rusticl (%s) shows only the devices that RUSTICL_ENABLE names, and that "
@@ -127,9 +129,9 @@ bool rule_rusticl(const struct exam *exam, struct finding *finding)
            fixed_by(finding, "export %s", ENABLE);
 }
 
-bool rule_path(const struct exam *exam, struct finding *finding)
+bool rule_path(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    (void)exam;
+    (void)diagnosis;
     const struct entry *entry = finding->entry;
     const struct trial *trial = failed(finding);
     const char *runtime = entry_runtime(entry);
@@ -151,7 +153,7 @@ bool rule_path(const struct exam *exam, struct finding *finding)
                     runtime);
 }
 
-bool rule_cpu(const struct exam *exam, struct finding *finding)
+bool rule_cpu(const struct diagnosis *diagnosis, struct finding *finding)
 {
     static const char *const SIGNS[] = {"(signal 4,", "0xc000001d", "unknown target CPU",
                                         "not a recognized processor", "nsupported CPU"};
@@ -163,7 +165,7 @@ bool rule_cpu(const struct exam *exam, struct finding *finding)
     if (!seen ||
         (!trial->device && trial->failure.fault == FAULT_CRASH && !entry_runtime(finding->entry)))
         return false;
-    symptom(exam, finding, advice_other_runtime(finding->entry));
+    symptom(diagnosis, finding, advice_other_runtime(finding->entry));
     finding->cause =
         str_format("this runtime%s does not support this CPU (%s): %s",
                    trial->device ? str_format(", version %s,", trial->device->driver_version) : "",
@@ -180,9 +182,9 @@ static const char *missing_at_link(const struct trial *trial)
     return at ? str_slice(at + strlen(MARK), strcspn(at + strlen(MARK), ": \n")) : NULL;
 }
 
-bool rule_linker(const struct exam *exam, struct finding *finding)
+bool rule_linker(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    (void)exam;
+    (void)diagnosis;
     const struct entry *entry = finding->entry;
     const struct trial *trial = failed(finding);
     if (!trial || !trial->device || !str_equal(entry_runtime(entry), "pocl"))
@@ -205,10 +207,11 @@ bool rule_linker(const struct exam *exam, struct finding *finding)
                     packages);
 }
 
-static const char *way_round(const struct exam *exam, const struct entry *entry)
+static const char *way_round(const struct diagnosis *diagnosis, const struct entry *entry)
 {
-    bool neighbour = exam->wanted && !path_within(fs_resolve(entry->library), exam->wanted);
-    LIST_EACH (const struct entry, other, &exam->entries)
+    bool neighbour =
+        diagnosis->wanted && !path_within(fs_resolve(entry->library), diagnosis->wanted);
+    LIST_EACH (const struct entry, other, &diagnosis->entries)
         neighbour |= other->read && entry_own_trial(other)->passed;
     if (!neighbour)
         return advice_other_runtime(entry);
@@ -219,44 +222,44 @@ static const char *way_round(const struct exam *exam, const struct entry *entry)
     return "update or remove that driver, or hide it with `ocl-setup install --only`";
 }
 
-bool rule_crashes(const struct exam *exam, struct finding *finding)
+bool rule_crashes(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct trial *trial = failed(finding);
     return trial && trial->failure.fault == FAULT_CRASH &&
-           symptom(exam, finding, way_round(exam, finding->entry));
+           symptom(diagnosis, finding, way_round(diagnosis, finding->entry));
 }
 
-bool rule_hangs(const struct exam *exam, struct finding *finding)
+bool rule_hangs(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct trial *trial = failed(finding);
     return trial && trial->failure.fault == FAULT_HANG &&
-           symptom(exam, finding,
+           symptom(diagnosis, finding,
                    str_format("on a slow machine raise --timeout; else %s",
-                              way_round(exam, finding->entry)));
+                              way_round(diagnosis, finding->entry)));
 }
 
-bool rule_wrong_results(const struct exam *exam, struct finding *finding)
+bool rule_wrong_results(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct trial *trial = failed(finding);
     return trial && (trial->failure.fault == FAULT_WRONG || trial->failure.fault == FAULT_ZEROS) &&
-           symptom(exam, finding, way_round(exam, finding->entry));
+           symptom(diagnosis, finding, way_round(diagnosis, finding->entry));
 }
 
-bool rule_variable_breaks_driver(const struct exam *exam, struct finding *finding)
+bool rule_variable_breaks_driver(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     const struct trial *own = entry_own_trial(entry);
-    if (exam->healthy || own->passed || entry->faults.count)
+    if (diagnosis->healthy || own->passed || entry->faults.count)
         return false;
-    struct list names = experiment_driver_variables(exam, entry);
+    struct strings names = experiment_driver_variables(diagnosis, entry);
     return names.count &&
            found(finding, str_join(&names, ", "), "with %s, %s\nIt works without that",
-                 advice_variables(exam, &names), advice_observed(entry, own)) &&
+                 advice_variables(diagnosis, &names), advice_observed(entry, own)) &&
            fixed_by(finding, "%s", advice_unset(&names));
 }
 
 /* A GPU's driver with no device is just a machine with no GPU. */
-bool rule_driver_fails(const struct exam *exam, struct finding *finding)
+bool rule_driver_fails(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     const struct trial *own = entry_own_trial(entry);
@@ -270,5 +273,6 @@ bool rule_driver_fails(const struct exam *exam, struct finding *finding)
     else if (!failed(finding) && (own->passed || !entry_runtime(entry)))
         return false;
     return found(finding, entry->library, "%s", advice_observed(entry, own)) &&
-           fixed_by(finding, "%s", own->device ? way_round(exam, entry) : advice_reinstall(entry));
+           fixed_by(finding, "%s",
+                    own->device ? way_round(diagnosis, entry) : advice_reinstall(entry));
 }

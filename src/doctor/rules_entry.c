@@ -11,19 +11,19 @@
 
 #include <string.h>
 
-static bool rewrite(const struct exam *exam, struct finding *finding, const char *library)
+static bool rewrite(const struct diagnosis *diagnosis, struct finding *finding, const char *library)
 {
     const struct entry *entry = finding->entry;
     if (entry->kind != ENTRY_FILE || !entry->read || entry->root) {
         finding->remedy = (struct remedy){REMEDY_REGISTER, .value = library};
-        return fixed_by(finding, "%s", advice_register(exam, library));
+        return fixed_by(finding, "%s", advice_register(diagnosis, library));
     }
     finding->remedy = (struct remedy){REMEDY_REWRITE, entry->place, library};
     return fixed_by(finding, "echo %s | %s", advice_word(library),
                     advice_as_admin(str_format("tee %s", advice_word(entry->place)), entry->place));
 }
 
-bool rule_unreadable(const struct exam *exam, struct finding *finding)
+bool rule_unreadable(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     const char *path = entry->blocked;
@@ -31,7 +31,7 @@ bool rule_unreadable(const struct exam *exam, struct finding *finding)
     bool for_others = !path && entry->read && entry->kind == ENTRY_FILE && sys_is_root() &&
                       path_within(entry->place, SYSTEM_VENDORS) &&
                       fs_kind_followed(entry->place) == FS_FILE && !(fs_mode(entry->place) & 04);
-    if (for_others && exam->healthy)
+    if (for_others && diagnosis->healthy)
         path = entry->place;
     if (!path)
         return false;
@@ -48,7 +48,7 @@ bool rule_unreadable(const struct exam *exam, struct finding *finding)
                     advice_as_admin(str_format("chmod a+rX %s", advice_word(path)), path));
 }
 
-bool rule_bad_bytes(const struct exam *exam, struct finding *finding)
+bool rule_bad_bytes(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     if (!entry->flaw || entry->kind == ENTRY_REGISTRY || entry_is_listed(entry))
@@ -59,20 +59,20 @@ bool rule_bad_bytes(const struct exam *exam, struct finding *finding)
     const char *library = entry->library ? entry->meant : entry->nearby;
     if (!library)
         return fixed_by(finding, "write the driver's path in it, or run `ocl-setup install`");
-    rewrite(exam, finding, library);
+    rewrite(diagnosis, finding, library);
     return entry->kind == ENTRY_FILE || fixed_by(finding, "%s", advice_set(entry->place, library));
 }
 
 static const char *first_oversized(void)
 {
-    struct list values = registry_values(VENDORS_KEY);
+    struct registry_value_list values = registry_values(VENDORS_KEY);
     LIST_EACH (const struct registry_value, value, &values)
         if (registry_is_oversized(value))
             return value->name;
     return NULL;
 }
 
-bool rule_registry_value(const struct exam *exam, struct finding *finding)
+bool rule_registry_value(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     if (entry->kind != ENTRY_REGISTRY || !entry->library || entry_is_listed(entry) ||
@@ -90,10 +90,10 @@ bool rule_registry_value(const struct exam *exam, struct finding *finding)
     finding->subject = entry->written;
     finding->cause = str_format("the value '%s' in %s does not work: %s", entry->written,
                                 entry->place, entry->flaw);
-    return fixed_by(finding, "%s", advice_register(exam, entry->library));
+    return fixed_by(finding, "%s", advice_register(diagnosis, entry->library));
 }
 
-bool rule_dangling(const struct exam *exam, struct finding *finding)
+bool rule_dangling(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     if (entry->library || (!entry->read && !entry->nearby && entry->kind != ENTRY_UNKNOWN))
@@ -113,8 +113,8 @@ bool rule_dangling(const struct exam *exam, struct finding *finding)
                               : "");
     if (!entry->nearby)
         return fixed_by(finding, "%s", advice_reinstall(entry));
-    rewrite(exam, finding, entry->nearby);
-    LIST_EACH (const struct entry, other, &exam->entries)
+    rewrite(diagnosis, finding, entry->nearby);
+    LIST_EACH (const struct entry, other, &diagnosis->entries)
         if (entry_is_listed(other) && str_listed(&other->files, fs_resolve(entry->nearby))) {
             finding->remedy.kind = REMEDY_NONE; /* it would be listed twice */
             return fixed_by(finding, "remove that entry; %s registers the library already",
@@ -123,13 +123,13 @@ bool rule_dangling(const struct exam *exam, struct finding *finding)
     return true;
 }
 
-bool rule_duplicate(const struct exam *exam, struct finding *finding)
+bool rule_duplicate(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     finding->severity = SEVERITY_WARNING;
-    if (exam->loader.khronos || !entry->read || !entry->library || entry->flaw)
+    if (diagnosis->loader.khronos || !entry->read || !entry->library || entry->flaw)
         return false;
-    LIST_EACH (const struct entry, other, &exam->entries) {
+    LIST_EACH (const struct entry, other, &diagnosis->entries) {
         if (other == entry)
             break;
         if (other->read && other->library && !other->flaw &&
@@ -144,44 +144,44 @@ bool rule_duplicate(const struct exam *exam, struct finding *finding)
 }
 
 /* A driver that exists, and that the loader neither reads here nor gets some other way. */
-static bool is_hidden(const struct exam *exam, const struct entry *entry)
+static bool is_hidden(const struct diagnosis *diagnosis, const struct entry *entry)
 {
     if (entry->read || !entry->library || entry->kind == ENTRY_REGISTRY || entry_is_listed(entry))
         return false;
-    LIST_EACH (const struct entry, other, &exam->entries)
+    LIST_EACH (const struct entry, other, &diagnosis->entries)
         if (other->read && other->library &&
             str_equal(fs_resolve(other->library), fs_resolve(entry->library)))
             return false;
     return true;
 }
 
-static bool register_it(const struct exam *exam, struct finding *finding)
+static bool register_it(const struct diagnosis *diagnosis, struct finding *finding)
 {
     finding->remedy = (struct remedy){REMEDY_REGISTER, .value = finding->entry->library};
-    return fixed_by(finding, "%s", advice_register(exam, finding->entry->library));
+    return fixed_by(finding, "%s", advice_register(diagnosis, finding->entry->library));
 }
 
-bool rule_elevated(const struct exam *exam, struct finding *finding)
+bool rule_elevated(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
-    return exam->loader.elevated && is_hidden(exam, entry) &&
+    return diagnosis->loader.elevated && is_hidden(diagnosis, entry) &&
            (entry->kind == ENTRY_VARIABLE || entry->root) &&
            found(
                finding, "OCL_ICD_FILENAMES",
                "this process has high integrity, so the loader ignores OCL_ICD_FILENAMES; %s needs "
                "a DWORD 0 in %s",
                sys_native_path(entry->library), VENDORS_KEY) &&
-           register_it(exam, finding);
+           register_it(diagnosis, finding);
 }
 
-bool rule_dialect(const struct exam *exam, struct finding *finding)
+bool rule_dialect(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
-    const struct loader *loader = &exam->loader;
+    const struct loader *loader = &diagnosis->loader;
     const char *vendors =
-        sys_is("windows") ? NULL : proc_variable(&exam->subject->env, "OCL_ICD_VENDORS");
+        sys_is("windows") ? NULL : proc_variable(&diagnosis->subject->env, "OCL_ICD_VENDORS");
     const char *name = "OCL_ICD_VENDORS", *does = NULL;
-    if (!is_hidden(exam, entry))
+    if (!is_hidden(diagnosis, entry))
         return false;
     if (str_equal(entry->place, "OCL_ICD_FILENAMES")) {
         name = entry->place;
@@ -196,7 +196,7 @@ bool rule_dialect(const struct exam *exam, struct finding *finding)
     } else if (vendors && strchr(vendors, ':') && fs_kind(vendors) == FS_MISSING) {
         does = "takes one folder there, not a list";
     } else if (loader->khronos &&
-               (vendors = proc_variable(&exam->subject->env, "OPENCL_VENDOR_PATH")) &&
+               (vendors = proc_variable(&diagnosis->subject->env, "OPENCL_VENDOR_PATH")) &&
                path_within(entry->place, vendors)) {
         name = "OPENCL_VENDOR_PATH";
         does = "does not know that variable";
@@ -204,9 +204,9 @@ bool rule_dialect(const struct exam *exam, struct finding *finding)
     if (!does)
         return false;
     (void)found(finding, name, "%s is '%s', and %s %s; so it misses %s", name,
-                proc_variable(&exam->subject->env, name), advice_loader(exam), does,
+                proc_variable(&diagnosis->subject->env, name), advice_loader(diagnosis), does,
                 sys_native_path(entry->library));
-    register_it(exam, finding);
+    register_it(diagnosis, finding);
     if (!str_equal(name, "OCL_ICD_FILENAMES") && entry->kind == ENTRY_FILE && loader->knows_vendors)
         return fixed_by(
             finding, "%s",
@@ -214,12 +214,12 @@ bool rule_dialect(const struct exam *exam, struct finding *finding)
     return true;
 }
 
-bool rule_not_inherited(const struct exam *exam, struct finding *finding)
+bool rule_not_inherited(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     const char *variable = sys_is("windows") ? "OCL_ICD_FILENAMES" : "OCL_ICD_VENDORS";
-    if (entry->kind == ENTRY_UNKNOWN && entry->root && is_hidden(exam, entry)) {
-        if (exam->healthy)
+    if (entry->kind == ENTRY_UNKNOWN && entry->root && is_hidden(diagnosis, entry)) {
+        if (diagnosis->healthy)
             finding->severity = SEVERITY_NOTE;
         finding->remedy = (struct remedy){REMEDY_REFRESH, .path = entry->root};
         return found(finding, variable,
@@ -230,37 +230,39 @@ bool rule_not_inherited(const struct exam *exam, struct finding *finding)
                fixed_by(finding, "give this shell the variables: %s",
                         host_eval_command(entry->root));
     }
-    if (!exam->healthy || !entry->read || !entry->together.passed ||
-        (entry->kind != ENTRY_VARIABLE && !exam->loader.chosen_by))
+    if (!diagnosis->healthy || !entry->read || !entry->together.passed ||
+        (entry->kind != ENTRY_VARIABLE && !diagnosis->loader.chosen_by))
         return false;
     /* Not if the loader would find some driver by itself. */
-    LIST_EACH (const struct entry, other, &exam->entries)
+    LIST_EACH (const struct entry, other, &diagnosis->entries)
         if (other->library && (other->kind == ENTRY_REGISTRY
                                    ? other->read
-                                   : other->kind == ENTRY_FILE && exam->loader.own_folder &&
-                                         path_within(other->place, exam->loader.own_folder)))
+                                   : other->kind == ENTRY_FILE && diagnosis->loader.own_folder &&
+                                         path_within(other->place, diagnosis->loader.own_folder)))
             return false;
-    variable = entry->kind == ENTRY_VARIABLE ? entry->place : exam->loader.chosen_by;
+    variable = entry->kind == ENTRY_VARIABLE ? entry->place : diagnosis->loader.chosen_by;
     finding->severity = SEVERITY_NOTE;
     return found(finding, variable, "every device depends on %s, which sudo and tox drop",
                  variable) &&
            fixed_by(finding, "if you use those, run `ocl-setup install --scope system`");
 }
 
-bool rule_bad_name(const struct exam *exam, struct finding *finding)
+bool rule_bad_name(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
-    return is_hidden(exam, entry) && entry->kind == ENTRY_FILE && !str_ends(entry->place, ".icd") &&
+    return is_hidden(diagnosis, entry) && entry->kind == ENTRY_FILE &&
+           !str_ends(entry->place, ".icd") &&
            found(finding, entry->place, "loaders skip %s, since its name does not end in \".icd\"",
                  entry->place) &&
-           register_it(exam, finding);
+           register_it(diagnosis, finding);
 }
 
 /* The root whose merged folder the loader reads, or NULL. */
-static const char *merging_root(const struct exam *exam)
+static const char *merging_root(const struct diagnosis *diagnosis)
 {
-    LIST_EACH (const char, root, &exam->roots)
-        if (exam->loader.place && str_equal(fs_resolve(exam->loader.place), wiring_vendors(root)))
+    LIST_EACH (const char, root, &diagnosis->roots)
+        if (diagnosis->loader.place &&
+            str_equal(fs_resolve(diagnosis->loader.place), wiring_vendors(root)))
             return root;
     return NULL;
 }
@@ -270,7 +272,7 @@ static bool is_newer_than_merge(const char *root, const struct entry *entry)
 {
     struct wiring wiring = {0};
     wiring_read(wiring_path(root), &wiring, &(struct err){0});
-    struct list places = wiring.earlier ? str_split(wiring.earlier, "") : host_default_vendors();
+    struct strings places = wiring.earlier ? str_split(wiring.earlier, "") : host_default_vendors();
     const char *name = path_name(entry->place);
     LIST_EACH (const struct wired, driver, &wiring.drivers)
         if (str_equal(name, icd_file_name(driver->runtime)))
@@ -278,18 +280,19 @@ static bool is_newer_than_merge(const char *root, const struct entry *entry)
     return !wiring.only && str_listed(&places, path_parent(entry->place));
 }
 
-bool rule_other_folder(const struct exam *exam, struct finding *finding)
+bool rule_other_folder(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
-    const struct loader *loader = &exam->loader;
-    if (!is_hidden(exam, entry))
+    const struct loader *loader = &diagnosis->loader;
+    if (!is_hidden(diagnosis, entry))
         return false;
-    const char *root = merging_root(exam), *folder = sys_native_path(path_parent(entry->place));
+    const char *root = merging_root(diagnosis),
+               *folder = sys_native_path(path_parent(entry->place));
     const char *reads = sys_is("windows") ? "the registry"
                         : loader->place   ? loader->place
                                           : "no folder";
     (void)found(finding, entry->place, "%s reads %s%s, and %s is registered in %s",
-                advice_loader(exam), reads,
+                advice_loader(diagnosis), reads,
                 loader->chosen_by ? str_format(", as %s tells it", loader->chosen_by) : "",
                 sys_native_path(entry->library), folder);
     if (root && is_newer_than_merge(root, entry)) {
@@ -298,8 +301,8 @@ bool rule_other_folder(const struct exam *exam, struct finding *finding)
             str_format("%s. The first is a snapshot, made before that driver came", finding->cause);
         return fixed_by(finding, "%s", host_eval_command(root));
     }
-    register_it(exam, finding);
-    if (exam->healthy) { /* hidden on purpose, for all that we know */
+    register_it(diagnosis, finding);
+    if (diagnosis->healthy) { /* hidden on purpose, for all that we know */
         finding->severity = SEVERITY_NOTE;
         finding->remedy.kind = REMEDY_NONE;
     }

@@ -9,14 +9,14 @@
 #include <string.h>
 
 /* The model of the linker is believed only where the real one has failed too. */
-static const struct link_fault *fault_of(const struct exam *exam, const struct finding *finding,
-                                         unsigned kind)
+static const struct link_fault *fault_of(const struct diagnosis *diagnosis,
+                                         const struct finding *finding, unsigned kind)
 {
     const struct entry *entry = finding->entry;
-    if (entry ? entry->together.passed || entry->alone.passed : exam->healthy)
+    if (entry ? entry->together.passed || entry->alone.passed : diagnosis->healthy)
         return NULL;
     LIST_EACH (const struct link_fault, fault,
-               entry ? &entry->faults : &exam->subject->process.faults)
+               entry ? &entry->faults : &diagnosis->subject->process.faults)
         if (fault->kind == kind)
             return fault;
     return NULL;
@@ -27,29 +27,29 @@ static const char *needer_of(const struct link_fault *fault)
     return fault->needer ? linker_chain(fault->needer) : "the program";
 }
 
-bool rule_architecture(const struct exam *exam, struct finding *finding)
+bool rule_architecture(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const struct link_fault *fault = fault_of(exam, finding, LINK_FOREIGN);
+    const struct link_fault *fault = fault_of(diagnosis, finding, LINK_FOREIGN);
     const char *ours = binary_architecture(sys_target());
     if (!fault)
         return false;
-    if (!finding->entry && str_equal(fault->file, exam->subject->program))
+    if (!finding->entry && str_equal(fault->file, diagnosis->subject->program))
         return found(finding, fault->file, "%s is built for %s, and the runtimes here for %s",
                      sys_native_path(fault->file), fault->detail, ours) &&
                fixed_by(finding, "build it for %s", ours);
     /* Machines that run both kinds of program register both kinds of driver. */
-    if (exam->healthy)
+    if (diagnosis->healthy)
         finding->severity = SEVERITY_NOTE;
     return found(finding, fault->file, "%s is built for %s, and the program for %s",
                  sys_native_path(fault->file), fault->detail, ours) &&
            fixed_by(finding, "install its build for %s, or run `ocl-setup install`", ours);
 }
 
-bool rule_glibc(const struct exam *exam, struct finding *finding)
+bool rule_glibc(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const struct link_fault *fault = fault_of(exam, finding, LINK_VERSION), *worst = NULL;
-    const struct list *faults =
-        finding->entry ? &finding->entry->faults : &exam->subject->process.faults;
+    const struct link_fault *fault = fault_of(diagnosis, finding, LINK_VERSION), *worst = NULL;
+    const struct link_fault_list *faults =
+        finding->entry ? &finding->entry->faults : &diagnosis->subject->process.faults;
     LIST_EACH (const struct link_fault, each, faults)
         if (fault && each->kind == LINK_VERSION && str_starts(each->name, "GLIBC_") &&
             (!worst || version_compare(each->name, worst->name) > 0))
@@ -93,9 +93,9 @@ static bool lacks_symbol(struct finding *finding)
            fixed_by(finding, "update it, or %s", advice_set("LD_PRELOAD", displaced));
 }
 
-bool rule_version(const struct exam *exam, struct finding *finding)
+bool rule_version(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const struct link_fault *fault = fault_of(exam, finding, LINK_VERSION);
+    const struct link_fault *fault = fault_of(diagnosis, finding, LINK_VERSION);
     const struct entry *entry = finding->entry;
     if (!fault)
         return lacks_symbol(finding);
@@ -105,7 +105,8 @@ bool rule_version(const struct exam *exam, struct finding *finding)
                 sys_native_path(fault->file),
                 fault->detail ? str_format(" (its newest is %s)", fault->detail) : "");
     /* On its own the driver may get a newer copy than the one that the program has loaded. */
-    struct process fresh = {exam->subject->process.env, .home = exam->subject->process.home};
+    struct process fresh = {diagnosis->subject->process.env,
+                            .home = diagnosis->subject->process.home};
     const struct module *own =
         entry && linker_open(&fresh, entry->library, NULL) && !fresh.faults.count
             ? linker_loaded(&fresh, path_name(fault->file))
@@ -118,10 +119,10 @@ bool rule_version(const struct exam *exam, struct finding *finding)
                     path_name(fault->file));
 }
 
-static bool report_missing(const struct exam *exam, struct finding *finding, const char *name,
-                           const char *chain, const char *near)
+static bool report_missing(const struct diagnosis *diagnosis, struct finding *finding,
+                           const char *name, const char *chain, const char *near)
 {
-    const char *copy = host_find_copy(path_name(name), near, &exam->subject->prefixes);
+    const char *copy = host_find_copy(path_name(name), near, &diagnosis->subject->prefixes);
     (void)found(finding, name, "%s needs %s, which is not found; %s", chain, sys_native_path(name),
                 copy ? str_format("there is a copy at %s", sys_native_path(copy))
                      : "no copy was found on this machine");
@@ -134,28 +135,28 @@ static bool report_missing(const struct exam *exam, struct finding *finding, con
                     variable);
 }
 
-bool rule_dependency(const struct exam *exam, struct finding *finding)
+bool rule_dependency(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const struct link_fault *fault = fault_of(exam, finding, LINK_DAMAGED);
+    const struct link_fault *fault = fault_of(diagnosis, finding, LINK_DAMAGED);
     if (fault && (!finding->entry || !str_equal(fault->file, finding->entry->library)))
         return found(finding, fault->file, "%s needs %s, and the file found, %s, is no library",
                      needer_of(fault), fault->name, sys_native_path(fault->file)) &&
                fixed_by(finding, "%s", advice_reinstall(finding->entry));
-    fault = fault_of(exam, finding, LINK_MISSING);
-    return fault && report_missing(exam, finding, fault->name, needer_of(fault),
+    fault = fault_of(diagnosis, finding, LINK_MISSING);
+    return fault && report_missing(diagnosis, finding, fault->name, needer_of(fault),
                                    fault->needer ? fault->needer->path : NULL);
 }
 
-bool rule_late_dependency(const struct exam *exam, struct finding *finding)
+bool rule_late_dependency(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     const struct trial *own = entry_own_trial(entry);
     const char *name = NULL, *opener = NULL;
     if (own->passed || entry->faults.count || (!own->failure.fault && !entry_runtime(entry)) ||
-        !experiment_late_library(exam, entry, &name, &opener) ||
-        experiment_driver_variables(exam, entry).count)
+        !experiment_late_library(diagnosis, entry, &name, &opener) ||
+        experiment_driver_variables(diagnosis, entry).count)
         return false;
-    report_missing(exam, finding, name, sys_native_path(opener), opener);
+    report_missing(diagnosis, finding, name, sys_native_path(opener), opener);
     finding->cause = str_format("%s\nAs a result, %s", finding->cause, advice_observed(entry, own));
     return true;
 }

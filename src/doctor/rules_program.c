@@ -9,17 +9,17 @@
 
 #include <string.h>
 
-bool rule_musl_host(const struct exam *exam, struct finding *finding)
+bool rule_musl_host(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const char *glibc = str_ends(sys_target(), "arm64") ? "/lib/ld-linux-aarch64.so.1"
                                                         : "/lib64/ld-linux-x86-64.so.2";
     const char *musl = NULL;
-    struct list names = fs_list("/lib");
+    struct strings names = fs_list("/lib");
     LIST_EACH (const char, name, &names)
         if (str_starts(name, "ld-musl-"))
             musl = path_join("/lib", name);
     /* Alpine's gcompat supplies the dynamic linker's name, but no glibc. */
-    if (!sys_is("linux") || exam->healthy ||
+    if (!sys_is("linux") || diagnosis->healthy ||
         (fs_kind_followed(glibc) == FS_FILE && (!musl || host_system_library("libdl.so.2"))))
         return false;
     return found(finding, musl ? musl : glibc,
@@ -28,10 +28,11 @@ bool rule_musl_host(const struct exam *exam, struct finding *finding)
            fixed_by(finding, "use an image with glibc, such as `container: debian:12`");
 }
 
-bool rule_loader_missing(const struct exam *exam, struct finding *finding)
+bool rule_loader_missing(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    LIST_EACH (const struct link_fault, fault, &exam->subject->process.faults)
-        if (!exam->healthy && fault->kind == LINK_MISSING && subject_is_loader_name(fault->name))
+    LIST_EACH (const struct link_fault, fault, &diagnosis->subject->process.faults)
+        if (!diagnosis->healthy && fault->kind == LINK_MISSING &&
+            subject_is_loader_name(fault->name))
             return found(finding, fault->name, "there is no usable ICD loader: %s is in none of %s",
                          fault->name, str_join(&fault->searched, ", ")) &&
                    fixed_by(finding, "run `ocl-setup install`, which supplies one%s",
@@ -40,15 +41,16 @@ bool rule_loader_missing(const struct exam *exam, struct finding *finding)
     return false;
 }
 
-static bool is_intercepted(const struct exam *exam, struct finding *finding)
+static bool is_intercepted(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const char *interceptor = exam->all.listing.interceptor;
-    if (!interceptor || (!exam->healthy && !experiment_loader(exam, NULL, "LD_PRELOAD").passed))
+    const char *interceptor = diagnosis->all.listing.interceptor;
+    if (!interceptor ||
+        (!diagnosis->healthy && !experiment_loader(diagnosis, NULL, "LD_PRELOAD").passed))
         return false;
     return found(finding, interceptor,
                  "%s answers OpenCL calls ahead of %s, because LD_PRELOAD loads it first%s",
-                 interceptor, advice_loader(exam),
-                 exam->healthy ? "" : "; without it a device works") &&
+                 interceptor, advice_loader(diagnosis),
+                 diagnosis->healthy ? "" : "; without it a device works") &&
            fixed_by(finding, "unset LD_PRELOAD");
 }
 
@@ -58,30 +60,30 @@ static const char *unshadow(const struct module *winner, const char *other)
         return str_format("Rename-Item %s OpenCL.dll.off", advice_word(winner->path));
     if (!str_equal(winner->found_by, host_library_variable()))
         return advice_set("LD_PRELOAD", other);
-    struct list folders = str_split(sys_env(winner->found_by), ":"), kept = {0};
+    struct strings folders = str_split(sys_env(winner->found_by), ":"), kept = {0};
     LIST_EACH (const char, folder, &folders)
         if (!str_equal(fs_resolve(folder), fs_resolve(path_parent(winner->path))))
             list_add(&kept, folder);
     return advice_set(winner->found_by, str_join(&kept, ":"));
 }
 
-bool rule_loader_shadowed(const struct exam *exam, struct finding *finding)
+bool rule_loader_shadowed(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const struct module *winner = exam->subject->loader;
-    if (exam->healthy)
+    const struct module *winner = diagnosis->subject->loader;
+    if (diagnosis->healthy)
         finding->severity = SEVERITY_NOTE;
-    if (winner && is_intercepted(exam, finding))
+    if (winner && is_intercepted(diagnosis, finding))
         return true;
-    if (!winner || exam->healthy ||
+    if (!winner || diagnosis->healthy ||
         !str_equal(str_lower(path_name(winner->path)), str_lower(host_loader_name())))
         return false;
-    struct list others = host_find_libraries(host_loader_name()), tried = {0};
+    struct strings others = host_find_libraries(host_loader_name()), tried = {0};
     list_add(&tried, winner->real);
     LIST_EACH (const char, other, &others) {
         if (str_listed(&tried, fs_resolve(other)))
             continue;
         list_add(&tried, fs_resolve(other));
-        if (experiment_loader(exam, other, NULL).passed)
+        if (experiment_loader(diagnosis, other, NULL).passed)
             return found(finding, winner->path,
                          "%s gives no working device, and %s does; the first wins because it is "
                          "found through %s",
@@ -91,12 +93,12 @@ bool rule_loader_shadowed(const struct exam *exam, struct finding *finding)
     return false;
 }
 
-bool rule_no_runtime(const struct exam *exam, struct finding *finding)
+bool rule_no_runtime(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    struct list idle = {0};
-    if (exam->healthy || exam->all.listing.devices.count)
+    struct strings idle = {0};
+    if (diagnosis->healthy || diagnosis->all.listing.devices.count)
         return false;
-    LIST_EACH (const struct entry, entry, &exam->entries) {
+    LIST_EACH (const struct entry, entry, &diagnosis->entries) {
         const struct trial *own = entry_own_trial(entry);
         if (entry->blocked || entry->nearby || entry->faults.count || own->listing.devices.count ||
             own->failure.fault || (entry->library && entry_runtime(entry)))
@@ -105,8 +107,8 @@ bool rule_no_runtime(const struct exam *exam, struct finding *finding)
             list_add(&idle, sys_native_path(entry->library));
     }
     const char *loader =
-        exam->loader.path ? sys_native_path(exam->loader.path) : host_loader_name();
-    if (!exam->loader.path)
+        diagnosis->loader.path ? sys_native_path(diagnosis->loader.path) : host_loader_name();
+    if (!diagnosis->loader.path)
         (void)found(finding, loader, "no OpenCL runtime is installed");
     else if (idle.count)
         (void)found(finding, loader, "the loader %s has only drivers with no device here: %s",
@@ -117,32 +119,34 @@ bool rule_no_runtime(const struct exam *exam, struct finding *finding)
     return fixed_by(finding, "run `ocl-setup install`");
 }
 
-bool rule_variable_breaks_loader(const struct exam *exam, struct finding *finding)
+bool rule_variable_breaks_loader(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    struct list names =
-        exam->healthy || exam->all.passed ? (struct list){0} : experiment_loader_variables(exam);
+    struct strings names = diagnosis->healthy || diagnosis->all.passed
+                               ? (struct strings){0}
+                               : experiment_loader_variables(diagnosis);
     return names.count &&
            found(finding, str_join(&names, ", "), "a device works without %s, and not with it%s%s",
-                 advice_variables(exam, &names), exam->all.failure.fault ? ": " : "",
-                 exam->all.failure.fault ? exam->all.failure.message : "") &&
+                 advice_variables(diagnosis, &names), diagnosis->all.failure.fault ? ": " : "",
+                 diagnosis->all.failure.fault ? diagnosis->all.failure.message : "") &&
            fixed_by(finding, "%s", advice_unset(&names));
 }
 
-bool rule_check_failed(const struct exam *exam, struct finding *finding)
+bool rule_check_failed(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const char *loader =
-        exam->loader.path ? sys_native_path(exam->loader.path) : host_loader_name();
-    const struct outcome *failure = &exam->all.failure;
-    if (exam->healthy)
+        diagnosis->loader.path ? sys_native_path(diagnosis->loader.path) : host_loader_name();
+    const struct outcome *failure = &diagnosis->all.failure;
+    if (diagnosis->healthy)
         return false;
     (void)found(finding, loader, "through %s, no device works%s%s%s%s", loader,
                 failure->fault ? ": " : "", failure->fault ? failure->message : "",
                 failure->log && *failure->log ? "\n" : "", failure->log ? failure->log : "");
-    LIST_EACH (const struct entry, entry, &exam->entries)
+    LIST_EACH (const struct entry, entry, &diagnosis->entries)
         if (entry->alone.passed && !entry_is_listed(entry))
-            finding->cause = str_format("%s\n%s works alone, but the loader does not list it%s",
-                                        finding->cause, sys_native_path(entry->library),
-                                        exam->loader.finds_drivers ? "" : ", and is no ICD loader");
+            finding->cause =
+                str_format("%s\n%s works alone, but the loader does not list it%s", finding->cause,
+                           sys_native_path(entry->library),
+                           diagnosis->loader.finds_drivers ? "" : ", and is no ICD loader");
     return fixed_by(finding, "run `ocl-setup install --only`; if that fails too, report the output "
                              "of `ocl-setup doctor --markdown`");
 }

@@ -11,10 +11,10 @@
 
 #include <string.h>
 
-static const struct stack *first_failed(const struct exam *exam)
+static const struct stack *first_failed(const struct diagnosis *diagnosis)
 {
-    LIST_EACH (const struct stack, stack, &exam->stacks)
-        if (stack_failed(stack) && (stack->kind != STACK_LEVEL_ZERO || exam->needs_level_zero))
+    LIST_EACH (const struct stack, stack, &diagnosis->stacks)
+        if (stack_failed(stack) && (stack->kind != STACK_LEVEL_ZERO || diagnosis->needs_level_zero))
             return stack;
     return NULL;
 }
@@ -29,7 +29,7 @@ static const char *complaint(const struct stack *stack)
 }
 
 /* Whether some library that is missed lies in `folder`. */
-static bool holds_missed(const char *folder, const struct list *faults)
+static bool holds_missed(const char *folder, const struct link_fault_list *faults)
 {
     LIST_EACH (const struct link_fault, fault, faults)
         if (fault->kind == LINK_MISSING &&
@@ -38,10 +38,10 @@ static bool holds_missed(const char *folder, const struct list *faults)
     return false;
 }
 
-bool rule_dll_directory(const struct exam *exam, struct finding *finding)
+bool rule_dll_directory(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const struct python *python = exam->subject->python;
-    const struct stack *failed = first_failed(exam);
+    const struct python *python = diagnosis->subject->python;
+    const struct stack *failed = first_failed(diagnosis);
     if (!python || !sys_is("windows") || fs_kind(hook_path(python)) != FS_MISSING)
         return false;
     LIST_EACH (const char, prefix, &python->prefixes) {
@@ -50,7 +50,7 @@ bool rule_dll_directory(const struct exam *exam, struct finding *finding)
                             strstr(failed->outcome.message, "DLL load failed") &&
                             fs_kind_followed(folder) == FS_FOLDER;
         if (!import_fails &&
-            (exam->healthy || !holds_missed(folder, &exam->subject->process.faults)))
+            (diagnosis->healthy || !holds_missed(folder, &diagnosis->subject->process.faults)))
             continue;
         finding->severity = SEVERITY_ERROR;
         finding->remedy = (struct remedy){REMEDY_HOOK, .path = hook_path(python)};
@@ -63,12 +63,12 @@ bool rule_dll_directory(const struct exam *exam, struct finding *finding)
     return false;
 }
 
-static bool selector_hides(const struct exam *exam, const struct stack *stack, const char *name,
-                           struct finding *finding)
+static bool selector_hides(const struct diagnosis *diagnosis, const struct stack *stack,
+                           const char *name, struct finding *finding)
 {
-    const char *value = proc_variable(&exam->probe->env, name);
-    const struct stack *open = value ? probe_stack(exam->probe, stack, name) : NULL;
-    struct list hidden = {0};
+    const char *value = proc_variable(&diagnosis->probe->env, name);
+    const struct stack *open = value ? probe_stack(diagnosis->probe, stack, name) : NULL;
+    struct strings hidden = {0};
     LIST_EACH (const char, device, open ? &open->devices : &hidden)
         if (!str_listed(&stack->devices, device))
             list_add(&hidden, device);
@@ -77,7 +77,7 @@ static bool selector_hides(const struct exam *exam, const struct stack *stack, c
     bool malformed = str_equal(name, "ONEAPI_DEVICE_SELECTOR") &&
                      (!strchr(value, ':') || stack->outcome.fault == FAULT_CRASH);
     finding->severity = stack_failed(stack) ? SEVERITY_ERROR : SEVERITY_NOTE;
-    struct list names = str_split(name, "");
+    struct strings names = str_split(name, "");
     return found(finding, name, "%s is '%s', which %shides %s from %s", name, value,
                  malformed ? "is not of the form BACKEND:DEVICE, and " : "",
                  str_join(&hidden, ", "), stack_name(stack->kind)) &&
@@ -86,26 +86,27 @@ static bool selector_hides(const struct exam *exam, const struct stack *stack, c
                                                   : advice_set(name, "*:cpu"));
 }
 
-bool rule_selector(const struct exam *exam, struct finding *finding)
+bool rule_selector(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    LIST_EACH (const struct stack, stack, &exam->stacks) {
+    LIST_EACH (const struct stack, stack, &diagnosis->stacks) {
         if (stack->kind == STACK_PYOPENCL && stack_failed(stack) &&
-            (selector_hides(exam, stack, "PYOPENCL_TEST", finding) ||
-             selector_hides(exam, stack, "PYOPENCL_CTX", finding)))
+            (selector_hides(diagnosis, stack, "PYOPENCL_TEST", finding) ||
+             selector_hides(diagnosis, stack, "PYOPENCL_CTX", finding)))
             return true;
         if ((stack->kind == STACK_SYCL || (stack->kind == STACK_DPCTL && stack_failed(stack))) &&
-            selector_hides(exam, stack, "ONEAPI_DEVICE_SELECTOR", finding))
+            selector_hides(diagnosis, stack, "ONEAPI_DEVICE_SELECTOR", finding))
             return true;
     }
     return false;
 }
 
-bool rule_copies(const struct exam *exam, struct finding *finding)
+bool rule_copies(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const struct stack *failed = first_failed(exam);
-    LIST_EACH (const char, prefix, &exam->subject->prefixes) {
+    const struct stack *failed = first_failed(diagnosis);
+    LIST_EACH (const char, prefix, &diagnosis->subject->prefixes) {
         const char *folder = host_library_folder(prefix);
-        struct list copies = host_find_copies(folder, "libur_*"), names = {0};
+        struct copy_list copies = host_find_copies(folder, "libur_*");
+        struct strings names = {0};
         LIST_EACH (const struct copy, copy, &copies)
             list_add(&names, str_format("%s of %s", path_name(copy->path), copy->original));
         if (!copies.count)
@@ -135,10 +136,10 @@ static bool opens_only(const char *path, const char *name)
     return opens;
 }
 
-bool rule_unversioned(const struct exam *exam, struct finding *finding)
+bool rule_unversioned(const struct diagnosis *diagnosis, struct finding *finding)
 {
     static const char *const NAMES[] = {LEVEL_ZERO_ALIAS, "libOpenCL.so"};
-    const struct subject *subject = exam->subject;
+    const struct subject *subject = diagnosis->subject;
     struct process process = linker_fork(&subject->process);
     if (subject->python && subject->python->dpctl)
         linker_open(&process, path_join(subject->python->dpctl, "libDPCTLSyclInterface.so"), NULL);
@@ -164,17 +165,17 @@ bool rule_unversioned(const struct exam *exam, struct finding *finding)
     return false;
 }
 
-bool rule_level_zero_driver(const struct exam *exam, struct finding *finding)
+bool rule_level_zero_driver(const struct diagnosis *diagnosis, struct finding *finding)
 {
     bool intel_gpu = false;
-    LIST_EACH (const struct device, device, &exam->all.listing.devices)
+    LIST_EACH (const struct device, device, &diagnosis->all.listing.devices)
         intel_gpu |= str_equal(device->type, "GPU") && strstr(device->platform->name, "Intel");
-    LIST_EACH (const struct stack, stack, &exam->stacks) {
+    LIST_EACH (const struct stack, stack, &diagnosis->stacks) {
         if (stack->kind != STACK_LEVEL_ZERO || stack->outcome.fault || stack->drivers)
             continue;
-        finding->severity = exam->needs_level_zero_driver ? SEVERITY_ERROR
-                            : intel_gpu                   ? SEVERITY_WARNING
-                                                          : SEVERITY_NOTE;
+        finding->severity = diagnosis->needs_level_zero_driver ? SEVERITY_ERROR
+                            : intel_gpu                        ? SEVERITY_WARNING
+                                                               : SEVERITY_NOTE;
         return found(finding, stack->file, "the Level Zero loader works, and has no driver; %s",
                      intel_gpu ? "but OpenCL shows an Intel GPU"
                                : "that is normal with no GPU, since there is none for CPUs") &&
@@ -187,7 +188,7 @@ bool rule_level_zero_driver(const struct exam *exam, struct finding *finding)
     return false;
 }
 
-bool rule_stack_fails(const struct exam *exam, struct finding *finding)
+bool rule_stack_fails(const struct diagnosis *diagnosis, struct finding *finding)
 {
     static const char *const FIXES[] = {
         [STACK_PYOPENCL] = "run `pip install --force-reinstall pyopencl`, then `ocl-setup install "
@@ -197,7 +198,7 @@ bool rule_stack_fails(const struct exam *exam, struct finding *finding)
                        "--python or --for",
         [STACK_LEVEL_ZERO] = "run `ocl-setup install level-zero`",
     };
-    const struct stack *stack = first_failed(exam);
+    const struct stack *stack = first_failed(diagnosis);
     if (!stack)
         return false;
     finding->severity = SEVERITY_ERROR;

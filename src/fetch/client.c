@@ -17,7 +17,7 @@ static const char *find_below(const char *folder, const char *file, int depth)
     /* conda also unpacks each package, into a folder that has an `info`. */
     if (!depth || fs_kind(path_join(folder, "info")) == FS_FOLDER)
         return NULL;
-    struct list names = fs_list(folder);
+    struct strings names = fs_list(folder);
     LIST_EACH (const char, name, &names) {
         const char *below = path_join(folder, name);
         if (fs_kind(below) == FS_FOLDER && (path = find_below(below, file, depth - 1)))
@@ -56,14 +56,14 @@ bool client_run(const struct client *client, struct proc *proc, struct err *e)
     return err_fix(e, "repair %s's index settings, or pass --from URL or --from DIR", client->name);
 }
 
-bool client_setting_present(const char *variables, const struct list *files, const char *keys)
+bool client_setting_present(const char *variables, const struct strings *files, const char *keys)
 {
-    struct list names = str_split(variables, " "), words = str_split(keys, " ");
+    struct strings names = str_split(variables, " "), words = str_split(keys, " ");
     LIST_EACH (const char, name, &names)
         if (sys_env(name))
             return true;
     LIST_EACH (const char, file, files) {
-        struct list lines = str_split(fs_read_text(file), "\r\n");
+        struct strings lines = str_split(fs_read_text(file), "\r\n");
         LIST_EACH (const char, line, &lines) {
             const char *key = str_trim(str_before(line, "=:"));
             if (str_listed(&words, str_replace(key, "-", "_")))

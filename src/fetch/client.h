@@ -8,16 +8,16 @@
 
 struct client {
     const char *name;
-    struct list command;
+    struct strings command;
     const char *folder; /* where its downloads go */
     struct events *events;
     double timeout;
     struct err failure; /* why it is no longer asked */
                         /* Both leave files somewhere below `folder`. */
-    bool (*download)(const struct client *self, const struct list *packages, const char *target,
-                     struct err *e);
+    bool (*download)(const struct client *self, const struct package_list *packages,
+                     const char *target, struct err *e);
     /* Gives no packages if the index has no such version. */
-    bool (*resolve)(struct client *self, const struct lookup *lookup, struct list *packages,
+    bool (*resolve)(struct client *self, const struct lookup *lookup, struct package_list *packages,
                     struct err *e);
 };
 
@@ -38,6 +38,6 @@ const char *client_file(const struct client *client, const char *file);
 struct proc;
 struct proc client_command(const struct client *client);
 bool client_run(const struct client *client, struct proc *proc, struct err *e);
-bool client_setting_present(const char *variables, const struct list *files, const char *keys);
+bool client_setting_present(const char *variables, const struct strings *files, const char *keys);
 
 #endif

@@ -16,8 +16,8 @@ static struct proc apt_command(const struct client *apt, const char *verb)
     return proc;
 }
 
-static bool apt_download(const struct client *apt, const struct list *packages, const char *target,
-                         struct err *e)
+static bool apt_download(const struct client *apt, const struct package_list *packages,
+                         const char *target, struct err *e)
 {
     (void)target;
     struct proc proc = apt_command(apt, "download");
@@ -27,12 +27,12 @@ static bool apt_download(const struct client *apt, const struct list *packages, 
 }
 
 /* Reads the lines of --print-uris: 'URL' NAME_VERSION_ARCH.deb SIZE SHA256:DIGEST */
-static void read_files(const char *output, struct list *packages)
+static void read_files(const char *output, struct package_list *packages)
 {
-    struct list lines = str_split(output, "\n");
+    struct strings lines = str_split(output, "\n");
     LIST_EACH (const char, line, &lines) {
-        struct list words = str_split(line, " ");
-        struct list parts = str_split(words.count >= 3 ? words.items[1] : NULL, "_");
+        struct strings words = str_split(line, " ");
+        struct strings parts = str_split(words.count >= 3 ? words.items[1] : NULL, "_");
         if (*line != '\'' || parts.count != 3)
             continue;
         struct package *package = MEM_NEW(struct package);
@@ -45,7 +45,7 @@ static void read_files(const char *output, struct list *packages)
     }
 }
 
-static bool ask(const struct client *apt, struct proc *proc, const struct list *names,
+static bool ask(const struct client *apt, struct proc *proc, const struct strings *names,
                 struct err *e)
 {
     list_extend(&proc->argv, names);
@@ -75,8 +75,8 @@ static bool pose_as_empty_machine(struct client *apt, const char *target, struct
 }
 
 /* The seeds, and those of their libraries that the machine does not have already. */
-static bool apt_resolve(struct client *apt, const struct lookup *lookup, struct list *packages,
-                        struct err *e)
+static bool apt_resolve(struct client *apt, const struct lookup *lookup,
+                        struct package_list *packages, struct err *e)
 {
     if (lookup->elsewhere && !pose_as_empty_machine(apt, lookup->target, e))
         return false;
@@ -87,9 +87,9 @@ static bool apt_resolve(struct client *apt, const struct lookup *lookup, struct 
     files.folder = path_join(apt->folder, "empty");
     if (!fs_make_folders(files.folder, e) || !ask(apt, &plan, &lookup->seeds, e))
         return false;
-    struct list names = {0}, lines = str_split(plan.output, "\n");
+    struct strings names = {0}, lines = str_split(plan.output, "\n");
     LIST_EACH (const char, line, &lines) {
-        struct list words = str_split(line, " ");
+        struct strings words = str_split(line, " ");
         if (str_starts(line, "Inst ") && words.count > 1 &&
             str_glob_any(&lookup->names, words.items[1]))
             list_add(&names, words.items[1]);

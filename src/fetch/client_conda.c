@@ -27,7 +27,7 @@ static struct proc create_command(const struct client *conda, const char *target
     return proc;
 }
 
-static bool conda_download(const struct client *conda, const struct list *packages,
+static bool conda_download(const struct client *conda, const struct package_list *packages,
                            const char *target, struct err *e)
 {
     struct proc proc = create_command(conda, target);
@@ -41,7 +41,7 @@ static bool conda_download(const struct client *conda, const struct list *packag
     if (packages->count == 1 || proc.timed_out)
         return false;
     LIST_EACH (const struct package, package, packages) {
-        struct list one = {0};
+        struct package_list one = {0};
         list_add(&one, package);
         if (!conda_download(conda, &one, target, e))
             return false;
@@ -49,8 +49,8 @@ static bool conda_download(const struct client *conda, const struct list *packag
     return true;
 }
 
-static bool conda_resolve(struct client *conda, const struct lookup *lookup, struct list *packages,
-                          struct err *e)
+static bool conda_resolve(struct client *conda, const struct lookup *lookup,
+                          struct package_list *packages, struct err *e)
 {
     struct proc proc = create_command(conda, lookup->target);
     proc_args(&proc, "--dry-run", "--json", NULL);
@@ -91,7 +91,7 @@ bool client_conda_has_own_index(void)
         {"HOME", "/.conda/condarc"},
         {"HOME", "/.config/conda/condarc"},
     };
-    struct list files =
+    struct strings files =
         str_split("/etc/conda/.condarc /etc/conda/condarc /etc/conda/.mambarc", " ");
     for (size_t i = 0; i < COUNT(PLACES); i++)
         if (sys_env(PLACES[i][0]))

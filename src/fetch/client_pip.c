@@ -14,7 +14,7 @@ static struct proc download_command(const struct client *pip, const char *target
     struct proc proc = client_command(pip);
     proc_args(&proc, "download", "--no-deps", "--only-binary=:all:", "--no-input", "--no-cache-dir",
               "--disable-pip-version-check", "--dest", pip->folder, NULL);
-    struct list platforms = wheel_platforms(target);
+    struct strings platforms = wheel_platforms(target);
     LIST_EACH (const char, platform, &platforms)
         proc_args(&proc, "--platform", platform, NULL);
     list_add(&proc.env, "PIP_REQUIRE_VIRTUALENV=0");
@@ -22,8 +22,8 @@ static struct proc download_command(const struct client *pip, const char *target
     return proc;
 }
 
-static bool pip_download(const struct client *pip, const struct list *packages, const char *target,
-                         struct err *e)
+static bool pip_download(const struct client *pip, const struct package_list *packages,
+                         const char *target, struct err *e)
 {
     struct proc proc = download_command(pip, target);
     LIST_EACH (const struct package, package, packages) {
@@ -37,15 +37,15 @@ static bool pip_download(const struct client *pip, const struct list *packages, 
 }
 
 /* pip checks each file against the index's digest, so its own hash stands for that. */
-static bool pip_resolve(struct client *pip, const struct lookup *lookup, struct list *packages,
-                        struct err *e)
+static bool pip_resolve(struct client *pip, const struct lookup *lookup,
+                        struct package_list *packages, struct err *e)
 {
     struct proc proc = download_command(pip, lookup->target);
     LIST_EACH (const char, seed, &lookup->seeds)
         proc_args(&proc, str_format("%s===%s", seed, lookup->version), NULL);
     if (!client_run(pip, &proc, e))
         return strstr(proc.log, "(from versions: ") && !strstr(proc.log, "(from versions: none");
-    struct list files = fs_list(pip->folder);
+    struct strings files = fs_list(pip->folder);
     LIST_EACH (const char, seed, &lookup->seeds) {
         LIST_EACH (const char, file, &files) {
             if (!str_starts(file, str_format("%s-", str_replace(seed, "-", "_"))) ||
@@ -92,7 +92,7 @@ bool client_pip_has_own_index(void)
         {"HOME", "/.config/pip/pip.conf"},
         {"HOME", "/.pip/pip.conf"},
     };
-    struct list files = str_split("/etc/pip.conf /etc/xdg/pip/pip.conf", " ");
+    struct strings files = str_split("/etc/pip.conf /etc/xdg/pip/pip.conf", " ");
     for (size_t i = 0; i < COUNT(PLACES); i++)
         if (sys_env(PLACES[i][0]))
             list_add(&files, str_format("%s%s", sys_env(PLACES[i][0]), PLACES[i][1]));

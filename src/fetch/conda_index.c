@@ -16,8 +16,8 @@ const char *conda_subdir(const char *target)
 
 /* Cuts {"packages": {"FILE": {RECORD}, ...}} into keys and records, a byte at a time. */
 struct splitter {
-    const struct list *patterns;
-    struct list *records;
+    const struct strings *patterns;
+    struct json_list *records;
     struct buf key, record;
     int64_t depth;
     size_t kept;
@@ -25,7 +25,7 @@ struct splitter {
 };
 
 /* A file is NAME-VERSION-BUILD.EXTENSION. */
-static bool file_wanted(const struct list *patterns, char *file)
+static bool file_wanted(const struct strings *patterns, char *file)
 {
     char *build = strrchr(file, '-'), *version = build;
     while (version && version > file && *--version != '-')
@@ -67,8 +67,8 @@ static void split_byte(struct splitter *s, char c)
     }
 }
 
-bool conda_index_read(struct stream *repodata, const struct list *patterns, struct list *records,
-                      struct err *e)
+bool conda_index_read(struct stream *repodata, const struct strings *patterns,
+                      struct json_list *records, struct err *e)
 {
     struct splitter splitter = {.patterns = patterns, .records = records};
     const void *data = NULL;
@@ -105,16 +105,18 @@ static bool term_holds(const char *term, const char *version)
     return order == 0 ? !length || strchr(relation, '=') : *relation == (order < 0 ? '<' : '>');
 }
 
+LIST_TYPE(spec_list, const struct strings);
+
 /* `spec` is "NAME [VERSIONS [BUILD]]"; in VERSIONS, `,` means and, `|` means or. */
-static bool spec_allows(const struct list *spec, const cJSON *record)
+static bool spec_allows(const struct strings *spec, const cJSON *record)
 {
     if (spec->count < 2 || !str_equal(spec->items[0], json_text(record, "name")))
         return true;
     if (spec->count > 2 && !str_glob(spec->items[2], json_text(record, "build")))
         return false;
-    struct list choices = str_split(spec->items[1], "|");
+    struct strings choices = str_split(spec->items[1], "|");
     LIST_EACH (const char, choice, &choices) {
-        struct list terms = str_split(choice, ",");
+        struct strings terms = str_split(choice, ",");
         bool all = true;
         LIST_EACH (const char, term, &terms)
             all &= term_holds(term, json_text(record, "version"));
@@ -131,14 +133,14 @@ static bool is_newer(const cJSON *a, const cJSON *b)
 }
 
 /* The best record for a name. `known` tells whether the channel has that name at all. */
-static const cJSON *best_record(const struct list *records, const struct list *specs,
+static const cJSON *best_record(const struct json_list *records, const struct spec_list *specs,
                                 const char *name, bool *known)
 {
     const cJSON *best = NULL;
     LIST_EACH (const cJSON, record, records) {
         bool allowed = str_equal(json_text(record, "name"), name);
         *known |= allowed;
-        LIST_EACH (const struct list, spec, specs)
+        LIST_EACH (const struct strings, spec, specs)
             allowed = allowed && spec_allows(spec, record);
         if (allowed && (!best || is_newer(record, best)))
             best = record;
@@ -146,9 +148,9 @@ static const cJSON *best_record(const struct list *records, const struct list *s
     return best;
 }
 
-static void add_spec(struct list *specs, struct list *seen, const char *text)
+static void add_spec(struct spec_list *specs, struct strings *seen, const char *text)
 {
-    struct list *spec = MEM_NEW(struct list);
+    struct strings *spec = MEM_NEW(struct strings);
     *spec = str_split(text, " ");
     if (spec->count && !str_listed(seen, text)) {
         list_add(seen, text);
@@ -156,34 +158,37 @@ static void add_spec(struct list *specs, struct list *seen, const char *text)
     }
 }
 
-struct list conda_solve(const struct list *records, const struct list *seeds, const char *version)
+struct json_list conda_solve(const struct json_list *records, const struct strings *seeds,
+                             const char *version)
 {
-    struct list specs = {0}, seen = {0};
+    struct spec_list specs = {0};
+    struct strings seen = {0};
     LIST_EACH (const char, seed, seeds)
         add_spec(&specs, &seen, str_format("%s ==%s", seed, version));
     /* Choose for each name in turn; start again whenever a choice brings new constraints. */
     for (int step = 0; step < SOLVER_STEPS; step++) {
-        struct list chosen = {0}, names = {0};
+        struct json_list chosen = {0};
+        struct strings names = {0};
         size_t count = specs.count;
         for (size_t i = 0; i < count && count == specs.count; i++) {
-            const char *name = ((struct list *)specs.items[i])->items[0];
+            const char *name = specs.items[i]->items[0];
             if (str_listed(&names, name))
                 continue;
             list_add(&names, name);
             bool known = i < seeds->count;
             const cJSON *record = best_record(records, &specs, name, &known);
             if (!record && known)
-                return (struct list){0};
+                return (struct json_list){0};
             if (record)
                 list_add(&chosen, record);
-            struct list depends = json_texts(json_get(record, "depends"));
+            struct strings depends = json_texts(json_get(record, "depends"));
             LIST_EACH (const char, text, &depends)
                 add_spec(&specs, &seen, text);
         }
         if (count == specs.count)
             return chosen;
     }
-    return (struct list){0};
+    return (struct json_list){0};
 }
 
 struct package *conda_package(const cJSON *record)

@@ -10,12 +10,13 @@ const char *conda_subdir(const char *target);
 
 /* Collects the records whose names match `patterns`, as cJSON objects with their file in "fn".
  * A big channel's list is hundreds of megabytes, so only those records are ever held. */
-bool conda_index_read(struct stream *repodata, const struct list *patterns, struct list *records,
-                      struct err *e);
+bool conda_index_read(struct stream *repodata, const struct strings *patterns,
+                      struct json_list *records, struct err *e);
 
 /* Picks the newest records that satisfy the seeds at `version` and their dependencies among
  * `records`. It never backtracks. Gives an empty list if it finds no consistent set. */
-struct list conda_solve(const struct list *records, const struct list *seeds, const char *version);
+struct json_list conda_solve(const struct json_list *records, const struct strings *seeds,
+                             const char *version);
 
 struct package *conda_package(const cJSON *record);
 

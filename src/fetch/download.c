@@ -3,13 +3,13 @@
 #include "base/path.h"
 #include "fetch/transfer.h"
 #include "fetch/url.h"
-#include "os/actor.h"
 #include "os/fs.h"
 #include "os/interrupt.h"
 #include "os/pump.h"
 #include "os/sha256.h"
 #include "os/sys.h"
 #include "os/thread.h"
+#include "os/writer.h"
 
 enum { MOST_THREADS = 4 };
 static const uint64_t UNKNOWN_SIZE_LIMIT = 4ULL << 30;
@@ -31,17 +31,18 @@ struct job {
     struct download *download;
     const struct span *span; /* NULL for the whole package */
     bool verify_only;        /* other jobs unpack its spans */
-    struct job *scout;       /* the first span of the same remote package, which may be this one */
-    enum verdict verdict;    /* a scout's, under the lock */
+    struct job *first_span;  /* the first span of the same remote package, which may be this one */
+    enum verdict verdict;    /* of a first span, under the lock */
     struct stream *raw;
     struct sha256 *hash;
     uint64_t size;
     bool ended;
     _Atomic int fault;     /* as for its download */
-    struct fs_writer copy; /* its path is NULL when no copy is being written */
+    struct fs_output copy; /* its path is NULL when no copy is being written */
     struct err copy_error;
     struct err error; /* a failed read is remembered, whatever the sink makes of it */
 };
+LIST_TYPE(job_list, struct job);
 
 static const char *wanted_digest(const struct job *job)
 {
@@ -84,7 +85,7 @@ static void copy_end(struct job *job, bool verified)
     struct err *e = &job->copy_error;
     if (partial &&
         fs_put_in_place(partial, keep, fs_finish(&job->copy, verified && !e->kind, e), e))
-        actor_tidy((struct actor){0}, keep, &(struct err){0});
+        writer_tidy((struct writer){0}, keep, &(struct err){0});
     if (e->kind && !job->batch->failed)
         say_warning(job->batch->network->events, "cannot fill the cache: %s", e->message);
 }
@@ -206,12 +207,12 @@ static void try_span(struct job *job)
     thread_leave();
 }
 
-static enum verdict await_verdict(const struct job *scout)
+static enum verdict await_verdict(const struct job *first_span)
 {
     thread_enter();
-    while (scout->verdict == UNTRIED)
+    while (first_span->verdict == UNTRIED)
         thread_wait();
-    enum verdict verdict = scout->verdict;
+    enum verdict verdict = first_span->verdict;
     thread_leave();
     return verdict;
 }
@@ -222,9 +223,9 @@ static void run_job(void *item)
 {
     struct job *job = item;
     struct err e = {0};
-    if (job->scout == job)
+    if (job->first_span == job)
         try_span(job);
-    else if (job->scout && await_verdict(job->scout) == WHOLE)
+    else if (job->first_span && await_verdict(job->first_span) == WHOLE)
         return;
     if (!job->batch->failed && !receive(job, &e))
         fail_batch(job, &e);
@@ -237,7 +238,7 @@ static int largest_first(const void *a, const void *b)
     return (wanted_size(x) < wanted_size(y)) - (wanted_size(x) > wanted_size(y));
 }
 
-static struct job *add_job(struct list *jobs, struct batch *batch, struct download *download,
+static struct job *add_job(struct job_list *jobs, struct batch *batch, struct download *download,
                            const struct span *span)
 {
     struct job *job = MEM_NEW(struct job);
@@ -246,8 +247,8 @@ static struct job *add_job(struct list *jobs, struct batch *batch, struct downlo
     return job;
 }
 
-/* Jobs start in order, so a scout is under way before any job waits for it. */
-static struct job *scout_of(const struct list *jobs, const struct download *download)
+/* Jobs start in order, so a first span is under way before any job waits for it. */
+static struct job *first_span_of(const struct job_list *jobs, const struct download *download)
 {
     LIST_EACH (struct job, job, jobs)
         if (job->download == download)
@@ -255,11 +256,12 @@ static struct job *scout_of(const struct list *jobs, const struct download *down
     return NULL;
 }
 
-static struct list plan_jobs(struct batch *batch, const struct list *downloads, bool by_span)
+static struct job_list plan_jobs(struct batch *batch, const struct download_list *downloads,
+                                 bool by_span)
 {
-    struct list jobs = {0};
+    struct job_list jobs = {0};
     LIST_EACH (struct download, download, downloads) {
-        const struct list *spans = &download->package->spans;
+        const struct span_list *spans = &download->package->spans;
         download->fault = DOWNLOAD_FINE;
         if (!by_span || download->keep || download->fresh || !spans->count) {
             add_job(&jobs, batch, download, NULL);
@@ -274,7 +276,7 @@ static struct list plan_jobs(struct batch *batch, const struct list *downloads, 
     list_sort(&jobs, largest_first);
     LIST_EACH (struct job, job, &jobs)
         if (job->span && url_is_http(job->download->location))
-            job->scout = scout_of(&jobs, job->download);
+            job->first_span = first_span_of(&jobs, job->download);
     return jobs;
 }
 
@@ -285,7 +287,7 @@ bool download_is_saved(const char *folder, const struct package *package)
            str_equal(digest, package->sha256);
 }
 
-uint64_t download_size(const struct list *downloads)
+uint64_t download_size(const struct download_list *downloads)
 {
     uint64_t total = 0;
     LIST_EACH (const struct download, download, downloads) {
@@ -296,11 +298,11 @@ uint64_t download_size(const struct list *downloads)
     return total;
 }
 
-bool download_all(const struct list *downloads, bool by_span, download_sink *sink, void *context,
-                  struct network *network, struct err *e)
+bool download_all(const struct download_list *downloads, bool by_span, download_sink *sink,
+                  void *context, struct network *network, struct err *e)
 {
     struct batch batch = {sink, context, .network = network};
-    struct list jobs = plan_jobs(&batch, downloads, by_span);
+    struct job_list jobs = plan_jobs(&batch, downloads, by_span);
     LIST_EACH (const struct job, job, &jobs)
         if (!job->verify_only && download_size(downloads))
             batch.total += wanted_size(job);

@@ -14,6 +14,7 @@ struct download {
     /* Set on the one that failed a batch, where asking again or elsewhere may help. */
     enum { DOWNLOAD_FINE, DOWNLOAD_LOST, DOWNLOAD_WRONG } fault;
 };
+LIST_TYPE(download_list, struct download);
 
 /* Gets bytes that are not verified yet, on any thread. It may stop reading early. They are those
  * of `span`, or with NULL of the whole package. */
@@ -22,13 +23,13 @@ typedef bool download_sink(void *context, const struct package *package, const s
 
 /* True only if every sink succeeded and every digest matched. Publish nothing before that.
  * With `by_span`, a package that has spans comes in those alone, where its source allows that. */
-bool download_all(const struct list *downloads, bool by_span, download_sink *sink, void *context,
-                  struct network *network, struct err *e);
+bool download_all(const struct download_list *downloads, bool by_span, download_sink *sink,
+                  void *context, struct network *network, struct err *e);
 
 /* Whether `folder` holds the package, with the right digest. */
 bool download_is_saved(const char *folder, const struct package *package);
 
 /* 0 if any size is unknown. */
-uint64_t download_size(const struct list *downloads);
+uint64_t download_size(const struct download_list *downloads);
 
 #endif

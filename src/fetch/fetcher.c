@@ -13,7 +13,7 @@
 
 enum { LOOKUPS = 4 };
 
-bool fetcher_init(struct fetcher *fetcher, const struct list *from, bool offline, double timeout,
+bool fetcher_init(struct fetcher *fetcher, const struct strings *from, bool offline, double timeout,
                   struct events *events, struct err *e)
 {
     *fetcher = (struct fetcher){{events, .timeout = timeout}, .offline = offline};
@@ -41,7 +41,7 @@ static bool uses_from(const struct fetcher *fetcher)
     return fetcher->from.count || fetcher->offline;
 }
 
-static struct list sources_for(struct fetcher *fetcher, enum origin origin)
+static struct source_list sources_for(struct fetcher *fetcher, enum origin origin)
 {
     if (uses_from(fetcher))
         return fetcher->from;
@@ -50,7 +50,7 @@ static struct list sources_for(struct fetcher *fetcher, enum origin origin)
         url = DEFAULT_WHEEL_INDEX;
     if (origin == ORIGIN_CONDA && *DEFAULT_CONDA_CHANNEL && !client_conda_has_own_index())
         url = DEFAULT_CONDA_CHANNEL;
-    struct list sources = {0};
+    struct source_list sources = {0};
     struct source *source = MEM_NEW(struct source);
     if (!*url || !source_init(source, url, &(struct err){0}))
         return sources;
@@ -98,53 +98,54 @@ void offer_add(struct offer *offer, const struct package *package, const char *l
 }
 
 /* The search for one package. */
-struct errand {
-    const struct list *sources;
+struct task {
+    const struct source_list *sources;
     const struct release *release;
     struct download download;
     struct err fatal;
 };
+LIST_TYPE(task_list, struct task);
 
 static void locate(void *item)
 {
-    struct errand *errand = item;
-    struct download *download = &errand->download;
-    LIST_EACH (struct source, source, errand->sources) {
-        struct err *failure = &source->failures[errand->release->origin], e = {0};
+    struct task *task = item;
+    struct download *download = &task->download;
+    LIST_EACH (struct source, source, task->sources) {
+        struct err *failure = &source->failures[task->release->origin], e = {0};
         thread_enter();
-        bool skipped = failure->kind || download->location || errand->fatal.kind;
+        bool skipped = failure->kind || download->location || task->fatal.kind;
         thread_leave();
         if (skipped)
             continue;
-        if (source_locate(source, errand->release, download->package, &download->location, &e)) {
+        if (source_locate(source, task->release, download->package, &download->location, &e)) {
             download->source = download->location ? source : NULL;
             continue;
         }
         thread_enter();
-        keep_first(e.kind == ERR_DOWNLOAD ? failure : &errand->fatal, &e);
+        keep_first(e.kind == ERR_DOWNLOAD ? failure : &task->fatal, &e);
         thread_leave();
     }
 }
 
-static bool offer_from(const struct list *sources, bool offline, const struct list *present,
-                       struct offer *offer, struct err *e)
+static bool offer_from(const struct source_list *sources, bool offline,
+                       const struct strings *present, struct offer *offer, struct err *e)
 {
-    struct list used = {0}, errands = {0};
+    struct strings used = {0};
+    struct task_list tasks = {0};
     LIST_EACH (const struct package, package, &offer->release->packages) {
-        struct errand *errand = MEM_NEW(struct errand);
-        *errand = (struct errand){sources, offer->release, .download.package = package};
-        list_add(&errands, errand);
+        struct task *task = MEM_NEW(struct task);
+        *task = (struct task){sources, offer->release, .download.package = package};
+        list_add(&tasks, task);
     }
-    for (size_t i = 0; i < errands.count; i++) {
+    for (size_t i = 0; i < tasks.count; i++) {
         /* The first goes alone: most sources that lack one package lack them all. */
         if (i < 2)
-            thread_each(&(struct list){errands.items + i, .count = i ? errands.count - 1 : 1},
-                        LOOKUPS, locate);
-        struct errand *errand = errands.items[i];
-        struct download *download = &errand->download;
+            thread_each_item((void **)tasks.items + i, i ? tasks.count - 1 : 1, LOOKUPS, locate);
+        struct task *task = tasks.items[i];
+        struct download *download = &task->download;
         const struct package *package = download->package;
-        if (errand->fatal.kind)
-            return err_store(e, errand->fatal);
+        if (task->fatal.kind)
+            return err_store(e, task->fatal);
         if (!download->location && package->url && (!offline || !url_is_http(package->url)))
             download->location = package->url;
         if (download->location) {
@@ -152,7 +153,7 @@ static bool offer_from(const struct list *sources, bool offline, const struct li
             list_add(&offer->downloads, download);
         } else if (!str_listed(present, package->supplies)) {
             offer->lacking = offer->downloads.count ? package->file : NULL;
-            offer->downloads = (struct list){0};
+            offer->downloads = (struct download_list){0};
             break;
         }
     }
@@ -160,7 +161,7 @@ static bool offer_from(const struct list *sources, bool offline, const struct li
     return true;
 }
 
-bool fetcher_offer_cached(const struct fetcher *fetcher, const struct list *present,
+bool fetcher_offer_cached(const struct fetcher *fetcher, const struct strings *present,
                           struct offer *offer)
 {
     if (!fetcher->cache)
@@ -182,12 +183,12 @@ bool fetcher_offer_cached(const struct fetcher *fetcher, const struct list *pres
 }
 
 bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
-                   const struct list *present, struct offer *offer, struct err *e)
+                   const struct strings *present, struct offer *offer, struct err *e)
 {
     *offer = (struct offer){.release = release};
     if (fetcher_offer_cached(fetcher, present, offer))
         return true;
-    struct list sources = sources_for(fetcher, release->origin);
+    struct source_list sources = sources_for(fetcher, release->origin);
     if (!offer_from(&sources, fetcher->offline, present, offer, e))
         return false;
     LIST_EACH (const struct source, source, &sources)
@@ -225,7 +226,7 @@ bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e)
         return true;
     if (!give_folder(fetcher, client, e))
         return false;
-    struct list missing = {0};
+    struct package_list missing = {0};
     LIST_EACH (const struct download, download, &offer->downloads)
         if (!client_file(client, download->package->file))
             list_add(&missing, download->package);
@@ -266,11 +267,11 @@ bool offer_drop_route(const struct offer *offer, const struct err *e)
 }
 
 static bool resolve_wheels(struct source *source, const struct lookup *lookup,
-                           struct list *packages, struct err *e)
+                           struct package_list *packages, struct err *e)
 {
-    struct list found = {0};
+    struct package_list found = {0};
     LIST_EACH (const char, seed, &lookup->seeds) {
-        struct list links = {0};
+        struct wheel_link_list links = {0};
         if (!source_wheels(source, seed, &links, e))
             return false;
         const struct wheel_link *fit = NULL;
@@ -292,8 +293,8 @@ static bool resolve_wheels(struct source *source, const struct lookup *lookup,
     return true;
 }
 
-static bool resolve_conda(struct source *source, const struct lookup *lookup, struct list *packages,
-                          struct err *e)
+static bool resolve_conda(struct source *source, const struct lookup *lookup,
+                          struct package_list *packages, struct err *e)
 {
     struct stream *repodata = NULL;
     if (!source_open(source, path_join(conda_subdir(lookup->target), "repodata.json"), &repodata,
@@ -301,24 +302,24 @@ static bool resolve_conda(struct source *source, const struct lookup *lookup, st
         return false;
     if (!repodata)
         return true;
-    struct list records = {0};
+    struct json_list records = {0};
     bool ok = conda_index_read(repodata, &lookup->names, &records, e);
     repodata->close(repodata);
-    struct list chosen = conda_solve(&records, &lookup->seeds, lookup->version);
+    struct json_list chosen = conda_solve(&records, &lookup->seeds, lookup->version);
     LIST_EACH (const cJSON, record, &chosen)
         list_add(packages, conda_package(record));
     return ok;
 }
 
-bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup, struct list *packages,
-                     struct err *e)
+bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup,
+                     struct package_list *packages, struct err *e)
 {
-    struct list sources = sources_for(fetcher, lookup->origin);
+    struct source_list sources = sources_for(fetcher, lookup->origin);
     struct err first = {0};
-    *packages = (struct list){0};
+    *packages = (struct package_list){0};
     LIST_EACH (struct source, source, &sources) {
         struct err *failure = &source->failures[lookup->origin];
-        struct list found = {0};
+        struct package_list found = {0};
         if (!failure->kind && lookup->origin == ORIGIN_WHEEL)
             resolve_wheels(source, lookup, &found, failure);
         if (!failure->kind && lookup->origin == ORIGIN_CONDA)
@@ -363,7 +364,7 @@ bool fetcher_explain(const struct fetcher *fetcher, const char *what, const char
         return err_fix(e, "pass --from with a folder that `ocl-setup fetch` wrote%s",
                        fetcher->offline ? "" : ", a Python index or a conda channel");
     }
-    struct list places = {0};
+    struct strings places = {0};
     bool forbidden = false;
     LIST_EACH (const struct source, source, &fetcher->from) {
         bool absent = !source->remote && fs_kind_followed(source->location) != FS_FOLDER;

@@ -10,7 +10,7 @@
 
 struct fetcher {
     struct network network;
-    struct list from; /* struct source */
+    struct source_list from;
     bool offline;
     const char *cache; /* a folder that is asked first, and keeps what is downloaded; or NULL */
     const char *scratch;
@@ -21,7 +21,7 @@ struct fetcher {
 /* A release that can be had, and how. */
 struct offer {
     const struct release *release;
-    struct list downloads; /* struct download */
+    struct download_list downloads;
     struct client *client; /* if set, offer_collect fills in the locations */
     const char *via;
     bool cached;
@@ -29,16 +29,16 @@ struct offer {
     struct err failure;  /* of the first route that was passed over */
 };
 
-bool fetcher_init(struct fetcher *fetcher, const struct list *from, bool offline, double timeout,
+bool fetcher_init(struct fetcher *fetcher, const struct strings *from, bool offline, double timeout,
                   struct events *events, struct err *e);
 void fetcher_release(struct fetcher *fetcher);
 
 /* Leaves the offer with no downloads if no route has the release. A package may be lacking if
  * what it supplies is among the libraries in `present`. */
 bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
-                   const struct list *present, struct offer *offer, struct err *e);
+                   const struct strings *present, struct offer *offer, struct err *e);
 /* Fills in the offer for its release if the cache has all of it. */
-bool fetcher_offer_cached(const struct fetcher *fetcher, const struct list *present,
+bool fetcher_offer_cached(const struct fetcher *fetcher, const struct strings *present,
                           struct offer *offer);
 void offer_add(struct offer *offer, const struct package *package, const char *location);
 void offer_announce(const struct offer *offer, struct events *events);
@@ -50,8 +50,8 @@ bool offer_refresh(struct offer *offer, struct events *events, const struct err 
 bool offer_drop_route(const struct offer *offer, const struct err *e);
 
 /* Pins a version that the catalogue lacks, with the index's digests. Empty if it has none. */
-bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup, struct list *packages,
-                     struct err *e);
+bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup,
+                     struct package_list *packages, struct err *e);
 
 /* The text of the first file of that name in --from, or NULL. */
 bool fetcher_read(struct fetcher *fetcher, const char *file, const char **text, struct err *e);

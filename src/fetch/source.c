@@ -17,7 +17,7 @@ bool source_init(struct source *source, const char *text, struct err *e)
         return true;
     }
     if (str_starts(text, "file://")) {
-        struct list parts = str_split(text + strlen("file://"), "/");
+        struct strings parts = str_split(text + strlen("file://"), "/");
         source->location = "/";
         LIST_EACH (const char, part, &parts)
             source->location = path_join(source->location, url_file_name(part));
@@ -71,9 +71,10 @@ bool source_read(struct source *source, const char *path, const char **text, str
     return source_open(source, path, &stream, e) && read_and_close(stream, text, e);
 }
 
-bool source_wheels(struct source *source, const char *project, struct list *links, struct err *e)
+bool source_wheels(struct source *source, const char *project, struct wheel_link_list *links,
+                   struct err *e)
 {
-    *links = (struct list){0};
+    *links = (struct wheel_link_list){0};
     struct http_request request = {.url = url_below(source->location, path_join(project, "")),
                                    .accept = WHEEL_INDEX_ACCEPT};
     struct stream *stream = NULL;
@@ -84,7 +85,7 @@ bool source_wheels(struct source *source, const char *project, struct list *link
     } else if (!open_remote(source, &request, &stream, e) || !read_and_close(stream, &page, e)) {
         return false;
     }
-    struct list found = wheel_index_parse(page ? page : "");
+    struct wheel_link_list found = wheel_index_parse(page ? page : "");
     LIST_EACH (struct wheel_link, link, &found) {
         if (source->remote)
             link->href = url_follow(request.final_url, link->href);
@@ -118,7 +119,7 @@ bool source_locate(struct source *source, const struct release *release,
                    const struct package *package, const char **location, struct err *e)
 {
     *location = NULL;
-    struct list links = {0};
+    struct wheel_link_list links = {0};
     if (release->origin == ORIGIN_WHEEL && !source_wheels(source, package->name, &links, e))
         return false;
     LIST_EACH (const struct wheel_link, link, &links)

@@ -5,6 +5,7 @@
 
 #include "base/release.h"
 #include "fetch/http.h"
+#include "fetch/wheel_index.h"
 
 struct source {
     const char *location;
@@ -13,6 +14,7 @@ struct source {
     atomic_bool forbidden; /* it answered 403, which some servers say for a missing file */
     struct err failures[ORIGIN_FOUND + 1]; /* why it is no longer asked for an origin's packages */
 };
+LIST_TYPE(source_list, struct source);
 
 /* Takes a path, or a file:, http: or https: URL. */
 bool source_init(struct source *source, const char *text, struct err *e);
@@ -23,6 +25,7 @@ bool source_locate(struct source *source, const struct release *release,
 bool source_open(struct source *source, const char *path, struct stream **out, struct err *e);
 bool source_read(struct source *source, const char *path, const char **text, struct err *e);
 /* A project's struct wheel_link, with each href made a location. */
-bool source_wheels(struct source *source, const char *project, struct list *links, struct err *e);
+bool source_wheels(struct source *source, const char *project, struct wheel_link_list *links,
+                   struct err *e);
 
 #endif

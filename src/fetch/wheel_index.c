@@ -7,7 +7,8 @@
 
 enum { LINK_LIMIT = 100000 };
 
-static void add_link(struct list *links, const char *href, const char *file, const char *sha256)
+static void add_link(struct wheel_link_list *links, const char *href, const char *file,
+                     const char *sha256)
 {
     if (!href)
         return;
@@ -18,9 +19,9 @@ static void add_link(struct list *links, const char *href, const char *file, con
     list_add(links, link);
 }
 
-struct list wheel_index_parse(const char *page)
+struct wheel_link_list wheel_index_parse(const char *page)
 {
-    struct list links = {0};
+    struct wheel_link_list links = {0};
     JSON_EACH (file, json_get(json_parse(page, &(struct err){0}), "files"))
         add_link(&links, json_text(file, "url"), json_text(file, "filename"),
                  json_text(json_get(file, "hashes"), "sha256"));
@@ -40,7 +41,7 @@ struct list wheel_index_parse(const char *page)
     return links;
 }
 
-struct list wheel_platforms(const char *target)
+struct strings wheel_platforms(const char *target)
 {
     if (str_equal(target, "windows-x64"))
         return str_split("win_amd64", " ");
@@ -50,7 +51,7 @@ struct list wheel_platforms(const char *target)
 
 bool wheel_fits(const char *file, const char *version, const char *target)
 {
-    struct list parts = str_split(file, "-"), platforms = wheel_platforms(target);
+    struct strings parts = str_split(file, "-"), platforms = wheel_platforms(target);
     if (parts.count < 5 || !str_ends(file, ".whl") || !str_equal(parts.items[1], version))
         return false;
     LIST_EACH (const char, platform, &platforms)

@@ -10,14 +10,15 @@ struct wheel_link {
     const char *file, *href;
     const char *sha256; /* or NULL */
 };
+LIST_TYPE(wheel_link_list, struct wheel_link);
 
 /* A list of struct wheel_link; empty if `page` is no such page. */
-struct list wheel_index_parse(const char *page);
+struct wheel_link_list wheel_index_parse(const char *page);
 
 /* Whether `file` is a wheel of exactly this version for a target such as "linux-x64". */
 bool wheel_fits(const char *file, const char *version, const char *target);
 
 /* pip's platform tags for a target. */
-struct list wheel_platforms(const char *target);
+struct strings wheel_platforms(const char *target);
 
 #endif

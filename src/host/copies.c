@@ -5,9 +5,10 @@
 
 #include <string.h>
 
-struct list host_find_copies(const char *folder, const char *pattern)
+struct copy_list host_find_copies(const char *folder, const char *pattern)
 {
-    struct list copies = {0}, names = fs_list(folder);
+    struct copy_list copies = {0};
+    struct strings names = fs_list(folder);
     LIST_EACH (const char, name, &names) {
         const char *path = path_join(folder, name), *ending = strstr(name, ".so");
         struct binary binary;

@@ -9,8 +9,9 @@ struct copy {
     const char *path;
     const char *original; /* the name of the identical file beside it that should stay */
 };
+LIST_TYPE(copy_list, const struct copy);
 
-/* struct copy, for the libraries in `folder` whose names match a str_glob pattern. */
-struct list host_find_copies(const char *folder, const char *pattern);
+/* Among the libraries in `folder` whose names match a str_glob pattern. */
+struct copy_list host_find_copies(const char *folder, const char *pattern);
 
 #endif

@@ -8,7 +8,7 @@
 struct cpu host_cpu(void)
 {
     struct cpu cpu = {.model = sys_env("PROCESSOR_IDENTIFIER")};
-    struct list lines = str_split(sys_is("linux") ? fs_read_text("/proc/cpuinfo") : NULL, "\n");
+    struct strings lines = str_split(sys_is("linux") ? fs_read_text("/proc/cpuinfo") : NULL, "\n");
     LIST_EACH (const char, line, &lines) {
         const char *colon = strchr(line, ':');
         if (colon && !cpu.model && (str_starts(line, "model name") || str_starts(line, "CPU part")))

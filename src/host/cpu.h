@@ -6,7 +6,7 @@
 
 struct cpu {
     const char *model;
-    struct list features; /* as Linux names them; empty where they are not known */
+    struct strings features; /* as Linux names them; empty where they are not known */
 };
 
 struct cpu host_cpu(void);

@@ -7,7 +7,7 @@ static const struct cpu_target TARGETS[] = {
     {"SSE4.2", "sse4_2", "corei7", "penryn", "sse41"},
 };
 
-const struct cpu_target *cpu_target_of(const struct list *features)
+const struct cpu_target *cpu_target_of(const struct strings *features)
 {
     for (size_t i = 0; i < COUNT(TARGETS); i++)
         if (str_listed(features, TARGETS[i].feature))
@@ -15,18 +15,18 @@ const struct cpu_target *cpu_target_of(const struct list *features)
     return NULL;
 }
 
-struct list cpu_targets_within(const struct list *features)
+struct cpu_target_list cpu_targets_within(const struct strings *features)
 {
-    struct list targets = {0};
+    struct cpu_target_list targets = {0};
     for (size_t i = 0; i < COUNT(TARGETS); i++)
         if (!features->count || str_listed(features, TARGETS[i].feature))
             list_add(&targets, &TARGETS[i]);
     return targets;
 }
 
-struct list cpu_target_variables(const struct cpu_target *target, const char *runtime)
+struct strings cpu_target_variables(const struct cpu_target *target, const char *runtime)
 {
-    struct list variables = {0};
+    struct strings variables = {0};
     if (!runtime || str_equal(runtime, "intel"))
         list_add(&variables, str_format("CL_CONFIG_CPU_TARGET_ARCH=%s", target->intel));
     if (!runtime || str_equal(runtime, "pocl")) {

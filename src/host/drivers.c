@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static void add_icd(struct list *icds, const char *path, const char *text)
+static void add_icd(struct icd_list *icds, const char *path, const char *text)
 {
     if (!text || !*str_trim(text))
         return;
@@ -19,9 +19,10 @@ static void add_icd(struct list *icds, const char *path, const char *text)
     list_add(icds, icd);
 }
 
-struct list host_read_vendors(const char *place)
+struct icd_list host_read_vendors(const char *place)
 {
-    struct list icds = {0}, names = fs_list(place);
+    struct icd_list icds = {0};
+    struct strings names = fs_list(place);
     LIST_EACH (const char, name, &names)
         if (str_ends(name, ".icd"))
             add_icd(&icds, path_join(place, name), fs_read_text(path_join(place, name)));
@@ -39,9 +40,9 @@ struct list host_read_vendors(const char *place)
     return icds;
 }
 
-struct list host_default_vendors(void)
+struct strings host_default_vendors(void)
 {
-    struct list folders = {0};
+    struct strings folders = {0};
     const char *replaced = sys_env("OPENCL_VENDOR_PATH"), *conda = sys_env("CONDA_PREFIX");
     list_add(&folders, replaced ? replaced : SYSTEM_VENDORS);
     if (conda && !replaced)
@@ -61,7 +62,7 @@ bool host_loader_needs_slash(const char *loader)
 
 const char *host_vendors_value(const char *folder)
 {
-    struct list loaders = host_find_libraries(host_loader_name());
+    struct strings loaders = host_find_libraries(host_loader_name());
     LIST_EACH (const char, loader, &loaders)
         if (host_loader_needs_slash(loader))
             return path_join(folder, "");

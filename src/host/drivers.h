@@ -12,12 +12,13 @@ struct icd {
     const char *library; /* its first line, byte for byte */
     const char *real;    /* the file that this leads to, as far as can be told */
 };
+LIST_TYPE(icd_list, const struct icd);
 
 /* What a value of OCL_ICD_VENDORS (a folder, an .icd file or a library) gives: struct icd. */
-struct list host_read_vendors(const char *place);
+struct icd_list host_read_vendors(const char *place);
 
 /* The folders that loaders read with that variable unset: the system's, and conda's own. */
-struct list host_default_vendors(void);
+struct strings host_default_vendors(void);
 
 /* Old Khronos loaders, such as CUDA's, put nothing between OCL_ICD_VENDORS and a file's name. */
 bool host_loader_needs_slash(const char *loader);

@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "os/actor.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
+#include "os/writer.h"
 
 static bool in_ci(void)
 {
@@ -23,15 +23,15 @@ enum privilege host_privilege(void)
 {
     if (sys_is_root())
         return PRIVILEGE_ROOT;
-    return !sys_is("windows") && in_ci() && actor_sudo_works() ? PRIVILEGE_SUDO : PRIVILEGE_NONE;
+    return !sys_is("windows") && in_ci() && writer_sudo_works() ? PRIVILEGE_SUDO : PRIVILEGE_NONE;
 }
 
-struct list host_job_roots(void)
+struct strings host_job_roots(void)
 {
     const char *cache = sys_env("RUNNER_TOOL_CACHE"), *own = sys_place(PLACE_USER_ROOT);
     if (!cache)
         cache = sys_env("AGENT_TOOLSDIRECTORY");
-    struct list roots = {0};
+    struct strings roots = {0};
     if (cache)
         list_add(&roots, fs_resolve(path_join(cache, "ocl-setup")));
     if (own)

@@ -10,7 +10,7 @@ enum privilege { PRIVILEGE_NONE, PRIVILEGE_SUDO, PRIVILEGE_ROOT };
 enum privilege host_privilege(void);
 
 /* The default roots for job scope, best first: the runner's tool cache, the user's data folder. */
-struct list host_job_roots(void);
+struct strings host_job_roots(void);
 
 /* "sh", or "pwsh" on Windows outside Git Bash. */
 const char *host_shell(void);

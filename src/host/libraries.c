@@ -16,7 +16,7 @@ static uint32_t word_at(const char *at)
     return word;
 }
 
-static void add_from_cache(const char *name, struct list *paths)
+static void add_from_cache(const char *name, struct strings *paths)
 {
     static const char MAGIC[] = "glibc-ld.so.cache1.1", OLD_MAGIC[] = "ld.so-1.7.0";
     struct buf cache = {0};
@@ -39,9 +39,9 @@ out:
     buf_release(&cache);
 }
 
-static void add_from_folders(const char *folders, const char *name, struct list *paths)
+static void add_from_folders(const char *folders, const char *name, struct strings *paths)
 {
-    struct list each = str_split(folders, ":;");
+    struct strings each = str_split(folders, ":;");
     LIST_EACH (const char, folder, &each)
         list_add(paths, path_join(folder, name));
 }
@@ -63,10 +63,10 @@ const char *host_list_separator(void)
     return sys_is("windows") ? ";" : ":";
 }
 
-static struct list find_outside_linux(const char *name)
+static struct strings find_outside_linux(const char *name)
 {
-    struct list folders = {0}, found = {0};
-    struct list listed = str_split(sys_env(host_library_variable()), host_list_separator());
+    struct strings folders = {0}, found = {0};
+    struct strings listed = str_split(sys_env(host_library_variable()), host_list_separator());
     list_add(&folders, sys_place(PLACE_SYSTEM_LIBRARIES));
     list_extend(&folders, &listed);
     LIST_EACH (const char, folder, &folders)
@@ -75,9 +75,9 @@ static struct list find_outside_linux(const char *name)
     return found;
 }
 
-struct list host_system_candidates(const char *name)
+struct strings host_system_candidates(const char *name)
 {
-    struct list candidates = {0};
+    struct strings candidates = {0};
     if (!sys_is("linux")) {
         list_add(&candidates, path_join(sys_place(PLACE_SYSTEM_LIBRARIES), name));
         return candidates;
@@ -92,18 +92,18 @@ struct list host_system_candidates(const char *name)
 
 const char *host_system_library(const char *name)
 {
-    struct list candidates = host_system_candidates(name);
+    struct strings candidates = host_system_candidates(name);
     LIST_EACH (const char, path, &candidates)
         if (library_is_native(path))
             return path;
     return NULL;
 }
 
-struct list host_find_libraries(const char *name)
+struct strings host_find_libraries(const char *name)
 {
     if (!sys_is("linux"))
         return find_outside_linux(name);
-    struct list candidates = {0}, found = {0}, system = host_system_candidates(name);
+    struct strings candidates = {0}, found = {0}, system = host_system_candidates(name);
     add_from_folders(sys_env("LD_LIBRARY_PATH"), name, &candidates);
     list_extend(&candidates, &system);
     LIST_EACH (const char, path, &candidates)
@@ -119,11 +119,11 @@ const char *host_library_folder(const char *prefix)
 
 const char *host_find_library(const char *name)
 {
-    struct list found = host_find_libraries(name);
+    struct strings found = host_find_libraries(name);
     return found.count ? found.items[0] : NULL;
 }
 
-void host_add_sdk_variable(struct list *variables)
+void host_add_sdk_variable(struct strings *variables)
 {
     struct proc xcrun = {.timeout = 60, .split = true};
     proc_args(&xcrun, "/usr/bin/xcrun", "--sdk", "macosx", "--show-sdk-path", NULL);
@@ -144,7 +144,7 @@ static bool lacks_library(const char *name, struct err *e)
                    "use a distribution that has it; those built on musl, such as Alpine, do not");
 }
 
-const char *host_newest_version(const struct list *versions, const char *wanted)
+const char *host_newest_version(const struct strings *versions, const char *wanted)
 {
     const char *family = str_before(wanted, "0123456789"), *newest = NULL;
     LIST_EACH (const char, version, versions)
@@ -186,7 +186,7 @@ bool host_meets(const struct release *release, struct err *e)
         struct binary library;
         if (!path || !library_read(path, &library))
             return lacks_library(need->string, e);
-        struct list versions = json_texts(need);
+        struct strings versions = json_texts(need);
         LIST_EACH (const char, version, &versions)
             if (!str_listed(&library.offers, version))
                 return lacks_version(path, &library, version, e);

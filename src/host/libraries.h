@@ -11,24 +11,24 @@ const char *host_library_variable(void);
 const char *host_list_separator(void);
 
 /* Every path that the dynamic linker would accept for `name`, best first. */
-struct list host_find_libraries(const char *name);
+struct strings host_find_libraries(const char *name);
 const char *host_find_library(const char *name); /* the best, or NULL */
 
 /* The paths that it tries after run paths and variables, and the best of those alone. */
-struct list host_system_candidates(const char *name);
+struct strings host_system_candidates(const char *name);
 const char *host_system_library(const char *name);
 
 /* Where conda and wheels put libraries below a prefix. */
 const char *host_library_folder(const char *prefix);
 
 /* The highest of the symbol versions in `wanted`'s family, such as GLIBC_; or NULL. */
-const char *host_newest_version(const struct list *versions, const char *wanted);
+const char *host_newest_version(const struct strings *versions, const char *wanted);
 
 /* "2.36", or NULL. */
 const char *host_glibc(void);
 
 /* On macOS PoCL links kernels against the SDK: adds SDKROOT, unless the user has set it. */
-void host_add_sdk_variable(struct list *variables);
+void host_add_sdk_variable(struct strings *variables);
 
 /* Fails with ERR_CHECK if the machine lacks a library or symbol version that the release needs. */
 bool host_meets(const struct release *release, struct err *e);

@@ -13,6 +13,7 @@ enum { MOST_MODULES = 2000 };
 struct candidate {
     const char *path, *found_by;
 };
+LIST_TYPE(candidate_list, const struct candidate);
 
 struct process linker_fork(const struct process *process)
 {
@@ -35,30 +36,30 @@ const struct module *linker_loaded(const struct process *process, const char *na
     return NULL;
 }
 
-static struct list expand(const struct module *module, const char *folders)
+static struct strings expand(const struct module *module, const char *folders)
 {
     const char *origin = path_parent(module->needed_by ? module->path : module->real);
     if (folders)
         folders = str_replace(str_replace(folders, "${ORIGIN}", origin), "$ORIGIN", origin);
-    struct list each = str_split(folders, ":");
+    struct strings each = str_split(folders, ":");
     for (size_t i = 0; i < each.count; i++)
         each.items[i] = fs_resolve(each.items[i]);
     return each;
 }
 
-struct list linker_inherited_folders(const struct module *module)
+struct strings linker_inherited_folders(const struct module *module)
 {
     return expand(module, module->binary.runpath ? NULL : module->binary.rpath);
 }
 
-static void add_candidate(struct list *candidates, const char *path, const char *found_by)
+static void add_candidate(struct candidate_list *candidates, const char *path, const char *found_by)
 {
     struct candidate *candidate = MEM_NEW(struct candidate);
     *candidate = (struct candidate){path, found_by};
     list_add(candidates, candidate);
 }
 
-static void add_folders(struct list *candidates, struct list folders, const char *name,
+static void add_folders(struct candidate_list *candidates, struct strings folders, const char *name,
                         const char *found_by)
 {
     LIST_EACH (const char, folder, &folders)
@@ -66,15 +67,15 @@ static void add_folders(struct list *candidates, struct list folders, const char
                       found_by);
 }
 
-static struct list windows_candidates(const struct process *process, const char *name,
-                                      const struct module *by)
+static struct candidate_list windows_candidates(const struct process *process, const char *name,
+                                                const struct module *by)
 {
     /* A library that was opened by its path finds its imports beside itself, not the program. */
     while (by && by->needed_by && !(by->opened && strchr(by->name, '/')))
         by = by->needed_by;
     const char *home = by && strchr(by->name, '/') ? path_parent(by->path) : process->home;
     const char *system = fs_resolve(sys_place(PLACE_SYSTEM_LIBRARIES));
-    struct list candidates = {0};
+    struct candidate_list candidates = {0};
     add_candidate(&candidates, path_join(home, name), "the program's own folder");
     add_candidate(&candidates, path_join(system, name), "System32");
     add_candidate(&candidates, path_join(path_parent(system), name), "the Windows folder");
@@ -91,10 +92,10 @@ static const struct module *heir_of(const struct module *module)
     return up;
 }
 
-static struct list candidates_for(const struct process *process, const char *name,
-                                  const struct module *by)
+static struct candidate_list candidates_for(const struct process *process, const char *name,
+                                            const struct module *by)
 {
-    struct list candidates = {0};
+    struct candidate_list candidates = {0};
     if (strchr(name, '/')) {
         add_candidate(&candidates, name, "its path");
         return candidates;
@@ -110,7 +111,7 @@ static struct list candidates_for(const struct process *process, const char *nam
     if (by)
         add_folders(&candidates, expand(by, by->binary.runpath), name,
                     str_format("the RUNPATH of %s", by->path));
-    struct list system = host_system_candidates(name);
+    struct strings system = host_system_candidates(name);
     LIST_EACH (const char, path, &system)
         add_candidate(&candidates, path, "the system's folders");
     return candidates;
@@ -144,7 +145,7 @@ static const struct module *locate(struct process *process, const char *name,
     if (loaded || process->modules.count > MOST_MODULES)
         return loaded;
     struct link_fault fault = {LINK_MISSING, name, .needer = by};
-    struct list candidates = candidates_for(process, name, by);
+    struct candidate_list candidates = candidates_for(process, name, by);
     LIST_EACH (const struct candidate, candidate, &candidates) {
         struct module found = {name, candidate->path, NULL, by, candidate->found_by, opened, {0}};
         str_list_once(&fault.searched, sys_native_path(path_parent(found.path)));
@@ -186,7 +187,7 @@ static void check_versions(struct process *process, const struct module *module)
 {
     LIST_EACH (const struct requirement, wanted, &module->binary.requirements) {
         const struct module *provider = linker_loaded(process, wanted->library);
-        const struct list *offers = provider ? &provider->binary.offers : NULL;
+        const struct strings *offers = provider ? &provider->binary.offers : NULL;
         /* Of Windows's own libraries, only the C++ runtime is ever too old in practice. */
         bool exempt =
             provider && is_part_of_windows(provider) && !strstr(str_lower(wanted->library), "140");
@@ -211,8 +212,8 @@ const struct module *linker_open(struct process *process, const char *name, cons
     return opened;
 }
 
-static void visit(const struct process *process, const struct module *module, struct list *seen,
-                  struct list *order)
+static void visit(const struct process *process, const struct module *module, struct strings *seen,
+                  struct strings *order)
 {
     if (!module || str_listed(seen, module->path))
         return;
@@ -222,11 +223,11 @@ static void visit(const struct process *process, const struct module *module, st
     list_add(order, module->path);
 }
 
-struct list linker_order(const struct process *process)
+struct strings linker_order(const struct process *process)
 {
-    struct list seen = {0}, order = {0};
+    struct strings seen = {0}, order = {0};
     LIST_EACH (const struct module, module, &process->modules)
-        /* A front must come before the library behind it, which cannot load without it. */
+        /* A shim must come before the library behind it, which cannot load without it. */
         if (!module->needed_by || !str_equal(module->needed_by->binary.filter, module->name))
             visit(process, module, &seen, &order);
     return order;

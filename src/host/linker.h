@@ -12,6 +12,7 @@ struct module {
     bool opened;                    /* at run time, not as an import */
     struct binary binary;
 };
+LIST_TYPE(module_list, const struct module);
 
 struct link_fault {
     enum { LINK_MISSING, LINK_FOREIGN, LINK_DAMAGED, LINK_VERSION } kind;
@@ -19,14 +20,15 @@ struct link_fault {
     const struct module *needer; /* may be NULL */
     const char *file;            /* that is foreign or damaged, or lacks the version */
     const char *detail;          /* its architecture, or the newest version that it has */
-    struct list searched;        /* folders */
+    struct strings searched;     /* folders */
 };
+LIST_TYPE(link_fault_list, const struct link_fault);
 
 struct process {
-    struct list env;     /* changes to our environment, as for struct proc */
-    const char *home;    /* Windows: the program's folder */
-    struct list modules; /* struct module, in the order of loading */
-    struct list faults;  /* struct link_fault */
+    struct strings env;         /* changes to our environment, as for struct proc */
+    const char *home;           /* Windows: the program's folder */
+    struct module_list modules; /* in the order of loading */
+    struct link_fault_list faults;
 };
 
 /* A copy that can load more, with no faults yet. */
@@ -40,10 +42,10 @@ const struct module *linker_open(struct process *process, const char *name,
 const struct module *linker_loaded(const struct process *process, const char *name);
 
 /* The paths of the modules, each after those that it needs. */
-struct list linker_order(const struct process *process);
+struct strings linker_order(const struct process *process);
 
 /* The folders of a module's old-style RPATH, which serve all that it loads. */
-struct list linker_inherited_folders(const struct module *module);
+struct strings linker_inherited_folders(const struct module *module);
 
 /* "a.so -> b.so -> c.so", from the library that was opened down to `module`. */
 const char *linker_chain(const struct module *module);

@@ -24,7 +24,7 @@ static const char *own_folder(const struct fs_view *view)
     return fs_resolve(str_slice(start, (size_t)(end - start) + strlen(TAIL)));
 }
 
-static void choose_place(struct loader *loader, const struct list *env, bool knows_vendor_path)
+static void choose_place(struct loader *loader, const struct strings *env, bool knows_vendor_path)
 {
     const char *vendors = loader->knows_vendors ? proc_variable(env, "OCL_ICD_VENDORS") : NULL;
     const char *path = knows_vendor_path ? proc_variable(env, "OPENCL_VENDOR_PATH") : NULL;
@@ -41,7 +41,7 @@ static void choose_place(struct loader *loader, const struct list *env, bool kno
     }
 }
 
-struct loader loader_describe(const struct module *module, const struct list *env)
+struct loader loader_describe(const struct module *module, const struct strings *env)
 {
     struct loader loader = {.path = module->path};
     struct fs_view view = {0};

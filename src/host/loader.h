@@ -20,6 +20,6 @@ struct loader {
 };
 
 /* `env` holds changes to our environment. */
-struct loader loader_describe(const struct module *module, const struct list *env);
+struct loader loader_describe(const struct module *module, const struct strings *env);
 
 #endif

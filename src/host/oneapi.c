@@ -9,7 +9,7 @@
 /* oneAPI 2025 has libsycl.so.8. */
 enum { OLDEST_SYCL = 8, NEWEST_SYCL = 20 };
 
-static const char *find(const char *name, const struct list *prefixes)
+static const char *find(const char *name, const struct strings *prefixes)
 {
     static const char *const BELOW[] = {"", "compiler/latest"};
     LIST_EACH (const char, prefix, prefixes) {
@@ -25,7 +25,7 @@ static const char *find(const char *name, const struct list *prefixes)
     return host_find_library(name);
 }
 
-const char *oneapi_sycl_library(const struct list *prefixes)
+const char *oneapi_sycl_library(const struct strings *prefixes)
 {
     for (int version = NEWEST_SYCL; version >= OLDEST_SYCL; version--) {
         const char *found =
@@ -36,10 +36,10 @@ const char *oneapi_sycl_library(const struct list *prefixes)
     return NULL;
 }
 
-struct list oneapi_adapters(const char *sycl_library)
+struct strings oneapi_adapters(const char *sycl_library)
 {
     const char *folder = path_parent(sycl_library);
-    struct list adapters = {0}, names = fs_list(folder);
+    struct strings adapters = {0}, names = fs_list(folder);
     LIST_EACH (const char, name, &names)
         if (str_glob("libur_adapter_*.so.0", name) ||
             (str_glob("ur_adapter_*.dll", name) && !str_ends(name, "d.dll")))
@@ -52,7 +52,7 @@ const char *oneapi_level_zero_default(void)
     return sys_is("windows") ? "ze_loader.dll" : "libze_loader.so.1";
 }
 
-struct level_zero oneapi_level_zero(const char *chosen, const struct list *prefixes)
+struct level_zero oneapi_level_zero(const char *chosen, const struct strings *prefixes)
 {
     struct level_zero facts = {oneapi_level_zero_default(), .rule = "default"};
     struct binary adapter = {0};

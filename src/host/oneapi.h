@@ -5,10 +5,10 @@
 
 #include "base/str.h"
 
-const char *oneapi_sycl_library(const struct list *prefixes); /* or NULL */
+const char *oneapi_sycl_library(const struct strings *prefixes); /* or NULL */
 
 /* The Unified Runtime adapters beside that library. */
-struct list oneapi_adapters(const char *sycl_library);
+struct strings oneapi_adapters(const char *sycl_library);
 
 struct level_zero {
     const char *name; /* that programs will open */
@@ -18,7 +18,7 @@ struct level_zero {
 };
 
 /* `chosen` is the user's own name, or NULL. */
-struct level_zero oneapi_level_zero(const char *chosen, const struct list *prefixes);
+struct level_zero oneapi_level_zero(const char *chosen, const struct strings *prefixes);
 
 const char *oneapi_level_zero_default(void);
 #define LEVEL_ZERO_ALIAS "libze_loader.so"

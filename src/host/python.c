@@ -53,7 +53,7 @@ static cJSON *ask(struct proc *proc, const char *program, const char *script, st
     return answer ? cJSON_Parse(answer + strlen(MARK)) : NULL;
 }
 
-cJSON *python_inventory(const char *command, const struct list *env, double timeout)
+cJSON *python_inventory(const char *command, const struct strings *env, double timeout)
 {
     const char *program = host_find_program(command);
     return program ? ask(&(struct proc){.env = *env, .timeout = timeout}, program, INVENTORY,
@@ -79,7 +79,7 @@ static const char *resolved(const cJSON *json, const char *key)
     return json_text(json, key) ? fs_resolve(json_text(json, key)) : NULL;
 }
 
-bool python_ask(const char *command, const struct list *env, double timeout, struct python *out,
+bool python_ask(const char *command, const struct strings *env, double timeout, struct python *out,
                 struct err *e)
 {
     *out = (struct python){.command = host_find_program(command)};
@@ -97,7 +97,7 @@ bool python_ask(const char *command, const struct list *env, double timeout, str
                        proc.log ? text_last_lines(proc.log, 3) : e->message);
     out->pyopencl = resolved(json, "pyopencl");
     out->dpctl = resolved(json, "dpctl");
-    struct list prefixes = json_texts(json_get(json, "prefixes"));
+    struct strings prefixes = json_texts(json_get(json, "prefixes"));
     LIST_EACH (const char, prefix, &prefixes)
         str_list_once(&out->prefixes, fs_resolve(prefix));
     JSON_EACH (variable, json_get(json, "env"))

@@ -9,18 +9,18 @@ struct python {
     const char *program; /* the file that runs */
     const char *version;
     const char *site;             /* a folder whose .pth files it reads */
-    struct list prefixes;         /* where its installers put lib/ and Library/, its own first */
+    struct strings prefixes;      /* where its installers put lib/ and Library/, its own first */
     const char *pyopencl, *dpctl; /* the packages' folders, or NULL */
-    struct list env;              /* "NAME=value": what its start-up code sets */
+    struct strings env;           /* "NAME=value": what its start-up code sets */
 };
 
 /* Runs the interpreter, in our environment as changed by `env`. It imports no package. */
-bool python_ask(const char *command, const struct list *env, double timeout, struct python *out,
+bool python_ask(const char *command, const struct strings *env, double timeout, struct python *out,
                 struct err *e);
 
 /* An object of "version", "prefix", "isolated", "packages" (names to versions) and "local" (those
  * that came from no index); or NULL. */
-cJSON *python_inventory(const char *command, const struct list *env, double timeout);
+cJSON *python_inventory(const char *command, const struct strings *env, double timeout);
 
 /* The program that a user's word names: a path, or a name on PATH. NULL if there is none. */
 const char *host_find_program(const char *word);

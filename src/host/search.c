@@ -9,16 +9,16 @@
 
 enum { MOST_NAMES = 30000, LEVELS_UP = 3 };
 
-struct list host_search(const char *folder, const char *pattern)
+struct strings host_search(const char *folder, const char *pattern)
 {
-    struct list barren =
+    struct strings barren =
         str_split("include share site-packages dist-packages python3* pkgs man doc "
                   "node_modules __pycache__ .git .stage-* proc sys dev",
                   " ");
-    struct list queue = {0}, found = {0};
+    struct strings queue = {0}, found = {0};
     list_add(&queue, folder);
     for (size_t i = 0, seen = 0; i < queue.count && seen < MOST_NAMES; i++) {
-        struct list names = fs_list(queue.items[i]);
+        struct strings names = fs_list(queue.items[i]);
         seen += names.count;
         LIST_EACH (const char, name, &names) {
             const char *path = path_join(queue.items[i], name);
@@ -32,9 +32,9 @@ struct list host_search(const char *folder, const char *pattern)
     return found;
 }
 
-const char *host_find_copy(const char *name, const char *near, const struct list *prefixes)
+const char *host_find_copy(const char *name, const char *near, const struct strings *prefixes)
 {
-    struct list places = {0}, roots = host_job_roots();
+    struct strings places = {0}, roots = host_job_roots();
     /* etc/OpenCL/vendors is three levels below its prefix. A top-level folder is too wide. */
     const char *folder = near ? path_parent(near) : "/";
     for (int up = 0;
@@ -50,19 +50,19 @@ const char *host_find_copy(const char *name, const char *near, const struct list
         list_add(&places, fs_resolve(sys_env("ONEAPI_ROOT")));
     if (sys_env("HOME"))
         list_add(&places, path_join(sys_env("HOME"), ".local/lib"));
-    struct list usual = str_split(sys_is("windows") ? "C:/Program Files (x86)/Intel"
-                                                    : "/opt/intel;/usr/local/lib;/usr/lib;/opt",
-                                  ";");
+    struct strings usual = str_split(sys_is("windows") ? "C:/Program Files (x86)/Intel"
+                                                       : "/opt/intel;/usr/local/lib;/usr/lib;/opt",
+                                     ";");
     list_extend(&places, &usual);
     LIST_EACH (const char, place, &places) {
-        struct list found = host_search(place, sys_is("windows") ? str_lower(name) : name);
+        struct strings found = host_search(place, sys_is("windows") ? str_lower(name) : name);
         if (found.count)
             return found.items[0];
     }
     return NULL;
 }
 
-const char *host_newest_copy(const struct list *paths)
+const char *host_newest_copy(const struct strings *paths)
 {
     const char *newest = paths->items[0];
     size_t depth = str_split(newest, "/").count;

@@ -6,13 +6,13 @@
 
 /* Libraries for this machine below `folder` whose names match a str_glob pattern, the nearest
  * first. It follows no link to a folder below the first. */
-struct list host_search(const char *folder, const char *pattern);
+struct strings host_search(const char *folder, const char *pattern);
 
 /* A library of that name around the path `near`, in one of `prefixes`, or in the usual places for
  * software that no package manager knows; or NULL. */
-const char *host_find_copy(const char *name, const char *near, const struct list *prefixes);
+const char *host_find_copy(const char *name, const char *near, const struct strings *prefixes);
 
 /* Of several versions side by side, as in oneAPI's folders, the last in version order. */
-const char *host_newest_copy(const struct list *paths);
+const char *host_newest_copy(const struct strings *paths);
 
 #endif

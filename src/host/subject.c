@@ -9,9 +9,9 @@
 bool subject_is_loader_name(const char *name)
 {
     /* Wheels rename the copy that they bundle. */
-    struct list patterns = str_split("libopencl.so* libopencl-*.so* opencl.dll "
-                                     "libopencl.*dylib",
-                                     " ");
+    struct strings patterns = str_split("libopencl.so* libopencl-*.so* opencl.dll "
+                                        "libopencl.*dylib",
+                                        " ");
     name = str_lower(path_name(name));
     return str_glob_any(&patterns, name) ||
            (str_glob("opencl-*.dll", name) && !str_starts(name, "opencl-clang"));
@@ -25,7 +25,7 @@ static void forget_faults(struct process *process, size_t keep)
 
 static const char *extension_of(const char *package, const char *name)
 {
-    struct list names = package ? fs_list(package) : (struct list){0};
+    struct strings names = package ? fs_list(package) : (struct strings){0};
     LIST_EACH (const char, file, &names)
         if (str_starts(file, name) && (str_ends(file, ".so") || str_ends(file, ".pyd")))
             return path_join(package, file);
@@ -70,7 +70,7 @@ static const struct module *load_packages(struct subject *subject, const struct 
         /* pyopencl sets this as it is imported, for the loader in its wheel. */
         list_add(&process->env, str_format("PYOPENCL_HOME=%s", python->pyopencl));
         const char *bundled = str_format("%s.libs", python->pyopencl);
-        struct list names = sys_is("windows") ? fs_list(bundled) : (struct list){0};
+        struct strings names = sys_is("windows") ? fs_list(bundled) : (struct strings){0};
         LIST_EACH (const char, name, &names)
             if (str_ends(name, ".dll"))
                 linker_open(process, path_join(bundled, name), program);
@@ -95,9 +95,10 @@ static bool load_program(struct subject *subject, const char *path, const struct
 /* The probe has a C library already, and a sanitizer's runtime cannot be loaded late. */
 static bool can_preload(const struct subject *subject, const char *path)
 {
-    struct list never = str_split("ld-*.so* libc.so* libm.so* libdl.so* libpthread.so* librt.so* "
-                                  "lib*san.so* libclang_rt.* _cl.* *.exe",
-                                  " ");
+    struct strings never =
+        str_split("ld-*.so* libc.so* libm.so* libdl.so* libpthread.so* librt.so* "
+                  "lib*san.so* libclang_rt.* _cl.* *.exe",
+                  " ");
     const struct module *program = subject->process.modules.items[0];
     return !str_equal(path, program->path) && !str_glob_any(&never, path_name(path));
 }
@@ -105,8 +106,8 @@ static bool can_preload(const struct subject *subject, const char *path)
 static void prepare_stand_in(struct subject *subject)
 {
     const struct module *program = subject->process.modules.items[0];
-    struct list order = linker_order(&subject->process),
-                folders = linker_inherited_folders(program);
+    struct strings order = linker_order(&subject->process),
+                   folders = linker_inherited_folders(program);
     LIST_EACH (const char, path, &order)
         if (can_preload(subject, path))
             list_add(&subject->preload, path);
@@ -130,7 +131,7 @@ static void find_loader(struct subject *subject, const struct module *user)
 }
 
 bool subject_init(struct subject *subject, const char *program, const char *python,
-                  const struct list *env, double timeout, struct err *e)
+                  const struct strings *env, double timeout, struct err *e)
 {
     *subject = (struct subject){.process.home = path_parent(sys_self())};
     struct process *process = &subject->process;
@@ -150,7 +151,7 @@ bool subject_init(struct subject *subject, const char *program, const char *pyth
     if (subject->program &&
         !load_program(subject, python ? subject->python->program : subject->program, &user, e))
         return false;
-    struct list early = str_split(proc_variable(env, "LD_PRELOAD"), ": ");
+    struct strings early = str_split(proc_variable(env, "LD_PRELOAD"), ": ");
     size_t faults = process->faults.count;
     LIST_EACH (const char, name, &early)
         linker_open(process, name, user);

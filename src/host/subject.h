@@ -11,14 +11,14 @@ struct subject {
     const struct python *python; /* or NULL */
     struct process process;      /* just before the loader opens its drivers */
     const struct module *loader; /* NULL if there is none; a fault then says why */
-    struct list prefixes;        /* environments that it belongs to, or that are active */
-    struct list preload;         /* what another process must load to stand in for it */
-    struct list env;             /* and the changes to that process's environment */
+    struct strings prefixes;     /* environments that it belongs to, or that are active */
+    struct strings preload;      /* what another process must load to stand in for it */
+    struct strings env;          /* and the changes to that process's environment */
 };
 
 /* At most one of `program` and `python` is set. The program is not run; Python is. */
 bool subject_init(struct subject *subject, const char *program, const char *python,
-                  const struct list *env, double timeout, struct err *e);
+                  const struct strings *env, double timeout, struct err *e);
 
 bool subject_is_loader_name(const char *name);
 

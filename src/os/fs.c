@@ -39,10 +39,10 @@ const char *fs_fresh_sibling(const char *path)
     return temporary;
 }
 
-struct list fs_stale_siblings(const char *path)
+struct strings fs_stale_siblings(const char *path)
 {
     const char *folder = path_parent(path), *start = str_format("%s.", path_name(path));
-    struct list stale = {0}, names = fs_list(folder);
+    struct strings stale = {0}, names = fs_list(folder);
     LIST_EACH (const char, name, &names) {
         size_t digits = str_starts(name, start) ? strspn(name + strlen(start), "0123456789") : 0;
         if (digits && str_equal(name + strlen(start) + digits, ".new"))
@@ -61,7 +61,7 @@ bool fs_put_in_place(const char *temporary, const char *path, bool ok, struct er
 
 bool fs_write(const char *path, const void *data, size_t size, struct err *e)
 {
-    struct fs_writer file;
+    struct fs_output file;
     const char *temporary = fs_fresh_sibling(path);
     if (!fs_create(temporary, false, &file, e)) {
         e->message = str_replace(e->message, path_name(temporary), path_name(path));
@@ -95,7 +95,7 @@ bool fs_make_folders(const char *folder, struct err *e)
 
 bool fs_remove_tree(const char *path, struct err *e)
 {
-    struct list names = fs_kind(path) == FS_FOLDER ? fs_list(path) : (struct list){0};
+    struct strings names = fs_kind(path) == FS_FOLDER ? fs_list(path) : (struct strings){0};
     LIST_EACH (const char, name, &names)
         if (!fs_remove_tree(path_join(path, name), e))
             return false;
@@ -121,7 +121,8 @@ struct lock {
     const char *folder; /* NULL once released */
     intptr_t handle;
 };
-static struct list locks;
+LIST_TYPE(lock_list, struct lock);
+static struct lock_list locks;
 
 static struct lock *held_lock(const char *folder)
 {
@@ -167,22 +168,22 @@ void fs_unlock(const char *folder)
 bool fs_copy(const char *from, const char *path, bool executable, struct err *e)
 {
     struct stream *stream = NULL;
-    struct fs_writer writer;
+    struct fs_output output;
     const char *temporary = fs_fresh_sibling(path);
     if (!fs_open(from, &stream, e))
         return false;
-    bool ok = fs_create(temporary, executable, &writer, e) &&
-              fs_finish(&writer, fs_put_stream(&writer, stream, e), e);
+    bool ok = fs_create(temporary, executable, &output, e) &&
+              fs_finish(&output, fs_put_stream(&output, stream, e), e);
     stream->close(stream);
     return fs_put_in_place(temporary, path, ok, e);
 }
 
-bool fs_put_stream(struct fs_writer *writer, struct stream *stream, struct err *e)
+bool fs_put_stream(struct fs_output *output, struct stream *stream, struct err *e)
 {
     const void *data = NULL;
     size_t size = 0;
     bool ok;
-    while ((ok = stream->read(stream, &data, &size, e) && fs_put(writer, data, size, e)) && size)
+    while ((ok = stream->read(stream, &data, &size, e) && fs_put(output, data, size, e)) && size)
         continue;
     return ok;
 }

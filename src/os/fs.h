@@ -34,7 +34,7 @@ const char *fs_unsafe_part(const char *folder);
 bool fs_has_no_planted_link(const char *path, struct err *e);
 
 /* Sorted names; empty if the folder cannot be read. */
-struct list fs_list(const char *folder);
+struct strings fs_list(const char *folder);
 
 bool fs_open(const char *path, struct stream **out, struct err *e);
 bool fs_open_at(const char *path, uint64_t offset, struct stream **out, struct err *e);
@@ -53,15 +53,15 @@ bool fs_map(const char *path, struct fs_view *out);
 void fs_unmap(struct fs_view *view);
 
 /* A new file, written in pieces. It never follows or replaces what is at `path`. */
-struct fs_writer {
+struct fs_output {
     const char *path;
     intptr_t handle;
 };
-bool fs_create(const char *path, bool executable, struct fs_writer *out, struct err *e);
-bool fs_put(struct fs_writer *writer, const void *data, size_t size, struct err *e);
-bool fs_put_stream(struct fs_writer *writer, struct stream *stream, struct err *e);
+bool fs_create(const char *path, bool executable, struct fs_output *out, struct err *e);
+bool fs_put(struct fs_output *output, const void *data, size_t size, struct err *e);
+bool fs_put_stream(struct fs_output *output, struct stream *stream, struct err *e);
 /* Always closes. Returns `ok` unless closing fails. */
-bool fs_finish(struct fs_writer *writer, bool ok, struct err *e);
+bool fs_finish(struct fs_output *output, bool ok, struct err *e);
 
 /* These replace `path` in one step. */
 bool fs_copy(const char *from, const char *path, bool executable, struct err *e);
@@ -72,7 +72,7 @@ bool fs_link(const char *path, const char *target, struct err *e);
 const char *fs_fresh_sibling(const char *path);
 bool fs_put_in_place(const char *temporary, const char *path, bool ok, struct err *e);
 /* Those that killed runs left. Only a lock tells them from ones that are in use. */
-struct list fs_stale_siblings(const char *path);
+struct strings fs_stale_siblings(const char *path);
 
 /* Renames a folder, whether or not there is one at `path`, and removes the earlier one. Programs
  * see either of them whole, or for a moment neither where the system cannot swap them. */

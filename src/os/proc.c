@@ -21,9 +21,9 @@ static const char *name_of(const char *entry)
     return sys_is("windows") ? str_lower(name) : name;
 }
 
-struct list proc_environment(const struct list *current, const struct list *changes)
+struct strings proc_environment(const struct strings *current, const struct strings *changes)
 {
-    struct list names = {0}, result = {0};
+    struct strings names = {0}, result = {0};
     for (size_t i = changes->count; i--;) {
         const char *change = changes->items[i];
         if (strchr(change, '=') && !str_listed(&names, name_of(change)))
@@ -36,9 +36,9 @@ struct list proc_environment(const struct list *current, const struct list *chan
     return result;
 }
 
-const char *proc_variable(const struct list *changes, const char *name)
+const char *proc_variable(const struct strings *changes, const char *name)
 {
-    struct list entries = sys_environment();
+    struct strings entries = sys_environment();
     list_extend(&entries, changes);
     const char *wanted = name_of(name), *value = NULL;
     size_t length = strlen(name);

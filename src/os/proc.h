@@ -5,8 +5,8 @@
 #include "base/err.h"
 
 struct proc {
-    struct list argv; /* the first is the program's path */
-    struct list env;  /* changes to our environment: "NAME=value" sets, "NAME" removes */
+    struct strings argv; /* the first is the program's path */
+    struct strings env;  /* changes to our environment: "NAME=value" sets, "NAME" removes */
     const char *folder;
     const void *input;
     size_t input_size;
@@ -37,10 +37,10 @@ bool proc_hand_over(struct proc *proc, int *status, struct err *e);
 bool proc_detach(const struct proc *proc, struct err *e);
 
 /* "NAME=value" entries after a proc's changes. */
-struct list proc_environment(const struct list *current, const struct list *changes);
+struct strings proc_environment(const struct strings *current, const struct strings *changes);
 
 /* A variable's value after such changes: NULL if it is unset, and "" if it is empty. */
-const char *proc_variable(const struct list *changes, const char *name);
+const char *proc_variable(const struct strings *changes, const char *name);
 
 /* The program's path from PATH, or NULL. */
 const char *proc_find(const char *name);

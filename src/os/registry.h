@@ -16,9 +16,10 @@ struct registry_value {
     const char *type; /* such as "REG_DWORD" */
     const char *hex;  /* its data */
 };
+LIST_TYPE(registry_value_list, const struct registry_value);
 
 /* In the order in which a program enumerates them. */
-struct list registry_values(const char *key);
+struct registry_value_list registry_values(const char *key);
 
 static inline bool registry_is_zero(const struct registry_value *value)
 {

@@ -5,7 +5,7 @@
 
 static void sweep(const char *place)
 {
-    struct list names = fs_list(place);
+    struct strings names = fs_list(place);
     LIST_EACH (const char, name, &names) {
         const char *path = str_starts(name, SCRATCH_PREFIX) ? path_join(place, name) : NULL;
         struct err ignored = {0};

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* Call first: sets the locale, the file mode mask and the like. Gives the arguments as UTF-8. */
-struct list sys_init(int argc, char **argv);
+struct strings sys_init(int argc, char **argv);
 /* Gives back what sys_init changed, for a program that replaces us. */
 void sys_restore(void);
 
@@ -15,7 +15,7 @@ void sys_restore(void);
 const char *sys_env(const char *name);
 
 /* "NAME=value" for every variable. */
-struct list sys_environment(void);
+struct strings sys_environment(void);
 
 const char *sys_self(void);
 
@@ -46,7 +46,7 @@ enum place {
     PLACE_SYSTEM_LIBRARIES,
 };
 /* The data roots of the account itself, whatever the variables say, and of sudo's caller. */
-struct list sys_account_roots(void);
+struct strings sys_account_roots(void);
 const char *sys_place(enum place place);
 
 /* The terminal's width, or 0 if `file` is no terminal. */

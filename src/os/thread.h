@@ -2,13 +2,15 @@
 #ifndef OS_THREAD_H
 #define OS_THREAD_H
 
-#include "base/mem.h"
+#include "base/list.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 /* Calls `work` for each item, in order, on up to `threads` threads, and waits for all. */
-void thread_each(const struct list *items, unsigned threads, void (*work)(void *item));
+#define thread_each(list, threads, work)                                                           \
+    thread_each_item((void *const *)(list)->items, (list)->count, threads, work)
+void thread_each_item(void *const *items, size_t count, unsigned threads, void (*work)(void *item));
 
 /* How many threads are inside thread_each. */
 unsigned thread_workers(void);

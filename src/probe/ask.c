@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-const char *probe_kernel_cache(const struct list *env, const char **variable)
+const char *probe_kernel_cache(const struct strings *env, const char **variable)
 {
     static const char *const PLACES[][2] = {
         {"POCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/pocl"}, {"HOME", "/.cache/pocl"}};
@@ -22,19 +22,19 @@ const char *probe_kernel_cache(const struct list *env, const char **variable)
 
 /* A warm cache hides a compiler or linker that no longer works, and the user's is not ours to
  * fill. But one that cannot be used must fail here as it would there. */
-static void use_empty_caches(const struct probe *probe, struct list *env)
+static void use_empty_caches(const struct probe *probe, struct strings *env)
 {
     static atomic_uint serial;
     const char *variable = NULL, *folder = probe_kernel_cache(&probe->env, &variable);
     list_add(env, fs_holds_programs(folder)
                       ? str_format("POCL_CACHE_DIR=%s/cache-%u", probe->scratch, serial++)
                       : "POCL_KERNEL_CACHE=0");
-    struct list others = str_split(
+    struct strings others = str_split(
         "CUDA_CACHE_DISABLE=1 NEO_CACHE_PERSISTENT=0 MESA_SHADER_CACHE_DISABLE=true", " ");
     list_extend(env, &others);
 }
 
-static void add_libraries(struct proc *proc, const char *option, const struct list *libraries)
+static void add_libraries(struct proc *proc, const char *option, const struct strings *libraries)
 {
     LIST_EACH (const char, library, libraries)
         proc_args(proc, option, library, NULL);
@@ -66,7 +66,7 @@ enum fault ask_fault(const char *key)
     return FAULT_NONE;
 }
 
-struct outcome ask(const struct probe *probe, struct proc *proc, struct list *records)
+struct outcome ask(const struct probe *probe, struct proc *proc, struct record_list *records)
 {
     struct err e = {0};
     if (!proc_run(proc, &e))
@@ -75,16 +75,15 @@ struct outcome ask(const struct probe *probe, struct proc *proc, struct list *re
             str_format("%s%s", sys_is("linux") ? "the check needs glibc: " : "", e.message), ""};
     const char *stage = "starting",
                *log = probe->whole_log ? proc->log : text_last_lines(proc->log, 6);
-    struct list lines = str_split(proc->output, "\n");
-    LIST_EACH (char, line, &lines) {
-        char *tab = strchr(line, '\t');
+    struct strings lines = str_split(proc->output, "\n");
+    LIST_EACH (const char, line, &lines) {
+        const char *tab = strchr(line, '\t');
         if (!tab)
             continue;
-        *tab = '\0';
         struct record *record = MEM_NEW(struct record);
-        *record = (struct record){line, str_replace(tab + 1, "\x1e", "\n")};
+        *record = (struct record){str_before(line, "\t"), str_replace(tab + 1, "\x1e", "\n")};
         list_add(records, record);
-        if (str_equal(line, "stage"))
+        if (str_equal(record->key, "stage"))
             stage = record->value;
     }
     if (!records->count && !proc->timed_out)
@@ -103,7 +102,7 @@ struct outcome ask(const struct probe *probe, struct proc *proc, struct list *re
     return (struct outcome){.log = log};
 }
 
-struct outcome ask_one(const struct probe *probe, struct proc *proc, struct list *records)
+struct outcome ask_one(const struct probe *probe, struct proc *proc, struct record_list *records)
 {
     struct outcome outcome = ask(probe, proc, records);
     LIST_EACH (const struct record, record, records)

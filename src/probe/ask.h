@@ -8,14 +8,15 @@
 struct record {
     const char *key, *value;
 };
+LIST_TYPE(record_list, const struct record);
 
 struct proc ask_command(const struct probe *probe, bool cxx, const char *verb);
 
 /* Runs a child and collects its records. The outcome tells only how the child itself ended. */
-struct outcome ask(const struct probe *probe, struct proc *proc, struct list *records);
+struct outcome ask(const struct probe *probe, struct proc *proc, struct record_list *records);
 
 /* For a child with one job: its own complaint counts as the outcome too. */
-struct outcome ask_one(const struct probe *probe, struct proc *proc, struct list *records);
+struct outcome ask_one(const struct probe *probe, struct proc *proc, struct record_list *records);
 
 /* The fault that a record's key stands for, if any. */
 enum fault ask_fault(const char *key);

@@ -6,9 +6,9 @@
 #include "base/err.h"
 
 /* Gives the start of the probe's argument vector. */
-bool probe_launcher(const char *scratch, struct list *argv, struct err *e);
+bool probe_launcher(const char *scratch, struct strings *argv, struct err *e);
 
 /* If this process was started as the probe, acts as it, sets `status` and returns true. */
-bool probe_serve(const struct list *words, int *status);
+bool probe_serve(const struct strings *words, int *status);
 
 #endif

@@ -4,7 +4,7 @@
 
 #define PROBE_COMMAND "as-probe"
 
-bool probe_launcher(const char *scratch, struct list *argv, struct err *e)
+bool probe_launcher(const char *scratch, struct strings *argv, struct err *e)
 {
     (void)scratch, (void)e;
     list_add(argv, sys_self());
@@ -12,7 +12,7 @@ bool probe_launcher(const char *scratch, struct list *argv, struct err *e)
     return true;
 }
 
-bool probe_serve(const struct list *words, int *status)
+bool probe_serve(const struct strings *words, int *status)
 {
     if (!words->count || !str_equal(words->items[0], PROBE_COMMAND))
         return false;

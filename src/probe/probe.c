@@ -32,7 +32,7 @@ static void add_extensions(struct device *device, const char *text)
     static const char *const SHORT_NAMES[][2] = {{"cl_khr_fp64", "fp64"},
                                                  {"cl_khr_fp16", "fp16"},
                                                  {"cl_intel_unified_shared_memory", "usm"}};
-    struct list names = str_split(text, " \n");
+    struct strings names = str_split(text, " \n");
     list_extend(&device->features, &names);
     for (size_t i = 0; i < COUNT(SHORT_NAMES); i++)
         if (str_listed(&names, SHORT_NAMES[i][0]))
@@ -56,7 +56,7 @@ static void describe_device(struct device *device, const struct record *record)
 void probe_list(const struct probe *probe, struct listing *out)
 {
     struct proc proc = ask_command(probe, false, "list");
-    struct list records = {0};
+    struct record_list records = {0};
     struct platform *platform = NULL;
     struct device *device = NULL;
     *out = (struct listing){.outcome = ask_one(probe, &proc, &records)};
@@ -88,8 +88,9 @@ struct pass {
     struct device *device;
     bool cxx;
 
-    struct list tests;
+    struct test_list tests;
 };
+LIST_TYPE(pass_list, struct pass);
 
 static struct test *add_test(struct pass *pass, const char *name)
 {
@@ -106,7 +107,7 @@ static void run_pass(void *item)
     struct proc proc = ask_command(pass->probe, pass->cxx, "test");
     proc_args(&proc, platform->library, platform->name, str_format("%u", pass->device->index),
               NULL);
-    struct list records = {0};
+    struct record_list records = {0};
     struct outcome ending = ask(pass->probe, &proc, &records);
     struct test *open = NULL;
     LIST_EACH (const struct record, record, &records) {
@@ -129,7 +130,7 @@ static void explain_absence(const struct pass *pass, struct test *test)
     struct probe alone = *pass->probe;
     alone.drivers = str_split(test->outcome.message, "");
     struct proc proc = ask_command(&alone, pass->cxx, "list");
-    struct outcome outcome = ask_one(&alone, &proc, &(struct list){0});
+    struct outcome outcome = ask_one(&alone, &proc, &(struct record_list){0});
     test->outcome.message =
         str_format("the driver does not load: %s",
                    outcome.fault ? outcome.message : "it offers no device this time");
@@ -144,9 +145,9 @@ static bool loads_cxx(const struct probe *probe)
     return false;
 }
 
-void probe_test(const struct probe *probe, const struct list *devices)
+void probe_test(const struct probe *probe, const struct device_list *devices)
 {
-    struct list passes = {0};
+    struct pass_list passes = {0};
     LIST_EACH (struct device, device, devices) {
         for (int cxx = 0; cxx < 2; cxx++) {
             struct pass *pass = MEM_NEW(struct pass);

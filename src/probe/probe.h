@@ -6,16 +6,16 @@
 #include "base/err.h"
 
 struct probe {
-    struct list env; /* changes to the environment, as for struct proc */
+    struct strings env; /* changes to the environment, as for struct proc */
     double timeout;
     /* To stand in for one program; else it is any C or C++ program, with the usual loader. */
     bool one_program;
     const char *loader;
-    struct list preload;
-    struct list drivers; /* if any, these are called with no loader, and the last is listed */
+    struct strings preload;
+    struct strings drivers; /* if any, these are called with no loader, and the last is listed */
     bool whole_log;
     const char *scratch;
-    struct list launcher;
+    struct strings launcher;
 };
 
 enum fault {
@@ -40,24 +40,28 @@ struct test {
     bool cxx; /* run with the system's libstdc++ loaded first */
     struct outcome outcome;
 };
+LIST_TYPE(test_list, struct test);
 
 struct platform {
     const char *name, *library;
     unsigned device_count;
 };
+LIST_TYPE(platform_list, const struct platform);
 
 struct device {
     const struct platform *platform;
     unsigned index;
     const char *name, *type, *driver_version, *version;
-    struct list features; /* extensions, and the words that --require takes */
-    struct list tests;    /* struct test */
+    struct strings features; /* extensions, and the words that --require takes */
+    struct test_list tests;
 };
+LIST_TYPE(device_list, struct device);
 
 struct listing {
     const char *loader, *loader_name; /* either may be NULL */
     const char *interceptor;          /* a preloaded library that takes the calls first, or NULL */
-    struct list platforms, devices;
+    struct platform_list platforms;
+    struct device_list devices;
     struct outcome outcome;
 };
 
@@ -65,11 +69,11 @@ bool probe_open(struct probe *probe, struct err *e);
 void probe_close(struct probe *probe);
 
 /* The folder in which PoCL would cache kernels, and the variable that chose it or NULL. */
-const char *probe_kernel_cache(const struct list *env, const char **variable);
+const char *probe_kernel_cache(const struct strings *env, const char **variable);
 void probe_list(const struct probe *probe, struct listing *out);
 
 /* Fills in each device's tests: as a C and as a C++ program, side by side, on empty caches. */
-void probe_test(const struct probe *probe, const struct list *devices);
+void probe_test(const struct probe *probe, const struct device_list *devices);
 
 /* The first test that the device failed, or NULL. */
 const struct test *probe_failed_test(const struct device *device);

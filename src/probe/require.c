@@ -12,11 +12,11 @@ static bool is_version_bound(const char *word)
     return strspn(version, "0123456789") && !version[strspn(version, "0123456789.")];
 }
 
-bool require_parse(const char *text, struct list *words, struct err *e)
+bool require_parse(const char *text, struct strings *words, struct err *e)
 {
-    struct list known = str_split("fp64 fp16 spirv images svm usm level-zero", " ");
+    struct strings known = str_split("fp64 fp16 spirv images svm usm level-zero", " ");
     text = str_replace(str_replace(str_lower(text), " >=", ">="), ">= ", ">=");
-    struct list given = str_split(text, ", \t\r\n");
+    struct strings given = str_split(text, ", \t\r\n");
     LIST_EACH (const char, word, &given) {
         if (!str_listed(&known, word) && !is_version_bound(word) && !str_starts(word, "cl_") &&
             !str_starts(word, "cles_")) {
@@ -35,7 +35,7 @@ static bool meets(const char *word, const struct device *device)
     if (str_equal(word, "level-zero")) /* not a matter of any one device */
         return true;
     if (is_version_bound(word)) {
-        struct list parts = str_split(device->version, " "); /* "OpenCL 3.0 ..." */
+        struct strings parts = str_split(device->version, " "); /* "OpenCL 3.0 ..." */
         return parts.count > 1 && version_compare(parts.items[1], word + strlen(AT_LEAST)) >= 0;
     }
     LIST_EACH (const char, feature, &device->features)
@@ -44,9 +44,9 @@ static bool meets(const char *word, const struct device *device)
     return false;
 }
 
-struct list require_unmet(const struct list *words, const struct device *device)
+struct strings require_unmet(const struct strings *words, const struct device *device)
 {
-    struct list unmet = {0};
+    struct strings unmet = {0};
     LIST_EACH (const char, word, words)
         if (!meets(word, device))
             list_add(&unmet, word);

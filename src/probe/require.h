@@ -5,9 +5,9 @@
 #include "probe/probe.h"
 
 /* Splits a list at commas and white space, and refuses a word that names no capability. */
-bool require_parse(const char *text, struct list *words, struct err *e);
+bool require_parse(const char *text, struct strings *words, struct err *e);
 
 /* The words that the device does not meet. */
-struct list require_unmet(const struct list *words, const struct device *device);
+struct strings require_unmet(const struct strings *words, const struct device *device);
 
 #endif

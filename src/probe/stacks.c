@@ -65,7 +65,7 @@ static struct proc command_for(const struct probe *probe, const struct stack *qu
     const char *name = stack_name(question->kind);
     struct proc proc = ask_command(probe, question->kind == STACK_SYCL, name);
     if (question->kind == STACK_PYOPENCL || question->kind == STACK_DPCTL) {
-        proc.argv = (struct list){0};
+        proc.argv = (struct strings){0};
         proc_args(&proc, question->file, "-B", "-c", CLIENT, name, NULL);
         list_add(&proc.env, "PYOPENCL_NO_CACHE=1");
         return proc;
@@ -85,7 +85,7 @@ struct stack *probe_stack(const struct probe *probe, const struct stack *questio
         return stack;
     }
     struct proc proc = command_for(probe, question);
-    struct list records = {0};
+    struct record_list records = {0};
     struct stack_part *part = NULL;
     if (change)
         list_add(&proc.env, change);

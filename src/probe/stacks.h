@@ -10,17 +10,19 @@ enum stack_kind { STACK_PYOPENCL, STACK_DPCTL, STACK_SYCL, STACK_LEVEL_ZERO };
 struct stack_part {
     const char *name, *error; /* the error may be NULL */
 };
+LIST_TYPE(stack_part_list, const struct stack_part);
 
 struct stack {
     enum stack_kind kind;
-    const char *file;     /* the interpreter, libsycl or the loader; NULL if there is none */
-    struct list adapters; /* SYCL: the files to try */
+    const char *file;        /* the interpreter, libsycl or the loader; NULL if there is none */
+    struct strings adapters; /* SYCL: the files to try */
 
     struct outcome outcome;
-    struct list parts;   /* struct stack_part */
-    struct list devices; /* their names; for a Python package, only those that computed */
+    struct stack_part_list parts;
+    struct strings devices; /* their names; for a Python package, only those that computed */
     unsigned drivers;
 };
+LIST_TYPE(stack_list, const struct stack);
 
 const char *stack_name(enum stack_kind kind);
 

@@ -24,8 +24,9 @@ struct fact {
     const char *what, *value;
     int rank;
 };
+LIST_TYPE(fact_list, const struct fact);
 
-static void add(struct list *facts, int rank, const char *what, const char *value)
+static void add(struct fact_list *facts, int rank, const char *what, const char *value)
 {
     struct fact *fact = MEM_NEW(struct fact);
     *fact = (struct fact){what, value, rank};
@@ -38,7 +39,7 @@ static const char *or_unknown(const char *text)
     return text ? text : "?";
 }
 
-static void add_runtimes(struct list *facts, const cJSON *report)
+static void add_runtimes(struct fact_list *facts, const cJSON *report)
 {
     JSON_EACH (runtime, json_get(report, "runtimes"))
         add(facts, RUNTIME, str_format("runtime %s", or_unknown(json_text(runtime, "name"))),
@@ -52,7 +53,7 @@ static void add_runtimes(struct list *facts, const cJSON *report)
                                or_unknown(json_text(package, "sha256"))));
 }
 
-static void add_check(struct list *facts, const cJSON *check)
+static void add_check(struct fact_list *facts, const cJSON *check)
 {
     add(facts, FINDING, "check", json_flag(check, "ok") ? "passes" : "fails");
     JSON_EACH (finding, json_get(check, "findings"))
@@ -66,9 +67,9 @@ static void add_check(struct list *facts, const cJSON *check)
             json_text(device, "driver_version"));
 }
 
-static void add_python(struct list *facts, const cJSON *python)
+static void add_python(struct fact_list *facts, const cJSON *python)
 {
-    struct list clients =
+    struct strings clients =
         str_split("pyopencl numpy dpctl dpnp pytools intel-* tbb pocl* oclgrind*", " ");
     add(facts, CLIENT, "Python", json_text(python, "version"));
     JSON_EACH (package, json_get(python, "packages"))
@@ -77,11 +78,11 @@ static void add_python(struct list *facts, const cJSON *python)
                 str_format("Python package %s", package->string), cJSON_GetStringValue(package));
 }
 
-static struct list facts_of(const cJSON *report)
+static struct fact_list facts_of(const cJSON *report)
 {
     const cJSON *cpu = json_get(report, "cpu"), *os = json_get(report, "os");
-    struct list facts = {0}, features = json_texts(json_get(cpu, "features")),
-                plain = settings_plain();
+    struct fact_list facts = {0};
+    struct strings features = json_texts(json_get(cpu, "features")), plain = settings_plain();
     const struct cpu_target *target = cpu_target_of(&features);
     add_runtimes(&facts, report);
     add(&facts, TARGET, "system", json_text(os, "target"));
@@ -112,7 +113,7 @@ static struct list facts_of(const cJSON *report)
     return facts;
 }
 
-static const char *value_of(const struct list *facts, const char *what)
+static const char *value_of(const struct fact_list *facts, const char *what)
 {
     LIST_EACH (const struct fact, fact, facts)
         if (str_equal(fact->what, what))
@@ -120,9 +121,11 @@ static const char *value_of(const struct list *facts, const char *what)
     return NULL;
 }
 
-struct list report_differences(const cJSON *a, const cJSON *b)
+struct difference_list report_differences(const cJSON *a, const cJSON *b)
 {
-    struct list sides[2] = {facts_of(a), facts_of(b)}, seen = {0}, differences = {0};
+    struct fact_list sides[2] = {facts_of(a), facts_of(b)};
+    struct strings seen = {0};
+    struct difference_list differences = {0};
     for (int rank = 0; rank < RANKS; rank++) {
         for (size_t side = 0; side < 2; side++) {
             LIST_EACH (const struct fact, fact, &sides[side]) {

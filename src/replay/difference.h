@@ -9,8 +9,9 @@ struct difference {
     const char *a, *b; /* NULL where a report lacks it */
     bool likely;       /* to change what a program computes */
 };
+LIST_TYPE(difference_list, const struct difference);
 
-/* struct difference, the likeliest causes first. */
-struct list report_differences(const cJSON *a, const cJSON *b);
+/* The likeliest causes first. */
+struct difference_list report_differences(const cJSON *a, const cJSON *b);
 
 #endif

@@ -5,7 +5,7 @@
 
 enum { FORMAT = 1 };
 
-cJSON *lock_to_json(const struct list *releases)
+cJSON *lock_to_json(const struct release_list *releases)
 {
     cJSON *json = cJSON_CreateObject(), *array = NULL;
     cJSON_AddNumberToObject(json, "format", FORMAT);
@@ -23,9 +23,9 @@ cJSON *lock_to_json(const struct list *releases)
     return json;
 }
 
-bool lock_parse(const cJSON *json, struct list *releases, struct err *e)
+bool lock_parse(const cJSON *json, struct release_list *releases, struct err *e)
 {
-    *releases = (struct list){0};
+    *releases = (struct release_list){0};
     if (!cJSON_IsArray(json_get(json, "runtimes")))
         return err_set(e, ERR_INTEGRITY, "it has no \"runtimes\"");
     JSON_EACH (runtime, json_get(json, "runtimes")) {
@@ -64,11 +64,12 @@ bool stored_read(const char *path, const char *kind, const cJSON **out, struct e
     return err_fix(e, "make one with `ocl-setup %s -o FILE`", kind);
 }
 
-bool lock_apply(struct catalog *catalog, const struct list *releases, struct list *requests,
-                struct err *e)
+bool lock_apply(struct catalog *catalog, const struct release_list *releases,
+                struct request_list *requests, struct err *e)
 {
     struct runtime *runtime = NULL;
-    LIST_EACH (struct release, release, releases) {
+    LIST_EACH (const struct release, locked, releases) {
+        struct release *release = MEM_COPY(locked);
         if (!runtime || !str_equal(runtime->name, release->runtime)) {
             runtime = (struct runtime *)catalog_runtime(catalog, release->runtime);
             if (!runtime) {
@@ -76,7 +77,8 @@ bool lock_apply(struct catalog *catalog, const struct list *releases, struct lis
                         release->runtime);
                 return err_fix(e, "use a newer ocl-setup");
             }
-            runtime->releases = runtime->recipes = (struct list){0};
+            runtime->releases = (struct release_list){0};
+            runtime->recipes = (struct recipe_list){0};
             runtime->known_bad = NULL;
             runtime->locked = true;
             struct request *request = MEM_NEW(struct request);

@@ -29,7 +29,7 @@ static bool is_version(const char *path, const char *wanted)
 {
     struct python python;
     return path && fs_kind_followed(path) == FS_FILE &&
-           python_ask(path, &(struct list){0}, ASK_SECONDS, &python, &(struct err){0}) &&
+           python_ask(path, &(struct strings){0}, ASK_SECONDS, &python, &(struct err){0}) &&
            version_extends(python.version, wanted);
 }
 
@@ -38,10 +38,10 @@ static const char *below(const char *prefix)
     return path_join(prefix, sys_is("windows") ? "python.exe" : "bin/python");
 }
 
-static struct list installed_candidates(const char *wanted)
+static struct strings installed_candidates(const char *wanted)
 {
-    struct list parts = str_split(wanted, "."), candidates = {0};
-    struct list folders = str_split(sys_env("PATH"), host_list_separator());
+    struct strings parts = str_split(wanted, "."), candidates = {0};
+    struct strings folders = str_split(sys_env("PATH"), host_list_separator());
     const char *minor =
         parts.count > 1 ? str_format("python%s.%s", (char *)parts.items[0], (char *)parts.items[1])
                         : "python3";
@@ -52,7 +52,7 @@ static struct list installed_candidates(const char *wanted)
                      str_format("%s/%s%s", folder, names[i], sys_is("windows") ? ".exe" : ""));
     const char *cache = sys_env("RUNNER_TOOL_CACHE") ? sys_env("RUNNER_TOOL_CACHE")
                                                      : sys_env("AGENT_TOOLSDIRECTORY");
-    struct list versions = cache ? fs_list(path_join(cache, "Python")) : (struct list){0};
+    struct strings versions = cache ? fs_list(path_join(cache, "Python")) : (struct strings){0};
     for (size_t i = versions.count; i--;)
         if (version_extends(versions.items[i], wanted))
             list_add(&candidates,
@@ -103,7 +103,7 @@ bool venv_find_python(struct venv *venv, const char *wanted, const char **python
         *python = host_find_program(wanted);
         return *python || err_set(e, ERR_USAGE, "there is no interpreter %s", wanted);
     }
-    struct list candidates = installed_candidates(wanted), tried = {0};
+    struct strings candidates = installed_candidates(wanted), tried = {0};
     LIST_EACH (const char, candidate, &candidates) {
         if (!str_listed(&tried, fs_resolve(candidate)) && is_version(*python = candidate, wanted))
             return true;
@@ -153,7 +153,7 @@ static void lend_pips_settings(struct proc *uv)
         list_add(&uv->argv, "--no-index");
 }
 
-bool venv_install(struct venv *venv, const struct list *words, struct err *e)
+bool venv_install(struct venv *venv, const struct strings *words, struct err *e)
 {
     struct proc proc = {0};
     if (proc_find("uv")) {
@@ -169,7 +169,7 @@ bool venv_install(struct venv *venv, const struct list *words, struct err *e)
     return run(venv, &proc, e);
 }
 
-void venv_activate(const struct venv *venv, struct list *env)
+void venv_activate(const struct venv *venv, struct strings *env)
 {
     const char *path = proc_variable(env, "PATH");
     list_add(env, str_format("VIRTUAL_ENV=%s", sys_native_path(venv->folder)));

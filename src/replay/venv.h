@@ -17,10 +17,10 @@ bool venv_find_python(struct venv *venv, const char *wanted, const char **python
 
 bool venv_create(struct venv *venv, const char *python, struct err *e);
 /* `words` are requirements, and options that both pip and uv take. */
-bool venv_install(struct venv *venv, const struct list *words, struct err *e);
+bool venv_install(struct venv *venv, const struct strings *words, struct err *e);
 
 const char *venv_python(const struct venv *venv);
 /* The changes to the environment that activate it. */
-void venv_activate(const struct venv *venv, struct list *env);
+void venv_activate(const struct venv *venv, struct strings *env);
 
 #endif

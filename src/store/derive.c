@@ -75,13 +75,13 @@ static const char *find_dependency(const struct receipt *receipt, const char *fo
     return found;
 }
 
-static bool make_front(const struct receipt *receipt, const struct derived *derived,
-                       const char *folder, const char *source, struct buf *out, struct err *e)
+static bool make_shim(const struct receipt *receipt, const struct derived *derived,
+                      const char *folder, const char *source, struct buf *out, struct err *e)
 {
     struct binary real, library = {0};
     if (!library_read(path_join(folder, source), &real) || !real.machine)
         return err_set(e, ERR_INTEGRITY, "%s is not a 64-bit Linux library", source);
-    struct list names = {0}, paths = {0};
+    struct strings names = {0}, paths = {0};
     list_extend(&names, &real.needed);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = find_dependency(receipt, folder, names.items[i], real.machine, &library);
@@ -91,8 +91,8 @@ static bool make_front(const struct receipt *receipt, const struct derived *deri
         LIST_EACH (const char, name, &library.needed)
             str_list_once(&names, name);
     }
-    elf_write_front(&real, path_join(receipt->tree, source), &paths,
-                    str_equal(real.soname, path_name(derived->to)), out);
+    elf_write_shim(&real, path_join(receipt->tree, source), &paths,
+                   str_equal(real.soname, path_name(derived->to)), out);
     return true;
 }
 
@@ -120,8 +120,8 @@ static bool make(const struct receipt *receipt, const struct derived *derived, c
     case DERIVED_PATCH:
         return make_patched(receipt, derived, path_join(folder, source), out, e) &&
                (!sys_is("macos") || sign(out, e));
-    case DERIVED_FRONT:
-        return make_front(receipt, derived, folder, source, out, e);
+    case DERIVED_SHIM:
+        return make_shim(receipt, derived, folder, source, out, e);
     case DERIVED_LINK:
     case DERIVED_TEXT:
         buf_adds(out, derived->text);
@@ -133,7 +133,7 @@ static bool make(const struct receipt *receipt, const struct derived *derived, c
     return true;
 }
 
-bool derive_files(struct actor actor, const struct receipt *receipt, const char *folder,
+bool derive_files(struct writer writer, const struct receipt *receipt, const char *folder,
                   struct err *e)
 {
     LIST_EACH (const struct derived, derived, &receipt->release.derived) {
@@ -144,17 +144,17 @@ bool derive_files(struct actor actor, const struct receipt *receipt, const char 
         const char *path = path_join(folder, derived->to);
         bool ok = make(receipt, derived, folder, source, &content, e) &&
                   (derived->kind == DERIVED_LINK
-                       ? actor_link(actor, path, content.data, e)
-                       : actor_write(actor, path, content.data, content.size, e));
+                       ? writer_link(writer, path, content.data, e)
+                       : writer_write(writer, path, content.data, content.size, e));
         buf_release(&content);
         if (!ok)
             return false;
     }
     if (receipt->release.addon)
-        return actor_write_text(actor, path_join(folder, ADDON_MARK), "", e);
+        return writer_write_text(writer, path_join(folder, ADDON_MARK), "", e);
     const char *vendors = path_join(folder, path_name(receipt_vendors(receipt)));
-    return actor_write_text(actor, path_join(vendors, icd_file_name(receipt->release.runtime)),
-                            str_format("%s\n", sys_native_path(receipt_library(receipt))), e);
+    return writer_write_text(writer, path_join(vendors, icd_file_name(receipt->release.runtime)),
+                             str_format("%s\n", sys_native_path(receipt_library(receipt))), e);
 }
 
 bool derive_is_current(const struct receipt *receipt)

@@ -2,7 +2,7 @@
 #ifndef STORE_DERIVE_H
 #define STORE_DERIVE_H
 
-#include "os/actor.h"
+#include "os/writer.h"
 #include "store/receipt.h"
 
 /* conda leaves this much room in a binary for the prefix. */
@@ -10,7 +10,7 @@ enum { PREFIX_ROOM = 255 };
 
 /* Writes them into `folder`, for a tree that will stand at `receipt->tree`. They come from
  * untouched files, so running this again mends a tree that was moved or restored elsewhere. */
-bool derive_files(struct actor actor, const struct receipt *receipt, const char *folder,
+bool derive_files(struct writer writer, const struct receipt *receipt, const char *folder,
                   struct err *e);
 
 /* Whether they are all there, and were made for where the tree stands now. It reads none of them.

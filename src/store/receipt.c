@@ -92,9 +92,9 @@ void receipt_foresee(struct receipt *receipt)
             foresee(receipt, derived->from);
 }
 
-struct list receipt_ids(const char *root)
+struct strings receipt_ids(const char *root)
 {
-    struct list ids = {0}, names = fs_list(path_join(root, "receipts"));
+    struct strings ids = {0}, names = fs_list(path_join(root, "receipts"));
     LIST_EACH (const char, name, &names)
         if (str_ends(name, ".json") && path_is_plain_name(name))
             list_add(&ids, str_slice(name, strlen(name) - strlen(".json")));
@@ -144,7 +144,7 @@ const char *receipt_vendors(const struct receipt *receipt)
 
 bool is_runtime_tree(const char *folder)
 {
-    struct list icds = fs_list(receipt_vendors(&(struct receipt){.tree = folder}));
+    struct strings icds = fs_list(receipt_vendors(&(struct receipt){.tree = folder}));
     return (icds.count == 1 && str_glob(icd_file_name("*"), icds.items[0])) ||
            fs_kind(path_join(folder, ADDON_MARK)) == FS_FILE;
 }

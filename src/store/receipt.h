@@ -10,10 +10,11 @@
 struct receipt {
     struct release release;
     const char *root;
-    const char *tree;  /* ROOT/runtimes/ID, unless diverted */
-    bool diverted;     /* the root's path does not suit this runtime */
-    struct list files; /* struct tree_file, as unpacked */
+    const char *tree;            /* ROOT/runtimes/ID, unless diverted */
+    bool diverted;               /* the root's path does not suit this runtime */
+    struct tree_file_list files; /* as unpacked */
 };
+LIST_TYPE(receipt_list, const struct receipt);
 
 const char *receipt_path(const char *root, const char *id);
 const char *receipt_usual_tree(const char *root, const char *id);
@@ -28,7 +29,7 @@ bool receipt_read(const char *root, const char *id, struct receipt *out, struct 
 void receipt_foresee(struct receipt *receipt);
 
 /* The ids that have a receipt in `root`. */
-struct list receipt_ids(const char *root);
+struct strings receipt_ids(const char *root);
 
 /* The path within the tree of the derived or unpacked file that matches, or NULL. */
 const char *receipt_find(const struct receipt *receipt, const char *pattern);

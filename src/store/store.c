@@ -13,10 +13,10 @@
 
 enum { LOCK_TRIES = 5 };
 
-bool store_lock(struct actor actor, const char *folder, struct events *events, struct err *e)
+bool store_lock(struct writer writer, const char *folder, struct events *events, struct err *e)
 {
     /* An uninstall that holds the lock may remove the folder. */
-    for (int tries = 0; tries < LOCK_TRIES && actor_make_folders(actor, folder, e); tries++) {
+    for (int tries = 0; tries < LOCK_TRIES && writer_make_folders(writer, folder, e); tries++) {
         if (fs_lock(folder, false, e))
             return true;
         if (e->kind != ERR_NONE)
@@ -44,9 +44,9 @@ bool store_stage(const struct store *store, const struct receipt *receipt, const
 {
     *stage = beside(receipt->tree, STAGE_PREFIX);
     return (!receipt->diverted ||
-            actor_write_text(store->actor, note_for(store, release_id(&receipt->release)),
-                             receipt->tree, e)) &&
-           actor_lend(store->actor, *stage, e);
+            writer_write_text(store->writer, note_for(store, release_id(&receipt->release)),
+                              receipt->tree, e)) &&
+           writer_make_stage(store->writer, *stage, e);
 }
 
 bool store_publish(const struct store *store, const struct receipt *receipt, const char *stage,
@@ -55,10 +55,10 @@ bool store_publish(const struct store *store, const struct receipt *receipt, con
     const char *id = release_id(&receipt->release), *path = receipt_path(store->root, id);
     const char *text = receipt_text(receipt);
     /* A repair keeps its receipt, so a kill cannot leave a wired tree to the next sweep. */
-    return derive_files((struct actor){0}, receipt, stage, e) &&
-           (fs_has_content(path, text, strlen(text)) || actor_remove(store->actor, path, e)) &&
-           actor_adopt(store->actor, stage, receipt->tree, e) &&
-           actor_write_text(store->actor, path, text, e) &&
+    return derive_files((struct writer){0}, receipt, stage, e) &&
+           (fs_has_content(path, text, strlen(text)) || writer_remove(store->writer, path, e)) &&
+           writer_publish_stage(store->writer, stage, receipt->tree, e) &&
+           writer_write_text(store->writer, path, text, e) &&
            (!receipt->diverted || store_sweep(store, e));
 }
 
@@ -76,13 +76,13 @@ static bool is_accounted_for(const struct receipt *receipt, const char *path)
 }
 
 /* A library that nobody unpacked could be loaded in place of the machine's. */
-static const char *find_stranger(const struct receipt *receipt, const char *folder)
+static const char *find_unknown_file(const struct receipt *receipt, const char *folder)
 {
-    struct list names = fs_list(path_join(receipt->tree, folder));
+    struct strings names = fs_list(path_join(receipt->tree, folder));
     LIST_EACH (const char, name, &names) {
         const char *path = *folder ? path_join(folder, name) : name;
         if (fs_kind(path_join(receipt->tree, path)) == FS_FOLDER
-                ? (path = find_stranger(receipt, path)) != NULL
+                ? (path = find_unknown_file(receipt, path)) != NULL
                 : !is_accounted_for(receipt, path))
             return path;
     }
@@ -111,7 +111,7 @@ const char *store_damage(const struct receipt *receipt, bool rehash)
         if (!intact || !str_equal(digest, file->sha256))
             return file->path;
     }
-    return rehash ? find_stranger(receipt, "") : NULL;
+    return rehash ? find_unknown_file(receipt, "") : NULL;
 }
 
 bool store_remove(const struct store *store, const char *id, struct err *e)
@@ -119,10 +119,10 @@ bool store_remove(const struct store *store, const char *id, struct err *e)
     struct receipt receipt;
     bool diverted = receipt_read(store->root, id, &receipt, &(struct err){0}) && receipt.diverted;
     /* The tree first: Windows will not move one that is in use, and nothing is lost then. */
-    return (!diverted || (actor_write_text(store->actor, note_for(store, id), receipt.tree, e) &&
-                          actor_retire(store->actor, receipt.tree, e))) &&
-           actor_retire(store->actor, receipt_usual_tree(store->root, id), e) &&
-           actor_remove(store->actor, receipt_path(store->root, id), e);
+    return (!diverted || (writer_write_text(store->writer, note_for(store, id), receipt.tree, e) &&
+                          writer_retire(store->writer, receipt.tree, e))) &&
+           writer_retire(store->writer, receipt_usual_tree(store->root, id), e) &&
+           writer_remove(store->writer, receipt_path(store->root, id), e);
 }
 
 static bool sweep_diverted(const struct store *store, const char *id, struct err *e)
@@ -130,11 +130,11 @@ static bool sweep_diverted(const struct store *store, const char *id, struct err
     const char *tree = fs_read_text(note_for(store, id));
     if (!tree || !receipt_may_divert_to(id, tree))
         return true;
-    return actor_remove(store->actor, beside(tree, STAGE_PREFIX), e) &&
-           actor_remove(store->actor, beside(tree, FS_RETIRED), e) &&
+    return writer_remove(store->writer, beside(tree, STAGE_PREFIX), e) &&
+           writer_remove(store->writer, beside(tree, FS_RETIRED), e) &&
            (fs_kind(receipt_path(store->root, id)) != FS_MISSING ||
-            actor_retire(store->actor, tree, e)) &&
-           actor_remove_if_empty(store->actor, path_parent(tree), e);
+            writer_retire(store->writer, tree, e)) &&
+           writer_remove_if_empty(store->writer, path_parent(tree), e);
 }
 
 static bool is_leftover(const char *name)
@@ -151,31 +151,31 @@ static bool is_orphan(const char *root, const char *id)
 
 static bool sweep_trees(const struct store *store, const char *trees, struct err *e)
 {
-    struct list names = fs_list(trees);
+    struct strings names = fs_list(trees);
     LIST_EACH (const char, name, &names) {
         const char *path = path_join(trees, name);
         bool note = str_starts(name, NOTE_PREFIX), ok = true;
         if (is_leftover(name))
             ok = (!note || sweep_diverted(store, name + strlen(NOTE_PREFIX), e)) &&
-                 actor_remove(store->actor, path, e);
+                 writer_remove(store->writer, path, e);
         else if (is_orphan(store->root, name))
-            ok = actor_retire(store->actor, path, e);
+            ok = writer_retire(store->writer, path, e);
         if (!ok)
             return false;
     }
-    return actor_remove_if_empty(store->actor, trees, e);
+    return writer_remove_if_empty(store->writer, trees, e);
 }
 
 bool store_sweep(const struct store *store, struct err *e)
 {
     const char *receipts = path_join(store->root, "receipts");
-    struct list names = fs_list(receipts);
+    struct strings names = fs_list(receipts);
     LIST_EACH (const char, name, &names)
         if (str_glob("*.json.*.new", name) &&
-            !actor_remove(store->actor, path_join(receipts, name), e))
+            !writer_remove(store->writer, path_join(receipts, name), e))
             return false;
     return sweep_trees(store, path_join(store->root, "runtimes"), e) &&
-           actor_remove_if_empty(store->actor, receipts, e);
+           writer_remove_if_empty(store->writer, receipts, e);
 }
 
 static bool is_empty_folder(const char *path)
@@ -186,7 +186,7 @@ static bool is_empty_folder(const char *path)
 bool store_has_leftovers(const char *root)
 {
     const char *trees = path_join(root, "runtimes");
-    struct list names = fs_list(trees);
+    struct strings names = fs_list(trees);
     LIST_EACH (const char, name, &names)
         if (is_leftover(name) || is_orphan(root, name))
             return true;

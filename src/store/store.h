@@ -3,16 +3,16 @@
 #define STORE_STORE_H
 
 #include "base/events.h"
-#include "os/actor.h"
+#include "os/writer.h"
 #include "store/receipt.h"
 
 struct store {
     const char *root;
-    struct actor actor;
+    struct writer writer;
 };
 
 /* Creates a folder and locks it until the process ends, waiting for another holder if need be. */
-bool store_lock(struct actor actor, const char *folder, struct events *events, struct err *e);
+bool store_lock(struct writer writer, const char *folder, struct events *events, struct err *e);
 
 /* Makes an empty staging folder beside where the receipt's tree will stand. */
 bool store_stage(const struct store *store, const struct receipt *receipt, const char **stage,

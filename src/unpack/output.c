@@ -12,7 +12,7 @@ bool output_write(const struct unpacker *unpacker, struct tree_file *file, bool 
 {
     const char *path = path_join(unpacker->folder, file->path);
     struct stream *content = pump_open(fill, context, file->size);
-    struct fs_writer writer;
+    struct fs_output writer;
     const void *data = NULL;
     size_t size = 0;
     bool ok =
@@ -36,7 +36,7 @@ bool output_write(const struct unpacker *unpacker, struct tree_file *file, bool 
     return ok;
 }
 
-void output_list(struct unpacker *unpacker, const struct list *files)
+void output_list(struct unpacker *unpacker, const struct tree_file_list *files)
 {
     thread_enter();
     list_extend(&unpacker->files, files);

@@ -10,6 +10,6 @@
 bool output_write(const struct unpacker *unpacker, struct tree_file *file, bool executable,
                   pump_fill *fill, void *context, struct err *e);
 
-void output_list(struct unpacker *unpacker, const struct list *files);
+void output_list(struct unpacker *unpacker, const struct tree_file_list *files);
 
 #endif

@@ -17,7 +17,7 @@ static const uint64_t BYTE_LIMIT = 8000000000, UNSIZED_LIMIT = 1000000000;
 struct job {
     struct unpacker *unpacker;
     const struct package *package;
-    struct list files;
+    struct tree_file_list files;
     size_t
         awaited; /* it reaches 0 only if every member is pinned, and the rest is then not decoded */
     size_t entries, names;

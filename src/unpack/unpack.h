@@ -7,7 +7,7 @@
 
 struct unpacker {
     const char *folder;
-    struct list files; /* struct tree_file */
+    struct tree_file_list files;
 };
 
 /* Writes the members that the package keeps. Several threads may share an unpacker. */

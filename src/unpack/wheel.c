@@ -105,7 +105,8 @@ bool unpack_pinned_wheel(struct unpacker *unpacker, const struct package *packag
                          const struct span *span, struct stream *bytes, struct err *e)
 {
     struct reader reader = {bytes, .position = span ? span->offset : 0};
-    struct list members = {0}, files = {0};
+    struct member_list members = {0};
+    struct tree_file_list files = {0};
     LIST_EACH (const struct member, member, &package->members)
         if (!span || span_holds(span, member))
             list_add(&members, member);

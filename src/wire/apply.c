@@ -2,19 +2,19 @@
 
 #include "os/registry.h"
 
-static bool apply(struct actor actor, const struct change *change, struct err *e)
+static bool apply(struct writer writer, const struct change *change, struct err *e)
 {
     switch (change->kind) {
     case CHANGE_WRITE:
-        return actor_write_text(actor, change->path, change->content, e);
+        return writer_write_text(writer, change->path, change->content, e);
     case CHANGE_LINK:
-        return actor_link(actor, change->path, change->content, e);
+        return writer_link(writer, change->path, change->content, e);
     case CHANGE_REMOVE:
-        return actor_remove(actor, change->path, e);
+        return writer_remove(writer, change->path, e);
     case CHANGE_REMOVE_IF_EMPTY:
-        return actor_remove_if_empty(actor, change->path, e);
+        return writer_remove_if_empty(writer, change->path, e);
     case CHANGE_COPY:
-        return actor_copy(actor, change->content, change->path, e);
+        return writer_copy(writer, change->content, change->path, e);
     case CHANGE_REGISTER:
         return registry_set(
             change->path, &(struct registry_value){change->content, "REG_DWORD", REGISTRY_ZERO}, e);
@@ -24,22 +24,22 @@ static bool apply(struct actor actor, const struct change *change, struct err *e
         registry_remove_if_empty(change->path);
         return true;
     case CHANGE_LDCONFIG:
-        return actor_refresh_libraries(actor, e);
+        return writer_refresh_libraries(writer, e);
     }
     return true;
 }
 
-static bool tidy(struct actor actor, const struct change *change, struct err *e)
+static bool tidy(struct writer writer, const struct change *change, struct err *e)
 {
     bool is_file = change->kind == CHANGE_WRITE || change->kind == CHANGE_LINK ||
                    change->kind == CHANGE_COPY || change->kind == CHANGE_REMOVE;
-    return !is_file || actor_tidy(actor, change->path, e);
+    return !is_file || writer_tidy(writer, change->path, e);
 }
 
-bool wire_apply(struct actor actor, const struct list *changes, struct err *e)
+bool wire_apply(struct writer writer, const struct change_list *changes, struct err *e)
 {
     LIST_EACH (const struct change, change, changes)
-        if (!tidy(actor, change, e) || !apply(actor, change, e))
+        if (!tidy(writer, change, e) || !apply(writer, change, e))
             return false;
     return true;
 }

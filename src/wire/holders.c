@@ -14,18 +14,18 @@ static bool has_ended(const char *marker)
     return path != marker && fs_kind(path_join(path, ".")) != FS_MISSING;
 }
 
-struct list holders_leave(const struct wired *entry, const char *marker)
+struct strings holders_leave(const struct wired *entry, const char *marker)
 {
-    struct list holders = {0};
+    struct strings holders = {0};
     LIST_EACH (const char, holder, &entry->holders)
         if (str_equal(holder, MACHINE) || (!str_equal(holder, marker) && !has_ended(holder)))
             list_add(&holders, holder);
     return holders;
 }
 
-struct list holders_join(const struct wired *earlier, const char *marker)
+struct strings holders_join(const struct wired *earlier, const char *marker)
 {
-    struct list holders = earlier ? holders_leave(earlier, NULL) : (struct list){0};
+    struct strings holders = earlier ? holders_leave(earlier, NULL) : (struct strings){0};
     if (!marker || (earlier && holders_include_the_machine(earlier)))
         str_list_once(&holders, MACHINE);
     if (marker)
@@ -33,7 +33,7 @@ struct list holders_join(const struct wired *earlier, const char *marker)
     return holders;
 }
 
-bool holders_include_a_job(const struct list *holders)
+bool holders_include_a_job(const struct strings *holders)
 {
     return holders->count > (size_t)str_listed(holders, MACHINE);
 }

@@ -9,11 +9,11 @@
 
 /* The holders once `marker`'s job has wired what was `earlier`. Either may be NULL: for a runtime
  * that is new, and outside a CI job. */
-struct list holders_join(const struct wired *earlier, const char *marker);
+struct strings holders_join(const struct wired *earlier, const char *marker);
 /* The holders that are left without that job, and without those that have ended. */
-struct list holders_leave(const struct wired *entry, const char *marker);
+struct strings holders_leave(const struct wired *entry, const char *marker);
 
-bool holders_include_a_job(const struct list *holders);
+bool holders_include_a_job(const struct strings *holders);
 /* Whether it was wired outside any job, as by the machine's administrator. */
 bool holders_include_the_machine(const struct wired *entry);
 

@@ -39,7 +39,7 @@ static const char *literal(const char *text)
     return str_format("b'%s'", buf_finish(&out));
 }
 
-static void add_row(struct list *rows, const char *how, const char *name, const char *value)
+static void add_row(struct strings *rows, const char *how, const char *name, const char *value)
 {
     str_list_once(rows, str_format("(%s, %s, %s)", literal(how), literal(name),
                                    literal(sys_native_path(value))));
@@ -47,23 +47,23 @@ static void add_row(struct list *rows, const char *how, const char *name, const 
 
 /* The loader in Intel's wheel has no run path for its own libraries. SYCL's Level Zero adapter
  * happens to load them first, but not under ONEAPI_DEVICE_SELECTOR=opencl:cpu. */
-static void add_loaders_libraries(struct list *rows, const char *folder)
+static void add_loaders_libraries(struct strings *rows, const char *folder)
 {
     const char *path = path_join(folder, host_loader_name());
     struct process process = {
         .env = str_split(str_format("%s=%s", host_library_variable(), folder), "")};
     const struct module *loader = linker_open(&process, path, NULL);
-    struct list order = linker_order(&process);
+    struct strings order = linker_order(&process);
     LIST_EACH (const char, library, &order)
         if (loader && !loader->binary.rpath && !loader->binary.runpath &&
             !str_equal(library, path) && path_within(library, folder))
             add_row(rows, "load", "", library);
 }
 
-const char *hook_text(const struct python *python, const struct list *variables,
+const char *hook_text(const struct python *python, const struct strings *variables,
                       const char *earlier)
 {
-    struct list rows = {0}, path = str_split(sys_env("PATH"), ";");
+    struct strings rows = {0}, path = str_split(sys_env("PATH"), ";");
     LIST_EACH (const char, prefix, &python->prefixes)
         if (sys_is("windows") && fs_kind_followed(host_library_folder(prefix)) == FS_FOLDER)
             add_row(&rows, "dll", "PATH", host_library_folder(prefix));
@@ -73,7 +73,7 @@ const char *hook_text(const struct python *python, const struct list *variables,
     LIST_EACH (const char, variable, variables) {
         const char *name = str_before(variable, "=");
         const char *value = variable + strlen(name) + 1;
-        struct list items = str_split(sys_is("windows") ? value : NULL, ";");
+        struct strings items = str_split(sys_is("windows") ? value : NULL, ";");
         if (str_equal(name, "OCL_ICD_VENDORS"))
             add_row(&rows, earlier ? earlier : "", name, value);
         if (str_equal(name, "ZEL_LIBRARY_PATH"))

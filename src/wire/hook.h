@@ -8,7 +8,7 @@ const char *hook_path(const struct python *python);
 
 /* `variables` are a root's. `earlier` is the user's own OCL_ICD_VENDORS that they include, or NULL.
  */
-const char *hook_text(const struct python *python, const struct list *variables,
+const char *hook_text(const struct python *python, const struct strings *variables,
                       const char *earlier);
 
 #endif

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-struct change *plan_add(struct list *changes, int kind, const char *path, const char *content)
+struct change *plan_add(struct change_list *changes, int kind, const char *path,
+                        const char *content)
 {
     struct change *change = MEM_NEW(struct change);
     *change = (struct change){kind, path, .content = content};
@@ -16,29 +17,29 @@ struct change *plan_add(struct list *changes, int kind, const char *path, const 
     return change;
 }
 
-void plan_add_record(struct list *changes, const char *path, const struct wiring *wiring)
+void plan_add_record(struct change_list *changes, const char *path, const struct wiring *wiring)
 {
     const char *text = wiring_text(wiring);
     plan_add(changes, text ? CHANGE_WRITE : CHANGE_REMOVE, path, text)->record = true;
 }
 
-void plan_forget_folders(struct list *changes, int kind, struct wiring *record)
+void plan_forget_folders(struct change_list *changes, int kind, struct wiring *record)
 {
     for (size_t i = record->folders.count; i--;)
         plan_add(changes, kind, record->folders.items[i], NULL);
-    record->folders = (struct list){0};
+    record->folders = (struct strings){0};
 }
 
-struct list plan_system(const struct wiring *before, const struct wiring *after)
+struct change_list plan_system(const struct wiring *before, const struct wiring *after)
 {
     return sys_is("windows") ? plan_registry(sys_place(PLACE_SYSTEM_RECORD), before, after, after)
                              : plan_unix_system(before, after);
 }
 
-struct list plan_root(const char *root, const struct wiring *wiring, const struct wiring *system,
-                      struct list *variables)
+struct change_list plan_root(const char *root, const struct wiring *wiring,
+                             const struct wiring *system, struct strings *variables)
 {
-    struct list changes = {0};
+    struct change_list changes = {0};
     bool any = wiring_entries(wiring).count;
     if (any)
         plan_add_record(&changes, wiring_path(root), wiring);
@@ -74,7 +75,7 @@ const char *plan_earlier_vendors(const char *root, const struct wiring *wiring)
 bool plan_loader_is_systems(void)
 {
     const char *loader = host_find_library(host_loader_name());
-    struct list folders = str_split(sys_env("LD_LIBRARY_PATH"), ":;");
+    struct strings folders = str_split(sys_env("LD_LIBRARY_PATH"), ":;");
     LIST_EACH (const char, folder, &folders)
         if (str_equal(loader, path_join(folder, host_loader_name())))
             return false;
@@ -94,7 +95,7 @@ static bool is_supplied(const char *loader)
 
 const char *plan_host_loader(bool system)
 {
-    struct list found = host_find_libraries(host_loader_name());
+    struct strings found = host_find_libraries(host_loader_name());
     const char *libraries = fs_resolve(sys_place(PLACE_SYSTEM_LIBRARIES));
     LIST_EACH (const char, path, &found)
         /* SYCL programs look in System32 and beside themselves, not on PATH. */

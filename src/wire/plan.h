@@ -20,18 +20,19 @@ struct change {
     const char *content; /* a file's text, a link's or copy's source, or a registry value's name */
     bool record;         /* our own bookkeeping */
 };
+LIST_TYPE(change_list, const struct change);
 
 /* The changes, in order, that take /etc or the registry from `before` to `after`. */
-struct list plan_system(const struct wiring *before, const struct wiring *after);
+struct change_list plan_system(const struct wiring *before, const struct wiring *after);
 
 /* The same for the registry with another record. What `kept` has wired is never unregistered. */
-struct list plan_registry(const char *record_path, const struct wiring *before,
-                          const struct wiring *after, const struct wiring *kept);
+struct change_list plan_registry(const char *record_path, const struct wiring *before,
+                                 const struct wiring *after, const struct wiring *kept);
 
 /* The changes that give a root its merged vendors folder and its loader folder, given the
  * machine's wiring. `variables` gets "NAME=value" for each variable that a job should set. */
-struct list plan_root(const char *root, const struct wiring *wiring, const struct wiring *system,
-                      struct list *variables);
+struct change_list plan_root(const char *root, const struct wiring *wiring,
+                             const struct wiring *system, struct strings *variables);
 
 /* What to remember of the caller's OCL_ICD_VENDORS, which may be the value that we gave it. */
 const char *plan_earlier_vendors(const char *root, const struct wiring *wiring);

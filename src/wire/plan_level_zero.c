@@ -16,11 +16,11 @@ const char *plan_level_zero_folder(const char *root)
 }
 
 /* A name that the loader's own folder lacks gets a link in a folder of ours. */
-static struct list missing_names(const struct wiring *wiring)
+static struct strings missing_names(const struct wiring *wiring)
 {
     const char *loader = wiring->level_zero_loader;
     const char *names[] = {wiring->level_zero_name, sys_is("windows") ? NULL : LEVEL_ZERO_ALIAS};
-    struct list missing = {0};
+    struct strings missing = {0};
     for (size_t i = 0; loader && i < COUNT(names); i++) {
         /* An add-on's tree has the alias, or in a dry run would have. */
         bool ours = i == 1 && wiring_driver(wiring, "level-zero");
@@ -32,11 +32,11 @@ static struct list missing_names(const struct wiring *wiring)
     return missing;
 }
 
-void plan_level_zero(const char *root, const struct wiring *wiring, struct list *changes,
-                     struct list *variables)
+void plan_level_zero(const char *root, const struct wiring *wiring, struct change_list *changes,
+                     struct strings *variables)
 {
     const char *folder = plan_level_zero_folder(root), *loader = wiring->level_zero_loader;
-    struct list missing = missing_names(wiring), present = fs_list(folder);
+    struct strings missing = missing_names(wiring), present = fs_list(folder);
     LIST_EACH (const char, name, &present)
         if (!str_listed(&missing, name))
             plan_add(changes, CHANGE_REMOVE, path_join(folder, name), NULL);

@@ -32,7 +32,7 @@ static void note_missing_folders(struct wiring *wiring, const char *folder)
 /* By its own installer. ocl-icd would list it twice. */
 static bool is_registered(const char *library)
 {
-    struct list icds = host_read_vendors(SYSTEM_VENDORS);
+    struct icd_list icds = host_read_vendors(SYSTEM_VENDORS);
     LIST_EACH (const struct icd, icd, &icds)
         if (!str_glob(icd_file_name("*"), path_name(icd->path)) &&
             str_equal(icd->real, fs_resolve(library)))
@@ -40,17 +40,17 @@ static bool is_registered(const char *library)
     return false;
 }
 
-static void add_library_folder(struct list *changes, const char *conf, const char *library)
+static void add_library_folder(struct change_list *changes, const char *conf, const char *library)
 {
-    struct list cached = host_system_candidates(path_name(library));
+    struct strings cached = host_system_candidates(path_name(library));
     plan_add(changes, CHANGE_WRITE, conf, str_format("%s\n", path_parent(library)));
     if (!str_listed(&cached, library))
         plan_add(changes, CHANGE_LDCONFIG, "/etc/ld.so.cache", NULL);
 }
 
-struct list plan_unix_system(const struct wiring *before, const struct wiring *after)
+struct change_list plan_unix_system(const struct wiring *before, const struct wiring *after)
 {
-    struct list changes = {0};
+    struct change_list changes = {0};
     const struct wired *supplier = wiring_supplier(after);
     const struct wired *level_zero = wiring_driver(after, "level-zero");
     struct wiring record = {after->drivers, after->addons, .loader = supplier};
@@ -87,7 +87,7 @@ struct list plan_unix_system(const struct wiring *before, const struct wiring *a
 
 /* The merged folder in the making: no name twice, and no library twice. */
 struct merge {
-    struct list names, libraries, reals;
+    struct strings names, libraries, reals;
     bool all_system; /* the system's own folder would show the same */
 };
 
@@ -120,7 +120,7 @@ static void merge_wired(struct merge *merge, const struct wiring *wiring,
 static void merge_others(struct merge *merge, const struct wiring *wiring,
                          const struct wiring *system)
 {
-    struct list places = {0};
+    struct strings places = {0};
     if (wiring->earlier)
         list_add(&places, wiring->earlier);
     else
@@ -132,7 +132,7 @@ static void merge_others(struct merge *merge, const struct wiring *wiring,
         /* Our own files there are known from the record, which may be ahead of the disk. */
         if (is_system)
             merge_wired(merge, system, system);
-        struct list icds = host_read_vendors(place);
+        struct icd_list icds = host_read_vendors(place);
         LIST_EACH (const struct icd, icd, &icds) {
             const char *name = icd->path ? path_name(icd->path) : "earlier.icd";
             bool ours = str_glob(icd_file_name("*"), name);
@@ -143,7 +143,7 @@ static void merge_others(struct merge *merge, const struct wiring *wiring,
 }
 
 static const char *plan_vendors(const char *root, const struct wiring *wiring,
-                                const struct wiring *system, struct list *changes)
+                                const struct wiring *system, struct change_list *changes)
 {
     const char *folder = wiring_vendors(root);
     bool only = wiring->only && wiring->drivers.count;
@@ -158,7 +158,7 @@ static const char *plan_vendors(const char *root, const struct wiring *wiring,
         for (size_t i = 0; i < merge.names.count; i++)
             plan_add(changes, CHANGE_WRITE, path_join(folder, merge.names.items[i]),
                      str_format("%s\n", (const char *)merge.libraries.items[i]));
-        struct list present = fs_list(folder);
+        struct strings present = fs_list(folder);
         LIST_EACH (const char, name, &present)
             if (str_ends(name, ".icd") && !str_listed(&merge.names, name))
                 plan_add(changes, CHANGE_REMOVE, path_join(folder, name), NULL);
@@ -167,7 +167,7 @@ static const char *plan_vendors(const char *root, const struct wiring *wiring,
 }
 
 void plan_unix_root(const char *root, const struct wiring *wiring, const struct wiring *system,
-                    struct list *changes, struct list *variables)
+                    struct change_list *changes, struct strings *variables)
 {
     const char *vendors = plan_vendors(root, wiring, system, changes);
     const char *link = path_join(path_join(root, LOADER_FOLDER), host_loader_name());

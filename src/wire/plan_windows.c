@@ -44,10 +44,10 @@ static void note_missing_keys(struct wiring *record)
     }
 }
 
-struct list plan_registry(const char *record_path, const struct wiring *before,
-                          const struct wiring *after, const struct wiring *kept)
+struct change_list plan_registry(const char *record_path, const struct wiring *before,
+                                 const struct wiring *after, const struct wiring *kept)
 {
-    struct list changes = {0};
+    struct change_list changes = {0};
     const struct wired *supplier = wiring_supplier(after);
     struct wiring record = {after->drivers, .loader = supplier};
     list_extend(&record.folders, &before->folders);
@@ -81,9 +81,9 @@ static bool is_superseded(const struct wiring *wiring, const char *entry)
     return false;
 }
 
-void plan_windows_root(const struct wiring *wiring, struct list *variables)
+void plan_windows_root(const struct wiring *wiring, struct strings *variables)
 {
-    struct list entries = {0}, held = str_split(sys_env("OCL_ICD_FILENAMES"), ";");
+    struct strings entries = {0}, held = str_split(sys_env("OCL_ICD_FILENAMES"), ";");
     if (!wiring->drivers.count)
         return;
     LIST_EACH (const char, entry, &held)

@@ -47,9 +47,9 @@ static bool save(const struct repairer *repairer, cJSON *items, struct err *e)
     cJSON_AddNumberToObject(json, "format", FORMAT);
     cJSON_AddItemReferenceToObject(json, "repairs", items);
     return repairer->dry_run ||
-           (actor_tidy(repairer->store.actor, path, e) &&
-            (items->child ? actor_write_text(repairer->store.actor, path, json_print(json), e)
-                          : actor_remove(repairer->store.actor, path, e)));
+           (writer_tidy(repairer->store.writer, path, e) &&
+            (items->child ? writer_write_text(repairer->store.writer, path, json_print(json), e)
+                          : writer_remove(repairer->store.writer, path, e)));
 }
 
 /* A second repair of one thing keeps what the first found there. `before` is NULL for nothing. */
@@ -75,9 +75,9 @@ static bool record(const struct repairer *repairer, const char *kind, const char
     return save(repairer, items, e);
 }
 
-static struct actor actor_for(const struct repairer *repairer, const char *path)
+static struct writer writer_for(const struct repairer *repairer, const char *path)
 {
-    return (struct actor){.sudo = repairer->may_sudo && !fs_can_write(path_parent(path))};
+    return (struct writer){.sudo = repairer->may_sudo && !fs_can_write(path_parent(path))};
 }
 
 bool repairs_can_write(const struct repairer *repairer, const char *path)
@@ -93,7 +93,7 @@ static bool record_folders(const struct repairer *repairer, const char *folder, 
 
 bool repairs_write(struct repairer *repairer, const char *path, const char *text, struct err *e)
 {
-    struct actor actor = actor_for(repairer, path);
+    struct writer writer = writer_for(repairer, path);
     /* A hook that is there already is ours, from another root. */
     const char *aside =
         fs_kind(path) == FS_MISSING || str_ends(path, ".pth") ? NULL : str_format("%s" ASIDE, path);
@@ -105,8 +105,8 @@ bool repairs_write(struct repairer *repairer, const char *path, const char *text
     /* Judged by the disk, since a kill may have come between the record and the rename. */
     bool keep = aside && had_one && fs_kind(aside) == FS_MISSING;
     return repairer->dry_run ||
-           (actor_tidy(actor, path, e) && (!keep || actor_rename(actor, path, aside, e)) &&
-            actor_write_text(actor, path, text, e));
+           (writer_tidy(writer, path, e) && (!keep || writer_rename(writer, path, aside, e)) &&
+            writer_write_text(writer, path, text, e));
 }
 
 static const char *mode_text(unsigned mode)
@@ -118,7 +118,7 @@ static bool set_mode(const struct repairer *repairer, const char *path, unsigned
                      struct err *e)
 {
     return repairer->dry_run || fs_set_mode(path, mode, e) ||
-           (repairer->may_sudo && actor_set_mode((struct actor){.sudo = true}, path, mode, e));
+           (repairer->may_sudo && writer_set_mode((struct writer){.sudo = true}, path, mode, e));
 }
 
 bool repairs_open_up(struct repairer *repairer, const char *path, struct err *e)
@@ -137,13 +137,14 @@ bool repairs_link(struct repairer *repairer, const char *path, const char *targe
     if (!record(repairer, "link", path, target, before, NULL, e))
         return false;
     plan_add(&repairer->changes, CHANGE_LINK, path, target);
-    struct actor actor = actor_for(repairer, path);
-    return repairer->dry_run || (actor_tidy(actor, path, e) && actor_link(actor, path, target, e));
+    struct writer writer = writer_for(repairer, path);
+    return repairer->dry_run ||
+           (writer_tidy(writer, path, e) && writer_link(writer, path, target, e));
 }
 
 bool repairs_save_value(struct repairer *repairer, const char *library, struct err *e)
 {
-    struct list values = registry_values(VENDORS_KEY);
+    struct registry_value_list values = registry_values(VENDORS_KEY);
     LIST_EACH (const struct registry_value, value, &values)
         if (str_equal(str_lower(value->name), str_lower(str_replace(library, "/", "\\"))))
             return record(repairer, "value", value->name, value->type, value->hex, NULL, e);
@@ -156,9 +157,9 @@ bool repairs_set_variable(struct repairer *repairer, const char *variable, struc
     return record(repairer, "variable", name, variable + strlen(name) + 1, NULL, NULL, e);
 }
 
-struct list repairs_variables(const char *root)
+struct strings repairs_variables(const char *root)
 {
-    struct list variables = {0};
+    struct strings variables = {0};
     cJSON *items = NULL;
     load(root, &items, &(struct err){0});
     JSON_EACH (item, items) {
@@ -174,9 +175,9 @@ struct list repairs_variables(const char *root)
 static bool undo_file(struct repairer *repairer, const char *path, const char *text, bool had_one,
                       struct err *e)
 {
-    struct actor actor = actor_for(repairer, path);
+    struct writer writer = writer_for(repairer, path);
     const char *aside = str_format("%s" ASIDE, path);
-    struct list kinds = str_split("*.icd ocl-setup.pth", " ");
+    struct strings kinds = str_split("*.icd ocl-setup.pth", " ");
     bool ours = fs_kind(path) == FS_FILE && fs_has_content(path, text, strlen(text));
     bool restore = had_one && fs_kind(aside) != FS_MISSING;
     if (!str_glob_any(&kinds, path_name(path)) || (!restore && (!ours || had_one)))
@@ -186,22 +187,22 @@ static bool undo_file(struct repairer *repairer, const char *path, const char *t
         return true;
     /* If its package has replaced the file since, the one that we kept is out of date. */
     if (restore && (ours || fs_kind(path) == FS_MISSING))
-        return actor_rename(actor, aside, path, e);
-    return actor_remove(actor, restore ? aside : path, e);
+        return writer_rename(writer, aside, path, e);
+    return writer_remove(writer, restore ? aside : path, e);
 }
 
 static bool undo_link(struct repairer *repairer, const char *path, const char *target,
                       const char *mode, struct err *e)
 {
-    struct actor actor = actor_for(repairer, path);
+    struct writer writer = writer_for(repairer, path);
     const char *source = path_join(path_parent(path), target);
     if (!path_is_plain_name(target) || !str_equal(fs_link_target(path), target))
         return true;
     bool copy = mode && fs_kind(source) == FS_FILE;
     plan_add(&repairer->changes, copy ? CHANGE_WRITE : CHANGE_REMOVE, path, NULL);
     if (repairer->dry_run || !copy)
-        return repairer->dry_run || actor_remove(actor, path, e);
-    return actor_copy(actor, source, path, e) &&
+        return repairer->dry_run || writer_remove(writer, path, e);
+    return writer_copy(writer, source, path, e) &&
            set_mode(repairer, path, (unsigned)strtoul(mode, NULL, 8) & fs_mode(source) & 0777, e);
 }
 
@@ -212,14 +213,14 @@ static bool undo(struct repairer *repairer, const cJSON *item, struct err *e)
     const char *kind = json_text(item, "kind"), *path = json_text(item, "path");
     const char *value = json_text(item, "value"), *before = json_text(item, "before");
     bool is_file = str_equal(kind, "file") || str_equal(kind, "link");
-    if (is_file && !repairer->dry_run && !actor_tidy(actor_for(repairer, path), path, e))
+    if (is_file && !repairer->dry_run && !writer_tidy(writer_for(repairer, path), path, e))
         return false;
     if (str_equal(kind, "file"))
         return undo_file(repairer, path, value, before, e);
     if (str_equal(kind, "link"))
         return undo_link(repairer, path, value, before, e);
     if (str_equal(kind, "folder"))
-        return repairer->dry_run || actor_remove_if_empty(actor_for(repairer, path), path, e);
+        return repairer->dry_run || writer_remove_if_empty(writer_for(repairer, path), path, e);
     if (str_equal(kind, "mode") && before && str_equal(mode_text(fs_mode(path)), value) &&
         (str_ends(path, ".icd") || strstr(path, "OpenCL") || str_ends(path, "vendors"))) {
         plan_add(&repairer->changes, CHANGE_WRITE, path, NULL);

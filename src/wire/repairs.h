@@ -5,12 +5,13 @@
 #define WIRE_REPAIRS_H
 
 #include "store/store.h"
+#include "wire/plan.h"
 
 struct repairer {
     struct store store;
     bool may_sudo;
     bool dry_run;
-    struct list changes; /* struct change: what was done */
+    struct change_list changes; /* what was done */
 };
 
 bool repairs_can_write(const struct repairer *repairer, const char *path);
@@ -27,7 +28,7 @@ bool repairs_save_value(struct repairer *repairer, const char *library, struct e
 bool repairs_set_variable(struct repairer *repairer, const char *variable, struct err *e);
 
 bool repairs_exist(const char *root);
-struct list repairs_variables(const char *root);
+struct strings repairs_variables(const char *root);
 /* How many there are, and undoing all but the first `keep`. */
 int repairs_count(const char *root);
 bool repairs_undo(struct repairer *repairer, int keep, struct err *e);

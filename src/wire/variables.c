@@ -11,17 +11,17 @@
 #define RECORD "OCL_SETUP_SELECTORS"
 static const char *const SELECTORS[] = {"PYOPENCL_CTX", "PYOPENCL_TEST"};
 
-void variables_append(struct list *changes, const char *name, const char *folder)
+void variables_append(struct strings *changes, const char *name, const char *folder)
 {
     const char *start = str_format("%s=", name), *value = sys_env(name);
-    struct list others = {0};
+    struct strings others = {0};
     LIST_EACH (const char, change, changes) {
         if (str_starts(change, start))
             value = change + strlen(start);
         else
             list_add(&others, change);
     }
-    struct list folders = str_split(value, host_list_separator());
+    struct strings folders = str_split(value, host_list_separator());
     folder = sys_native_path(folder);
     if (!str_listed(&folders, folder))
         value = value ? str_format("%s%s%s", value, host_list_separator(), folder) : folder;
@@ -29,7 +29,7 @@ void variables_append(struct list *changes, const char *name, const char *folder
     *changes = others;
 }
 
-void variables_add_build_folders(struct list *changes, const char *prefix)
+void variables_add_build_folders(struct strings *changes, const char *prefix)
 {
     const char *include = path_join(prefix, "include"), *lib = path_join(prefix, "lib");
     variables_append(changes, "CMAKE_PREFIX_PATH", prefix);
@@ -44,25 +44,25 @@ void variables_add_build_folders(struct list *changes, const char *prefix)
     }
 }
 
-bool variables_is_our_selector(const struct list *changes, const char *name)
+bool variables_is_our_selector(const struct strings *changes, const char *name)
 {
-    struct list recorded = str_split(proc_variable(changes, RECORD), ";");
+    struct strings recorded = str_split(proc_variable(changes, RECORD), ";");
     const char *value = proc_variable(changes, name);
     return value && str_listed(&recorded, str_format("%s=%s", name, value));
 }
 
 static bool is_ours(const char *selector)
 {
-    return variables_is_our_selector(&(struct list){0}, selector);
+    return variables_is_our_selector(&(struct strings){0}, selector);
 }
 
-void variables_select(struct list *changes, const char *platform, bool can_remove)
+void variables_select(struct strings *changes, const char *platform, bool can_remove)
 {
     /* In pyopencl one selector outranks the other, so adding either could override the user's. */
     bool user_chose = false;
     for (size_t i = 0; i < COUNT(SELECTORS); i++)
         user_chose |= sys_env(SELECTORS[i]) && !is_ours(SELECTORS[i]);
-    struct list ours = {0};
+    struct strings ours = {0};
     for (size_t i = 0; i < COUNT(SELECTORS); i++) {
         bool had = is_ours(SELECTORS[i]);
         if (platform && (!user_chose || (had && !can_remove)))
@@ -75,7 +75,7 @@ void variables_select(struct list *changes, const char *platform, bool can_remov
         list_add(changes, str_format(RECORD "=%s", str_join(&ours, ";")));
 }
 
-void variables_reselect(struct list *changes, const char *platform)
+void variables_reselect(struct strings *changes, const char *platform)
 {
     if (sys_env(RECORD))
         variables_select(changes, platform ? platform : "", false);

@@ -34,7 +34,7 @@ const char *wiring_vendors(const char *root)
     return path_join(root, "merged-vendors");
 }
 
-static bool parse_entries(const cJSON *array, struct list *out, struct err *e)
+static bool parse_entries(const cJSON *array, struct wired_list *out, struct err *e)
 {
     JSON_EACH (item, array) {
         struct wired *driver = MEM_NEW(struct wired);
@@ -87,7 +87,7 @@ bool wiring_read(const char *path, struct wiring *out, struct err *e)
     return err_wrap(e, "cannot use %s", path);
 }
 
-static void put_entries(cJSON *array, const struct list *entries)
+static void put_entries(cJSON *array, const struct wired_list *entries)
 {
     LIST_EACH (const struct wired, entry, entries) {
         cJSON *item = json_append_object(array);
@@ -122,9 +122,9 @@ const char *wiring_text(const struct wiring *wiring)
     return json_print(json);
 }
 
-struct list wiring_entries(const struct wiring *wiring)
+struct wired_list wiring_entries(const struct wiring *wiring)
 {
-    struct list entries = {0};
+    struct wired_list entries = {0};
     list_extend(&entries, &wiring->drivers);
     list_extend(&entries, &wiring->addons);
     return entries;
@@ -132,16 +132,16 @@ struct list wiring_entries(const struct wiring *wiring)
 
 const struct wired *wiring_driver(const struct wiring *wiring, const char *runtime)
 {
-    struct list entries = wiring_entries(wiring);
+    struct wired_list entries = wiring_entries(wiring);
     LIST_EACH (const struct wired, entry, &entries)
         if (str_equal(entry->runtime, runtime))
             return entry;
     return NULL;
 }
 
-static void replace(struct list *entries, const char *runtime, const struct wired *with)
+static void replace(struct wired_list *entries, const char *runtime, const struct wired *with)
 {
-    struct list result = {0};
+    struct wired_list result = {0};
     LIST_EACH (const struct wired, entry, entries) {
         if (!str_equal(entry->runtime, runtime)) {
             list_add(&result, entry);

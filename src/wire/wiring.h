@@ -11,21 +11,22 @@ struct wired {
     const char *library;
     const char *loader; /* the loader that its tree can supply, or NULL */
     bool system;
-    const char *platform;       /* the name to select it by, or NULL */
-    struct list search_folders; /* Windows: what PATH must have for it */
-    struct list holders;        /* see holders.h */
+    const char *platform;          /* the name to select it by, or NULL */
+    struct strings search_folders; /* Windows: what PATH must have for it */
+    struct strings holders;        /* see holders.h */
 };
+LIST_TYPE(wired_list, const struct wired);
 
 struct wiring {
-    struct list drivers; /* struct wired, one for each runtime */
-    struct list addons;  /* struct wired; the machine has only Level Zero */
+    struct wired_list drivers;                       /* one for each runtime */
+    struct wired_list addons;                        /* the machine has only Level Zero */
     const char *level_zero_loader, *level_zero_name; /* a root; NULL if there is no loader */
-    struct list environments; /* a root: conda prefixes whose drivers are merged too */
-    const char *chosen;       /* a root: the runtime that selectors name, or NULL */
-    bool loader;              /* the machine has no loader, so one of the drivers supplies it */
-    bool only;                /* a root: other drivers are hidden */
-    const char *earlier;      /* a root: the user's own OCL_ICD_VENDORS, or NULL */
-    struct list
+    struct strings environments; /* a root: conda prefixes whose drivers are merged too */
+    const char *chosen;          /* a root: the runtime that selectors name, or NULL */
+    bool loader;                 /* the machine has no loader, so one of the drivers supplies it */
+    bool only;                   /* a root: other drivers are hidden */
+    const char *earlier;         /* a root: the user's own OCL_ICD_VENDORS, or NULL */
+    struct strings
         folders; /* the machine: folders or registry keys that we created, outermost first */
 };
 
@@ -43,7 +44,7 @@ bool wiring_read(const char *path, struct wiring *out, struct err *e);
 const char *wiring_text(const struct wiring *wiring);
 
 /* Drivers, then add-ons. */
-struct list wiring_entries(const struct wiring *wiring);
+struct wired_list wiring_entries(const struct wiring *wiring);
 /* Finds add-ons too. */
 const struct wired *wiring_driver(const struct wiring *wiring, const char *runtime);
 /* These leave any copy of the struct as it was. */

@@ -75,8 +75,8 @@ def test_sudo_only_moves_files(machine):
     assert {step for *_, step in commands} == {
         "",
         "mkdir",
-        "lend",
-        "adopt",
+        "stage",
+        "publish",
         "write",
         "retire",
         "remove",

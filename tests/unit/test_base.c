@@ -27,7 +27,7 @@ static void expect(bool holds, const char *what, int line)
 
 static void test_versions(void)
 {
-    struct list order = str_split("1.9 1.10a0 1.10rc1 1.10 1.10.1 2024.2.1 2025.0.0", " ");
+    struct strings order = str_split("1.9 1.10a0 1.10rc1 1.10 1.10.1 2024.2.1 2025.0.0", " ");
     for (size_t i = 0; i < order.count; i++) {
         for (size_t j = 0; j < order.count; j++) {
             int result = version_compare(order.items[i], order.items[j]);
@@ -40,7 +40,7 @@ static void test_versions(void)
 
 static void test_paths(void)
 {
-    struct list outside = str_split("/a ../a a/../b a/.. . a//b a/ ..\\a C:a", " ");
+    struct strings outside = str_split("/a ../a a/../b a/.. . a//b a/ ..\\a C:a", " ");
     LIST_EACH (const char, path, &outside)
         EXPECT(!path_is_confined(path));
     EXPECT(path_is_confined("a/..b/.c/...") && !path_is_confined(""));
@@ -70,7 +70,7 @@ static void test_links(void)
     EXPECT_TEXT(url_follow(page, "http://x.test/a.whl"), "http://x.test/a.whl");
     EXPECT(!url_follow(page, "file:///etc/passwd"));
 
-    struct list links =
+    struct wheel_link_list links =
         wheel_index_parse("<A HREF='a%2Bb.whl?x=1&amp;y=2#md5=1'>a</A><a href=c.whl>");
     EXPECT(links.count == 2);
     const struct wheel_link *link = links.items[0];
@@ -93,13 +93,14 @@ static const char *solve(const char *version)
         {"other", "1.2", "\"lib <2|>=7\""},
         {"other", "10.0", ""},
     };
-    struct list records = {0}, seeds = str_split("app", " "), names = {0};
+    struct json_list records = {0};
+    struct strings seeds = str_split("app", " "), names = {0};
     for (size_t i = 0; i < COUNT(RECORDS); i++)
         list_add(&records,
                  cJSON_Parse(str_format(
                      "{\"name\":\"%s\",\"version\":\"%s\",\"build\":\"0\",\"depends\":[%s]}",
                      RECORDS[i][0], RECORDS[i][1], RECORDS[i][2])));
-    struct list chosen = conda_solve(&records, &seeds, version);
+    struct json_list chosen = conda_solve(&records, &seeds, version);
     LIST_EACH (const cJSON, record, &chosen)
         list_add(&names,
                  str_format("%s=%s", json_text(record, "name"), json_text(record, "version")));
@@ -141,7 +142,7 @@ static void test_scope(void)
 
 static void test_elf(const char *path)
 {
-    struct buf file = {0}, front = {0};
+    struct buf file = {0}, shim = {0};
     struct binary real = {0}, read = {0};
     EXPECT(fs_read(path, &file, &(struct err){0}));
     EXPECT(elf_read((unsigned char *)file.data, file.size, &real));
@@ -149,24 +150,24 @@ static void test_elf(const char *path)
 
     real.soname = "libx.so.1";
     real.offers = str_split("X_1.0 X_2.0", " ");
-    struct list dependencies = str_split("/a/b.so", " ");
-    elf_write_front(&real, "/a/libx.so.1", &dependencies, true, &front);
-    EXPECT(elf_read((unsigned char *)front.data, front.size, &read));
+    struct strings dependencies = str_split("/a/b.so", " ");
+    elf_write_shim(&real, "/a/libx.so.1", &dependencies, true, &shim);
+    EXPECT(elf_read((unsigned char *)shim.data, shim.size, &read));
     EXPECT_TEXT(read.soname, "libx.so.1");
     EXPECT_TEXT(str_join(&read.offers, " "), "X_1.0 X_2.0");
     EXPECT_TEXT(str_join(&read.needed, " "), "/a/b.so");
 
     /* Cut off or scribbled on, it is never read past its end; the sanitizer would say so. */
-    for (size_t size = 1; size < front.size; size++) {
-        unsigned char *copy = memcpy(mem_resize(NULL, size), front.data, size);
+    for (size_t size = 1; size < shim.size; size++) {
+        unsigned char *copy = memcpy(mem_resize(NULL, size), shim.data, size);
         EXPECT(elf_read(copy, size, &read) == (size >= 64));
         free(copy);
-        front.data[size] ^= 0x7f;
-        elf_read((unsigned char *)front.data, front.size, &read);
-        front.data[size] ^= 0x7f;
+        shim.data[size] ^= 0x7f;
+        elf_read((unsigned char *)shim.data, shim.size, &read);
+        shim.data[size] ^= 0x7f;
     }
     buf_release(&file);
-    buf_release(&front);
+    buf_release(&shim);
 }
 
 int main(int argc, char **argv)

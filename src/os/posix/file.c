@@ -77,32 +77,32 @@ void fs_unmap(struct fs_view *view)
     *view = (struct fs_view){0};
 }
 
-bool fs_create(const char *path, bool executable, struct fs_writer *out, struct err *e)
+bool fs_create(const char *path, bool executable, struct fs_output *out, struct err *e)
 {
     struct entry entry;
     if (!entry_open(path, "write", &entry, e))
         return false;
-    *out = (struct fs_writer){
+    *out = (struct fs_output){
         path, openat(entry.folder, entry.name, WRITING | O_EXCL, executable ? 0755 : 0644)};
     return entry_close(&entry, out->handle >= 0, e);
 }
 
-bool fs_put(struct fs_writer *writer, const void *data, size_t size, struct err *e)
+bool fs_put(struct fs_output *output, const void *data, size_t size, struct err *e)
 {
     for (size_t done = 0; done < size;) {
         size_t piece = size - done < LARGEST_WRITE ? size - done : LARGEST_WRITE;
-        ssize_t put = write((int)writer->handle, (const char *)data + done, piece);
+        ssize_t put = write((int)output->handle, (const char *)data + done, piece);
         if (put < 0)
-            return fail_errno(e, "write", writer->path);
+            return fail_errno(e, "write", output->path);
         done += (size_t)put;
     }
     return true;
 }
 
-bool fs_finish(struct fs_writer *writer, bool ok, struct err *e)
+bool fs_finish(struct fs_output *output, bool ok, struct err *e)
 {
-    if (close((int)writer->handle) != 0 && ok)
-        return fail_errno(e, "write", writer->path);
+    if (close((int)output->handle) != 0 && ok)
+        return fail_errno(e, "write", output->path);
     return ok;
 }
 
@@ -117,7 +117,7 @@ bool fs_link(const char *path, const char *target, struct err *e)
 
 bool fs_append(const char *path, const char *text, struct err *e)
 {
-    struct fs_writer file = {path, open(path, WRITING | O_APPEND, 0644)};
+    struct fs_output file = {path, open(path, WRITING | O_APPEND, 0644)};
     return (file.handle >= 0 || fail_errno(e, "write", path)) &&
            fs_finish(&file, fs_put(&file, text, strlen(text), e), e);
 }

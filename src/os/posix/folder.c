@@ -151,9 +151,9 @@ const char *fs_unsafe_part(const char *folder)
     }
 }
 
-struct list fs_list(const char *folder)
+struct strings fs_list(const char *folder)
 {
-    struct list names = {0};
+    struct strings names = {0};
     DIR *listing = opendir(folder);
     if (!listing)
         return names;
@@ -245,7 +245,7 @@ bool fs_give_tree(const char *path, unsigned long user, struct err *e)
                  (S_ISLNK(info.st_mode) || set_mode(&entry, info.st_mode & 0755));
     if (!entry_close(&entry, given, e))
         return false;
-    struct list names = S_ISDIR(info.st_mode) ? fs_list(path) : (struct list){0};
+    struct strings names = S_ISDIR(info.st_mode) ? fs_list(path) : (struct strings){0};
     LIST_EACH (const char, name, &names)
         if (!fs_give_tree(path_join(path, name), user, e))
             return false;

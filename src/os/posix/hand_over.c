@@ -22,7 +22,7 @@ static void pass_on(int number)
 
 static bool become(const struct proc *proc, int *status, struct err *e)
 {
-    struct list current = sys_environment(), entries = proc_environment(&current, &proc->env);
+    struct strings current = sys_environment(), entries = proc_environment(&current, &proc->env);
     sys_restore();
     environ = (char **)entries.items;
     execvp(proc->argv.items[0], (char **)proc->argv.items);

@@ -24,11 +24,11 @@ enum { CAPTURE_LIMIT = 32 << 20, POLL_MS = 50 };
 enum { INPUT, OUTPUT, LOG, REPORT, CHANNELS };
 extern char **environ;
 
-static char **changed_environment(const struct list *changes)
+static char **changed_environment(const struct strings *changes)
 {
     static char *none[] = {NULL};
-    struct list current = sys_environment();
-    struct list entries = proc_environment(&current, changes);
+    struct strings current = sys_environment();
+    struct strings entries = proc_environment(&current, changes);
     return entries.count ? (char **)entries.items : none;
 }
 
@@ -142,7 +142,7 @@ bool proc_run(struct proc *proc, struct err *e)
 
 const char *proc_find(const char *name)
 {
-    struct list folders = str_split(sys_env("PATH") ? sys_env("PATH") : "/usr/bin:/bin", ":");
+    struct strings folders = str_split(sys_env("PATH") ? sys_env("PATH") : "/usr/bin:/bin", ":");
     LIST_EACH (const char, folder, &folders) {
         const char *path = path_join(folder, name);
         if (*folder == '/' && fs_kind_followed(path) == FS_FILE && access(path, X_OK) == 0)

@@ -6,10 +6,10 @@ bool registry_has_key(const char *key)
     return false;
 }
 
-struct list registry_values(const char *key)
+struct registry_value_list registry_values(const char *key)
 {
     (void)key;
-    return (struct list){0};
+    return (struct registry_value_list){0};
 }
 
 bool registry_set(const char *key, const struct registry_value *value, struct err *e)

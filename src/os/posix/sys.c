@@ -18,10 +18,10 @@
 static const char *self;
 static mode_t callers_mask;
 
-struct list sys_init(int argc, char **argv)
+struct strings sys_init(int argc, char **argv)
 {
     const char *argv0 = argc ? argv[0] : "ocl-setup";
-    struct list words = {0};
+    struct strings words = {0};
     for (int i = 1; i < argc; i++)
         list_add(&words, argv[i]);
     /* libarchive drops names that the locale cannot spell. */
@@ -49,10 +49,10 @@ const char *sys_env(const char *name)
     return value && *value ? value : NULL;
 }
 
-struct list sys_environment(void)
+struct strings sys_environment(void)
 {
     extern char **environ; // NOLINT(readability-redundant-declaration): macOS has no header for it
-    struct list entries = {0};
+    struct strings entries = {0};
     for (char **entry = environ; *entry; entry++)
         list_add(&entries, *entry);
     return entries;
@@ -92,9 +92,9 @@ static const char *user_root(void)
     return home ? path_join(home, ".local/share/ocl-setup") : NULL;
 }
 
-struct list sys_account_roots(void)
+struct strings sys_account_roots(void)
 {
-    struct list roots = {0};
+    struct strings roots = {0};
     const char *caller = sys_env("SUDO_USER");
     for (int i = 0; i < (caller ? 2 : 1); i++) {
         const struct passwd *account = i ? getpwnam(caller) : getpwuid(geteuid());

@@ -78,35 +78,35 @@ void fs_unmap(struct fs_view *view)
     *view = (struct fs_view){0};
 }
 
-static bool open_writer(const char *path, DWORD access, DWORD disposition, struct fs_writer *out,
+static bool open_writer(const char *path, DWORD access, DWORD disposition, struct fs_output *out,
                         struct err *e)
 {
     HANDLE handle = open_file(path, access, disposition);
-    *out = (struct fs_writer){path, (intptr_t)handle};
+    *out = (struct fs_output){path, (intptr_t)handle};
     return handle != INVALID_HANDLE_VALUE || fail_last(e, "write", path);
 }
 
-bool fs_create(const char *path, bool executable, struct fs_writer *out, struct err *e)
+bool fs_create(const char *path, bool executable, struct fs_output *out, struct err *e)
 {
     (void)executable;
     return open_writer(path, GENERIC_WRITE, CREATE_NEW, out, e);
 }
 
-bool fs_put(struct fs_writer *writer, const void *data, size_t size, struct err *e)
+bool fs_put(struct fs_output *output, const void *data, size_t size, struct err *e)
 {
     for (size_t done = 0; done < size;) {
         DWORD put = size - done < LARGEST_WRITE ? (DWORD)(size - done) : LARGEST_WRITE;
-        if (!WriteFile((HANDLE)writer->handle, (const char *)data + done, put, &put, NULL))
-            return fail_last(e, "write", writer->path);
+        if (!WriteFile((HANDLE)output->handle, (const char *)data + done, put, &put, NULL))
+            return fail_last(e, "write", output->path);
         done += put;
     }
     return true;
 }
 
-bool fs_finish(struct fs_writer *writer, bool ok, struct err *e)
+bool fs_finish(struct fs_output *output, bool ok, struct err *e)
 {
-    if (!CloseHandle((HANDLE)writer->handle) && ok)
-        return fail_last(e, "write", writer->path);
+    if (!CloseHandle((HANDLE)output->handle) && ok)
+        return fail_last(e, "write", output->path);
     return ok;
 }
 
@@ -118,7 +118,7 @@ bool fs_link(const char *path, const char *target, struct err *e)
 
 bool fs_append(const char *path, const char *text, struct err *e)
 {
-    struct fs_writer file;
+    struct fs_output file;
     return open_writer(path, FILE_APPEND_DATA, OPEN_ALWAYS, &file, e) &&
            fs_finish(&file, fs_put(&file, text, strlen(text), e), e);
 }

@@ -138,9 +138,9 @@ bool fs_has_no_planted_link(const char *path, struct err *e)
     return true;
 }
 
-struct list fs_list(const char *folder)
+struct strings fs_list(const char *folder)
 {
-    struct list names = {0};
+    struct strings names = {0};
     WIN32_FIND_DATAW found;
     HANDLE search = FindFirstFileW(wide_path(path_join(folder, "*")), &found);
     if (search == INVALID_HANDLE_VALUE)

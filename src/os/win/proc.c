@@ -36,7 +36,7 @@ static const char *quoted(const char *word, const char *special)
 static bool command_line(const struct proc *proc, const char *program, wchar_t **out, struct err *e)
 {
     bool batch = is_batch_file(program);
-    struct list words = {0};
+    struct strings words = {0};
     for (size_t i = 0; i < proc->argv.count; i++) {
         const char *word = i ? proc->argv.items[i] : sys_native_path(program);
         /* cmd reads a batch file's arguments, and no quoting hides these from it. */
@@ -57,10 +57,10 @@ static int by_name(const void *a, const void *b)
     return _stricmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static wchar_t *environment_block(const struct list *changes)
+static wchar_t *environment_block(const struct strings *changes)
 {
-    struct list current = sys_environment();
-    struct list entries = proc_environment(&current, changes);
+    struct strings current = sys_environment();
+    struct strings entries = proc_environment(&current, changes);
     list_sort(&entries, by_name); /* as Windows expects */
     struct buf block = {0};
     LIST_EACH (const char, entry, &entries) {
@@ -174,7 +174,7 @@ static BOOL WINAPI outlast_interrupt(DWORD event)
 
 static const char *with_extension(const char *path)
 {
-    struct list extensions = str_split(".exe .com .cmd .bat", " ");
+    struct strings extensions = str_split(".exe .com .cmd .bat", " ");
     LIST_EACH (const char, extension, &extensions) {
         const char *candidate =
             str_ends(str_lower(path), extension) ? path : str_format("%s%s", path, extension);
@@ -214,7 +214,7 @@ bool proc_hand_over(struct proc *proc, int *status, struct err *e)
 
 const char *proc_find(const char *name)
 {
-    struct list folders = str_split(sys_env("PATH"), ";\"");
+    struct strings folders = str_split(sys_env("PATH"), ";\"");
     LIST_EACH (const char, folder, &folders) {
         const char *path = with_extension(path_join(folder, name));
         if (path)

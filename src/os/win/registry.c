@@ -36,9 +36,9 @@ bool registry_has_key(const char *key)
            RegCloseKey(handle) == ERROR_SUCCESS;
 }
 
-struct list registry_values(const char *key)
+struct registry_value_list registry_values(const char *key)
 {
-    struct list values = {0};
+    struct registry_value_list values = {0};
     HKEY handle;
     if (open_key(key, KEY_READ, &handle) != ERROR_SUCCESS)
         return values;
@@ -69,7 +69,7 @@ static bool refused(LSTATUS status, const char *key, struct err *e)
 
 bool registry_set(const char *key, const struct registry_value *value, struct err *e)
 {
-    struct list present = registry_values(key);
+    struct registry_value_list present = registry_values(key);
     LIST_EACH (const struct registry_value, old, &present)
         if (str_equal(old->name, value->name) && str_equal(old->type, value->type) &&
             str_equal(old->hex, value->hex))

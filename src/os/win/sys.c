@@ -15,10 +15,10 @@ enum { LONGEST_PATH = 32768 };
 static const char *self;
 static UINT callers_code_page;
 
-struct list sys_init(int argc, char **argv)
+struct strings sys_init(int argc, char **argv)
 {
     (void)argv; /* it has lost whatever the ANSI code page cannot spell */
-    struct list words = {0};
+    struct strings words = {0};
     wchar_t **given = CommandLineToArgvW(GetCommandLineW(), &argc);
     for (int i = 1; given && i < argc; i++)
         list_add(&words, narrow(given[i]));
@@ -51,9 +51,9 @@ const char *sys_env(const char *name)
     return GetEnvironmentVariableW(wide(name), value, length) ? narrow(value) : NULL;
 }
 
-struct list sys_environment(void)
+struct strings sys_environment(void)
 {
-    struct list entries = {0};
+    struct strings entries = {0};
     wchar_t *block = GetEnvironmentStringsW();
     for (const wchar_t *entry = block; *entry; entry += wcslen(entry) + 1)
         list_add(&entries, narrow(entry));
@@ -61,9 +61,9 @@ struct list sys_environment(void)
     return entries;
 }
 
-struct list sys_account_roots(void)
+struct strings sys_account_roots(void)
 {
-    return (struct list){0};
+    return (struct strings){0};
 }
 
 const char *sys_self(void)

@@ -1,7 +1,7 @@
 /* The facts of a diagnosis: the program, its loader, every registration of a driver that can be
  * found, and what happened when they were tried. */
-#ifndef DOCTOR_EXAM_H
-#define DOCTOR_EXAM_H
+#ifndef DOCTOR_DIAGNOSIS_H
+#define DOCTOR_DIAGNOSIS_H
 
 #include "host/loader.h"
 #include "host/subject.h"
@@ -30,39 +30,40 @@ struct entry {
     const char *library;    /* the file that `meant` leads to, or NULL */
     const char *nearby;     /* with no library: a file of that name elsewhere, or NULL */
     struct process process; /* once it is loaded */
-    struct list files;      /* the real paths of all that it loads */
-    struct list faults;     /* struct link_fault */
+    struct strings files;   /* the real paths of all that it loads */
+    struct link_fault_list faults;
     bool faults_need_cxx;
     struct trial together; /* its share of the loader's listing */
     struct trial alone;
     bool tried_alone;
     struct memo {
         bool known;
-        struct list names;
+        struct strings names;
     } * variables; /* what experiment_driver_variables has found */
 };
+LIST_TYPE(entry_list, struct entry);
 
-struct exam {
+struct diagnosis {
     const struct subject *subject;
     const struct probe *probe;
     const char *wanted; /* the folder of the driver that must work; NULL if any will do */
-    struct list env;    /* the changes to our environment that the program gets */
+    struct strings env; /* the changes to our environment that the program gets */
     bool healthy;       /* as far as OpenCL goes */
     bool needs_level_zero, needs_level_zero_driver;
-    struct list stacks; /* struct stack */
-    bool thorough;      /* experiment even where a rule has an answer */
-    struct list roots;  /* ours, and under sudo the caller's */
+    struct stack_list stacks;
+    bool thorough;        /* experiment even where a rule has an answer */
+    struct strings roots; /* ours, and under sudo the caller's */
 
     struct loader loader; /* its path is NULL if there is none */
     struct trial all;     /* through the loader */
-    struct list entries;  /* struct entry */
+    struct entry_list entries;
 };
 
 /* Set the fields above `loader`, and give the listing that the check made. */
-void exam_take(struct exam *exam, const struct listing *listing);
+void diagnosis_gather(struct diagnosis *diagnosis, const struct listing *listing);
 
 /* In entries.c. */
-void exam_collect_entries(struct exam *exam);
+void diagnosis_collect_entries(struct diagnosis *diagnosis);
 
 /* Whether the loader lists this entry's library, through this entry or another. */
 static inline bool entry_is_listed(const struct entry *entry)

@@ -44,7 +44,7 @@ static uint32_t name_hash(const char *name)
     return hash;
 }
 
-static void put_versions(const struct list *names, struct buf *strings, struct buf *out)
+static void put_versions(const struct strings *names, struct buf *strings, struct buf *out)
 {
     for (size_t i = 0; i < names->count; i++) {
         put(out, 1, 2); /* revision */
@@ -80,8 +80,8 @@ static void put_header(struct buf *out, unsigned machine)
     put(out, SEGMENTS, 8);
 }
 
-void elf_write_front(const struct binary *real, const char *real_path,
-                     const struct list *dependencies, bool as_real, struct buf *out)
+void elf_write_shim(const struct binary *real, const char *real_path,
+                    const struct strings *dependencies, bool as_real, struct buf *out)
 {
     struct buf strings = {0}, versions = {0}, tags = {0};
     add_string(&strings, "");
@@ -91,7 +91,7 @@ void elf_write_front(const struct binary *real, const char *real_path,
         put_tag(&tags, TAG_NEEDED, add_string(&strings, path));
     put_tag(&tags, as_real ? TAG_FILTER : TAG_NEEDED, add_string(&strings, real_path));
     if (as_real && real->soname) {
-        struct list names = {0};
+        struct strings names = {0};
         list_add(&names, real->soname);
         list_extend(&names, &real->offers);
         put_versions(&names, &strings, &versions);

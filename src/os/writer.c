@@ -1,4 +1,4 @@
-#include "os/actor.h"
+#include "os/writer.h"
 
 #include "base/path.h"
 #include "base/text.h"
@@ -52,10 +52,10 @@ static bool perform(const struct step *step, struct err *e)
         fs_remove_if_empty(path);
         return true;
     }
-    if (str_equal(name, "lend"))
+    if (str_equal(name, "stage"))
         return fs_remove_tree(path, e) && fs_make_folders(path, e) &&
                (!step->through_sudo || fs_give_tree(path, strtoul(step->other, NULL, 10), e));
-    if (str_equal(name, "adopt"))
+    if (str_equal(name, "publish"))
         return (!step->through_sudo || fs_give_tree(path, 0, e)) &&
                fs_replace_tree(path, step->other, e);
     if (str_equal(name, "ldconfig")) {
@@ -68,18 +68,18 @@ static bool perform(const struct step *step, struct err *e)
     return err_set(e, ERR_USAGE, "unknown step '%s'", name);
 }
 
-static bool act(struct actor actor, struct step step, struct err *e)
+static bool act(struct writer writer, struct step step, struct err *e)
 {
     step.other = step.other ? step.other : "-";
-    if (!actor.sudo)
+    if (!writer.sudo)
         return perform(&step, e);
     struct proc sudo = {.input = step.data, .input_size = step.size};
-    proc_args(&sudo, proc_find("sudo"), "-n", "--", sys_self(), ACTOR_COMMAND, step.name, step.path,
-              step.other, NULL);
+    proc_args(&sudo, proc_find("sudo"), "-n", "--", sys_self(), WRITER_COMMAND, step.name,
+              step.path, step.other, NULL);
     return run_checked(&sudo, e);
 }
 
-bool actor_sudo_works(void)
+bool writer_sudo_works(void)
 {
     struct proc sudo = {.timeout = 30};
     /* Asking about this very program also covers rules that allow only some commands. */
@@ -87,92 +87,93 @@ bool actor_sudo_works(void)
     return sudo.argv.count && proc_run(&sudo, &(struct err){0}) && sudo.status == 0;
 }
 
-bool actor_write(struct actor actor, const char *path, const void *data, size_t size, struct err *e)
+bool writer_write(struct writer writer, const char *path, const void *data, size_t size,
+                  struct err *e)
 {
     bool same = fs_kind(path) == FS_FILE && fs_has_content(path, data, size);
     return same ||
-           act(actor,
+           act(writer,
                (struct step){"write", path, str_format("%zu", size), .data = data, .size = size},
                e);
 }
 
-bool actor_write_text(struct actor actor, const char *path, const char *text, struct err *e)
+bool writer_write_text(struct writer writer, const char *path, const char *text, struct err *e)
 {
-    return actor_write(actor, path, text, strlen(text), e);
+    return writer_write(writer, path, text, strlen(text), e);
 }
 
-bool actor_link(struct actor actor, const char *path, const char *target, struct err *e)
+bool writer_link(struct writer writer, const char *path, const char *target, struct err *e)
 {
     return str_equal(fs_link_target(path), target) ||
-           act(actor, (struct step){"link", path, .other = target}, e);
+           act(writer, (struct step){"link", path, .other = target}, e);
 }
 
-bool actor_copy(struct actor actor, const char *from, const char *path, struct err *e)
+bool writer_copy(struct writer writer, const char *from, const char *path, struct err *e)
 {
     return (fs_kind(path) == FS_FILE && fs_same_content(from, path)) ||
-           act(actor, (struct step){"copy", path, .other = from}, e);
+           act(writer, (struct step){"copy", path, .other = from}, e);
 }
 
-bool actor_rename(struct actor actor, const char *from, const char *to, struct err *e)
+bool writer_rename(struct writer writer, const char *from, const char *to, struct err *e)
 {
-    return act(actor, (struct step){"rename", from, .other = to}, e);
+    return act(writer, (struct step){"rename", from, .other = to}, e);
 }
 
-bool actor_set_mode(struct actor actor, const char *path, unsigned mode, struct err *e)
+bool writer_set_mode(struct writer writer, const char *path, unsigned mode, struct err *e)
 {
-    return act(actor, (struct step){"chmod", path, .other = str_format("%o", mode)}, e);
+    return act(writer, (struct step){"chmod", path, .other = str_format("%o", mode)}, e);
 }
 
-bool actor_make_folders(struct actor actor, const char *folder, struct err *e)
+bool writer_make_folders(struct writer writer, const char *folder, struct err *e)
 {
     return fs_kind_followed(folder) == FS_FOLDER ||
-           act(actor, (struct step){"mkdir", .path = folder}, e);
+           act(writer, (struct step){"mkdir", .path = folder}, e);
 }
 
-bool actor_remove(struct actor actor, const char *path, struct err *e)
+bool writer_remove(struct writer writer, const char *path, struct err *e)
 {
-    return fs_kind(path) == FS_MISSING || act(actor, (struct step){"remove", .path = path}, e);
+    return fs_kind(path) == FS_MISSING || act(writer, (struct step){"remove", .path = path}, e);
 }
 
-bool actor_retire(struct actor actor, const char *folder, struct err *e)
+bool writer_retire(struct writer writer, const char *folder, struct err *e)
 {
-    return fs_kind(folder) == FS_MISSING || act(actor, (struct step){"retire", .path = folder}, e);
+    return fs_kind(folder) == FS_MISSING || act(writer, (struct step){"retire", .path = folder}, e);
 }
 
-bool actor_tidy(struct actor actor, const char *path, struct err *e)
+bool writer_tidy(struct writer writer, const char *path, struct err *e)
 {
-    struct list stale = fs_stale_siblings(path);
+    struct strings stale = fs_stale_siblings(path);
     LIST_EACH (const char, sibling, &stale)
-        if (!actor_remove(actor, sibling, e))
+        if (!writer_remove(writer, sibling, e))
             return false;
     return true;
 }
 
-bool actor_remove_if_empty(struct actor actor, const char *folder, struct err *e)
+bool writer_remove_if_empty(struct writer writer, const char *folder, struct err *e)
 {
     return fs_kind(folder) != FS_FOLDER || fs_list(folder).count ||
-           act(actor, (struct step){"rmdir", .path = folder}, e);
+           act(writer, (struct step){"rmdir", .path = folder}, e);
 }
 
-bool actor_lend(struct actor actor, const char *folder, struct err *e)
+bool writer_make_stage(struct writer writer, const char *folder, struct err *e)
 {
-    return act(actor, (struct step){"lend", folder, .other = str_format("%lu", sys_user())}, e);
+    return act(writer, (struct step){"stage", folder, .other = str_format("%lu", sys_user())}, e);
 }
 
-bool actor_adopt(struct actor actor, const char *folder, const char *to, struct err *e)
+bool writer_publish_stage(struct writer writer, const char *folder, const char *to, struct err *e)
 {
-    return act(actor, (struct step){"adopt", folder, .other = to}, e);
+    return act(writer, (struct step){"publish", folder, .other = to}, e);
 }
 
-bool actor_refresh_libraries(struct actor actor, struct err *e)
+bool writer_refresh_libraries(struct writer writer, struct err *e)
 {
-    return act(actor, (struct step){"ldconfig", .path = "-"}, e);
+    return act(writer, (struct step){"ldconfig", .path = "-"}, e);
 }
 
-bool actor_serve(const struct list *words, struct err *e)
+bool writer_serve(const struct strings *words, struct err *e)
 {
     if (words->count != 3)
-        return err_set(e, ERR_USAGE, ACTOR_COMMAND " is for ocl-setup's own use");
+        return err_set(e, ERR_USAGE, WRITER_COMMAND " is for ocl-setup's own use");
     struct step step = {words->items[0], words->items[1], words->items[2], .through_sudo = true};
     struct buf input = {0};
     char block[1 << 16];

@@ -8,7 +8,7 @@ set(OCL_SETUP_STATIC_PREFIX "" CACHE PATH "Static libraries to link (scripts/bui
 set(OCL_SETUP_PROBE_CC "" CACHE FILEPATH "A glibc compiler for the probe (scripts/build sets this)")
 set(OCL_SETUP_DLLTOOL dlltool CACHE FILEPATH "Makes OpenCL.lib for Windows (scripts/build sets this)")
 option(OCL_SETUP_WERROR "Treat warnings as errors" OFF)
-option(OCL_SETUP_TESTS "Add the tests (scripts/test sets this)" OFF)
+option(OCL_SETUP_TESTS "Add the unit tests' programs (the scripts set this)" OFF)
 option(OCL_SETUP_FUZZ "Add the libFuzzer targets (scripts/test sets this)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -58,6 +58,5 @@ if(OCL_SETUP_FUZZ)
 endif()
 
 if(OCL_SETUP_TESTS)
-  enable_testing()
-  add_subdirectory(tests)
+  add_subdirectory(tests/unit)
 endif()

@@ -1,3 +1,56 @@
+"""The fixtures of both folders. Each folder's own conftest.py says what a machine is."""
+
+from pathlib import Path
+
 import pytest
 
 pytest.register_assert_rewrite("rig")
+
+from rig import PACKAGES  # noqa: E402
+from rig.machine import programs  # noqa: E402
+from rig.servers import Server  # noqa: E402
+
+VENDOR = Path("/srv/vendor")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--part", default="1/1", help="K/N runs every Nth test, from the Kth")
+
+
+def pytest_collection_modifyitems(config, items):
+    part, parts = map(int, config.getoption("--part").split("/"))
+    items[:] = items[part - 1 :: parts]
+
+
+@pytest.fixture
+def fakes_wanted(request):
+    """What the test's `fake` mark asks of its machine."""
+    mark = request.node.get_closest_marker("fake")
+    return mark and mark.kwargs.get("filler", 0)
+
+
+@pytest.fixture
+def server(machine):
+    """Every package in the catalogue, as a flat folder over HTTP."""
+    with Server(PACKAGES) as running:
+        yield running
+
+
+@pytest.fixture
+def vendor(machine):
+    """The drivers of runtimes that nothing knows about, and that a test may break."""
+
+    def install():
+        for runtime in ("intel", "pocl"):
+            options = ["--from", PACKAGES, "--root", VENDOR, "--no-check", "--quiet"]
+            machine.root.tool("run", runtime, *options, "--", "true")
+
+    if machine.fakes is None:
+        machine.share(VENDOR, install, key=programs()["ocl-setup"])
+    else:
+        install()
+    drivers = {}
+    for icd in VENDOR.glob("runtimes/*/vendors/ocl-setup-*.icd"):
+        drivers[icd.stem.removeprefix("ocl-setup-")] = Path(icd.read_text().strip())
+        icd.unlink()
+    return drivers

@@ -4,8 +4,12 @@
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${OCL_SETUP_BUILD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ocl-setup-build}
 umask 022 # the tests' own users read what is cached
-mkdir -p "$cache"
+mkdir -p "$cache" 2>/dev/null || true # scripts/test --quick does without it
 export top cache
+
+# What tests/cli needs besides a build.
+# shellcheck disable=SC2034 # the scripts use it
+quick_packages=(gcc g++ clinfo ocl-icd-opencl-dev opencl-headers openssl groff-base time)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -28,6 +32,30 @@ logged() {
     }
 }
 
+# cmake_build SOURCE TREE TARGET [OPTION...]: configures a tree if its options are new, and builds it.
+cmake_build() {
+    local source=$1 tree=$2 target=$3
+    shift 3
+    # CMake refuses a tree that was moved, or made from another source.
+    if ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$source" "$tree/CMakeCache.txt"; then
+        rm -rf "$tree/"{CMakeCache.txt,CMakeFiles,options}
+    fi
+    mkdir -p "$tree"
+    rm -f "$tree/build.log"
+    if [ "$(cat "$tree/options" 2>/dev/null)" != "$*" ]; then
+        rm -f "$tree/options"
+        logged "$tree/build.log" cmake -S "$source" -B "$tree" -G Ninja "$@"
+        echo "$*" >"$tree/options"
+    fi
+    logged "$tree/build.log" cmake --build "$tree" --target "$target"
+}
+
+# Of all that goes into the tool and the unit tests.
+sources_digest() {
+    (cd "$top" && find CMakeLists.txt cmake src tests/unit -type f -exec sha256sum {} + |
+        LC_ALL=C sort | sha256sum)
+}
+
 # Installs those of the named Debian packages that are missing.
 need_packages() {
     command -v apt-get >/dev/null ||
@@ -38,6 +66,8 @@ need_packages() {
             missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
+    [ "$(id -u)" = 0 ] || sudo true ||
+        die "this needs packages that only root can install: apt-get install ${missing[*]}"
     say "installing ${missing[*]}"
     # One dead third-party source must not stop us; the install says what is really missing.
     as_root apt-get update >>"$cache/apt.log" 2>&1 || true
@@ -57,6 +87,24 @@ need_venv() {
     logged "$cache/pip.log" /usr/bin/python3 -m venv "$venv"
     logged "$cache/pip.log" "$venv/bin/pip" install --no-cache-dir "$@"
     echo "$*" >"$venv/.wanted"
+}
+
+need_build_tools() {
+    need_packages cmake ninja-build ca-certificates python3-venv
+    # With pip, the tool that we build can get Intel's runtime with no further set-up.
+    command -v pip >/dev/null || command -v pip3 >/dev/null || need_packages python3-pip
+}
+
+# Puts pytest in build/python, where any user who runs the tests finds it with no cache or network.
+need_pytest() {
+    local wanted=(pytest==8.4.2 zstandard==0.23.0) folder=$top/build/python venv
+    [ "$(cat "$folder/.wanted" 2>/dev/null)" != "${wanted[*]}" ] || return 0
+    need_venv pytest "${wanted[@]}"
+    rm -rf "$folder"
+    mkdir -p "$top/build"
+    cp -rp "$venv"/lib/python3*/site-packages "$folder"
+    rm -rf "$folder"/{pip,setuptools,pkg_resources}*
+    cp "$venv/.wanted" "$folder"
 }
 
 # Puts micromamba on PATH, through conda if that is what the machine has.

@@ -5,6 +5,7 @@
 : "${cache:?}"
 zig_version=0.15.2
 source_packages=(zlib libzstd xz-utils bzip2 openssl curl libarchive cjson libisal)
+static_deps_packages=(dpkg-dev make perl patch autoconf automake autopoint libtool nasm)
 
 # Sets $tools to a folder of wrappers: cc-TRIPLE, ar, ranlib, rc and dlltool.
 need_zig() {
@@ -208,7 +209,7 @@ need_static_deps() {
     done
     [ ${#stale[@]} -gt 0 ] || return 0
 
-    need_packages dpkg-dev make perl patch autoconf automake autopoint libtool nasm
+    need_packages "${static_deps_packages[@]}"
     local work=$deps.work log=$deps.log
     rm -rf "$work" "$log"
     mkdir -p "$work" "$deps"

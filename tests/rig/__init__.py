@@ -8,9 +8,11 @@ TOP = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ["OCL_SETUP_BUILD_CACHE"])
 BINARY = Path(os.environ["TEST_BINARY"])
 STATIC_BINARY = TOP / "build/ocl-setup"  # for what no other build promises
-MICROMAMBA = Path(os.environ["TEST_MICROMAMBA"])
 BUILD = Path(os.environ["TEST_BUILD"])
-PACKAGES = CACHE / "packages"
+LONG = os.environ.get("TEST_LONG") == "1"  # scripts/test --long
+PACKAGES = Path("/srv/packages")  # in each test machine: the real ones, or their fakes
+FAKE_CATALOG = Path("/srv/fake-catalog.json")  # only in a machine that has fakes
+MICROMAMBA = BUILD / "micromamba"
 VENV = CACHE / "venv-tests"
 # Each test machine gets copies here, since its users may not be able to read the checkout.
 PROGRAMS = Path("/srv/bin")
@@ -25,8 +27,18 @@ CLIENTS = {
 }
 
 
-def catalog():
+def extent(usual, long):
+    """A count or a list of cases, for the usual run and for --long."""
+    return long if LONG else usual
+
+
+def real_catalog():
     return json.loads((TOP / "src/catalog/catalog.json").read_text())
+
+
+def catalog():
+    """The one that is built into the test machine's binary."""
+    return json.loads(FAKE_CATALOG.read_text()) if FAKE_CATALOG.exists() else real_catalog()
 
 
 def release(runtime, version=None, origin=None, target="linux-x64"):

@@ -1,17 +1,32 @@
 """A throwaway machine: its own /etc, users, homes and temporary folders, and only loopback."""
 
-import ctypes
+import fcntl
+import functools
+import hashlib
+import inspect
 import json
 import os
 import pwd
 import shutil
+import stat
 import subprocess
 import zlib
 from pathlib import Path
 
-from . import BINARY, BUILD, CACHE, CLIENTS, FAULTY_DRIVER, MICROMAMBA, PROGRAMS, TOP
+from . import (
+    BINARY,
+    BUILD,
+    CACHE,
+    CLIENTS,
+    FAKE_CATALOG,
+    FAULTY_DRIVER,
+    PACKAGES,
+    PROGRAMS,
+    TOP,
+    fake,
+    mounts,
+)
 
-CLONE_NEWNS, CLONE_NEWNET = 0x20000, 0x40000000
 USERS = {"root": 0, "runner": 41001, "plain": 41002}  # runner has passwordless sudo
 PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 TOOL = "/srv/bin/ocl-setup"
@@ -19,18 +34,47 @@ SCRATCH = Path("/srv")
 
 
 def enter_namespaces():
-    libc = ctypes.CDLL(None, use_errno=True)
-    if libc.unshare(CLONE_NEWNS | CLONE_NEWNET) != 0:
-        raise OSError(ctypes.get_errno(), "the tests need root, for mount and network namespaces")
-    subprocess.run(["mount", "--make-rprivate", "/"], check=True)
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    assert os.geteuid() == 0, "these tests need root, for mount and network namespaces"
+    mounts.isolate()
+    programs()
+    store()
+
+
+@functools.cache
+def programs():
+    """Read before any mount can hide them."""
+    paths = [BUILD / "cxx_client", BUILD / FAULTY_DRIVER.name, TOP / "fixtures/client.py"]
+    return {"ocl-setup": BINARY.read_bytes()} | {path.name: path.read_bytes() for path in paths}
+
+
+@functools.cache
+def store():
+    """Where `Machine.share` keeps things. It stays writable while the checkout is not."""
+    (BUILD / "shared").mkdir(exist_ok=True)
+    return Path(mounts.pin(BUILD / "shared"))
+
+
+def below(folder):
+    """Every path below a folder. The checkout and the cache may be anywhere, even in /tmp, so they
+    and the folders that lead to them do not count."""
+    ours = {str(path) for path in (TOP, BUILD, CACHE)}
+    leading = {str(parent) for path in ours for parent in Path(path).parents}
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if f"{parent}/{name}" not in ours]
+        paths = (f"{parent}/{name}" for name in folders + files)
+        yield from (Path(path) for path in paths if path not in leading)
+
+
+def scratch_folders():
+    """Those that the tool has left in /tmp."""
+    return [path for path in below("/tmp") if path.match("/tmp/ocl-setup-*")]
 
 
 def snapshot(*folders, times=False):
     """Names, modes and contents below some folders; with `times`, any rewrite shows too."""
     state = {}
     for folder in map(Path, folders):
-        for path in [folder, *folder.rglob("*")] if folder.exists() else []:
+        for path in [folder, *below(folder)] if folder.exists() else []:
             info = path.lstat()
             small = path.is_file() and info.st_size < 100_000
             state[path] = [info.st_mode, info.st_uid, path.read_bytes() if small else None]
@@ -42,7 +86,7 @@ def snapshot(*folders, times=False):
 def digests(folder):
     """Each name below a folder, with its mode, its owner and a checksum of its content."""
     state = {}
-    for path in Path(folder).rglob("*"):
+    for path in below(folder):
         info, content = path.lstat(), 0
         if path.is_symlink():
             content = os.readlink(path)
@@ -72,15 +116,28 @@ class User:
         self.env = env or {"PATH": PATH, "HOME": str(self.home), "LANG": "C.UTF-8", "TZ": "UTC"}
 
     def having(self, **variables):
-        return User(self.name, self.env | {name: str(value) for name, value in variables.items()})
+        return type(self)(
+            self.name, self.env | {name: str(value) for name, value in variables.items()}
+        )
+
+    def launch(self, command):
+        """The command and the options for `subprocess` that start it as this user."""
+        uid = USERS[self.name]
+        return command, {"user": uid, "group": uid, "extra_groups": []}
+
+    def _call(self, function, command, options):
+        command, identity = self.launch(list(map(str, command)))
+        usual = {"env": self.env, "cwd": self.home, "stdin": subprocess.DEVNULL, "text": True}
+        return function(command, **usual | identity | options)
+
+    def start(self, *command, **options):
+        """A running process, with pipes for its output."""
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return self._call(subprocess.Popen, command, pipes | options)
 
     def run(self, *command, status=0, **options):
-        uid = USERS[self.name]
-        done = subprocess.run(
-            list(map(str, command)),
-            **{"env": self.env, "user": uid, "group": uid, "extra_groups": [], "cwd": self.home},
-            **{"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 600}
-            | options,
+        done = self._call(
+            subprocess.run, command, {"capture_output": True, "timeout": 600} | options
         )
         assert status in (None, done.returncode), f"{command}\n{done.stdout}\n{done.stderr}"
         return Result(done.args, done.returncode, done.stdout, done.stderr)
@@ -91,7 +148,8 @@ class User:
     def after(self, shell_command):
         """This user, in a shell that has run that command."""
         printed = self.run("sh", "-c", f"{shell_command} && env -0").stdout
-        return User(self.name, dict(entry.split("=", 1) for entry in printed.split("\0") if entry))
+        entries = [entry.split("=", 1) for entry in printed.split("\0") if entry]
+        return type(self)(self.name, dict(entries))
 
     def with_env(self):
         return self.after(f'eval "$({TOOL} env)"')
@@ -115,8 +173,14 @@ class User:
 
 
 class Machine:
-    def __init__(self):
-        self.mounts = []
+    """`fakes` is None for the real runtimes, else the bytes of filler in each fake one."""
+
+    FRESH = {"/srv": 755, "/root": 755, "/home": 755, "/run": 755, "/opt": 777}
+    FRESH |= {"/tmp": 1777, "/var/tmp": 1777}
+    KEPT = (TOP, BUILD, CACHE)
+
+    def __init__(self, fakes=None):
+        self.mounts, self.fakes = [], fakes
         self.root, self.plain = User("root"), User("plain")
         self.runner = User("runner").having(CI="true")
 
@@ -132,32 +196,76 @@ class Machine:
         options = f"lowerdir={lower},upperdir={layer}/upper,workdir={layer}/work"
         self.mount("-t", "overlay", "overlay", "-o", options, at=at or lower)
 
+    def bind(self, source, at, writable=False):
+        Path(at).mkdir(parents=True, exist_ok=True)
+        mounts.bind(source, at, writable)
+        self.mounts.append(at)
+
+    def share(self, at, fill, key):
+        """Shows at `at` what `fill` makes there. That is made once for each key, and kept in the
+        build folder; a test's own changes go to an overlay."""
+        folder, stamp = store() / at.name, store() / f"{at.name}.key"
+        key = hashlib.sha256(key + inspect.getsource(fill).encode()).hexdigest()
+        with stamp.open("a+") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if stamp.read_text() != key:
+                stamp.write_text("")
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                self.bind(folder, at, writable=True)
+                fill()
+                mounts.detach(self.mounts.pop())
+                stamp.write_text(key)
+        at.mkdir(exist_ok=True)
+        self.overlay(folder, at)
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *details):
+        self.stop()
+
     def start(self):
         os.umask(0o022)
-        tools = {"ocl-setup": BINARY.read_bytes(), "mamba/micromamba": MICROMAMBA.read_bytes()}
-        for path in (BUILD / "cxx_client", BUILD / FAULTY_DRIVER.name, TOP / "fixtures/client.py"):
-            tools[path.name] = path.read_bytes()
-        kept = {path: os.open(path, os.O_PATH) for path in (TOP, CACHE)}
-        modes = {"/srv": 755, "/root": 755, "/home": 755, "/run": 755, "/opt": 777}
-        for folder, mode in (modes | {"/tmp": 1777, "/var/tmp": 1777}).items():
-            self.mount("-t", "tmpfs", "-o", f"mode={mode}", "tmpfs", at=folder)
+        kept = {path: os.open(path, os.O_PATH) for path in self.KEPT}
+        for folder, mode in self.FRESH.items():
+            mounts.tmpfs(folder, mode)
+            self.mounts.append(folder)
         for path, fd in kept.items():
-            path.mkdir(parents=True, exist_ok=True)
-            self.mount("--bind", "-o", "ro", f"/proc/{os.getpid()}/fd/{fd}", at=path)
+            self.bind(f"/proc/self/fd/{fd}", path)
             os.close(fd)
+        tools = dict(programs())
+        PACKAGES.mkdir()
+        if self.fakes is not None:
+            catalog, packages = fake.of_everything(self.fakes)
+            tools["ocl-setup"] = fake.built_in(tools["ocl-setup"], catalog)
+            FAKE_CATALOG.write_bytes(catalog)
+            for name, content in packages.items():
+                (PACKAGES / name).write_bytes(content)
+        PROGRAMS.mkdir()
         for name, content in tools.items():
-            path = PROGRAMS / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            path.chmod(0o755)
-        for folder in ("/etc", "/var/lib", "/var/cache"):
-            self.overlay(folder)
-        self._forget_opencl()
-        self._add_users()
+            (PROGRAMS / name).write_bytes(content)
+            (PROGRAMS / name).chmod(0o755)
+        self.set_up_system()
 
     def stop(self):
-        for at in reversed(self.mounts):
-            subprocess.run(["umount", "--no-mtab", "--lazy", at], check=True)
+        while self.mounts:
+            mounts.detach(self.mounts.pop())
+
+    def set_up_system(self):
+        if self.fakes is None:
+            self.bind(CACHE / "packages", PACKAGES)
+        for folder in ("/etc", "/var/lib", "/var/cache"):
+            self.overlay(folder)
+        if not TOP.stat().st_mode & stat.S_IXOTH:  # as mktemp makes it
+            self.overlay(TOP)
+        self._forget_opencl()
+        self._add_users()
 
     def _forget_opencl(self):
         """A test must not pass by finding a driver that the real machine has."""
@@ -192,7 +300,7 @@ class Machine:
         folder.mkdir(parents=True, exist_ok=True)
         folder.chmod(0o777)
         for file in files:
-            (folder / file).symlink_to((source or CACHE / "packages") / file)
+            (folder / file).symlink_to((source or PACKAGES) / file)
         return folder
 
     def remove_loader(self):

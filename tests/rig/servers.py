@@ -99,7 +99,6 @@ def make_certificate(path, names="IP:127.0.0.1,DNS:localhost"):
     return path
 
 
-@functools.cache
 def _conda_record(path):
     digest = {"sha256": sha256(path), "size": path.stat().st_size}
     if path.suffix == ".bz2":
@@ -116,7 +115,7 @@ def _conda_record(path):
 
 def make_channel(folder, files):
     """A conda channel of real packages, less the dependencies on packages that it lacks."""
-    records = {file: dict(_conda_record(PACKAGES / file)) for file in files}
+    records = {file: _conda_record(PACKAGES / file) for file in files}
     names = {record["name"] for record in records.values()}
     for record in records.values():
         record["depends"] = [spec for spec in record["depends"] if spec.split()[0] in names]

@@ -32,9 +32,6 @@ def host_path(path):
 
 
 class WindowsUser(User):
-    def having(self, **variables):
-        return WindowsUser(self.name, super().having(**variables).env)
-
     def tool(self, *arguments, **options):
         program = "mocked" if "MOCK" in self.env else "ocl-setup"
         return self.run("wine", f"C:\\tool\\{program}.exe", *arguments, **options)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import CACHE, FAULTY_DRIVER, INTEL, PLATFORMS, POCL, PROGRAMS, STATIC_BINARY, TOP
+from rig import BUILD, CACHE, FAULTY_DRIVER, INTEL, PLATFORMS, POCL, PROGRAMS, STATIC_BINARY, TOP
 from rig.doctor import build, diagnosed, findings, healthy, named, repaired, works
 
 NO_GPU = """
@@ -172,7 +172,7 @@ def test_architecture_mismatch(machine):
     driver = build(machine.root, "/opt/lib32.so", NO_GPU, "-m32", "-nostdlib")
     machine.register("old.icd", driver)
     diagnosed(machine.plain, "architecture-mismatch", driver, "32-bit x86", "x86-64")
-    machine.register("old.icd", TOP / "build/tests/tests/crashing.dll")
+    machine.register("old.icd", BUILD / "crashing.dll")
     diagnosed(machine.plain, "architecture-mismatch", "crashing.dll", "Windows", "Linux")
 
 

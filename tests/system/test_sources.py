@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from rig import CACHE, INTEL, PACKAGES, POCL, VENV, files_of
+from rig import CACHE, INTEL, MICROMAMBA, PACKAGES, POCL, VENV, files_of
 from rig.archives import make_tar, url_options, write_catalog
 from rig.machine import snapshot
 from rig.servers import Server, make_certificate, make_channel, program, sha256
@@ -33,10 +33,11 @@ def index(machine):
         yield url.replace("//", f"//me:{SECRET}@") + "/simple"
 
 
-def with_micromamba(user, server):
+def with_micromamba(machine, user, server):
     mirrors = f"mirrored_channels:\n  conda-forge: [{server.url}/conda-forge]\n"
     (user.home / ".condarc").write_text(f"channel_alias: {server.url}\n{mirrors}")
-    return user.having(PATH="/srv/bin/mamba")
+    shutil.copy(MICROMAMBA, folder := machine.folder("mamba"))
+    return user.having(PATH=folder)
 
 
 def catalog_without(machine, runtime, version):
@@ -109,7 +110,7 @@ def test_an_unlisted_conda_version_is_solved(machine, route):
     with Server("/srv/conda") as server:
         user = machine.root.having(OCL_SETUP_FROM=f"{server.url}/conda-forge")
         if route == "client":
-            user = with_micromamba(machine.root, server)
+            user = with_micromamba(machine, machine.root, server)
         result = user.tool("install", "pocl@6.0", "--catalog", catalog, "--json")
         assert "unknown version" in user.tool("install", "pocl@99", status=2).errors[0]
     assert installed(result) == ("pocl", "6.0", "conda", True)
@@ -141,7 +142,7 @@ def test_pip_as_the_client(machine, index):
 def test_micromamba_as_the_client(machine, runtime, platform):
     make_channel(machine.folder("conda") / "conda-forge", files_of(runtime, origin="conda"))
     with Server("/srv/conda") as server:
-        user = with_micromamba(machine.plain, server)
+        user = with_micromamba(machine, machine.plain, server)
         result = user.tool("install", runtime, "--json")
     assert installed(result)[2] == "conda" and "from micromamba" in result.stderr
     assert machine.plain.with_env().computes() == [platform]

@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# What tests/system needs from apt, pip and conda-forge. Each is fetched once. Needs common.sh.
+
+: "${top:?}" "${cache:?}"
+
+need_test_packages() {
+    need_packages "${quick_packages[@]:?}" git file binutils sudo iproute2 debootstrap dpkg-dev \
+        tinyproxy-bin fish zsh libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev wine \
+        wine64 qemu-user-static pkgconf curl nodejs gcc-mingw-w64-x86-64-win32 musl clang-14 \
+        libclang-rt-14-dev strace
+}
+
+need_environments() {
+    local version python intel=(dpctl==0.22.1 intel-{opencl,sycl,cmplr-lib}-rt==2026.2.0)
+    need_conda_env pwsh powershell
+    need_conda_env tbb tbb=2023.1
+    need_conda_env act act=0.2.87
+    for version in 3.11 3.12 3.13; do
+        need_conda_env "python$version" "python=$version" pip
+        need_wheels "python$version" "${conda_env:?}/bin/python" pyopencl==2026.1.5 pytest==8.4.2
+    done
+    need_conda_env pyopencl python=3.12 pyopencl=2026.1.1
+    need_conda_env sycl dpcpp_impl_linux-64=2025.3.2
+    need_conda_env windows-python --platform win-64 python=3.12
+    python=$cache/conda-python3.12/bin/python
+    need_wheels dpctl "$python" "${intel[@]}"
+    # Newer NumPy calls C functions that Wine 8 lacks.
+    need_wheels windows-dpctl "$python" --platform win_amd64 "${intel[@]}" numpy==1.26.4 pyopencl==2026.1.5
+    need_wheels cuda-loader "$python" nvidia-cuda-opencl==13.0.85
+    need_wheels old-adapter "$python" --no-deps intel-cmplr-lib-ur==2025.0.4
+    need_venv tests pytest==8.4.2 pyopencl==2026.1.5 pypiserver==2.4.0 passlib==1.7.4 zstandard==0.23.0 \
+        uv==0.9.5
+    "$top/scripts/catalog" --download
+}
+
+need_debs() {
+    compgen -G "$cache/debs/libze1_*.deb" >/dev/null && return 0
+    say "getting the distribution's PoCL and Level Zero"
+    local folder=$cache/debs.new
+    as_root apt-get update >>"$cache/apt.log" 2>&1 || true
+    as_root rm -rf "$cache/debs" "$folder"
+    mkdir -p "$folder/partial"
+    logged "$cache/apt.log" as_root apt-get install -y --download-only --no-install-recommends \
+        -o "Dir::Cache::archives=$folder" pocl-opencl-icd
+    (cd "$folder" && logged "$cache/apt.log" as_root apt-get download 'libpocl2*' pocl-opencl-icd \
+        ocl-icd-libopencl1 libze1)
+    mv "$folder" "$cache/debs"
+}
+
+need_minimal_root() {
+    [ ! -f "$cache/minimal.complete" ] || return 0
+    say "making a minimal root with debootstrap"
+    local suite mirror
+    suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    # shellcheck disable=SC2016 # apt expands this
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' "Release: $suite" 'Component: main' | sed -n 1p)
+    as_root rm -rf --one-file-system "$cache/minimal"
+    logged "$cache/debootstrap.log" as_root unshare --mount debootstrap --variant=minbase "$suite" \
+        "$cache/minimal" "$mirror"
+    touch "$cache/minimal.complete"
+}
+
+need_arm64_root() {
+    [ ! -f "$cache/arm64/complete" ] || return 0
+    say "making an arm64 root, and getting PoCL for it"
+    rm -rf "$cache/arm64"
+    mkdir -p "$cache/arm64/"{lists/partial,archives/partial,root}
+    local deb apt=(apt-get -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Debug::NoLocking=1
+        -o "Dir::State::Lists=$cache/arm64/lists" -o Dir::State::status=/dev/null
+        -o "Dir::Cache=$cache/arm64" -o APT::Sandbox::User="$(id -un)")
+    "${apt[@]}" update >>"$cache/apt.log" 2>&1 || true
+    logged "$cache/apt.log" "${apt[@]}" install -y --download-only --no-install-recommends \
+        libc-bin libc6-dev gcc clinfo libtinfo6 liblzma5
+    for deb in "$cache"/arm64/archives/*.deb; do dpkg-deb -x "$deb" "$cache/arm64/root"; done
+    logged "$cache/apt.log" "$top/build/ocl-setup" fetch pocl none --target linux-arm64 \
+        --to "$cache/arm64/packages"
+    touch "$cache/arm64/complete"
+}
+
+# Those that the tool itself fetches, so it must be built first.
+need_fetched_packages() {
+    [ -d "$cache/level-zero-headers" ] || logged "$cache/apt.log" "$top/build/ocl-setup" fetch \
+        level-zero-headers@distro --to "$cache/level-zero-headers"
+    need_arm64_root
+}

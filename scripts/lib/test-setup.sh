@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Builds every target while it gets what tests/system needs. Needs common.sh.
+
+: "${top:?}"
+# shellcheck source=scripts/lib/static-deps.sh
+. "$top/scripts/lib/static-deps.sh"
+# shellcheck source=scripts/lib/test-inputs.sh
+. "$top/scripts/lib/test-inputs.sh"
+
+# instrumented TREE TARGET FLAGS [OPTION...]: a build against the distribution's libraries.
+instrumented() {
+    cmake_build "$top" "$top/build/$1" "$2" -DCMAKE_BUILD_TYPE=Debug -DOCL_SETUP_WERROR=ON \
+        -DCMAKE_C_FLAGS="-fno-sanitize-recover=all $3" "${@:4}"
+}
+
+build_instrumented() {
+    instrumented fuzz fuzz "-O1 -fsanitize=address,undefined,fuzzer-no-link" \
+        -DCMAKE_C_COMPILER=clang-14 -DOCL_SETUP_FUZZ=ON
+    instrumented threads ocl-setup "-O1 -fsanitize=thread"
+    instrumented tests all -fsanitize=address,undefined -DOCL_SETUP_TESTS=ON
+}
+
+set_up_tests() {
+    # What the builds share comes first, so that no two of them install it at once.
+    need_build_tools
+    need_packages "${static_deps_packages[@]}"
+    need_pytest
+    need_zig x86_64-windows-gnu
+    need_micromamba
+
+    # A library's configure step uses one core and a download uses none, so all run side by side.
+    local target job jobs=() failed=0
+    trap wait EXIT
+    for target in "" windows arm64 macos; do
+        "$top/scripts/build" ${target:+"$target"} -DOCL_SETUP_WERROR=ON &
+        jobs+=($!)
+    done
+    need_environments &
+    jobs+=($!)
+    need_test_packages
+    "$top/scripts/lint" --install
+    need_debs
+    need_minimal_root
+    build_instrumented
+    for job in "${jobs[@]}"; do wait "$job" || failed=1; done
+    [ $failed = 0 ] || die "the set-up failed; see above"
+    need_fetched_packages
+}

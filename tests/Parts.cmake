@@ -1,0 +1,1 @@
+# Long files run in several parts, side by side.

@@ -1,0 +1,30 @@
+# The tests that need root or a real runtime, the linters, and the programs that only they use.
+add_executable(open_names "${fixtures}/open_names.cpp")
+target_link_libraries(open_names PRIVATE ${CMAKE_DL_LIBS})
+configure_file("${TEST_MICROMAMBA}" micromamba COPYONLY)
+
+# The Windows fixtures get a copy of the OpenCL headers, away from this system's C headers.
+file(COPY /usr/include/CL DESTINATION include)
+function(add_windows_fixture output source)
+  set(source "${fixtures}/windows/${source}")
+  add_custom_command(OUTPUT ${output} DEPENDS "${source}" VERBATIM
+                     COMMAND "${TEST_WINDOWS_CC}" -O2 -s -Wall -Wextra -Werror -Iinclude "${source}"
+                             ${ARGN} -o ${output})
+  add_custom_target(windows_${output} ALL DEPENDS ${output})
+endfunction()
+add_windows_fixture(client.exe client.c)
+add_windows_fixture(arguments.exe arguments.c)
+add_windows_fixture(mock_32.dll mock.c -shared -lntdll)
+add_windows_fixture(crashing.dll crashing_driver.c -shared)
+
+add_test(NAME lint COMMAND "${top}/scripts/lint")
+set_tests_properties(lint PROPERTIES ENVIRONMENT "OCL_SETUP_BUILD_CACHE=${TEST_CACHE}")
+
+add_folder(system)
+set_tests_properties(system/fuzz PROPERTIES TIMEOUT 7200) # for FUZZ_SECONDS
+
+# The pipeline from socket to disk once more, under each sanitizer.
+set(pipeline system/test_network.py system/test_ranges.py system/test_errors.py
+    -k "(passing and http-cut) or where_it_was or fresh_try or test_ranges or full_disk")
+add_suite(system/thread_sanitizer "${top}/build/threads/ocl-setup" ${pipeline})
+add_suite(system/address_sanitizer "${top}/build/tests/ocl-setup" ${pipeline})

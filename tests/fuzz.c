@@ -75,7 +75,7 @@ static void fuzz_index(const uint8_t *data, size_t size)
         EXPECT(!link->sha256 || sha256_is_valid(link->sha256));
         EXPECT(!url || !strstr(url, "me:hush") || strstr(link->href, "hush") ||
                strstr(url, "@127.0.0.1"));
-        wheel_fits(link->file, "1.0", "linux-x64");
+        wheel_fits(link->file, "1.0", target_find("linux-x64"));
     }
     struct pieces repodata = {{.read = next_piece}, data, size};
     struct strings patterns = str_split("*", " "), seeds = str_split("a", " ");

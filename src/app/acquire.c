@@ -41,7 +41,7 @@ static bool place_tree(const struct runtime *runtime, const struct store *store,
         receipt->tree = str_format("%s/%s-%.12s", folder, id, sha256_of_text(store->root));
         receipt->diverted = true;
         if (!choose_path_problem(runtime, &receipt->release, receipt->tree) &&
-            (sys_is("windows") || !fs_unsafe_part(folder)) &&
+            (!sys_target()->unix_permissions || !fs_unsafe_part(folder)) &&
             (store->writer.sudo || fs_can_write(folder)))
             return true;
     }
@@ -128,8 +128,9 @@ bool acquire(const struct chooser *chooser, const struct store *store, bool syst
     return true;
 }
 
-bool acquire_with_fallback(const struct app *app, const struct request *request, const char *target,
-                           runtime_attempt *attempt, void *context, struct err *e)
+bool acquire_with_fallback(const struct app *app, const struct request *request,
+                           const struct target *target, runtime_attempt *attempt, void *context,
+                           struct err *e)
 {
     bool try_another = false;
     if (request && request->runtime)

@@ -23,7 +23,8 @@ bool acquire(const struct chooser *chooser, const struct store *store, bool syst
  * reason that another runtime would not mend. A named runtime gets one attempt. */
 typedef bool runtime_attempt(void *context, const struct request *request, bool *try_another,
                              struct err *e);
-bool acquire_with_fallback(const struct app *app, const struct request *request, const char *target,
-                           runtime_attempt *attempt, void *context, struct err *e);
+bool acquire_with_fallback(const struct app *app, const struct request *request,
+                           const struct target *target, runtime_attempt *attempt, void *context,
+                           struct err *e);
 
 #endif

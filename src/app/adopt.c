@@ -7,6 +7,7 @@
 #include "host/search.h"
 #include "os/library.h"
 #include "os/sha256.h"
+#include "os/sys.h"
 
 #define SHIM_PATH "front/libdriver.so"
 enum { MOST_ROUNDS = 8 };
@@ -18,7 +19,7 @@ static struct strings missed_libraries(const char *library, const char *prefix)
     for (size_t round = 0, before = SIZE_MAX;
          prefix && found.count != before && round < MOST_ROUNDS; round++) {
         struct process process = {.home = path_parent(library)};
-        list_add(&process.env, host_library_variable());
+        list_add(&process.env, sys_target()->library_variable);
         struct strings missed = {0};
         before = found.count;
         LIST_EACH (const char, path, &found)
@@ -31,7 +32,7 @@ static struct strings missed_libraries(const char *library, const char *prefix)
             if (!linker_open(&process, name, module))
                 list_add(&missed, name);
         LIST_EACH (const char, name, &missed) {
-            struct strings copies = host_search(prefix, sys_is("windows") ? str_lower(name) : name);
+            struct strings copies = host_search(prefix, target_fold(sys_target(), name));
             if (copies.count)
                 str_list_once(&found, host_newest_copy(&copies));
         }
@@ -66,15 +67,14 @@ static bool add_shim(struct receipt *receipt, const char *stage, const char *pat
 static bool add_loader(struct receipt *receipt, const char *stage, const char *prefix,
                        struct err *e)
 {
-    const char *name = host_loader_name(), *path = path_join(LOADER_FOLDER, name);
-    struct strings loaders = prefix
-                                 ? host_search(prefix, sys_is("windows") ? str_lower(name) : name)
-                                 : (struct strings){0};
+    const char *name = sys_target()->loader, *path = path_join(LOADER_FOLDER, name);
+    struct strings loaders =
+        prefix ? host_search(prefix, target_fold(sys_target(), name)) : (struct strings){0};
     if (!loaders.count)
         return true;
     const char *loader = host_newest_copy(&loaders);
     struct buf copy = {0};
-    if (sys_is("windows"))
+    if (sys_target()->library_format == LIBRARY_PE)
         return fs_read(loader, &copy, e) && add_file(receipt, stage, path, &copy, e);
     struct strings missed = missed_libraries(loader, prefix);
     return add_shim(receipt, stage, path, loader, &missed, e);
@@ -91,7 +91,7 @@ bool adopt_driver(const struct app *app, const struct store *store,
     *release = (struct release){runtime->name,
                                 str_format("%s%sfound.%.8s", found->version ? found->version : "",
                                            found->version ? "." : "", sha256_of_text(library)),
-                                sys_target(),
+                                sys_target()->name,
                                 ORIGIN_FOUND,
                                 .library = SHIM_PATH,
                                 .found = library};
@@ -99,14 +99,14 @@ bool adopt_driver(const struct app *app, const struct store *store,
     receipt->tree = receipt_usual_tree(store->root, release_id(release));
     struct strings missed = missed_libraries(library, prefix);
     LIST_EACH (const char, path, &missed)
-        if (sys_is("windows"))
+        if (sys_target()->library_search == SEARCH_LOAD_LIBRARY)
             str_list_once(&release->search_folders, path_parent(path));
     const char *stage = NULL;
     if (app->options->dry_run)
         return true;
     if (!store_stage(store, receipt, &stage, e))
         return false;
-    if ((!missed.count || sys_is("windows") ||
+    if ((!missed.count || sys_target()->library_search == SEARCH_LOAD_LIBRARY ||
          add_shim(receipt, stage, SHIM_PATH, library, &missed, e)) &&
         add_loader(receipt, stage, prefix, e) && store_publish(store, receipt, stage, e))
         return true;

@@ -34,7 +34,7 @@ static bool set_root(struct app *app, struct err *e)
     if (!app_resolve(app->options->root, &app->root, e))
         return false;
     /* An .icd file holds one line, and library paths are split at these. */
-    if (strpbrk(app->root, sys_is("windows") ? ";\r\n" : ":;\r\n")) {
+    if (strpbrk(app->root, sys_target()->unfit_root_characters)) {
         err_set(e, ERR_USAGE, "OpenCL loaders cannot use a path with ':', ';' or a line break");
         return err_fix(e, "choose another --root");
     }

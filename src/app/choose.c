@@ -4,11 +4,12 @@
 #include "fetch/url.h"
 #include "host/libraries.h"
 #include "os/fs.h"
+#include "os/sys.h"
 #include "store/derive.h"
 
 #include <string.h>
 
-enum { PIN_FORMAT = 1, LONGEST_WINDOWS_TREE = 200 };
+enum { PIN_FORMAT = 1, LONGEST_ANSI_TREE = 200 };
 
 /* One search, and what it learned on the way for the sake of a good message. */
 struct search {
@@ -36,19 +37,19 @@ const char *choose_pin_text(const struct release *release)
 }
 
 /* The loader reads its registry values and variables as ANSI, in each program's own code page. */
-static const char *windows_path_problem(const char *tree)
+static const char *ansi_path_problem(const char *tree)
 {
     for (const char *c = tree; *c; c++)
         if ((unsigned char)*c > 0x7f)
             return "a path with letters outside ASCII";
-    return strlen(tree) > LONGEST_WINDOWS_TREE ? "a path that long" : NULL;
+    return strlen(tree) > LONGEST_ANSI_TREE ? "a path that long" : NULL;
 }
 
 const char *choose_path_problem(const struct runtime *runtime, const struct release *release,
                                 const char *tree)
 {
-    if (str_starts(release->target, "windows") && !release->addon)
-        return windows_path_problem(tree);
+    if (target_or_unknown(release->target)->ansi_driver_paths && !release->addon)
+        return ansi_path_problem(tree);
     const char *unfit = runtime->unfit_characters ? strpbrk(tree, runtime->unfit_characters) : NULL;
     if (unfit)
         return *unfit == ' ' ? "a path with a space" : str_format("a path with '%c'", *unfit);
@@ -72,7 +73,7 @@ static bool has_other_pins(const struct release *installed, const struct release
 static bool offers_loader(const struct release *release)
 {
     LIST_EACH (const struct package, package, &release->packages)
-        if (str_equal(package->supplies, host_loader_name()))
+        if (str_equal(package->supplies, sys_target()->loader))
             return true;
     return !release->packages.count && !release->addon;
 }
@@ -125,7 +126,7 @@ static bool take_offer(struct search *search, const struct release *release, str
     struct strings present = {0};
     LIST_EACH (const struct package, package, &release->packages)
         if (package->supplies && chooser->roots.count &&
-            (str_equal(package->supplies, host_loader_name())
+            (str_equal(package->supplies, sys_target()->loader)
                  ? !chooser->need_loader
                  : !!host_find_library(package->supplies)))
             list_add(&present, package->supplies);
@@ -183,7 +184,8 @@ static bool search_unlisted(struct search *search, const char *version, struct e
     const struct chooser *chooser = search->chooser;
     const struct runtime *runtime = search->request->runtime;
     struct release *release = MEM_NEW(struct release);
-    *release = (struct release){runtime->name, version, chooser->target, .addon = runtime->addon};
+    *release =
+        (struct release){runtime->name, version, chooser->target->name, .addon = runtime->addon};
     if (take_installed(search, release))
         return true;
     if (!search_pin_file(search, release, e))
@@ -191,9 +193,9 @@ static bool search_unlisted(struct search *search, const char *version, struct e
     bool has_own_recipe = false;
     LIST_EACH (const struct recipe, recipe, &runtime->recipes)
         has_own_recipe |= str_equal(recipe->lookup.version, version) &&
-                          str_glob_any(&recipe->targets, chooser->target);
+                          str_glob_any(&recipe->targets, chooser->target->name);
     LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
-        if (search->found || !str_glob_any(&recipe->targets, chooser->target) ||
+        if (search->found || !str_glob_any(&recipe->targets, chooser->target->name) ||
             !str_equal(recipe->lookup.version, has_own_recipe ? version : NULL))
             continue;
         struct lookup lookup = recipe->lookup;
@@ -248,8 +250,8 @@ static bool choose_archives(struct search *search, struct err *e)
 static bool explain(const struct search *search, bool listed, struct err *e)
 {
     const struct request *request = search->request;
-    const char *name = request->runtime->name, *target = search->chooser->target;
-    const char *versions = catalog_versions(request->runtime, target);
+    const char *name = request->runtime->name, *target = search->chooser->target->name;
+    const char *versions = catalog_versions(request->runtime, search->chooser->target);
     const char *what = request->version ? str_format("%s@%s", name, request->version) : name;
     if (search->failure.kind)
         return err_store(e, search->failure);
@@ -285,7 +287,7 @@ static bool choose_version(struct search *search, struct err *e)
     bool listed = candidates.count;
     LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
         if (search->found || search->failure.kind || request->version || !recipe->lookup.version ||
-            !str_glob_any(&recipe->targets, chooser->target))
+            !str_glob_any(&recipe->targets, chooser->target->name))
             continue;
         listed = true;
         if (!search_unlisted(search, recipe->lookup.version, e))

@@ -8,7 +8,7 @@
 struct chooser {
     const struct app *app;
     struct fetcher *fetcher;
-    const char *target;
+    const struct target *target;
     struct strings roots; /* where an installed tree counts; empty when only downloading */
     bool need_loader;
 };

@@ -14,8 +14,8 @@
 static bool pick_root(struct app *app, const char *foreign, struct install *out, struct err *e)
 {
     const char *root = app->root ? app->root : fs_resolve(sys_place(PLACE_SYSTEM_ROOT));
-    struct scope_facts facts = {app->options->scope, .windows = sys_is("windows")};
-    if (facts.wanted != SCOPE_JOB || facts.windows) {
+    struct scope_facts facts = {app->options->scope, .target = sys_target()};
+    if (facts.wanted != SCOPE_JOB || facts.target->elevation_hides_variables) {
         facts.privilege = app_privilege(app);
         facts.folder = foreign && !fs_unsafe_part(root) ? foreign : root;
         facts.unsafe_part = fs_unsafe_part(facts.folder);
@@ -35,10 +35,11 @@ static bool open_root(struct app *app, struct install *out, struct err *e)
 {
     if (!acquire_open(app, &out->store, e) || (!app->options->dry_run && !lease_recover(false, e)))
         return false;
-    if (app->options->only && sys_is("windows"))
+    if (app->options->only && sys_target()->registration == REGISTER_REGISTRY)
         say_warning(app->events, "--only cannot hide the drivers in the registry");
     /* Under a sticky parent, someone else may have made the root since we looked. */
-    const char *unsafe = out->system && !sys_is("windows") ? fs_unsafe_part(out->store.root) : NULL;
+    const char *unsafe =
+        out->system && sys_target()->unix_permissions ? fs_unsafe_part(out->store.root) : NULL;
     return !unsafe || err_set(e, ERR_DISK, "another user has just created %s", unsafe);
 }
 
@@ -97,8 +98,8 @@ static struct wirings wanted_wiring(const struct app *app, const struct install 
     }
     after.root.only = app->options->only;
     after.root.earlier = plan_earlier_vendors(result->store.root, &before->root);
-    /* macOS has no machine-wide way to add a library folder. */
-    bool machine_wide = result->system && !sys_is("macos");
+
+    bool machine_wide = result->system && sys_target()->machine_wide_libraries;
     after.root.loader = need_loader && !machine_wide;
     if (machine_wide)
         after.system.loader = need_loader;
@@ -138,7 +139,8 @@ static bool lacks_variables(const struct install *result)
         bool is_default = str_equal(variable, str_format("OCL_ICD_VENDORS=%s",
                                                          host_vendors_value(SYSTEM_VENDORS))) &&
                           !now && !sys_env("CONDA_PREFIX") && plan_loader_is_systems();
-        is_default |= result->system && str_equal(name, "OCL_ICD_FILENAMES") && sys_is("windows");
+        is_default |= result->system && str_equal(name, "OCL_ICD_FILENAMES") &&
+                      sys_target()->registration == REGISTER_REGISTRY;
         if (!is_default && !is_extra(result, variable) &&
             !str_equal(variable, str_format("%s=%s", name, now ? now : "")))
             return true;

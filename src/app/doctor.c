@@ -64,8 +64,9 @@ static bool wire_it(struct mender *mender, const char *library, const char **don
     struct acquired *adopted = MEM_NEW(struct acquired);
     *runtime = (struct runtime){stem_of(library), path_name(library), .licence = ""};
     /* On Linux the system's folder has been ruled out by now. */
-    if (!open_repairer(mender, sys_is("windows") ? SCOPE_AUTO : SCOPE_JOB, &install, &repairer,
-                       e) ||
+    if (!open_repairer(mender,
+                       sys_target()->registration == REGISTER_REGISTRY ? SCOPE_AUTO : SCOPE_JOB,
+                       &install, &repairer, e) ||
         (install.system && !repairs_save_value(&repairer, library, e)) ||
         !adopt_driver(&mender->app, &install.store,
                       &(struct found_runtime){runtime, .library = library}, adopted, e))

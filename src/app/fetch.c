@@ -98,7 +98,7 @@ static void save_too(struct saver *saver, const char *addon)
 bool app_fetch(struct app *app, struct fetched *out, struct err *e)
 {
     const struct options *options = app->options;
-    const char *target = options->target ? options->target : sys_target();
+    const struct target *target = options->target ? target_find(options->target) : sys_target();
     struct fetcher fetcher;
     *out = (struct fetched){0};
     if (!app_resolve(options->to, &out->folder, e) || !app_fetcher(app, &fetcher, e))

@@ -71,8 +71,8 @@ static bool lacks_loader(const struct installer *installer)
     LIST_EACH (const struct acquired, acquired, &trees)
         if (receipt_loader(&acquired->receipt))
             return false;
-    return installer->chooser.need_loader && sys_is("linux") && !result->environment.python &&
-           !installer->app->options->no_download &&
+    return installer->chooser.need_loader && sys_target()->build_kit_has_loader &&
+           !result->environment.python && !installer->app->options->no_download &&
            catalog_runtime(&installer->app->catalog, BUILD_KIT);
 }
 

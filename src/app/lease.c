@@ -12,7 +12,7 @@
 
 bool lease_needed(void)
 {
-    return sys_is("windows") && sys_is_root();
+    return sys_target()->elevation_hides_variables && sys_is_root();
 }
 
 static unsigned long depth(void)

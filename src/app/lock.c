@@ -27,7 +27,8 @@ bool app_lock(struct app *app, struct release_list *releases, struct err *e)
 {
     const struct options *options = app->options;
     struct fetcher fetcher;
-    struct chooser chooser = {app, &fetcher, options->target ? options->target : sys_target(),
+    struct chooser chooser = {app, &fetcher,
+                              options->target ? target_find(options->target) : sys_target(),
                               .need_loader = true};
     struct strings names = {0};
     if (!app_fetcher(app, &fetcher, e))

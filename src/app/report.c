@@ -15,8 +15,8 @@
 
 static const char *distribution(void)
 {
-    struct strings lines =
-        str_split(sys_is("linux") ? fs_read_text("/etc/os-release") : NULL, "\n");
+    const char *file = sys_target()->os_release_file;
+    struct strings lines = str_split(file ? fs_read_text(file) : NULL, "\n");
     LIST_EACH (const char, line, &lines)
         if (str_starts(line, "PRETTY_NAME="))
             return str_replace(strchr(line, '=') + 1, "\"", "");
@@ -27,11 +27,12 @@ static void add_machine(struct app *app, cJSON *json)
 {
     static const char *const PRIVILEGES[] = {"none", "sudo", "root"};
 
-    const char *kernel = sys_is("linux") ? fs_read_text("/proc/sys/kernel/osrelease") : NULL;
+    const char *file = sys_target()->kernel_release_file,
+               *kernel = file ? fs_read_text(file) : NULL;
 
     cJSON *os = cJSON_AddObjectToObject(json, "os"),
           *processor = cJSON_AddObjectToObject(json, "cpu");
-    json_put(os, "target", sys_target());
+    json_put(os, "target", sys_target()->name);
     json_put(os, "name", distribution());
     json_put(os, "kernel", kernel ? str_trim(kernel) : NULL);
     json_put(os, "glibc", host_glibc());

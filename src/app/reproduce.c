@@ -60,7 +60,7 @@ static bool request_for(struct app *app, const cJSON *runtime, const struct rele
         return true;
     }
     LIST_EACH (const struct release, release, releases) {
-        if (!str_equal(release->runtime, name) || !str_equal(release->target, sys_target()))
+        if (!str_equal(release->runtime, name) || !str_equal(release->target, sys_target()->name))
             continue;
         struct release_list one = {0};
         const struct release *pinned = NULL;
@@ -83,7 +83,7 @@ static bool merge_vendors(const char *store, const struct run_list *runs, struct
     struct strings libraries = {0};
     LIST_EACH (const struct run, run, runs)
         list_add(&libraries, sys_native_path(receipt_library(&run->acquired.receipt)));
-    if (sys_is("windows") || runs->count < 2)
+    if (sys_target()->registration == REGISTER_REGISTRY || runs->count < 2)
         return true;
     const char *folder =
         str_format("%s/vendors-%.12s", store, sha256_of_text(str_join(&libraries, "\n")));
@@ -269,8 +269,8 @@ static void match_system(const cJSON *report, struct replay *out)
     const cJSON *os = json_get(report, "os");
     const char *target = json_text(os, "target"), *glibc = json_text(os, "glibc"),
                *ours = host_glibc();
-    if (target && !str_equal(target, sys_target()))
-        unmatched(out, "the system %s; this is %s", target, sys_target());
+    if (target && !str_equal(target, sys_target()->name))
+        unmatched(out, "the system %s; this is %s", target, sys_target()->name);
     if (glibc && ours && !str_equal(glibc, ours))
         unmatched(out, "glibc %s; this machine has %s", glibc, ours);
 }

@@ -48,7 +48,7 @@ static const char *get_loader(struct runner *runner, const struct receipt *recei
 {
     const struct request request = {.runtime = catalog_runtime(&runner->app->catalog, BUILD_KIT)};
     struct acquired kit;
-    if (receipt_loader(receipt) || !request.runtime || !sys_is("linux"))
+    if (receipt_loader(receipt) || !request.runtime || !sys_target()->build_kit_has_loader)
         return receipt_loader(receipt);
     return get_runtime(runner, &request, &kit, &(bool){false}, &(struct err){0})
                ? receipt_loader(&kit.receipt)
@@ -65,7 +65,7 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     struct strings *env = &runner->result->env;
     struct expectation_list expectations = {0};
     *env = (struct strings){0};
-    if (sys_is("windows")) {
+    if (sys_target()->registration == REGISTER_REGISTRY) {
         say_step(runner->app->events, "Drivers in the registry stay visible to the command.");
         list_add(env,
                  str_format("OCL_ICD_FILENAMES=%s", sys_native_path(receipt_library(receipt))));
@@ -78,10 +78,10 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     if (lease_needed() && !options->dry_run && !lease_begin(runner->app, receipt, env, e))
         return false;
     LIST_EACH (const char, folder, &receipt->release.search_folders)
-        variables_append(env, host_library_variable(), folder);
+        variables_append(env, sys_target()->library_variable, folder);
     const char *loader = runner->chooser.need_loader ? get_loader(runner, receipt) : NULL;
     if (loader)
-        variables_append(env, host_library_variable(), path_parent(loader));
+        variables_append(env, sys_target()->library_variable, path_parent(loader));
     variables_select(env, request->runtime->platform, true);
     list_add(&expectations, check_expect(receipt));
     if (options->no_check || options->dry_run ||
@@ -136,7 +136,7 @@ bool app_run(const struct app *app, const struct run *run, int *status, struct e
     struct proc proc = {.argv = app->options->command};
     list_extend(&proc.env, &run->env);
     /* On stderr, a test runner would swallow the reports of every test that passes. */
-    if (variable && !sys_env(variable) && !sys_is("windows")) {
+    if (variable && !sys_env(variable) && sys_target()->named_pipes) {
         if (!fs_make_scratch(&scratch, e))
             return false;
         proc.pipe = path_join(scratch, "reports");

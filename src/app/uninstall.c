@@ -118,8 +118,7 @@ static bool uninstall_from(struct app *app, const char *root, struct uninstall *
                   (removal.system && app_privilege(app) == PRIVILEGE_NONE))) {
         err_set(e, ERR_DISK, "removing what is installed in %s needs privilege",
                 sys_native_path(root));
-        return err_fix(e, "run the same command %s",
-                       sys_is("windows") ? "as administrator" : "with sudo in front");
+        return err_fix(e, "run the same command %s", sys_target()->privilege_advice);
     }
     if (apply && fs_kind(root) != FS_MISSING && !store_lock(store.writer, root, app->events, e))
         return false;

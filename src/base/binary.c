@@ -4,12 +4,6 @@
 
 enum { NAME_LIMIT = 16384, TEXT_BUDGET = 8 << 20, COST_OF_A_TEXT = 64 };
 
-const char *binary_architecture(const char *target)
-{
-    return str_format("%s %s", str_starts(target, "windows") ? "Windows" : "Linux",
-                      str_ends(target, "arm64") ? "arm64" : "x86-64");
-}
-
 struct image image_of(const unsigned char *data, size_t size)
 {
     return (struct image){data, size, TEXT_BUDGET};

@@ -26,9 +26,6 @@ struct binary {
 bool elf_read(const unsigned char *data, size_t size, struct binary *out);
 bool pe_read(const unsigned char *data, size_t size, struct binary *out);
 
-/* The architecture of a target's programs. */
-const char *binary_architecture(const char *target);
-
 /* For the two readers. Anything outside the file reads as 0 or "". */
 struct image {
     const unsigned char *data;

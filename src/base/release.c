@@ -239,9 +239,9 @@ cJSON *release_to_json(const struct release *release)
     return json;
 }
 
-const char *release_packages_target(const struct release *release)
+const struct target *release_packages_target(const struct release *release)
 {
-    return release->packages_target ? release->packages_target : release->target;
+    return target_or_unknown(release->packages_target ? release->packages_target : release->target);
 }
 
 const char *release_own_version(const struct release *release)

@@ -4,6 +4,7 @@
 #define BASE_RELEASE_H
 
 #include "base/json.h"
+#include "base/target.h"
 
 /* Where a tree keeps the ICD loader that it can supply, and nothing else. */
 #define LOADER_FOLDER "loader"
@@ -75,7 +76,8 @@ LIST_TYPE(release_list, const struct release);
 /* What to look up for a version that the catalogue lacks. */
 struct lookup {
     enum origin origin;
-    const char *version, *target;
+    const char *version;
+    const struct target *target;
     bool elsewhere;       /* for another machine, so what this one has does not count */
     struct strings seeds; /* packages that carry the runtime's own version */
     struct strings names; /* patterns for the dependencies worth taking */
@@ -98,7 +100,7 @@ bool release_parse(const cJSON *json, const char *runtime, struct release *out, 
 
 cJSON *release_to_json(const struct release *release);
 
-const char *release_packages_target(const struct release *release);
+const struct target *release_packages_target(const struct release *release);
 
 /* Without the mark of a runtime that someone else installed; "" if that leaves nothing. */
 const char *release_own_version(const struct release *release);

@@ -137,12 +137,12 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
     return err_fix(e, "choose one of %s", str_join(&names, ", "));
 }
 
-struct runtime_list catalog_auto(const struct catalog *catalog, const char *target)
+struct runtime_list catalog_auto(const struct catalog *catalog, const struct target *target)
 {
     struct runtime_list order = {0};
-    struct strings names = str_split(str_equal(target, "linux-x64") ? "intel pocl"
-                                     : str_ends(target, "-x64")     ? "intel"
-                                                                    : "pocl",
+    struct strings names = str_split(str_equal(target->name, "linux-x64")           ? "intel pocl"
+                                     : str_equal(target->instruction_family, "x86") ? "intel"
+                                                                                    : "pocl",
                                      " ");
     LIST_EACH (const char, name, &names)
         if (catalog_runtime(catalog, name))
@@ -160,18 +160,18 @@ const char *catalog_known_bad(const struct runtime *runtime, const char *version
     return NULL;
 }
 
-struct release_list catalog_candidates(const struct request *request, const char *target)
+struct release_list catalog_candidates(const struct request *request, const struct target *target)
 {
     struct release_list found = {0};
     LIST_EACH (const struct release, release, &request->runtime->releases)
-        if (str_equal(release->target, target) &&
+        if (str_equal(release->target, target->name) &&
             (!request->version || version_extends(release->version, request->version)) &&
             !catalog_known_bad(request->runtime, release->version))
             list_add(&found, release);
     return found;
 }
 
-const char *catalog_versions(const struct runtime *runtime, const char *target)
+const char *catalog_versions(const struct runtime *runtime, const struct target *target)
 {
     struct strings versions = {0};
     struct release_list releases =
@@ -179,7 +179,7 @@ const char *catalog_versions(const struct runtime *runtime, const char *target)
     LIST_EACH (const struct release, release, &releases)
         str_list_once(&versions, release->version);
     LIST_EACH (const struct recipe, recipe, &runtime->recipes)
-        if (recipe->lookup.version && str_glob_any(&recipe->targets, target))
+        if (recipe->lookup.version && str_glob_any(&recipe->targets, target->name))
             str_list_once(&versions, recipe->lookup.version);
     return str_join(&versions, ", ");
 }

@@ -59,11 +59,11 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
                      struct err *e);
 
 /* The runtimes that `auto` tries on a target, in order. */
-struct runtime_list catalog_auto(const struct catalog *catalog, const char *target);
+struct runtime_list catalog_auto(const struct catalog *catalog, const struct target *target);
 
 /* The listed releases that fit a request, best first. */
-struct release_list catalog_candidates(const struct request *request, const char *target);
-const char *catalog_versions(const struct runtime *runtime, const char *target);
+struct release_list catalog_candidates(const struct request *request, const struct target *target);
+const char *catalog_versions(const struct runtime *runtime, const struct target *target);
 
 /* Why a version must not be used, or NULL. */
 const char *catalog_known_bad(const struct runtime *runtime, const char *version);
@@ -75,6 +75,6 @@ bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe
 
 /* The release for archives given by --url, which are unpacked whole, side by side. */
 bool catalog_archives(const struct request *request, const struct package_list *packages,
-                      const char *target, struct release *out, struct err *e);
+                      const struct target *target, struct release *out, struct err *e);
 
 #endif

@@ -19,7 +19,7 @@ bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe
                       const struct lookup *lookup, const struct package_list *packages,
                       struct release *out, struct err *e)
 {
-    struct release draft = {runtime->name,  lookup->version,  lookup->target,
+    struct release draft = {runtime->name,  lookup->version,  lookup->target->name,
                             lookup->origin, .untested = true, .addon = runtime->addon};
     LIST_EACH (const struct package, given, packages) {
         struct package *package = MEM_COPY(given);
@@ -55,7 +55,7 @@ static void add_shim(struct release *release, const char *from, const char *to)
 }
 
 /* Windows finds a driver's libraries only beside it, so there the archives become one folder. */
-static struct member_list archive_members(const struct package *package, bool windows)
+static struct member_list archive_members(const struct package *package, bool flat)
 {
     static const struct member FLAT[] = {
         {"**/intel64/vc14/tbb12.dll", .to = "lib/"},
@@ -65,38 +65,38 @@ static struct member_list archive_members(const struct package *package, bool wi
         {"**", .to = "lib/"},
     };
     struct member_list members = {0};
-    for (size_t i = 0; windows && i < COUNT(FLAT); i++)
+    for (size_t i = 0; flat && i < COUNT(FLAT); i++)
         list_add(&members, &FLAT[i]);
     struct member *everything = MEM_NEW(struct member);
     *everything = (struct member){"**", .to = str_format("%s/**", package->name)};
-    if (!windows)
+    if (!flat)
         list_add(&members, everything);
     return members;
 }
 
 bool catalog_archives(const struct request *request, const struct package_list *packages,
-                      const char *target, struct release *out, struct err *e)
+                      const struct target *target, struct release *out, struct err *e)
 {
     const struct runtime *runtime = request->runtime;
     if (!runtime->archive_library)
         return err_set(e, ERR_USAGE, "--url knows no archive layout for %s", runtime->name);
     /* The digests name the version, so other archives are never taken for these. */
     struct strings digests = {0};
-    bool windows = str_starts(target, "windows");
+    bool flat = target->library_search == SEARCH_LOAD_LIBRARY;
     struct release draft = {runtime->name,    request->version ? request->version : "url",
-                            target,           ORIGIN_ARCHIVE,
+                            target->name,     ORIGIN_ARCHIVE,
                             .untested = true, .library = "front/libdriver.so"};
     LIST_EACH (const struct package, given, packages) {
         struct package *package = MEM_COPY(given);
         package->name = str_format("archive-%.8s", package->sha256);
         package->version = draft.version;
-        package->members = archive_members(package, windows);
+        package->members = archive_members(package, flat);
         list_add(&draft.packages, package);
         list_add(&digests, str_slice(package->sha256, 8));
     }
     str_sort(&digests);
     draft.version = str_format("%s.%s", draft.version, str_join(&digests, "."));
-    if (windows) {
+    if (flat) {
         draft.library = "lib/intelocl64.dll";
     } else {
         add_shim(&draft, runtime->archive_library, draft.library);

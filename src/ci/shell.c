@@ -10,7 +10,8 @@
 static bool cut_to_addition(const char *name, const char **value)
 {
     const char *now = sys_env("PATH");
-    if (!sys_is("windows") || !str_equal(name, "PATH") || !now || !str_starts(*value, now))
+    if (!sys_target()->drive_letters || !str_equal(name, "PATH") || !now ||
+        !str_starts(*value, now))
         return false;
     *value += strlen(now);
     return true;

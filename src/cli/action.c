@@ -35,7 +35,8 @@ static const char *cache_key(const struct app *app)
     list_add(&parts, catalog_builtin());
     if (options->lock && fs_read_text(options->lock))
         list_add(&parts, fs_read_text(options->lock));
-    return str_format("ocl-setup-%s-%.20s", sys_target(), sha256_of_text(str_join(&parts, "\n")));
+    return str_format("ocl-setup-%s-%.20s", sys_target()->name,
+                      sha256_of_text(str_join(&parts, "\n")));
 }
 
 /* Sets the output that makes the next step restore or save the cache. */

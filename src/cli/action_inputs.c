@@ -103,10 +103,8 @@ static bool add_runtimes(const cJSON *inputs, struct strings *words, struct err 
 /* The command is the workflow's own code, so it goes to a shell as a `run` step's would. */
 static void add_script(const char *script, struct strings *words)
 {
-    const char *start = !*script            ? "--emit=github"
-                        : sys_is("windows") ? "-- pwsh -NoProfile -Command"
-                                            : "-- sh -e -c";
-    struct strings shell = str_split(start, " ");
+    list_add(words, *script ? "--" : "--emit=github");
+    struct strings shell = target_items(*script ? sys_target()->script_command : NULL);
     list_extend(words, &shell);
     if (*script)
         list_add(words, script);

@@ -12,7 +12,7 @@ enum { DEFAULT_TIMEOUT = 120, LONGEST_TIMEOUT = 1000000, MOST_JOBS = 256 };
 static bool pick(const char *what, const char *value, const char *choices, size_t *index,
                  struct err *e)
 {
-    struct strings names = str_split(choices, " ");
+    struct strings names = str_split(table_text(choices), " ");
     for (*index = 0; *index < names.count; ++*index)
         if (str_equal(value, names.items[*index]))
             return true;

@@ -48,7 +48,7 @@ static void for_bash(const struct app *app)
     puts("    esac\n    case ${COMP_WORDS[COMP_CWORD - 1]} in");
     for (const struct option_spec *option = OPTIONS; option->name; option++)
         if (option->value)
-            printf("    %s) words='%s' ;;\n", option->name, option->choices ? option->choices : "");
+            printf("    %s) words='%s' ;;\n", option->name, table_text(option->choices));
     puts("    esac\n"
          "    [[ $current != -* ]] || words=$options\n"
          "    COMPREPLY=($(compgen -W \"$words\" -- \"$current\"))\n"
@@ -75,12 +75,13 @@ static void for_fish(const struct app *app)
             printf("%s -f -a '%s'\n", start, operands(app, command));
         for (const struct option_spec *option = OPTIONS; option->name; option++) {
             size_t dashes = strspn(option->name, "-");
-            const char *value = option->choices ? str_format(" -x -a '%s'", option->choices)
+            const char *value = option->choices
+                                    ? str_format(" -x -a '%s'", table_text(option->choices))
                                 : option->value ? " -r -F"
                                                 : "";
             if (command_takes(command, option))
                 printf("%s -%c %s%s -d %s\n", start, dashes == 1 ? 's' : 'l', option->name + dashes,
-                       value, text_shell_word(option->help));
+                       value, text_shell_word(table_text(option->help)));
         }
     }
 }
@@ -102,8 +103,7 @@ static void for_pwsh(const struct app *app)
     puts("    }\n    switch ($before[-1]) {");
     for (const struct option_spec *option = OPTIONS; option->name; option++)
         if (option->value)
-            printf("        '%s' { $words = '%s' }\n", option->name,
-                   option->choices ? option->choices : "");
+            printf("        '%s' { $words = '%s' }\n", option->name, table_text(option->choices));
     puts("    }\n"
          "    if ($current.StartsWith('-')) { $words = $options }\n"
          "    $words.Split(' ') | Where-Object { $_ -and $_.StartsWith($current) }\n"

@@ -57,7 +57,7 @@ static const char *as_markdown(const struct doctor_result *result)
     struct strings lines = chain_lines(&result->check);
     buf_addf(&out,
              "### ocl-setup doctor\n\n%s\n\nocl-setup " OCL_SETUP_VERSION " on %s, %s\n\n%s\n",
-             headline(&result->check), sys_target(), markdown_text(host_cpu().model),
+             headline(&result->check), sys_target()->name, markdown_text(host_cpu().model),
              markdown_block(str_join(&lines, "\n")));
     LIST_EACH (const struct repair_note, note, &result->repairs)
         buf_addf(&out, "- %s `%s`: %s\n", note->ok ? "Fixed" : "Could not fix", note->finding->id,

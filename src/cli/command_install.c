@@ -46,7 +46,7 @@ static cJSON *install_json(const struct install *result, bool ok)
     cJSON_AddBoolToObject(json, "needs_env", result->needs_env);
     cJSON_AddBoolToObject(json, "loader_supplied", result->loader_supplied);
     cJSON *names = cJSON_AddObjectToObject(json, "loader_names");
-    json_put(names, "opencl", host_loader_name());
+    json_put(names, "opencl", sys_target()->loader);
     json_put(names, "level_zero", result->level_zero.name);
     json_put(names, "level_zero_rule", result->level_zero.rule);
     json_put(names, "level_zero_path", sys_native_path(result->level_zero.loader));
@@ -129,7 +129,7 @@ static void show_summary(const struct options *options, const struct console *co
     show_repairs(options, &result->repairs);
     LIST_EACH (const char, variable, &result->wired.variables)
         console_field("Variable", "%s", variable);
-    if (options->only && !sys_is("windows"))
+    if (options->only && sys_target()->registration == REGISTER_ICD_FILES)
         console_field("Only", "other drivers are hidden from programs that get these variables");
     if (options->dry_run)
         return;
@@ -141,7 +141,7 @@ static void show_summary(const struct options *options, const struct console *co
     else if (result->environment.python)
         console_field("Next", "run %s; it needs nothing activated",
                       sys_native_path(result->environment.python->command));
-    else if (result->system && sys_is("windows"))
+    else if (result->system && sys_target()->registration == REGISTER_REGISTRY)
         console_field("Next", "run your program");
     else if (!result->system)
         console_field("Next", "run your program; this shell has the variables already");

@@ -40,16 +40,17 @@ static void list_release(const struct console *console, const struct runtime *ru
 static void list_available(const struct app *app, const struct console *console,
                            const struct runtime_list *runtimes, cJSON *array)
 {
-    const char *target = app->options->target ? app->options->target : sys_target();
+    const struct target *target =
+        app->options->target ? target_find(app->options->target) : sys_target();
     LIST_EACH (const struct runtime, runtime, runtimes) {
         LIST_EACH (const struct release, release, &runtime->releases)
-            if (str_equal(release->target, target))
+            if (str_equal(release->target, target->name))
                 list_release(console, runtime, release, json_append_object(array));
         /* These have a version of their own, and get their pins from an index. */
         LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
-            struct release unpinned = {runtime->name, recipe->lookup.version, target,
+            struct release unpinned = {runtime->name, recipe->lookup.version, target->name,
                                        recipe->lookup.origin, .untested = true};
-            if (unpinned.version && str_glob_any(&recipe->targets, target))
+            if (unpinned.version && str_glob_any(&recipe->targets, target->name))
                 list_release(console, runtime, &unpinned, json_append_object(array));
         }
     }

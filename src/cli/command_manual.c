@@ -35,7 +35,7 @@ int command_manual(struct app *app, struct console *console)
     puts(".SH OPTIONS\nA name in brackets is a variable that sets the option too.");
     for (const struct option_spec *option = OPTIONS; option->name; option++)
         printf(".TP\n\\fB%s\\fR \\fI%s\\fR\n%s.\n", roff(option->name),
-               option->value ? option->value : "", roff(option->help));
+               option->value ? option->value : "", roff(table_text(option->help)));
     printf(".SH EXIT STATUS\n%s\n.SH SEE ALSO\n.BR clinfo (1),\nand the manual in\n.IR "
            "share/doc/ocl\\-setup/docs .\n",
            roff(ABOUT_STATUS));

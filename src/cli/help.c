@@ -36,6 +36,6 @@ void help_print(const struct command *command)
         if (command_takes(command, option))
             printf("  %-28s%s\n",
                    str_format("%s %s", option->name, option->value ? option->value : ""),
-                   option->help);
+                   table_text(option->help));
     print_examples(command->examples);
 }

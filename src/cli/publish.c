@@ -81,7 +81,7 @@ void publish_check(struct console *console, const struct check *check, const str
 /* A copy in a folder of its own, so that no other program joins PATH with it. */
 static bool put_on_path(struct strings *log, struct err *e)
 {
-    const char *name = sys_is("windows") ? "ocl-setup.exe" : "ocl-setup";
+    const char *name = str_format("ocl-setup%s", sys_target()->program_suffix);
     const char *found = proc_find("ocl-setup"), *self = sys_self();
     if (!ci_passes_variables() || (found && str_equal(fs_resolve(found), self)))
         return true;

@@ -140,6 +140,6 @@ void show_variables_json(cJSON *json, const struct strings *variables)
 const char *show_cmake_args(const struct level_zero *names)
 {
     return names->name ? str_format("-DLIBZE_SET_LOADER_FILENAME=%s -DLIBCL_SET_LOADER_FILENAME=%s",
-                                    names->name, host_loader_name())
+                                    names->name, sys_target()->loader)
                        : NULL;
 }

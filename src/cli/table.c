@@ -45,8 +45,7 @@ const struct option_spec OPTIONS[] = {
      FIELD(logs)},
     {"--emit", "github", "Only print the matrix, for fromJSON", OPTION_TEXT, FIELD(emit), "github"},
     {"--to", "DIR", "The folder to save the packages in", OPTION_TEXT, FIELD(to)},
-    {"--target", "NAME", "linux-x64, linux-arm64, windows-x64 or macos-arm64", OPTION_TEXT,
-     FIELD(target), "linux-x64 linux-arm64 windows-x64 macos-arm64"},
+    {"--target", "NAME", "One of: {targets}", OPTION_TEXT, FIELD(target), "{targets}"},
     {"--scope", "SCOPE", "auto (default), system (machine-wide) or job (variables only)",
      OPTION_SCOPE, FIELD(scope), "auto system job"},
     {"--only", NULL, "Hide the machine's other drivers", OPTION_SWITCH, FIELD(only)},
@@ -275,4 +274,10 @@ bool command_takes(const struct command *command, const struct option_spec *opti
 {
     struct strings names = str_split(str_format(COMMON " %s", command->options), " ");
     return !command->bare && str_listed(&names, option->name);
+}
+
+const char *table_text(const char *text)
+{
+    struct strings targets = target_names();
+    return text ? str_replace(text, "{targets}", str_join(&targets, " ")) : "";
 }

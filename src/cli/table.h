@@ -47,6 +47,9 @@ extern const struct command COMMANDS[];
 
 extern const char ABOUT_RUNTIMES[], ABOUT_STATUS[];
 
+/* A text from these tables, with {targets} filled in. NULL gives "". */
+const char *table_text(const char *text);
+
 bool command_takes(const struct command *command, const struct option_spec *option);
 
 int command_install(struct app *app, struct console *console);

@@ -13,31 +13,33 @@
 
 const char *advice_word(const char *path)
 {
-    return sys_is("windows") ? text_pwsh_word(sys_native_path(path)) : text_shell_word(path);
+    return sys_target()->advice_syntax == SYNTAX_POWERSHELL ? text_pwsh_word(sys_native_path(path))
+                                                            : text_shell_word(path);
 }
 
 const char *advice_set(const char *name, const char *value)
 {
-    return str_format(sys_is("windows") ? "$env:%s = %s" : "export %s=%s", name,
-                      advice_word(value));
+    return str_format(sys_target()->advice_syntax == SYNTAX_POWERSHELL ? "$env:%s = %s"
+                                                                       : "export %s=%s",
+                      name, advice_word(value));
 }
 
 const char *advice_unset(const struct strings *names)
 {
-    if (sys_is("windows"))
+    if (sys_target()->advice_syntax == SYNTAX_POWERSHELL)
         return str_format("Remove-Item env:%s", str_join(names, ", env:"));
     return str_format("unset %s", str_join(names, " "));
 }
 
 const char *advice_as_admin(const char *command, const char *path)
 {
-    return str_format("%s%s", sys_is("windows") || fs_can_write(path_parent(path)) ? "" : "sudo ",
-                      command);
+    return str_format(
+        "%s%s", !sys_target()->has_sudo || fs_can_write(path_parent(path)) ? "" : "sudo ", command);
 }
 
 const char *advice_register(const struct diagnosis *diagnosis, const char *library)
 {
-    if (sys_is("windows"))
+    if (sys_target()->registration == REGISTER_REGISTRY)
         return sys_is_root() ? str_format("reg add %s /v %s /t REG_DWORD /d 0 /f", VENDORS_KEY,
                                           advice_word(library))
                              : advice_set("OCL_ICD_FILENAMES", library);
@@ -78,7 +80,8 @@ const char *advice_other_runtime(const struct entry *entry)
     const char *ours = our_runtime(entry);
     if (!ours)
         return "run `ocl-setup install` for a tested runtime";
-    if (sys_is("windows") || !str_ends(sys_target(), "x64"))
+    if (sys_target()->registration == REGISTER_REGISTRY ||
+        !str_equal(sys_target()->instruction_family, "x86"))
         return "install another version; `ocl-setup list --available` shows them";
     return str_format(
         "run `ocl-setup install %s`, or try another version (`ocl-setup list --available`)",

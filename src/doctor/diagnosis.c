@@ -13,10 +13,11 @@ static const struct module *open_driver(const struct diagnosis *diagnosis, struc
                                         bool cxx)
 {
     struct process process = linker_fork(&diagnosis->subject->process);
-    if (cxx && !linker_open(&process, sys_is("windows") ? "msvcp140.dll" : "libstdc++.so.6", NULL))
+    if (cxx && !linker_open(&process, sys_target()->cxx_library, NULL))
         return NULL;
     size_t first = process.modules.count;
-    const char *name = sys_is("windows") ? str_replace(entry->meant, "\\", "/") : entry->meant;
+    const char *name =
+        sys_target()->drive_letters ? str_replace(entry->meant, "\\", "/") : entry->meant;
     const struct module *driver = linker_open(&process, name, diagnosis->subject->loader);
     for (size_t i = first; i < process.modules.count; i++)
         str_list_once(&entry->files, ((const struct module *)process.modules.items[i])->real);

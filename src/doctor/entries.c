@@ -89,7 +89,7 @@ static void add_filenames(struct diagnosis *diagnosis)
 {
     const struct loader *loader = &diagnosis->loader;
     struct strings names = str_split(proc_variable(&diagnosis->subject->env, "OCL_ICD_FILENAMES"),
-                                     host_list_separator());
+                                     sys_target()->list_separator);
     LIST_EACH (const char, name, &names) {
         struct entry *entry = add(diagnosis, ENTRY_VARIABLE, "OCL_ICD_FILENAMES", name,
                                   loader->knows_filenames && !loader->elevated);
@@ -157,7 +157,7 @@ void diagnosis_collect_entries(struct diagnosis *diagnosis)
     add_registry(diagnosis);
     add_place(diagnosis, loader->place, true);
     add_place(diagnosis, loader->extra_folder, true);
-    if (!sys_is("windows")) {
+    if (sys_target()->registration == REGISTER_ICD_FILES) {
         struct strings listed = str_split(proc_variable(env, "OCL_ICD_VENDORS"), ":");
         LIST_EACH (const char, place, &listed)
             add_place(diagnosis, place, false);

@@ -163,7 +163,7 @@ struct strings experiment_cpu_target(const struct diagnosis *diagnosis, const st
     struct strings features = host_cpu().features;
     struct cpu_target_list targets = {0};
     struct strings none = {0};
-    if (runtime && str_ends(sys_target(), "x64"))
+    if (runtime && str_equal(sys_target()->instruction_family, "x86"))
         targets = cpu_targets_within(&features);
     LIST_EACH (const struct cpu_target, target, &targets) {
         struct strings variables = cpu_target_variables(target, runtime);
@@ -236,6 +236,7 @@ static bool delayed_miss(const struct diagnosis *diagnosis, const struct entry *
 bool experiment_late_library(const struct diagnosis *diagnosis, const struct entry *entry,
                              const char **name, const char **opener)
 {
-    return sys_is("windows") ? delayed_miss(diagnosis, entry, name, opener)
-                             : traced_miss(diagnosis, entry->library, name, opener);
+    return sys_target()->library_search == SEARCH_LOAD_LIBRARY
+               ? delayed_miss(diagnosis, entry, name, opener)
+               : traced_miss(diagnosis, entry->library, name, opener);
 }

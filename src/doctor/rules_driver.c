@@ -138,7 +138,7 @@ bool rule_path(const struct diagnosis *diagnosis, struct finding *finding)
     const char *unfit = str_equal(runtime, "intel")  ? " \t"
                         : str_equal(runtime, "pocl") ? "\""
                                                      : "";
-    if (!trial || !trial->device || sys_is("windows"))
+    if (!trial || !trial->device || sys_target()->ansi_driver_paths)
         return false;
     const char *folder = path_parent(fs_resolve(trial->device->platform->library));
     const char *at = strpbrk(folder, unfit);
@@ -215,7 +215,7 @@ static const char *way_round(const struct diagnosis *diagnosis, const struct ent
         neighbour |= other->read && entry_own_trial(other)->passed;
     if (!neighbour)
         return advice_other_runtime(entry);
-    if (sys_is("windows"))
+    if (sys_target()->registration == REGISTER_REGISTRY)
         return str_format(
             "update that driver, or disable it: reg add %s /v %s /t REG_DWORD /d 1 /f",
             entry->place, advice_word(entry->library));

@@ -178,8 +178,9 @@ bool rule_dialect(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     const struct loader *loader = &diagnosis->loader;
-    const char *vendors =
-        sys_is("windows") ? NULL : proc_variable(&diagnosis->subject->env, "OCL_ICD_VENDORS");
+    const char *vendors = sys_target()->registration == REGISTER_REGISTRY
+                              ? NULL
+                              : proc_variable(&diagnosis->subject->env, "OCL_ICD_VENDORS");
     const char *name = "OCL_ICD_VENDORS", *does = NULL;
     if (!is_hidden(diagnosis, entry))
         return false;
@@ -217,7 +218,7 @@ bool rule_dialect(const struct diagnosis *diagnosis, struct finding *finding)
 bool rule_not_inherited(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
-    const char *variable = sys_is("windows") ? "OCL_ICD_FILENAMES" : "OCL_ICD_VENDORS";
+    const char *variable = sys_target()->drivers_variable;
     if (entry->kind == ENTRY_UNKNOWN && entry->root && is_hidden(diagnosis, entry)) {
         if (diagnosis->healthy)
             finding->severity = SEVERITY_NOTE;
@@ -288,9 +289,9 @@ bool rule_other_folder(const struct diagnosis *diagnosis, struct finding *findin
         return false;
     const char *root = merging_root(diagnosis),
                *folder = sys_native_path(path_parent(entry->place));
-    const char *reads = sys_is("windows") ? "the registry"
-                        : loader->place   ? loader->place
-                                          : "no folder";
+    const char *reads = sys_target()->registration == REGISTER_REGISTRY ? "the registry"
+                        : loader->place                                 ? loader->place
+                                                                        : "no folder";
     (void)found(finding, entry->place, "%s reads %s%s, and %s is registered in %s",
                 advice_loader(diagnosis), reads,
                 loader->chosen_by ? str_format(", as %s tells it", loader->chosen_by) : "",
@@ -306,6 +307,6 @@ bool rule_other_folder(const struct diagnosis *diagnosis, struct finding *findin
         finding->severity = SEVERITY_NOTE;
         finding->remedy.kind = REMEDY_NONE;
     }
-    return sys_is("windows") || !loader->knows_vendors ||
+    return sys_target()->registration == REGISTER_REGISTRY || !loader->knows_vendors ||
            fixed_by(finding, "%s", advice_set("OCL_ICD_VENDORS", host_vendors_value(folder)));
 }

@@ -30,7 +30,7 @@ static const char *needer_of(const struct link_fault *fault)
 bool rule_architecture(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct link_fault *fault = fault_of(diagnosis, finding, LINK_FOREIGN);
-    const char *ours = binary_architecture(sys_target());
+    const char *ours = sys_target()->architecture;
     if (!fault)
         return false;
     if (!finding->entry && str_equal(fault->file, diagnosis->subject->program))
@@ -66,7 +66,7 @@ bool rule_glibc(const struct diagnosis *diagnosis, struct finding *finding)
 static const char *displacer(const struct entry *entry, const char **displaced)
 {
     struct process fresh = {.home = path_parent(entry->library)};
-    list_add(&fresh.env, host_library_variable());
+    list_add(&fresh.env, sys_target()->library_variable);
     linker_open(&fresh, entry->library, NULL);
     LIST_EACH (const struct module, own, &fresh.modules) {
         const struct module *got = linker_loaded(&entry->process, own->name);
@@ -111,7 +111,7 @@ bool rule_version(const struct diagnosis *diagnosis, struct finding *finding)
         entry && linker_open(&fresh, entry->library, NULL) && !fresh.faults.count
             ? linker_loaded(&fresh, path_name(fault->file))
             : NULL;
-    if (own && !sys_is("windows"))
+    if (own && sys_target()->library_search != SEARCH_LOAD_LIBRARY)
         return fixed_by(finding, "%s; or run `ocl-setup install`, whose runtimes suit this system",
                         advice_set("LD_PRELOAD", own->real));
     return fixed_by(finding,
@@ -126,10 +126,11 @@ static bool report_missing(const struct diagnosis *diagnosis, struct finding *fi
     (void)found(finding, name, "%s needs %s, which is not found; %s", chain, sys_native_path(name),
                 copy ? str_format("there is a copy at %s", sys_native_path(copy))
                      : "no copy was found on this machine");
-    const char *reinstall = advice_reinstall(finding->entry), *variable = host_library_variable();
+    const char *reinstall = advice_reinstall(finding->entry),
+               *variable = sys_target()->library_variable;
     if (!copy || strchr(name, '/') || strstr(reinstall, "--verify"))
         return fixed_by(finding, "%s", reinstall);
-    if (sys_is("windows"))
+    if (sys_target()->advice_syntax == SYNTAX_POWERSHELL)
         return fixed_by(finding, "$env:PATH += ';' + %s", advice_word(path_parent(copy)));
     return fixed_by(finding, "%s${%s:+:$%s}", advice_set(variable, path_parent(copy)), variable,
                     variable);

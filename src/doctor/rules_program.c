@@ -11,15 +11,14 @@
 
 bool rule_musl_host(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const char *glibc = str_ends(sys_target(), "arm64") ? "/lib/ld-linux-aarch64.so.1"
-                                                        : "/lib64/ld-linux-x86-64.so.2";
+    const char *glibc = sys_target()->glibc_linker;
     const char *musl = NULL;
     struct strings names = fs_list("/lib");
     LIST_EACH (const char, name, &names)
         if (str_starts(name, "ld-musl-"))
             musl = path_join("/lib", name);
     /* Alpine's gcompat supplies the dynamic linker's name, but no glibc. */
-    if (!sys_is("linux") || diagnosis->healthy ||
+    if (!glibc || diagnosis->healthy ||
         (fs_kind_followed(glibc) == FS_FILE && (!musl || host_system_library("libdl.so.2"))))
         return false;
     return found(finding, musl ? musl : glibc,
@@ -30,14 +29,14 @@ bool rule_musl_host(const struct diagnosis *diagnosis, struct finding *finding)
 
 bool rule_loader_missing(const struct diagnosis *diagnosis, struct finding *finding)
 {
+    const char *package = sys_target()->loader_package;
     LIST_EACH (const struct link_fault, fault, &diagnosis->subject->process.faults)
         if (!diagnosis->healthy && fault->kind == LINK_MISSING &&
             subject_is_loader_name(fault->name))
             return found(finding, fault->name, "there is no usable ICD loader: %s is in none of %s",
                          fault->name, str_join(&fault->searched, ", ")) &&
                    fixed_by(finding, "run `ocl-setup install`, which supplies one%s",
-                            sys_is("linux") ? "; or `sudo apt-get install ocl-icd-libopencl1`"
-                                            : "");
+                            package ? str_format("; or `sudo apt-get install %s`", package) : "");
     return false;
 }
 
@@ -56,9 +55,9 @@ static bool is_intercepted(const struct diagnosis *diagnosis, struct finding *fi
 
 static const char *unshadow(const struct module *winner, const char *other)
 {
-    if (sys_is("windows"))
+    if (sys_target()->library_search == SEARCH_LOAD_LIBRARY)
         return str_format("Rename-Item %s OpenCL.dll.off", advice_word(winner->path));
-    if (!str_equal(winner->found_by, host_library_variable()))
+    if (!str_equal(winner->found_by, sys_target()->library_variable))
         return advice_set("LD_PRELOAD", other);
     struct strings folders = str_split(sys_env(winner->found_by), ":"), kept = {0};
     LIST_EACH (const char, folder, &folders)
@@ -75,9 +74,9 @@ bool rule_loader_shadowed(const struct diagnosis *diagnosis, struct finding *fin
     if (winner && is_intercepted(diagnosis, finding))
         return true;
     if (!winner || diagnosis->healthy ||
-        !str_equal(str_lower(path_name(winner->path)), str_lower(host_loader_name())))
+        !str_equal(str_lower(path_name(winner->path)), str_lower(sys_target()->loader)))
         return false;
-    struct strings others = host_find_libraries(host_loader_name()), tried = {0};
+    struct strings others = host_find_libraries(sys_target()->loader), tried = {0};
     list_add(&tried, winner->real);
     LIST_EACH (const char, other, &others) {
         if (str_listed(&tried, fs_resolve(other)))
@@ -107,7 +106,7 @@ bool rule_no_runtime(const struct diagnosis *diagnosis, struct finding *finding)
             list_add(&idle, sys_native_path(entry->library));
     }
     const char *loader =
-        diagnosis->loader.path ? sys_native_path(diagnosis->loader.path) : host_loader_name();
+        diagnosis->loader.path ? sys_native_path(diagnosis->loader.path) : sys_target()->loader;
     if (!diagnosis->loader.path)
         (void)found(finding, loader, "no OpenCL runtime is installed");
     else if (idle.count)
@@ -134,7 +133,7 @@ bool rule_variable_breaks_loader(const struct diagnosis *diagnosis, struct findi
 bool rule_check_failed(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const char *loader =
-        diagnosis->loader.path ? sys_native_path(diagnosis->loader.path) : host_loader_name();
+        diagnosis->loader.path ? sys_native_path(diagnosis->loader.path) : sys_target()->loader;
     const struct outcome *failure = &diagnosis->all.failure;
     if (diagnosis->healthy)
         return false;

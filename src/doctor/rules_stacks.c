@@ -42,7 +42,8 @@ bool rule_dll_directory(const struct diagnosis *diagnosis, struct finding *findi
 {
     const struct python *python = diagnosis->subject->python;
     const struct stack *failed = first_failed(diagnosis);
-    if (!python || !sys_is("windows") || fs_kind(hook_path(python)) != FS_MISSING)
+    if (!python || sys_target()->library_search != SEARCH_LOAD_LIBRARY ||
+        fs_kind(hook_path(python)) != FS_MISSING)
         return false;
     LIST_EACH (const char, prefix, &python->prefixes) {
         const char *folder = host_library_folder(prefix);
@@ -138,24 +139,26 @@ static bool opens_only(const char *path, const char *name)
 
 bool rule_unversioned(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    static const char *const NAMES[] = {LEVEL_ZERO_ALIAS, "libOpenCL.so"};
+    const char *const names[] = {sys_target()->level_zero_alias, "libOpenCL.so"};
     const struct subject *subject = diagnosis->subject;
     struct process process = linker_fork(&subject->process);
     if (subject->python && subject->python->dpctl)
-        linker_open(&process, path_join(subject->python->dpctl, "libDPCTLSyclInterface.so"), NULL);
-    for (size_t i = 0; subject->program && sys_is("linux") && i < COUNT(NAMES); i++) {
+        linker_open(&process, path_join(subject->python->dpctl, sys_target()->dpctl_library), NULL);
+    for (size_t i = 0;
+         subject->program && sys_target()->library_search == SEARCH_LD_SO && i < COUNT(names);
+         i++) {
         LIST_EACH (const struct module, module, &process.modules) {
             struct process trial = linker_fork(&process);
             const struct module *real = NULL;
-            if (!opens_only(module->path, NAMES[i]) || linker_open(&trial, NAMES[i], module) ||
-                !(real = linker_open(&trial, str_format("%s.1", NAMES[i]), module)))
+            if (!opens_only(module->path, names[i]) || linker_open(&trial, names[i], module) ||
+                !(real = linker_open(&trial, str_format("%s.1", names[i]), module)))
                 continue;
-            const char *alias = path_join(path_parent(real->path), NAMES[i]);
+            const char *alias = path_join(path_parent(real->path), names[i]);
             finding->severity =
                 module->needed_by || subject->python ? SEVERITY_WARNING : SEVERITY_ERROR;
             finding->remedy = (struct remedy){REMEDY_ALIAS, alias, path_name(real->path)};
-            return found(finding, NAMES[i], "%s opens %s, and only %s exists", module->path,
-                         NAMES[i], real->path) &&
+            return found(finding, names[i], "%s opens %s, and only %s exists", module->path,
+                         names[i], real->path) &&
                    fixed_by(finding, "%s",
                             advice_as_admin(str_format("ln -s %s %s", path_name(real->path),
                                                        advice_word(alias)),

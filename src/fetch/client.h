@@ -15,7 +15,7 @@ struct client {
     struct err failure; /* why it is no longer asked */
                         /* Both leave files somewhere below `folder`. */
     bool (*download)(const struct client *self, const struct package_list *packages,
-                     const char *target, struct err *e);
+                     const struct target *target, struct err *e);
     /* Gives no packages if the index has no such version. */
     bool (*resolve)(struct client *self, const struct lookup *lookup, struct package_list *packages,
                     struct err *e);

@@ -17,7 +17,7 @@ static struct proc apt_command(const struct client *apt, const char *verb)
 }
 
 static bool apt_download(const struct client *apt, const struct package_list *packages,
-                         const char *target, struct err *e)
+                         const struct target *target, struct err *e)
 {
     (void)target;
     struct proc proc = apt_command(apt, "download");
@@ -54,9 +54,9 @@ static bool ask(const struct client *apt, struct proc *proc, const struct string
 }
 
 /* From here on apt works on private lists, as a machine of that kind with nothing installed. */
-static bool pose_as_empty_machine(struct client *apt, const char *target, struct err *e)
+static bool pose_as_empty_machine(struct client *apt, const struct target *target, struct err *e)
 {
-    const char *architecture = str_ends(target, "arm64") ? "arm64" : "amd64";
+    const char *architecture = target->apt_architecture;
     const char *lists = path_join(apt->folder, "lists");
     const char *settings[] = {str_format("APT::Architecture=%s", architecture),
                               str_format("APT::Architectures=%s", architecture),

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static struct proc create_command(const struct client *conda, const char *target)
+static struct proc create_command(const struct client *conda, const struct target *target)
 {
     struct proc proc = client_command(conda);
     /* Nothing is installed there, but an earlier call leaves a folder that the next one refuses. */
@@ -18,9 +18,9 @@ static struct proc create_command(const struct client *conda, const char *target
     proc_args(&proc, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel",
               "conda-forge", NULL);
     list_add(&proc.env, str_format("CONDA_PKGS_DIRS=%s", path_join(conda->folder, "pkgs")));
-    list_add(&proc.env, str_format("CONDA_SUBDIR=%s", conda_subdir(target)));
+    list_add(&proc.env, str_format("CONDA_SUBDIR=%s", target->conda_subdir));
     /* The solver wants a glibc for any Linux package, even one that holds only headers. */
-    if (!sys_is("linux") && str_starts(target, "linux"))
+    if (target->glibc_linker && !sys_target()->glibc_linker)
         list_add(&proc.env, "CONDA_OVERRIDE_GLIBC=2.28");
     if (!sys_env("MAMBA_ROOT_PREFIX") && str_equal(conda->name, "micromamba"))
         list_add(&proc.env, str_format("MAMBA_ROOT_PREFIX=%s", path_join(conda->folder, "root")));
@@ -28,7 +28,7 @@ static struct proc create_command(const struct client *conda, const char *target
 }
 
 static bool conda_download(const struct client *conda, const struct package_list *packages,
-                           const char *target, struct err *e)
+                           const struct target *target, struct err *e)
 {
     struct proc proc = create_command(conda, target);
     proc_args(&proc, "--no-deps", "--download-only", NULL);

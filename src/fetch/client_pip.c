@@ -9,12 +9,12 @@
 
 #include <string.h>
 
-static struct proc download_command(const struct client *pip, const char *target)
+static struct proc download_command(const struct client *pip, const struct target *target)
 {
     struct proc proc = client_command(pip);
     proc_args(&proc, "download", "--no-deps", "--only-binary=:all:", "--no-input", "--no-cache-dir",
               "--disable-pip-version-check", "--dest", pip->folder, NULL);
-    struct strings platforms = wheel_platforms(target);
+    struct strings platforms = target_items(target->wheel_tags);
     LIST_EACH (const char, platform, &platforms)
         proc_args(&proc, "--platform", platform, NULL);
     list_add(&proc.env, "PIP_REQUIRE_VIRTUALENV=0");
@@ -23,7 +23,7 @@ static struct proc download_command(const struct client *pip, const char *target
 }
 
 static bool pip_download(const struct client *pip, const struct package_list *packages,
-                         const char *target, struct err *e)
+                         const struct target *target, struct err *e)
 {
     struct proc proc = download_command(pip, target);
     LIST_EACH (const struct package, package, packages) {
@@ -73,7 +73,7 @@ bool client_find_pip(struct client *client)
         return true;
     }
     struct proc python = {.timeout = 60};
-    proc_args(&python, proc_find(sys_is("windows") ? "python" : "python3"), "-m", "pip", NULL);
+    proc_args(&python, proc_find(sys_target()->python_command), "-m", "pip", NULL);
     list_extend(&client->command, &python.argv);
     proc_args(&python, "--version", NULL);
     return client->command.count && proc_run(&python, &(struct err){0}) && python.status == 0;

@@ -5,15 +5,6 @@
 enum { RECORD_LIMIT = 1 << 20, WANTED_LIMIT = 32000000, SOLVER_STEPS = 500 };
 static const uint64_t INDEX_LIMIT = 4000000000;
 
-const char *conda_subdir(const char *target)
-{
-    if (str_equal(target, "windows-x64"))
-        return "win-64";
-    if (str_equal(target, "macos-arm64"))
-        return "osx-arm64";
-    return str_equal(target, "linux-arm64") ? "linux-aarch64" : "linux-64";
-}
-
 /* Cuts {"packages": {"FILE": {RECORD}, ...}} into keys and records, a byte at a time. */
 struct splitter {
     const struct strings *patterns;

@@ -5,9 +5,6 @@
 #include "base/release.h"
 #include "base/stream.h"
 
-/* "linux-64" for "linux-x64". */
-const char *conda_subdir(const char *target);
-
 /* Collects the records whose names match `patterns`, as cJSON objects with their file in "fn".
  * A big channel's list is hundreds of megabytes, so only those records are ever held. */
 bool conda_index_read(struct stream *repodata, const struct strings *patterns,

@@ -297,7 +297,7 @@ static bool resolve_conda(struct source *source, const struct lookup *lookup,
                           struct package_list *packages, struct err *e)
 {
     struct stream *repodata = NULL;
-    if (!source_open(source, path_join(conda_subdir(lookup->target), "repodata.json"), &repodata,
+    if (!source_open(source, path_join(lookup->target->conda_subdir, "repodata.json"), &repodata,
                      e))
         return false;
     if (!repodata)

@@ -21,11 +21,11 @@ bool source_init(struct source *source, const char *text, struct err *e)
         source->location = "/";
         LIST_EACH (const char, part, &parts)
             source->location = path_join(source->location, url_file_name(part));
-        if (sys_is("windows") && str_glob("/*:/**", source->location))
+        if (sys_target()->drive_letters && str_glob("/*:/**", source->location))
             source->location++;
     } else if (strstr(text, "://")) {
         return err_set(e, ERR_USAGE, "%s is neither a path nor an http or https URL", text);
-    } else if (sys_is("windows")) {
+    } else if (sys_target()->drive_letters) {
         source->location = str_replace(text, "\\", "/");
     }
     return true;
@@ -125,7 +125,7 @@ bool source_locate(struct source *source, const struct release *release,
     LIST_EACH (const struct wheel_link, link, &links)
         if (str_equal(link->file, package->file))
             *location = link->href;
-    const char *subdir = conda_subdir(release_packages_target(release));
+    const char *subdir = release_packages_target(release)->conda_subdir;
     if (!*location && release->origin == ORIGIN_CONDA &&
         !try_path(source, path_join(subdir, package->file), location, e))
         return false;

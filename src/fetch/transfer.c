@@ -57,12 +57,12 @@ static void trust_certificates(CURL *easy)
     const char *bundle = NULL;
     for (size_t i = 0; !bundle && i < COUNT(VARIABLES); i++)
         bundle = sys_env(VARIABLES[i]);
-    for (size_t i = 0; !bundle && !sys_is("windows") && i < COUNT(BUNDLES); i++)
+    for (size_t i = 0; !bundle && !sys_target()->certificate_store && i < COUNT(BUNDLES); i++)
         if (fs_kind_followed(BUNDLES[i]) == FS_FILE)
             bundle = BUNDLES[i];
     /* The action leaves this one for a container that has none. */
     const char *spare = path_join(path_parent(sys_self()), "ocl-setup-ca.pem");
-    if (!bundle && !sys_is("windows") && fs_kind(spare) == FS_FILE)
+    if (!bundle && !sys_target()->certificate_store && fs_kind(spare) == FS_FILE)
         bundle = spare;
     if (bundle)
         curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);

@@ -41,17 +41,9 @@ struct wheel_link_list wheel_index_parse(const char *page)
     return links;
 }
 
-struct strings wheel_platforms(const char *target)
+bool wheel_fits(const char *file, const char *version, const struct target *target)
 {
-    if (str_equal(target, "windows-x64"))
-        return str_split("win_amd64", " ");
-    const char *tags = "manylinux_2_28_* manylinux2014_* manylinux1_*";
-    return str_split(str_replace(tags, "*", str_ends(target, "arm64") ? "aarch64" : "x86_64"), " ");
-}
-
-bool wheel_fits(const char *file, const char *version, const char *target)
-{
-    struct strings parts = str_split(file, "-"), platforms = wheel_platforms(target);
+    struct strings parts = str_split(file, "-"), platforms = target_items(target->wheel_tags);
     if (parts.count < 5 || !str_ends(file, ".whl") || !str_equal(parts.items[1], version))
         return false;
     LIST_EACH (const char, platform, &platforms)

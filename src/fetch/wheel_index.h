@@ -2,7 +2,7 @@
 #ifndef FETCH_WHEEL_INDEX_H
 #define FETCH_WHEEL_INDEX_H
 
-#include "base/str.h"
+#include "base/target.h"
 
 #define WHEEL_INDEX_ACCEPT "application/vnd.pypi.simple.v1+json, text/html;q=0.5"
 
@@ -15,10 +15,7 @@ LIST_TYPE(wheel_link_list, struct wheel_link);
 /* A list of struct wheel_link; empty if `page` is no such page. */
 struct wheel_link_list wheel_index_parse(const char *page);
 
-/* Whether `file` is a wheel of exactly this version for a target such as "linux-x64". */
-bool wheel_fits(const char *file, const char *version, const char *target);
-
-/* pip's platform tags for a target. */
-struct strings wheel_platforms(const char *target);
+/* Whether `file` is a wheel of exactly this version for the target. */
+bool wheel_fits(const char *file, const char *version, const struct target *target);
 
 #endif

@@ -8,7 +8,8 @@
 struct cpu host_cpu(void)
 {
     struct cpu cpu = {.model = sys_env("PROCESSOR_IDENTIFIER")};
-    struct strings lines = str_split(sys_is("linux") ? fs_read_text("/proc/cpuinfo") : NULL, "\n");
+    const char *file = sys_target()->cpu_info_file;
+    struct strings lines = str_split(file ? fs_read_text(file) : NULL, "\n");
     LIST_EACH (const char, line, &lines) {
         const char *colon = strchr(line, ':');
         if (colon && !cpu.model && (str_starts(line, "model name") || str_starts(line, "CPU part")))

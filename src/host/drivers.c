@@ -62,7 +62,7 @@ bool host_loader_needs_slash(const char *loader)
 
 const char *host_vendors_value(const char *folder)
 {
-    struct strings loaders = host_find_libraries(host_loader_name());
+    struct strings loaders = host_find_libraries(sys_target()->loader);
     LIST_EACH (const char, loader, &loaders)
         if (host_loader_needs_slash(loader))
             return path_join(folder, "");

@@ -23,7 +23,8 @@ enum privilege host_privilege(void)
 {
     if (sys_is_root())
         return PRIVILEGE_ROOT;
-    return !sys_is("windows") && in_ci() && writer_sudo_works() ? PRIVILEGE_SUDO : PRIVILEGE_NONE;
+    return sys_target()->has_sudo && in_ci() && writer_sudo_works() ? PRIVILEGE_SUDO
+                                                                    : PRIVILEGE_NONE;
 }
 
 struct strings host_job_roots(void)
@@ -41,7 +42,7 @@ struct strings host_job_roots(void)
 
 const char *host_shell(void)
 {
-    return sys_is("windows") && !sys_env("MSYSTEM") ? "pwsh" : "sh";
+    return sys_env("MSYSTEM") ? "sh" : sys_target()->default_shell;
 }
 
 const char *host_eval_command(const char *root)

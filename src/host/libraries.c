@@ -46,27 +46,11 @@ static void add_from_folders(const char *folders, const char *name, struct strin
         list_add(paths, path_join(folder, name));
 }
 
-const char *host_loader_name(void)
-{
-    return sys_is("windows") ? "OpenCL.dll"
-           : sys_is("macos") ? "libOpenCL.1.dylib"
-                             : "libOpenCL.so.1";
-}
-
-const char *host_library_variable(void)
-{
-    return sys_is("windows") ? "PATH" : sys_is("macos") ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
-}
-
-const char *host_list_separator(void)
-{
-    return sys_is("windows") ? ";" : ":";
-}
-
-static struct strings find_outside_linux(const char *name)
+static struct strings find_without_ld_so(const char *name)
 {
     struct strings folders = {0}, found = {0};
-    struct strings listed = str_split(sys_env(host_library_variable()), host_list_separator());
+    struct strings listed =
+        str_split(sys_env(sys_target()->library_variable), sys_target()->list_separator);
     list_add(&folders, sys_place(PLACE_SYSTEM_LIBRARIES));
     list_extend(&folders, &listed);
     LIST_EACH (const char, folder, &folders)
@@ -78,15 +62,12 @@ static struct strings find_outside_linux(const char *name)
 struct strings host_system_candidates(const char *name)
 {
     struct strings candidates = {0};
-    if (!sys_is("linux")) {
+    if (sys_target()->library_search != SEARCH_LD_SO) {
         list_add(&candidates, path_join(sys_place(PLACE_SYSTEM_LIBRARIES), name));
         return candidates;
     }
     add_from_cache(name, &candidates);
-    add_from_folders(
-        str_replace("/lib/*:/usr/lib/*:/lib64:/usr/lib64:/lib:/usr/lib", "*",
-                    str_ends(sys_target(), "arm64") ? "aarch64-linux-gnu" : "x86_64-linux-gnu"),
-        name, &candidates);
+    add_from_folders(sys_target()->system_library_folders, name, &candidates);
     return candidates;
 }
 
@@ -101,8 +82,8 @@ const char *host_system_library(const char *name)
 
 struct strings host_find_libraries(const char *name)
 {
-    if (!sys_is("linux"))
-        return find_outside_linux(name);
+    if (sys_target()->library_search != SEARCH_LD_SO)
+        return find_without_ld_so(name);
     struct strings candidates = {0}, found = {0}, system = host_system_candidates(name);
     add_from_folders(sys_env("LD_LIBRARY_PATH"), name, &candidates);
     list_extend(&candidates, &system);
@@ -114,7 +95,7 @@ struct strings host_find_libraries(const char *name)
 
 const char *host_library_folder(const char *prefix)
 {
-    return path_join(prefix, sys_is("windows") ? "Library/bin" : "lib");
+    return path_join(prefix, sys_target()->prefix_library_folder);
 }
 
 const char *host_find_library(const char *name)
@@ -126,8 +107,8 @@ const char *host_find_library(const char *name)
 void host_add_sdk_variable(struct strings *variables)
 {
     struct proc xcrun = {.timeout = 60, .split = true};
-    proc_args(&xcrun, "/usr/bin/xcrun", "--sdk", "macosx", "--show-sdk-path", NULL);
-    if (sys_is("macos") && !sys_env("SDKROOT") && proc_run(&xcrun, &(struct err){0}) &&
+    xcrun.argv = target_items(sys_target()->sdk_command);
+    if (xcrun.argv.count && !sys_env("SDKROOT") && proc_run(&xcrun, &(struct err){0}) &&
         xcrun.status == 0)
         list_add(variables, str_format("SDKROOT=%s", str_trim(xcrun.output)));
 }

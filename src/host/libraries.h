@@ -4,12 +4,6 @@
 
 #include "base/release.h"
 
-const char *host_loader_name(void);
-
-/* The variable that adds folders to the search for libraries. */
-const char *host_library_variable(void);
-const char *host_list_separator(void);
-
 /* Every path that the dynamic linker would accept for `name`, best first. */
 struct strings host_find_libraries(const char *name);
 const char *host_find_library(const char *name); /* the best, or NULL */

@@ -22,16 +22,21 @@ struct process linker_fork(const struct process *process)
     return copy;
 }
 
+static bool uses_load_library(void)
+{
+    return sys_target()->library_search == SEARCH_LOAD_LIBRARY;
+}
+
 static bool same_name(const char *a, const char *b)
 {
-    return a && b && (sys_is("windows") ? str_equal(str_lower(a), str_lower(b)) : str_equal(a, b));
+    return a && b && str_equal(target_fold(sys_target(), a), target_fold(sys_target(), b));
 }
 
 const struct module *linker_loaded(const struct process *process, const char *name)
 {
     LIST_EACH (const struct module, module, &process->modules)
         if (same_name(module->name, name) || same_name(module->binary.soname, name) ||
-            (sys_is("windows") && same_name(path_name(module->path), name)))
+            (uses_load_library() && same_name(path_name(module->path), name)))
             return module;
     return NULL;
 }
@@ -63,12 +68,12 @@ static void add_folders(struct candidate_list *candidates, struct strings folder
                         const char *found_by)
 {
     LIST_EACH (const char, folder, &folders)
-        add_candidate(candidates, path_join(sys_is("windows") ? fs_resolve(folder) : folder, name),
-                      found_by);
+        add_candidate(candidates,
+                      path_join(uses_load_library() ? fs_resolve(folder) : folder, name), found_by);
 }
 
-static struct candidate_list windows_candidates(const struct process *process, const char *name,
-                                                const struct module *by)
+static struct candidate_list load_library_candidates(const struct process *process,
+                                                     const char *name, const struct module *by)
 {
     /* A library that was opened by its path finds its imports beside itself, not the program. */
     while (by && by->needed_by && !(by->opened && strchr(by->name, '/')))
@@ -100,12 +105,12 @@ static struct candidate_list candidates_for(const struct process *process, const
         add_candidate(&candidates, name, "its path");
         return candidates;
     }
-    if (sys_is("windows"))
-        return windows_candidates(process, name, by);
+    if (uses_load_library())
+        return load_library_candidates(process, name, by);
     for (const struct module *up = by; up && !by->binary.runpath; up = heir_of(up))
         add_folders(&candidates, linker_inherited_folders(up), name,
                     str_format("the RPATH of %s", up->path));
-    const char *variable = host_library_variable();
+    const char *variable = sys_target()->library_variable;
     add_folders(&candidates, str_split(proc_variable(&process->env, variable), ":;"), name,
                 variable);
     if (by)
@@ -152,24 +157,24 @@ static const struct module *locate(struct process *process, const char *name,
         if (fs_kind_followed(found.path) != FS_FILE || fs_blocked_part(found.path))
             continue;
         bool readable = library_read(found.path, &found.binary);
-        if (sys_is("macos") || /* whose format we do not read */
-            (readable && str_equal(found.binary.architecture, binary_architecture(sys_target()))))
+        if (sys_target()->library_format == LIBRARY_MACH_O || /* whose format we do not read */
+            (readable && str_equal(found.binary.architecture, sys_target()->architecture)))
             return add_module(process, found);
         if (fault.kind == LINK_MISSING || !readable) {
             fault.kind = readable ? LINK_FOREIGN : LINK_DAMAGED;
             fault.file = found.path;
             fault.detail = found.binary.architecture;
         }
-        if (!readable || sys_is("windows"))
+        if (!readable || uses_load_library())
             break;
     }
     add_fault(process, fault);
     return NULL;
 }
 
-static bool is_part_of_windows(const struct module *module)
+static bool is_system_dll(const struct module *module)
 {
-    return sys_is("windows") && !module->opened &&
+    return uses_load_library() && !module->opened &&
            path_within(module->real, fs_resolve(sys_place(PLACE_SYSTEM_LIBRARIES)));
 }
 
@@ -190,7 +195,7 @@ static void check_versions(struct process *process, const struct module *module)
         const struct strings *offers = provider ? &provider->binary.offers : NULL;
         /* Of Windows's own libraries, only the C++ runtime is ever too old in practice. */
         bool exempt =
-            provider && is_part_of_windows(provider) && !strstr(str_lower(wanted->library), "140");
+            provider && is_system_dll(provider) && !strstr(str_lower(wanted->library), "140");
         if (offers && offers->count && !exempt && !str_listed(offers, wanted->name))
             add_fault(process,
                       (struct link_fault){LINK_VERSION, wanted->name, module, provider->path,
@@ -204,10 +209,10 @@ const struct module *linker_open(struct process *process, const char *name, cons
     const struct module *opened = locate(process, name, by, true);
     /* Breadth first, as ld.so does: an earlier library's find serves the later ones. */
     for (size_t i = first; i < process->modules.count; i++)
-        if (!is_part_of_windows(process->modules.items[i]))
+        if (!is_system_dll(process->modules.items[i]))
             load_imports(process, process->modules.items[i]);
     for (size_t i = first; i < process->modules.count; i++)
-        if (!is_part_of_windows(process->modules.items[i]))
+        if (!is_system_dll(process->modules.items[i]))
             check_versions(process, process->modules.items[i]);
     return opened;
 }

@@ -53,8 +53,9 @@ struct loader loader_describe(const struct module *module, const struct strings 
                            find(&view, "/OpenCL/vendors") || find(&view, "OpenCL\\Vendors");
     loader.khronos = !knows_vendor_path && !find(&view, "OCL_ICD_ASSUME_ICD_EXTENSION");
     loader.needs_slash = host_loader_needs_slash(module->path);
-    loader.elevated = sys_is("windows") && sys_is_root() && find(&view, "GetTokenInformation");
-    if (!sys_is("windows")) {
+    loader.elevated = sys_target()->elevation_hides_variables && sys_is_root() &&
+                      find(&view, "GetTokenInformation");
+    if (sys_target()->registration == REGISTER_ICD_FILES) {
         loader.own_folder = own_folder(&view);
         choose_place(&loader, env, knows_vendor_path);
         /* conda's build, which is the one that has a prefix. */

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "host/libraries.h"
 #include "os/library.h"
+#include "os/sys.h"
 
 #include <string.h>
 
@@ -29,7 +30,7 @@ const char *oneapi_sycl_library(const struct strings *prefixes)
 {
     for (int version = NEWEST_SYCL; version >= OLDEST_SYCL; version--) {
         const char *found =
-            find(str_format(sys_is("windows") ? "sycl%d.dll" : "libsycl.so.%d", version), prefixes);
+            find(str_replace(sys_target()->sycl_library, "*", str_format("%d", version)), prefixes);
         if (found)
             return found;
     }
@@ -47,18 +48,11 @@ struct strings oneapi_adapters(const char *sycl_library)
     return adapters;
 }
 
-const char *oneapi_level_zero_default(void)
-{
-    return sys_is("windows") ? "ze_loader.dll" : "libze_loader.so.1";
-}
-
 struct level_zero oneapi_level_zero(const char *chosen, const struct strings *prefixes)
 {
-    struct level_zero facts = {oneapi_level_zero_default(), .rule = "default"};
+    struct level_zero facts = {sys_target()->level_zero_loader, .rule = "default"};
     struct binary adapter = {0};
-    facts.adapter =
-        find(sys_is("windows") ? "ur_adapter_level_zero.dll" : "libur_adapter_level_zero.so.0",
-             prefixes);
+    facts.adapter = find(sys_target()->level_zero_adapter, prefixes);
     /* Newer adapters link the loader statically, and import none. */
     if (facts.adapter && library_read(facts.adapter, &adapter))
         list_extend(&adapter.needed, &adapter.delayed);
@@ -76,6 +70,6 @@ struct level_zero oneapi_level_zero(const char *chosen, const struct strings *pr
                        ? (library_is_native(facts.name) ? fs_resolve(facts.name) : NULL)
                        : find(facts.name, prefixes);
     if (!facts.loader)
-        facts.loader = find(oneapi_level_zero_default(), prefixes);
+        facts.loader = find(sys_target()->level_zero_loader, prefixes);
     return facts;
 }

@@ -20,7 +20,4 @@ struct level_zero {
 /* `chosen` is the user's own name, or NULL. */
 struct level_zero oneapi_level_zero(const char *chosen, const struct strings *prefixes);
 
-const char *oneapi_level_zero_default(void);
-#define LEVEL_ZERO_ALIAS "libze_loader.so"
-
 #endif

@@ -66,11 +66,11 @@ const char *host_find_program(const char *word)
     if (!strpbrk(word, "/\\") && proc_find(word))
         return proc_find(word);
     /* Only the folder is resolved: a venv's interpreter must keep its own name. */
-    const char *path = sys_is("windows")
+    const char *path = sys_target()->drive_letters
                            ? fs_resolve(word)
                            : path_join(fs_resolve(path_parent(word)), path_name(word));
-    if (fs_kind_followed(path) != FS_FILE && sys_is("windows"))
-        path = str_format("%s.exe", path);
+    if (fs_kind_followed(path) != FS_FILE)
+        path = str_format("%s%s", path, sys_target()->program_suffix);
     return fs_kind_followed(path) == FS_FILE ? path : NULL;
 }
 

@@ -22,8 +22,7 @@ struct strings host_search(const char *folder, const char *pattern)
         seen += names.count;
         LIST_EACH (const char, name, &names) {
             const char *path = path_join(queue.items[i], name);
-            if (str_glob(pattern, sys_is("windows") ? str_lower(name) : name) &&
-                library_is_native(path))
+            if (str_glob(pattern, target_fold(sys_target(), name)) && library_is_native(path))
                 list_add(&found, path);
             else if (fs_kind(path) == FS_FOLDER && !str_glob_any(&barren, name))
                 list_add(&queue, path);
@@ -50,12 +49,13 @@ const char *host_find_copy(const char *name, const char *near, const struct stri
         list_add(&places, fs_resolve(sys_env("ONEAPI_ROOT")));
     if (sys_env("HOME"))
         list_add(&places, path_join(sys_env("HOME"), ".local/lib"));
-    struct strings usual = str_split(sys_is("windows") ? "C:/Program Files (x86)/Intel"
-                                                       : "/opt/intel;/usr/local/lib;/usr/lib;/opt",
-                                     ";");
+    struct strings vendors =
+        str_split(sys_target()->drive_letters ? "C:/Program Files (x86)/Intel" : "/opt/intel", ";");
+    struct strings usual = target_items(sys_target()->software_folders);
+    list_extend(&places, &vendors);
     list_extend(&places, &usual);
     LIST_EACH (const char, place, &places) {
-        struct strings found = host_search(place, sys_is("windows") ? str_lower(name) : name);
+        struct strings found = host_search(place, target_fold(sys_target(), name));
         if (found.count)
             return found.items[0];
     }

@@ -38,14 +38,11 @@ static const struct module *load_dpctl(struct subject *subject, const struct mod
     const char *folder = host_library_folder(subject->python->prefixes.items[0]);
     const char *path = proc_variable(&process->env, "PATH");
     /* On Windows dpctl adds its own folder, and Python searches the interpreter's. */
-    if (sys_is("windows"))
+    if (sys_target()->library_search == SEARCH_LOAD_LIBRARY)
         list_add(&process->env, str_format("PATH=%s;%s;%s", sys_native_path(process->home),
                                            sys_native_path(folder), path ? path : ""));
     const struct module *interface = linker_open(
-        process,
-        path_join(subject->python->dpctl,
-                  sys_is("windows") ? "DPCTLSyclInterface.dll" : "libDPCTLSyclInterface.so"),
-        program);
+        process, path_join(subject->python->dpctl, sys_target()->dpctl_library), program);
     /* SYCL loads this before the ICD loader, whose own libraries it brings along. */
     const char *adapter = path_join(folder, "libur_adapter_level_zero.so.0");
     size_t faults = process->faults.count;
@@ -53,9 +50,9 @@ static const struct module *load_dpctl(struct subject *subject, const struct mod
         linker_open(process, adapter, program);
     forget_faults(process, faults);
     /* On Windows it takes System32's loader, else the one beside itself. */
-    const char *loader = path_join(folder, host_loader_name());
-    if (sys_is("windows") && !host_system_library(host_loader_name()) &&
-        fs_kind_followed(loader) == FS_FILE)
+    const char *loader = path_join(folder, sys_target()->loader);
+    if (sys_target()->library_search == SEARCH_LOAD_LIBRARY &&
+        !host_system_library(sys_target()->loader) && fs_kind_followed(loader) == FS_FILE)
         linker_open(process, loader, program);
     return interface;
 }
@@ -70,7 +67,9 @@ static const struct module *load_packages(struct subject *subject, const struct 
         /* pyopencl sets this as it is imported, for the loader in its wheel. */
         list_add(&process->env, str_format("PYOPENCL_HOME=%s", python->pyopencl));
         const char *bundled = str_format("%s.libs", python->pyopencl);
-        struct strings names = sys_is("windows") ? fs_list(bundled) : (struct strings){0};
+        struct strings names = sys_target()->library_search == SEARCH_LOAD_LIBRARY
+                                   ? fs_list(bundled)
+                                   : (struct strings){0};
         LIST_EACH (const char, name, &names)
             if (str_ends(name, ".dll"))
                 linker_open(process, path_join(bundled, name), program);
@@ -83,7 +82,7 @@ static bool load_program(struct subject *subject, const char *path, const struct
                          struct err *e)
 {
     struct binary binary = {0};
-    if (!sys_is("macos") && !library_read(path, &binary)) {
+    if (sys_target()->library_format != LIBRARY_MACH_O && !library_read(path, &binary)) {
         err_set(e, ERR_USAGE, "%s is not a compiled program", path);
         return err_fix(e, "for a script, name its interpreter; for Python's, with --python");
     }
@@ -112,7 +111,8 @@ static void prepare_stand_in(struct subject *subject)
         if (can_preload(subject, path))
             list_add(&subject->preload, path);
     /* The program's RPATH serves the drivers too, ahead of the variable. */
-    const char *variable = host_library_variable(), *rest = proc_variable(&subject->env, variable);
+    const char *variable = sys_target()->library_variable,
+               *rest = proc_variable(&subject->env, variable);
     if (folders.count)
         list_add(&subject->env, str_format("%s=%s%s%s", variable, str_join(&folders, ":"),
                                            rest && *rest ? ":" : "", rest ? rest : ""));
@@ -127,7 +127,7 @@ static void find_loader(struct subject *subject, const struct module *user)
     LIST_EACH (const struct link_fault, fault, &subject->process.faults)
         sought |= subject_is_loader_name(fault->name);
     if (!sought)
-        subject->loader = linker_open(&subject->process, host_loader_name(), user);
+        subject->loader = linker_open(&subject->process, sys_target()->loader, user);
 }
 
 bool subject_init(struct subject *subject, const char *program, const char *python,

@@ -20,7 +20,7 @@ static inline bool library_is_native(const char *path)
 {
     struct binary binary;
     return library_read(path, &binary) &&
-           str_equal(binary.architecture, binary_architecture(sys_target()));
+           str_equal(binary.architecture, sys_target()->architecture);
 }
 
 #endif

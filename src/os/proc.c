@@ -18,7 +18,7 @@ void proc_args(struct proc *proc, ...)
 static const char *name_of(const char *entry)
 {
     const char *name = str_slice(entry, *entry ? 1 + strcspn(entry + 1, "=") : 0);
-    return sys_is("windows") ? str_lower(name) : name;
+    return target_fold(sys_target(), name);
 }
 
 struct strings proc_environment(const struct strings *current, const struct strings *changes)

@@ -3,6 +3,7 @@
 #define OS_SYS_H
 
 #include "base/err.h"
+#include "base/target.h"
 
 #include <stdio.h>
 
@@ -19,7 +20,9 @@ struct strings sys_environment(void);
 
 const char *sys_self(void);
 
-const char *sys_target(void); /* "linux-x64" */
+/* The target that this program was built for. */
+const struct target *sys_target(void);
+
 unsigned long sys_user(void);
 unsigned long sys_process(void);
 bool sys_is_root(void); /* on Windows: elevated */
@@ -27,12 +30,6 @@ unsigned sys_cores(void);
 /* Confines this process and its children to that many, where the system can. */
 void sys_limit_cores(unsigned count);
 double sys_seconds(void);
-
-/* `family` is "linux", "macos" or "windows". */
-static inline bool sys_is(const char *family)
-{
-    return str_starts(sys_target(), family);
-}
 
 /* A path as this system's users and programs write it. NULL stays NULL. */
 const char *sys_native_path(const char *path);

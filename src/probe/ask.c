@@ -72,7 +72,9 @@ struct outcome ask(const struct probe *probe, struct proc *proc, struct record_l
     if (!proc_run(proc, &e))
         return (struct outcome){
             FAULT_ERROR,
-            str_format("%s%s", sys_is("linux") ? "the check needs glibc: " : "", e.message), ""};
+            str_format("%s%s", sys_target()->glibc_linker ? "the check needs glibc: " : "",
+                       e.message),
+            ""};
     const char *stage = "starting",
                *log = probe->whole_log ? proc->log : text_last_lines(proc->log, 6);
     struct strings lines = str_split(proc->output, "\n");

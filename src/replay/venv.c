@@ -35,13 +35,13 @@ static bool is_version(const char *path, const char *wanted)
 
 static const char *below(const char *prefix)
 {
-    return path_join(prefix, sys_is("windows") ? "python.exe" : "bin/python");
+    return path_join(prefix, sys_target()->prefix_python);
 }
 
 static struct strings installed_candidates(const char *wanted)
 {
     struct strings parts = str_split(wanted, "."), candidates = {0};
-    struct strings folders = str_split(sys_env("PATH"), host_list_separator());
+    struct strings folders = str_split(sys_env("PATH"), sys_target()->list_separator);
     const char *minor =
         parts.count > 1 ? str_format("python%s.%s", (char *)parts.items[0], (char *)parts.items[1])
                         : "python3";
@@ -49,7 +49,7 @@ static struct strings installed_candidates(const char *wanted)
     for (size_t i = 0; i < COUNT(names); i++)
         LIST_EACH (const char, folder, &folders)
             list_add(&candidates,
-                     str_format("%s/%s%s", folder, names[i], sys_is("windows") ? ".exe" : ""));
+                     str_format("%s/%s%s", folder, names[i], sys_target()->program_suffix));
     const char *cache = sys_env("RUNNER_TOOL_CACHE") ? sys_env("RUNNER_TOOL_CACHE")
                                                      : sys_env("AGENT_TOOLSDIRECTORY");
     struct strings versions = cache ? fs_list(path_join(cache, "Python")) : (struct strings){0};
@@ -57,7 +57,7 @@ static struct strings installed_candidates(const char *wanted)
         if (version_extends(versions.items[i], wanted))
             list_add(&candidates,
                      below(str_format("%s/Python/%s/%s", cache, (char *)versions.items[i],
-                                      strchr(sys_target(), '-') + 1)));
+                                      sys_target()->tool_cache_architecture)));
     return candidates;
 }
 
@@ -119,12 +119,12 @@ bool venv_find_python(struct venv *venv, const char *wanted, const char **python
 
 static const char *programs_of(const struct venv *venv)
 {
-    return path_join(venv->folder, sys_is("windows") ? "Scripts" : "bin");
+    return path_join(venv->folder, sys_target()->venv_programs);
 }
 
 const char *venv_python(const struct venv *venv)
 {
-    return path_join(programs_of(venv), sys_is("windows") ? "python.exe" : "python");
+    return path_join(programs_of(venv), str_format("python%s", sys_target()->program_suffix));
 }
 
 bool venv_create(struct venv *venv, const char *python, struct err *e)
@@ -174,6 +174,6 @@ void venv_activate(const struct venv *venv, struct strings *env)
     const char *path = proc_variable(env, "PATH");
     list_add(env, str_format("VIRTUAL_ENV=%s", sys_native_path(venv->folder)));
     list_add(env, str_format("PATH=%s%s%s", sys_native_path(programs_of(venv)),
-                             host_list_separator(), path ? path : ""));
+                             sys_target()->list_separator, path ? path : ""));
     list_add(env, "PYTHONHOME");
 }

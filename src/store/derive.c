@@ -119,7 +119,7 @@ static bool make(const struct receipt *receipt, const struct derived *derived, c
     switch (derived->kind) {
     case DERIVED_PATCH:
         return make_patched(receipt, derived, path_join(folder, source), out, e) &&
-               (!sys_is("macos") || sign(out, e));
+               (!sys_target()->signs_libraries || sign(out, e));
     case DERIVED_SHIM:
         return make_shim(receipt, derived, folder, source, out, e);
     case DERIVED_LINK:

@@ -92,8 +92,8 @@ static const char *find_unknown_file(const struct receipt *receipt, const char *
 static bool has_lost_its_mode(const char *path)
 {
     struct fs_view view = {0};
-    bool lost = sys_is("linux") && !(fs_mode(path) & 0100) && fs_map(path, &view) &&
-                view.size >= 4 && memcmp(view.data, "\177ELF", 4) == 0;
+    bool lost = sys_target()->library_format == LIBRARY_ELF && !(fs_mode(path) & 0100) &&
+                fs_map(path, &view) && view.size >= 4 && memcmp(view.data, "\177ELF", 4) == 0;
     fs_unmap(&view);
     return lost;
 }

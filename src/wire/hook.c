@@ -49,9 +49,9 @@ static void add_row(struct strings *rows, const char *how, const char *name, con
  * happens to load them first, but not under ONEAPI_DEVICE_SELECTOR=opencl:cpu. */
 static void add_loaders_libraries(struct strings *rows, const char *folder)
 {
-    const char *path = path_join(folder, host_loader_name());
+    const char *path = path_join(folder, sys_target()->loader);
     struct process process = {
-        .env = str_split(str_format("%s=%s", host_library_variable(), folder), "")};
+        .env = str_split(str_format("%s=%s", sys_target()->library_variable, folder), "")};
     const struct module *loader = linker_open(&process, path, NULL);
     struct strings order = linker_order(&process);
     LIST_EACH (const char, library, &order)
@@ -65,15 +65,18 @@ const char *hook_text(const struct python *python, const struct strings *variabl
 {
     struct strings rows = {0}, path = str_split(sys_env("PATH"), ";");
     LIST_EACH (const char, prefix, &python->prefixes)
-        if (sys_is("windows") && fs_kind_followed(host_library_folder(prefix)) == FS_FOLDER)
+        if (sys_target()->library_search == SEARCH_LOAD_LIBRARY &&
+            fs_kind_followed(host_library_folder(prefix)) == FS_FOLDER)
             add_row(&rows, "dll", "PATH", host_library_folder(prefix));
     LIST_EACH (const char, prefix, &python->prefixes)
-        if (python->dpctl && sys_is("linux") && !str_equal(prefix, "/usr"))
+        if (python->dpctl && sys_target()->library_search == SEARCH_LD_SO &&
+            !str_equal(prefix, "/usr"))
             add_loaders_libraries(&rows, host_library_folder(prefix));
     LIST_EACH (const char, variable, variables) {
         const char *name = str_before(variable, "=");
         const char *value = variable + strlen(name) + 1;
-        struct strings items = str_split(sys_is("windows") ? value : NULL, ";");
+        struct strings items =
+            str_split(sys_target()->registration == REGISTER_REGISTRY ? value : NULL, ";");
         if (str_equal(name, "OCL_ICD_VENDORS"))
             add_row(&rows, earlier ? earlier : "", name, value);
         if (str_equal(name, "ZEL_LIBRARY_PATH"))

@@ -32,8 +32,9 @@ void plan_forget_folders(struct change_list *changes, int kind, struct wiring *r
 
 struct change_list plan_system(const struct wiring *before, const struct wiring *after)
 {
-    return sys_is("windows") ? plan_registry(sys_place(PLACE_SYSTEM_RECORD), before, after, after)
-                             : plan_unix_system(before, after);
+    return sys_target()->registration == REGISTER_REGISTRY
+               ? plan_registry(sys_place(PLACE_SYSTEM_RECORD), before, after, after)
+               : plan_unix_system(before, after);
 }
 
 struct change_list plan_root(const char *root, const struct wiring *wiring,
@@ -43,7 +44,7 @@ struct change_list plan_root(const char *root, const struct wiring *wiring,
     bool any = wiring_entries(wiring).count;
     if (any)
         plan_add_record(&changes, wiring_path(root), wiring);
-    if (sys_is("windows"))
+    if (sys_target()->registration == REGISTER_REGISTRY)
         plan_windows_root(wiring, variables);
     else
         plan_unix_root(root, wiring, system, &changes, variables);
@@ -52,7 +53,7 @@ struct change_list plan_root(const char *root, const struct wiring *wiring,
     LIST_EACH (const struct wired, addon, &wiring->addons) {
         variables_add_build_folders(variables, wired_tree(addon));
         if (addon->loader && !has_loader)
-            variables_append(variables, host_library_variable(), path_parent(addon->loader));
+            variables_append(variables, sys_target()->library_variable, path_parent(addon->loader));
     }
     plan_level_zero(root, wiring, &changes, variables);
     if (chosen && chosen->platform)
@@ -64,7 +65,8 @@ struct change_list plan_root(const char *root, const struct wiring *wiring,
 
 const char *plan_earlier_vendors(const char *root, const struct wiring *wiring)
 {
-    const char *value = sys_is("windows") ? NULL : sys_env("OCL_ICD_VENDORS");
+    const char *value =
+        sys_target()->registration == REGISTER_REGISTRY ? NULL : sys_env("OCL_ICD_VENDORS");
     if (value && (strchr(value, '/') || fs_kind(value) != FS_MISSING))
         value = fs_resolve(value);
     if (!value || str_equal(value, wiring_vendors(root)))
@@ -74,10 +76,10 @@ const char *plan_earlier_vendors(const char *root, const struct wiring *wiring)
 
 bool plan_loader_is_systems(void)
 {
-    const char *loader = host_find_library(host_loader_name());
+    const char *loader = host_find_library(sys_target()->loader);
     struct strings folders = str_split(sys_env("LD_LIBRARY_PATH"), ":;");
     LIST_EACH (const char, folder, &folders)
-        if (str_equal(loader, path_join(folder, host_loader_name())))
+        if (str_equal(loader, path_join(folder, sys_target()->loader)))
             return false;
     return true;
 }
@@ -88,18 +90,20 @@ static bool is_supplied(const char *loader)
     if (str_equal(path_name(folder), LOADER_FOLDER))
         return is_runtime_tree(path_parent(folder));
     struct wiring system;
-    return sys_is("windows") && str_equal(folder, fs_resolve(sys_place(PLACE_SYSTEM_LIBRARIES))) &&
+    return sys_target()->library_search == SEARCH_LOAD_LIBRARY &&
+           str_equal(folder, fs_resolve(sys_place(PLACE_SYSTEM_LIBRARIES))) &&
            wiring_read(sys_place(PLACE_SYSTEM_RECORD), &system, &(struct err){0}) &&
            plan_windows_owns_loader(&system);
 }
 
 const char *plan_host_loader(bool system)
 {
-    struct strings found = host_find_libraries(host_loader_name());
+    struct strings found = host_find_libraries(sys_target()->loader);
     const char *libraries = fs_resolve(sys_place(PLACE_SYSTEM_LIBRARIES));
     LIST_EACH (const char, path, &found)
         /* SYCL programs look in System32 and beside themselves, not on PATH. */
-        if (!is_supplied(path) && !(system && sys_is("windows") && !path_within(path, libraries)))
+        if (!is_supplied(path) && !(system && sys_target()->library_search == SEARCH_LOAD_LIBRARY &&
+                                    !path_within(path, libraries)))
             return path;
     return NULL;
 }

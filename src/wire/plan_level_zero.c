@@ -19,7 +19,7 @@ const char *plan_level_zero_folder(const char *root)
 static struct strings missing_names(const struct wiring *wiring)
 {
     const char *loader = wiring->level_zero_loader;
-    const char *names[] = {wiring->level_zero_name, sys_is("windows") ? NULL : LEVEL_ZERO_ALIAS};
+    const char *names[] = {wiring->level_zero_name, sys_target()->level_zero_alias};
     struct strings missing = {0};
     for (size_t i = 0; loader && i < COUNT(names); i++) {
         /* An add-on's tree has the alias, or in a dry run would have. */
@@ -43,14 +43,14 @@ void plan_level_zero(const char *root, const struct wiring *wiring, struct chang
     if (present.count && !missing.count)
         plan_add(changes, CHANGE_REMOVE_IF_EMPTY, folder, NULL);
     LIST_EACH (const char, name, &missing)
-        plan_add(changes, sys_is("windows") ? CHANGE_COPY : CHANGE_LINK, path_join(folder, name),
-                 loader);
+        plan_add(changes, sys_target()->symbolic_links ? CHANGE_LINK : CHANGE_COPY,
+                 path_join(folder, name), loader);
     if (!loader)
         return;
     if (wiring_driver(wiring, "level-zero"))
-        variables_append(variables, host_library_variable(), path_parent(loader));
+        variables_append(variables, sys_target()->library_variable, path_parent(loader));
     if (missing.count)
-        variables_append(variables, host_library_variable(), folder);
+        variables_append(variables, sys_target()->library_variable, folder);
     /* The loader that newer adapters link statically opens the real one there. */
     const char *own = sys_env("ZEL_LIBRARY_PATH");
     if (!own || path_within(own, root) || str_equal(own, sys_native_path(path_parent(loader))))

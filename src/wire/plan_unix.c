@@ -170,7 +170,7 @@ void plan_unix_root(const char *root, const struct wiring *wiring, const struct 
                     struct change_list *changes, struct strings *variables)
 {
     const char *vendors = plan_vendors(root, wiring, system, changes);
-    const char *link = path_join(path_join(root, LOADER_FOLDER), host_loader_name());
+    const char *link = path_join(path_join(root, LOADER_FOLDER), sys_target()->loader);
     const struct wired *supplier = wiring_supplier(wiring);
     if (supplier) {
         plan_add(changes, CHANGE_LINK, link, supplier->loader);
@@ -186,5 +186,5 @@ void plan_unix_root(const char *root, const struct wiring *wiring, const struct 
     if (wiring->only && sys_env("OCL_ICD_FILENAMES"))
         list_add(variables, "OCL_ICD_FILENAMES=");
     if (supplier)
-        variables_append(variables, host_library_variable(), path_parent(link));
+        variables_append(variables, sys_target()->library_variable, path_parent(link));
 }

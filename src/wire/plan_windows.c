@@ -11,7 +11,7 @@
 
 static const char *system_loader(void)
 {
-    return path_join(sys_place(PLACE_SYSTEM_LIBRARIES), host_loader_name());
+    return path_join(sys_place(PLACE_SYSTEM_LIBRARIES), sys_target()->loader);
 }
 
 bool plan_windows_owns_loader(const struct wiring *system)
@@ -95,8 +95,8 @@ void plan_windows_root(const struct wiring *wiring, struct strings *variables)
     list_add(variables, str_format("OCL_ICD_FILENAMES=%s", str_join(&entries, ";")));
     LIST_EACH (const struct wired, driver, &wiring->drivers)
         LIST_EACH (const char, folder, &driver->search_folders)
-            variables_append(variables, host_library_variable(), folder);
+            variables_append(variables, sys_target()->library_variable, folder);
     const struct wired *supplier = wiring_supplier(wiring);
     if (supplier)
-        variables_append(variables, host_library_variable(), path_parent(supplier->loader));
+        variables_append(variables, sys_target()->library_variable, path_parent(supplier->loader));
 }

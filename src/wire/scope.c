@@ -3,7 +3,7 @@
 bool scope_decide(const struct scope_facts *facts, bool *system, const char **warning,
                   struct err *e)
 {
-    bool elevated = facts->windows && facts->privilege == PRIVILEGE_ROOT;
+    bool elevated = facts->target->elevation_hides_variables && facts->privilege == PRIVILEGE_ROOT;
     *system = facts->wanted != SCOPE_JOB && facts->privilege != PRIVILEGE_NONE;
     *warning = NULL;
     if (facts->wanted == SCOPE_JOB && elevated) {
@@ -13,10 +13,8 @@ bool scope_decide(const struct scope_facts *facts, bool *system, const char **wa
         return err_fix(e, "use --scope system, or `ocl-setup run` for one command");
     }
     if (facts->wanted == SCOPE_SYSTEM && !*system) {
-        err_set(e, ERR_DISK, "--scope system needs %s",
-                facts->windows ? "an elevated shell" : "root, or passwordless sudo in CI");
-        return err_fix(e, "run it %s, or use --scope job",
-                       facts->windows ? "as administrator" : "with sudo");
+        err_set(e, ERR_DISK, "--scope system needs %s", facts->target->privilege_name);
+        return err_fix(e, "run it %s, or use --scope job", facts->target->privilege_advice);
     }
     if (!*system || !facts->unsafe_part)
         return true;

@@ -3,6 +3,7 @@
 #define WIRE_SCOPE_H
 
 #include "base/err.h"
+#include "base/target.h"
 #include "host/job.h"
 
 enum scope { SCOPE_AUTO, SCOPE_SYSTEM, SCOPE_JOB };
@@ -12,7 +13,7 @@ struct scope_facts {
     enum privilege privilege;
     const char *folder;      /* that system scope would point into */
     const char *unsafe_part; /* a part of it that other users can write, or NULL */
-    bool windows;
+    const struct target *target;
 };
 
 /* `warning` is set when an unsafe root changed the choice, or could not. */

@@ -21,10 +21,10 @@ void variables_append(struct strings *changes, const char *name, const char *fol
         else
             list_add(&others, change);
     }
-    struct strings folders = str_split(value, host_list_separator());
+    struct strings folders = str_split(value, sys_target()->list_separator);
     folder = sys_native_path(folder);
     if (!str_listed(&folders, folder))
-        value = value ? str_format("%s%s%s", value, host_list_separator(), folder) : folder;
+        value = value ? str_format("%s%s%s", value, sys_target()->list_separator, folder) : folder;
     list_add(&others, str_format("%s%s", start, value));
     *changes = others;
 }
@@ -38,7 +38,7 @@ void variables_add_build_folders(struct strings *changes, const char *prefix)
     variables_append(changes, "CPLUS_INCLUDE_PATH", include);
     variables_append(changes, "LIBRARY_PATH", lib);
     /* Once these exist, Clang and Rust no longer look for Visual Studio themselves. */
-    if (sys_is("windows") && sys_env("INCLUDE") && sys_env("LIB")) {
+    if (sys_target()->msvc_variables && sys_env("INCLUDE") && sys_env("LIB")) {
         variables_append(changes, "INCLUDE", include);
         variables_append(changes, "LIB", lib);
     }

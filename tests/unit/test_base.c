@@ -77,9 +77,10 @@ static void test_links(void)
     EXPECT_TEXT(link->file, "a+b.whl");
     EXPECT_TEXT(link->href, "a%2Bb.whl?x=1&y=2");
     EXPECT(!link->sha256);
-    EXPECT(wheel_fits("tbb-1.0-py3-none-manylinux1_x86_64.whl", "1.0", "linux-x64"));
-    EXPECT(!wheel_fits("tbb-1.0-py3-none-win_amd64.whl", "1.0", "linux-x64"));
-    EXPECT(!wheel_fits("tbb-1.0.1-py3-none-manylinux1_x86_64.whl", "1.0", "linux-x64"));
+    EXPECT(wheel_fits("tbb-1.0-py3-none-manylinux1_x86_64.whl", "1.0", target_find("linux-x64")));
+    EXPECT(!wheel_fits("tbb-1.0-py3-none-win_amd64.whl", "1.0", target_find("linux-x64")));
+    EXPECT(
+        !wheel_fits("tbb-1.0.1-py3-none-manylinux1_x86_64.whl", "1.0", target_find("linux-x64")));
 }
 
 static const char *solve(const char *version)
@@ -120,8 +121,9 @@ static const char *scope(enum scope wanted, enum privilege privilege, const char
     bool system = false;
     const char *why_not = NULL;
     struct err e = {0};
-    if (!scope_decide(&(struct scope_facts){wanted, privilege, "/opt/r", unsafe, windows}, &system,
-                      &why_not, &e))
+    if (!scope_decide(&(struct scope_facts){wanted, privilege, "/opt/r", unsafe,
+                                            target_find(windows ? "windows-x64" : "linux-x64")},
+                      &system, &why_not, &e))
         return str_format("exit %d", e.kind);
     return str_format("%s%s", system ? "system" : "job", why_not ? ", explained" : "");
 }

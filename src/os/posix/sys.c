@@ -63,16 +63,16 @@ const char *sys_self(void)
     return self;
 }
 
-const char *sys_target(void)
+const struct target *sys_target(void)
 {
 #if defined(__APPLE__)
-    return "macos-arm64";
+    return target_find("macos-arm64");
 #elif defined(__x86_64__)
-    return "linux-x64";
+    return target_find("linux-x64");
 #elif defined(__aarch64__)
-    return "linux-arm64";
+    return target_find("linux-arm64");
 #else
-    return "linux-other";
+    return target_find("linux-other");
 #endif
 }
 

@@ -71,9 +71,9 @@ const char *sys_self(void)
     return self;
 }
 
-const char *sys_target(void)
+const struct target *sys_target(void)
 {
-    return "windows-x64";
+    return target_find("windows-x64");
 }
 
 const char *sys_native_path(const char *path)

@@ -23,16 +23,24 @@ target_link_libraries(fake_driver PRIVATE m)
 
 set(environment "OCL_SETUP_BUILD_CACHE=${TEST_CACHE}" "TEST_BUILD=${PROJECT_BINARY_DIR}"
     "PYTHONPATH=${top}/build/python" TEST_LONG=${TEST_LONG} PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
-include(Parts.cmake)
+include(Schedule.cmake)
 
 function(add_suite name binary)
   add_test(NAME ${name} COMMAND /usr/bin/python3 -B -s -m pytest ${ARGN}
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};TEST_BINARY=${binary}"
                        TIMEOUT 3600)
+  # A cli test mostly waits, so it takes one of ctest's slots where a system test takes several.
+  if(name MATCHES ^system/)
+    set_tests_properties(${name} PROPERTIES PROCESSORS 6)
+  endif()
+  string(REGEX REPLACE "/[0-9]+$" "" whole ${name})
+  if(DEFINED cost_${whole})
+    set_tests_properties(${name} PROPERTIES COST ${cost_${whole}})
+  endif()
 endfunction()
 
-# Each file of the folder is a test, or several if Parts.cmake gives it parts.
+# Each file of the folder is a test, or several if Schedule.cmake gives it parts.
 function(add_folder folder)
   file(GLOB files RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS ${folder}/test_*.py)
   foreach(file ${files})

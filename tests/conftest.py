@@ -15,6 +15,7 @@ VENDOR = Path("/srv/vendor")
 
 def pytest_addoption(parser):
     parser.addoption("--part", default="1/1", help="K/N runs every Nth test, from the Kth")
+    parser.addoption("--filler", type=int, help="replaces the filler of each `fake` mark")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -26,7 +27,7 @@ def pytest_collection_modifyitems(config, items):
 def fakes_wanted(request):
     """What the test's `fake` mark asks of its machine."""
     mark = request.node.get_closest_marker("fake")
-    return mark and mark.kwargs.get("filler", 0)
+    return mark and (request.config.getoption("--filler") or mark.kwargs.get("filler", 0))
 
 
 @pytest.fixture

@@ -51,3 +51,9 @@ def build(user, output, source, *flags):
     Path("/srv/small.c").write_text(source)
     user.run("cc", "-shared", "-fPIC", "/srv/small.c", "-o", output, *flags)
     return Path(output)
+
+
+NO_GPU = """
+static int none(unsigned room, void *platforms, unsigned *count) { *count = 0; return -1001; }
+void *clGetExtensionFunctionAddress(const char *name) { return name[2] == 'I' ? none : 0; }
+"""

@@ -30,7 +30,9 @@ def enter_sandbox():
         raise OSError("these tests need user namespaces; see docs/building.md") from error
 
     system = [path for path in Path("/").iterdir() if path.name.startswith(("bin", "sbin", "lib"))]
-    shown = {path: mounts.pin(path) for path in [Path("/usr"), *system, TOP, BUILD]}
+    links = {path: os.readlink(path) for path in system if path.is_symlink()}
+    folders = [Path("/usr"), *(path for path in system if path not in links), TOP, BUILD]
+    shown = {path: mounts.pin(path) for path in folders}
     shown[HOST_ETC] = mounts.pin("/etc")
     new = Path("/tmp")
     mounts.tmpfs(new, 755)
@@ -38,6 +40,8 @@ def enter_sandbox():
         (new / path.relative_to("/")).mkdir(parents=True, exist_ok=True)
     for path, source in shown.items():
         mounts.bind(source, new / path.relative_to("/"))
+    for path, target in links.items():
+        (new / path.name).symlink_to(target)
     for name in ("dev", "proc", "sys"):
         mounts.bind(f"/{name}", new / name, writable=name != "sys")
     os.chdir(new)

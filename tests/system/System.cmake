@@ -23,8 +23,11 @@ set_tests_properties(lint PROPERTIES ENVIRONMENT "OCL_SETUP_BUILD_CACHE=${TEST_C
 add_folder(system)
 set_tests_properties(system/fuzz PROPERTIES TIMEOUT 7200) # for FUZZ_SECONDS
 
-# The pipeline from socket to disk once more, under each sanitizer.
-set(pipeline system/test_network.py system/test_ranges.py system/test_errors.py
-    -k "(passing and http-cut) or where_it_was or fresh_try or test_ranges or full_disk")
-add_suite(system/thread_sanitizer "${top}/build/threads/ocl-setup" ${pipeline})
-add_suite(system/address_sanitizer "${top}/build/tests/ocl-setup" ${pipeline})
+# The pipeline from socket to disk once more, under each sanitizer. Only a large package gets threads.
+set(pipeline -k "(passing and http-cut) or where_it_was or fresh_try or test_ranges or full_disk")
+set(fake cli/test_network.py cli/test_ranges.py --filler=9000000 ${pipeline})
+set(real system/test_ranges.py system/test_errors.py ${pipeline})
+foreach(runtimes fake real)
+  add_suite(system/thread_sanitizer/${runtimes} "${top}/build/threads/ocl-setup" ${${runtimes}})
+  add_suite(system/address_sanitizer/${runtimes} "${top}/build/tests/ocl-setup" ${${runtimes}})
+endforeach()

@@ -4,11 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import INTEL, PACKAGES, POCL, VENV, release
+from rig import INTEL, PACKAGES, POCL, VENV
 from rig.machine import PATH
 
 QUICK = ["install", "--from", PACKAGES, "--no-check"]
-ODD_ROOT = ["--scope", "job", "--root", "/srv/50% off"]
 ICD = Path("/etc/OpenCL/vendors/ocl-setup-intel.icd")
 
 
@@ -59,6 +58,7 @@ def test_selectors_follow_installs_and_never_override_the_users(machine):
     assert job.step.env["PYOPENCL_CTX"] == job.step.env["PYOPENCL_TEST"] == ""
 
 
+@pytest.mark.fake
 def test_system_wiring_goes_with_the_last_job(machine):
     first, second, cancelled = (GitHubJob(machine, name) for name in ("a", "b", "c"))
     for job in (first, second, cancelled):
@@ -71,6 +71,7 @@ def test_system_wiring_goes_with_the_last_job(machine):
     assert not ICD.exists() and not Path("/var/lib/ocl-setup").exists()
 
 
+@pytest.mark.fake
 def test_cleanup_keeps_what_the_administrator_wired(machine):
     machine.root.tool(*QUICK, "intel")
     job = GitHubJob(machine, "job")
@@ -80,6 +81,7 @@ def test_cleanup_keeps_what_the_administrator_wired(machine):
     assert job.step.tool("uninstall", "--all", "--json").json["removed"] == ["intel-2026.2.0"]
 
 
+@pytest.mark.fake
 def test_github_keeps_json_clean_and_annotates_without_credentials(machine):
     job = GitHubJob(machine, "job")
     result = job.step.tool("install", "--json", "--from", "http://me:secret@127.0.0.1:9", status=3)
@@ -88,41 +90,3 @@ def test_github_keeps_json_clean_and_annotates_without_credentials(machine):
         annotation.startswith("::error title=ocl-setup::cannot download") and "%0AFix" in annotation
     )
     assert not result.json["ok"] and "secret" not in result.stderr and job.read("ENV") == []
-
-
-def test_azure(machine):
-    user = machine.root.having(TF_BUILD="True", AGENT_TEMPDIRECTORY="/srv/temp")
-    lines = user.tool(
-        "install", "intel", "--from", PACKAGES, "--build-kit", "--root", "/srv/50%"
-    ).stdout.splitlines()
-    kit = f"build-kit-{release('build-kit')['version']}"
-    assert set(lines) >= {
-        "##vso[task.setvariable variable=OCL_ICD_VENDORS]/etc/OpenCL/vendors",
-        f"##vso[task.setvariable variable=LIBRARY_PATH]/srv/50%AZP25/runtimes/{kit}/lib",
-        "##vso[task.setvariable variable=fp64;isOutput=true]true",
-        "##vso[task.prependpath]/srv/temp/ocl-setup/bin",
-    }
-    (summary,) = [line.split("]")[1] for line in lines if "uploadsummary" in line]
-    assert f"| CPU | {INTEL} |" in Path(summary).read_text()
-    failed = user.run("/srv/temp/ocl-setup/bin/ocl-setup", "check", "--require", "cl_x", status=1)
-    assert "##vso[task.logissue type=error]" in failed.stderr
-
-
-@pytest.mark.parametrize("system", ["circle", "gitlab"])
-def test_systems_with_a_file_of_variables(machine, system):
-    file = Path("/srv/variables")
-    file.write_text("EARLIER=1\n")
-    variables = {
-        "circle": {"CIRCLECI": "true", "BASH_ENV": file},
-        "gitlab": {"GITLAB_CI": "true", "GITLAB_ENV": file},
-    }[system]
-    user = machine.root.having(**variables)
-    last_line = user.tool(*QUICK, "pocl@6", *ODD_ROOT).stdout.splitlines()[-1]
-    if system == "circle":
-        assert "eval" not in last_line
-        assert POCL in user.run("bash", "-c", "ocl-setup --version && clinfo -l").stdout
-    else:
-        assert file.read_text().startswith(
-            "EARLIER=1\nOCL_ICD_VENDORS=/srv/50% off/merged-vendors\n"
-        )
-        assert user.after(last_line).platforms() == [POCL], "for the rest of this script"

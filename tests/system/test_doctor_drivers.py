@@ -6,12 +6,7 @@ from pathlib import Path
 
 import pytest
 from rig import BUILD, CACHE, FAULTY_DRIVER, INTEL, PLATFORMS, POCL, PROGRAMS, STATIC_BINARY, TOP
-from rig.doctor import build, diagnosed, findings, healthy, named, repaired, works
-
-NO_GPU = """
-static int none(unsigned room, void *platforms, unsigned *count) { *count = 0; return -1001; }
-void *clGetExtensionFunctionAddress(const char *name) { return name[2] == 'I' ? none : 0; }
-"""
+from rig.doctor import NO_GPU, build, diagnosed, findings, healthy, named, repaired, works
 
 
 @pytest.fixture
@@ -35,12 +30,6 @@ def test_linker_missing(machine):
     for path in [*Path("/usr/bin").glob("*-ld"), Path("/usr/bin/ld")]:
         path.unlink()
     diagnosed(machine.plain, "linker-missing", "ld", "binutils")
-
-
-def test_no_runtime(machine):
-    assert "ocl-setup install" in diagnosed(machine.plain, "no-runtime", "libOpenCL.so.1")["fix"]
-    machine.register("gpu.icd", build(machine.root, "/opt/libgpu.so", NO_GPU))
-    diagnosed(machine.plain, "no-runtime", "libOpenCL.so.1", "/opt/libgpu.so")
 
 
 @pytest.mark.parametrize("name", ["libtbb.so.12", "libintlc.so.5"])
@@ -89,20 +78,6 @@ def test_musl_host(machine, intel):
     named(finding, "musl-host", "ld-musl", "no glibc")
 
 
-def test_cpu_unsupported(faulty):
-    model = Path("/proc/cpuinfo").read_text().split("model name\t: ")[1].split("\n")[0]
-    diagnosed(faulty("illegal"), "cpu-unsupported", FAULTY_DRIVER, model, "version 2026")
-    Path("/srv/log").write_text("error: unknown target CPU 'generic'")
-    user = faulty("build").having(FAULTY_TEXT="/srv/log")
-    diagnosed(user, "cpu-unsupported", FAULTY_DRIVER, model)
-
-
-def test_wrong_results(faulty):
-    words = ["kernel vector_math", "index 0", "lane 5", "expected", "got"]
-    finding = diagnosed(faulty("lane"), "wrong-results", FAULTY_DRIVER, *words)
-    assert "export" not in finding["fix"]
-
-
 @pytest.mark.parametrize(
     ("runtime", "fault", "kind", "variable"),
     [
@@ -124,23 +99,6 @@ def test_llvm_clash(machine, vendor, faulty):
         user, "llvm-clash", f"{vendor['pocl']} and {FAULTY_DRIVER}", "registered more than once"
     )
     assert [finding["id"] for finding in findings(user)] == ["llvm-clash"]
-
-
-@pytest.mark.parametrize(("fault", "kind"), [("crash", "icd-crashes"), ("hang", "icd-hangs")])
-def test_a_neighbour_that_takes_the_program_down(intel, faulty, fault, kind):
-    user = faulty(f"{fault}-on-load").having(DEADLINE=2)
-    assert not works(user)
-    result = user.tool("doctor", "--json", "--timeout", 5, status=1).json
-    (finding,) = result["findings"]
-    assert "--only" in named(finding, kind, FAULTY_DRIVER)["fix"]
-    (good,) = [driver for driver in result["drivers"] if driver["library"] == str(intel)]
-    assert good["alone"] and good["devices"][0]["ok"]
-
-
-def test_a_neighbour_that_only_miscalculates_is_a_warning(machine, vendor, faulty):
-    machine.register("pocl.icd", vendor["pocl"])
-    (finding,) = findings(faulty("zeros"), status=0)
-    assert named(finding, "wrong-results", FAULTY_DRIVER)["severity"] == "warning"
 
 
 def test_kernel_cache_unusable(machine, vendor):
@@ -176,6 +134,7 @@ def test_architecture_mismatch(machine):
     diagnosed(machine.plain, "architecture-mismatch", "crashing.dll", "Windows", "Linux")
 
 
+@pytest.mark.fake
 def test_rusticl_not_enabled(faulty):
     user = faulty("rusticl").having(FAULTY_NAME="rusticl")
     diagnosed(user, "rusticl-not-enabled", "RUSTICL_ENABLE")
@@ -213,14 +172,6 @@ def test_a_dependency_of_a_dependency_for_another_architecture(machine, vendor):
     diagnosed(machine.plain, "architecture-mismatch", "libhwloc.so.15", "32-bit")
 
 
-def test_a_driver_that_is_a_pointer_file_or_another_library(machine):
-    Path("/opt/libdriver.so").write_text("version https://git-lfs.example/spec/v1\n")
-    machine.register("a.icd", "/opt/libdriver.so")
-    diagnosed(machine.plain, "driver-fails", "/opt/libdriver.so", "not a shared library")
-    machine.register("a.icd", "libz.so.1")
-    diagnosed(machine.plain, "driver-fails", "libz.so.1", "not an OpenCL driver")
-
-
 @pytest.mark.parametrize(
     ("runtime", "name", "value"),
     [("pocl", "POCL_DEVICES", "cuda"), ("intel", "CL_CONFIG_CPU_TARGET_ARCH", "zen99")],
@@ -230,12 +181,6 @@ def test_a_variable_among_many(machine, vendor, runtime, name, value):
     user = machine.plain.having(**{f"OTHER_{i}": "secret" for i in range(12)}, **{name: value})
     finding = diagnosed(user, "variable-breaks-opencl", name, f"{name}={value}")
     assert finding["subject"] == name and works(user.after(finding["fix"]))
-
-
-def test_a_layer_that_crashes_the_loader(machine, intel):
-    source = "__attribute__((constructor)) void boom(void) { __builtin_abort(); }"
-    user = machine.plain.having(OPENCL_LAYERS=build(machine.root, "/opt/liblayer.so", source))
-    diagnosed(user, "variable-breaks-opencl", "OPENCL_LAYERS", "/opt/liblayer.so")
 
 
 def test_an_old_library_that_the_programs_rpath_forces_on_the_driver(machine, intel):

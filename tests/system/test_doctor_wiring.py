@@ -1,13 +1,12 @@
 """doctor on faults of the loader and its wiring, on healthy machines, and its forms of output."""
 
-import re
 import shutil
 import zipfile
 from pathlib import Path
 
 import pytest
-from rig import CACHE, CLIENTS, INTEL, PACKAGES, POCL, TOP
-from rig.doctor import DOCUMENTED, build, diagnosed, findings, healthy, named, repaired, works
+from rig import CACHE, CLIENTS, INTEL, PACKAGES, POCL
+from rig.doctor import build, diagnosed, findings, healthy, named, repaired, works
 from rig.machine import TOOL, snapshot
 
 ICD = Path("/etc/OpenCL/vendors/intel.icd")
@@ -34,11 +33,7 @@ def fixed_and_undone(user, *watched, options=(), client="c++"):
     assert snapshot("/etc", *watched) == before and not works(user, client)
 
 
-def test_every_id_has_an_entry_in_the_manual():
-    ids = re.findall(r'^    \{"([\w-]+)",', (TOP / "src/doctor/rules.c").read_text(), re.M)
-    assert sorted(DOCUMENTED) == sorted(set(ids))
-
-
+@pytest.mark.fake
 @pytest.mark.parametrize(
     ("who", "content", "flaw"),
     [
@@ -76,6 +71,7 @@ def test_icd_path_dangling(machine, vendor):
         fixed_and_undone(user, folder)
 
 
+@pytest.mark.fake
 @pytest.mark.parametrize("closed", [ICD, ICD.parent])
 def test_icd_unreadable(machine, intel, closed):
     closed.chmod(0o600 if closed == ICD else 0o700)
@@ -84,6 +80,7 @@ def test_icd_unreadable(machine, intel, closed):
     fixed_and_undone(machine.runner)
 
 
+@pytest.mark.fake
 def test_a_library_in_another_users_home(machine, intel):
     intel.parents[1].chmod(0o700)
     assert not diagnosed(machine.runner, "icd-unreadable", intel.parents[1], intel)["fixable"]
@@ -99,6 +96,7 @@ def test_icd_duplicate_is_a_warning_that_fix_leaves_alone(machine, vendor, intel
     healthy(with_khronos(machine.root, vendor))
 
 
+@pytest.mark.fake
 def test_an_icd_file_with_the_wrong_ending_or_in_a_subfolder(machine, intel):
     ICD.rename(f"{ICD}.txt")
     diagnosed(machine.root, "icd-bad-name", f"{ICD}.txt")
@@ -119,6 +117,7 @@ def test_vendors_dir_mismatch(machine, intel):
     assert "vendors-dir-mismatch" in machine.root.tool("check", *options, status=1).errors[0]
 
 
+@pytest.mark.fake
 def test_a_folder_that_is_gone(machine, intel):
     user = machine.plain.having(OCL_ICD_VENDORS="/opt/gone")
     finding = diagnosed(user, "vendors-dir-mismatch", ICD, "/opt/gone", "OCL_ICD_VENDORS")
@@ -137,6 +136,7 @@ def test_loader_env_dialect(machine, vendor):
         fixed_and_undone(user)
 
 
+@pytest.mark.fake
 def test_loader_shadowed(machine, intel):
     source = (
         "int clGetPlatformIDs(unsigned n, void *p, unsigned *c) { if (c) *c = 0; return -1001; }"
@@ -150,6 +150,7 @@ def test_loader_shadowed(machine, intel):
         assert works(user.after(finding["fix"]))
 
 
+@pytest.mark.fake
 def test_loader_missing(machine, intel):
     machine.remove_loader()
     user = machine.plain.having(LD_LIBRARY_PATH="/opt/mine")
@@ -159,6 +160,7 @@ def test_loader_missing(machine, intel):
         )
 
 
+@pytest.mark.fake
 def test_env_not_inherited(machine):
     machine.runner.tool("install", "intel", "--from", PACKAGES, "--scope", "job", "--no-check")
     shell = machine.runner.with_env()
@@ -172,6 +174,7 @@ def test_env_not_inherited(machine):
     assert works(repaired(machine.runner))
 
 
+@pytest.mark.fake
 def test_a_driver_added_after_our_install_is_visible_or_named(machine, vendor):
     options = ["install", "intel", "--from", PACKAGES, "--no-check"]
     shell = machine.plain.after(machine.plain.tool(*options).stdout.splitlines()[-1])
@@ -218,6 +221,7 @@ def test_text_and_markdown_mark_the_broken_link(machine, intel):
     assert "#### error `dependency-missing`: libtbb.so.12" in markdown
 
 
+@pytest.mark.fake
 def test_for_needs_a_program(machine):
     for options, saying in (
         (["--for", "nothing"], "there is no program"),
@@ -228,6 +232,7 @@ def test_for_needs_a_program(machine):
         assert saying in machine.plain.tool("doctor", *options, status=2).stderr
 
 
+@pytest.mark.fake
 def test_cudas_loader_needs_a_slash(machine, vendor):
     (wheel,) = (CACHE / "wheels-cuda-loader").glob("*.whl")
     with zipfile.ZipFile(wheel) as files:

@@ -9,6 +9,8 @@ import pytest
 from rig import crashes
 from rig.archives import faulty_archive_inputs
 
+pytestmark = pytest.mark.fake(filler=600_000)
+
 NAMES = ["renameat", "renameat2", "symlinkat", "mkdirat", "unlinkat"]
 EVERY = [*NAMES, "wait4"]
 

@@ -14,7 +14,10 @@ from rig.crashes import SYSTEM_ROOT, state
 from rig.faults import FaultServer
 from rig.machine import digests
 
+FAKE = pytest.mark.fake(filler=2_000_000)
 
+
+@FAKE
 @pytest.mark.parametrize(
     ("kind", "ending", "count"),
     [
@@ -49,6 +52,7 @@ def test_random_moments(machine, kind, ending, count):
         count -= 1
 
 
+@FAKE
 @pytest.mark.parametrize("waiting_for", ["a stalled server", "a retry", "a lock"])
 def test_ctrl_c_ends_a_wait(machine, waiting_for):
     scenario = crashes.Uninstall(machine)
@@ -74,6 +78,7 @@ def remount(options):
     subprocess.run(["mount", "--no-mtab", "-o", f"remount,{options}", SYSTEM_ROOT], check=True)
 
 
+@FAKE
 @pytest.mark.parametrize("kind", [crashes.Fresh, crashes.Repair])
 def test_a_root_that_is_full_or_read_only(machine, kind):
     SYSTEM_ROOT.mkdir()
@@ -97,6 +102,7 @@ def test_a_root_that_is_full_or_read_only(machine, kind):
     assert statuses[:4] == [5] * 4 and set(statuses) <= {0, 5}
 
 
+@FAKE
 @pytest.mark.parametrize("who", ["root", "runner", "plain"])
 def test_sixteen_installs_at_once(machine, server, who):
     user = getattr(machine, who)
@@ -110,6 +116,7 @@ def test_sixteen_installs_at_once(machine, server, who):
     assert user.with_env().computes() == [INTEL]
 
 
+@FAKE
 def test_installs_and_uninstalls_at_once(machine):
     commands = [[*crashes.INSTALL, "--no-check"], ["uninstall", "--all"]] * 8
     with concurrent.futures.ThreadPoolExecutor(16) as pool:

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from rig import CACHE, INTEL, PACKAGES, PROGRAMS, VENV
 from rig.act import Act, save, use
-from rig.machine import PATH
+from rig.machine import PATH, scratch_folders
 
 VERSIONS = ["3.11", "3.12", "3.13"]
 SECRET = "hunter2-planted"
@@ -80,7 +80,7 @@ def test_without_uv_a_missing_interpreter_and_a_timeout_are_failures(user):
     cells = user.tool("matrix", *options, "--", "sleep", 100, status=1).json["cells"]
     assert [cell["outcome"] for cell in cells] == ["timed out", "error"]
     assert "there is no Python 3.9" in cells[1]["problem"] and cells[0]["report"]
-    assert not list(Path("/tmp").glob("ocl-setup-*"))
+    assert not scratch_folders()
 
 
 def test_uv_installs_a_missing_interpreter_and_leaves_it_off_the_users_path(machine, user):

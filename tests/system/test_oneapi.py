@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from rig import BUILD, CACHE, INTEL, PACKAGES, TOP, VENV
 from rig.doctor import findings, named, repaired
-from rig.machine import snapshot
+from rig.machine import scratch_folders, snapshot
 
 SYCL = CACHE / "conda-sycl"
 OPEN_BOTH = [BUILD / "open_names", "libze_loader.so", "libze_loader.so.1", "zeInit"]
@@ -169,4 +169,4 @@ def test_kernel():
         result = machine.plain.tool("run", *options, *command, status=status)
         assert "1 passed" in result.stdout and "Invalid write of size 4" in result.stderr
     machine.plain.tool("run", "oclgrind", "--no-check", "--", "sh", "-c", "exit 7", status=7)
-    assert not list(Path("/tmp").glob("ocl-setup-*"))
+    assert not scratch_folders()

@@ -2,11 +2,17 @@
 
 import os
 import re
+import stat
+import tarfile
 from pathlib import Path
 
 import pytest
-from rig import PACKAGES
+from rig import FAULTY_DRIVER, PACKAGES
+from rig.archives import url_options
 from rig.machine import TOOL, snapshot
+from rig.tars import entry, file, tar
+
+pytestmark = pytest.mark.fake
 
 INSTALL = ["install", "oclgrind", "--from", PACKAGES]
 
@@ -88,3 +94,24 @@ def test_a_step_whose_input_is_cut_off_writes_nothing(machine):
     step = f"printf half | {TOOL} privileged-step write /srv/file 8"
     assert "cut off" in machine.root.run("sh", "-c", step, status=5).stderr
     assert not Path("/srv/file").exists()
+
+
+def test_no_setuid_bit_owner_or_device_is_kept(machine):
+    archive = Path("/srv/archive")
+    odd = {"mode": 0o7777, "uid": 41002}
+    archive.write_bytes(
+        tar(
+            entry("libintelocl.so", content=FAULTY_DRIVER.read_bytes(), **odd),
+            entry("open", tarfile.DIRTYPE, **odd),
+            file("open/file", **odd),
+            entry("memory", tarfile.CHRTYPE, devmajor=1, devminor=3, **odd),
+            entry("pipe", tarfile.FIFOTYPE, **odd),
+        )
+    )
+    result = machine.runner.tool("install", *url_options(archive), "--no-check", "--json")
+    found = {
+        path.name: path.lstat() for path in Path(result.json["runtimes"][0]["path"]).rglob("*")
+    }
+    assert "file" in found and "memory" not in found and "pipe" not in found
+    for info in found.values():
+        assert info.st_uid == 0 and stat.S_IMODE(info.st_mode) in (0o644, 0o755)

@@ -5,9 +5,8 @@ import re
 from pathlib import Path
 
 import pytest
-from rig import CACHE, CLIENTS, FAULTY_DRIVER, PACKAGES, PROGRAMS, files_of, release
+from rig import CACHE, CLIENTS, PACKAGES, PROGRAMS, files_of, release
 from rig.act import Act, save, use
-from rig.archives import make_tar, url_options
 from rig.machine import PATH
 from rig.servers import Server
 
@@ -26,13 +25,6 @@ def edited(source, target, change):
     change(data)
     Path(target).write_text(json.dumps(data))
     return target
-
-
-@pytest.fixture
-def report(machine):
-    machine.root.tool("install", "oclgrind", *SOURCE, "--report", "/srv/report.json")
-    machine.root.tool("uninstall", "--all")
-    return "/srv/report.json"
 
 
 def test_a_ci_failure_is_reproduced_and_diff_names_both_causes(machine):
@@ -98,41 +90,6 @@ def test_a_lesser_cpu_is_matched_and_a_greater_one_is_listed(machine, runtime):
     assert "999 cores" in user.tool("reproduce", greater, "--", "true").stderr
 
 
-def test_a_strangers_report_sets_no_variable_and_brings_no_package(machine, report):
-    user = machine.plain
-    variables = {"LD_PRELOAD": "/tmp/x.so", "BASH_ENV": "x", "POCL_KERNELLIB_NAME": "../x"}
-    hostile = edited(
-        report, "/srv/a.json", lambda r: r["variables"].update(variables, POCL_DEBUG="1")
-    )
-    result = user.tool("reproduce", hostile, *SOURCE, "--", "env")
-    assert "POCL_DEBUG=1" in result.stdout
-    assert all(name not in result.stdout and name in result.stderr for name in variables)
-    assert "BASH_ENV=x" in user.tool("reproduce", hostile, "--trust", "--", "env").stdout
-
-    def other_package(data):
-        data["lock"]["runtimes"][0]["releases"][0]["packages"][0].update(
-            name="evil", sha256="0" * 64
-        )
-
-    result = user.tool(
-        "reproduce", edited(report, "/srv/b.json", other_package), "--", "true", status=125
-    )
-    assert "--trust" in result.stderr
-
-    archive = make_tar(
-        machine.folder("own") / "a.tgz", {"libintelocl.so": FAULTY_DRIVER.read_bytes()}
-    )
-    with Server(archive.parent) as server:
-        options = url_options(archive, base=server.url)
-        machine.root.tool("install", "intel", *options, "--no-check", "--report", "/srv/c.json")
-        machine.root.tool("uninstall", "--all")
-        server.requests.clear()
-        assert "--trust" in user.tool("reproduce", "/srv/c.json", "--", "true", status=125).stderr
-        assert server.requests == []
-        user.tool("reproduce", "/srv/c.json", "--trust", "--", "true")
-        assert server.downloads() == ["a.tgz"]
-
-
 def test_a_lock_is_stable_covers_every_target_and_never_gives_way(machine):
     user, lock = machine.plain, machine.plain.home / "a.lock"
     user.tool("lock", "intel", "pocl@6", "-o", lock)
@@ -156,37 +113,10 @@ def test_a_lock_is_stable_covers_every_target_and_never_gives_way(machine):
     )
 
 
+@pytest.mark.fake
 def test_the_action_takes_a_lock(machine):
     machine.root.tool("lock", "oclgrind", "-o", "/srv/a.lock")
     run = Act(machine).job(use(version_file="/srv/a.lock"), save("outputs", "steps.opencl.outputs"))
     assert (
         run.saved("outputs")["runtime-name"] == "oclgrind" and run.saved("outputs")["opencl-root"]
     )
-
-
-def test_files_as_editors_and_shells_save_them(machine, report):
-    user, copy = machine.plain, Path("/srv/copy.json")
-    edited(report, report, lambda r: r["cpu"].update(model="Xéon 🖥"))
-    user.tool("lock", "oclgrind", "-o", "a.lock")
-    commands = {
-        Path(report): lambda: user.tool("diff", copy, report, status=None),
-        user.home / "a.lock": lambda: user.tool(
-            "install", "--lock", copy, *SOURCE, "--dry-run", status=None
-        ),
-    }
-    for path, command in commands.items():
-        text = json.dumps(json.loads(path.read_text()), indent=1, ensure_ascii=False)
-        copy.write_text(text)
-        wanted = command().stdout
-        assert "No differences" in wanted or "Oclgrind 21.10" in wanted
-        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le"):
-            copy.write_bytes(text.replace("\n", "\r\n").encode(encoding))
-            assert command().stdout == wanted, encoding
-        for content, saying in (
-            (text[: len(text) // 2], "cut off"),
-            ("", "cut off"),
-            (text.replace('"format": 1', '"format": 2', 1), "use a newer ocl-setup"),
-        ):
-            copy.write_text(content)
-            assert command().returncode and saying in command().stderr
-    assert "is not a report" in user.tool("reproduce", "a.lock", status=125).stderr

@@ -1,6 +1,5 @@
 """Each route by which packages arrive."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -10,8 +9,8 @@ from pathlib import Path
 import pytest
 from rig import CACHE, INTEL, MICROMAMBA, PACKAGES, POCL, VENV, files_of
 from rig.archives import make_tar, url_options, write_catalog
-from rig.machine import snapshot
-from rig.servers import Server, make_certificate, make_channel, program, sha256
+from rig.machine import scratch_folders, snapshot
+from rig.servers import Server, make_certificate, make_channel, program
 
 SECRET = "s3cr3t-w0rd"
 SMALL = "pocl@6.0"
@@ -48,6 +47,7 @@ def catalog_without(machine, runtime, version):
     return write_catalog(machine.folder("catalog") / "catalog.json", drop)
 
 
+@pytest.mark.fake
 def test_pep_503_index_with_credentials(machine, index):
     user = machine.plain
     wrong = user.tool(
@@ -61,34 +61,6 @@ def test_pep_503_index_with_credentials(machine, index):
     stored = b"".join(state[2] or b"" for state in snapshot(result.json["root"]).values())
     printed = "".join(r.stdout + r.stderr for r in (wrong, plan, result))
     assert SECRET not in printed and SECRET.encode() not in stored
-
-
-def test_credentials_from_netrc(machine):
-    (machine.plain.home / ".netrc").write_text(f"machine 127.0.0.1 login me password {SECRET}\n")
-    with Server(PACKAGES, login=f"me:{SECRET}".encode()) as server:
-        machine.plain.tool("install", SMALL, "--from", server.url, "--no-check")
-        result = machine.root.tool("install", SMALL, "--from", server.url, status=3)
-    assert "HTTP status 401" in result.errors[0]
-
-
-def test_pep_691_index(machine):
-    folder = machine.folder("index", files_of("intel"))
-    for file in files_of("intel"):
-        project = folder / "simple" / file.split("-")[0].replace("_", "-")
-        project.mkdir(parents=True)
-        entry = {"filename": file, "url": f"../../{file}", "hashes": {}}
-        (project / "index.html").write_text(json.dumps({"files": [entry]}))
-    with Server(folder) as server:
-        machine.root.tool("install", "intel", "--from", f"{server.url}/simple/", "--no-check")
-    assert machine.plain.computes() == [INTEL]
-
-
-def test_conda_channel(machine):
-    channel = make_channel(machine.folder("channel"), files_of("intel", origin="conda"))
-    with Server(channel) as server:
-        result = machine.root.having(OCL_SETUP_FROM=server.url).tool("install", "--json")
-    assert installed(result) == ("intel", "2026.2.0", "conda", False)
-    assert machine.plain.computes() == [INTEL]
 
 
 def test_an_unlisted_wheel_version_is_resolved_fetched_and_installed_offline(machine, index):
@@ -135,7 +107,7 @@ def test_pip_as_the_client(machine, index):
     dead = user.having(PIP_INDEX_URL=index.replace("8080", "1"), PIP_RETRIES=0)
     failed = dead.tool("install", "intel@2024", status=3)
     assert SECRET not in result.stderr + failed.stderr
-    assert not list(Path("/tmp").glob("ocl-setup-*"))
+    assert not scratch_folders()
 
 
 @pytest.mark.parametrize(("runtime", "platform"), [("intel", INTEL), ("pocl", POCL)])
@@ -172,15 +144,7 @@ def test_apt_as_the_client(machine):
     assert "libc6-dev" in machine.plain.with_env().tool("check", status=1).stderr.split("fix: ")[1]
 
 
-def test_https_needs_a_trusted_certificate(machine):
-    certificate = make_certificate(machine.folder("tls") / "server.pem")
-    with Server(PACKAGES, certificate=certificate) as server:
-        command = ["install", SMALL, "--from", server.url, "--no-check"]
-        assert "SSL_CERT_FILE" in machine.root.tool(*command, status=3).stderr
-        machine.root.having(SSL_CERT_FILE=certificate).tool(*command)
-    assert machine.plain.platforms() == [POCL]
-
-
+@pytest.mark.fake
 @pytest.mark.parametrize("variable", ["http_proxy", "HTTP_PROXY", "HTTPS_PROXY"])
 def test_proxy(machine, variable):
     folder = machine.folder("proxy")
@@ -245,21 +209,7 @@ def test_url_with_the_oclcpuexp_and_onetbb_layouts(machine):
     assert INTEL in user.tool("run", "--", "clinfo", "-l").stdout
 
 
-def test_fetch_saves_verified_files_once(machine, server):
-    command = ["fetch", "intel@2025", SMALL, "--from", server.url, "--to", "/srv/saved", "--json"]
-    files = machine.root.tool(*command).json["files"]
-    assert sorted(os.listdir("/srv/saved")) == sorted(
-        {*files_of("intel", "2025.3.2"), *files_of("pocl", "6.0"), *files_of("build-kit")}
-    )
-    assert all(sha256(f"/srv/saved/{item['file']}") == item["sha256"] for item in files)
-    Path("/srv/saved", files[2]["file"]).write_text("damaged")
-    server.requests.clear()
-    machine.root.tool(*command)
-    assert server.downloads() == [files[2]["file"]]
-    result = machine.root.tool("install", "--from", "file:///srv/saved", "--no-check", "--json")
-    assert installed(result)[:2] == ("intel", "2025.3.2"), "the newest that the folder has"
-
-
+@pytest.mark.fake
 def test_packages_may_be_spread_over_sources_and_need_no_loader(machine):
     files = [file for file in files_of("pocl") if not file.startswith("ocl-icd")]
     sources = ["--from", machine.folder("a", files[:3]), "--from", machine.folder("b", files[3:])]

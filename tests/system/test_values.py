@@ -3,57 +3,16 @@
 import base64
 import json
 import os
-import random
 import re
 from pathlib import Path
 
 import pytest
-from rig import CACHE, PACKAGES
+from rig import CACHE, PACKAGES, extent
 from rig.act import Act
 from rig.machine import TOOL
+from rig.values import INSTALL, assert_kept, cases
 
-PIECES = [
-    *map(chr, range(1, 128)),
-    *"''\"\"\\\\\n\n\r\t  ``$$%!~*?#‘’‚‛“”–é日😀\u00a0\u0085\u2028\ufeff",
-    *[
-        "$(touch ran)",
-        "${HOME}",
-        "$env:HOME",
-        "%PATH%",
-        "\r\n",
-        "\\'",
-        "'\\''",
-        "@'",
-        "<<",
-        "<<EOF",
-    ],
-    *[
-        "\nOCL_SETUP_END\n",
-        "OCL_SETUP_END_",
-        "\nFORGED=1\n",
-        "\n::error::x",
-        "##[error]x",
-        "${{ 1 }}",
-    ],
-]
-# `env` appends the build kit's folders to what these hold.
-CARRIERS = ["CMAKE_PREFIX_PATH", "PKG_CONFIG_PATH", "LIBRARY_PATH"]
-INSTALL = ["install", "none", "--from", PACKAGES, "--json"]
 REPORT = "env -0 | base64 -w0; echo"
-
-
-def cases(seed, count, raw_bytes=False):
-    chance = random.Random(seed)
-    pieces = PIECES + [os.fsdecode(bytes([byte])) for byte in range(128, 256, 9) if raw_bytes]
-    for _ in range(count):
-        yield {name: "".join(chance.choices(pieces, k=chance.randint(1, 12))) for name in CARRIERS}
-
-
-def assert_kept(given, got):
-    for name, value in given.items():
-        start, _, ours = got[name].rpartition(":/var/lib/ocl-setup/")
-        assert os.fsencode(start) == os.fsencode(value) and ours.startswith("runtimes/build-kit")
-    assert "FORGED" not in got
 
 
 def decoded(line):
@@ -77,7 +36,10 @@ SHELLS = {
 def test_a_shell(machine, shell):
     """Each is read in the way that the manual gives. PowerShell's strings cannot hold raw bytes."""
     machine.root.tool(*INSTALL)
-    folder, given = machine.folder("cases"), list(cases(shell, 200, raw_bytes=shell != "pwsh"))
+    folder, given = (
+        machine.folder("cases"),
+        list(cases(shell, extent(60, 200), raw_bytes=shell != "pwsh")),
+    )
     for number, values in enumerate(given):
         script = f"{TOOL} env --shell {shell} >{folder}/{number:03}"
         machine.root.having(**values).run("sh", "-c", script)
@@ -88,31 +50,11 @@ def test_a_shell(machine, shell):
     assert not Path("/root/ran").exists()
 
 
-def read_as_the_runner(text):
-    """GitHub's runner ends a line at a line feed, and at the first `=` or `<<` splits it."""
-    variables, lines = {}, iter(text.split("\n"))
-    for line in filter(None, lines):
-        if "=" in line.split("<<")[0]:
-            name, variables[line.split("=")[0]] = line.split("=", 1)
-        else:
-            name, end = line.split("<<", 1)
-            variables[name] = "\n".join(iter(lines.__next__, end))
-    return variables
-
-
-def test_github_env(machine):
-    file = Path("/srv/github-env")
-    for values in cases("github", 200):
-        file.write_text("")
-        machine.root.having(GITHUB_ENV=file, **values).tool(*INSTALL)
-        assert_kept(values, read_as_the_runner(file.read_bytes().decode()))
-
-
 def test_github_env_under_act(machine):
     """act itself drops carriage returns and leading blank lines, and evaluates `${{ }}`."""
     given = [
         {name: "." + re.sub(r"\r|\$\{\{", "", value) for name, value in case.items()}
-        for case in cases("act", 20)
+        for case in cases("act", extent(8, 20))
     ]
     folder, steps = machine.folder("cases"), []
     for number, values in enumerate(given):

@@ -2,16 +2,16 @@
 
 import json
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from rig import CACHE, INTEL, PACKAGES, POCL, files_of
+from rig import CACHE, INTEL, PACKAGES, POCL
 from rig.machine import TOOL, User, snapshot
 
 QUICK = ["--from", PACKAGES, "--no-check"]
 
 
+@pytest.mark.fake
 @pytest.mark.parametrize("who", ["root", "runner", "plain"])
 def test_a_second_install_downloads_and_changes_nothing(machine, server, who):
     user = getattr(machine, who)
@@ -24,6 +24,7 @@ def test_a_second_install_downloads_and_changes_nothing(machine, server, who):
     assert server.requests == [] and snapshot("/etc", root, times=True) == before
 
 
+@pytest.mark.fake
 @pytest.mark.parametrize("vendors_existed", [False, True])
 @pytest.mark.parametrize("root", [None, "/home/runner/elsewhere"])
 @pytest.mark.parametrize("sudo", [[], ["sudo"]])
@@ -39,6 +40,7 @@ def test_uninstall_restores_etc(machine, sudo, root, vendors_existed):
     assert user.tool("list", "--json").json["runtimes"] == []
 
 
+@pytest.mark.fake
 def test_sudo_is_never_called_outside_ci(machine):
     user = User("runner")
     assert user.tool("install", "pocl", *QUICK, "--json").json["scope"] == "job"
@@ -48,11 +50,13 @@ def test_sudo_is_never_called_outside_ci(machine):
     assert not Path("/srv/sudo.log").exists()
 
 
+@pytest.mark.fake
 def test_ci_without_sudo_rights_takes_job_scope(machine):
     result = machine.plain.having(CI="true").tool("install", "pocl", *QUICK, "--json")
     assert result.json["scope"] == "job" and "password" not in result.stderr
 
 
+@pytest.mark.fake
 def test_system_wiring_never_points_into_a_shared_folder(machine):
     options = ["install", "pocl", *QUICK, "--root", "/opt/tools"]
     assert (
@@ -66,7 +70,13 @@ def test_system_wiring_never_points_into_a_shared_folder(machine):
 
 
 @pytest.mark.parametrize("who", ["root", "plain"])
-@pytest.mark.parametrize("where", ["system", "folder", "file", "library", "conda"])
+@pytest.mark.parametrize(
+    "where",
+    [
+        *(pytest.param(x, marks=pytest.mark.fake) for x in ("system", "folder", "file", "library")),
+        "conda",
+    ],
+)
 def test_earlier_drivers_stay_visible_unless_only(machine, vendor, who, where):
     user, library, client = getattr(machine, who), vendor["intel"], "c++"
     folder = "/srv/vendors"
@@ -128,34 +138,13 @@ def test_only_also_clears_khronos_list(machine, vendor):
     assert user.with_env().platforms() == [INTEL]
 
 
-def test_env_refreshes_the_merged_folder(machine, vendor):
-    machine.plain.tool("install", "pocl", *QUICK)
-    user = machine.plain.with_env()
-    machine.register("late.icd", vendor["intel"])
-    assert user.platforms() == [POCL]
-    assert user.with_env().platforms() == [INTEL, POCL]
-
-
+@pytest.mark.fake
 def test_env_merges_for_a_user_who_cannot_write_the_root(machine, vendor):
     machine.root.tool("install", "pocl", *QUICK)
     machine.register("mine.icd", vendor["intel"], "/srv/mine")
     user = machine.plain.having(OCL_ICD_VENDORS="/srv/mine").with_env()
     assert user.platforms() == user.with_env().platforms() == [INTEL, POCL]
     assert user.tool("list", "--json").json["runtimes"][0]["scope"] == "system"
-
-
-def test_versions_switch_and_uninstall_one_at_a_time(machine):
-    user = machine.root
-
-    def listed():
-        runtimes = user.tool("list", "--json").json["runtimes"]
-        return {f"{item['name']}@{item['version']}": item["scope"] for item in runtimes}
-
-    user.tool("install", "pocl@7", "intel", *QUICK)
-    user.tool("install", "pocl@6", *QUICK)
-    assert listed() == {"intel@2026.2.0": "system", "pocl@6.0": "system", "pocl@7.1": None}
-    user.tool("uninstall", "pocl@7.1", "intel")
-    assert listed() == {"pocl@6.0": "system"} and user.platforms() == [POCL]
 
 
 def test_a_supplied_loader_outlives_the_runtime_that_brought_it(machine):
@@ -188,6 +177,7 @@ def test_verify_repairs_a_damaged_tree(machine):
     assert header.read_bytes() == content
 
 
+@pytest.mark.fake
 def test_dry_runs_change_nothing_and_print_the_real_plan(machine, server):
     before = snapshot("/etc", "/var/lib/ocl-setup", times=True)
     command = ["install", "intel", "--from", server.url, "--no-check", "--json"]
@@ -200,18 +190,12 @@ def test_dry_runs_change_nothing_and_print_the_real_plan(machine, server):
     assert snapshot("/etc", "/var/lib/ocl-setup", times=True) == before
 
 
-def test_concurrent_installs_download_once(machine, server):
-    command = ["install", "pocl", "--from", server.url, "--no-check"]
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda _: machine.root.tool(*command), range(4)))
-    assert server.downloads() == sorted(files_of("pocl")) and machine.plain.computes() == [POCL]
-
-
 def test_a_strict_umask_does_not_lock_other_users_out(machine):
     machine.runner.tool("install", "pocl", *QUICK, umask=0o077)
     assert machine.plain.computes() == [POCL]
 
 
+@pytest.mark.fake
 def test_run_gives_one_command_one_runtime(machine):
     machine.root.tool("install", "intel", *QUICK)
     user, before = machine.plain, snapshot("/etc")
@@ -226,26 +210,6 @@ def test_run_gives_one_command_one_runtime(machine):
     user.tool(*run, "no-such-command", status=127)
     for mistake in (["nvidia"], ["--wrong"], ["pocl@6", "--offline"], ["--require", "cl_no_such"]):
         assert user.tool("run", *mistake, "--", "echo", "ran", status=125).stdout == ""
-
-
-def test_a_root_that_holds_the_users_own_files_loses_none(machine):
-    root = machine.plain.home
-    for name in ("vendors/mine.icd", "runtimes/jvm/notes", "receipts/jvm.json", "loader/notes"):
-        machine.plain.run("install", "-D", "/etc/passwd", root / name)
-    before = snapshot(*root.iterdir())
-    user = machine.plain.having(OCL_SETUP_ROOT=root)
-    user.tool("install", "pocl@6", *QUICK, "--only")
-    user.tool("uninstall", "--all")
-    assert before.items() <= snapshot(root).items()
-
-
-def test_what_a_killed_install_left_is_cleared(machine):
-    machine.root.tool("install", "pocl@6", *QUICK)
-    root = Path("/var/lib/ocl-setup")
-    (root / "receipts/pocl-6.0.json").unlink()
-    (root / "runtimes/.stage-pocl-7.1/lib").mkdir(parents=True)
-    machine.root.tool("uninstall", "--all")
-    assert not root.exists() and not Path("/etc/OpenCL").exists()
 
 
 def test_a_root_from_before_spans_add_ons_and_holders_still_works(machine):

@@ -5,12 +5,14 @@ import time
 from pathlib import Path
 
 import pytest
-from rig import INTEL, PACKAGES, files_of, release
+from rig import INTEL, PACKAGES, extent, files_of, release
 from rig import faults as fault
 from rig.archives import write_catalog
 from rig.faults import FaultServer, always, for_each_file
 from rig.machine import digests
 from rig.servers import make_certificate, make_channel
+
+pytestmark = pytest.mark.fake(filler=extent(600_000, 9_000_000))
 
 ROOT = Path("/var/lib/ocl-setup")
 # One wheel, which comes by ranges, and some conda packages, which come whole.

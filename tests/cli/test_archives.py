@@ -3,7 +3,6 @@
 import io
 import os
 import resource
-import stat
 import struct
 import tarfile
 import zipfile
@@ -11,38 +10,14 @@ import zlib
 from pathlib import Path
 
 import pytest
-import zstandard
-from rig import FAULTY_DRIVER, STATIC_BINARY
+from rig import STATIC_BINARY
 from rig.archives import url_options
 from rig.machine import TOOL, snapshot
+from rig.tars import entry, file, hard_link, link, tar
 
 OUTSIDE = Path("/srv/outside")
 UP = "../" * 6 + "srv/outside"
 GIGABYTE = 10**9
-
-
-def entry(name, kind=tarfile.REGTYPE, content=b"", **fields):
-    info = tarfile.TarInfo(name)
-    info.type, info.size = kind, len(content)
-    for field, value in fields.items():
-        setattr(info, field, value)
-    return info.tobuf(tarfile.PAX_FORMAT) + content + bytes(-len(content) % 512)
-
-
-def file(name, **fields):
-    return entry(name, content=b"changed", **fields)
-
-
-def link(name, target):
-    return entry(name, tarfile.SYMTYPE, linkname=str(target))
-
-
-def hard_link(name, target):
-    return entry(name, tarfile.LNKTYPE, linkname=str(target))
-
-
-def tar(*entries):
-    return zstandard.compress(b"".join(entries) + bytes(1024), 1)
 
 
 def zipped(entries, method=zipfile.ZIP_DEFLATED):
@@ -154,27 +129,6 @@ def test_oversized(machine, name):
     if name == "xz dictionary":
         machine.mount("--bind", STATIC_BINARY, at=TOOL)
     assert saying in refusal(machine, name, make())
-
-
-def test_no_setuid_bit_owner_or_device_is_kept(machine):
-    archive = Path("/srv/archive")
-    odd = {"mode": 0o7777, "uid": 41002}
-    archive.write_bytes(
-        tar(
-            entry("libintelocl.so", content=FAULTY_DRIVER.read_bytes(), **odd),
-            entry("open", tarfile.DIRTYPE, **odd),
-            file("open/file", **odd),
-            entry("memory", tarfile.CHRTYPE, devmajor=1, devminor=3, **odd),
-            entry("pipe", tarfile.FIFOTYPE, **odd),
-        )
-    )
-    result = machine.runner.tool("install", *url_options(archive), "--no-check", "--json")
-    found = {
-        path.name: path.lstat() for path in Path(result.json["runtimes"][0]["path"]).rglob("*")
-    }
-    assert "file" in found and "memory" not in found and "pipe" not in found
-    for info in found.values():
-        assert info.st_uid == 0 and stat.S_IMODE(info.st_mode) in (0o644, 0o755)
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-# Long files run in several parts, side by side.

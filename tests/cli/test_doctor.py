@@ -1,0 +1,86 @@
+"""doctor on faults that need no real runtime."""
+
+import re
+from pathlib import Path
+
+import pytest
+from rig import FAULTY_DRIVER, TOP
+from rig.doctor import (
+    DOCUMENTED,
+    NO_GPU,
+    build,
+    diagnosed,
+    findings,
+    named,
+    works,
+)
+
+pytestmark = pytest.mark.fake
+
+
+@pytest.fixture
+def intel(machine, vendor):
+    machine.register("intel.icd", vendor["intel"])
+    return vendor["intel"]
+
+
+@pytest.fixture
+def faulty(machine, vendor):
+    machine.register("faulty.icd", FAULTY_DRIVER)
+    return lambda fault: machine.plain.having(FAULT=fault, FAULTY_REAL=vendor["intel"])
+
+
+def test_no_runtime(machine):
+    assert "ocl-setup install" in diagnosed(machine.plain, "no-runtime", "libOpenCL.so.1")["fix"]
+    machine.register("gpu.icd", build(machine.root, "/opt/libgpu.so", NO_GPU))
+    diagnosed(machine.plain, "no-runtime", "libOpenCL.so.1", "/opt/libgpu.so")
+
+
+def test_cpu_unsupported(faulty):
+    model = Path("/proc/cpuinfo").read_text().split("model name\t: ")[1].split("\n")[0]
+    diagnosed(faulty("illegal"), "cpu-unsupported", FAULTY_DRIVER, model, "version 2026")
+    Path("/srv/log").write_text("error: unknown target CPU 'generic'")
+    user = faulty("build").having(FAULTY_TEXT="/srv/log")
+    diagnosed(user, "cpu-unsupported", FAULTY_DRIVER, model)
+
+
+def test_wrong_results(faulty):
+    words = ["kernel vector_math", "index 0", "lane 5", "expected", "got"]
+    finding = diagnosed(faulty("lane"), "wrong-results", FAULTY_DRIVER, *words)
+    assert "export" not in finding["fix"]
+
+
+@pytest.mark.parametrize(("fault", "kind"), [("crash", "icd-crashes"), ("hang", "icd-hangs")])
+def test_a_neighbour_that_takes_the_program_down(intel, faulty, fault, kind):
+    user = faulty(f"{fault}-on-load").having(DEADLINE=2)
+    assert not works(user)
+    result = user.tool("doctor", "--json", "--timeout", 5, status=1).json
+    (finding,) = result["findings"]
+    assert "--only" in named(finding, kind, FAULTY_DRIVER)["fix"]
+    (good,) = [driver for driver in result["drivers"] if driver["library"] == str(intel)]
+    assert good["alone"] and good["devices"][0]["ok"]
+
+
+def test_a_neighbour_that_only_miscalculates_is_a_warning(machine, vendor, faulty):
+    machine.register("pocl.icd", vendor["pocl"])
+    (finding,) = findings(faulty("zeros"), status=0)
+    assert named(finding, "wrong-results", FAULTY_DRIVER)["severity"] == "warning"
+
+
+def test_a_driver_that_is_a_pointer_file_or_another_library(machine):
+    Path("/opt/libdriver.so").write_text("version https://git-lfs.example/spec/v1\n")
+    machine.register("a.icd", "/opt/libdriver.so")
+    diagnosed(machine.plain, "driver-fails", "/opt/libdriver.so", "not a shared library")
+    machine.register("a.icd", "libz.so.1")
+    diagnosed(machine.plain, "driver-fails", "libz.so.1", "not an OpenCL driver")
+
+
+def test_a_layer_that_crashes_the_loader(machine, intel):
+    source = "__attribute__((constructor)) void boom(void) { __builtin_abort(); }"
+    user = machine.plain.having(OPENCL_LAYERS=build(machine.root, "/opt/liblayer.so", source))
+    diagnosed(user, "variable-breaks-opencl", "OPENCL_LAYERS", "/opt/liblayer.so")
+
+
+def test_every_id_has_an_entry_in_the_manual():
+    ids = re.findall(r'^    \{"([\w-]+)",', (TOP / "src/doctor/rules.c").read_text(), re.M)
+    assert sorted(DOCUMENTED) == sorted(set(ids))

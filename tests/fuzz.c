@@ -125,11 +125,13 @@ static void fuzz_report(const uint8_t *data, size_t size)
     const cJSON *report = stored(data, size);
     if (!report)
         return;
+    static struct catalog catalog;
+    EXPECT(catalog.known.count || catalog_parse(catalog_builtin(), &catalog, &(struct err){0}));
     check_lock(json_get(report, "lock"));
-    struct difference_list differences = report_differences(report, cJSON_CreateObject());
+    struct difference_list differences = report_differences(&catalog, report, cJSON_CreateObject());
     LIST_EACH (const struct difference, difference, &differences)
         EXPECT(!strchr(text_inert(text_redact(difference->what)), '\n'));
-    report_differences(report, report);
+    report_differences(&catalog, report, report);
 }
 
 /* Two members' offsets, packed sizes, sizes and methods, two bytes each; then the wheel. */

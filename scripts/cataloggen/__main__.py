@@ -9,7 +9,7 @@ from pathlib import Path
 from .addons import ADDONS
 from .download import download
 from .inspect import Needs, describe, matches
-from .recipes import RUNTIMES, Json, Release, Runtime
+from .recipes import OTHER_DRIVERS, RUNTIMES, Json, Release, Runtime
 
 # What every glibc system has; anything else that a tree lacks must be named in its record.
 GLIBC = re.compile(r"ld-linux.*|lib(c|m|dl|rt|pthread)\.so\.\d")
@@ -87,7 +87,9 @@ def main() -> None:
         [runtime_record(entry, options.packages) for entry in entries]
         for entries in (RUNTIMES, ADDONS)
     )
-    text = render({"format": 1, "runtimes": runtimes, "addons": addons})
+    text = render(
+        {"format": 1, "runtimes": runtimes, "addons": addons, "other_drivers": OTHER_DRIVERS}
+    )
     if not options.check:
         options.output.write_text(text)
     elif options.output.read_text() != text:

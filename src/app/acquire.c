@@ -75,8 +75,10 @@ static bool fill_stage(const struct chooser *chooser, const struct offer *offer,
     if (receipt_find(receipt, receipt->release.library))
         return true;
     err_set(e, ERR_USAGE, "the packages hold no %s driver", receipt->release.runtime);
-    return err_fix(e,
-                   "with --url, give Intel's oclcpuexp archive and oneTBB's, both for this system");
+    const struct runtime *runtime =
+        catalog_runtime(&chooser->app->catalog, receipt->release.runtime);
+    const char *archives = runtime ? runtime->archive.description : NULL;
+    return archives && err_fix(e, "with --url, give %s, for this system", archives);
 }
 
 static bool acquire_offer(const struct chooser *chooser, const struct store *store, bool system,

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/fs.h"
+#include "os/json_file.h"
 #include "os/sys.h"
 #include "replay/lock.h"
 
@@ -11,11 +12,9 @@
 static bool load_catalog(struct app *app, struct err *e)
 {
     const char *path = app->options->catalog;
-    struct buf file = {0};
-    bool ok = !path || fs_read(path, &file, e);
-    const char *text = text_decode(file.data, file.size);
-    buf_release(&file);
-    if (ok && catalog_parse(path ? text : catalog_builtin(), &app->catalog, e))
+    const char *text = catalog_builtin();
+    bool ok = !path || json_file_text(path, &text, e);
+    if (ok && catalog_parse(text, &app->catalog, e))
         return true;
     e->kind = ERR_USAGE;
     return ok && err_wrap(e, "cannot use the catalogue %s", path ? path : "that is built in");

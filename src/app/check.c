@@ -157,10 +157,11 @@ static bool examine(const struct app *app, struct task task, struct check *out, 
     struct probe *probe = MEM_NEW(struct probe);
     struct diagnosis *diagnosis = MEM_NEW(struct diagnosis);
     *out = (struct check){0};
-    if (!subject_init(subject, options->program, python, task.env, options->timeout, e))
+    if (!subject_init(subject, &app->catalog, options->program, python, task.env, options->timeout,
+                      e))
         return false;
     *probe = (struct probe){subject->env, options->timeout, subject->program,
-                            .preload = subject->preload};
+                            .preload = subject->preload, .catalog = &app->catalog};
     if (subject->program && subject->loader)
         probe->loader = subject->loader->path;
     *diagnosis = (struct diagnosis){subject, probe, .env = *task.env, .thorough = task.thorough};

@@ -13,7 +13,7 @@ bool app_env(struct app *app, struct strings *variables, struct err *e)
         return false;
     struct strings roots = app_roots(app);
     LIST_EACH (const char, root, &roots) {
-        struct strings repairs = repairs_variables(root);
+        struct strings repairs = repairs_variables(&app->catalog, root);
         list_extend(variables, &repairs);
     }
     if (!store.root) {

@@ -21,7 +21,8 @@ bool environment_open(const struct app *app, struct environment *out, struct err
     if (!options->python)
         return true;
     struct python *python = MEM_NEW(struct python);
-    if (!python_ask(options->python, &(struct strings){0}, options->timeout, python, e))
+    if (!python_ask(&app->catalog, options->python, &(struct strings){0}, options->timeout, python,
+                    e))
         return false;
     out->python = python;
     list_extend(&out->prefixes, &python->prefixes);

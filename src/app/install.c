@@ -172,8 +172,12 @@ static bool found_too_few(const struct app *app, const struct environment *envir
     const char *wanted = str_join(&app->options->runtimes, " or ");
     err_set(e, ERR_CHECK, "there is no %s in %s", *wanted ? wanted : "OpenCL runtime",
             sys_native_path(str_join(&environment->prefixes, " or ")));
+    const char *package = NULL;
+    LIST_EACH (const struct runtime, runtime, &app->catalog.known)
+        if (environment->python && !package)
+            package = runtime->pip_package;
     return err_fix(e, "run `ocl-setup install` with the same options, which gets one%s",
-                   environment->python ? "; or `pip install intel-opencl-rt` first" : "");
+                   package ? str_format("; or `pip install %s` first", package) : "");
 }
 
 bool app_install(struct app *app, struct install *out, struct err *e)

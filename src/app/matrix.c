@@ -4,6 +4,7 @@
 #include "app/run.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "ci/service.h"
 #include "os/fs.h"
 #include "os/interrupt.h"
 #include "os/proc.h"
@@ -112,7 +113,7 @@ static struct proc in_cell(const struct job *job, double timeout)
     /* It goes with the cell, even one that is killed. */
     list_add(&proc.env, str_format("TMPDIR=%s", job->venv.folder));
     /* What a cell prints goes to its log, where a CI system would not see it. */
-    struct strings unset = str_split("GITHUB_OUTPUT GITHUB_STEP_SUMMARY", " ");
+    struct strings unset = ci_result_file_variables();
     list_extend(&proc.env, &unset);
     return proc;
 }

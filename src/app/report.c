@@ -2,7 +2,8 @@
 
 #include "app/describe.h"
 #include "base/path.h"
-#include "base/settings.h"
+#include "catalog/settings.h"
+#include "ci/service.h"
 #include "host/cpu.h"
 #include "host/libraries.h"
 #include "os/fs.h"
@@ -59,10 +60,10 @@ static void add_runtimes(cJSON *json, const struct receipt_list *receipts)
 }
 
 /* Without the selectors that we set ourselves, which follow from the runtime. */
-static void add_variables(cJSON *json, const struct strings *env)
+static void add_variables(const struct app *app, cJSON *json, const struct strings *env)
 {
     cJSON *variables = cJSON_AddObjectToObject(json, "variables");
-    struct strings names = settings_all();
+    struct strings names = settings_all(&app->catalog);
     LIST_EACH (const char, name, &names)
         if (proc_variable(env, name) && !variables_is_our_selector(env, name))
             json_put(variables, name, proc_variable(env, name));
@@ -70,7 +71,7 @@ static void add_variables(cJSON *json, const struct strings *env)
 
 static cJSON *describe_python(const struct app *app, const struct strings *env)
 {
-    const char *named = app->options->python, *cache = sys_env("RUNNER_TOOL_CACHE");
+    const char *named = app->options->python, *cache = ci_tool_cache();
     const char *command = named ? named : proc_find("python") ? "python" : "python3";
     cJSON *json = python_inventory(command, env, app->options->timeout);
     const char *prefix = json_text(json, "prefix");
@@ -92,7 +93,7 @@ cJSON *report_build(struct app *app, const struct check *check, bool ok,
     json_put(json, "kind", "report");
     json_put(json, "tool", OCL_SETUP_VERSION);
     add_machine(app, json);
-    add_variables(json, env);
+    add_variables(app, json, env);
     cJSON_AddItemToObject(json, "python", describe_python(app, env));
     cJSON *results = cJSON_AddObjectToObject(json, "check");
     cJSON_AddBoolToObject(results, "ok", ok);

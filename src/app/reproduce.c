@@ -1,7 +1,7 @@
 #include "app/reproduce.h"
 
 #include "base/path.h"
-#include "base/settings.h"
+#include "catalog/settings.h"
 #include "host/cpu.h"
 #include "host/cpu_target.h"
 #include "host/drivers.h"
@@ -130,10 +130,13 @@ static void set(struct replay *out, const char *name, const char *value)
 
 static void match_variables(const struct app *app, const cJSON *theirs, struct replay *out)
 {
-    struct strings names = settings_all();
+    struct strings names = settings_all(&app->catalog);
     struct strings wiring = str_split("OCL_ICD_VENDORS OCL_ICD_FILENAMES OPENCL_VENDOR_PATH "
-                                      "ZEL_LIBRARY_PATH POCL_CACHE_DIR LD_LIBRARY_PATH",
+                                      "ZEL_LIBRARY_PATH LD_LIBRARY_PATH",
                                       " ");
+    LIST_EACH (const char, name, &names)
+        if (settings_is_cache_folder(&app->catalog, name))
+            list_add(&wiring, name);
     LIST_EACH (const char, name, &names)
         if (!str_listed(&wiring, name) && sys_env(name) && !json_text(theirs, name) &&
             str_equal(proc_variable(&out->run.env, name), sys_env(name)) &&
@@ -143,7 +146,8 @@ static void match_variables(const struct app *app, const cJSON *theirs, struct r
         const char *name = variable->string, *value = cJSON_GetStringValue(variable);
         if (!name || !value || str_listed(&wiring, name))
             continue;
-        if (settings_is_harmless(name, value) || (app->options->trust && path_is_plain_name(name)))
+        if (settings_is_harmless(&app->catalog, name, value) ||
+            (app->options->trust && path_is_plain_name(name)))
             set(out, name, value);
         else
             unmatched(out,
@@ -162,13 +166,13 @@ static void set_unless_given(const cJSON *given, struct replay *out, const char 
         set(out, name, value);
 }
 
-static void match_cpu(const cJSON *report, struct replay *out)
+static void match_cpu(const struct app *app, const cJSON *report, struct replay *out)
 {
     const cJSON *cpu = json_get(report, "cpu"), *given = json_get(report, "variables");
     struct strings features = json_texts(json_get(cpu, "features")), own = host_cpu().features;
     const struct cpu_target *theirs = cpu_target_of(&features), *ours = cpu_target_of(&own);
     if (theirs && ours && theirs > ours) {
-        struct strings variables = cpu_target_variables(theirs, NULL);
+        struct strings variables = cpu_target_all_variables(theirs, &app->catalog);
         LIST_EACH (const char, variable, &variables) {
             const char *name = str_before(variable, "=");
             set_unless_given(given, out, name, variable + strlen(name) + 1);
@@ -178,9 +182,9 @@ static void match_cpu(const cJSON *report, struct replay *out)
                   ours ? ours->name : "none that is known");
     }
     unsigned long long cores = json_size(cpu, "cores");
-    struct strings limits = str_split("POCL_CPU_MAX_CU_COUNT OCLGRIND_NUM_THREADS", " ");
+    struct strings limits = settings_core_limits(&app->catalog);
     out->cores = cores < sys_cores() ? (unsigned)cores : 0;
-    /* Intel's runtime follows the affinity mask, and these two do not. */
+    /* Only some runtimes follow the affinity mask. */
     LIST_EACH (const char, name, &limits)
         if (out->cores)
             set_unless_given(given, out, name, str_format("%llu", cores));
@@ -288,7 +292,7 @@ bool app_prepare_replay(struct app *app, struct replay *out, struct err *e)
     if (!get_runtimes(app, report, store, out, e))
         return false;
     match_variables(app, json_get(report, "variables"), out);
-    match_cpu(report, out);
+    match_cpu(app, report, out);
     list_extend(&out->run.env, &out->variables);
     if (!app->options->dry_run && !store_lock((struct writer){0}, store, app->events, e))
         return false;

@@ -73,7 +73,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
         list_add(env,
                  str_format("OCL_ICD_VENDORS=%s", host_vendors_value(receipt_vendors(receipt))));
         list_add(env, "OCL_ICD_FILENAMES");
-        host_add_sdk_variable(env);
+        if (request->runtime->needs_sdk)
+            host_add_sdk_variable(env);
     }
     if (lease_needed() && !options->dry_run && !lease_begin(runner->app, receipt, env, e))
         return false;

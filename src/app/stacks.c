@@ -59,7 +59,7 @@ bool stacks_check(const struct app *app, struct diagnosis *diagnosis)
      */
     struct probe plain = {diagnosis->env, diagnosis->probe->timeout,
                           .scratch = diagnosis->probe->scratch,
-                          .launcher = diagnosis->probe->launcher};
+                          .launcher = diagnosis->probe->launcher, .catalog = &app->catalog};
     struct probe *own = MEM_NEW(struct probe);
     struct task_list tasks = {0};
     *own = plain;

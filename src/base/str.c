@@ -1,5 +1,7 @@
 #include "base/str.h"
 
+#include "base/map.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -143,6 +145,16 @@ void str_list_once(struct strings *texts, const char *text)
 static int by_text(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+struct strings str_unique(const struct strings *texts)
+{
+    struct strings unique = {0};
+    struct map seen = {0};
+    LIST_EACH (const char, text, texts)
+        if (map_add(&seen, text, text))
+            list_add(&unique, text);
+    return unique;
 }
 
 void str_sort(struct strings *texts)

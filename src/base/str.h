@@ -34,6 +34,8 @@ struct strings str_split(const char *text, const char *separators);
 char *str_join(const struct strings *texts, const char *separator);
 bool str_listed(const struct strings *texts, const char *text);
 void str_list_once(struct strings *texts, const char *text);
+/* Without repeats, in the order of first appearance. */
+struct strings str_unique(const struct strings *texts);
 void str_sort(struct strings *texts);
 
 /* "; did you mean 'x'?" for the choice closest to a mistyped word, else "". */

@@ -1,6 +1,7 @@
 #include "catalog/catalog.h"
 
 #include "base/path.h"
+#include "catalog/traits.h"
 
 #include <string.h>
 
@@ -40,24 +41,20 @@ static bool recipe_parse(const cJSON *json, struct recipe *out, struct err *e)
     return members_parse(json_get(json, "rules"), &out->rules, e);
 }
 
-static bool runtime_parse(const cJSON *json, bool addon, struct runtime *out, struct err *e)
+static bool runtime_parse(const cJSON *json, const cJSON *builtin, bool addon, struct runtime *out,
+                          struct err *e)
 {
     *out = (struct runtime){
         .name = json_text(json, "name"),
         .title = json_text(json, "title"),
         .licence = json_text(json, "licence"),
         .addon = addon,
-        .platform = json_text(json, "platform"),
-        .drivers = json_texts(json_get(json, "drivers")),
-        .package = json_text(json, "package"),
-        .log_variable = json_text(json, "log_variable"),
-        .companion = json_text(json, "companion"),
-        .unfit_characters = json_text(json, "unfit_characters"),
-        .archive_library = json_text(json, "archive_library"),
         .known_bad = json_get(json, "known_bad"),
     };
     if (!out->name || !out->title || !out->licence)
         return err_set(e, ERR_USAGE, "a runtime lacks its \"name\", \"title\" or \"licence\"");
+    if (!traits_parse(json, builtin, out, e))
+        return err_wrap(e, "%s", out->name);
     JSON_EACH (item, json_get(json, "releases")) {
         struct release *release = MEM_NEW(struct release);
         if (!release_parse(item, out->name, release, e) ||
@@ -76,13 +73,37 @@ static bool runtime_parse(const cJSON *json, bool addon, struct runtime *out, st
     return true;
 }
 
-static bool runtimes_parse(const cJSON *array, bool addons, struct runtime_list *out, struct err *e)
+static const cJSON *entry_named(const cJSON *array, const char *name)
+{
+    JSON_EACH (item, array)
+        if (str_equal(json_text(item, "name"), name))
+            return item;
+    return NULL;
+}
+
+static bool runtimes_parse(const cJSON *array, const cJSON *builtins, bool addons,
+                           struct runtime_list *out, struct err *e)
 {
     JSON_EACH (item, array) {
         struct runtime *runtime = MEM_NEW(struct runtime);
-        if (!runtime_parse(item, addons, runtime, e))
+        if (!runtime_parse(item, entry_named(builtins, json_text(item, "name")), addons, runtime,
+                           e))
             return false;
         list_add(out, runtime);
+    }
+    return true;
+}
+
+/* Reads only the traits of built-in entries. */
+static bool add_known(const cJSON *array, struct runtime_list *known, struct err *e)
+{
+    JSON_EACH (item, array) {
+        struct runtime *runtime = MEM_NEW(struct runtime);
+        *runtime =
+            (struct runtime){json_text(item, "name"), json_text(item, "title"), .licence = ""};
+        if (!traits_parse(item, NULL, runtime, e))
+            return false;
+        list_add(known, runtime);
     }
     return true;
 }
@@ -93,13 +114,17 @@ bool catalog_parse(const char *text, struct catalog *out, struct err *e)
     *out = (struct catalog){0};
     if (!json_parse_versioned(text, FORMAT, &json, e))
         return false;
-    const cJSON *addons = json_get(json, "addons");
-    if (!addons)
-        addons = json_get(cJSON_Parse(catalog_builtin()), "addons");
-    if (!runtimes_parse(json_get(json, "runtimes"), false, &out->runtimes, e) ||
-        !runtimes_parse(addons, true, &out->addons, e))
+    const cJSON *builtin = text == catalog_builtin() ? json : cJSON_Parse(catalog_builtin());
+    const cJSON *runtimes = json_get(builtin, "runtimes"), *addons = json_get(builtin, "addons");
+    const cJSON *own_addons = json_get(json, "addons");
+    if (!runtimes_parse(json_get(json, "runtimes"), runtimes, false, &out->runtimes, e) ||
+        !runtimes_parse(own_addons ? own_addons : addons, addons, true, &out->addons, e))
         return false;
-    return out->runtimes.count || err_set(e, ERR_USAGE, "it lists no \"runtimes\"");
+    if (!out->runtimes.count)
+        return err_set(e, ERR_USAGE, "it lists no \"runtimes\"");
+    list_extend(&out->known, &out->runtimes);
+    return (builtin == json || add_known(runtimes, &out->known, e)) &&
+           add_known(json_get(builtin, "other_drivers"), &out->known, e);
 }
 
 const struct runtime *catalog_runtime(const struct catalog *catalog, const char *name)
@@ -140,16 +165,34 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
 struct runtime_list catalog_auto(const struct catalog *catalog, const struct target *target)
 {
     struct runtime_list order = {0};
-    struct strings names = str_split(str_equal(target->name, "linux-x64")           ? "intel pocl"
-                                     : str_equal(target->instruction_family, "x86") ? "intel"
-                                                                                    : "pocl",
-                                     " ");
-    LIST_EACH (const char, name, &names)
-        if (catalog_runtime(catalog, name))
-            list_add(&order, catalog_runtime(catalog, name));
+    for (int rank = 1; rank <= LAST_AUTO_RANK; rank++) {
+        LIST_EACH (const struct runtime, runtime, &catalog->runtimes) {
+            const cJSON *own = traits_for_target(runtime->auto_rank, target);
+            if (own && own->valueint == rank)
+                list_add(&order, runtime);
+        }
+    }
     if (!order.count)
         list_add(&order, catalog->runtimes.items[0]);
     return order;
+}
+
+struct strings catalog_install_folders(const struct catalog *catalog, const struct target *target)
+{
+    struct strings folders = {0};
+    LIST_EACH (const struct runtime, runtime, &catalog->known) {
+        struct strings own = json_texts(traits_for_target(runtime->install_folders, target));
+        list_extend(&folders, &own);
+    }
+    return str_unique(&folders);
+}
+
+const struct runtime *catalog_recognise(const struct catalog *catalog, const char *library)
+{
+    LIST_EACH (const struct runtime, runtime, &catalog->known)
+        if (runtime->library_mark && strstr(path_name(library), runtime->library_mark))
+            return runtime;
+    return NULL;
 }
 
 const char *catalog_known_bad(const struct runtime *runtime, const char *version)

@@ -9,22 +9,64 @@
 
 LIST_TYPE(recipe_list, const struct recipe);
 
-/* A runtime, or an add-on: something that is installed in the same way but is no driver. */
+/* Where a runtime keeps the kernels that it has compiled. */
+struct kernel_cache {
+    const char *variable;  /* names the folder; NULL if the check should just turn the cache off */
+    struct strings places; /* the defaults, best first: "$NAME/below", or a fixed path */
+    struct strings off;    /* "NAME=value": what turns it off */
+};
+
+/* What makes a runtime generate code for one instruction set. */
+struct cpu_setting {
+    const char *name;         /* of a struct cpu_target */
+    struct strings variables; /* "NAME=value" */
+};
+LIST_TYPE(cpu_setting_list, const struct cpu_setting);
+
+/* The archives that --url takes. Where a driver's libraries must lie beside it, they are unpacked
+ * into one flat folder. */
+struct archive_layout {
+    const char *description; /* for messages */
+    const char *flat_library;
+    struct member_list flat_members;
+};
+
+/* A runtime, or an add-on: something that is installed in the same way but is no driver.
+ * docs/packages.md describes the traits. A trait that it lacks is NULL, false or empty. */
 struct runtime {
     const char *name, *title, *licence;
     bool addon;
-    bool locked;          /* a lock has replaced its releases, so no other bytes will do */
-    const char *platform; /* the name of its OpenCL platform, or NULL */
-    struct strings
-        drivers;         /* patterns for its driver's name, where someone else has installed it */
-    const char *package; /* that pip or conda would record it under, or NULL */
-    const char *log_variable; /* names a file for its reports on the user's kernels, or NULL */
-    const char *companion;    /* an add-on to install with it if some source has that, or NULL */
-    const char *unfit_characters; /* it does not work below a path with one of these; or NULL */
-    const char *archive_library;  /* how to recognise its driver in an archive, or NULL */
+    bool locked;                  /* a lock has replaced its releases, so no other bytes will do */
     struct release_list releases; /* newest first */
     struct recipe_list recipes;
     const cJSON *known_bad; /* version -> reason */
+
+    /* Traits: installing it */
+    const cJSON *auto_rank;       /* target pattern -> its place in the order of `auto`, from 1 */
+    const char *companion;        /* an add-on to install with it if some source has that */
+    const char *unfit_characters; /* it does not work below a path with one of these */
+    const char *archive_library;  /* how to recognise its driver in an archive */
+    struct archive_layout archive;
+
+    /* Traits: recognising it */
+    const char *platform;     /* the name of its OpenCL platform */
+    struct strings drivers;   /* patterns for its driver's name, in someone else's install */
+    const char *library_mark; /* a part of the name of its driver, or of a library of its own */
+    const char *package;      /* that pip or conda would record it under */
+    const char *pip_package;  /* that a user can install it with */
+    struct strings python_packages; /* patterns for those that carry it, and so matter to `diff` */
+    const cJSON *install_folders;   /* target pattern -> where its own installer puts it */
+
+    /* Traits: its environment */
+    struct strings variables;       /* "NAME=value": what it needs to show its device */
+    bool needs_sdk;                 /* it links kernels against the SDK of a target that has one */
+    struct strings settings;        /* variables that only tune or select */
+    struct strings unsafe_settings; /* variables that name files or can load code */
+    const char *variable_prefix; /* of the variables that Python's start-up code may set for it */
+    const char *log_variable;    /* names a file for its reports on the user's kernels */
+    const char *cores_variable;  /* limits its threads, if it ignores the affinity mask */
+    struct kernel_cache kernel_cache;
+    struct cpu_setting_list cpu_targets;
 };
 LIST_TYPE(runtime_list, const struct runtime);
 
@@ -39,6 +81,10 @@ struct recipe {
 
 struct catalog {
     struct runtime_list runtimes, addons;
+    /* Every driver that a machine may have, for its traits alone: `runtimes`, then the built-in
+     * ones if those were replaced, then drivers that we never install. A name may come twice, and
+     * the first counts. */
+    struct runtime_list known;
 };
 
 struct request {
@@ -49,7 +95,8 @@ LIST_TYPE(request_list, const struct request);
 
 /* The catalogue that is compiled in. */
 const char *catalog_builtin(void);
-/* A catalogue that lists no add-ons gets the built-in ones. */
+/* A catalogue that lists no add-ons gets the built-in ones, and a runtime that lacks a trait gets
+ * that of the built-in runtime of its name. */
 bool catalog_parse(const char *text, struct catalog *out, struct err *e);
 /* Finds add-ons too. */
 const struct runtime *catalog_runtime(const struct catalog *catalog, const char *name);
@@ -60,6 +107,12 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
 
 /* The runtimes that `auto` tries on a target, in order. */
 struct runtime_list catalog_auto(const struct catalog *catalog, const struct target *target);
+
+/* Where the known runtimes' own installers put them on a target. */
+struct strings catalog_install_folders(const struct catalog *catalog, const struct target *target);
+
+/* The known runtime that a library of this name belongs to, or NULL. */
+const struct runtime *catalog_recognise(const struct catalog *catalog, const char *library);
 
 /* The listed releases that fit a request, best first. */
 struct release_list catalog_candidates(const struct request *request, const struct target *target);

@@ -55,22 +55,15 @@ static void add_shim(struct release *release, const char *from, const char *to)
 }
 
 /* Windows finds a driver's libraries only beside it, so there the archives become one folder. */
-static struct member_list archive_members(const struct package *package, bool flat)
+static struct member_list archive_members(const struct runtime *runtime,
+                                          const struct package *package, bool flat)
 {
-    static const struct member FLAT[] = {
-        {"**/intel64/vc14/tbb12.dll", .to = "lib/"},
-        {"**/intel64/vc14/tbbmalloc.dll", .to = "lib/"},
-        {"oneapi-tbb-*/**", .to = ""},
-        {"**OpenCL.dll", .to = LOADER_FOLDER "/"},
-        {"**", .to = "lib/"},
-    };
     struct member_list members = {0};
-    for (size_t i = 0; flat && i < COUNT(FLAT); i++)
-        list_add(&members, &FLAT[i]);
-    struct member *everything = MEM_NEW(struct member);
-    *everything = (struct member){"**", .to = str_format("%s/**", package->name)};
-    if (!flat)
-        list_add(&members, everything);
+    struct member *rest = MEM_NEW(struct member);
+    *rest = (struct member){"**", .to = flat ? "lib/" : str_format("%s/**", package->name)};
+    if (flat)
+        list_extend(&members, &runtime->archive.flat_members);
+    list_add(&members, rest);
     return members;
 }
 
@@ -78,11 +71,11 @@ bool catalog_archives(const struct request *request, const struct package_list *
                       const struct target *target, struct release *out, struct err *e)
 {
     const struct runtime *runtime = request->runtime;
-    if (!runtime->archive_library)
+    bool flat = target->library_search == SEARCH_LOAD_LIBRARY;
+    if (!runtime->archive_library || (flat && !runtime->archive.flat_library))
         return err_set(e, ERR_USAGE, "--url knows no archive layout for %s", runtime->name);
     /* The digests name the version, so other archives are never taken for these. */
     struct strings digests = {0};
-    bool flat = target->library_search == SEARCH_LOAD_LIBRARY;
     struct release draft = {runtime->name,    request->version ? request->version : "url",
                             target->name,     ORIGIN_ARCHIVE,
                             .untested = true, .library = "front/libdriver.so"};
@@ -90,17 +83,17 @@ bool catalog_archives(const struct request *request, const struct package_list *
         struct package *package = MEM_COPY(given);
         package->name = str_format("archive-%.8s", package->sha256);
         package->version = draft.version;
-        package->members = archive_members(package, flat);
+        package->members = archive_members(runtime, package, flat);
         list_add(&draft.packages, package);
         list_add(&digests, str_slice(package->sha256, 8));
     }
     str_sort(&digests);
     draft.version = str_format("%s.%s", draft.version, str_join(&digests, "."));
     if (flat) {
-        draft.library = "lib/intelocl64.dll";
+        draft.library = runtime->archive.flat_library;
     } else {
         add_shim(&draft, runtime->archive_library, draft.library);
-        add_shim(&draft, "**/libOpenCL.so*", LOADER_FOLDER "/libOpenCL.so.1");
+        add_shim(&draft, "**/libOpenCL.so*", str_format(LOADER_FOLDER "/%s", target->loader));
     }
     return checked(&draft, NULL, out, e);
 }

@@ -6,8 +6,18 @@
 
 #include "base/err.h"
 
+/* Whether this is a CI job at all, even on a system that has no facility for us. */
+bool ci_detected(void);
+
 /* Its name if it gives variables to the very next step, else NULL. */
 const char *ci_passes_variables(void);
+
+/* The variable that names a file which the job's shells source as they start, and which ci_export
+ * writes to; or NULL. Such a file overrides the environment that a shell is given. */
+const char *ci_startup_file_variable(void);
+
+/* The variables, of every system, that name the files for a step's outputs and summary. */
+struct strings ci_result_file_variables(void);
 
 /* `variables` and `outputs` are "NAME=value". */
 bool ci_export(const struct strings *variables, struct strings *log, struct err *e);
@@ -22,5 +32,8 @@ void ci_annotate(const char *level, const char *cause, const char *fix, struct s
 const char *ci_job_folder(void);
 /* A path in that folder that only this job has, or NULL. */
 const char *ci_job_marker(void);
+
+/* The runner's folder for tools, which outlives the job; or NULL. */
+const char *ci_tool_cache(void);
 
 #endif

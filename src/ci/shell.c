@@ -17,7 +17,7 @@ static bool cut_to_addition(const char *name, const char **value)
     return true;
 }
 
-static const char *for_sh(const char *name, const char *value)
+const char *shell_line_sh(const char *name, const char *value)
 {
     if (!cut_to_addition(name, &value))
         return str_format("export %s=%s\n", name, text_shell_word(value));
@@ -67,7 +67,7 @@ static const char *for_cmd(const char *name, const char *value)
                       str_replace(value, "%", "%%"));
 }
 
-static const char *for_dotenv(const char *name, const char *value)
+const char *shell_line_dotenv(const char *name, const char *value)
 {
     return strpbrk(value, "\r\n") ? NULL : str_format("%s=%s\n", name, value);
 }
@@ -93,9 +93,9 @@ bool shell_script(const char *shell, const struct strings *variables, const char
     static const struct {
         const char *name;
         format_line *format;
-    } SHELLS[] = {{"sh", for_sh},     {"bash", for_sh},      {"zsh", for_sh},
-                  {"fish", for_fish}, {"pwsh", for_pwsh},    {"powershell", for_pwsh},
-                  {"cmd", for_cmd},   {"dotenv", for_dotenv}};
+    } SHELLS[] = {{"sh", shell_line_sh}, {"bash", shell_line_sh},      {"zsh", shell_line_sh},
+                  {"fish", for_fish},    {"pwsh", for_pwsh},           {"powershell", for_pwsh},
+                  {"cmd", for_cmd},      {"dotenv", shell_line_dotenv}};
     for (size_t i = 0; i < COUNT(SHELLS); i++)
         if (str_equal(str_lower(shell), SHELLS[i].name))
             return shell_format(SHELLS[i].format, variables, text, e);

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "ci/service.h"
+#include "cli/table.h"
 #include "os/sys.h"
 
 #include <string.h>
@@ -88,7 +89,9 @@ static bool add_runtimes(const cJSON *inputs, struct strings *words, struct err 
     bool versioned = *version && !str_equal(str_lower(version), "latest");
     if (versioned && (!*runtime || strpbrk(runtime, "@, \t\r\n"))) {
         err_set(e, ERR_USAGE, "the input version needs one runtime to belong to");
-        return err_fix(e, "set runtime to intel or pocl, or write runtime: intel@2025, pocl@7");
+        return err_fix(e, "%s",
+                       table_text("set runtime to {first} or {second}, or write runtime: "
+                                  "{first@older}, {second@older}"));
     }
     bool level_zero = false;
     if (!flag_of(inputs, "level-zero", &level_zero, e))

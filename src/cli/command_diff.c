@@ -33,7 +33,7 @@ int command_diff(struct app *app, struct console *console)
     if (!stored_read(names[0], "report", &a, &e) ||
         !(files->count > 1 ? stored_read(names[1], "report", &b, &e) : report_here(app, &here, &e)))
         return console_finish(console, NULL, &e);
-    struct difference_list differences = report_differences(a, b ? b : here);
+    struct difference_list differences = report_differences(&app->catalog, a, b ? b : here);
     cJSON *json = console_json(true), *array = cJSON_AddArrayToObject(json, "differences");
     LIST_EACH (const struct difference, difference, &differences) {
         cJSON *item = json_append_object(array);

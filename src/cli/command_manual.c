@@ -18,7 +18,7 @@ static void print_command(const struct command *command)
     printf(".SS %s %s\n%s.\n", command->name, roff(command->operands), roff(command->summary));
     if (names.count)
         printf(".PP\nOptions: %s\n", str_join(&names, ", "));
-    printf(".PP\n.RS 4\n.EX\n%s\n.EE\n.RE\n", roff(command->examples));
+    printf(".PP\n.RS 4\n.EX\n%s\n.EE\n.RE\n", roff(table_text(command->examples)));
 }
 
 int command_manual(struct app *app, struct console *console)
@@ -29,7 +29,7 @@ int command_manual(struct app *app, struct console *console)
            ".SH SYNOPSIS\n.B ocl\\-setup\n.I COMMAND\n.RI [ OPTIONS ]\n"
            ".SH DESCRIPTION\nAfter an install your own program computes correctly, or the install "
            "fails and names the cause and the fix.\n.PP\n%s\n.SH COMMANDS\n",
-           roff(ABOUT_RUNTIMES));
+           roff(table_text(ABOUT_RUNTIMES)));
     for (const struct command *command = COMMANDS; command->name; command++)
         print_command(command);
     puts(".SH OPTIONS\nA name in brackets is a variable that sets the option too.");

@@ -4,7 +4,7 @@
 
 static void print_examples(const char *examples)
 {
-    printf("\nExamples:\n  %s\n", str_replace(examples, "\n", "\n  "));
+    printf("\nExamples:\n  %s\n", str_replace(table_text(examples), "\n", "\n  "));
 }
 
 static void print_overview(void)
@@ -14,10 +14,10 @@ static void print_overview(void)
     for (const struct command *command = COMMANDS; command->name; command++)
         printf("  %-36s%s\n", str_format("%s %s", command->name, command->operands),
                command->summary);
-    printf("\n%s\n", ABOUT_RUNTIMES);
+    printf("\n%s\n", table_text(ABOUT_RUNTIMES));
     print_examples("ocl-setup install\n"
                    "eval \"$(ocl-setup env)\"\n"
-                   "ocl-setup run pocl -- pytest");
+                   "ocl-setup run {second} -- pytest");
     printf("\nExit status: %s\n\n`ocl-setup COMMAND --help` lists a command's options. --version "
            "prints the version.\n",
            ABOUT_STATUS);

@@ -12,7 +12,7 @@
 #define SOURCES "--from --download-timeout --url --sha256 --cache --offline --dry-run"
 
 const char ABOUT_RUNTIMES[] =
-    "Runtimes: auto, intel, pocl, oclgrind, none (only the build kit), and the add-on level-zero.";
+    "Runtimes: auto, {runtimes}, none (only the build kit), and the add-on level-zero.";
 const char ABOUT_STATUS[] =
     "0 success, 1 check failed, 2 usage, 3 download, 4 integrity,\n"
     "5 permission or disk. `run` and `reproduce` pass on their command's; their own is 125.";
@@ -20,7 +20,7 @@ const char ABOUT_STATUS[] =
 const struct option_spec OPTIONS[] = {
     {"--from", "URL|DIR", "Folder, Python index or conda channel; repeatable [OCL_SETUP_FROM]",
      OPTION_LIST, FIELD(from)},
-    {"--url", "URL", "An archive to use instead, such as oclcpuexp; repeatable", OPTION_LIST,
+    {"--url", "URL", "A runtime's own release archive, to use instead; repeatable", OPTION_LIST,
      FIELD(urls)},
     {"--sha256", "HEX", "The digest of each --url, in the same order", OPTION_LIST, FIELD(digests)},
     {"--cache", "DIR", "Take packages from here first, and keep downloads here", OPTION_TEXT,
@@ -63,7 +63,7 @@ const struct option_spec OPTIONS[] = {
     {"--sycl", NULL, "Ask the SYCL runtime too", OPTION_SWITCH, FIELD(sycl)},
     {"--level-zero-loader", "NAME", "The Level Zero loader's name, if not the detected one",
      OPTION_TEXT, FIELD(level_zero_loader)},
-    {"--strict", NULL, "Exit 1 if Oclgrind finds a fault, even if the command succeeds",
+    {"--strict", NULL, "Exit 1 if a simulator reports a fault, even if the command succeeds",
      OPTION_SWITCH, FIELD(strict)},
     {"--fix", NULL, "Make the safe repairs; `uninstall --all` undoes them", OPTION_SWITCH,
      FIELD(fix)},
@@ -97,8 +97,8 @@ const struct command COMMANDS[] = {
         .summary = "Fetch, unpack, wire and check a runtime (default: auto)",
         .options = SOURCES WIRING " --lock --report --build-kit --verify",
         .examples = "ocl-setup install\n"
-                    "ocl-setup install pocl@6.0 --require fp64,images\n"
-                    "ocl-setup install intel --from ./packages --scope job --only",
+                    "ocl-setup install {second@older} --require fp64,images\n"
+                    "ocl-setup install {first} --from ./packages --scope job --only",
         .most_runtimes = SIZE_MAX,
         .run = command_install,
     },
@@ -108,7 +108,7 @@ const struct command COMMANDS[] = {
         .summary = "List the devices and compute on each",
         .options = "--require --sycl --level-zero-loader --for --python --timeout --offline",
         .examples = "ocl-setup check\n"
-                    "ocl-setup check intel --require 'fp64,opencl>=3.0' --json",
+                    "ocl-setup check {first} --require 'fp64,opencl>=3.0' --json",
         .most_runtimes = SIZE_MAX,
         .run = command_check,
     },
@@ -128,7 +128,7 @@ const struct command COMMANDS[] = {
         .summary = "Wire a runtime that pip, conda or a vendor installed",
         .options = "--dry-run --offline" WIRING,
         .examples = "ocl-setup wire --python .venv/bin/python\n"
-                    "ocl-setup wire --prefix /opt/intel/oneapi",
+                    "ocl-setup wire --prefix \"$CONDA_PREFIX\"",
         .most_runtimes = SIZE_MAX,
         .run = command_wire,
     },
@@ -146,8 +146,8 @@ const struct command COMMANDS[] = {
         .operands = "[RUNTIME] -- COMMAND...",
         .summary = "Give one command a runtime; nothing stays wired",
         .options = SOURCES " --lock --strict --require --timeout --no-check --verify",
-        .examples = "ocl-setup run pocl -- pytest -x\n"
-                    "ocl-setup run intel@2025 -- clinfo -l",
+        .examples = "ocl-setup run {second} -- pytest -x\n"
+                    "ocl-setup run {first@older} -- clinfo -l",
         .most_runtimes = 1,
         .takes_command = true,
         .needs_command = true,
@@ -168,7 +168,7 @@ const struct command COMMANDS[] = {
         .operands = "RUNTIME... | --all",
         .summary = "Undo the wiring and remove the files",
         .options = "--all --keep-preinstalled --dry-run --offline",
-        .examples = "ocl-setup uninstall pocl@6.0\n"
+        .examples = "ocl-setup uninstall {second@older}\n"
                     "ocl-setup uninstall --all",
         .most_runtimes = SIZE_MAX,
         .run = command_uninstall,
@@ -179,7 +179,7 @@ const struct command COMMANDS[] = {
         .summary = "Save the packages for an offline install",
         .options = "--from --download-timeout --offline --dry-run --to --target",
         .needs = "--to",
-        .examples = "ocl-setup fetch intel pocl --to ./packages",
+        .examples = "ocl-setup fetch {first} {second} --to ./packages",
         .fewest_runtimes = 1,
         .most_runtimes = SIZE_MAX,
         .run = command_fetch,
@@ -190,7 +190,7 @@ const struct command COMMANDS[] = {
         .summary = "Pin exact packages, for `install --lock`",
         .options = "-o --from --download-timeout --url --sha256 --target --offline --dry-run",
         .needs = "-o",
-        .examples = "ocl-setup lock intel@2025 pocl -o ocl-setup.lock",
+        .examples = "ocl-setup lock {first@older} {second} -o ocl-setup.lock",
         .fewest_runtimes = 1,
         .most_runtimes = SIZE_MAX,
         .run = command_lock,
@@ -237,9 +237,9 @@ const struct command COMMANDS[] = {
                    "--download-timeout --cache "
                    "--require --timeout --no-check --offline",
         .needs = "--python",
-        .examples = "ocl-setup matrix --python 3.10,3.13 --runtime intel,pocl --with "
+        .examples = "ocl-setup matrix --python 3.10,3.13 --runtime {first},{second} --with "
                     "pyopencl,pytest -- pytest\n"
-                    "ocl-setup matrix --python 3.10,3.13 --runtime intel,pocl --emit github",
+                    "ocl-setup matrix --python 3.10,3.13 --runtime {first},{second} --emit github",
         .takes_command = true,
         .needs_command = true,
         .run = command_matrix,
@@ -274,10 +274,4 @@ bool command_takes(const struct command *command, const struct option_spec *opti
 {
     struct strings names = str_split(str_format(COMMON " %s", command->options), " ");
     return !command->bare && str_listed(&names, option->name);
-}
-
-const char *table_text(const char *text)
-{
-    struct strings targets = target_names();
-    return text ? str_replace(text, "{targets}", str_join(&targets, " ")) : "";
 }

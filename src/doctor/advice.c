@@ -1,8 +1,8 @@
 #include "doctor/rules.h"
 
 #include "base/path.h"
-#include "base/settings.h"
 #include "base/text.h"
+#include "catalog/settings.h"
 #include "host/drivers.h"
 #include "os/fs.h"
 #include "os/proc.h"
@@ -51,18 +51,13 @@ const char *advice_register(const struct diagnosis *diagnosis, const char *libra
         advice_word(library), advice_as_admin(str_format("tee %s", advice_word(file)), file));
 }
 
-const char *entry_runtime(const struct entry *entry)
+const struct runtime *entry_runtime(const struct diagnosis *diagnosis, const struct entry *entry)
 {
-    static const char *const NAMES[][2] = {
-        {"intelocl", "intel"}, {"pocl", "pocl"}, {"oclgrind", "oclgrind"}};
-    for (size_t i = 0; i < COUNT(NAMES); i++) {
-        bool named = strstr(path_name(entry->meant), NAMES[i][0]);
-        LIST_EACH (const char, file, &entry->files)
-            named |= strstr(path_name(file), NAMES[i][0]) != NULL;
-        if (named)
-            return NAMES[i][1];
-    }
-    return NULL;
+    const struct catalog *catalog = diagnosis->probe->catalog;
+    const struct runtime *runtime = catalog_recognise(catalog, entry->meant);
+    LIST_EACH (const char, file, &entry->files)
+        runtime = runtime ? runtime : catalog_recognise(catalog, file);
+    return runtime;
 }
 
 /* The runtime of ours whose tree holds the entry's library, or NULL. */
@@ -75,17 +70,21 @@ static const char *our_runtime(const struct entry *entry)
     return NULL;
 }
 
-const char *advice_other_runtime(const struct entry *entry)
+const char *advice_other_runtime(const struct diagnosis *diagnosis, const struct entry *entry)
 {
-    const char *ours = our_runtime(entry);
+    const char *ours = our_runtime(entry), *other = NULL;
     if (!ours)
         return "run `ocl-setup install` for a tested runtime";
-    if (sys_target()->registration == REGISTER_REGISTRY ||
-        !str_equal(sys_target()->instruction_family, "x86"))
+    /* The last that `auto` tries asks the least of a machine. */
+    const struct catalog known = {.runtimes = diagnosis->probe->catalog->known};
+    struct runtime_list order = catalog_auto(&known, sys_target());
+    LIST_EACH (const struct runtime, runtime, &order)
+        if (!str_equal(runtime->name, ours))
+            other = runtime->name;
+    if (!other)
         return "install another version; `ocl-setup list --available` shows them";
     return str_format(
-        "run `ocl-setup install %s`, or try another version (`ocl-setup list --available`)",
-        str_equal(ours, "pocl") ? "intel" : "pocl");
+        "run `ocl-setup install %s`, or try another version (`ocl-setup list --available`)", other);
 }
 
 const char *advice_reinstall(const struct entry *entry)
@@ -128,8 +127,9 @@ const char *advice_variables(const struct diagnosis *diagnosis, const struct str
     struct strings shown = {0};
     LIST_EACH (const char, name, names) {
         const char *value = proc_variable(&diagnosis->probe->env, name);
-        list_add(&shown,
-                 value && settings_is_known(name) ? str_format("%s=%s", name, value) : name);
+        list_add(&shown, value && settings_is_known(diagnosis->probe->catalog, name)
+                             ? str_format("%s=%s", name, value)
+                             : name);
     }
     return str_join(&shown, " and ");
 }

@@ -48,9 +48,9 @@ static void resolve(const struct diagnosis *diagnosis, struct entry *entry)
     if (strchr(entry->meant, '/'))
         entry->blocked = fs_blocked_part(entry->meant);
     if (!entry->blocked && (entry->read || !diagnosis->healthy))
-        entry->nearby = host_find_copy(path_name(str_replace(entry->meant, "\\", "/")),
-                                       entry->kind == ENTRY_FILE ? entry->place : entry->meant,
-                                       &diagnosis->subject->prefixes);
+        entry->nearby = host_find_copy(
+            diagnosis->probe->catalog, path_name(str_replace(entry->meant, "\\", "/")),
+            entry->kind == ENTRY_FILE ? entry->place : entry->meant, &diagnosis->subject->prefixes);
 }
 
 static bool owns(const struct entry *entry, const struct platform *platform)

@@ -152,13 +152,19 @@ struct strings experiment_loader_variables(const struct diagnosis *diagnosis)
     return variables_to_blame(diagnosis, NULL, &diagnosis->all);
 }
 
+static const struct runtime *runtime_with_cpu_targets(const struct diagnosis *diagnosis,
+                                                      const struct device *device)
+{
+    LIST_EACH (const struct runtime, runtime, &diagnosis->probe->catalog->known)
+        if (runtime->cpu_targets.count && str_equal(runtime->platform, device->platform->name))
+            return runtime;
+    return NULL;
+}
+
 struct strings experiment_cpu_target(const struct diagnosis *diagnosis, const struct entry *entry)
 {
     const struct device *device = entry_own_trial(entry)->device;
-    const char *platform = device ? device->platform->name : NULL;
-    const char *runtime = str_equal(platform, "Intel(R) OpenCL")               ? "intel"
-                          : str_equal(platform, "Portable Computing Language") ? "pocl"
-                                                                               : NULL;
+    const struct runtime *runtime = device ? runtime_with_cpu_targets(diagnosis, device) : NULL;
     const struct search search = {diagnosis, entry->library, false};
     struct strings features = host_cpu().features;
     struct cpu_target_list targets = {0};
@@ -170,7 +176,7 @@ struct strings experiment_cpu_target(const struct diagnosis *diagnosis, const st
         LIST_EACH (const char, variable, &variables)
             if (proc_variable(&diagnosis->probe->env, str_before(variable, "=")))
                 return none;
-        if (passes_after(&search, variables))
+        if (variables.count && passes_after(&search, variables))
             return variables;
     }
     return none;

@@ -39,14 +39,14 @@ const char *advice_set(const char *name, const char *value);
 const char *advice_unset(const struct strings *names);
 const char *advice_as_admin(const char *command, const char *path);
 const char *advice_register(const struct diagnosis *diagnosis, const char *library);
-const char *advice_other_runtime(const struct entry *entry);
+const char *advice_other_runtime(const struct diagnosis *diagnosis, const struct entry *entry);
 const char *advice_reinstall(const struct entry *entry);
 const char *advice_loader(const struct diagnosis *diagnosis);
 /* "PATH crashed while...", with what the driver printed. */
 const char *advice_observed(const struct entry *entry, const struct trial *trial);
 const char *advice_variables(const struct diagnosis *diagnosis, const struct strings *names);
 
-/* "intel", "pocl" or "oclgrind", by its library's name; or NULL. */
-const char *entry_runtime(const struct entry *entry);
+/* The runtime that an entry registers, by the names of its libraries; or NULL. */
+const struct runtime *entry_runtime(const struct diagnosis *diagnosis, const struct entry *entry);
 
 #endif

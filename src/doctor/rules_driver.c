@@ -91,23 +91,38 @@ bool rule_clash(const struct diagnosis *diagnosis, struct finding *finding)
     return false;
 }
 
-bool rule_kernel_cache(const struct diagnosis *diagnosis, struct finding *finding)
+static bool cache_is_unusable(const struct diagnosis *diagnosis, const struct runtime *runtime,
+                              struct finding *finding)
 {
     const struct entry *entry = finding->entry;
-    const char *variable = NULL, *folder = probe_kernel_cache(&diagnosis->probe->env, &variable);
-    const char *trial_cache = str_format("POCL_CACHE_DIR=%s", diagnosis->probe->scratch);
-    if (entry_own_trial(entry)->passed || entry->faults.count || fs_holds_programs(folder) ||
-        !experiment_alone(diagnosis, entry->library, NULL, trial_cache).passed)
+    const struct kernel_cache *cache = &runtime->kernel_cache;
+    const char *variable = NULL,
+               *folder = probe_kernel_cache(cache, &diagnosis->probe->env, &variable);
+    if (!folder || fs_holds_programs(folder))
         return false;
-    const char *spare = path_join(sys_place(PLACE_SPARE_ROOT), "pocl-cache");
+    const char *trial_cache = str_format("%s=%s", cache->variable, diagnosis->probe->scratch);
+    if (!experiment_alone(diagnosis, entry->library, NULL, trial_cache).passed)
+        return false;
+    const char *spare = str_format("%s/%s-cache", sys_place(PLACE_SPARE_ROOT), runtime->name);
     if (!fs_unsafe_part(spare) && fs_holds_programs(spare))
         finding->remedy =
-            (struct remedy){REMEDY_VARIABLE, spare, str_format("POCL_CACHE_DIR=%s", spare)};
-    return found(finding, folder, "PoCL cannot %s its kernel cache %s%s, so %s",
+            (struct remedy){REMEDY_VARIABLE, spare, str_format("%s=%s", cache->variable, spare)};
+    return found(finding, folder, "%s cannot %s its kernel cache %s%s, so %s", runtime->title,
                  fs_can_write(folder) ? "load programs from" : "write", folder,
                  variable ? str_format(", which %s chose", variable) : "",
                  advice_observed(entry, entry_own_trial(entry))) &&
-           fixed_by(finding, "%s", advice_set("POCL_CACHE_DIR", spare));
+           fixed_by(finding, "%s", advice_set(cache->variable, spare));
+}
+
+/* The experiment shows whose cache it is, so the driver need not be recognised. */
+bool rule_kernel_cache(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    if (entry_own_trial(finding->entry)->passed || finding->entry->faults.count)
+        return false;
+    LIST_EACH (const struct runtime, runtime, &diagnosis->probe->catalog->known)
+        if (cache_is_unusable(diagnosis, runtime, finding))
+            return true;
+    return false;
 }
 
 bool rule_rusticl(const struct diagnosis *diagnosis, struct finding *finding)
@@ -129,28 +144,36 @@ bool rule_rusticl(const struct diagnosis *diagnosis, struct finding *finding)
            fixed_by(finding, "export %s", ENABLE);
 }
 
+/* A stored catalogue may list the runtime without this trait, ahead of the built-in entry. */
+static const char *unfit_characters(const struct diagnosis *diagnosis, const char *name)
+{
+    LIST_EACH (const struct runtime, runtime, &diagnosis->probe->catalog->known)
+        if (str_equal(runtime->name, name) && runtime->unfit_characters)
+            return runtime->unfit_characters;
+    return "";
+}
+
 bool rule_path(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    (void)diagnosis;
     const struct entry *entry = finding->entry;
     const struct trial *trial = failed(finding);
-    const char *runtime = entry_runtime(entry);
-    const char *unfit = str_equal(runtime, "intel")  ? " \t"
-                        : str_equal(runtime, "pocl") ? "\""
-                                                     : "";
-    if (!trial || !trial->device || sys_target()->ansi_driver_paths)
+    const struct runtime *runtime = entry_runtime(diagnosis, entry);
+    if (!runtime || !trial || !trial->device || sys_target()->ansi_driver_paths)
         return false;
     const char *folder = path_parent(fs_resolve(trial->device->platform->library));
-    const char *at = strpbrk(folder, unfit);
+    const char *at = strpbrk(folder, unfit_characters(diagnosis, runtime->name));
     return at &&
            found(finding, folder,
                  "this runtime does not work below a path with %s, such as %s, even "
                  "through a link: %s",
-                 *at == '"' ? "a quote" : "a space", folder, advice_observed(entry, trial)) &&
+                 *at == '"'           ? "a quote"
+                 : strchr(" \t", *at) ? "a space"
+                                      : str_format("'%c'", *at),
+                 folder, advice_observed(entry, trial)) &&
            fixed_by(finding,
                     "install it under another path, or run `ocl-setup install %s`, which "
                     "picks one",
-                    runtime);
+                    runtime->name);
 }
 
 bool rule_cpu(const struct diagnosis *diagnosis, struct finding *finding)
@@ -162,10 +185,10 @@ bool rule_cpu(const struct diagnosis *diagnosis, struct finding *finding)
     for (size_t i = 0; trial && i < COUNT(SIGNS); i++)
         seen |= mentions(trial, SIGNS[i]);
     /* A compiler's trap is an illegal instruction too, but none runs while a driver loads. */
-    if (!seen ||
-        (!trial->device && trial->failure.fault == FAULT_CRASH && !entry_runtime(finding->entry)))
+    if (!seen || (!trial->device && trial->failure.fault == FAULT_CRASH &&
+                  !entry_runtime(diagnosis, finding->entry)))
         return false;
-    symptom(diagnosis, finding, advice_other_runtime(finding->entry));
+    symptom(diagnosis, finding, advice_other_runtime(diagnosis, finding->entry));
     finding->cause =
         str_format("this runtime%s does not support this CPU (%s): %s",
                    trial->device ? str_format(", version %s,", trial->device->driver_version) : "",
@@ -184,10 +207,10 @@ static const char *missing_at_link(const struct trial *trial)
 
 bool rule_linker(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    (void)diagnosis;
     const struct entry *entry = finding->entry;
+    const struct runtime *runtime = entry_runtime(diagnosis, entry);
     const struct trial *trial = failed(finding);
-    if (!trial || !trial->device || !str_equal(entry_runtime(entry), "pocl"))
+    if (!trial || !trial->device || !runtime || !str_equal(runtime->name, "pocl"))
         return false;
     const char *file = missing_at_link(trial);
     if (!file && !mentions(trial, "link") &&
@@ -214,7 +237,7 @@ static const char *way_round(const struct diagnosis *diagnosis, const struct ent
     LIST_EACH (const struct entry, other, &diagnosis->entries)
         neighbour |= other->read && entry_own_trial(other)->passed;
     if (!neighbour)
-        return advice_other_runtime(entry);
+        return advice_other_runtime(diagnosis, entry);
     if (sys_target()->registration == REGISTER_REGISTRY)
         return str_format(
             "update that driver, or disable it: reg add %s /v %s /t REG_DWORD /d 1 /f",
@@ -270,7 +293,7 @@ bool rule_driver_fails(const struct diagnosis *diagnosis, struct finding *findin
                fixed_by(finding, "%s", advice_reinstall(entry));
     if (!failed(finding) && entry->together.failure.fault)
         own = &entry->together;
-    else if (!failed(finding) && (own->passed || !entry_runtime(entry)))
+    else if (!failed(finding) && (own->passed || !entry_runtime(diagnosis, entry)))
         return false;
     return found(finding, entry->library, "%s", advice_observed(entry, own)) &&
            fixed_by(finding, "%s",

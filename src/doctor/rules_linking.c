@@ -122,7 +122,8 @@ bool rule_version(const struct diagnosis *diagnosis, struct finding *finding)
 static bool report_missing(const struct diagnosis *diagnosis, struct finding *finding,
                            const char *name, const char *chain, const char *near)
 {
-    const char *copy = host_find_copy(path_name(name), near, &diagnosis->subject->prefixes);
+    const char *copy = host_find_copy(diagnosis->probe->catalog, path_name(name), near,
+                                      &diagnosis->subject->prefixes);
     (void)found(finding, name, "%s needs %s, which is not found; %s", chain, sys_native_path(name),
                 copy ? str_format("there is a copy at %s", sys_native_path(copy))
                      : "no copy was found on this machine");
@@ -153,7 +154,8 @@ bool rule_late_dependency(const struct diagnosis *diagnosis, struct finding *fin
     const struct entry *entry = finding->entry;
     const struct trial *own = entry_own_trial(entry);
     const char *name = NULL, *opener = NULL;
-    if (own->passed || entry->faults.count || (!own->failure.fault && !entry_runtime(entry)) ||
+    if (own->passed || entry->faults.count ||
+        (!own->failure.fault && !entry_runtime(diagnosis, entry)) ||
         !experiment_late_library(diagnosis, entry, &name, &opener) ||
         experiment_driver_variables(diagnosis, entry).count)
         return false;

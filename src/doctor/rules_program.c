@@ -100,7 +100,7 @@ bool rule_no_runtime(const struct diagnosis *diagnosis, struct finding *finding)
     LIST_EACH (const struct entry, entry, &diagnosis->entries) {
         const struct trial *own = entry_own_trial(entry);
         if (entry->blocked || entry->nearby || entry->faults.count || own->listing.devices.count ||
-            own->failure.fault || (entry->library && entry_runtime(entry)))
+            own->failure.fault || (entry->library && entry_runtime(diagnosis, entry)))
             return false;
         if (entry->library)
             list_add(&idle, sys_native_path(entry->library));

@@ -2,36 +2,23 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "ci/service.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
 #include "os/writer.h"
 
-static bool in_ci(void)
-{
-    static const char *const VARIABLES[] = {"CI",       "GITHUB_ACTIONS", "TF_BUILD",
-                                            "CIRCLECI", "GITLAB_CI",      "JENKINS_URL"};
-    for (size_t i = 0; i < COUNT(VARIABLES); i++) {
-        const char *value = sys_env(VARIABLES[i]);
-        if (value && !str_equal(value, "0") && !str_equal(str_lower(value), "false"))
-            return true;
-    }
-    return false;
-}
-
 enum privilege host_privilege(void)
 {
     if (sys_is_root())
         return PRIVILEGE_ROOT;
-    return sys_target()->has_sudo && in_ci() && writer_sudo_works() ? PRIVILEGE_SUDO
-                                                                    : PRIVILEGE_NONE;
+    return sys_target()->has_sudo && ci_detected() && writer_sudo_works() ? PRIVILEGE_SUDO
+                                                                          : PRIVILEGE_NONE;
 }
 
 struct strings host_job_roots(void)
 {
-    const char *cache = sys_env("RUNNER_TOOL_CACHE"), *own = sys_place(PLACE_USER_ROOT);
-    if (!cache)
-        cache = sys_env("AGENT_TOOLSDIRECTORY");
+    const char *cache = ci_tool_cache(), *own = sys_place(PLACE_USER_ROOT);
     struct strings roots = {0};
     if (cache)
         list_add(&roots, fs_resolve(path_join(cache, "ocl-setup")));

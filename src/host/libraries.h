@@ -21,7 +21,8 @@ const char *host_newest_version(const struct strings *versions, const char *want
 /* "2.36", or NULL. */
 const char *host_glibc(void);
 
-/* On macOS PoCL links kernels against the SDK: adds SDKROOT, unless the user has set it. */
+/* For a runtime with the trait needs_sdk: adds SDKROOT if this target has an SDK, unless the user
+ * has set it. */
 void host_add_sdk_variable(struct strings *variables);
 
 /* Fails with ERR_CHECK if the machine lacks a library or symbol version that the release needs. */

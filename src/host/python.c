@@ -29,7 +29,7 @@ static const char SCRIPT[] =
     "    'prefixes': [own['data'], sys.prefix] + user + shared,\n"
     "    'pyopencl': folder('pyopencl'), 'dpctl': folder('dpctl'),\n"
     "    'env': {name: value for name, value in os.environ.items() if name == 'PATH' or\n"
-    "            name.startswith(('OCL_ICD_', 'OPENCL_', 'POCL_', 'ONEAPI_', 'ZE'))}}))\n";
+    "            name.startswith(('OCL_ICD_', 'OPENCL_', 'ONEAPI_', 'ZE', *sys.argv[1:]))}}))\n";
 
 static const char INVENTORY[] =
     "import json, os, re, sys\n"
@@ -45,10 +45,12 @@ static const char INVENTORY[] =
     "    'local': [name for name in sorted(found) if found[name].read_text('direct_url.json') and\n"
     "              (found[name].read_text('INSTALLER') or '').strip() != 'conda']}))\n";
 
-static cJSON *ask(struct proc *proc, const char *program, const char *script, struct err *e)
+static cJSON *ask(struct proc *proc, const char *program, const char *script,
+                  const struct strings *arguments, struct err *e)
 {
     proc->split = true;
     proc_args(proc, program, "-B", "-c", script, NULL);
+    list_extend(&proc->argv, arguments);
     const char *answer = proc_run(proc, e) ? strstr(proc->output, MARK) : NULL;
     return answer ? cJSON_Parse(answer + strlen(MARK)) : NULL;
 }
@@ -57,7 +59,7 @@ cJSON *python_inventory(const char *command, const struct strings *env, double t
 {
     const char *program = host_find_program(command);
     return program ? ask(&(struct proc){.env = *env, .timeout = timeout}, program, INVENTORY,
-                         &(struct err){0})
+                         &(struct strings){0}, &(struct err){0})
                    : NULL;
 }
 
@@ -79,8 +81,17 @@ static const char *resolved(const cJSON *json, const char *key)
     return json_text(json, key) ? fs_resolve(json_text(json, key)) : NULL;
 }
 
-bool python_ask(const char *command, const struct strings *env, double timeout, struct python *out,
-                struct err *e)
+static struct strings variable_prefixes(const struct catalog *catalog)
+{
+    struct strings prefixes = {0};
+    LIST_EACH (const struct runtime, runtime, &catalog->known)
+        if (runtime->variable_prefix)
+            list_add(&prefixes, runtime->variable_prefix);
+    return prefixes;
+}
+
+bool python_ask(const struct catalog *catalog, const char *command, const struct strings *env,
+                double timeout, struct python *out, struct err *e)
 {
     *out = (struct python){.command = host_find_program(command)};
     if (!out->command) {
@@ -88,7 +99,8 @@ bool python_ask(const char *command, const struct strings *env, double timeout, 
         return err_fix(e, "give --python a path such as .venv/bin/python, or a name on PATH");
     }
     struct proc proc = {.env = *env, .timeout = timeout};
-    const cJSON *json = ask(&proc, out->command, SCRIPT, e);
+    struct strings watched = catalog ? variable_prefixes(catalog) : (struct strings){0};
+    const cJSON *json = ask(&proc, out->command, SCRIPT, &watched, e);
     out->program = resolved(json, "program");
     out->version = json_text(json, "version");
     out->site = resolved(json, "site");

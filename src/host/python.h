@@ -2,7 +2,7 @@
 #ifndef HOST_PYTHON_H
 #define HOST_PYTHON_H
 
-#include "base/json.h"
+#include "catalog/catalog.h"
 
 struct python {
     const char *command; /* as the user would run it; a venv's is a link */
@@ -14,9 +14,10 @@ struct python {
     struct strings env;           /* "NAME=value": what its start-up code sets */
 };
 
-/* Runs the interpreter, in our environment as changed by `env`. It imports no package. */
-bool python_ask(const char *command, const struct strings *env, double timeout, struct python *out,
-                struct err *e);
+/* Runs the interpreter, in our environment as changed by `env`. It imports no package. With
+ * no catalogue, `out->env` lacks the runtimes' own variables. */
+bool python_ask(const struct catalog *catalog, const char *command, const struct strings *env,
+                double timeout, struct python *out, struct err *e);
 
 /* An object of "version", "prefix", "isolated", "packages" (names to versions) and "local" (those
  * that came from no index); or NULL. */

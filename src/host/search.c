@@ -31,7 +31,8 @@ struct strings host_search(const char *folder, const char *pattern)
     return found;
 }
 
-const char *host_find_copy(const char *name, const char *near, const struct strings *prefixes)
+const char *host_find_copy(const struct catalog *catalog, const char *name, const char *near,
+                           const struct strings *prefixes)
 {
     struct strings places = {0}, roots = host_job_roots();
     /* etc/OpenCL/vendors is three levels below its prefix. A top-level folder is too wide. */
@@ -49,8 +50,7 @@ const char *host_find_copy(const char *name, const char *near, const struct stri
         list_add(&places, fs_resolve(sys_env("ONEAPI_ROOT")));
     if (sys_env("HOME"))
         list_add(&places, path_join(sys_env("HOME"), ".local/lib"));
-    struct strings vendors =
-        str_split(sys_target()->drive_letters ? "C:/Program Files (x86)/Intel" : "/opt/intel", ";");
+    struct strings vendors = catalog_install_folders(catalog, sys_target());
     struct strings usual = target_items(sys_target()->software_folders);
     list_extend(&places, &vendors);
     list_extend(&places, &usual);

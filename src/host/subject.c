@@ -130,15 +130,15 @@ static void find_loader(struct subject *subject, const struct module *user)
         subject->loader = linker_open(&subject->process, sys_target()->loader, user);
 }
 
-bool subject_init(struct subject *subject, const char *program, const char *python,
-                  const struct strings *env, double timeout, struct err *e)
+bool subject_init(struct subject *subject, const struct catalog *catalog, const char *program,
+                  const char *python, const struct strings *env, double timeout, struct err *e)
 {
     *subject = (struct subject){.process.home = path_parent(sys_self())};
     struct process *process = &subject->process;
     list_extend(&process->env, env);
     if (python) {
         struct python *facts = MEM_NEW(struct python);
-        if (!python_ask(python, env, timeout, facts, e))
+        if (!python_ask(catalog, python, env, timeout, facts, e))
             return false;
         subject->python = facts;
         subject->program = facts->command;

@@ -17,8 +17,8 @@ struct subject {
 };
 
 /* At most one of `program` and `python` is set. The program is not run; Python is. */
-bool subject_init(struct subject *subject, const char *program, const char *python,
-                  const struct strings *env, double timeout, struct err *e);
+bool subject_init(struct subject *subject, const struct catalog *catalog, const char *program,
+                  const char *python, const struct strings *env, double timeout, struct err *e);
 
 bool subject_is_loader_name(const char *name);
 

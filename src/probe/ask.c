@@ -1,5 +1,6 @@
 #include "probe/ask.h"
 
+#include "base/map.h"
 #include "base/text.h"
 #include "os/fs.h"
 #include "os/sys.h"
@@ -7,17 +8,24 @@
 #include <stdatomic.h>
 #include <string.h>
 
-const char *probe_kernel_cache(const struct strings *env, const char **variable)
+const char *probe_kernel_cache(const struct kernel_cache *cache, const struct strings *env,
+                               const char **variable)
 {
-    static const char *const PLACES[][2] = {
-        {"POCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/pocl"}, {"HOME", "/.cache/pocl"}};
-    for (size_t i = 0; i < COUNT(PLACES); i++) {
-        const char *value = proc_variable(env, *variable = PLACES[i][0]);
+    struct strings places = {0};
+    if (cache->variable) {
+        list_add(&places, str_format("$%s", cache->variable));
+        list_extend(&places, &cache->places);
+    }
+    LIST_EACH (const char, place, &places) {
+        *variable = *place == '$' ? str_before(place + 1, "/") : NULL;
+        if (!*variable)
+            return place;
+        const char *value = proc_variable(env, *variable);
         if (value && *value)
-            return str_format("%s%s", value, PLACES[i][1]);
+            return str_format("%s%s", value, place + 1 + strlen(*variable));
     }
     *variable = NULL;
-    return "/tmp/pocl";
+    return NULL;
 }
 
 /* A warm cache hides a compiler or linker that no longer works, and the user's is not ours to
@@ -25,13 +33,17 @@ const char *probe_kernel_cache(const struct strings *env, const char **variable)
 static void use_empty_caches(const struct probe *probe, struct strings *env)
 {
     static atomic_uint serial;
-    const char *variable = NULL, *folder = probe_kernel_cache(&probe->env, &variable);
-    list_add(env, fs_holds_programs(folder)
-                      ? str_format("POCL_CACHE_DIR=%s/cache-%u", probe->scratch, serial++)
-                      : "POCL_KERNEL_CACHE=0");
-    struct strings others = str_split(
-        "CUDA_CACHE_DISABLE=1 NEO_CACHE_PERSISTENT=0 MESA_SHADER_CACHE_DISABLE=true", " ");
-    list_extend(env, &others);
+    struct map seen = {0};
+    LIST_EACH (const struct runtime, runtime, &probe->catalog->known) {
+        const struct kernel_cache *cache = &runtime->kernel_cache;
+        if (!map_add(&seen, runtime->name, runtime))
+            continue;
+        const char *variable = NULL, *folder = probe_kernel_cache(cache, &probe->env, &variable);
+        if (cache->variable && (!folder || fs_holds_programs(folder)))
+            list_add(env, str_format("%s=%s/cache-%u", cache->variable, probe->scratch, serial++));
+        else
+            list_extend(env, &cache->off);
+    }
 }
 
 static void add_libraries(struct proc *proc, const char *option, const struct strings *libraries)

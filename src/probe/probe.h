@@ -3,7 +3,7 @@
 #ifndef PROBE_PROBE_H
 #define PROBE_PROBE_H
 
-#include "base/err.h"
+#include "catalog/catalog.h"
 
 struct probe {
     struct strings env; /* changes to the environment, as for struct proc */
@@ -16,6 +16,7 @@ struct probe {
     bool whole_log;
     const char *scratch;
     struct strings launcher;
+    const struct catalog *catalog; /* for the runtimes' traits; it must be set */
 };
 
 enum fault {
@@ -68,8 +69,10 @@ struct listing {
 bool probe_open(struct probe *probe, struct err *e);
 void probe_close(struct probe *probe);
 
-/* The folder in which PoCL would cache kernels, and the variable that chose it or NULL. */
-const char *probe_kernel_cache(const struct strings *env, const char **variable);
+/* The folder in which a runtime would cache kernels, and the variable that chose it or NULL.
+ * NULL if that is not known. */
+const char *probe_kernel_cache(const struct kernel_cache *cache, const struct strings *env,
+                               const char **variable);
 void probe_list(const struct probe *probe, struct listing *out);
 
 /* Fills in each device's tests: as a C and as a C++ program, side by side, on empty caches. */

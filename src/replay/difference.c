@@ -1,6 +1,6 @@
 #include "replay/difference.h"
 
-#include "base/settings.h"
+#include "catalog/settings.h"
 #include "host/cpu_target.h"
 
 #include <string.h>
@@ -67,10 +67,11 @@ static void add_check(struct fact_list *facts, const cJSON *check)
             json_text(device, "driver_version"));
 }
 
-static void add_python(struct fact_list *facts, const cJSON *python)
+static void add_python(const struct catalog *catalog, struct fact_list *facts, const cJSON *python)
 {
-    struct strings clients =
-        str_split("pyopencl numpy dpctl dpnp pytools intel-* tbb pocl* oclgrind*", " ");
+    struct strings clients = str_split("pyopencl numpy dpctl dpnp  pytools", " ");
+    LIST_EACH (const struct runtime, runtime, &catalog->known)
+        list_extend(&clients, &runtime->python_packages);
     add(facts, CLIENT, "Python", json_text(python, "version"));
     JSON_EACH (package, json_get(python, "packages"))
         if (package->string)
@@ -78,11 +79,13 @@ static void add_python(struct fact_list *facts, const cJSON *python)
                 str_format("Python package %s", package->string), cJSON_GetStringValue(package));
 }
 
-static struct fact_list facts_of(const cJSON *report)
+static struct fact_list facts_of(const struct catalog *catalog, const cJSON *report)
 {
     const cJSON *cpu = json_get(report, "cpu"), *os = json_get(report, "os");
     struct fact_list facts = {0};
-    struct strings features = json_texts(json_get(cpu, "features")), plain = settings_plain();
+    struct strings features = json_texts(json_get(cpu, "features")),
+                   plain = settings_plain(catalog);
+    struct strings targeting = cpu_target_variable_names(catalog);
     const struct cpu_target *target = cpu_target_of(&features);
     add_runtimes(&facts, report);
     add(&facts, TARGET, "system", json_text(os, "target"));
@@ -91,8 +94,7 @@ static struct fact_list facts_of(const cJSON *report)
         const char *name = variable->string, *value = cJSON_GetStringValue(variable);
         if (!name)
             continue;
-        bool targets =
-            strstr(name, "TARGET_ARCH") || strstr(name, "CPU_NAME") || strstr(name, "KERNELLIB");
+        bool targets = str_listed(&targeting, name);
         bool paths = !str_listed(&plain, name) && !strstr(name, "_OPTIONS") &&
                      !strstr(name, "_FLAGS") && !str_equal(name, "LD_PRELOAD");
         add(&facts,
@@ -102,7 +104,7 @@ static struct fact_list facts_of(const cJSON *report)
             str_format("variable %s", name), value);
     }
     add_check(&facts, json_get(report, "check"));
-    add_python(&facts, json_get(report, "python"));
+    add_python(catalog, &facts, json_get(report, "python"));
     add(&facts, MACHINE, "cores", str_format("%llu", (unsigned long long)json_size(cpu, "cores")));
     add(&facts, MACHINE, "CPU", json_text(cpu, "model"));
     add(&facts, MACHINE, "glibc", json_text(os, "glibc"));
@@ -121,9 +123,10 @@ static const char *value_of(const struct fact_list *facts, const char *what)
     return NULL;
 }
 
-struct difference_list report_differences(const cJSON *a, const cJSON *b)
+struct difference_list report_differences(const struct catalog *catalog, const cJSON *a,
+                                          const cJSON *b)
 {
-    struct fact_list sides[2] = {facts_of(a), facts_of(b)};
+    struct fact_list sides[2] = {facts_of(catalog, a), facts_of(catalog, b)};
     struct strings seen = {0};
     struct difference_list differences = {0};
     for (int rank = 0; rank < RANKS; rank++) {

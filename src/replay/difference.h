@@ -2,7 +2,7 @@
 #ifndef REPLAY_DIFFERENCE_H
 #define REPLAY_DIFFERENCE_H
 
-#include "base/json.h"
+#include "catalog/catalog.h"
 
 struct difference {
     const char *what;
@@ -12,6 +12,7 @@ struct difference {
 LIST_TYPE(difference_list, const struct difference);
 
 /* The likeliest causes first. */
-struct difference_list report_differences(const cJSON *a, const cJSON *b);
+struct difference_list report_differences(const struct catalog *catalog, const cJSON *a,
+                                          const cJSON *b);
 
 #endif

@@ -1,7 +1,6 @@
 #include "replay/lock.h"
 
-#include "base/text.h"
-#include "os/fs.h"
+#include "os/json_file.h"
 
 enum { FORMAT = 1 };
 
@@ -43,20 +42,11 @@ bool lock_parse(const cJSON *json, struct release_list *releases, struct err *e)
 
 bool stored_read(const char *path, const char *kind, const cJSON **out, struct err *e)
 {
-    struct buf file = {0};
     cJSON *json = NULL;
-    if (fs_size(path) > JSON_SIZE_LIMIT)
-        return err_set(e, ERR_INTEGRITY, "%s is over %s, so it is no %s", path,
-                       text_size(JSON_SIZE_LIMIT), kind);
-    bool ok = fs_read(path, &file, e);
-    const char *text = text_decode(file.data, file.size);
-    buf_release(&file);
-    if (!ok) {
-        e->kind = ERR_USAGE;
+    if (!json_file_read(path, FORMAT, &json, e)) {
+        e->kind = e->kind == ERR_DISK ? ERR_USAGE : e->kind;
         return false;
     }
-    if (!json_parse_versioned(text, FORMAT, &json, e))
-        return err_wrap(e, "cannot use %s", path);
     *out = str_equal(kind, "lock") && json_get(json, "lock") ? json_get(json, "lock") : json;
     if (str_equal(json_text(*out, "kind"), kind))
         return true;

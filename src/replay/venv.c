@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "ci/service.h"
 #include "host/libraries.h"
 #include "host/python.h"
 #include "os/fs.h"
@@ -29,7 +30,7 @@ static bool is_version(const char *path, const char *wanted)
 {
     struct python python;
     return path && fs_kind_followed(path) == FS_FILE &&
-           python_ask(path, &(struct strings){0}, ASK_SECONDS, &python, &(struct err){0}) &&
+           python_ask(NULL, path, &(struct strings){0}, ASK_SECONDS, &python, &(struct err){0}) &&
            version_extends(python.version, wanted);
 }
 
@@ -50,8 +51,7 @@ static struct strings installed_candidates(const char *wanted)
         LIST_EACH (const char, folder, &folders)
             list_add(&candidates,
                      str_format("%s/%s%s", folder, names[i], sys_target()->program_suffix));
-    const char *cache = sys_env("RUNNER_TOOL_CACHE") ? sys_env("RUNNER_TOOL_CACHE")
-                                                     : sys_env("AGENT_TOOLSDIRECTORY");
+    const char *cache = ci_tool_cache();
     struct strings versions = cache ? fs_list(path_join(cache, "Python")) : (struct strings){0};
     for (size_t i = versions.count; i--;)
         if (version_extends(versions.items[i], wanted))

@@ -1,7 +1,7 @@
 #include "wire/repairs.h"
 
 #include "base/path.h"
-#include "base/settings.h"
+#include "catalog/settings.h"
 #include "host/drivers.h"
 #include "os/fs.h"
 #include "os/registry.h"
@@ -157,7 +157,7 @@ bool repairs_set_variable(struct repairer *repairer, const char *variable, struc
     return record(repairer, "variable", name, variable + strlen(name) + 1, NULL, NULL, e);
 }
 
-struct strings repairs_variables(const char *root)
+struct strings repairs_variables(const struct catalog *catalog, const char *root)
 {
     struct strings variables = {0};
     cJSON *items = NULL;
@@ -165,8 +165,9 @@ struct strings repairs_variables(const char *root)
     JSON_EACH (item, items) {
         const char *name = json_text(item, "path");
         if (str_equal(json_text(item, "kind"), "variable") &&
-            (settings_is_harmless(name, json_text(item, "value")) ||
-             (str_equal(name, "POCL_CACHE_DIR") && !fs_unsafe_part(json_text(item, "value")))))
+            (settings_is_harmless(catalog, name, json_text(item, "value")) ||
+             (settings_is_cache_folder(catalog, name) &&
+              !fs_unsafe_part(json_text(item, "value")))))
             list_add(&variables, str_format("%s=%s", name, json_text(item, "value")));
     }
     return variables;

@@ -4,6 +4,7 @@
 #ifndef WIRE_REPAIRS_H
 #define WIRE_REPAIRS_H
 
+#include "catalog/catalog.h"
 #include "store/store.h"
 #include "wire/plan.h"
 
@@ -28,7 +29,7 @@ bool repairs_save_value(struct repairer *repairer, const char *library, struct e
 bool repairs_set_variable(struct repairer *repairer, const char *variable, struct err *e);
 
 bool repairs_exist(const char *root);
-struct strings repairs_variables(const char *root);
+struct strings repairs_variables(const struct catalog *catalog, const char *root);
 /* How many there are, and undoing all but the first `keep`. */
 int repairs_count(const char *root);
 bool repairs_undo(struct repairer *repairer, int keep, struct err *e);

@@ -9,10 +9,12 @@ MAY_INCLUDE = {
     "base": [],
     "os": ["base"],
     "catalog": ["base"],
-    **dict.fromkeys(["fetch", "unpack", "store", "probe", "host", "ci"], LOWEST),
-    "wire": [*LOWEST, "store", "host"],
-    "replay": [*LOWEST, "catalog", "host"],
-    "doctor": [*LOWEST, "store", "host", "probe", "wire"],
+    **dict.fromkeys(["fetch", "unpack", "store", "ci"], LOWEST),
+    "probe": [*LOWEST, "catalog"],
+    "host": [*LOWEST, "catalog", "ci"],
+    "wire": [*LOWEST, "catalog", "store", "host"],
+    "replay": [*LOWEST, "catalog", "ci", "host"],
+    "doctor": [*LOWEST, "catalog", "store", "host", "probe", "wire"],
 }
 MAY_INCLUDE["app"] = list(MAY_INCLUDE)
 MAY_INCLUDE["cli"] = list(MAY_INCLUDE)

@@ -1,0 +1,131 @@
+#include "catalog/traits.h"
+
+#include <string.h>
+
+struct reader {
+    const cJSON *json, *builtin;
+    const char *wrong, *expected; /* the first malformed trait, and what it should be */
+};
+
+static void require(struct reader *reader, bool ok, const char *key, const char *expected)
+{
+    if (!ok && !reader->wrong) {
+        reader->wrong = key;
+        reader->expected = expected;
+    }
+}
+
+/* A trait that is null is not inherited. */
+static const cJSON *trait(struct reader *reader, const char *key, cJSON_bool (*is)(const cJSON *),
+                          const char *expected)
+{
+    const cJSON *value =
+        json_get(json_get(reader->json, key) ? reader->json : reader->builtin, key);
+    require(reader, !value || cJSON_IsNull(value) || is(value), key, expected);
+    return is(value) ? value : NULL;
+}
+
+static const char *text(struct reader *reader, const char *key)
+{
+    return cJSON_GetStringValue(trait(reader, key, cJSON_IsString, "a string"));
+}
+
+static struct strings texts(struct reader *reader, const char *key)
+{
+    return json_texts(trait(reader, key, cJSON_IsArray, "a list of strings"));
+}
+
+static const cJSON *object(struct reader *reader, const char *key)
+{
+    return trait(reader, key, cJSON_IsObject, "an object");
+}
+
+/* These names reach shells unquoted. */
+static bool is_variable_name(const char *name)
+{
+    static const char LETTERS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
+    return name && *name && !name[strspn(name, LETTERS)] && !strspn(name, "0123456789");
+}
+
+static const char *variable_name(struct reader *reader, const char *key, const char *name)
+{
+    require(reader, !name || is_variable_name(name), key, "the name of a variable");
+    return name;
+}
+
+/* {"NAME": "value"} as "NAME=value". */
+static struct strings assignments(struct reader *reader, const char *key, const cJSON *json)
+{
+    struct strings variables = {0};
+    JSON_EACH (item, json) {
+        bool ok = is_variable_name(item->string) && cJSON_IsString(item) &&
+                  !strpbrk(item->valuestring, "\r\n");
+        require(reader, ok, key, "an object that gives each variable a string of one line");
+        if (ok)
+            list_add(&variables, str_format("%s=%s", item->string, item->valuestring));
+    }
+    return variables;
+}
+
+static void read_variables(struct reader *reader, struct runtime *out)
+{
+    out->variables = assignments(reader, "variables", object(reader, "variables"));
+    out->settings = texts(reader, "settings");
+    out->unsafe_settings = texts(reader, "unsafe_settings");
+    out->variable_prefix = text(reader, "variable_prefix");
+    out->cores_variable = variable_name(reader, "cores_variable", text(reader, "cores_variable"));
+    const cJSON *cache = object(reader, "kernel_cache");
+    out->kernel_cache = (struct kernel_cache){
+        .variable = variable_name(reader, "kernel_cache", json_text(cache, "variable")),
+        .places = json_texts(json_get(cache, "places")),
+        .off = assignments(reader, "kernel_cache", json_get(cache, "off")),
+    };
+    JSON_EACH (item, object(reader, "cpu_targets")) {
+        struct cpu_setting *setting = MEM_NEW(struct cpu_setting);
+        *setting = (struct cpu_setting){item->string, assignments(reader, "cpu_targets", item)};
+        list_add(&out->cpu_targets, setting);
+    }
+}
+
+/* Every catalogue could state these, so one that leaves them out means it. */
+static void read_uninherited(const cJSON *json, struct runtime *out)
+{
+    out->platform = json_text(json, "platform");
+    out->drivers = json_texts(json_get(json, "drivers"));
+    out->package = json_text(json, "package");
+    out->log_variable = json_text(json, "log_variable");
+    out->companion = json_text(json, "companion");
+    out->unfit_characters = json_text(json, "unfit_characters");
+    out->archive_library = json_text(json, "archive_library");
+}
+
+bool traits_parse(const cJSON *json, const cJSON *builtin, struct runtime *out, struct err *e)
+{
+    struct reader reader = {.json = json, .builtin = builtin};
+    read_uninherited(json, out);
+    read_variables(&reader, out);
+    out->auto_rank = object(&reader, "auto");
+    JSON_EACH (rank, out->auto_rank)
+        require(&reader,
+                cJSON_IsNumber(rank) && rank->valueint >= 0 && rank->valueint <= LAST_AUTO_RANK,
+                "auto", "a rank from 0 to 9 for each target");
+    out->library_mark = text(&reader, "library_mark");
+    out->install_folders = object(&reader, "install_folders");
+    out->python_packages = texts(&reader, "python_packages");
+    out->pip_package = text(&reader, "pip_package");
+    out->needs_sdk = cJSON_IsTrue(trait(&reader, "needs_sdk", cJSON_IsBool, "true or false"));
+    const cJSON *archive = object(&reader, "archive"), *members = json_get(archive, "flat_members");
+    out->archive.description = json_text(archive, "description");
+    out->archive.flat_library = json_text(archive, "flat_library");
+    if (reader.wrong)
+        return err_set(e, ERR_USAGE, "its \"%s\" needs %s", reader.wrong, reader.expected);
+    return !members || members_parse(members, &out->archive.flat_members, e);
+}
+
+const cJSON *traits_for_target(const cJSON *object, const struct target *target)
+{
+    JSON_EACH (item, object)
+        if (str_glob(item->string, target->name))
+            return item;
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* Reading a runtime's traits: all that code knows about how that runtime behaves. */
+#ifndef CATALOG_TRAITS_H
+#define CATALOG_TRAITS_H
+
+#include "catalog/catalog.h"
+
+enum { LAST_AUTO_RANK = 9 };
+
+/* `builtin` is the built-in entry of the same name, or NULL. It supplies the traits that `json`
+ * lacks, so a catalogue from before a trait existed behaves as it did then. */
+bool traits_parse(const cJSON *json, const cJSON *builtin, struct runtime *out, struct err *e);
+
+/* In an object whose keys are patterns for targets, the value of the first that matches; or NULL.
+ */
+const cJSON *traits_for_target(const cJSON *object, const struct target *target);
+
+#endif

@@ -1,0 +1,38 @@
+/* The table of CI systems. To support another, add its row to systems.c. */
+#ifndef CI_SYSTEMS_H
+#define CI_SYSTEMS_H
+
+#include "ci/shell.h"
+
+/* One way to tell the system something. With no `format`, the system lacks that facility. */
+struct ci_channel {
+    format_line *format;
+    const char *file_variable; /* names the file to append to; NULL if lines go to the job's log */
+};
+
+/* A text is NULL where the system has no such thing. Lists are separated by spaces. */
+struct ci_system {
+    const char *name;
+    const char *marker; /* a variable that is set, and not to "0" or "false", in its jobs */
+    /* Whether to talk to it; the first such row is the current one. NULL: whenever `marker` is set.
+     */
+    bool (*is_active)(void);
+
+    struct ci_channel variables, path, outputs;
+    bool exports_between_stages;  /* only a later stage gets the variables, not the next step */
+    bool shells_source_variables; /* each shell of the job reads that file as it starts */
+
+    /* The summary is appended to the file that a variable names, or else uploaded by a log line. */
+    const char *summary_variable;
+    const char *(*upload_summary)(const char *path);
+    const char *(*annotate)(const char *level, const char *text); /* gives a log line */
+
+    const char *temp_variable;       /* names a folder that is removed when the job ends */
+    const char *identity_variables;  /* together they tell one job from another */
+    const char *tool_cache_variable; /* names a folder that outlives the job */
+};
+LIST_TYPE(ci_system_list, const struct ci_system);
+
+struct ci_system_list ci_systems(void);
+
+#endif

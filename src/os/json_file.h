@@ -1,0 +1,15 @@
+/* Reading a JSON file that a user names, or that we stored. Neither function reads more than
+ * JSON_SIZE_LIMIT bytes, even of a pipe or a device, and every failure names the file. */
+#ifndef OS_JSON_FILE_H
+#define OS_JSON_FILE_H
+
+#include "base/json.h"
+
+/* Its text as UTF-8, however an editor or a shell saved it. Fails with ERR_DISK if it cannot be
+ * read, and with ERR_INTEGRITY if it is over the limit. */
+bool json_file_text(const char *path, const char **text, struct err *e);
+
+/* The same, followed by json_parse_versioned. */
+bool json_file_read(const char *path, int newest_format, cJSON **out, struct err *e);
+
+#endif

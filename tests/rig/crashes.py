@@ -2,11 +2,10 @@
 
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from . import CLIENTS, INTEL, PACKAGES
-from .machine import TOOL, USERS, digests
+from .machine import TOOL, User, digests
 
 SOURCE = ["--from", PACKAGES]
 INSTALL = ["install", "oclgrind", *SOURCE]
@@ -51,11 +50,9 @@ class Scenario:
         self.prepare()
 
     def start(self, *wrapper):
-        uid = USERS[self.who]
-        ids = {} if wrapper else {"user": uid, "group": uid, "extra_groups": []}
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        command = [*wrapper, TOOL, *map(str, self.command)]
-        return subprocess.Popen(command, env=self.user.env, cwd="/", text=True, **ids, **pipes)
+        """A wrapper starts as root, and must become the user itself."""
+        user = User("root", self.user.env) if wrapper else self.user
+        return user.start(*wrapper, TOOL, *self.command, cwd="/")
 
     def client(self):
         return self.machine.plain

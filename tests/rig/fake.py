@@ -150,7 +150,8 @@ def _contents(entry, release, filler):
     tree = {f"lib/{library}": driver(entry["platform"], release["version"])}
     if filler:
         tree["lib/filler"] = random.Random(name).randbytes(filler)
-    return tree, [SUPPLIED_LOADER] * _has_loader(derived)
+    text = {"kind": "text", "from": f"lib/{library}", "to": "share/fake/derived", "text": name}
+    return tree, [text, SUPPLIED_LOADER] if _has_loader(derived) else [text]
 
 
 def _has_loader(derived):

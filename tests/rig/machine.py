@@ -70,14 +70,28 @@ def scratch_folders():
     return [path for path in below("/tmp") if path.match("/tmp/ocl-setup-*")]
 
 
+@functools.cache
+def _checksum(path, *identity):
+    return hashlib.sha256(path.read_bytes()).digest()
+
+
+def _content(path, info):
+    """/etc has links to large programs, which are read again only if they change."""
+    if info.st_size >= 100_000 or not path.is_file():
+        return None
+    target = path.stat() if stat.S_ISLNK(info.st_mode) else info
+    if target.st_size < 100_000:
+        return path.read_bytes()
+    return _checksum(path, target.st_ino, target.st_size, target.st_ctime_ns)
+
+
 def snapshot(*folders, times=False):
     """Names, modes and contents below some folders; with `times`, any rewrite shows too."""
     state = {}
     for folder in map(Path, folders):
         for path in [folder, *below(folder)] if folder.exists() else []:
             info = path.lstat()
-            small = path.is_file() and info.st_size < 100_000
-            state[path] = [info.st_mode, info.st_uid, path.read_bytes() if small else None]
+            state[path] = [info.st_mode, info.st_uid, _content(path, info)]
             if times:
                 state[path] += [info.st_ino, info.st_mtime_ns, info.st_ctime_ns]
     return state

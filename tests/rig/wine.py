@@ -50,19 +50,31 @@ class WindowsUser(User):
 def session(machine):
     user = WindowsUser("root", machine.root.env)
     user = user.having(WINEPREFIX=PREFIX, WINEDEBUG="-all", WINEDLLOVERRIDES=OVERRIDES)
-    PREFIX.mkdir()
-    try:
-        boot(user)
+
+    def make_prefix():
+        with wineserver(user):
+            for command in ("wineboot --init", "wine winecfg -v win10"):
+                subprocess.run(command.split(), env=user.env, check=True, timeout=300, **QUIET)
+
+    machine.share(PREFIX, make_prefix, key=user.run("wine", "--version").stdout.encode())
+    add_programs()
+    with wineserver(user):
+        subprocess.run("wineboot", env=user.env, check=True, timeout=300, **QUIET)
         yield user
+
+
+@contextlib.contextmanager
+def wineserver(user):
+    subprocess.run(["wineserver", "-p"], env=user.env, check=True, timeout=60, **QUIET)
+    try:
+        yield
     finally:
         # This ends the prefix's own server, and with it the programs that the tests started.
         for option in ("-k", "-w"):
             subprocess.run(["wineserver", option], env=user.env, timeout=60, **QUIET)
 
 
-def boot(user):
-    for command in ("wineserver -p", "wineboot --init", "wine winecfg -v win10"):
-        subprocess.run(command.split(), env=user.env, check=True, timeout=300, **QUIET)
+def add_programs():
     for name in ("opencl", "msvcp140", "vcruntime140", "vcruntime140_1"):
         (DRIVE / f"windows/system32/{name}.dll").unlink()
     for folder, files in {

@@ -1,11 +1,12 @@
 """After one install, programs that are not ours compute: each runtime, privilege and loader."""
 
+import itertools
 import os
 import shutil
 from pathlib import Path
 
 import pytest
-from rig import CLIENTS, PACKAGES, PLATFORMS, catalog, files_of
+from rig import CLIENTS, PACKAGES, PLATFORMS, catalog, extent, files_of
 from rig.machine import USERS, snapshot
 
 UNKNOWN_CPU = "SYCL CPU RT Warning: Unknown host CPU."
@@ -23,9 +24,23 @@ def assert_every_client_computes(user, platform):
         assert user.computes(client) == [platform], client
 
 
-@pytest.mark.parametrize("layout", ["default", "odd path", "open tool cache"])
-@pytest.mark.parametrize("who", ["root", "runner", "plain"])
-@pytest.mark.parametrize("runtime", PLATFORMS)
+GRID = list(
+    itertools.product(
+        PLATFORMS, ["root", "runner", "plain"], ["default", "odd path", "open tool cache"]
+    )
+)
+# Each runtime meets each user and each layout once.
+SLICE = [
+    ("intel", "root", "open tool cache"),
+    ("intel", "runner", "odd path"),
+    ("intel", "plain", "default"),
+    ("pocl", "root", "odd path"),
+    ("pocl", "runner", "default"),
+    ("pocl", "plain", "open tool cache"),
+]
+
+
+@pytest.mark.parametrize(("runtime", "who", "layout"), extent(SLICE, GRID))
 def test_install(machine, server, runtime, who, layout):
     user, platform = getattr(machine, who), PLATFORMS[runtime]
     if layout == "odd path":

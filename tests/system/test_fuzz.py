@@ -7,10 +7,10 @@ import zlib
 from pathlib import Path
 
 import pytest
-from rig import BUILD, PACKAGES, TOP
+from rig import BUILD, PACKAGES, TOP, extent
 
 FUZZER = TOP / "build/fuzz/fuzz"
-RUNS = 30_000
+RUNS = extent(5_000, 30_000)
 
 
 def index_seeds(machine):

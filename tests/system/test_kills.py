@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from rig import INTEL, PACKAGES, POCL, crashes, files_of
+from rig import INTEL, PACKAGES, POCL, crashes, extent, files_of
 from rig import faults as fault
 from rig.crashes import SYSTEM_ROOT, state
 from rig.faults import FaultServer
@@ -33,6 +33,7 @@ FAKE = pytest.mark.fake(filler=2_000_000)
 )
 def test_random_moments(machine, kind, ending, count):
     scenario, moments = kind(machine), random.Random(f"{kind.__name__} {ending}")
+    count = extent(count // 2, count)
     scenario.reset()
     start = time.monotonic()
     scenario.finish()

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,23 +11,21 @@ from rig.act import Act, save, use
 from rig.doctor import findings, healthy, named, repaired
 from rig.machine import snapshot
 
-ENV = Path("/media/venv")
+ENV = Path("/srv/disk/venv")
 PYTHON = ENV / "bin/python"
 WHEELS = ["--no-index", "--no-compile", "--find-links", CACHE / "wheels-dpctl"]
 
 
-@pytest.fixture(scope="module")
-def fresh_venv(namespaces):
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", ENV.parent], check=True)
-    subprocess.run([CACHE / "conda-python3.12/bin/python", "-m", "venv", ENV], check=True)
-    subprocess.run([ENV / "bin/pip", "install", *WHEELS, "dpctl", "intel-opencl-rt"], check=True)
-    subprocess.run(["chown", "-R", "41002", ENV], check=True)
-
-
 @pytest.fixture
-def venv(fresh_venv, machine):
+def venv(machine):
     """pip's dpctl and Intel's runtime, in a venv that the plain user owns."""
-    machine.overlay(ENV.parent)
+
+    def install():
+        machine.root.run(CACHE / "conda-python3.12/bin/python", "-m", "venv", ENV)
+        machine.root.run(ENV / "bin/pip", "install", *WHEELS, "dpctl", "intel-opencl-rt")
+        machine.root.run("chown", "-R", "plain", ENV)
+
+    machine.share(ENV.parent, install, key=(CACHE / "wheels-dpctl/.wanted").read_bytes())
     return ENV
 
 
@@ -52,7 +49,7 @@ def content(folder):
 def test_dpctl_works_after_wire_and_uninstall_restores_every_byte(machine, venv):
     user, lib = machine.plain, venv / "lib"
     copies = [BUILD / "open_names", lib / "libur_loader.so", lib / "libur_loader.so.0"]
-    cached = Path("/media/cache.so")  # as uv links its cache into a venv
+    cached = venv.parent / "cache.so"  # as uv links its cache into a venv
     os.link(copies[1], cached)
     before = content(venv.parent)
     assert dpctl(user) == []
@@ -112,7 +109,7 @@ def test_selectors_that_hide_the_cpu(machine, venv):
 @pytest.mark.parametrize(
     ("version", "who"), [("3.11", "root"), ("3.12", "runner"), ("3.13", "plain")]
 )
-def test_pyopencl(machine, fresh_venv, version, who):
+def test_pyopencl(machine, version, who):
     user = getattr(machine, who)
     python = user.home / "venv/bin/python"
     user.run(CACHE / f"conda-python{version}/bin/python", "-m", "venv", "--without-pip", "venv")
@@ -163,7 +160,7 @@ def test_the_user_site(machine, vendor):
 
 def test_a_oneapi_tree_on_a_machine_with_no_loader(machine, vendor):
     """The runtime's real files, with TBB in a folder of its own as oneAPI and oclcpuexp have it."""
-    lib, prefix = vendor["intel"].parent, Path("/mnt/oneapi")
+    lib, prefix = vendor["intel"].parent, Path("/srv/vendor/oneapi")
     for folder in ("compiler/2026.2", "tbb/2023.2/lib", "tbb/2021.1/lib32"):
         (prefix / folder).mkdir(parents=True)
     for path in lib.glob("libtbb*"):

@@ -23,13 +23,8 @@ LOADER = DRIVE / "windows/system32/OpenCL.dll"
 
 @pytest.fixture(scope="module")
 def booted():
-    machine = Machine()
-    try:
-        machine.start()
-        with wine.session(machine) as user:
-            yield user
-    finally:
-        machine.stop()
+    with Machine() as machine, wine.session(machine) as user:
+        yield user
 
 
 @pytest.fixture

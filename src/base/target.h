@@ -21,8 +21,8 @@ struct target {
     bool has_packages; /* so --target offers it */
 
     /* The processor */
-    const char *architecture;            /* of its programs, as in struct binary */
-    const char *instruction_family;      /* "x86" or "arm" */
+    const char *architecture;  /* of its programs, as in struct binary */
+    bool x86_instruction_sets; /* so a runtime can be told which one to generate code for */
     const char *tool_cache_architecture; /* its folder in a CI runner's tool cache */
 
     /* Files and paths */

@@ -169,7 +169,7 @@ struct strings experiment_cpu_target(const struct diagnosis *diagnosis, const st
     struct strings features = host_cpu().features;
     struct cpu_target_list targets = {0};
     struct strings none = {0};
-    if (runtime && str_equal(sys_target()->instruction_family, "x86"))
+    if (runtime && sys_target()->x86_instruction_sets)
         targets = cpu_targets_within(&features);
     LIST_EACH (const struct cpu_target, target, &targets) {
         struct strings variables = cpu_target_variables(target, runtime);

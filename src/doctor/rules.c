@@ -47,7 +47,7 @@ static const struct row {
     {"dependency-missing", DRIVER, AT_LIBRARY, rule_dependency},
     {"llvm-clash", DRIVER, AT_LIBRARY, rule_clash},
     {"kernel-cache-unusable", DRIVER, AT_DEVICE, rule_kernel_cache},
-    {"rusticl-not-enabled", DRIVER, AT_DEVICE, rule_rusticl},
+    {"rusticl-not-enabled", DRIVER, AT_DEVICE, rule_not_enabled},
     {"path-unsupported", DRIVER, AT_LIBRARY, rule_path},
     {"cpu-unsupported", DRIVER, AT_DEVICE, rule_cpu},
     {"linker-missing", DRIVER, AT_DEVICE, rule_linker},

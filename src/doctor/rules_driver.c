@@ -125,7 +125,7 @@ bool rule_kernel_cache(const struct diagnosis *diagnosis, struct finding *findin
     return false;
 }
 
-bool rule_rusticl(const struct diagnosis *diagnosis, struct finding *finding)
+bool rule_not_enabled(const struct diagnosis *diagnosis, struct finding *finding)
 {
     static const char ENABLE[] = "RUSTICL_ENABLE=llvmpipe";
     const struct entry *entry = finding->entry;

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/conda_index.h"
+#include "fetch/conda_solver.h"
 #include "fetch/url.h"
 #include "fetch/wheel_index.h"
 #include "os/fs.h"
@@ -69,7 +70,8 @@ static void fuzz_icd(const uint8_t *data, size_t size)
 
 static void fuzz_index(const uint8_t *data, size_t size)
 {
-    struct wheel_link_list links = wheel_index_parse(str_slice((const char *)data, size));
+    struct wheel_link_list links = {0};
+    wheel_index_parse(str_slice((const char *)data, size), &links, &(struct err){0});
     LIST_EACH (const struct wheel_link, link, &links) {
         const char *url = url_follow("https://me:hush@127.0.0.1/simple/tbb/", link->href);
         EXPECT(!link->sha256 || sha256_is_valid(link->sha256));
@@ -81,7 +83,8 @@ static void fuzz_index(const uint8_t *data, size_t size)
     struct strings patterns = str_split("*", " "), seeds = str_split("a", " ");
     struct json_list records = {0};
     conda_index_read(&repodata.stream, &patterns, &records, &(struct err){0});
-    struct json_list chosen = conda_solve(&records, &seeds, "1.0");
+    struct json_list chosen = {0};
+    conda_solve(&records, &seeds, "1.0", &chosen, &(struct err){0});
     LIST_EACH (const cJSON, record, &chosen)
         EXPECT(conda_package(record)->file);
 }

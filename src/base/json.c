@@ -20,7 +20,7 @@ void json_init(void)
 }
 
 /* cJSON has no limits but on depth, and a value costs fifty times its two bytes. */
-static bool within_limits(const char *text, struct err *e)
+bool json_within_limits(const char *text, struct err *e)
 {
     long depth = 0, values = 0;
     bool quoted = false;
@@ -45,7 +45,7 @@ static bool within_limits(const char *text, struct err *e)
 
 cJSON *json_parse(const char *text, struct err *e)
 {
-    if (!within_limits(text, e))
+    if (!json_within_limits(text, e))
         return NULL;
     const char *end = text;
     cJSON *json = cJSON_ParseWithOpts(text, &end, true);

@@ -14,7 +14,10 @@ void json_init(void);
 
 enum { JSON_SIZE_LIMIT = 16000000 };
 
-/* NULL if it is not JSON, or is over the limits on size, values and depth. */
+/* Fails with ERR_INTEGRITY, and names the limit on size, values or depth that the text is over. */
+bool json_within_limits(const char *text, struct err *e);
+
+/* NULL if it is not JSON, or is over those limits. */
 cJSON *json_parse(const char *text, struct err *e);
 
 /* Parses a stored file and checks that its "format" is one that this version reads. */

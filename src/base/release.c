@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Each member is checked against each span. */
+enum { SPAN_LIMIT = 1000 };
+
 static const char *const ORIGINS[] = {"wheel", "conda", "apt", "archive", "found"};
 
 static const char *const DERIVED_KINDS[] = {"patch", "front", "text", "link", "import_library"};
@@ -77,6 +80,8 @@ static bool spans_parse(const cJSON *array, struct package *out, struct err *e)
                               json_text(item, "sha256")};
         if (!span->size || !sha256_is_valid(span->sha256))
             return bad_field(e, "spans");
+        if (out->spans.count == SPAN_LIMIT)
+            return err_set(e, ERR_INTEGRITY, "it is over the limit of %d spans", SPAN_LIMIT);
         list_add(&out->spans, span);
     }
     LIST_EACH (const struct member, member, &out->members) {

@@ -14,17 +14,14 @@ const char *catalog_builtin(void)
     return (const char *)catalog_data;
 }
 
-/* Keeps the listed order among equal versions: it is the order of preference for origins. */
-static void insert_newest_first(struct release_list *releases, struct release *release)
+/* Keeps the listed order among equal versions: it is the order of preference for origins. A
+ * runtime's releases lie in one array, so their addresses give that order. */
+static int newest_first(const void *a, const void *b)
 {
-    list_add(releases, release);
-    for (size_t i = releases->count - 1; i; i--) {
-        const struct release *before = releases->items[i - 1];
-        if (version_compare(before->version, release->version) >= 0)
-            break;
-        releases->items[i] = before;
-        releases->items[i - 1] = release;
-    }
+    const struct release *x = *(const struct release *const *)a,
+                         *y = *(const struct release *const *)b;
+    int order = version_compare(y->version, x->version);
+    return order ? order : (x > y) - (x < y);
 }
 
 static bool recipe_parse(const cJSON *json, struct recipe *out, struct err *e)
@@ -55,15 +52,18 @@ static bool runtime_parse(const cJSON *json, const cJSON *builtin, bool addon, s
         return err_set(e, ERR_USAGE, "a runtime lacks its \"name\", \"title\" or \"licence\"");
     if (!traits_parse(json, builtin, out, e))
         return err_wrap(e, "%s", out->name);
-    JSON_EACH (item, json_get(json, "releases")) {
-        struct release *release = MEM_NEW(struct release);
+    const cJSON *listed = json_get(json, "releases");
+    struct release *releases = mem_array((size_t)cJSON_GetArraySize(listed), sizeof *releases);
+    JSON_EACH (item, listed) {
+        struct release *release = &releases[out->releases.count];
         if (!release_parse(item, out->name, release, e) ||
             (release->origin >= ORIGIN_ARCHIVE &&
              !err_set(e, ERR_USAGE, "no index has its \"origin\"")))
             return err_wrap(e, "%s, release %zu", out->name, out->releases.count + 1);
         release->addon = addon;
-        insert_newest_first(&out->releases, release);
+        list_add(&out->releases, release);
     }
+    list_sort(&out->releases, newest_first);
     JSON_EACH (item, json_get(json, "untested")) {
         struct recipe *recipe = MEM_NEW(struct recipe);
         if (!recipe_parse(item, recipe, e))
@@ -220,9 +220,10 @@ const char *catalog_versions(const struct runtime *runtime, const struct target 
     struct release_list releases =
         catalog_candidates(&(struct request){.runtime = runtime}, target);
     LIST_EACH (const struct release, release, &releases)
-        str_list_once(&versions, release->version);
+        list_add(&versions, release->version);
     LIST_EACH (const struct recipe, recipe, &runtime->recipes)
         if (recipe->lookup.version && str_glob_any(&recipe->targets, target->name))
-            str_list_once(&versions, recipe->lookup.version);
+            list_add(&versions, recipe->lookup.version);
+    versions = str_unique(&versions);
     return str_join(&versions, ", ");
 }

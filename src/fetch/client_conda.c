@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "fetch/conda_index.h"
+#include "fetch/conda_solver.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
@@ -56,9 +57,21 @@ static bool conda_resolve(struct client *conda, const struct lookup *lookup,
     proc_args(&proc, "--dry-run", "--json", NULL);
     LIST_EACH (const char, seed, &lookup->seeds)
         proc_args(&proc, str_format("%s==%s", seed, lookup->version), NULL);
-    if (!client_run(conda, &proc, e))
-        return strstr(proc.output, "solver_problems") || strstr(proc.output, "PackagesNotFound");
-    const cJSON *plan = json_parse(proc.output, &(struct err){0});
+    if (!client_run(conda, &proc, e)) {
+        struct conda_refusal refusal = conda_read_refusal(proc.output, &lookup->seeds);
+        if (!refusal.reason)
+            return refusal.absent;
+        err_set(e, ERR_DOWNLOAD, "%s %s exists, but could not be solved by %s: %s",
+                str_join(&lookup->seeds, " and "), lookup->version, conda->name,
+                str_trim(refusal.reason));
+        return err_fix(
+            e, "choose another version; `ocl-setup list --available` shows the tested ones");
+    }
+    const cJSON *plan = json_parse(proc.output, e);
+    if (!plan) {
+        e->kind = ERR_DOWNLOAD;
+        return err_wrap(e, "cannot read the answer of %s", conda->name);
+    }
     JSON_EACH (record, json_get(json_get(plan, "actions"), "FETCH"))
         if (str_glob_any(&lookup->names, json_text(record, "name")))
             list_add(packages, conda_package(record));

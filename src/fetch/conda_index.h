@@ -1,4 +1,4 @@
-/* A conda channel's repodata.json, and a small solver for versions that the catalogue lacks. */
+/* A conda channel's repodata.json. */
 #ifndef FETCH_CONDA_INDEX_H
 #define FETCH_CONDA_INDEX_H
 
@@ -9,11 +9,6 @@
  * A big channel's list is hundreds of megabytes, so only those records are ever held. */
 bool conda_index_read(struct stream *repodata, const struct strings *patterns,
                       struct json_list *records, struct err *e);
-
-/* Picks the newest records that satisfy the seeds at `version` and their dependencies among
- * `records`. It never backtracks. Gives an empty list if it finds no consistent set. */
-struct json_list conda_solve(const struct json_list *records, const struct strings *seeds,
-                             const char *version);
 
 struct package *conda_package(const cJSON *record);
 

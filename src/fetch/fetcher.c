@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/conda_index.h"
+#include "fetch/conda_solver.h"
 #include "fetch/transfer.h"
 #include "fetch/url.h"
 #include "fetch/wheel_index.h"
@@ -23,6 +24,7 @@ bool fetcher_init(struct fetcher *fetcher, const struct strings *from, bool offl
         if (!source_init(source, text, e))
             return false;
         source->network = &fetcher->network;
+        source->offline = offline;
         if (!source->remote || !offline)
             list_add(&fetcher->from, source);
     }
@@ -293,29 +295,37 @@ static bool resolve_wheels(struct source *source, const struct lookup *lookup,
     return true;
 }
 
+/* `unsolved` is set if the channel has the version, and works, but the solver gives up. */
 static bool resolve_conda(struct source *source, const struct lookup *lookup,
-                          struct package_list *packages, struct err *e)
+                          struct package_list *packages, struct err *unsolved, struct err *e)
 {
+    const char *path = path_join(lookup->target->conda_subdir, "repodata.json");
     struct stream *repodata = NULL;
-    if (!source_open(source, path_join(lookup->target->conda_subdir, "repodata.json"), &repodata,
-                     e))
+    if (!source_open(source, path, &repodata, e))
         return false;
     if (!repodata)
         return true;
-    struct json_list records = {0};
+    struct json_list records = {0}, chosen = {0};
     bool ok = conda_index_read(repodata, &lookup->names, &records, e);
     repodata->close(repodata);
-    struct json_list chosen = conda_solve(&records, &lookup->seeds, lookup->version);
+    if (!ok)
+        return err_wrap(e, "cannot use %s", source_describe(source, path));
+    if (!conda_solve(&records, &lookup->seeds, lookup->version, &chosen, unsolved)) {
+        err_wrap(unsolved, "%s %s is in %s, but could not be solved",
+                 str_join(&lookup->seeds, " and "), lookup->version, source->location);
+        err_fix(unsolved, "choose another version; or leave out --from, so that micromamba or "
+                          "conda solves it: unlike ours, their solvers backtrack");
+    }
     LIST_EACH (const cJSON, record, &chosen)
         list_add(packages, conda_package(record));
-    return ok;
+    return true;
 }
 
 bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup,
                      struct package_list *packages, struct err *e)
 {
     struct source_list sources = sources_for(fetcher, lookup->origin);
-    struct err first = {0};
+    struct err first = {0}, unsolved = {0};
     *packages = (struct package_list){0};
     LIST_EACH (struct source, source, &sources) {
         struct err *failure = &source->failures[lookup->origin];
@@ -323,7 +333,7 @@ bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup,
         if (!failure->kind && lookup->origin == ORIGIN_WHEEL)
             resolve_wheels(source, lookup, &found, failure);
         if (!failure->kind && lookup->origin == ORIGIN_CONDA)
-            resolve_conda(source, lookup, &found, failure);
+            resolve_conda(source, lookup, &found, &unsolved, failure);
         if (failure->kind && failure->kind != ERR_DOWNLOAD)
             return err_store(e, *failure);
         keep_first(&first, failure);
@@ -332,11 +342,14 @@ bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup,
             return true;
         }
     }
-    struct client *client =
-        sources.count && !first.kind ? NULL : client_for(fetcher, lookup->origin);
-    if (client)
-        return give_folder(fetcher, client, e) && client->resolve(client, lookup, packages, e);
-    return !first.kind || err_store(e, first);
+    bool answered = sources.count && !first.kind && !unsolved.kind;
+    struct client *client = answered ? NULL : client_for(fetcher, lookup->origin);
+    if (client &&
+        (!give_folder(fetcher, client, e) || !client->resolve(client, lookup, packages, e)))
+        return false;
+    if (unsolved.kind && !packages->count)
+        return err_store(e, unsolved);
+    return client || !first.kind || err_store(e, first);
 }
 
 bool fetcher_read(struct fetcher *fetcher, const char *file, const char **text, struct err *e)

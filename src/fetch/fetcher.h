@@ -49,7 +49,8 @@ bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e);
 bool offer_refresh(struct offer *offer, struct events *events, const struct err *e);
 bool offer_drop_route(const struct offer *offer, const struct err *e);
 
-/* Pins a version that the catalogue lacks, with the index's digests. Empty if it has none. */
+/* Pins a version that the catalogue lacks, with the index's digests. Empty if it has none.
+ * Fails with ERR_DOWNLOAD if a channel has it, but its dependencies cannot be solved. */
 bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup,
                      struct package_list *packages, struct err *e);
 

@@ -9,26 +9,45 @@
 
 #include <string.h>
 
+static bool is_file_url(const char *text)
+{
+    return str_starts(str_lower(text), "file:/");
+}
+
+/* Joins the path of a URL to a folder, and decodes it. */
+static const char *join_decoded(const char *folder, const char *path)
+{
+    struct strings parts = str_split(path, "/");
+    for (size_t i = 0; i < parts.count; i++)
+        parts.items[i] = url_file_name(parts.items[i]);
+    return path_join(folder, str_join(&parts, "/"));
+}
+
+static const char *file_url_path(const char *url)
+{
+    static const char HERE[] = "file://localhost/";
+    url += str_starts(str_lower(url), HERE) ? strlen(HERE) : strlen("file:");
+    const char *path = join_decoded("/", url);
+    return path + (sys_target()->drive_letters && str_glob("/*:/**", path));
+}
+
 bool source_init(struct source *source, const char *text, struct err *e)
 {
     *source = (struct source){.location = text, .remote = url_is_http(text)};
-    if (source->remote) {
+    if (source->remote)
         source->location = str_replace(text, " ", "%20");
-        return true;
-    }
-    if (str_starts(text, "file://")) {
-        struct strings parts = str_split(text + strlen("file://"), "/");
-        source->location = "/";
-        LIST_EACH (const char, part, &parts)
-            source->location = path_join(source->location, url_file_name(part));
-        if (sys_target()->drive_letters && str_glob("/*:/**", source->location))
-            source->location++;
-    } else if (strstr(text, "://")) {
+    else if (is_file_url(text))
+        source->location = file_url_path(text);
+    else if (strstr(text, "://"))
         return err_set(e, ERR_USAGE, "%s is neither a path nor an http or https URL", text);
-    } else if (sys_target()->drive_letters) {
+    else if (sys_target()->drive_letters)
         source->location = str_replace(text, "\\", "/");
-    }
     return true;
+}
+
+const char *source_describe(const struct source *source, const char *path)
+{
+    return source->remote ? url_below(source->location, path) : path_join(source->location, path);
 }
 
 static bool open_remote(struct source *source, struct http_request *request, struct stream **out,
@@ -42,7 +61,8 @@ static bool open_remote(struct source *source, struct http_request *request, str
     return ok;
 }
 
-static bool read_and_close(struct stream *stream, const char **text, struct err *e)
+static bool read_and_close(struct stream *stream, const char *name, const char **text,
+                           struct err *e)
 {
     *text = NULL;
     if (!stream)
@@ -50,8 +70,12 @@ static bool read_and_close(struct stream *stream, const char **text, struct err 
     struct buf content = {0};
     bool ok = stream_drain(stream, &content, JSON_SIZE_LIMIT, e);
     stream->close(stream);
+    if (!ok) {
+        buf_release(&content);
+        return e->kind == ERR_INTEGRITY && err_wrap(e, "cannot use %s", name);
+    }
     *text = buf_finish(&content);
-    return ok;
+    return true;
 }
 
 bool source_open(struct source *source, const char *path, struct stream **out, struct err *e)
@@ -68,29 +92,42 @@ bool source_open(struct source *source, const char *path, struct stream **out, s
 bool source_read(struct source *source, const char *path, const char **text, struct err *e)
 {
     struct stream *stream = NULL;
-    return source_open(source, path, &stream, e) && read_and_close(stream, text, e);
+    return source_open(source, path, &stream, e) &&
+           read_and_close(stream, source_describe(source, path), text, e);
+}
+
+/* Where a link on a local page leads, as a browser or pip takes it; NULL if we cannot follow. */
+static const char *follow_local(const struct source *source, const char *folder, const char *href)
+{
+    if (url_is_http(href))
+        return source->offline ? NULL : url_follow(href, href);
+    href = str_before(href, "?");
+    if (is_file_url(href))
+        return file_url_path(href);
+    if (strstr(href, "://"))
+        return NULL;
+    return *href == '/' ? file_url_path(str_format("file:%s", href)) : join_decoded(folder, href);
 }
 
 bool source_wheels(struct source *source, const char *project, struct wheel_link_list *links,
                    struct err *e)
 {
     *links = (struct wheel_link_list){0};
-    struct http_request request = {.url = url_below(source->location, path_join(project, "")),
-                                   .accept = WHEEL_INDEX_ACCEPT};
+    const char *path = path_join(project, source->remote ? "" : "index.html");
+    const char *name = source_describe(source, path), *page = NULL;
+    struct http_request request = {.url = name, .accept = WHEEL_INDEX_ACCEPT};
     struct stream *stream = NULL;
-    const char *page = NULL;
-    if (!source->remote) {
-        if (!source_read(source, path_join(project, "index.html"), &page, e))
-            return false;
-    } else if (!open_remote(source, &request, &stream, e) || !read_and_close(stream, &page, e)) {
+    struct wheel_link_list found = {0};
+    if (!(source->remote ? open_remote(source, &request, &stream, e)
+                         : source_open(source, path, &stream, e)) ||
+        !read_and_close(stream, name, &page, e))
         return false;
-    }
-    struct wheel_link_list found = wheel_index_parse(page ? page : "");
+    if (!wheel_index_parse(page ? page : "", &found, e))
+        return err_wrap(e, "cannot use %s", name);
+    const char *folder = path_join(source->location, project);
     LIST_EACH (struct wheel_link, link, &found) {
-        if (source->remote)
-            link->href = url_follow(request.final_url, link->href);
-        else
-            link->href = path_join(path_join(source->location, project), link->href);
+        link->href = source->remote ? url_follow(request.final_url, link->href)
+                                    : follow_local(source, folder, link->href);
         if (link->href)
             list_add(links, link);
     }

@@ -19,26 +19,33 @@ static void add_link(struct wheel_link_list *links, const char *href, const char
     list_add(links, link);
 }
 
-struct wheel_link_list wheel_index_parse(const char *page)
+static void add_html_links(const char *page, struct wheel_link_list *links)
 {
-    struct wheel_link_list links = {0};
-    JSON_EACH (file, json_get(json_parse(page, &(struct err){0}), "files"))
-        add_link(&links, json_text(file, "url"), json_text(file, "filename"),
-                 json_text(json_get(file, "hashes"), "sha256"));
-    if (links.count)
-        return links;
     const char *lower = str_lower(page);
-    for (const char *at = lower; links.count < LINK_LIMIT && (at = strstr(at, "href="));) {
+    for (const char *at = lower; links->count <= LINK_LIMIT && (at = strstr(at, "href="));) {
         at += strlen("href=");
         const char *ends = *at == '"' ? "\"" : *at == '\'' ? "'" : " \t\r\n>";
         at += *at == *ends;
         size_t length = strcspn(at, ends);
         const char *href = str_replace(str_slice(page + (at - lower), length), "&amp;", "&");
         const char *digest = strstr(href, "#sha256=");
-        add_link(&links, href, NULL, digest ? digest + strlen("#sha256=") : NULL);
+        add_link(links, href, NULL, digest ? digest + strlen("#sha256=") : NULL);
         at += length;
     }
-    return links;
+}
+
+bool wheel_index_parse(const char *page, struct wheel_link_list *links, struct err *e)
+{
+    *links = (struct wheel_link_list){0};
+    if (page[strspn(page, " \t\r\n")] == '{' && !json_within_limits(page, e))
+        return false;
+    JSON_EACH (file, json_get(json_parse(page, &(struct err){0}), "files"))
+        add_link(links, json_text(file, "url"), json_text(file, "filename"),
+                 json_text(json_get(file, "hashes"), "sha256"));
+    if (!links->count)
+        add_html_links(page, links);
+    return links->count <= LINK_LIMIT ||
+           err_set(e, ERR_INTEGRITY, "it is over the limit of %d links", LINK_LIMIT);
 }
 
 bool wheel_fits(const char *file, const char *version, const struct target *target)

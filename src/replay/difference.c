@@ -1,5 +1,6 @@
 #include "replay/difference.h"
 
+#include "base/map.h"
 #include "catalog/settings.h"
 #include "host/cpu_target.h"
 
@@ -115,30 +116,30 @@ static struct fact_list facts_of(const struct catalog *catalog, const cJSON *rep
     return facts;
 }
 
-static const char *value_of(const struct fact_list *facts, const char *what)
+/* Of two facts with one name, the first counts. */
+static struct map values_of(const struct fact_list *facts)
 {
+    struct map values = {0};
     LIST_EACH (const struct fact, fact, facts)
-        if (str_equal(fact->what, what))
-            return fact->value;
-    return NULL;
+        map_add(&values, fact->what, fact->value);
+    return values;
 }
 
 struct difference_list report_differences(const struct catalog *catalog, const cJSON *a,
                                           const cJSON *b)
 {
     struct fact_list sides[2] = {facts_of(catalog, a), facts_of(catalog, b)};
-    struct strings seen = {0};
+    struct map values[2] = {values_of(&sides[0]), values_of(&sides[1])}, seen = {0};
     struct difference_list differences = {0};
     for (int rank = 0; rank < RANKS; rank++) {
         for (size_t side = 0; side < 2; side++) {
             LIST_EACH (const struct fact, fact, &sides[side]) {
-                if (fact->rank != rank || str_listed(&seen, fact->what))
+                if (fact->rank != rank || !map_add(&seen, fact->what, fact))
                     continue;
                 struct difference *difference = MEM_NEW(struct difference);
                 *difference =
-                    (struct difference){fact->what, value_of(&sides[0], fact->what),
-                                        value_of(&sides[1], fact->what), rank < FIRST_UNLIKELY};
-                list_add(&seen, fact->what);
+                    (struct difference){fact->what, map_get(&values[0], fact->what),
+                                        map_get(&values[1], fact->what), rank < FIRST_UNLIKELY};
                 if (!str_equal(difference->a, difference->b))
                     list_add(&differences, difference);
             }

@@ -2,7 +2,7 @@
 #include "base/elf.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/conda_index.h"
+#include "fetch/conda_solver.h"
 #include "fetch/url.h"
 #include "fetch/wheel_index.h"
 #include "os/fs.h"
@@ -70,8 +70,9 @@ static void test_links(void)
     EXPECT_TEXT(url_follow(page, "http://x.test/a.whl"), "http://x.test/a.whl");
     EXPECT(!url_follow(page, "file:///etc/passwd"));
 
-    struct wheel_link_list links =
-        wheel_index_parse("<A HREF='a%2Bb.whl?x=1&amp;y=2#md5=1'>a</A><a href=c.whl>");
+    struct wheel_link_list links = {0};
+    EXPECT(wheel_index_parse("<A HREF='a%2Bb.whl?x=1&amp;y=2#md5=1'>a</A><a href=c.whl>", &links,
+                             &(struct err){0}));
     EXPECT(links.count == 2);
     const struct wheel_link *link = links.items[0];
     EXPECT_TEXT(link->file, "a+b.whl");
@@ -101,7 +102,8 @@ static const char *solve(const char *version)
                  cJSON_Parse(str_format(
                      "{\"name\":\"%s\",\"version\":\"%s\",\"build\":\"0\",\"depends\":[%s]}",
                      RECORDS[i][0], RECORDS[i][1], RECORDS[i][2])));
-    struct json_list chosen = conda_solve(&records, &seeds, version);
+    struct json_list chosen = {0};
+    conda_solve(&records, &seeds, version, &chosen, &(struct err){0});
     LIST_EACH (const cJSON, record, &chosen)
         list_add(&names,
                  str_format("%s=%s", json_text(record, "name"), json_text(record, "version")));

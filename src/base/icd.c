@@ -4,7 +4,7 @@
 
 enum { LONGEST_FILE = 8192, SHOWN_AT_EACH_END = 24 };
 
-/* Without byte order marks, UTF-16's zeros, and the invisible letters that pasting brings. */
+/* Drops byte order marks, UTF-16's zero bytes, and invisible characters left by copy and paste. */
 static const char *plain_text(const unsigned char *data, size_t size)
 {
     static const char *const INVISIBLE[] = {"\xef\xbb\xbf", "\xe2\x80\x8b", "\xff\xfe", "\xfe\xff"};

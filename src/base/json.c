@@ -19,7 +19,7 @@ void json_init(void)
     cJSON_InitHooks(&(cJSON_Hooks){pool_allocate, pool_keep});
 }
 
-/* cJSON has no limits but on depth, and a value costs fifty times its two bytes. */
+/* cJSON limits only the depth, and a value of two bytes takes about a hundred in memory. */
 bool json_within_limits(const char *text, struct err *e)
 {
     long depth = 0, values = 0;

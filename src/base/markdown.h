@@ -1,4 +1,5 @@
-/* Foreign text in Markdown. It shows as it is, with credentials hidden, and is inert in a log. */
+/* Untrusted text in Markdown. It shows literally, with credentials hidden, and cannot act as a
+ * command in a CI log. */
 #ifndef BASE_MARKDOWN_H
 #define BASE_MARKDOWN_H
 

@@ -124,7 +124,7 @@ char *str_join(const struct strings *texts, const char *separator)
 {
     struct buf out = {0};
     for (size_t i = 0; i < texts->count; i++)
-        buf_addf(&out, "%s%s", i ? separator : "", (const char *)texts->items[i]);
+        buf_addf(&out, "%s%s", i ? separator : "", texts->items[i]);
     return buf_finish(&out);
 }
 

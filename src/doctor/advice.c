@@ -113,9 +113,8 @@ const char *advice_observed(const struct entry *entry, const struct trial *trial
                           trial->failure.fault == FAULT_ERROR ? "does not load: " : "",
                           trial->failure.message);
     else if (trial->listing.platforms.count)
-        text =
-            str_format("the platform %s (%s) has no device",
-                       ((const struct platform *)trial->listing.platforms.items[0])->name, library);
+        text = str_format("the platform %s (%s) has no device",
+                          trial->listing.platforms.items[0]->name, library);
     else
         text = str_format("the driver %s offers no platform", library);
     return log && *log ? str_format("%s\nThe driver printed:\n%s", text, log) : text;

@@ -20,7 +20,7 @@ static const struct module *open_driver(const struct diagnosis *diagnosis, struc
         sys_target()->drive_letters ? str_replace(entry->meant, "\\", "/") : entry->meant;
     const struct module *driver = linker_open(&process, name, diagnosis->subject->loader);
     for (size_t i = first; i < process.modules.count; i++)
-        str_list_once(&entry->files, ((const struct module *)process.modules.items[i])->real);
+        str_list_once(&entry->files, process.modules.items[i]->real);
     if (driver)
         str_list_once(&entry->files, driver->real);
     entry->process = process;
@@ -58,7 +58,7 @@ static bool owns(const struct entry *entry, const struct platform *platform)
     return str_listed(&entry->files, fs_resolve(platform->library));
 }
 
-static void take_share(const struct diagnosis *diagnosis, struct entry *entry)
+static void assign_devices(const struct diagnosis *diagnosis, struct entry *entry)
 {
     struct listing share = {0};
     LIST_EACH (const struct platform, platform, &diagnosis->all.listing.platforms)
@@ -70,7 +70,7 @@ static void take_share(const struct diagnosis *diagnosis, struct entry *entry)
     entry->together = trial_of(&share);
 }
 
-/* A driver that passes beside the others passes alone, and an only driver is alone already. */
+/* There is no need to try a driver alone if it passed beside the others, or is the only one. */
 static bool needs_own_trial(const struct diagnosis *diagnosis, const struct entry *entry)
 {
     const struct listing *all = &diagnosis->all.listing;
@@ -101,7 +101,7 @@ static void try_alone(void *item)
     /* A driver may hand out the platform of a library that it opens itself. */
     LIST_EACH (const struct platform, platform, &entry->alone.listing.platforms)
         str_list_once(&entry->files, fs_resolve(platform->library));
-    take_share(task->diagnosis, entry);
+    assign_devices(task->diagnosis, entry);
 }
 
 /* Such as the graphics drivers that Windows reports to the loader. */
@@ -118,7 +118,7 @@ static void add_unregistered(struct diagnosis *diagnosis)
                                 platform->library, platform->library,
                                 .read = true,      .library = platform->library};
         list_add(&entry->files, fs_resolve(platform->library));
-        take_share(diagnosis, entry);
+        assign_devices(diagnosis, entry);
         list_add(&diagnosis->entries, entry);
     }
 }
@@ -133,7 +133,7 @@ void diagnosis_gather(struct diagnosis *diagnosis, const struct listing *listing
     struct task_list tasks = {0};
     LIST_EACH (struct entry, entry, &diagnosis->entries) {
         resolve(diagnosis, entry);
-        take_share(diagnosis, entry);
+        assign_devices(diagnosis, entry);
         struct task *task = MEM_NEW(struct task);
         *task = (struct task){diagnosis, entry};
         if (needs_own_trial(diagnosis, entry))

@@ -1,5 +1,5 @@
-/* The facts of a diagnosis: the program, its loader, every registration of a driver that can be
- * found, and what happened when they were tried. */
+/* What doctor's rules work from: the program, its loader, every registration of a driver that can
+ * be found, and the result of trying each. */
 #ifndef DOCTOR_DIAGNOSIS_H
 #define DOCTOR_DIAGNOSIS_H
 
@@ -33,7 +33,7 @@ struct entry {
     struct strings files;   /* the real paths of all that it loads */
     struct link_fault_list faults;
     bool faults_need_cxx;
-    struct trial together; /* its share of the loader's listing */
+    struct trial together; /* its platforms and devices in the loader's listing */
     struct trial alone;
     bool tried_alone;
     struct memo {
@@ -59,7 +59,8 @@ struct diagnosis {
     struct entry_list entries;
 };
 
-/* Set the fields above `loader`, and give the listing that the check made. */
+/* Fills in `loader` and the fields below it. The caller sets the others, and passes the listing
+ * that the check made. */
 void diagnosis_gather(struct diagnosis *diagnosis, const struct listing *listing);
 
 /* In entries.c. */
@@ -71,13 +72,14 @@ static inline bool entry_is_listed(const struct entry *entry)
     return entry->together.listing.platforms.count;
 }
 
-/* What it does with nothing else in the way, as far as that is known. */
+/* The driver's result on its own if it was tried alone, else its result through the loader. */
 static inline const struct trial *entry_own_trial(const struct entry *entry)
 {
     return entry->tried_alone ? &entry->alone : &entry->together;
 }
 
-/* What the loader gave; else, as when a neighbour has crashed it, what the driver gives alone. */
+/* The result to show: the one through the loader, unless that has no device (another driver may
+ * have crashed the process) and the driver was tried alone. */
 static inline const struct trial *entry_shown_trial(const struct entry *entry, bool *alone)
 {
     *alone = entry->tried_alone && !entry->together.listing.devices.count;

@@ -9,7 +9,8 @@
 
 #include <string.h>
 
-/* A search runs the check up to a dozen times, so each gets less than the user's whole deadline. */
+/* A search runs the check up to a dozen times, so each run gets a shorter timeout than the user's.
+ */
 static const double LONGEST_SEARCH_STEP = 30;
 
 struct trial trial_of(const struct listing *listing)
@@ -79,7 +80,7 @@ static struct strings joined(const struct strings *a, const struct strings *b)
 struct search {
     const struct diagnosis *diagnosis;
     const char *library;
-    bool listing_tells; /* the fault is that no device is listed, so kernels need not be built */
+    bool listing_suffices; /* the fault is that no device is listed, so kernels need not be built */
 };
 
 /* A change is "NAME=value", or a name alone to do without that variable. */
@@ -88,14 +89,15 @@ static bool passes_after(const struct search *search, struct strings changes)
     struct probe probe = changed(search->diagnosis, search->library, NULL);
     list_extend(&probe.env, &changes);
     probe.timeout = probe.timeout < LONGEST_SEARCH_STEP ? probe.timeout : LONGEST_SEARCH_STEP;
-    if (!search->listing_tells)
+    if (!search->listing_suffices)
         return run(&probe).passed;
     struct listing listing;
     probe_list(&probe, &listing);
     return trial_of(&listing).passed;
 }
 
-/* Without `gone` and all of `suspects` it passes. Halves the suspects until each one matters. */
+/* The check passes once `gone` and all of `suspects` are unset. Bisects the suspects down to those
+ * that must be unset. */
 static struct strings narrow(const struct search *search, const struct strings *gone,
                              const struct strings *suspects)
 {
@@ -114,20 +116,20 @@ static struct strings narrow(const struct search *search, const struct strings *
     return joined(&first, &second);
 }
 
-static struct strings variables_to_blame(const struct diagnosis *diagnosis, const char *library,
-                                         const struct trial *failed)
+static struct strings find_breaking_variables(const struct diagnosis *diagnosis,
+                                              const char *library, const struct trial *failed)
 {
     const struct search search = {diagnosis, library, !failed->listing.devices.count};
     /* A working set-up may depend on these, so they are suspected only if the rest are not. */
     struct strings useful = str_split("path home tmpdir ld_library_path ocl_icd_vendors "
                                       "ocl_icd_filenames opencl_vendor_path",
                                       " ");
-    struct strings vital = str_split("systemroot windir temp tmp wine* =*", " ");
+    struct strings essential = str_split("systemroot windir temp tmp wine* =*", " ");
     struct strings current = sys_environment(), groups[2] = {{0}}, none = {0};
     struct strings variables = proc_environment(&current, &diagnosis->probe->env);
     LIST_EACH (const char, variable, &variables) {
         const char *name = str_before(variable, "=");
-        if (*name && !str_glob_any(&vital, str_lower(name)))
+        if (*name && !str_glob_any(&essential, str_lower(name)))
             list_add(&groups[str_listed(&useful, str_lower(name))], name);
     }
     if (groups[0].count && passes_after(&search, groups[0]))
@@ -143,13 +145,13 @@ struct strings experiment_driver_variables(const struct diagnosis *diagnosis,
 {
     if (!entry->variables->known)
         *entry->variables = (struct memo){
-            true, variables_to_blame(diagnosis, entry->library, entry_own_trial(entry))};
+            true, find_breaking_variables(diagnosis, entry->library, entry_own_trial(entry))};
     return entry->variables->names;
 }
 
 struct strings experiment_loader_variables(const struct diagnosis *diagnosis)
 {
-    return variables_to_blame(diagnosis, NULL, &diagnosis->all);
+    return find_breaking_variables(diagnosis, NULL, &diagnosis->all);
 }
 
 static const struct runtime *runtime_with_cpu_targets(const struct diagnosis *diagnosis,
@@ -182,7 +184,7 @@ struct strings experiment_cpu_target(const struct diagnosis *diagnosis, const st
     return none;
 }
 
-/* Healthy drivers look for these too, and do without. */
+/* Healthy drivers look for these too, and work without them. */
 static bool is_optional(const char *name)
 {
     struct strings patterns =

@@ -17,7 +17,7 @@ struct trial experiment_loader(const struct diagnosis *diagnosis, const char *lo
                                const char *change);
 
 /* The fewest variables without which a driver passes alone, or the loader gives a working device.
- * Empty if no variable is to blame. */
+ * Empty if no variable causes the failure. */
 struct strings experiment_driver_variables(const struct diagnosis *diagnosis,
                                            const struct entry *entry);
 struct strings experiment_loader_variables(const struct diagnosis *diagnosis);

@@ -9,7 +9,7 @@ enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
 /* The links between a program and a result, in order. */
 enum link { AT_PROGRAM, AT_LOADER, AT_ENTRY, AT_LIBRARY, AT_DEVICE };
 
-/* A repair that is safe to make unasked, and can be undone. */
+/* A repair that `doctor --fix` can make safely, and that can be undone. */
 struct remedy {
     enum {
         REMEDY_NONE,

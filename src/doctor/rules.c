@@ -82,8 +82,8 @@ struct strings doctor_ids(void)
     return ids;
 }
 
-/* Whether this entry's fault is a reason why the program has no device. */
-static bool is_to_blame(const struct diagnosis *diagnosis, const struct entry *entry)
+/* Whether this entry's fault is a reason why the program has no working device. */
+static bool causes_failure(const struct diagnosis *diagnosis, const struct entry *entry)
 {
     if (diagnosis->healthy || !entry)
         return !diagnosis->healthy;
@@ -99,7 +99,7 @@ static bool is_to_blame(const struct diagnosis *diagnosis, const struct entry *e
     return wanted;
 }
 
-/* An entry that the loader does not read harms nobody while some device works. */
+/* While some device works, an entry that the loader does not read is not worth reporting. */
 static bool concerns(const struct diagnosis *diagnosis, const struct row *row,
                      const struct entry *entry)
 {
@@ -124,7 +124,7 @@ static void apply(const struct diagnosis *diagnosis, size_t index, const struct 
     const struct row *row = &RULES[index];
     struct finding *finding = MEM_NEW(struct finding);
     *finding = (struct finding){
-        row->id, .severity = is_to_blame(diagnosis, entry) ? SEVERITY_ERROR : SEVERITY_WARNING,
+        row->id, .severity = causes_failure(diagnosis, entry) ? SEVERITY_ERROR : SEVERITY_WARNING,
         .link = row->link, .entry = entry};
     if ((*answered && row->group != MACHINE) || !row->applies(diagnosis, finding))
         return;
@@ -154,7 +154,7 @@ struct finding_list doctor_diagnose(const struct diagnosis *diagnosis)
                 if (concerns(diagnosis, &RULES[i], diagnosis->entries.items[k]))
                     apply(diagnosis, i, diagnosis->entries.items[k], &findings,
                           &answered[k][group]);
-        /* Nothing can be learned of a machine on which the check cannot start. */
+        /* With no glibc the check cannot start, so the other rules have no facts to go on. */
         if (RULES[i].applies == rule_musl_host && findings.count)
             break;
     }

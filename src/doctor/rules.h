@@ -28,9 +28,8 @@ rule rule_dll_directory, rule_selector, rule_copies, rule_unversioned, rule_leve
 rule rule_stack_fails;
 
 /* Sets the subject and the cause, and evaluates to true. */
-#define found(finding, culprit, ...)                                                               \
-    ((finding)->subject = sys_native_path(culprit), (finding)->cause = str_format(__VA_ARGS__),    \
-     true)
+#define found(finding, what, ...)                                                                  \
+    ((finding)->subject = sys_native_path(what), (finding)->cause = str_format(__VA_ARGS__), true)
 #define fixed_by(finding, ...) ((finding)->fix = str_format(__VA_ARGS__), true)
 
 /* Wording that rules share; in advice.c. */

@@ -33,13 +33,15 @@ static bool fixed_by_target_or(const struct diagnosis *diagnosis, struct finding
         const char *name = str_before(variable, "=");
         list_add(&commands, advice_set(name, variable + strlen(name) + 1));
     }
-    finding->cause = str_format("%s\nIt works when told which code to make for this CPU, with %s",
-                                finding->cause, str_join(&variables, " and "));
+    finding->cause =
+        str_format("%s\nIt works when told which instruction set to compile for, with %s",
+                   finding->cause, str_join(&variables, " and "));
     return fixed_by(finding, "%s; in CI, set that for the whole job. Or %s",
                     str_join(&commands, " && "), fix);
 }
 
-/* Reports what was seen. If a variable turns out to cause it or to cure it, that is the fix. */
+/* Reports what was seen. If unsetting or setting a variable makes the driver work, that is the fix.
+ */
 static bool symptom(const struct diagnosis *diagnosis, struct finding *finding, const char *fix)
 {
     const struct entry *entry = finding->entry;
@@ -184,7 +186,8 @@ bool rule_cpu(const struct diagnosis *diagnosis, struct finding *finding)
     bool seen = false;
     for (size_t i = 0; trial && i < COUNT(SIGNS); i++)
         seen |= mentions(trial, SIGNS[i]);
-    /* A compiler's trap is an illegal instruction too, but none runs while a driver loads. */
+    /* A trap in any broken driver also raises SIGILL. So a crash before there is a device points to
+     * the CPU only in a runtime that we know. */
     if (!seen || (!trial->device && trial->failure.fault == FAULT_CRASH &&
                   !entry_runtime(diagnosis, finding->entry)))
         return false;
@@ -230,7 +233,7 @@ bool rule_linker(const struct diagnosis *diagnosis, struct finding *finding)
                     packages);
 }
 
-static const char *way_round(const struct diagnosis *diagnosis, const struct entry *entry)
+static const char *workaround(const struct diagnosis *diagnosis, const struct entry *entry)
 {
     bool neighbour =
         diagnosis->wanted && !path_within(fs_resolve(entry->library), diagnosis->wanted);
@@ -249,7 +252,7 @@ bool rule_crashes(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct trial *trial = failed(finding);
     return trial && trial->failure.fault == FAULT_CRASH &&
-           symptom(diagnosis, finding, way_round(diagnosis, finding->entry));
+           symptom(diagnosis, finding, workaround(diagnosis, finding->entry));
 }
 
 bool rule_hangs(const struct diagnosis *diagnosis, struct finding *finding)
@@ -258,14 +261,14 @@ bool rule_hangs(const struct diagnosis *diagnosis, struct finding *finding)
     return trial && trial->failure.fault == FAULT_HANG &&
            symptom(diagnosis, finding,
                    str_format("on a slow machine raise --timeout; else %s",
-                              way_round(diagnosis, finding->entry)));
+                              workaround(diagnosis, finding->entry)));
 }
 
 bool rule_wrong_results(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct trial *trial = failed(finding);
     return trial && (trial->failure.fault == FAULT_WRONG || trial->failure.fault == FAULT_ZEROS) &&
-           symptom(diagnosis, finding, way_round(diagnosis, finding->entry));
+           symptom(diagnosis, finding, workaround(diagnosis, finding->entry));
 }
 
 bool rule_variable_breaks_driver(const struct diagnosis *diagnosis, struct finding *finding)
@@ -297,5 +300,5 @@ bool rule_driver_fails(const struct diagnosis *diagnosis, struct finding *findin
         return false;
     return found(finding, entry->library, "%s", advice_observed(entry, own)) &&
            fixed_by(finding, "%s",
-                    own->device ? way_round(diagnosis, entry) : advice_reinstall(entry));
+                    own->device ? workaround(diagnosis, entry) : advice_reinstall(entry));
 }

@@ -35,7 +35,7 @@ bool rule_unreadable(const struct diagnosis *diagnosis, struct finding *finding)
         path = entry->place;
     if (!path)
         return false;
-    /* Opening up anything else, such as a home, is not ours to decide. */
+    /* --fix does not change the permissions of anything else, such as a home folder. */
     if (path_within(path, entry->place) || str_equal(path, path_parent(entry->place)) ||
         path_within(path, path_parent(SYSTEM_VENDORS)))
         finding->remedy = (struct remedy){REMEDY_OPEN_UP, .path = path};
@@ -54,7 +54,7 @@ bool rule_bad_bytes(const struct diagnosis *diagnosis, struct finding *finding)
     if (!entry->flaw || entry->kind == ENTRY_REGISTRY || entry_is_listed(entry))
         return false;
     (void)found(finding, entry->place,
-                "%s holds %s; the loader takes every byte for part of the name",
+                "%s holds %s; the loader reads every byte as part of the library's name",
                 sys_native_path(entry->place), entry->flaw);
     const char *library = entry->library ? entry->meant : entry->nearby;
     if (!library)
@@ -299,11 +299,12 @@ bool rule_other_folder(const struct diagnosis *diagnosis, struct finding *findin
     if (root && is_newer_than_merge(root, entry)) {
         finding->remedy = (struct remedy){REMEDY_REFRESH, .path = root};
         finding->cause =
-            str_format("%s. The first is a snapshot, made before that driver came", finding->cause);
+            str_format("%s. The folder that it reads was merged before that driver was installed",
+                       finding->cause);
         return fixed_by(finding, "%s", host_eval_command(root));
     }
     register_it(diagnosis, finding);
-    if (diagnosis->healthy) { /* hidden on purpose, for all that we know */
+    if (diagnosis->healthy) { /* the user may have hidden it on purpose */
         finding->severity = SEVERITY_NOTE;
         finding->remedy.kind = REMEDY_NONE;
     }

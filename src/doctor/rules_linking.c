@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* The model of the linker is believed only where the real one has failed too. */
+/* A fault in our model of the dynamic linker counts only if the real load failed too. */
 static const struct link_fault *fault_of(const struct diagnosis *diagnosis,
                                          const struct finding *finding, unsigned kind)
 {
@@ -63,14 +63,14 @@ bool rule_glibc(const struct diagnosis *diagnosis, struct finding *finding)
 }
 
 /* A library that the driver gets in place of the one that it would find by itself, or NULL. */
-static const char *displacer(const struct entry *entry, const char **displaced)
+static const char *shadowing_library(const struct entry *entry, const char **shadowed)
 {
     struct process fresh = {.home = path_parent(entry->library)};
     list_add(&fresh.env, sys_target()->library_variable);
     linker_open(&fresh, entry->library, NULL);
     LIST_EACH (const struct module, own, &fresh.modules) {
         const struct module *got = linker_loaded(&entry->process, own->name);
-        *displaced = own->path;
+        *shadowed = own->path;
         if (got && !str_equal(got->real, own->real))
             return got->path;
     }
@@ -84,13 +84,13 @@ static bool lacks_symbol(struct finding *finding)
     const struct trial *own = entry ? entry_own_trial(entry) : NULL;
     if (!own || !own->failure.fault || !strstr(own->failure.message, "undefined symbol"))
         return false;
-    const char *displaced = NULL, *other = displacer(entry, &displaced);
+    const char *shadowed = NULL, *other = shadowing_library(entry, &shadowed);
     if (!other)
         return found(finding, entry->library, "%s", advice_observed(entry, own)) &&
                fixed_by(finding, "%s", advice_reinstall(entry));
-    return found(finding, other, "%s is loaded in place of %s, and %s", other, displaced,
+    return found(finding, other, "%s is loaded in place of %s, and %s", other, shadowed,
                  advice_observed(entry, own)) &&
-           fixed_by(finding, "update it, or %s", advice_set("LD_PRELOAD", displaced));
+           fixed_by(finding, "update it, or %s", advice_set("LD_PRELOAD", shadowed));
 }
 
 bool rule_version(const struct diagnosis *diagnosis, struct finding *finding)
@@ -141,7 +141,7 @@ bool rule_dependency(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct link_fault *fault = fault_of(diagnosis, finding, LINK_DAMAGED);
     if (fault && (!finding->entry || !str_equal(fault->file, finding->entry->library)))
-        return found(finding, fault->file, "%s needs %s, and the file found, %s, is no library",
+        return found(finding, fault->file, "%s needs %s, and the file found, %s, is not a library",
                      needer_of(fault), fault->name, sys_native_path(fault->file)) &&
                fixed_by(finding, "%s", advice_reinstall(finding->entry));
     fault = fault_of(diagnosis, finding, LINK_MISSING);

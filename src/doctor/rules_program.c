@@ -53,7 +53,7 @@ static bool is_intercepted(const struct diagnosis *diagnosis, struct finding *fi
            fixed_by(finding, "unset LD_PRELOAD");
 }
 
-static const char *unshadow(const struct module *winner, const char *other)
+static const char *advice_for_shadowing(const struct module *winner, const char *other)
 {
     if (sys_target()->library_search == SEARCH_LOAD_LIBRARY)
         return str_format("Rename-Item %s OpenCL.dll.off", advice_word(winner->path));
@@ -87,7 +87,7 @@ bool rule_loader_shadowed(const struct diagnosis *diagnosis, struct finding *fin
                          "%s gives no working device, and %s does; the first wins because it is "
                          "found through %s",
                          sys_native_path(winner->path), sys_native_path(other), winner->found_by) &&
-                   fixed_by(finding, "%s", unshadow(winner, other));
+                   fixed_by(finding, "%s", advice_for_shadowing(winner, other));
     }
     return false;
 }
@@ -145,7 +145,7 @@ bool rule_check_failed(const struct diagnosis *diagnosis, struct finding *findin
             finding->cause =
                 str_format("%s\n%s works alone, but the loader does not list it%s", finding->cause,
                            sys_native_path(entry->library),
-                           diagnosis->loader.finds_drivers ? "" : ", and is no ICD loader");
+                           diagnosis->loader.finds_drivers ? "" : ", and is not an ICD loader");
     return fixed_by(finding, "run `ocl-setup install --only`; if that fails too, report the output "
                              "of `ocl-setup doctor --markdown`");
 }

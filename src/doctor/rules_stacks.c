@@ -19,7 +19,7 @@ static const struct stack *first_failed(const struct diagnosis *diagnosis)
     return NULL;
 }
 
-static const char *complaint(const struct stack *stack)
+static const char *failure_text(const struct stack *stack)
 {
     const struct outcome *outcome = &stack->outcome;
     return str_format("%s: %s%s%s", stack_name(stack->kind),
@@ -58,7 +58,7 @@ bool rule_dll_directory(const struct diagnosis *diagnosis, struct finding *findi
         return found(finding, folder,
                      "the libraries in %s are needed, and Python does not search that folder%s%s",
                      sys_native_path(folder), import_fails ? "; " : "",
-                     import_fails ? complaint(failed) : "") &&
+                     import_fails ? failure_text(failed) : "") &&
                fixed_by(finding, "run `ocl-setup wire --python %s`", advice_word(python->command));
     }
     return false;
@@ -112,14 +112,13 @@ bool rule_copies(const struct diagnosis *diagnosis, struct finding *finding)
             list_add(&names, str_format("%s of %s", path_name(copy->path), copy->original));
         if (!copies.count)
             continue;
-        /* Most releases of SYCL survive it, so it is never more than a suspect. */
+        /* Most releases of SYCL work despite the copies, so this is never an error. */
         finding->severity =
             failed && failed->kind != STACK_PYOPENCL ? SEVERITY_WARNING : SEVERITY_NOTE;
         finding->remedy = (struct remedy){REMEDY_JOIN_COPIES, .path = folder};
-        return found(finding, ((const struct copy *)copies.items[0])->path,
+        return found(finding, copies.items[0]->path,
                      "in %s, pip has left copies where there should be links (%s), so code that "
-                     "loads "
-                     "one name and looks up the other misses it",
+                     "loads one name and looks up the other misses it",
                      folder, str_join(&names, ", ")) &&
                fixed_by(finding, "run `ocl-setup wire --prefix %s`", advice_word(prefix));
     }
@@ -206,7 +205,7 @@ bool rule_stack_fails(const struct diagnosis *diagnosis, struct finding *finding
         return false;
     finding->severity = SEVERITY_ERROR;
     (void)found(finding, stack->file ? stack->file : stack_name(stack->kind), "%s",
-                complaint(stack));
+                failure_text(stack));
     LIST_EACH (const struct stack_part, part, &stack->parts)
         if (part->error)
             finding->cause =

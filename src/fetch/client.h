@@ -12,7 +12,7 @@ struct client {
     const char *folder; /* where its downloads go */
     struct events *events;
     double timeout;
-    struct err failure; /* why it is no longer asked */
+    struct err failure; /* set after a failure, and then it is not used again */
                         /* Both leave files somewhere below `folder`. */
     bool (*download)(const struct client *self, const struct package_list *packages,
                      const struct target *target, struct err *e);

@@ -54,7 +54,7 @@ static bool ask(const struct client *apt, struct proc *proc, const struct string
 }
 
 /* From here on apt works on private lists, as a machine of that kind with nothing installed. */
-static bool pose_as_empty_machine(struct client *apt, const struct target *target, struct err *e)
+static bool use_empty_state(struct client *apt, const struct target *target, struct err *e)
 {
     const char *architecture = target->apt_architecture;
     const char *lists = path_join(apt->folder, "lists");
@@ -78,7 +78,7 @@ static bool pose_as_empty_machine(struct client *apt, const struct target *targe
 static bool apt_resolve(struct client *apt, const struct lookup *lookup,
                         struct package_list *packages, struct err *e)
 {
-    if (lookup->elsewhere && !pose_as_empty_machine(apt, lookup->target, e))
+    if (lookup->elsewhere && !use_empty_state(apt, lookup->target, e))
         return false;
     struct proc plan = apt_command(apt, "install"), files = apt_command(apt, "download");
     proc_args(&plan, "--simulate", "--no-install-recommends", NULL);

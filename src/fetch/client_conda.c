@@ -38,7 +38,8 @@ static bool conda_download(const struct client *conda, const struct package_list
                   NULL);
     if (client_run(conda, &proc, e))
         return true;
-    /* The solver runs even with --no-deps, and refuses pins that we know work together. */
+    /* The solver runs even with --no-deps, and may refuse pins that we know work together. So try
+     * each package alone. */
     if (packages->count == 1 || proc.timed_out)
         return false;
     LIST_EACH (const struct package, package, packages) {

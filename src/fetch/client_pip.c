@@ -36,7 +36,7 @@ static bool pip_download(const struct client *pip, const struct package_list *pa
     return client_run(pip, &proc, e);
 }
 
-/* pip checks each file against the index's digest, so its own hash stands for that. */
+/* pip checks each file against the index's digest, so hashing the download gives that digest. */
 static bool pip_resolve(struct client *pip, const struct lookup *lookup,
                         struct package_list *packages, struct err *e)
 {

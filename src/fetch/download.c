@@ -40,7 +40,7 @@ struct job {
     _Atomic int fault;     /* as for its download */
     struct fs_output copy; /* its path is NULL when no copy is being written */
     struct err copy_error;
-    struct err error; /* a failed read is remembered, whatever the sink makes of it */
+    struct err error; /* a failed read is kept, even if the sink ignores or rewords it */
 };
 LIST_TYPE(job_list, struct job);
 
@@ -100,7 +100,7 @@ static bool hashed_read(struct stream *self, const void **data, size_t *size, st
         err_set(&job->error, ERR_DOWNLOAD, "stopped");
     if (!job->error.kind && !job->ended && interrupt_absent(&job->error) &&
         job->raw->read(job->raw, data, size, &job->error)) {
-        /* A file goes on after a span. */
+        /* A local file has more bytes after the span, so stop at its end. */
         if (job->span && *size > expected - job->size)
             *size = (size_t)(expected - job->size);
         job->ended = !*size;
@@ -157,7 +157,7 @@ static bool receive(struct job *job, struct err *e)
         return false;
     if (!job->raw || (job->span && request.status == 200)) {
         job->fault = DOWNLOAD_WRONG;
-        return err_set(e, ERR_DOWNLOAD, "%s served one part of that file, and then not another",
+        return err_set(e, ERR_DOWNLOAD, "%s served one range of that file, but refused another",
                        request.url);
     }
     job->hash = sha256_begin();
@@ -185,8 +185,8 @@ static uint64_t size_of_spans(const struct package *package)
     return size;
 }
 
-/* Any other answer than that span of that file makes it a job for the whole package, and a server
- * that ignores ranges has begun to send just that. */
+/* If the reply is anything but the requested span, this job downloads the whole package instead. A
+ * server that ignores ranges is sending it already. */
 static void try_span(struct job *job)
 {
     const struct package *package = job->download->package;
@@ -217,8 +217,8 @@ static enum verdict await_verdict(const struct job *first_span)
     return verdict;
 }
 
-/* Only the job that reads a reply asks for it: one left waiting would block a server that answers
- * a request at a time. */
+/* A job sends its request only when it is ready to read the reply. An unread reply would block a
+ * server that handles one request at a time. */
 static void run_job(void *item)
 {
     struct job *job = item;
@@ -269,7 +269,7 @@ static struct job_list plan_jobs(struct batch *batch, const struct download_list
         }
         LIST_EACH (const struct span, span, spans)
             add_job(&jobs, batch, download, span);
-        /* A file that is here in full is held to its whole digest. */
+        /* A local file is checked against the digest of the whole package, not by spans. */
         if (!url_is_http(download->location))
             add_job(&jobs, batch, download, NULL)->verify_only = true;
     }

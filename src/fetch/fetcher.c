@@ -140,7 +140,8 @@ static bool offer_from(const struct source_list *sources, bool offline,
         list_add(&tasks, task);
     }
     for (size_t i = 0; i < tasks.count; i++) {
-        /* The first goes alone: most sources that lack one package lack them all. */
+        /* Look up the first package before the rest: most sources that lack one package lack them
+         * all. */
         if (i < 2)
             thread_each_item((void **)tasks.items + i, i ? tasks.count - 1 : 1, LOOKUPS, locate);
         struct task *task = tasks.items[i];

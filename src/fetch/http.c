@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_REDIRECTS = 10, TRIES = 6, TRIES_UNREACHED = 3, LONGEST_PAUSE = 120, SNIFFED = 4096 };
-static const double FIRST_PAUSE = 0.25, PATIENCE = 30;
+enum { MOST_REDIRECTS = 10, TRIES = 6, TRIES_UNREACHABLE = 3, LONGEST_PAUSE = 120, SNIFFED = 4096 };
+static const double FIRST_PAUSE = 0.25, STALL_TIMEOUT = 30;
 
 struct reply {
     struct stream stream;
@@ -60,7 +60,7 @@ static bool follow(struct reply *reply, struct err *e)
                                       range_of(reply),
                                       reply->head,
                                       request->fresh,
-                                      smaller(PATIENCE, request->network->timeout / 10),
+                                      smaller(STALL_TIMEOUT, request->network->timeout / 10),
                                       deadline_of(request->network),
                                       .stop = request->stop};
         if (!transfer_open(transfer, e))
@@ -75,8 +75,8 @@ static bool follow(struct reply *reply, struct err *e)
     return err_set(e, ERR_DOWNLOAD, "it redirects over %d times", MOST_REDIRECTS);
 }
 
-/* 501, 505 and a portal's 511 stay as they are. */
-static bool is_passing(long status)
+/* Retrying does not help with 501, 505 or a captive portal's 511. */
+static bool is_transient(long status)
 {
     return status == 408 || status == 429 ||
            (status / 100 == 5 && status != 501 && status != 505 && status != 511);
@@ -85,7 +85,7 @@ static bool is_passing(long status)
 static bool refused(struct transfer *transfer, struct err *e)
 {
     long status = transfer->status;
-    transfer->trouble = is_passing(status) ? TROUBLE_PASSING : TROUBLE_LASTING;
+    transfer->failure = is_transient(status) ? FAILURE_TRANSIENT : FAILURE_PERMANENT;
     err_set(e, ERR_DOWNLOAD, "HTTP status %ld", status);
     if (status == 401 || status == 403)
         return err_fix(e, "give a valid user and password, in the URL or in ~/.netrc");
@@ -96,20 +96,21 @@ static bool refused(struct transfer *transfer, struct err *e)
     return err_fix(e, "check the address, try again later, or pass another --from");
 }
 
-/* After the failure in `e`: true once it is time to try again, else `e` is made complete. */
+/* Called after the failure in `e`. Waits and returns true if the request should be retried; else
+ * adds the URL and a fix to `e`. */
 static bool pause_to_retry(struct reply *reply, struct err *e)
 {
     const struct transfer *transfer = &reply->transfer;
     const struct http_request *request = &reply->request;
-    bool unreached = transfer->trouble == TROUBLE_UNREACHED && !request->status;
+    bool unreachable = transfer->failure == FAILURE_UNREACHABLE && !request->status;
     unsigned tries = ++reply->failures;
     double now = sys_seconds(), asked = transfer->retry_after;
     double pause = smaller(FIRST_PAUSE, request->network->timeout / 200) * (1 << (tries - 1));
-    /* Jobs that failed together come back apart. */
+    /* Jitter, so that jobs that failed together do not retry together. */
     pause *= 1 + (double)((uint64_t)(now * 1e3) % 64) / 256;
     pause = asked > pause ? asked : pause;
     bool in_time = pause <= LONGEST_PAUSE && now + pause < transfer->deadline;
-    if (transfer->trouble && tries < (unreached ? TRIES_UNREACHED : TRIES) && in_time) {
+    if (transfer->failure && tries < (unreachable ? TRIES_UNREACHABLE : TRIES) && in_time) {
         say_step(request->network->events, "Trying %s again in %.1f s (%s)",
                  url_file_name(request->url), pause, e->message);
         transfer_hang_up(); /* idle connections may be dead too, or be what keeps the server busy */
@@ -129,7 +130,7 @@ static bool pause_to_retry(struct reply *reply, struct err *e)
 }
 
 /* A portal or a proxy answers any address with its own page. */
-static bool is_no_web_page(const struct reply *reply, struct err *e)
+static bool refuse_html_page(const struct reply *reply, struct err *e)
 {
     const struct transfer *transfer = &reply->transfer;
     const char *accept = reply->request.accept, *asked = reply->request.url;
@@ -150,17 +151,17 @@ static bool is_no_web_page(const struct reply *reply, struct err *e)
     return err_fix(e, "sign in to the network or the proxy, or correct --from");
 }
 
-/* Ends with an answer that is not worth asking again for. */
+/* Retries until the reply is a success or a permanent failure. */
 static bool ask(struct reply *reply, struct err *e)
 {
     struct transfer *transfer = &reply->transfer;
-    while (!follow(reply, e) || (is_passing(transfer->status) && !refused(transfer, e)))
+    while (!follow(reply, e) || (is_transient(transfer->status) && !refused(transfer, e)))
         if (!pause_to_retry(reply, e))
             return false;
     *e = (struct err){0};
     reply->coming = transfer->status == 206 ? transfer->first : 0;
     reply->replay = 0;
-    return is_no_web_page(reply, e);
+    return refuse_html_page(reply, e);
 }
 
 static bool resume(struct reply *reply, struct err *e)
@@ -178,15 +179,15 @@ static bool resume(struct reply *reply, struct err *e)
     return pause_to_retry(reply, e);
 }
 
-/* FNV-1a. It only notices a change; digests vouch for packages. */
+/* FNV-1a. It only detects that a file changed between tries; SHA-256 verifies packages. */
 static void add_to_sum(uint64_t *sum, const unsigned char *data, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         *sum = (*sum ^ data[i]) * 0x100000001b3;
 }
 
-/* Cuts a block down to what the reader has not had yet. An index has no digest, so its start must
- * come again as it was. */
+/* After a retry, drops the bytes that the reader already has. An index has no digest, so the
+ * repeated bytes must match the earlier ones. */
 static bool take_new(struct reply *reply, const void **data, size_t *size, struct err *e)
 {
     uint64_t behind = reply->next - reply->coming, left = reply->end - reply->next;
@@ -220,7 +221,7 @@ static bool reply_read(struct stream *self, const void **data, size_t *size, str
         if (ok && !*size && !early)
             break;
         if (ok && !*size) {
-            transfer->trouble = TROUBLE_PASSING;
+            transfer->failure = FAILURE_TRANSIENT;
             ok = err_set(e, ERR_DOWNLOAD, "the reply ended early");
         }
         if (ok ? !take_new(reply, data, size, e) : !pause_to_retry(reply, e) || !resume(reply, e))

@@ -1,4 +1,4 @@
-/* Downloads that outlast a bad network: redirects, retries and resuming (docs/packages.md).
+/* Downloads that cope with a bad network: redirects, retries and resuming (docs/packages.md).
  * Failures are ERR_DOWNLOAD, and a web page in place of a file is ERR_INTEGRITY. Messages may hold
  * a URL's credentials: print them redacted. */
 #ifndef FETCH_HTTP_H

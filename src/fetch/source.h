@@ -1,5 +1,5 @@
 /* One place that holds packages: a flat folder, a Python index or a conda channel, on disk or
- * over HTTP. Which of these it is shows in what it answers. */
+ * over HTTP. Nothing says which kind it is; we try each layout. */
 #ifndef FETCH_SOURCE_H
 #define FETCH_SOURCE_H
 

@@ -60,7 +60,7 @@ static void trust_certificates(CURL *easy)
     for (size_t i = 0; !bundle && !sys_target()->certificate_store && i < COUNT(BUNDLES); i++)
         if (fs_kind_followed(BUNDLES[i]) == FS_FILE)
             bundle = BUNDLES[i];
-    /* The action leaves this one for a container that has none. */
+    /* The action saves this bundle for a container that has none. */
     const char *spare = path_join(path_parent(sys_self()), "ocl-setup-ca.pem");
     if (!bundle && !sys_target()->certificate_store && fs_kind(spare) == FS_FILE)
         bundle = spare;
@@ -137,18 +137,18 @@ static void describe(struct transfer *transfer, struct connection *connection)
     trust_certificates(easy);
 }
 
-static enum trouble trouble_of(const struct connection *connection)
+static enum failure_kind failure_of(const struct connection *connection)
 {
     long proxy_status = 0;
     curl_easy_getinfo(connection->easy, CURLINFO_HTTP_CONNECTCODE, &proxy_status);
     if (proxy_status / 100 == 4)
-        return TROUBLE_LASTING;
+        return FAILURE_PERMANENT;
     switch (connection->result) {
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_CONNECT:
     case CURLE_SSL_CONNECT_ERROR:
-        return TROUBLE_UNREACHED;
+        return FAILURE_UNREACHABLE;
     case CURLE_PARTIAL_FILE:
     case CURLE_GOT_NOTHING:
     case CURLE_SEND_ERROR:
@@ -156,9 +156,9 @@ static enum trouble trouble_of(const struct connection *connection)
     case CURLE_OPERATION_TIMEDOUT:
     case CURLE_HTTP2:
     case CURLE_HTTP2_STREAM:
-        return TROUBLE_PASSING;
+        return FAILURE_TRANSIENT;
     default:
-        return TROUBLE_LASTING;
+        return FAILURE_PERMANENT;
     }
 }
 
@@ -168,7 +168,7 @@ static bool failed(struct transfer *transfer, struct err *e)
     CURLcode code = connection->result;
     /* libcurl quotes a proxy setting that it cannot use, password and all. */
     bool plain = !*connection->reason || strchr(connection->reason, '@');
-    transfer->trouble = trouble_of(connection);
+    transfer->failure = failure_of(connection);
     err_set(e, ERR_DOWNLOAD, "%s", plain ? curl_easy_strerror(code) : connection->reason);
     if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
         err_fix(e, "check the server's name, or set SSL_CERT_FILE to a bundle that holds its "
@@ -176,7 +176,7 @@ static bool failed(struct transfer *transfer, struct err *e)
     return false;
 }
 
-static bool may_go_on(struct transfer *transfer, double since, struct err *e)
+static bool within_timeouts(struct transfer *transfer, double since, struct err *e)
 {
     double now = sys_seconds();
     if (!interrupt_absent(e))
@@ -184,13 +184,14 @@ static bool may_go_on(struct transfer *transfer, double since, struct err *e)
     if (transfer->stop && *transfer->stop)
         return err_set(e, ERR_DOWNLOAD, "stopped");
     if (now > transfer->deadline) {
-        err_set(e, ERR_DOWNLOAD, "the time for downloads is up");
+        err_set(e, ERR_DOWNLOAD, "timed out: the time for downloads is up");
         return err_fix(e, "raise --download-timeout, or pass a faster --from");
     }
-    if (now - since <= transfer->patience)
+    if (now - since <= transfer->stall_timeout)
         return true;
-    transfer->trouble = TROUBLE_PASSING;
-    return err_set(e, ERR_DOWNLOAD, "nothing came for %g s", transfer->patience);
+    transfer->failure = FAILURE_TRANSIENT;
+    return err_set(e, ERR_DOWNLOAD, "timed out: no data received for %g s",
+                   transfer->stall_timeout);
 }
 
 /* Runs until there are bytes to hand out, or the transfer has ended. */
@@ -203,7 +204,7 @@ static bool advance(struct transfer *transfer, struct err *e)
     }
     for (double since = sys_seconds(); !transfer->held.size && !connection->done;) {
         int running = 0, queued = 0;
-        if (!may_go_on(transfer, since, e))
+        if (!within_timeouts(transfer, since, e))
             return false;
         curl_multi_perform(connection->multi, &running);
         if (!running) {

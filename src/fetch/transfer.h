@@ -8,12 +8,12 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-enum trouble { TROUBLE_LASTING, TROUBLE_UNREACHED, TROUBLE_PASSING };
+enum failure_kind { FAILURE_PERMANENT, FAILURE_UNREACHABLE, FAILURE_TRANSIENT };
 
 struct transfer {
     const char *url, *accept, *range; /* the last two may be NULL */
     bool head, fresh;
-    double patience;         /* for each byte, in seconds */
+    double stall_timeout;    /* the longest wait for the next byte, in seconds */
     double deadline;         /* by sys_seconds */
     const atomic_bool *stop; /* or NULL */
 
@@ -21,8 +21,8 @@ struct transfer {
     const char *redirect;       /* or NULL */
     uint64_t first, whole_size; /* with 206 */
     double retry_after;
-    struct buf held;      /* the start of the body, until the first read */
-    enum trouble trouble; /* after a failure */
+    struct buf held;           /* the start of the body, until the first read */
+    enum failure_kind failure; /* after a failure */
     struct connection *connection;
 };
 

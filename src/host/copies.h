@@ -1,5 +1,5 @@
-/* A wheel cannot hold links, so libx.so and libx.so.1 arrive as two files. To the dynamic linker
- * those are two libraries. */
+/* A wheel cannot hold links, so libx.so and libx.so.1 arrive as two files, which the dynamic linker
+ * loads as two separate libraries. */
 #ifndef HOST_COPIES_H
 #define HOST_COPIES_H
 

@@ -10,11 +10,12 @@ struct cpu_target {
 };
 LIST_TYPE(cpu_target_list, const struct cpu_target);
 
-/* The best that a CPU with these features has; NULL if it is no x86. Higher targets come first in
- * memory, so pointers compare. */
+/* The best instruction set of a CPU with these features; NULL if it is not x86. A better one has a
+ * lower address, so the pointers can be compared. */
 const struct cpu_target *cpu_target_of(const struct strings *features);
 
-/* All that such a CPU has, best first; every one if the features are not known. */
+/* Every instruction set that such a CPU has, best first. If its features are not known, all of
+ * them. */
 struct cpu_target_list cpu_targets_within(const struct strings *features);
 
 /* "NAME=value" for each variable that gives a runtime this target. */

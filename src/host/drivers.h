@@ -14,13 +14,14 @@ struct icd {
 };
 LIST_TYPE(icd_list, const struct icd);
 
-/* What a value of OCL_ICD_VENDORS (a folder, an .icd file or a library) gives: struct icd. */
+/* The drivers that a value of OCL_ICD_VENDORS gives. It may be a folder, an .icd file or a library.
+ */
 struct icd_list host_read_vendors(const char *place);
 
 /* The folders that loaders read with that variable unset: the system's, and conda's own. */
 struct strings host_default_vendors(void);
 
-/* Old Khronos loaders, such as CUDA's, put nothing between OCL_ICD_VENDORS and a file's name. */
+/* Old Khronos loaders, such as CUDA's, join OCL_ICD_VENDORS and a file's name with no slash. */
 bool host_loader_needs_slash(const char *loader);
 /* A folder as that variable's value: with a final slash if this machine has such a loader. */
 const char *host_vendors_value(const char *folder);

@@ -6,7 +6,7 @@
 
 enum privilege { PRIVILEGE_NONE, PRIVILEGE_SUDO, PRIVILEGE_ROOT };
 
-/* sudo counts, and is called, only in CI. */
+/* sudo is tried only in CI. Elsewhere a user who is not root has PRIVILEGE_NONE. */
 enum privilege host_privilege(void);
 
 /* The default roots for job scope, best first: the runner's tool cache, the user's data folder. */

@@ -8,7 +8,8 @@
 struct strings host_find_libraries(const char *name);
 const char *host_find_library(const char *name); /* the best, or NULL */
 
-/* The paths that it tries after run paths and variables, and the best of those alone. */
+/* The paths that the linker tries after run paths and variables, and the first usable one of those.
+ */
 struct strings host_system_candidates(const char *name);
 const char *host_system_library(const char *name);
 

@@ -89,7 +89,7 @@ static struct candidate_list load_library_candidates(const struct process *proce
 }
 
 /* Whose RPATH is tried next. A library that was opened at run time inherits only the program's. */
-static const struct module *heir_of(const struct module *module)
+static const struct module *rpath_parent(const struct module *module)
 {
     const struct module *up = module->needed_by;
     while (module->opened && up && up->needed_by)
@@ -107,7 +107,7 @@ static struct candidate_list candidates_for(const struct process *process, const
     }
     if (uses_load_library())
         return load_library_candidates(process, name, by);
-    for (const struct module *up = by; up && !by->binary.runpath; up = heir_of(up))
+    for (const struct module *up = by; up && !by->binary.runpath; up = rpath_parent(up))
         add_folders(&candidates, linker_inherited_folders(up), name,
                     str_format("the RPATH of %s", up->path));
     const char *variable = sys_target()->library_variable;
@@ -142,7 +142,8 @@ static const struct module *add_module(struct process *process, struct module fo
     return module;
 }
 
-/* ld.so passes over a library for another architecture; Windows, and any damage, end the search. */
+/* ld.so skips a library for another architecture, but Windows stops at it. Both stop at a damaged
+ * file. */
 static const struct module *locate(struct process *process, const char *name,
                                    const struct module *by, bool opened)
 {
@@ -207,7 +208,8 @@ const struct module *linker_open(struct process *process, const char *name, cons
 {
     size_t first = process->modules.count;
     const struct module *opened = locate(process, name, by, true);
-    /* Breadth first, as ld.so does: an earlier library's find serves the later ones. */
+    /* Breadth first, as ld.so does: once a library is loaded, later ones that need its name reuse
+     * it. */
     for (size_t i = first; i < process->modules.count; i++)
         if (!is_system_dll(process->modules.items[i]))
             load_imports(process, process->modules.items[i]);

@@ -44,7 +44,8 @@ const struct module *linker_loaded(const struct process *process, const char *na
 /* The paths of the modules, each after those that it needs. */
 struct strings linker_order(const struct process *process);
 
-/* The folders of a module's old-style RPATH, which serve all that it loads. */
+/* The folders of a module's old-style RPATH, which are also searched for its dependencies'
+ * libraries. */
 struct strings linker_inherited_folders(const struct module *module);
 
 /* "a.so -> b.so -> c.so", from the library that was opened down to `module`. */

@@ -58,7 +58,7 @@ struct loader loader_describe(const struct module *module, const struct strings 
     if (sys_target()->registration == REGISTER_ICD_FILES) {
         loader.own_folder = own_folder(&view);
         choose_place(&loader, env, knows_vendor_path);
-        /* conda's build, which is the one that has a prefix. */
+        /* Only conda's build of ocl-icd has a folder of its own, and it reads subfolders too. */
         loader.recursive = !loader.khronos && !str_equal(loader.own_folder, SYSTEM_VENDORS);
     }
     const char *home = proc_variable(env, "PYOPENCL_HOME");

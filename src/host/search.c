@@ -11,7 +11,7 @@ enum { MOST_NAMES = 30000, LEVELS_UP = 3 };
 
 struct strings host_search(const char *folder, const char *pattern)
 {
-    struct strings barren =
+    struct strings skipped =
         str_split("include share site-packages dist-packages python3* pkgs man doc "
                   "node_modules __pycache__ .git .stage-* proc sys dev",
                   " ");
@@ -24,7 +24,7 @@ struct strings host_search(const char *folder, const char *pattern)
             const char *path = path_join(queue.items[i], name);
             if (str_glob(pattern, target_fold(sys_target(), name)) && library_is_native(path))
                 list_add(&found, path);
-            else if (fs_kind(path) == FS_FOLDER && !str_glob_any(&barren, name))
+            else if (fs_kind(path) == FS_FOLDER && !str_glob_any(&skipped, name))
                 list_add(&queue, path);
         }
     }
@@ -35,7 +35,8 @@ const char *host_find_copy(const struct catalog *catalog, const char *name, cons
                            const struct strings *prefixes)
 {
     struct strings places = {0}, roots = host_job_roots();
-    /* etc/OpenCL/vendors is three levels below its prefix. A top-level folder is too wide. */
+    /* etc/OpenCL/vendors is three levels below its prefix. A top-level folder is too large to
+     * search. */
     const char *folder = near ? path_parent(near) : "/";
     for (int up = 0;
          up <= LEVELS_UP && !str_equal(path_parent(path_parent(folder)), path_parent(folder));

@@ -1,4 +1,4 @@
-/* Looks for a library where no loader would. Every search is bounded. */
+/* Looks for a library outside the dynamic linker's search path. Every search is bounded. */
 #ifndef HOST_SEARCH_H
 #define HOST_SEARCH_H
 

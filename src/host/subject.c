@@ -102,7 +102,7 @@ static bool can_preload(const struct subject *subject, const char *path)
     return !str_equal(path, program->path) && !str_glob_any(&never, path_name(path));
 }
 
-static void prepare_stand_in(struct subject *subject)
+static void prepare_probe_environment(struct subject *subject)
 {
     const struct module *program = subject->process.modules.items[0];
     struct strings order = linker_order(&subject->process),
@@ -110,7 +110,7 @@ static void prepare_stand_in(struct subject *subject)
     LIST_EACH (const char, path, &order)
         if (can_preload(subject, path))
             list_add(&subject->preload, path);
-    /* The program's RPATH serves the drivers too, ahead of the variable. */
+    /* The program's RPATH applies to the drivers too, ahead of the variable. */
     const char *variable = sys_target()->library_variable,
                *rest = proc_variable(&subject->env, variable);
     if (folders.count)
@@ -155,12 +155,13 @@ bool subject_init(struct subject *subject, const struct catalog *catalog, const 
     size_t faults = process->faults.count;
     LIST_EACH (const char, name, &early)
         linker_open(process, name, user);
-    /* ld.so only warns of those, and an interpreter has just shown that it starts. */
+    /* A missing LD_PRELOAD library is only a warning. And Python has just run, so its libraries are
+     * fine. */
     forget_faults(process, python ? 0 : faults);
     find_loader(subject, python && user ? load_packages(subject, user) : user);
     list_extend(&subject->env, &process->env);
     if (user)
-        prepare_stand_in(subject);
+        prepare_probe_environment(subject);
     static const char *const ACTIVE[] = {"VIRTUAL_ENV", "CONDA_PREFIX", "CMPLR_ROOT"};
     for (size_t i = 0; i < COUNT(ACTIVE); i++)
         if (sys_env(ACTIVE[i]))

@@ -12,7 +12,7 @@ struct subject {
     struct process process;      /* just before the loader opens its drivers */
     const struct module *loader; /* NULL if there is none; a fault then says why */
     struct strings prefixes;     /* environments that it belongs to, or that are active */
-    struct strings preload;      /* what another process must load to stand in for it */
+    struct strings preload;      /* what the probe must load to imitate it */
     struct strings env;          /* and the changes to that process's environment */
 };
 

@@ -28,7 +28,7 @@ void proc_args(struct proc *proc, ...) __attribute__((sentinel));
  * threads. */
 bool proc_run(struct proc *proc, struct err *e);
 
-/* Runs the user's command on our own terminal. POSIX systems become it, unless there is a pipe;
+/* Runs the user's command on our own terminal. On POSIX we exec it, unless there is a pipe;
  * else we wait for it and give its status. On failure the status is a shell's for that: 126 or 127.
  */
 bool proc_hand_over(struct proc *proc, int *status, struct err *e);

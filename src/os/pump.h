@@ -11,7 +11,7 @@ typedef bool pump_fill(void *context, unsigned char *block, size_t room, size_t 
                        struct err *e);
 
 /* A stream that is `expected` to be long gets its thread once a core is idle. Closing waits for
- * that thread, and until then the context is its alone. */
+ * that thread; until then, nothing else may use the context. */
 struct stream *pump_open(pump_fill *fill, void *context, uint64_t expected);
 
 /* The same for a stream, which it does not close. */

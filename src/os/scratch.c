@@ -1,4 +1,5 @@
-/* Temporary folders. Each is locked while in use, so a later run knows one that a kill left. */
+/* Temporary folders. Each is locked while in use, so a later run can tell which ones a killed
+ * process left behind. */
 #include "base/path.h"
 #include "os/fs_native.h"
 #include "os/interrupt.h"
@@ -21,7 +22,7 @@ static void sweep(const char *place)
 bool fs_make_scratch(const char **out, struct err *e)
 {
     interrupt_hold();
-    /* Another run's sweep may take a folder before it is locked. */
+    /* Another run's clean-up may remove a new folder before we have locked it. */
     for (int tries = 0; tries < 10 && fs_new_scratch(out, e); tries++) {
         if (fs_lock(*out, false, e)) {
             sweep(path_parent(*out));

@@ -28,8 +28,9 @@ const char *probe_kernel_cache(const struct kernel_cache *cache, const struct st
     return NULL;
 }
 
-/* A warm cache hides a compiler or linker that no longer works, and the user's is not ours to
- * fill. But one that cannot be used must fail here as it would there. */
+/* The check uses an empty kernel cache: a warm one would hide a broken compiler or linker, and we
+ * should not write to the user's. But if the user's cache folder is unusable, the check keeps that
+ * folder, so that it fails as the user's program would. */
 static void use_empty_caches(const struct probe *probe, struct strings *env)
 {
     static atomic_uint serial;
@@ -102,7 +103,7 @@ struct outcome ask(const struct probe *probe, struct proc *proc, struct record_l
     }
     if (!records->count && !proc->timed_out)
         return (struct outcome){FAULT_ERROR,
-                                str_format("the check's own program did not start: %s", log), ""};
+                                str_format("the check's probe program did not start: %s", log), ""};
     if (proc->timed_out)
         return (struct outcome){
             FAULT_HANG, str_format("hung while %s (no answer in %g s)", stage, proc->timeout), log};

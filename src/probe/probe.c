@@ -95,7 +95,7 @@ LIST_TYPE(pass_list, struct pass);
 static struct test *add_test(struct pass *pass, const char *name)
 {
     struct test *test = MEM_NEW(struct test);
-    *test = (struct test){name, pass->cxx, {FAULT_ERROR, "it gave no result", ""}};
+    *test = (struct test){name, pass->cxx, {FAULT_ERROR, "the test reported no result", ""}};
     list_add(&pass->tests, test);
     return test;
 }

@@ -8,7 +8,8 @@
 struct probe {
     struct strings env; /* changes to the environment, as for struct proc */
     double timeout;
-    /* To stand in for one program; else it is any C or C++ program, with the usual loader. */
+    /* Set to imitate one program. Otherwise the probe acts as any C or C++ program, with the usual
+     * loader. */
     bool one_program;
     const char *loader;
     struct strings preload;

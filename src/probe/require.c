@@ -32,7 +32,7 @@ bool require_parse(const char *text, struct strings *words, struct err *e)
 
 static bool meets(const char *word, const struct device *device)
 {
-    if (str_equal(word, "level-zero")) /* not a matter of any one device */
+    if (str_equal(word, "level-zero")) /* it does not depend on the device */
         return true;
     if (is_version_bound(word)) {
         struct strings parts = str_split(device->version, " "); /* "OpenCL 3.0 ..." */

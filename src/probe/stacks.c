@@ -2,7 +2,7 @@
 
 #include "probe/ask.h"
 
-/* It speaks as the probe does, and gets the package's name as its argument. */
+/* It prints the same records as the probe, and gets the package's name as its argument. */
 static const char CLIENT[] =
     "import array, ctypes, os, sys\n"
     "sys.path[:] = [entry for entry in sys.path if entry]\n"

@@ -26,7 +26,8 @@ LIST_TYPE(stack_list, const struct stack);
 
 const char *stack_name(enum stack_kind kind);
 
-/* Asks about `question`'s first three fields. `change` is one more for the environment, or NULL. */
+/* Tests the stack that `question`'s first three fields describe. `change` is one more change to the
+ * environment, or NULL. */
 struct stack *probe_stack(const struct probe *probe, const struct stack *question,
                           const char *change);
 

@@ -44,8 +44,7 @@ static struct strings installed_candidates(const char *wanted)
     struct strings parts = str_split(wanted, "."), candidates = {0};
     struct strings folders = str_split(sys_env("PATH"), sys_target()->list_separator);
     const char *minor =
-        parts.count > 1 ? str_format("python%s.%s", (char *)parts.items[0], (char *)parts.items[1])
-                        : "python3";
+        parts.count > 1 ? str_format("python%s.%s", parts.items[0], parts.items[1]) : "python3";
     const char *names[] = {minor, "python3", "python"};
     for (size_t i = 0; i < COUNT(names); i++)
         LIST_EACH (const char, folder, &folders)
@@ -55,9 +54,8 @@ static struct strings installed_candidates(const char *wanted)
     struct strings versions = cache ? fs_list(path_join(cache, "Python")) : (struct strings){0};
     for (size_t i = versions.count; i--;)
         if (version_extends(versions.items[i], wanted))
-            list_add(&candidates,
-                     below(str_format("%s/Python/%s/%s", cache, (char *)versions.items[i],
-                                      sys_target()->tool_cache_architecture)));
+            list_add(&candidates, below(str_format("%s/Python/%s/%s", cache, versions.items[i],
+                                                   sys_target()->tool_cache_architecture)));
     return candidates;
 }
 
@@ -138,8 +136,8 @@ bool venv_create(struct venv *venv, const char *python, struct err *e)
     return fs_remove_tree(venv->folder, e) && run(venv, &proc, e);
 }
 
-/* uv reads none of pip's settings, so one who has set only those would get another index. */
-static void lend_pips_settings(struct proc *uv)
+/* uv reads none of pip's settings, so a user who has set only those would get another index. */
+static void copy_pip_settings(struct proc *uv)
 {
     static const char *const SAME[][2] = {{"PIP_INDEX_URL", "UV_INDEX_URL"},
                                           {"PIP_EXTRA_INDEX_URL", "UV_EXTRA_INDEX_URL"},
@@ -158,7 +156,7 @@ bool venv_install(struct venv *venv, const struct strings *words, struct err *e)
     struct proc proc = {0};
     if (proc_find("uv")) {
         proc_args(&proc, proc_find("uv"), "pip", "install", "--python", venv_python(venv), NULL);
-        lend_pips_settings(&proc);
+        copy_pip_settings(&proc);
     } else {
         proc_args(&proc, venv_python(venv), "-m", "pip", "install", "--no-input", "--no-compile",
                   "--disable-pip-version-check", NULL);

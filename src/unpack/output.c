@@ -19,7 +19,7 @@ bool output_write(const struct unpacker *unpacker, struct tree_file *file, bool 
         content->read(content, &data, &size, e) && fs_make_folders(path_parent(path), e) &&
         fs_create(path, executable || (size >= 4 && memcmp(data, "\177ELF", 4) == 0), &writer, e);
     if (ok) {
-        /* A pinned member's digest is vouched for by the package's. */
+        /* A pinned member is not hashed again: the package's digest covers it. */
         struct sha256 *hash = file->sha256 ? NULL : sha256_begin();
 
         for (file->size = 0; ok && size;) {

@@ -36,7 +36,7 @@ static struct archive *new_reader(void)
 {
     struct archive *archive = archive_read_new();
     archive_read_support_format_zip_streamable(archive);
-    /* The SHA-256 of the whole says more, and costs less. */
+    /* Skip the zip's CRC: the package's SHA-256 is a stronger check, and costs less. */
     archive_read_set_format_option(archive, "zip", "ignorecrc32", "1");
     archive_read_support_format_tar(archive);
     archive_read_support_format_ar(archive);
@@ -74,7 +74,7 @@ static la_ssize_t read_outer_entry(struct archive *archive, void *outer, const v
     return -1;
 }
 
-static bool too_much(struct err *e, const char *what)
+static bool over_limit(struct err *e, const char *what)
 {
     err_set(e, ERR_INTEGRITY, "it is over the limit of %s", what);
     return err_fix(e, "no runtime is that large; check that this is the right file");
@@ -83,10 +83,12 @@ static bool too_much(struct err *e, const char *what)
 static bool count_bytes(struct job *job, uint64_t size, struct err *e)
 {
     job->bytes += size < BYTE_LIMIT ? size : BYTE_LIMIT;
-    return job->bytes < BYTE_LIMIT || too_much(e, str_format("%s unpacked", text_size(BYTE_LIMIT)));
+    return job->bytes < BYTE_LIMIT ||
+           over_limit(e, str_format("%s unpacked", text_size(BYTE_LIMIT)));
 }
 
-/* The content of the archive's current entry. What it says of its size is counted already. */
+/* The content of the archive's current entry. Its declared size has been counted against the limit
+ * already. */
 struct content {
     struct archive *archive;
     struct job *job;
@@ -103,15 +105,15 @@ static bool read_content(void *context, unsigned char *block, size_t room, size_
         return broken(content->archive, e);
     *size = (size_t)got;
     if (*size > content->left && !content->sized)
-        return too_much(e,
-                        str_format("%s in an entry that gives no size", text_size(UNSIZED_LIMIT)));
+        return over_limit(
+            e, str_format("%s in an entry that gives no size", text_size(UNSIZED_LIMIT)));
     if (*size > content->left)
         return err_set(e, ERR_INTEGRITY, "an entry is larger than it says");
     content->left -= *size;
     return (content->sized || count_bytes(content->job, *size, e)) && interrupt_absent(e);
 }
 
-/* libarchive would decode it to find its end, and count nothing. */
+/* To skip it, libarchive would decode it with no limit on its size. */
 static bool skip_unsized(struct content *content, struct err *e)
 {
     struct stream *stream = pump_open(read_content, content, 0);
@@ -176,7 +178,7 @@ static bool take_entry(struct content *content, struct archive_entry *entry, con
     }
     if (fs_kind(path_join(job->unpacker->folder, file->path)) != FS_MISSING)
         return str_starts(file->path, "licenses/") ||
-               err_set(job->e, ERR_INTEGRITY, "two entries would land at %s", file->path);
+               err_set(job->e, ERR_INTEGRITY, "two entries would be written to %s", file->path);
     file->sha256 = member->sha256;
     file->size = content->sized ? content->left : member->size;
     list_add(&job->files, file);
@@ -190,25 +192,25 @@ static size_t length_of(const char *text)
     return text ? strlen(text) : 0;
 }
 
-/* From its header alone, so that a refusal is quick. */
+/* Checks only the entry's header, so that a refusal is quick. */
 static bool within_limits(struct content *content, struct archive_entry *entry, const char *name)
 {
     struct job *job = content->job;
     size_t length = strlen(name), depth = 0;
     size_t target =
         length_of(archive_entry_symlink(entry)) + length_of(archive_entry_hardlink(entry));
-    /* A name may bring folders that have no entry of their own. */
+    /* A name may imply folders that have no entry of their own. */
     size_t implied = 0;
     for (const char *c = name; length <= NAME_LIMIT && (c = strchr(c, '/')) && *++c; depth++)
         implied += strncmp(name, job->previous, (size_t)(c - name)) != 0;
     job->previous = str_copy(name);
     if ((job->entries += 1 + implied) > ENTRY_LIMIT)
-        return too_much(job->e, str_format("%d entries", ENTRY_LIMIT));
+        return over_limit(job->e, str_format("%d entries", ENTRY_LIMIT));
     if (length > NAME_LIMIT || target > NAME_LIMIT || depth > DEPTH_LIMIT)
-        return too_much(job->e,
-                        str_format("%d bytes or %d folders in a name", NAME_LIMIT, DEPTH_LIMIT));
+        return over_limit(job->e,
+                          str_format("%d bytes or %d folders in a name", NAME_LIMIT, DEPTH_LIMIT));
     if ((job->names += (1 + implied) * length + target) > NAMES_LIMIT)
-        return too_much(job->e, str_format("%s of names", text_size(NAMES_LIMIT)));
+        return over_limit(job->e, str_format("%s of names", text_size(NAMES_LIMIT)));
     /* The other methods let an entry ask for any amount of memory. */
     const char *format = archive_format_name(content->archive);
     if (str_starts(format, "ZIP ") && !strstr(format, "(deflation)") &&
@@ -263,7 +265,8 @@ bool unpack_package(struct unpacker *unpacker, const struct package *package, st
     return true;
 }
 
-/* `..` may only lead a target: after a name it would climb out of wherever that name points. */
+/* `..` is allowed only at the start of a link's target. After a name that is itself a link, it
+ * could lead out of the tree. */
 static bool link_stays_inside(const struct tree_file *file)
 {
     const char *target = file->link, *folder = strchr(file->path, '/');

@@ -11,7 +11,7 @@ struct reader {
     uint64_t position; /* in the wheel, of the first byte held */
 };
 
-/* One member on its way out. */
+/* One member that is being extracted. */
 struct extraction {
     struct reader *reader;
     uint64_t end, room;

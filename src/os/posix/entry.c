@@ -54,7 +54,8 @@ static const char *read_link(int folder, const char *name, uid_t *owner)
     return same ? str_slice(target, (size_t)length) : NULL;
 }
 
-/* One folder at a time, so that nothing can be swapped between a look and a step. */
+/* Opens one folder at a time, so that nobody can swap a part of the path between its check and its
+ * use. */
 static void descend(struct walk *walk, const char *path)
 {
     const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;

@@ -34,7 +34,8 @@ static char **changed_environment(const struct strings *changes)
 
 static _Noreturn void become_child(const struct proc *proc, int channels[][2], char **env)
 {
-    /* Its own group, to be killed as one; so Ctrl-C misses it, and it must die with us. */
+    /* The child gets its own process group, so that we can kill all of it. Ctrl-C then does not
+     * reach it, so it must be killed when we end. */
     setsid();
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -55,7 +56,7 @@ static void close_channel(int *fd)
     *fd = -1;
 }
 
-/* Moves what is ready in either direction. False if nothing was. */
+/* Writes pending input and reads available output. False if there was neither. */
 static bool exchange(const struct proc *proc, int channels[][2], size_t *sent, struct buf *captured,
                      int wait_ms)
 {

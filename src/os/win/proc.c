@@ -167,7 +167,7 @@ bool proc_detach(const struct proc *proc, struct err *e)
 }
 
 /* Ctrl-C reaches the command too; we wait for it to end. */
-static BOOL WINAPI outlast_interrupt(DWORD event)
+static BOOL WINAPI ignore_interrupt(DWORD event)
 {
     return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
 }
@@ -199,7 +199,7 @@ bool proc_hand_over(struct proc *proc, int *status, struct err *e)
                             .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
     HANDLE job = NULL, child = NULL;
     sys_restore();
-    SetConsoleCtrlHandler(outlast_interrupt, TRUE);
+    SetConsoleCtrlHandler(ignore_interrupt, TRUE);
     if (!start(proc, program, &startup, 0, &job, &child, e))
         return false;
     DWORD code = 0;

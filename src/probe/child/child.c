@@ -104,7 +104,7 @@ static bool open_driver(const char *library, struct opencl *cl, struct platforms
     if (!platforms->count)
         return true;
     opencl_bind_driver(cl, platforms->items[0]);
-    /* A loader does this too, and it is when many drivers start their compiler. */
+    /* A loader makes this call too, and many drivers initialise their compiler in it. */
     cl->GetDeviceIDs(platforms->items[0], CL_DEVICE_TYPE_ALL, 0, NULL, &(uint32_t){0});
     return true;
 }

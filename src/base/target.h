@@ -16,6 +16,7 @@ enum registration { REGISTER_ICD_FILES, REGISTER_REGISTRY };
 enum shell_syntax { SYNTAX_SH, SYNTAX_POWERSHELL };
 
 /* A field that holds a list separates its items with `;`. A text is NULL if the target has none. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are five, so group by topic
 struct target {
     const char *name;  /* "linux-x64", as in catalogues, locks and reports */
     bool has_packages; /* so --target offers it */

@@ -281,6 +281,17 @@ def pocl_derived(*clashing: str) -> list[Json]:
     ]
 
 
+def distro_shim(library: str, to: str) -> Json:
+    """A distribution's runtimes share one LLVM and one Clang in a process. A second copy of Clang
+    would register its options with LLVM again, which aborts."""
+    return {"kind": "front", "from": library, "to": to, "by_name": True}
+
+
+# A distribution's Clang and LLVM libraries, and what they need.
+CLANG_DEBS = [
+    *["libllvm*", "libclang-cpp*", "libz3-*", "libedit*", "libbsd*", "libmd0", "libxml2*"],
+    *["libicu*", "libffi*"],
+]
 POCL_LIBRARY = "lib/libpocl.so.x"
 POCL_RULES: Rules = [
     ("lib/libpocl.so.*.*", "pristine/"),
@@ -440,14 +451,11 @@ POCL = Runtime(
             "targets": ["linux-*"],
             "version": "distro",
             "seeds": ["libpocl2*", "ocl-icd-libopencl1"],
-            "names": [
-                *["libllvm*", "libclang-cpp*", "libhwloc1*", "libz3-*"],
-                *["libedit*", "libbsd*", "libmd0", "libxml2*", "libicu*", "libffi*", "libudev*"],
-            ],
+            "names": [*CLANG_DEBS, "libhwloc1*", "libudev*"],
             "library": "front/libpocl-front.so",
             "licence_path": "licenses/pocl/copyright",
             "derived": [
-                {"kind": "front", "from": "lib/*/libpocl.so.*", "to": "front/libpocl-front.so"},
+                distro_shim("lib/*/libpocl.so.*", "front/libpocl-front.so"),
                 {"kind": "patch", "from": "pristine/libOpenCL.so.*", "to": LOADER},
             ],
             "rules": [

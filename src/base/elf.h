@@ -12,4 +12,10 @@
 void elf_write_shim(const struct binary *real, const char *real_path,
                     const struct strings *dependencies, bool as_real, struct buf *out);
 
+/* The same, but a dependency that is a bare name is looked for in `folders`, and only if the
+ * process has no library of that name yet. */
+void elf_write_searching_shim(const struct binary *real, const char *real_path,
+                              const struct strings *dependencies, const struct strings *folders,
+                              bool as_real, struct buf *out);
+
 #endif

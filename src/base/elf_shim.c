@@ -83,6 +83,13 @@ static void put_header(struct buf *out, unsigned machine)
 void elf_write_shim(const struct binary *real, const char *real_path,
                     const struct strings *dependencies, bool as_real, struct buf *out)
 {
+    elf_write_searching_shim(real, real_path, dependencies, &(struct strings){0}, as_real, out);
+}
+
+void elf_write_searching_shim(const struct binary *real, const char *real_path,
+                              const struct strings *dependencies, const struct strings *folders,
+                              bool as_real, struct buf *out)
+{
     struct buf strings = {0}, versions = {0}, tags = {0};
     add_string(&strings, "");
     /* The linker loads all of these before it looks for what `real` needs, and then finds those by
@@ -90,6 +97,9 @@ void elf_write_shim(const struct binary *real, const char *real_path,
     LIST_EACH (const char, path, dependencies)
         put_tag(&tags, TAG_NEEDED, add_string(&strings, path));
     put_tag(&tags, as_real ? TAG_FILTER : TAG_NEEDED, add_string(&strings, real_path));
+    /* Unlike a RUNPATH, this outranks the user's LD_LIBRARY_PATH. */
+    if (folders->count)
+        put_tag(&tags, TAG_RPATH, add_string(&strings, str_join(folders, ":")));
     if (as_real && real->soname) {
         struct strings names = {0};
         list_add(&names, real->soname);

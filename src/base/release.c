@@ -119,6 +119,8 @@ static bool derived_parse(const cJSON *json, struct derived *out, struct err *e)
         (out->kind == DERIVED_LINK && (!out->text || !path_is_plain_name(out->text))))
         return bad_field(e, "text");
     out->prefix = json_flag(json, "prefix");
+    out->by_name = json_flag(json, "by_name");
+    out->machine = json_texts(json_get(json, "machine"));
     out->rename = json_get(json, "rename");
     JSON_EACH (name, out->rename)
         if (!name->string || !*name->string || !cJSON_IsString(name) ||
@@ -235,6 +237,10 @@ cJSON *release_to_json(const struct release *release)
             json_put(item, "text", derived->text);
         if (derived->prefix)
             cJSON_AddTrueToObject(item, "prefix");
+        if (derived->by_name)
+            cJSON_AddTrueToObject(item, "by_name");
+        if (derived->machine.count)
+            json_put_texts(item, "machine", &derived->machine);
         if (derived->rename)
             cJSON_AddItemToObject(item, "rename", cJSON_Duplicate(derived->rename, true));
     }

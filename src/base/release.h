@@ -51,9 +51,11 @@ LIST_TYPE(package_list, const struct package);
 struct derived {
     enum { DERIVED_PATCH, DERIVED_SHIM, DERIVED_TEXT, DERIVED_LINK, DERIVED_IMPORT_LIBRARY } kind;
     const char *from, *to;
-    bool prefix;         /* a patch writes the tree's path over conda's placeholder, else "" */
-    const cJSON *rename; /* a patch replaces these names with others of the same length */
-    const char *text;    /* a text's content, or the name that a link leads to */
+    bool prefix;            /* a patch writes the tree's path over conda's placeholder, else "" */
+    const cJSON *rename;    /* a patch replaces these names with others of the same length */
+    const char *text;       /* a text's content, or the name that a link leads to */
+    bool by_name;           /* a shim takes dependencies that the process has loaded already */
+    struct strings machine; /* patterns: a shim loads the machine's by path if the tree has none */
 };
 LIST_TYPE(derived_list, const struct derived);
 

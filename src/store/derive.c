@@ -75,24 +75,41 @@ static const char *find_dependency(const struct receipt *receipt, const char *fo
     return found;
 }
 
+static const char *find_in_system(const char *name)
+{
+    struct strings folders = target_items(sys_target()->system_library_folders);
+    LIST_EACH (const char, folder, &folders)
+        if (library_is_native(path_join(folder, name)))
+            return path_join(folder, name);
+    return NULL;
+}
+
 static bool make_shim(const struct receipt *receipt, const struct derived *derived,
                       const char *folder, const char *source, struct buf *out, struct err *e)
 {
     struct binary real, library = {0};
     if (!library_read(path_join(folder, source), &real) || !real.machine)
         return err_set(e, ERR_INTEGRITY, "%s is not a 64-bit Linux library", source);
-    struct strings names = {0}, paths = {0};
+    struct strings names = {0}, dependencies = {0}, folders = {0};
     list_extend(&names, &real.needed);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = find_dependency(receipt, folder, names.items[i], real.machine, &library);
+        if (!path && str_glob_any(&derived->machine, names.items[i]) &&
+            (path = find_in_system(names.items[i]))) {
+            list_add(&dependencies, path);
+            continue;
+        }
         if (!path)
             continue;
-        list_add(&paths, path_join(receipt->tree, path));
+        path = path_join(receipt->tree, path);
+        list_add(&dependencies, derived->by_name ? names.items[i] : path);
+        if (derived->by_name)
+            str_list_once(&folders, path_parent(path));
         LIST_EACH (const char, name, &library.needed)
             str_list_once(&names, name);
     }
-    elf_write_shim(&real, path_join(receipt->tree, source), &paths,
-                   str_equal(real.soname, path_name(derived->to)), out);
+    elf_write_searching_shim(&real, path_join(receipt->tree, source), &dependencies, &folders,
+                             str_equal(real.soname, path_name(derived->to)), out);
     return true;
 }
 

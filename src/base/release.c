@@ -9,7 +9,8 @@ enum { SPAN_LIMIT = 1000 };
 
 static const char *const ORIGINS[] = {"wheel", "conda", "apt", "archive", "found"};
 
-static const char *const DERIVED_KINDS[] = {"patch", "front", "text", "link", "import_library"};
+static const char *const DERIVED_KINDS[] = {"patch", "front",          "text",
+                                            "link",  "import_library", "wrapper"};
 
 const char *origin_name(enum origin origin)
 {
@@ -118,6 +119,11 @@ static bool derived_parse(const cJSON *json, struct derived *out, struct err *e)
     if ((out->kind == DERIVED_TEXT && !out->text) ||
         (out->kind == DERIVED_LINK && (!out->text || !path_is_plain_name(out->text))))
         return bad_field(e, "text");
+    if (out->kind == DERIVED_WRAPPER &&
+        (!get_checked(json, "files", path_is_confined, &out->files, e) ||
+         (json_get(json, "header") &&
+          !get_checked(json, "header", path_is_confined, &out->header, e))))
+        return false;
     out->prefix = json_flag(json, "prefix");
     out->by_name = json_flag(json, "by_name");
     out->machine = json_texts(json_get(json, "machine"));
@@ -235,6 +241,10 @@ cJSON *release_to_json(const struct release *release)
         json_put(item, "to", derived->to);
         if (derived->text)
             json_put(item, "text", derived->text);
+        if (derived->files)
+            json_put(item, "files", derived->files);
+        if (derived->header)
+            json_put(item, "header", derived->header);
         if (derived->prefix)
             cJSON_AddTrueToObject(item, "prefix");
         if (derived->by_name)

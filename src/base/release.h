@@ -49,13 +49,22 @@ LIST_TYPE(package_list, const struct package);
 
 /* A file that no package holds, or that depends on where the tree stands. */
 struct derived {
-    enum { DERIVED_PATCH, DERIVED_SHIM, DERIVED_TEXT, DERIVED_LINK, DERIVED_IMPORT_LIBRARY } kind;
+    enum {
+        DERIVED_PATCH,
+        DERIVED_SHIM,
+        DERIVED_TEXT,
+        DERIVED_LINK,
+        DERIVED_IMPORT_LIBRARY,
+        DERIVED_WRAPPER,
+    } kind;
     const char *from, *to;
     bool prefix;            /* a patch writes the tree's path over conda's placeholder, else "" */
     const cJSON *rename;    /* a patch replaces these names with others of the same length */
     const char *text;       /* a text's content, or the name that a link leads to */
     bool by_name;           /* a shim takes dependencies that the process has loaded already */
     struct strings machine; /* patterns: a shim loads the machine's by path if the tree has none */
+    const char *files;      /* a wrapper looks for absolute paths below this folder first */
+    const char *header;     /* and has Clang search the folder of the file that matches; or NULL */
 };
 LIST_TYPE(derived_list, const struct derived);
 

@@ -5,11 +5,12 @@
 #include "os/library.h"
 #include "os/proc.h"
 #include "os/sys.h"
+#include "store/wrapper/settings.h"
 
 #include <string.h>
 
-extern const unsigned char import_library[];
-extern const size_t import_library_size;
+extern const unsigned char import_library[], wrapper_image[];
+extern const size_t import_library_size, wrapper_image_size;
 
 static char *find_bytes(const struct buf *in, char *from, const char *bytes, size_t size)
 {
@@ -113,6 +114,39 @@ static bool make_shim(const struct receipt *receipt, const struct derived *deriv
     return true;
 }
 
+static bool put_setting(char *setting, const char *tree, const char *name, struct err *e)
+{
+    const char *path = path_join(tree, name);
+    if (strlen(path) >= WRAPPER_PATH_ROOM)
+        return err_set(e, ERR_USAGE, "the path %s is too long", path);
+    memcpy(setting, path, strlen(path) + 1);
+    return true;
+}
+
+static bool make_wrapper(const struct receipt *receipt, const struct derived *derived,
+                         const char *source, struct buf *out, struct err *e)
+{
+    if (!wrapper_image_size)
+        return err_set(e, ERR_USAGE, "%s needs a wrapper, and this system has none", source);
+    buf_add(out, wrapper_image, wrapper_image_size);
+    struct wrapper_settings *settings =
+        (void *)find_bytes(out, out->data, WRAPPER_MARK, sizeof WRAPPER_MARK);
+    /* A machine that has the headers already was spared their package. */
+    const char *header = derived->header ? receipt_find_unpacked(receipt, derived->header) : NULL;
+    size_t shims = 0;
+    LIST_EACH (const struct derived, other, &receipt->release.derived) {
+        if (other->kind != DERIVED_SHIM || !str_equal(other->from, derived->from))
+            continue;
+        if (shims == WRAPPER_SHIMS)
+            return err_set(e, ERR_USAGE, "a wrapper tries at most %d shims", WRAPPER_SHIMS);
+        if (!put_setting(settings->shims[shims++], receipt->tree, other->to, e))
+            return false;
+    }
+    return put_setting(settings->driver, receipt->tree, source, e) &&
+           put_setting(settings->files, receipt->tree, derived->files, e) &&
+           (!header || put_setting(settings->headers, receipt->tree, path_parent(header), e));
+}
+
 /* macOS refuses a library whose bytes no longer match its signature. */
 static bool sign(struct buf *library, struct err *e)
 {
@@ -139,6 +173,8 @@ static bool make(const struct receipt *receipt, const struct derived *derived, c
                (!sys_target()->signs_libraries || sign(out, e));
     case DERIVED_SHIM:
         return make_shim(receipt, derived, folder, source, out, e);
+    case DERIVED_WRAPPER:
+        return make_wrapper(receipt, derived, source, out, e);
     case DERIVED_LINK:
     case DERIVED_TEXT:
         buf_adds(out, derived->text);

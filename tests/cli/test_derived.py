@@ -2,12 +2,15 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
+from rig import fake
 from rig.archives import make_tar
 from rig.servers import sha256
 
 SHIM = {"kind": "front", "from": "lib/libdriver.so", "to": "front/libshim.so"}
+WRAPPER = {"kind": "wrapper", "from": SHIM["from"], "to": "front/libwrapper.so", "files": "files"}
 # Loads each library as a loader would, then prints what the last one's `answer` gives.
 ASK = """import ctypes, os, sys
 last = [ctypes.CDLL(path, os.RTLD_LAZY) for path in sys.argv[1:]][-1]
@@ -18,11 +21,13 @@ print(last.answer().decode())
 
 @pytest.fixture
 def build(machine):
-    def build(name, source, *options):
+    def build(name, source, *options, language="c"):
         path = machine.folder("built") / name
-        command = ["gcc", "-shared", "-fPIC", f"-Wl,-soname,{path.name}", "-o", path, "-xc", "-"]
+        command = ["gcc", "-shared", "-fPIC", f"-Wl,-soname,{path.name}", "-o", path]
         path.parent.mkdir(exist_ok=True)
-        machine.root.run(*command, "-xnone", *options, input=source, stdin=None)
+        machine.root.run(
+            *command, f"-x{language}", "-", "-xnone", *options, input=source, stdin=None
+        )
         return path
 
     return build
@@ -78,3 +83,105 @@ def test_a_shim_can_insist_on_the_machines_library(machine, build, patterns, use
     files = in_lib(build("libdriver.so", f"{function}; {answer % ('loaded', 'machine')}", other))
     shim = install(machine, files, [SHIM | {"machine": patterns}]) / SHIM["to"]
     assert ask(machine.plain, other, shim) == used
+
+
+READS = """#include <fcntl.h>
+#include <unistd.h>
+static char text[64];
+const char *answer(void) { return read(open("/opt/data", FLAGS), text, 63) > 0 ? text : "none"; }
+"""
+
+
+@pytest.mark.parametrize("options", [["-Wl,-z,lazy"], ["-Wl,-z,now", "-D_FILE_OFFSET_BITS=64"]])
+def test_a_wrapper_shows_only_its_driver_the_trees_files(machine, build, options):
+    user = machine.plain
+    reader = build("libdriver.so", READS, "-DFLAGS=O_RDONLY", *options)
+    tree = install(machine, in_lib(reader) | {"opt/data": b"tree"}, [WRAPPER])
+    wrapped = [tree / WRAPPER["to"], tree / WRAPPER["from"]]
+    assert ask(user, wrapped[1]) == "none" and ask(user, *wrapped) == "tree"
+    assert wrapped[1].read_bytes() == reader.read_bytes()
+
+    Path("/opt/data").write_text("machine")
+    assert ask(user, *wrapped) == "tree"
+    assert ask(user, *wrapped, build("libother.so", READS, "-DFLAGS=O_RDONLY")) == "machine"
+    install(machine, in_lib(reader), [WRAPPER])
+    assert ask(user, *wrapped) == "machine"
+
+    writer = build("libdriver.so", READS, "-DFLAGS=O_RDWR", *options)
+    install(machine, in_lib(writer) | {"opt/data": b"tree"}, [WRAPPER])
+    assert ask(user, *wrapped) == "machine"
+
+
+# C++, so that the compiler spells the function's name and passes its arguments.
+CLANG = """#include <string>
+namespace llvm { template <class T> struct ArrayRef { const T *items; size_t count; }; }
+namespace clang {
+struct DiagnosticsEngine {};
+struct CompilerInvocation {
+    std::string line;
+    static bool CreateFromArgs(CompilerInvocation &, llvm::ArrayRef<const char *>,
+                               DiagnosticsEngine &, const char *);
+};
+}
+#ifdef LIBRARY
+bool clang::CompilerInvocation::CreateFromArgs(CompilerInvocation &out,
+    llvm::ArrayRef<const char *> words, DiagnosticsEngine &, const char *program) {
+    out.line = program;
+    for (size_t i = 0; i < words.count; i++)
+        out.line += std::string(" ") + words.items[i];
+    return true;
+}
+#else
+extern "C" const char *answer() {
+    static clang::CompilerInvocation call;
+    clang::DiagnosticsEngine engine;
+    const char *words[] = {"-O0", "a.cl"};
+    return call.CreateFromArgs(call, {words, 2}, engine, "cc") ? call.line.c_str() : "failed";
+}
+#endif
+"""
+
+
+def test_a_wrapper_gives_clang_the_trees_headers(machine, build):
+    clang = build("libclang.so", CLANG, "-DLIBRARY", "-lstdc++", language="c++")
+    files = in_lib(clang, build("libdriver.so", CLANG, clang, "-lstdc++", language="c++"))
+    derived = [SHIM, WRAPPER | {"header": "files/**/base.h"}]
+    tree = install(machine, files | {"usr/15/include/base.h": b"\n"}, derived)
+    wrapped = [tree / WRAPPER["to"], tree / WRAPPER["from"]]
+    assert ask(machine.plain, *wrapped) == f"cc -O0 a.cl -I {tree}/files/usr/15/include"
+    install(machine, files, derived)
+    assert ask(machine.plain, *wrapped) == "cc -O0 a.cl"
+
+
+def test_a_wrapper_binds_at_once_and_tries_each_shim(machine, build):
+    ours = build("libpart.so", part("ours"))
+    files = in_lib(ours, build("libdriver.so", USES_PART, ours, "-Wl,-z,lazy"))
+    by_name = SHIM | {"to": "front/libfirst.so", "by_name": True}
+    tree = install(machine, files, [by_name, SHIM, WRAPPER])
+    user, wrapper, driver = machine.plain, tree / WRAPPER["to"], tree / WRAPPER["from"]
+    assert ask(user, build("fit/libpart.so", part("loaded")), wrapper, driver) == "loaded"
+    assert ask(user, build("unfit/libpart.so", "int other;"), wrapper, driver) == "ours"
+
+    opener = f"""#include <dlfcn.h>
+    __attribute__((constructor)) static void start(void) {{
+        dlopen("{build("libglobal.so", part("global"))}", RTLD_NOW | RTLD_GLOBAL);
+    }}"""
+    later = build("liblater.so", opener)
+    assert ask(user, tree / SHIM["to"], later, driver) == "global"
+    assert ask(user, wrapper, later, driver) == "ours"
+
+
+def test_a_loader_computes_through_a_wrapper(machine):
+    tree = install(machine, {WRAPPER["from"]: fake.driver("Tiny", "1")}, [WRAPPER])
+    user = machine.plain.having(OCL_ICD_VENDORS=tree / "vendors")
+    assert user.platforms() == user.computes() == ["Tiny"]
+
+    (tree / WRAPPER["from"]).unlink()
+    listed = user.run("clinfo", "-l")
+    assert listed.stdout == "" and f"cannot load {tree / WRAPPER['from']}" in listed.stderr
+
+
+@pytest.mark.parametrize("change", [{"files": "../x"}, {"files": None}, {"header": "/usr/x.h"}])
+def test_a_wrappers_folders_are_in_the_tree(machine, change):
+    result = install(machine, {WRAPPER["from"]: b"x"}, [WRAPPER | change], status=2)
+    assert f'"{next(iter(change))}" is missing or not valid' in result.stderr

@@ -1,0 +1,19 @@
+# Embeds the wrapper library in `core`. On systems other than Linux that file is empty.
+set(wrapper_source "${PROJECT_SOURCE_DIR}/src/store/wrapper/library.c")
+set(wrapper_file "${PROJECT_BINARY_DIR}/libwrapper.so")
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # It is loaded into other programs, so like the probe it links to glibc and takes no sanitizer.
+  set(compiler "${OCL_SETUP_PROBE_CC}")
+  if(NOT compiler)
+    set(compiler "${CMAKE_C_COMPILER}")
+  endif()
+  set(command "${compiler}" -std=gnu11 -O2 -s ${warnings} -D_GNU_SOURCE -shared -fPIC
+              "-I${PROJECT_SOURCE_DIR}/src" "${wrapper_source}" -Wl,-z,nodelete -ldl -o)
+else()
+  set(command "${CMAKE_COMMAND}" -E touch)
+endif()
+add_custom_command(OUTPUT "${wrapper_file}" COMMAND ${command} "${wrapper_file}" VERBATIM
+                   DEPENDS "${wrapper_source}" "${PROJECT_SOURCE_DIR}/src/store/wrapper/settings.h")
+embed_file(wrapper_image "${wrapper_file}")
+target_sources(core PRIVATE generated/wrapper_image.c)

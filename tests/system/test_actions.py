@@ -168,6 +168,7 @@ def test_from_source(machine, act):
     assert "Building ocl-setup from source" in run.log and "63 squared is 3969" in run.log
 
 
+@pytest.mark.fake
 def test_a_broken_runtime_fails_with_an_annotation_and_its_text_stays_text(machine, vendor, act):
     faults = {"FAULT": "build", "FAULTY_REAL": str(vendor["intel"])}
     inputs = faulty_archive_inputs(machine.folder("faulty"))
@@ -218,6 +219,7 @@ def test_update_environment_false_gives_only_outputs(machine, act):
     assert Path(run.saved("outputs")["opencl-include-dir"], "CL/cl.h").is_file()
 
 
+@pytest.mark.fake
 def test_the_cache_is_saved_restored_verified_and_never_fatal(machine, act, server):
     store = machine.folder("github-cache")
     inputs = ["path", "key"]
@@ -249,6 +251,7 @@ def test_the_cache_is_saved_restored_verified_and_never_fatal(machine, act, serv
     assert job()[1]["cache-hit"] == "false"
 
 
+@pytest.mark.fake
 def test_the_doctor_action_reports_in_the_summary_and_repairs(machine, vendor, act):
     machine.register("intel.icd", f"{vendor['intel']}\r")
     run = act.job(

@@ -1,13 +1,13 @@
 """The build kit, from the command line."""
 
 import pytest
-from rig import INTEL, PACKAGES, TOP, files_of
+from rig import INTEL, PACKAGES, TOP, extent, files_of
 from rig.servers import Server, make_channel
 
 PROJECT = TOP / "fixtures/project"
 
 
-@pytest.mark.parametrize("who", ["root", "plain"])
+@pytest.mark.parametrize("who", extent(["plain"], ["root", "plain"]))
 def test_pkg_config_and_a_bare_compiler_find_it_offline(machine, who):
     machine.remove_opencl()
     user = getattr(machine, who)

@@ -108,7 +108,7 @@ def test_a_runtime_with_no_loader_gets_the_build_kits(machine):
     assert user.with_env().computes() == ["Oclgrind"]
 
 
-@pytest.mark.parametrize("who", ["runner", "plain"])
+@pytest.mark.parametrize("who", extent(["plain"], ["runner", "plain"]))
 def test_khronos_loader_of_the_users_own(machine, vendor, who):
     libraries = vendor["intel"].parent
     loader = machine.folder("loader")

@@ -143,7 +143,9 @@ def test_a_version_in_use_keeps_working_during_an_upgrade_and_a_repair(machine):
 
 
 @pytest.mark.parametrize(
-    "damage", ["a byte", "a derived file", "a link", "the mode of the linker", "an extra file"]
+    "damage",
+    ["a byte", "a link", "the mode of the linker"]
+    + [pytest.param(x, marks=FAKE) for x in ("a derived file", "an extra file")],
 )
 def test_verify_repairs(machine, damage):
     install = ["install", "pocl@6", "--from", PACKAGES, "--no-check", "--json"]

@@ -75,6 +75,7 @@ def test_three_pythons_by_two_runtimes_with_one_failing_cell(machine, user):
     )
 
 
+@pytest.mark.fake
 def test_without_uv_a_missing_interpreter_and_a_timeout_are_failures(user):
     options = ["--python", "3.11 3.9", "--runtime", "oclgrind", "--timeout", 3, "--json"]
     cells = user.tool("matrix", *options, "--", "sleep", 100, status=1).json["cells"]
@@ -83,6 +84,7 @@ def test_without_uv_a_missing_interpreter_and_a_timeout_are_failures(user):
     assert not scratch_folders()
 
 
+@pytest.mark.fake
 def test_uv_installs_a_missing_interpreter_and_leaves_it_off_the_users_path(machine, user):
     folder = machine.folder("builds")
     pack = ["tar", "-I", "gzip -1", "-cf", folder / "python.tar.gz", "--exclude=__pycache__"]
@@ -100,6 +102,7 @@ def test_uv_installs_a_missing_interpreter_and_leaves_it_off_the_users_path(mach
     assert not (user.home / ".local/bin").exists()
 
 
+@pytest.mark.fake
 def test_lists_as_people_type_them(user):
     def emitted(pythons, runtimes, status=0):
         options = ["--python", pythons, "--runtime", runtimes, "--emit", "github"]
@@ -111,6 +114,7 @@ def test_lists_as_people_type_them(user):
     assert '"3.10"' in emitted("3.1, 3.12", "intel", status=2).stderr
 
 
+@pytest.mark.fake
 def test_the_emitted_matrix_drives_a_workflow_and_the_action_runs_one(machine, user):
     plan = use("matrix", "plan", python="3.11, 3.12", runtime="oclgrind")
     inline = use(

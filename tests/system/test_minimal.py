@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from rig import CACHE, PACKAGES, PLATFORMS, STATIC_BINARY
+from rig import CACHE, PACKAGES, PLATFORMS, STATIC_BINARY, extent
 from rig.machine import snapshot
 
 
@@ -25,8 +25,11 @@ def test_the_binary_is_static_and_small(machine):
     assert STATIC_BINARY.stat().st_size < 5_000_000
 
 
-@pytest.mark.parametrize("who", ["0:0", "65534:65534"])
-@pytest.mark.parametrize("runtime", PLATFORMS)
+@pytest.mark.parametrize(
+    ("runtime", "who"),
+    [("intel", "0:0"), ("pocl", "65534:65534")]
+    + extent([], [("intel", "65534:65534"), ("pocl", "0:0")]),
+)
 def test_install_from_a_fetched_folder(machine, bare, runtime, who):
     machine.root.tool("fetch", runtime, "--from", PACKAGES, "--to", bare / "packages")
     before = snapshot(bare / "etc")

@@ -56,6 +56,7 @@ def test_wire_finds_condas_runtime(machine, sycl):
     assert "[opencl:cpu]" in machine.root.with_env().run(sycl / "bin/sycl-ls").stdout
 
 
+@pytest.mark.fake
 @pytest.mark.parametrize(("wheels", "rule"), [("old-adapter", "adapter"), ("dpctl", "default")])
 def test_the_loaders_name_comes_from_the_adapter_if_that_imports_one(machine, wheels, rule):
     (wheel,) = (CACHE / f"wheels-{wheels}").glob("intel_cmplr_lib_ur-*")

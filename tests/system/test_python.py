@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import BUILD, CACHE, INTEL, PACKAGES, POCL, PROGRAMS, TOP, VENV
+from rig import BUILD, CACHE, INTEL, PACKAGES, POCL, PROGRAMS, TOP, VENV, extent
 from rig.act import Act, save, use
 from rig.doctor import findings, healthy, named, repaired
 from rig.machine import snapshot
@@ -107,7 +107,7 @@ def test_selectors_that_hide_the_cpu(machine, venv):
 
 
 @pytest.mark.parametrize(
-    ("version", "who"), [("3.11", "root"), ("3.12", "runner"), ("3.13", "plain")]
+    ("version", "who"), [("3.11", "root")] + extent([], [("3.12", "runner"), ("3.13", "plain")])
 )
 def test_pyopencl(machine, version, who):
     user = getattr(machine, who)
@@ -178,6 +178,7 @@ def test_a_oneapi_tree_on_a_machine_with_no_loader(machine, vendor):
     )
 
 
+@pytest.mark.fake
 def test_a_driver_that_is_registered_already_is_not_listed_twice(machine, vendor):
     machine.register("theirs.icd", vendor["intel"])
     machine.root.tool("wire", "--prefix", vendor["intel"].parents[1], "--no-check")

@@ -71,6 +71,7 @@ def test_a_terminal_gets_a_bar_and_colour_unless_no_color(machine):
     assert not colour.search(on_a_terminal(machine.root.having(NO_COLOR=1), *QUICK))
 
 
+@pytest.mark.fake
 def test_env_survives_each_shell(machine):
     user = machine.root.having(OCL_SETUP_ROOT=ODD_ROOT)
     wanted = f"{ODD_ROOT}/merged-vendors"

@@ -110,6 +110,7 @@ def test_pip_as_the_client(machine, index):
     assert not scratch_folders()
 
 
+@pytest.mark.fake
 @pytest.mark.parametrize(("runtime", "platform"), [("intel", INTEL), ("pocl", POCL)])
 def test_micromamba_as_the_client(machine, runtime, platform):
     make_channel(machine.folder("conda") / "conda-forge", files_of(runtime, origin="conda"))

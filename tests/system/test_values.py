@@ -32,6 +32,7 @@ SHELLS = {
 }
 
 
+@pytest.mark.fake
 @pytest.mark.parametrize("shell", SHELLS)
 def test_a_shell(machine, shell):
     """Each is read in the way that the manual gives. PowerShell's strings cannot hold raw bytes."""
@@ -50,6 +51,7 @@ def test_a_shell(machine, shell):
     assert not Path("/root/ran").exists()
 
 
+@pytest.mark.fake
 def test_github_env_under_act(machine):
     """act itself drops carriage returns and leading blank lines, and evaluates `${{ }}`."""
     given = [

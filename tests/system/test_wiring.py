@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import CACHE, INTEL, PACKAGES, POCL
+from rig import CACHE, INTEL, PACKAGES, POCL, extent
 from rig.machine import TOOL, User, snapshot
 
 QUICK = ["--from", PACKAGES, "--no-check"]
@@ -108,7 +108,7 @@ def test_earlier_drivers_stay_visible_unless_only(machine, vendor, who, where):
     assert user.platforms() == [INTEL], "a job cannot unset the variable"
 
 
-@pytest.mark.parametrize("version", ["7.1", "6.0"])
+@pytest.mark.parametrize("version", extent(["7.1"], ["7.1", "6.0"]))
 def test_beside_the_distributions_pocl(machine, version):
     machine.add_distro_pocl()
     assert machine.plain.computes() == [POCL]

@@ -10,7 +10,7 @@ from rig import PACKAGES  # noqa: E402
 from rig.machine import programs  # noqa: E402
 from rig.servers import Server  # noqa: E402
 
-VENDOR = Path("/srv/vendor")
+VENDOR = Path("/srv/another-vendor")
 
 
 def pytest_addoption(parser):

@@ -159,7 +159,7 @@ def test_a_maths_library_that_the_compiler_opens_later(machine, intel):
 
 def test_a_dependency_that_was_cut_off(machine, intel):
     (intel.parent / "libsvml.so").write_text("<html>Not found</html>")
-    diagnosed(machine.plain, "dependency-missing", intel.parent / "libsvml.so", "no library")
+    diagnosed(machine.plain, "dependency-missing", intel.parent / "libsvml.so", "is not a library")
 
 
 def test_a_dependency_of_a_dependency_for_another_architecture(machine, vendor):

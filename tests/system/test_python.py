@@ -160,7 +160,7 @@ def test_the_user_site(machine, vendor):
 
 def test_a_oneapi_tree_on_a_machine_with_no_loader(machine, vendor):
     """The runtime's real files, with TBB in a folder of its own as oneAPI and oclcpuexp have it."""
-    lib, prefix = vendor["intel"].parent, Path("/srv/vendor/oneapi")
+    lib, prefix = vendor["intel"].parent, Path("/srv/another-vendor/oneapi")
     for folder in ("compiler/2026.2", "tbb/2023.2/lib", "tbb/2021.1/lib32"):
         (prefix / folder).mkdir(parents=True)
     for path in lib.glob("libtbb*"):

@@ -204,6 +204,9 @@ need_static_deps() {
         -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY
         -DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=ONLY)
     export PKG_CONFIG_LIBDIR=$deps/lib/pkgconfig
+    # zig builds its C library anew, in a minute or two, for each way of linking. With these, every
+    # configure step links as the final build does.
+    export CFLAGS="-O2 -s ${CFLAGS:-}" LDFLAGS="-fbuiltin ${LDFLAGS:-}"
     for step in $steps licenses; do
         [ "$(cat "$deps/$step.done" 2>/dev/null)" = "$(step_key "$step")" ] || stale+=("$step")
     done

@@ -1,30 +1,21 @@
-/* Gets a chosen release into a root: download, unpack, publish. Nothing is wired here. */
+/* What the commands that fill a root share: opening it, getting trees into it, and wiring them. */
 #ifndef APP_ACQUIRE_H
 #define APP_ACQUIRE_H
 
-#include "app/choose.h"
+#include "app/app.h"
+#include "plan/install.h"
 
-struct acquired {
-    const struct runtime *runtime;
-    struct receipt receipt;
-    bool fresh;                     /* it was not there before */
-    bool cached;                    /* its packages came from the cache */
-    struct download_list downloads; /* what was, or in a dry run would be, fetched */
-};
-LIST_TYPE(acquired_list, const struct acquired);
+/* Applies plan_open_root. */
+bool acquire_root(const struct app *app, struct transaction *transaction, const struct place *place,
+                  bool for_wiring, struct err *e);
 
-/* Locks the root and clears what an interrupted run left. A dry run changes nothing. */
-bool acquire_open(const struct app *app, const struct store *store, struct err *e);
+/* Gets a resolved tree into the open root, by another route if the first one fails. */
+bool acquire_tree(struct transaction *transaction, const struct resolver *resolver,
+                  const struct place *place, const struct request *request, struct tree *tree,
+                  struct err *e);
 
-bool acquire(const struct chooser *chooser, const struct store *store, bool system,
-             struct choice *choice, struct acquired *out, struct err *e);
-
-/* Calls `attempt` with each runtime that `auto` stands for, until one succeeds or fails for a
- * reason that another runtime would not mend. A named runtime gets one attempt. */
-typedef bool runtime_attempt(void *context, const struct request *request, bool *try_another,
-                             struct err *e);
-bool acquire_with_fallback(const struct app *app, const struct request *request,
-                           const struct target *target, runtime_attempt *attempt, void *context,
-                           struct err *e);
+/* Applies plan_wiring. */
+bool acquire_wiring(struct transaction *transaction, const struct wiring_goal *goal,
+                    struct wiring_outcome *out, struct err *e);
 
 #endif

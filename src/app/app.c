@@ -1,7 +1,5 @@
 #include "app/app.h"
 
-#include "base/path.h"
-#include "base/text.h"
 #include "os/fs.h"
 #include "os/json_file.h"
 #include "os/sys.h"
@@ -11,7 +9,7 @@
 
 static bool load_catalog(struct app *app, struct err *e)
 {
-    const char *path = app->options->catalog;
+    const char *path = app->catalog_file;
     const char *text = catalog_builtin();
     bool ok = !path || json_file_text(path, &text, e);
     if (ok && catalog_parse(text, &app->catalog, e))
@@ -28,9 +26,9 @@ bool app_resolve(const char *path, const char **out, struct err *e)
 
 static bool set_root(struct app *app, struct err *e)
 {
-    if (!app->options->root)
+    if (!app->root_as_given)
         return true;
-    if (!app_resolve(app->options->root, &app->root, e))
+    if (!app_resolve(app->root_as_given, &app->root, e))
         return false;
     /* An .icd file holds one line, and library paths are split at these. */
     if (strpbrk(app->root, sys_target()->unfit_root_characters)) {
@@ -41,9 +39,9 @@ static bool set_root(struct app *app, struct err *e)
 }
 
 /* A lock never falls back, so `auto` means what it holds. Its build kit comes only if asked for. */
-static bool load_lock(struct app *app, struct err *e)
+static bool load_lock(struct app *app, const char *path, struct request_list *requests,
+                      struct err *e)
 {
-    const char *path = app->options->lock;
     const cJSON *json = NULL;
     struct release_list releases = {0};
     struct request_list locked = {0};
@@ -53,8 +51,8 @@ static bool load_lock(struct app *app, struct err *e)
         return false;
     if (!lock_parse(json, &releases, e) || !lock_apply(&app->catalog, &releases, &locked, e))
         return err_wrap(e, "cannot use %s", path);
-    bool wants_all = !app->requests.count;
-    LIST_EACH (const struct request, request, &app->requests) {
+    bool wants_all = !requests->count;
+    LIST_EACH (const struct request, request, requests) {
         wants_all |= !request->runtime;
         if (request->runtime && !request->runtime->locked && !request->runtime->addon)
             return err_set(e, ERR_USAGE, "%s does not lock %s", path, request->runtime->name);
@@ -65,116 +63,60 @@ static bool load_lock(struct app *app, struct err *e)
         if (wants_all && !str_listed(&named, request->runtime->name) &&
             (locked.count == 1 || !str_equal(request->runtime->name, BUILD_KIT)))
             list_add(&all, request);
-    LIST_EACH (const struct request, request, &app->requests)
+    LIST_EACH (const struct request, request, requests)
         if (request->runtime)
             list_add(&all, request);
-    app->requests = all;
+    *requests = all;
     return all.count || err_set(e, ERR_USAGE, "%s locks no runtime", path);
 }
 
-bool app_init(struct app *app, const struct options *options, struct events *events, struct err *e)
+bool app_init(struct app *app, const char *root, const char *catalog_file, struct events *events,
+              struct err *e)
 {
-    *app = (struct app){.options = options, .events = events};
-    if (!load_catalog(app, e) || !set_root(app, e))
-        return false;
-    LIST_EACH (const char, word, &options->runtimes) {
+    *app = (struct app){events, .catalog_file = catalog_file, .root_as_given = root};
+    return load_catalog(app, e) && set_root(app, e);
+}
+
+bool app_read_runtimes(struct app *app, const struct strings *words, const char *lock,
+                       struct request_list *out, struct err *e)
+{
+    *out = (struct request_list){0};
+    LIST_EACH (const char, word, words) {
         struct request *request = MEM_NEW(struct request);
         if (!catalog_request(&app->catalog, word, request, e))
             return false;
-        list_add(&app->requests, request);
+        list_add(out, request);
     }
-    return !options->lock || load_lock(app, e);
+    return !lock || load_lock(app, lock, out, e);
 }
 
-bool app_save(const char *path, const char *text, struct err *e)
+struct transaction app_begin(const struct app *app, struct state_query query, bool dry_run)
 {
-    /* Such as /dev/stdout, which must not be replaced. */
-    if (str_starts(path, "/dev/") && !str_starts(path, "/dev/shm/"))
-        return fs_append(path, text, e);
-    const char *real = NULL;
-    if (!app_resolve(path, &real, e))
-        return false;
-    return fs_kind_followed(path) == FS_OTHER
-               ? fs_append(path, text, e)
-               : writer_write_text((struct writer){0}, real, text, e);
+    query.catalog = &app->catalog;
+    query.root = app->root;
+    struct transaction transaction = {app->events, dry_run, .query = MEM_COPY(&query)};
+    state_read(transaction.query, &transaction.state);
+    return transaction;
 }
 
-const char *app_environments(const char *root)
+struct checker app_checker(const struct app *app, const struct state *state,
+                           const struct check_request *request)
 {
-    return path_join(root, "python-environments");
+    struct checker checker = {*request, &app->catalog, app->events, state_searched(state)};
+    struct strings accounts = app->root ? (struct strings){0} : sys_account_roots();
+    LIST_EACH (const char, root, &accounts)
+        str_list_once(&checker.roots, fs_resolve(root));
+    return checker;
 }
 
-bool app_fetcher(const struct app *app, struct fetcher *fetcher, struct err *e)
+bool app_resolver(const struct app *app, const struct sources *sources, const struct target *target,
+                  struct resolver *out, struct err *e)
 {
-    const struct options *options = app->options;
-    return fetcher_init(fetcher, &options->from, options->offline, options->download_timeout,
-                        app->events, e) &&
-           (!options->cache || app_resolve(options->cache, &fetcher->cache, e));
-}
-
-enum privilege app_privilege(struct app *app)
-{
-    if (!app->privilege_known)
-        app->privilege = host_privilege();
-    app->privilege_known = true;
-    return app->privilege;
-}
-
-struct writer app_writer(struct app *app, const char *folder)
-{
-    return (struct writer){.sudo = !fs_can_write(folder) && app_privilege(app) == PRIVILEGE_SUDO};
-}
-
-bool app_own_root(const char **root, struct err *e)
-{
-    struct strings roots = host_job_roots();
-    *root = NULL;
-    LIST_EACH (const char, candidate, &roots)
-        if (!*root && fs_can_write(candidate))
-            *root = candidate;
-    if (*root)
-        return true;
-    err_set(e, ERR_DISK, "cannot write to %s", roots.count ? str_join(&roots, " or ") : "a home");
-    return err_fix(e, "pass --root with a folder that you can write");
-}
-
-bool app_job_root(const struct app *app, const char **root, struct err *e)
-{
-    *root = app->root;
-    return *root || app_own_root(root, e);
-}
-
-struct strings app_roots(const struct app *app)
-{
-    struct strings roots = {0};
-    if (app->root) {
-        list_add(&roots, app->root);
-        return roots;
-    }
-    roots = host_job_roots();
-    str_list_once(&roots, fs_resolve(sys_place(PLACE_SYSTEM_ROOT)));
-    struct wiring system;
-    if (wiring_read(sys_place(PLACE_SYSTEM_RECORD), &system, &(struct err){0}))
-        LIST_EACH (const struct wired, driver, &system.drivers)
-            str_list_once(&roots, driver->root);
-    return roots;
-}
-
-bool app_wired_root(const struct app *app, const char **root, struct wiring *wiring, struct err *e)
-{
-    struct strings roots = app_roots(app);
-    *root = NULL;
-    *wiring = (struct wiring){0};
-    LIST_EACH (const char, candidate, &roots) {
-        struct wiring found;
-        if (!wiring_read(wiring_path(candidate), &found, e))
-            return false;
-        if (found.drivers.count || (!*root && found.addons.count)) {
-            *root = candidate;
-            *wiring = found;
-        }
-        if (found.drivers.count)
-            break;
-    }
-    return true;
+    struct fetcher *fetcher = MEM_NEW(struct fetcher);
+    /* With no root, the packages may be for a machine that has no loader. */
+    *out = (struct resolver){&app->catalog, sources, fetcher,
+                             app->events,   target,  .needs_loader = true};
+    return fetcher_init(fetcher, &sources->from, sources->offline, sources->timeout, app->events,
+                        e) &&
+           (!sources->cache || app_resolve(sources->cache, &fetcher->cache, e));
 }

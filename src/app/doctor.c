@@ -1,52 +1,59 @@
 #include "app/doctor.h"
 
-#include "app/adopt.h"
-#include "app/connect.h"
+#include "app/acquire.h"
 #include "app/env.h"
 #include "base/path.h"
-#include "ci/service.h"
-
-#include "host/drivers.h"
 #include "host/libraries.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sha256.h"
 #include "os/sys.h"
-#include "wire/hook.h"
-#include "wire/repairs.h"
-#include "wire/variables.h"
+#include "plan/hook.h"
+#include "plan/variables.h"
+#include "resolve/environment.h"
+#include "resolve/location.h"
 
 #include <string.h>
 
 /* One repair can uncover the next fault, as behind an unreadable file. */
 enum { MOST_ROUNDS = 4 };
 
-struct mender {
-    struct app app; /* the caller's, with `options` */
-    struct options options;
+struct fixing {
+    const struct app *app;
+    struct transaction transaction;
     struct doctor_result *result;
     struct strings roots; /* that have given variables */
     struct strings tried;
 };
 
-static void add_variables(struct mender *mender, const char *root, const struct strings *variables)
+static void add_variables(struct fixing *fixing, const char *root, const struct strings *variables)
 {
     LIST_EACH (const char, variable, variables)
         if (!variables_is_selector(variable))
-            list_add(&mender->result->variables, variable);
-    str_list_once(&mender->roots, root);
+            list_add(&fixing->result->variables, variable);
+    str_list_once(&fixing->roots, root);
 }
 
-static bool open_repairer(struct mender *mender, enum scope scope, struct install *place,
-                          struct repairer *out, struct err *e)
+static bool open_root(struct fixing *fixing, enum scope scope, struct place *place, struct err *e)
 {
-    mender->options.scope = scope;
-    *place = (struct install){0};
-    if (!connect_open(&mender->app, NULL, place, e))
-        return false;
-    *out =
-        (struct repairer){place->store, .may_sudo = app_privilege(&mender->app) == PRIVILEGE_SUDO};
-    return true;
+    struct transaction *transaction = &fixing->transaction;
+    return resolve_place(&transaction->state, scope, NULL, transaction->events, place, e) &&
+           acquire_root(fixing->app, transaction, place, true, e);
+}
+
+static bool make_repairs(struct fixing *fixing, const struct place *place,
+                         struct repair_list repairs, struct err *e)
+{
+    struct plan plan = {0};
+    plan_repairs(&fixing->transaction.state.machine, &place->store, &repairs, &plan);
+    return transaction_apply(&fixing->transaction, &plan, e);
+}
+
+static struct repair_list one(struct repair repair)
+{
+    struct repair_list repairs = {0};
+    list_add(&repairs, MEM_COPY(&repair));
+    return repairs;
 }
 
 static const char *stem_of(const char *library)
@@ -54,31 +61,6 @@ static const char *stem_of(const char *library)
     const char *name = str_lower(str_slice(path_name(library), strcspn(path_name(library), ".")));
     return str_format("%s_%.6s", path_is_plain_name(name) ? str_replace(name, "-", "_") : "driver",
                       sha256_of_text(library));
-}
-
-static bool wire_it(struct mender *mender, const char *library, const char **done, struct err *e)
-{
-    struct install install;
-    struct repairer repairer;
-    struct runtime *runtime = MEM_NEW(struct runtime);
-    struct acquired *adopted = MEM_NEW(struct acquired);
-    *runtime = (struct runtime){stem_of(library), path_name(library), .licence = ""};
-    /* On Linux the system's folder has been ruled out by now. */
-    if (!open_repairer(mender,
-                       sys_target()->registration == REGISTER_REGISTRY ? SCOPE_AUTO : SCOPE_JOB,
-                       &install, &repairer, e) ||
-        (install.system && !repairs_save_value(&repairer, library, e)) ||
-        !adopt_driver(&mender->app, &install.store,
-                      &(struct found_runtime){runtime, .library = library}, adopted, e))
-        return false;
-    list_add(&install.runtimes, adopted);
-    if (!connect_trees(&mender->app, &install, false, e))
-        return false;
-    if (!install.system)
-        add_variables(mender, install.store.root, &install.wired.variables);
-    *done = str_format("wired %s %s", sys_native_path(library),
-                       install.system ? "in " VENDORS_KEY : "through variables");
-    return true;
 }
 
 /* The .icd file that would make this loader find the library with no new variable, or NULL. */
@@ -101,102 +83,158 @@ static const char *icd_to_write(const struct diagnosis *diagnosis, const struct 
     return unsafe ? NULL : path_join(fs_resolve(path_parent(path)), path_name(path));
 }
 
-static bool refresh(struct mender *mender, const char *root, const char **done, struct err *e)
+static bool wire_driver(struct fixing *fixing, const char *library, const char **done,
+                        struct err *e)
 {
-    struct app app = mender->app;
-    struct strings variables = {0};
-    app.root = root;
-    if (!app_env(&app, &variables, e))
+    struct runtime runtime = {stem_of(library), path_name(library), .licence = ""};
+    struct tree *tree = MEM_NEW(struct tree);
+    struct wiring_goal goal = {0};
+    struct wiring_outcome outcome;
+    struct plan plan = {0};
+    /* Where drivers are registered by files, the system's folder has been ruled out by now. */
+    if (!open_root(fixing, sys_target()->registration == REGISTER_REGISTRY ? SCOPE_AUTO : SCOPE_JOB,
+                   &goal.place, e) ||
+        (goal.place.system &&
+         !make_repairs(fixing, &goal.place,
+                       one((struct repair){REPAIR_SAVE_VALUE, .path = library}), e)) ||
+        !resolve_found(&(struct found_runtime){MEM_COPY(&runtime), .library = library},
+                       goal.place.store.root, tree, e))
         return false;
-    add_variables(mender, root, &variables);
+    plan_tree(&goal.place.store, tree, &plan);
+    list_add(&goal.runtimes, tree);
+    if (!transaction_apply(&fixing->transaction, &plan, e) ||
+        !acquire_wiring(&fixing->transaction, &goal, &outcome, e))
+        return false;
+    if (!goal.place.system)
+        add_variables(fixing, goal.place.store.root, &outcome.variables);
+    *done = str_format("wired %s %s", sys_native_path(library),
+                       goal.place.system ? "in " VENDORS_KEY : "through variables");
+    return true;
+}
+
+static bool refresh(struct fixing *fixing, const char *root, const char **done, struct err *e)
+{
+    struct app there = *fixing->app;
+    struct strings variables = {0};
+    there.root = there.root_as_given = root;
+    if (!app_env(&there, &variables, e))
+        return false;
+    add_variables(fixing, root, &variables);
     *done = str_format("brought the variables of %s up to date", sys_native_path(root));
     return true;
 }
 
-static bool mend(struct mender *mender, const struct remedy *remedy, const char **done,
-                 struct err *e)
+/* Empty if the driver must be wired instead. */
+static struct repair_list repairs_for(const struct fixing *fixing, const struct remedy *remedy,
+                                      const char **done)
 {
-    const struct diagnosis *diagnosis = mender->result->check.diagnosis;
-    struct install place;
-    struct repairer repairer;
-    if (remedy->kind == REMEDY_REFRESH)
-        return refresh(mender, remedy->path, done, e);
-    if (!open_repairer(mender, SCOPE_AUTO, &place, &repairer, e))
-        return false;
-    if (remedy->kind == REMEDY_OPEN_UP) {
-        *done = str_format("let all users read %s", remedy->path);
-        return repairs_open_up(&repairer, fs_resolve(remedy->path), e);
-    }
-    if (remedy->kind == REMEDY_HOOK) {
-        *done = str_format("wrote %s", sys_native_path(remedy->path));
-        return repairs_write(&repairer, remedy->path,
-                             hook_text(diagnosis->subject->python, &(struct strings){0}, NULL), e);
-    }
-    if (remedy->kind == REMEDY_ALIAS) {
-        *done = str_format("made %s a link to %s", remedy->path, remedy->value);
-        return repairs_link(&repairer, remedy->path, remedy->value, e);
-    }
-    if (remedy->kind == REMEDY_JOIN_COPIES) {
-        *done = str_format("made links of the copies in %s", remedy->path);
-        return environment_join_copies(remedy->path, &repairer, e);
-    }
-    if (remedy->kind == REMEDY_VARIABLE) {
-        struct strings variables = str_split(remedy->value, "");
+    const struct diagnosis *diagnosis = fixing->result->check.diagnosis;
+    const struct machine *machine = &fixing->transaction.state.machine;
+    struct repair_list repairs = {0};
+    const char *path = remedy->path;
+    struct hook hook;
+    switch (remedy->kind) {
+    case REMEDY_OPEN_UP:
+        *done = str_format("let all users read %s", path);
+        return one((struct repair){REPAIR_OPEN_UP, .path = fs_resolve(path)});
+    case REMEDY_HOOK:
+        *done = str_format("wrote %s", sys_native_path(path));
+        hook = hook_inspect(diagnosis->subject->python);
+        return one(
+            (struct repair){REPAIR_WRITE, path,
+                            hook_text(machine, &hook, &(struct wiring){0}, &(struct strings){0})});
+    case REMEDY_ALIAS:
+        *done = str_format("made %s a link to %s", path, remedy->value);
+        return one((struct repair){REPAIR_LINK, path, remedy->value});
+    case REMEDY_JOIN_COPIES:
+        *done = str_format("made links of the copies in %s", path);
+        environment_join_copies(path, &repairs);
+        return repairs;
+    case REMEDY_VARIABLE:
         *done = str_format("set %s", remedy->value);
-        if (!repairs_set_variable(&repairer, remedy->value, e))
-            return false;
-        add_variables(mender, place.store.root, &variables);
-        return true;
+        return one((struct repair){REPAIR_VARIABLE, .value = remedy->value});
+    default:
+        path = icd_to_write(diagnosis, remedy);
+        if (!path || !repair_is_possible(machine, path))
+            return repairs;
+        *done = str_format("wrote %s, which names %s", path, remedy->value);
+        return one((struct repair){REPAIR_WRITE, path, str_format("%s\n", remedy->value)});
     }
-    const char *path = icd_to_write(diagnosis, remedy), *library = remedy->value;
-    if (!path || !repairs_can_write(&repairer, path)) {
-        const char *found = strpbrk(library, "/\\") ? library : host_find_library(library);
-        return wire_it(mender, fs_resolve(found ? found : library), done, e);
+}
+
+static bool fix(struct fixing *fixing, const struct remedy *remedy, const char **done,
+                struct err *e)
+{
+    struct place place;
+    if (remedy->kind == REMEDY_REFRESH)
+        return refresh(fixing, remedy->path, done, e);
+    if (!open_root(fixing, SCOPE_AUTO, &place, e))
+        return false;
+    struct repair_list repairs = repairs_for(fixing, remedy, done);
+    if (!repairs.count && (remedy->kind == REMEDY_REGISTER || remedy->kind == REMEDY_REWRITE)) {
+        const char *library = remedy->value,
+                   *found = strpbrk(library, "/\\") ? library : host_find_library(library);
+        return wire_driver(fixing, fs_resolve(found ? found : library), done, e);
     }
-    *done = str_format("wrote %s, which names %s", path, library);
-    return repairs_write(&repairer, path, str_format("%s\n", library), e);
+    if (!make_repairs(fixing, &place, repairs, e))
+        return false;
+    struct strings variables = str_split(remedy->value, "");
+    if (remedy->kind == REMEDY_VARIABLE)
+        add_variables(fixing, place.store.root, &variables);
+    return true;
 }
 
 /* True if anything has changed. */
-static bool mend_all(struct mender *mender)
+static bool fix_all(struct fixing *fixing)
 {
     bool changed = false;
-    LIST_EACH (const struct finding, finding, &mender->result->check.findings) {
+    LIST_EACH (const struct finding, finding, &fixing->result->check.findings) {
         const struct remedy *remedy = &finding->remedy;
         const char *key = remedy->kind == REMEDY_REGISTER
                               ? remedy->value
                               : str_format("%s %s", finding->id, finding->subject);
         bool needless = finding->severity == SEVERITY_NOTE && remedy->kind != REMEDY_JOIN_COPIES;
-        if (!remedy->kind || needless || str_listed(&mender->tried, key))
+        if (!remedy->kind || needless || str_listed(&fixing->tried, key))
             continue;
-        list_add(&mender->tried, key);
+        list_add(&fixing->tried, key);
         struct repair_note *note = MEM_NEW(struct repair_note);
         struct err e = {0};
         note->finding = finding;
-        note->ok = mend(mender, remedy, &note->done, &e);
+        note->ok = fix(fixing, remedy, &note->done, &e);
         note->done = note->ok ? note->done : e.message;
-        list_add(&mender->result->repairs, note);
+        transaction_unlock(&fixing->transaction);
+        list_add(&fixing->result->repairs, note);
         changed |= note->ok;
     }
     return changed;
 }
 
-bool app_doctor(struct app *app, struct doctor_result *out, struct err *e)
+bool app_doctor(const struct app *app, const struct doctor_request *request,
+                struct doctor_result *out, struct err *e)
 {
     *out = (struct doctor_result){0};
-    struct mender mender = {*app, *app->options, .result = out};
-    mender.app.options = &mender.options;
-    mender.options.no_check = mender.options.no_export = true;
-    mender.options.python = NULL;
-    bool healthy = check_diagnose(app, &out->variables, &out->check, e);
-    for (int round = 0; app->options->fix && round < MOST_ROUNDS && mend_all(&mender); round++)
-        healthy = check_diagnose(app, &out->variables, &out->check, e);
+    struct fixing fixing = {
+        app,
+        app_begin(app, (struct state_query){.level_zero_loader = request->check.level_zero_loader},
+                  false),
+        .result = out};
+    struct transaction *transaction = &fixing.transaction;
+    const struct checker checker = app_checker(app, &transaction->state, &request->check);
+    bool healthy = check_diagnose(&checker, &out->variables, &out->check, e);
+    for (int round = 0; request->fix && round < MOST_ROUNDS && fix_all(&fixing); round++)
+        healthy = check_diagnose(&checker, &out->variables, &out->check, e);
+
     out->variables = proc_environment(&(struct strings){0}, &out->variables);
-    out->root = mender.roots.count == 1 ? mender.roots.items[0] : NULL;
+    out->root = fixing.roots.count == 1 ? fixing.roots.items[0] : NULL;
     LIST_EACH (const char, variable, &out->variables) {
         const char *name = str_before(variable, "=");
-        out->needs_env |= !str_equal(sys_env(name), variable + strlen(name) + 1);
+        out->needs_env |= !transaction->state.machine.ci &&
+                          !str_equal(sys_env(name), variable + strlen(name) + 1);
     }
-    out->needs_env &= !ci_passes_variables();
-    return healthy && (!out->variables.count || ci_export(&out->variables, &out->ci_commands, e));
+    struct plan export = {0};
+    if (out->variables.count)
+        plan_step(&export, STEP_EXPORT)->variables = out->variables;
+    healthy = healthy && transaction_apply(transaction, &export, e);
+    out->ci_commands = transaction->ci_commands;
+    return healthy;
 }

@@ -2,7 +2,12 @@
 #ifndef APP_DOCTOR_H
 #define APP_DOCTOR_H
 
-#include "app/check.h"
+#include "app/app.h"
+
+struct doctor_request {
+    struct check_request check;
+    bool fix;
+};
 
 struct repair_note {
     const struct finding *finding;
@@ -21,6 +26,7 @@ struct doctor_result {
 };
 
 /* ERR_CHECK if the last diagnosis has an error. */
-bool app_doctor(struct app *app, struct doctor_result *out, struct err *e);
+bool app_doctor(const struct app *app, const struct doctor_request *request,
+                struct doctor_result *out, struct err *e);
 
 #endif

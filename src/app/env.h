@@ -4,6 +4,6 @@
 
 #include "app/app.h"
 
-bool app_env(struct app *app, struct strings *variables, struct err *e);
+bool app_env(const struct app *app, struct strings *variables, struct err *e);
 
 #endif

@@ -1,80 +1,47 @@
 #include "app/fetch.h"
 
-#include "app/acquire.h"
 #include "base/path.h"
-#include "os/fs.h"
-#include "os/interrupt.h"
-#include "os/sys.h"
+#include "resolve/fallback.h"
 
 struct saver {
-    struct chooser chooser;
-    struct fetched *result;
+    const struct fetch_request *request;
+    struct resolver resolver;
+    struct transaction transaction;
+    struct fetch_result *result;
     struct strings files;
 };
 
-static const char *partial_path(const char *folder, const struct package *package)
+static struct plan plan_download(struct tree *tree, const char *folder)
 {
-    return path_join(folder, str_format(".%s.part", package->file));
-}
-
-static bool save_sink(void *folder, const struct package *package, const struct span *span,
-                      struct stream *bytes, struct err *e)
-{
-    (void)span;
-    struct fs_output file;
-    const char *path = partial_path(folder, package);
-    if (!fs_remove_tree(path, e) || !fs_create(path, false, &file, e))
-        return false;
-    return fs_finish(&file, fs_put_stream(&file, bytes, e), e);
-}
-
-static bool save(const struct saver *saver, struct offer missing, struct err *e)
-{
-    struct offer *offer = &missing;
-    const struct app *app = saver->chooser.app;
-    const char *folder = saver->result->folder;
-    const struct download_list all = offer->downloads;
-    offer->downloads = (struct download_list){0};
-    LIST_EACH (struct download, download, &all)
-        if (!download_is_saved(folder, download->package))
-            list_add(&offer->downloads, download);
-    bool ok = true;
-    interrupt_hold();
-    if (offer->downloads.count) {
-        offer_announce(offer, app->events);
-        ok = offer_collect(saver->chooser.fetcher, offer, e) &&
-             download_all(&offer->downloads, false, save_sink, (void *)folder,
-                          &saver->chooser.fetcher->network, e);
+    const struct release *release = tree->offer.release;
+    struct plan plan = {0};
+    plan_claim(&plan, (struct claim){CLAIM_FOLDER, folder, LOCK_MODE_EXCLUSIVE, .create = true});
+    struct step *download = plan_step(&plan, STEP_DOWNLOAD);
+    download->tree = tree;
+    download->path = folder;
+    if (release->untested) {
+        struct step *pin = plan_step(&plan, STEP_SAVE);
+        pin->path = path_join(folder, resolve_pin_file(release));
+        pin->text = resolve_pin_text(release);
     }
-    LIST_EACH (const struct download, download, &offer->downloads) {
-        const char *partial = partial_path(folder, download->package);
-        ok = ok && fs_rename(partial, path_join(folder, download->package->file), e);
-        fs_remove_tree(partial, &(struct err){0});
-    }
-    interrupt_release();
-    return ok && (!offer->release->untested ||
-                  writer_write_text((struct writer){0},
-                                    path_join(folder, choose_pin_file(offer->release)),
-                                    choose_pin_text(offer->release), e));
+    return plan;
 }
 
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
 {
     struct saver *saver = context;
-    const struct app *app = saver->chooser.app;
-    struct choice choice;
-    if (!choose(&saver->chooser, request, &choice, e)) {
-        *try_another = choice.unavailable;
+    struct tree *tree = MEM_NEW(struct tree);
+    if (!resolve_release(&saver->resolver, request, tree, try_another, e))
         return false;
-    }
-    bool apply = !app->options->dry_run;
-    if (apply && !store_lock((struct writer){0}, saver->result->folder, app->events, e))
-        return false;
-    while (apply && !save(saver, choice.offer, e))
-        if (!choose_again(&saver->chooser, &choice, e))
+    for (;;) {
+        struct plan plan = plan_download(tree, saver->result->folder);
+        if (transaction_apply(&saver->transaction, &plan, e))
+            break;
+        if (!resolve_again(&saver->resolver, request, tree, e))
             return false;
-    list_add(&saver->result->releases, choice.offer.release);
-    LIST_EACH (const struct download, download, &choice.offer.downloads) {
+    }
+    list_add(&saver->result->releases, tree->offer.release);
+    LIST_EACH (const struct download, download, &tree->offer.downloads) {
         if (!str_listed(&saver->files, download->package->file))
             list_add(&saver->result->packages, download->package);
         list_add(&saver->files, download->package->file);
@@ -85,34 +52,34 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
 /* A source of runtimes alone, such as a Python index, is still good for those. */
 static void save_too(struct saver *saver, const char *addon)
 {
-    const struct app *app = saver->chooser.app;
-    const struct request kit = {.runtime = catalog_runtime(&app->catalog, addon)};
+    const struct request extra = {.runtime = catalog_runtime(saver->resolver.catalog, addon)};
     struct err e = {0};
-    LIST_EACH (const struct request, request, &app->requests)
-        if (request->runtime == kit.runtime)
+    LIST_EACH (const struct request, request, &saver->request->runtimes)
+        if (request->runtime == extra.runtime)
             return;
-    if (kit.runtime && !attempt(saver, &kit, &(bool){false}, &e))
-        say_warning(app->events, "%s was not saved: %s", addon, e.message);
+    if (extra.runtime && !attempt(saver, &extra, &(bool){false}, &e))
+        say_warning(saver->resolver.events, "%s was not saved: %s", addon, e.message);
 }
 
-bool app_fetch(struct app *app, struct fetched *out, struct err *e)
+bool app_fetch(const struct app *app, const struct fetch_request *request, struct fetch_result *out,
+               struct err *e)
 {
-    const struct options *options = app->options;
-    const struct target *target = options->target ? target_find(options->target) : sys_target();
-    struct fetcher fetcher;
-    *out = (struct fetched){0};
-    if (!app_resolve(options->to, &out->folder, e) || !app_fetcher(app, &fetcher, e))
+    struct saver saver = {request, .result = out};
+    *out = (struct fetch_result){0};
+    if (!app_resolve(request->folder, &out->folder, e) ||
+        !app_resolver(app, &request->sources, request->target, &saver.resolver, e))
         return false;
-    /* The machine that installs them may have no loader, whatever this one has. */
-    struct saver saver = {{app, &fetcher, target, .need_loader = true}, .result = out};
+    saver.transaction =
+        (struct transaction){app->events, request->dry_run, .fetcher = saver.resolver.fetcher};
     bool ok = true;
-    LIST_EACH (const struct request, request, &app->requests)
-        ok = ok && acquire_with_fallback(app, request, target, attempt, &saver, e);
-    LIST_EACH (const struct request, request, &app->requests)
-        if (ok && request->runtime && request->runtime->companion)
-            save_too(&saver, request->runtime->companion);
+    LIST_EACH (const struct request, named, &request->runtimes)
+        ok = ok && resolve_with_fallback(&saver.resolver, named, attempt, &saver, e);
+    LIST_EACH (const struct request, named, &request->runtimes)
+        if (ok && named->runtime && named->runtime->companion)
+            save_too(&saver, named->runtime->companion);
     if (ok)
         save_too(&saver, BUILD_KIT);
-    fetcher_release(&fetcher);
+    transaction_unlock(&saver.transaction);
+    fetcher_release(saver.resolver.fetcher);
     return ok;
 }

@@ -4,12 +4,21 @@
 
 #include "app/app.h"
 
-struct fetched {
+struct fetch_request {
+    struct request_list runtimes;
+    struct sources sources;
+    const struct target *target;
+    const char *folder;
+    bool dry_run;
+};
+
+struct fetch_result {
     const char *folder;
     struct release_list releases;
     struct package_list packages;
 };
 
-bool app_fetch(struct app *app, struct fetched *out, struct err *e);
+bool app_fetch(const struct app *app, const struct fetch_request *request, struct fetch_result *out,
+               struct err *e);
 
 #endif

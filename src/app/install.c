@@ -1,59 +1,74 @@
 #include "app/install.h"
 
-#include "app/adopt.h"
-#include "app/connect.h"
 #include "base/path.h"
 #include "os/sys.h"
+#include "resolve/environment.h"
+#include "resolve/fallback.h"
+#include "resolve/location.h"
 
 struct installer {
-    struct app *app;
-    struct chooser chooser;
-    struct install *result;
-    struct acquired_list named;      /* all but the last request, which `auto` may vary */
+    const struct app *app;
+    const struct wire_request *request;
+    const struct install_request *downloads; /* NULL for `wire` */
+    struct request_list runtimes, addons;
+    struct environment environment;
     struct found_runtime_list found; /* those of the environment that may be used */
+    struct resolver resolver;
+    struct wiring_goal goal;
+    struct tree_list named; /* all runtimes but the last, which `auto` may vary */
+    struct install_result *result;
 };
 
-static bool add_runtime(struct installer *installer, const struct request *request,
-                        struct acquired_list *runtimes, bool *unavailable, struct err *e)
+struct tree_list install_trees(const struct install_result *result)
 {
-    struct install *result = installer->result;
-    struct acquired *acquired = MEM_NEW(struct acquired);
-    LIST_EACH (const struct found_runtime, found, &installer->found) {
-        if (found->runtime != request->runtime)
-            continue;
-        list_add(runtimes, acquired);
-        return adopt_driver(installer->app, &result->store, found, acquired, e);
-    }
-    struct choice choice;
-    bool chosen = choose(&installer->chooser, request, &choice, e);
-    *unavailable = choice.unavailable;
-    if (!chosen ||
-        !acquire(&installer->chooser, &result->store, result->system, &choice, acquired, e))
+    struct tree_list trees = {0};
+    list_extend(&trees, &result->runtimes);
+    list_extend(&trees, &result->addons);
+    return trees;
+}
+
+static bool add_tree(struct installer *installer, const struct request *request,
+                     struct tree_list *trees, bool *unavailable, struct err *e)
+{
+    struct install_result *result = installer->result;
+    struct tree *tree = MEM_NEW(struct tree);
+    const struct found_runtime *found = NULL;
+    LIST_EACH (const struct found_runtime, each, &installer->found)
+        if (!found && each->runtime == request->runtime)
+            found = each;
+    bool resolved = found ? resolve_found(found, result->place.store.root, tree, e)
+                          : resolve_release(&installer->resolver, request, tree, unavailable, e);
+    if (!resolved ||
+        !acquire_tree(&result->applied, &installer->resolver, &result->place, request, tree, e))
         return false;
-    list_add(runtimes, acquired);
+    list_add(trees, tree);
     return true;
 }
 
-/* A source of runtimes alone will do if the machine has headers of its own. */
+static void add_companion(struct installer *installer, const struct runtime *addon)
+{
+    const struct request companion = {
+        .runtime = catalog_runtime(&installer->app->catalog, addon->companion)};
+    struct err e = {0};
+    if (companion.runtime && !installer->downloads->locked &&
+        !add_tree(installer, &companion, &installer->result->addons, &(bool){false}, &e))
+        say_warning(installer->app->events, "going on without the %s: %s", companion.runtime->title,
+                    e.message);
+}
+
 static bool add_addon(struct installer *installer, const struct request *request, struct err *e)
 {
-    struct install *result = installer->result;
-    bool is_kit = str_equal(request->runtime->name, BUILD_KIT), unavailable = false;
-    if (add_runtime(installer, request, &result->addons, &unavailable, e)) {
-        const struct acquired *added = result->addons.items[result->addons.count - 1];
+    struct install_result *result = installer->result;
+    bool is_kit = str_equal(request->runtime->name, BUILD_KIT);
+    if (add_tree(installer, request, &result->addons, &(bool){false}, e)) {
         if (is_kit)
-            result->kit = kit_installed(&added->receipt);
-        const struct request companion = {
-            .runtime = catalog_runtime(&installer->app->catalog, request->runtime->companion)};
-        /* A lock names all that it wants. */
-        if (companion.runtime && !installer->app->options->lock &&
-            !add_runtime(installer, &companion, &result->addons, &unavailable, e))
-            say_warning(installer->app->events, "going on without the %s: %s",
-                        companion.runtime->title, e->message);
+            result->kit = kit_installed(&result->addons.items[result->addons.count - 1]->receipt);
+        add_companion(installer, request->runtime);
         return true;
     }
     if (!is_kit || e->kind != ERR_DOWNLOAD)
         return false;
+    /* A source of runtimes alone will do if the machine has headers of its own. */
     if (!request->version && (result->kit = kit_of_the_machine()).root) {
         say_warning(installer->app->events, "%s; using this machine's own headers", e->message);
         return true;
@@ -64,152 +79,224 @@ static bool add_addon(struct installer *installer, const struct request *request
 }
 
 /* Not every runtime brings an ICD loader, but the build kit does. */
-static bool lacks_loader(const struct installer *installer)
+static void add_kit_for_its_loader(struct installer *installer)
 {
-    const struct install *result = installer->result;
-    struct acquired_list trees = install_trees(result);
-    LIST_EACH (const struct acquired, acquired, &trees)
-        if (receipt_loader(&acquired->receipt))
-            return false;
-    return installer->chooser.need_loader && sys_target()->build_kit_has_loader &&
-           !result->environment.python && !installer->app->options->no_download &&
-           catalog_runtime(&installer->app->catalog, BUILD_KIT);
+    const struct request kit = {.runtime = catalog_runtime(&installer->app->catalog, BUILD_KIT)};
+    struct tree_list trees = install_trees(installer->result);
+    struct err e = {0};
+    LIST_EACH (const struct tree, tree, &trees)
+        if (receipt_loader(&tree->receipt))
+            return;
+    if (installer->goal.needs_loader && sys_target()->build_kit_has_loader &&
+        !installer->goal.hook && installer->downloads && kit.runtime &&
+        !add_addon(installer, &kit, &e))
+        say_detail(installer->app->events, "%s", e.message);
+}
+
+static bool wire_trees(struct installer *installer, struct err *e)
+{
+    struct install_result *result = installer->result;
+    installer->goal.runtimes = result->runtimes;
+    installer->goal.addons = result->addons;
+    result->applied.check = (struct check){0};
+    if (acquire_wiring(&result->applied, &installer->goal, &result->outcome, e))
+        return true;
+    result->outcome.variables = (struct strings){0};
+    result->outcome.needs_env = false;
+    return false;
 }
 
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
 {
     struct installer *installer = context;
-    struct acquired_list runtimes = {0};
+    struct tree_list runtimes = {0};
     list_extend(&runtimes, &installer->named);
-    if (!add_runtime(installer, request, &runtimes, try_another, e))
+    if (!add_tree(installer, request, &runtimes, try_another, e))
         return false;
     installer->result->runtimes = runtimes;
-    if (lacks_loader(installer) &&
-        !add_addon(
-            installer,
-            &(struct request){.runtime = catalog_runtime(&installer->app->catalog, BUILD_KIT)}, e))
-        say_detail(installer->app->events, "%s", e->message);
-    if (connect_trees(installer->app, installer->result, installer->chooser.need_loader, e))
+    add_kit_for_its_loader(installer);
+    if (wire_trees(installer, e))
         return true;
     *try_another = e->kind == ERR_CHECK;
     return false;
 }
 
-/* Sorts the requests. With none at all, or only `--build-kit`, the runtime is `auto`. */
-static bool sort_requests(const struct app *app, struct request_list *runtimes,
-                          struct request_list *addons, struct err *e)
+static bool install_runtimes(struct installer *installer, struct err *e)
 {
+    const struct request_list *requests = &installer->runtimes;
+    if (!requests->count)
+        return wire_trees(installer, e);
+    const struct request *last = requests->items[requests->count - 1];
+    if (!last->runtime && installer->found.count) {
+        if (attempt(installer, &(struct request){.runtime = installer->found.items[0]->runtime},
+                    &(bool){false}, e))
+            return true;
+        if (!installer->downloads || e->kind != ERR_CHECK)
+            return false;
+        say_warning(installer->app->events, "%s\nInstalling a runtime instead.", e->message);
+        installer->found = (struct found_runtime_list){0};
+    }
+    for (size_t i = 0; i + 1 < requests->count; i++)
+        if (!add_tree(installer, requests->items[i], &installer->named, &(bool){false}, e))
+            return false;
+    return resolve_with_fallback(&installer->resolver, last, attempt, installer, e);
+}
+
+static bool install_all(struct installer *installer, struct err *e)
+{
+    struct install_result *result = installer->result;
+    installer->named = result->runtimes = result->addons = (struct tree_list){0};
+    if (!acquire_root(installer->app, &result->applied, &result->place, true, e))
+        return false;
+    LIST_EACH (const struct request, addon, &installer->addons)
+        if (!add_addon(installer, addon, e))
+            return false;
+    return install_runtimes(installer, e);
+}
+
+/* With no runtime named, or only `--build-kit`, the runtime is `auto`. */
+static bool sort_requests(struct installer *installer, struct err *e)
+{
+    const struct install_request *downloads = installer->downloads;
     struct strings names = {0};
-    LIST_EACH (const struct request, request, &app->requests) {
+    LIST_EACH (const struct request, request, &installer->request->runtimes) {
         const char *name = request->runtime ? request->runtime->name : "auto";
         if (str_listed(&names, name)) {
             err_set(e, ERR_USAGE, "%s is named twice, and only one version can be wired", name);
             return err_fix(e, "use `ocl-setup run RUNTIME@VERSION -- COMMAND` for each version");
         }
         list_add(&names, name);
-        list_add(request->runtime && request->runtime->addon ? addons : runtimes, request);
+        list_add(request->runtime && request->runtime->addon ? &installer->addons
+                                                             : &installer->runtimes,
+                 request);
     }
-    if (str_listed(&names, "auto") && runtimes->count > 1)
+    if (str_listed(&names, "auto") && installer->runtimes.count > 1)
         return err_set(e, ERR_USAGE, "auto cannot be combined with a named runtime");
     if (!names.count)
-        list_add(runtimes, MEM_NEW(struct request));
-    if (!runtimes->count && app->options->urls.count)
+        list_add(&installer->runtimes, MEM_NEW(struct request));
+    if (!installer->runtimes.count && downloads && downloads->sources.urls.count)
         return err_set(e, ERR_USAGE, "--url gives the archives of a runtime, and none is named");
-    struct request *kit = MEM_NEW(struct request);
-    if (!app->options->build_kit || str_listed(&names, BUILD_KIT))
+    if (!downloads || !downloads->build_kit || str_listed(&names, BUILD_KIT))
         return true;
-    list_add(addons, kit);
-    return catalog_request(&app->catalog, BUILD_KIT, kit, e);
+    struct request *kit = MEM_NEW(struct request);
+    list_add(&installer->addons, kit);
+    return catalog_request(&installer->app->catalog, BUILD_KIT, kit, e);
 }
 
 /* What the environment has of the runtimes asked for; for `auto`, of any. */
-static struct found_runtime_list find_runtimes(const struct app *app,
-                                               const struct environment *environment,
-                                               const struct request_list *requests)
+static void find_runtimes(struct installer *installer)
 {
-    struct found_runtime_list usable = {0};
-    LIST_EACH (const struct request, request, requests) {
-        LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes) {
-            if (app->options->urls.count || runtime->locked ||
-                (request->runtime && request->runtime != runtime))
+    if (installer->downloads && installer->downloads->sources.urls.count)
+        return;
+    LIST_EACH (const struct request, request, &installer->runtimes) {
+        LIST_EACH (const struct runtime, runtime, &installer->app->catalog.runtimes) {
+            if (runtime->locked || (request->runtime && request->runtime != runtime))
                 continue;
-            const struct found_runtime *found = environment_find(environment, runtime);
+            const struct found_runtime *found = environment_find(&installer->environment, runtime);
             if (found && (!request->version ||
                           (found->version && version_extends(found->version, request->version))))
-                list_add(&usable, found);
+                list_add(&installer->found, found);
         }
     }
-    return usable;
 }
 
-static bool install_runtimes(struct installer *installer, const struct request_list *requests,
-                             struct err *e)
+static bool found_too_few(const struct installer *installer, struct err *e)
 {
-    struct app *app = installer->app;
-    size_t count = requests->count;
-    bool unavailable = false;
-    if (!count)
-        return connect_trees(app, installer->result, installer->chooser.need_loader, e);
-    const struct request *last = requests->items[count - 1];
-    if (!last->runtime && installer->found.count) {
-        const struct found_runtime *first = installer->found.items[0];
-        if (attempt(installer, &(struct request){.runtime = first->runtime}, &unavailable, e))
-            return true;
-        if (app->options->no_download || e->kind != ERR_CHECK)
-            return false;
-        say_warning(app->events, "%s\nInstalling a runtime instead.", e->message);
-        installer->found = (struct found_runtime_list){0};
-    }
-    for (size_t i = 0; i + 1 < count; i++)
-        if (!add_runtime(installer, requests->items[i], &installer->named, &unavailable, e))
-            return false;
-    return acquire_with_fallback(app, last, sys_target(), attempt, installer, e);
-}
-
-static bool found_too_few(const struct app *app, const struct environment *environment,
-                          struct err *e)
-{
-    const char *wanted = str_join(&app->options->runtimes, " or ");
-    err_set(e, ERR_CHECK, "there is no %s in %s", *wanted ? wanted : "OpenCL runtime",
+    const struct environment *environment = &installer->environment;
+    struct strings wanted = {0};
+    LIST_EACH (const struct request, request, &installer->request->runtimes)
+        if (request->runtime)
+            list_add(&wanted, request->version
+                                  ? str_format("%s@%s", request->runtime->name, request->version)
+                                  : request->runtime->name);
+    err_set(e, ERR_CHECK, "there is no %s in %s",
+            wanted.count ? str_join(&wanted, " or ") : "OpenCL runtime",
             sys_native_path(str_join(&environment->prefixes, " or ")));
     const char *package = NULL;
-    LIST_EACH (const struct runtime, runtime, &app->catalog.known)
+    LIST_EACH (const struct runtime, runtime, &installer->app->catalog.known)
         if (environment->python && !package)
             package = runtime->pip_package;
     return err_fix(e, "run `ocl-setup install` with the same options, which gets one%s",
                    package ? str_format("; or `pip install %s` first", package) : "");
 }
 
-bool app_install(struct app *app, struct install *out, struct err *e)
+/* Reads the state, and settles where the install goes and what its wiring is to be. */
+static bool set_goal(struct installer *installer, struct err *e)
 {
-    struct fetcher fetcher;
-    struct request_list runtimes = {0}, addons = {0};
-    *out = (struct install){0};
-    if (!sort_requests(app, &runtimes, &addons, e) || !environment_open(app, &out->environment, e))
+    const struct app *app = installer->app;
+    const struct wire_request *request = installer->request;
+    struct install_result *result = installer->result;
+    struct transaction *transaction = &result->applied;
+    *transaction =
+        app_begin(app,
+                  (struct state_query){.prefixes = installer->environment.prefixes,
+                                       .level_zero_loader = request->check.level_zero_loader},
+                  request->dry_run);
+    transaction->fetcher = installer->resolver.fetcher;
+
+    struct state *state = &transaction->state;
+    const char *foreign =
+        installer->found.count ? path_parent(installer->found.items[0]->library) : NULL;
+    if (!resolve_place(state, request->scope, foreign, app->events, &result->place, e))
         return false;
-    struct installer installer = {app, .result = out,
-                                  .found = find_runtimes(app, &out->environment, &runtimes)};
-    if (app->options->no_download && (installer.found.count < runtimes.count || addons.count))
-        return found_too_few(app, &out->environment, e);
-    const struct found_runtime *found = installer.found.count ? installer.found.items[0] : NULL;
-    if (!app_fetcher(app, &fetcher, e) ||
-        !connect_open(app, found ? path_parent(found->library) : NULL, out, e))
+    if (installer->environment.prefixes.count)
+        state_learn_privilege(state);
+    if (request->only && state->machine.target->registration == REGISTER_REGISTRY)
+        say_warning(app->events, "--only cannot hide the drivers in the registry");
+    transaction->checker = app_checker(app, state, &request->check);
+    installer->goal = (struct wiring_goal){
+        result->place,
+        .only = request->only,
+        .needs_loader =
+            !(result->place.system ? state->machine.system_loader : state->machine.job_loader),
+        .check = !request->no_check,
+        .has_requirements = request->check.require.count,
+        .export = !request->no_export,
+    };
+    installer->resolver.needs_loader = installer->goal.needs_loader;
+    installer->resolver.verify = installer->downloads && installer->downloads->verify;
+    list_add(&installer->resolver.roots, result->place.store.root);
+    return environment_adapt(&installer->environment, &state->machine, &installer->goal, e);
+}
+
+static bool run_installer(struct installer *installer, const struct sources *sources, struct err *e)
+{
+    const struct app *app = installer->app;
+    const struct wire_request *request = installer->request;
+    struct install_result *result = installer->result;
+    *result = (struct install_result){0};
+    if (!sort_requests(installer, e) ||
+        !environment_open(&app->catalog, request->check.python, request->prefix,
+                          request->check.timeout, &installer->environment, e))
         return false;
-    installer.chooser = (struct chooser){app, &fetcher, sys_target(),
-                                         .need_loader = !plan_host_loader(out->system)};
-    list_add(&installer.chooser.roots, out->store.root);
-    bool ok = true;
-    LIST_EACH (const struct request, addon, &addons)
-        ok = ok && add_addon(&installer, addon, e);
-    ok = ok && install_runtimes(&installer, &runtimes, e);
-    fetcher_release(&fetcher);
+    result->python = installer->environment.python;
+    find_runtimes(installer);
+    if (!installer->downloads &&
+        (installer->found.count < installer->runtimes.count || installer->addons.count))
+        return found_too_few(installer, e);
+    if (!app_resolver(app, sources, sys_target(), &installer->resolver, e) ||
+        !set_goal(installer, e))
+        return false;
+    /* While it waited for a lock, an uninstall may have taken a tree away again. */
+    bool ok = false;
+    do
+        ok = install_all(installer, e);
+    while (!ok && result->applied.outdated);
+    transaction_unlock(&result->applied);
+    fetcher_release(installer->resolver.fetcher);
     return ok;
 }
 
-struct acquired_list install_trees(const struct install *result)
+bool app_install(const struct app *app, const struct install_request *request,
+                 struct install_result *out, struct err *e)
 {
-    struct acquired_list trees = {0};
-    list_extend(&trees, &result->runtimes);
-    list_extend(&trees, &result->addons);
-    return trees;
+    return run_installer(&(struct installer){app, &request->wire, request, .result = out},
+                         &request->sources, e);
+}
+
+bool app_wire(const struct app *app, const struct wire_request *request, struct install_result *out,
+              struct err *e)
+{
+    return run_installer(&(struct installer){app, request, .result = out},
+                         &(struct sources){.offline = true}, e);
 }

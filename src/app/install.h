@@ -1,37 +1,43 @@
-/* `install` and `wire`: fetch or find, unpack, wire, check; and undo the wiring if the check fails.
- */
+/* `install` and `wire`: get or find trees, wire them and check the result. If the check fails, the
+ * wiring is undone. */
 #ifndef APP_INSTALL_H
 #define APP_INSTALL_H
 
 #include "app/acquire.h"
-#include "app/check.h"
-#include "app/environment.h"
 #include "app/kit.h"
-#include "app/rewire.h"
-#include "host/oneapi.h"
 
-struct install {
-    struct store store;
-    bool system;
-    struct acquired_list runtimes, addons;
-    struct kit kit;
-    struct environment environment;
-    struct level_zero level_zero;
-    struct change_list repairs; /* those made in the environment */
-    struct rewired wired;       /* empty after a failure */
-    const char *loader;         /* the one that programs get */
-    bool loader_supplied;
-    bool checked;
-    struct strings check_env; /* the changes that the check was run with */
-    struct check check;
-    const char *exported_to;    /* the CI system that has the variables, or NULL */
-    struct strings ci_commands; /* lines that its log must get */
-    bool needs_env;             /* the caller's shell must run the eval command */
+struct wire_request {
+    struct request_list runtimes;
+    enum scope scope;
+    const char *prefix; /* or NULL; the interpreter is the check's */
+    struct check_request check;
+    bool only, no_check, no_export, dry_run;
 };
 
-bool app_install(struct app *app, struct install *out, struct err *e);
+struct install_request {
+    struct wire_request wire;
+    struct sources sources;
+    bool build_kit, verify;
+    bool locked; /* the runtimes come from a lock, which names all that it wants */
+};
+
+struct install_result {
+    struct place place; /* its root is NULL if it failed before one was chosen */
+    struct tree_list runtimes, addons;
+    struct kit kit;
+    const struct python *python;   /* or NULL */
+    struct wiring_outcome outcome; /* after a failure, it has no variables */
+    struct transaction applied;
+};
+
+bool app_install(const struct app *app, const struct install_request *request,
+                 struct install_result *out, struct err *e);
+
+/* It downloads nothing. */
+bool app_wire(const struct app *app, const struct wire_request *request, struct install_result *out,
+              struct err *e);
 
 /* The runtimes, then the add-ons. */
-struct acquired_list install_trees(const struct install *result);
+struct tree_list install_trees(const struct install_result *result);
 
 #endif

@@ -4,13 +4,13 @@
 
 #include "app/app.h"
 
-struct installed {
-    struct receipt receipt;
+struct listed_tree {
+    const struct receipt *receipt;
     const char *scope; /* "system", "job", or NULL if it is not wired */
 };
-LIST_TYPE(installed_list, const struct installed);
+LIST_TYPE(listed_tree_list, const struct listed_tree);
 
 /* A receipt that cannot be read is a warning. */
-bool app_list(const struct app *app, struct installed_list *installed, struct err *e);
+bool app_list(const struct app *app, struct listed_tree_list *out, struct err *e);
 
 #endif

@@ -4,7 +4,15 @@
 
 #include "app/app.h"
 
-/* `releases` gets struct release. A dry run writes nothing. */
-bool app_lock(struct app *app, struct release_list *releases, struct err *e);
+struct lock_request {
+    struct request_list runtimes;
+    struct sources sources;
+    const struct target *target; /* for a version that the catalogue lacks */
+    const char *file;
+    bool dry_run;
+};
+
+bool app_lock(const struct app *app, const struct lock_request *request,
+              struct release_list *releases, struct err *e);
 
 #endif

@@ -1,7 +1,6 @@
 #include "app/matrix.h"
 
-#include "app/lease.h"
-#include "app/run.h"
+#include "apply/registration.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "ci/service.h"
@@ -25,6 +24,7 @@ struct axis {
 
 struct job {
     const struct app *app;
+    const struct matrix_request *request;
     struct cell *cell;
     const struct axis *python, *runtime;
     const struct strings *packages;
@@ -50,14 +50,14 @@ static bool add_python(const char *word, struct strings *pythons, struct err *e)
     return true;
 }
 
-bool matrix_plan(const struct app *app, struct matrix *out, struct err *e)
+bool matrix_plan(const struct app *app, const struct matrix_request *request, struct matrix *out,
+                 struct err *e)
 {
-    const struct options *options = app->options;
-    struct strings pythons = str_split(options->python, SEPARATORS);
+    struct strings pythons = str_split(request->pythons, SEPARATORS);
     struct strings runtimes =
-        str_split(options->runtime_list ? str_lower(options->runtime_list) : "auto", SEPARATORS);
+        str_split(request->runtimes ? str_lower(request->runtimes) : "auto", SEPARATORS);
     *out = (struct matrix){0};
-    if (!app_resolve(options->logs ? options->logs : "ocl-setup-matrix", &out->logs, e))
+    if (!app_resolve(request->logs ? request->logs : "ocl-setup-matrix", &out->logs, e))
         return false;
     if (!pythons.count || !runtimes.count)
         return err_set(e, ERR_USAGE,
@@ -66,8 +66,7 @@ bool matrix_plan(const struct app *app, struct matrix *out, struct err *e)
         if (!add_python(word, &out->pythons, e))
             return false;
     LIST_EACH (const char, word, &runtimes) {
-        struct request request;
-        if (!catalog_request(&app->catalog, word, &request, e))
+        if (!catalog_request(&app->catalog, word, &(struct request){0}, e))
             return false;
         str_list_once(&out->runtimes, word);
     }
@@ -106,8 +105,8 @@ static struct proc in_cell(const struct job *job, double timeout)
     proc_args(&proc, sys_self(), "run", job->runtime->value, "--no-check", "--offline", NULL);
     if (app->root)
         list_add(&proc.env, str_format("OCL_SETUP_ROOT=%s", app->root));
-    if (app->options->catalog)
-        proc_args(&proc, "--catalog", app->options->catalog, NULL);
+    if (app->catalog_file)
+        proc_args(&proc, "--catalog", app->catalog_file, NULL);
     list_add(&proc.argv, "--");
     venv_activate(&job->venv, &proc.env);
     /* It goes with the cell, even one that is killed. */
@@ -127,9 +126,9 @@ static void leave_report(struct job *job)
         job->cell->report = path;
 }
 
-static bool run_command(struct job *job, struct err *e)
+static bool run_cell(struct job *job, struct err *e)
 {
-    const struct options *options = job->app->options;
+    const struct matrix_request *request = job->request;
     struct cell *cell = job->cell;
     if (!job->python->value || !job->runtime->value)
         return err_store(e, job->python->value ? job->runtime->failure : job->python->failure);
@@ -137,11 +136,11 @@ static bool run_command(struct job *job, struct err *e)
         (job->packages->count && !venv_install(&job->venv, job->packages, e)))
         return false;
     struct proc proc =
-        in_cell(job, options->timeout_given ? options->timeout : DEFAULT_CELL_SECONDS);
-    list_extend(&proc.argv, &options->command);
+        in_cell(job, request->cell_timeout ? request->cell_timeout : DEFAULT_CELL_SECONDS);
+    list_extend(&proc.argv, &request->command);
     if (!proc_run(&proc, e))
         return false;
-    buf_addf(&job->venv.log, "$ %s\n%s", str_join(&options->command, " "), proc.log);
+    buf_addf(&job->venv.log, "$ %s\n%s", str_join(&request->command, " "), proc.log);
     cell->status = proc.status;
     cell->outcome = proc.timed_out ? CELL_TIMED_OUT : proc.status ? CELL_FAILED : CELL_PASSED;
     if (cell->outcome == CELL_PASSED)
@@ -162,7 +161,7 @@ static void run_job(void *item)
     if (interrupt_pending())
         return;
     fs_remove_tree(str_format("%s.report.json", job->stem), &e);
-    if (!run_command(job, &e)) {
+    if (!run_cell(job, &e)) {
         cell->problem = e.fix ? str_format("%s; %s", e.message, e.fix) : e.message;
         buf_addf(&job->venv.log, "\n%s\n", cell->problem);
     }
@@ -177,21 +176,19 @@ static void run_job(void *item)
              cell->problem ? "FAILED" : "passed");
 }
 
-static struct axis *ready_runtimes(const struct app *app, const struct strings *words)
+/* Each stays leased until the last cell has ended. */
+static struct axis *ready_runtimes(const struct app *app, const struct run_options *options,
+                                   const struct strings *words)
 {
     struct axis *axes = mem_array(words->count, sizeof *axes);
-    struct options options = *app->options;
-    struct app own = *app;
-    options.python = NULL;
-    own.options = &options;
     for (size_t i = 0; i < words->count; i++) {
         struct request request;
         struct run run;
         if (catalog_request(&app->catalog, words->items[i], &request, &axes[i].failure) &&
-            run_prepare(&own, &request, &run, &axes[i].failure))
-            axes[i].value = str_format("%s@%s", run.acquired.runtime->name,
-                                       run.acquired.receipt.release.version);
-        lease_end(&(struct err){0});
+            run_prepare(app, options, &request, &run, &axes[i].failure))
+            axes[i].value =
+                str_format("%s@%s", run.tree->runtime->name, run.tree->receipt.release.version);
+        registration_end(&(struct err){0});
     }
     return axes;
 }
@@ -204,19 +201,22 @@ static const char *file_stem(const char *logs, const struct cell *cell)
     return path_join(logs, name);
 }
 
-bool matrix_run(struct app *app, struct matrix *matrix, struct err *e)
+bool matrix_run(const struct app *app, const struct matrix_request *request, struct matrix *matrix,
+                struct err *e)
 {
-    const struct options *options = app->options;
-    const char *root = NULL, *scratch = NULL;
-    if (!app_job_root(app, &root, e) || !fs_make_folders(matrix->logs, e) ||
+    struct transaction reading = app_begin(app, (struct state_query){0}, false);
+    struct place place;
+    const char *scratch = NULL;
+    if (!place_in_scope(&reading.state, false, &place, e) || !fs_make_folders(matrix->logs, e) ||
         !fs_make_scratch(&scratch, e))
         return false;
-    struct axis *runtimes = ready_runtimes(app, &matrix->runtimes);
+    struct axis *runtimes = ready_runtimes(app, &request->run, &matrix->runtimes);
     struct axis *pythons = mem_array(matrix->pythons.count, sizeof *pythons);
-    struct strings packages = packages_of(&options->with);
+    struct strings packages = packages_of(&request->with);
     struct job_list jobs = {0};
     for (size_t i = 0; i < matrix->pythons.count; i++) {
-        struct venv finder = {.store = app_environments(root), .offline = options->offline};
+        struct venv finder = {.store = path_join(place.store.root, ENVIRONMENTS_FOLDER),
+                              .offline = request->run.sources.offline};
         if (!venv_find_python(&finder, matrix->pythons.items[i], &pythons[i].value,
                               &pythons[i].failure))
             pythons[i].value = NULL;
@@ -225,16 +225,18 @@ bool matrix_run(struct app *app, struct matrix *matrix, struct err *e)
     LIST_EACH (struct cell, cell, &matrix->cells) {
         struct job *job = MEM_NEW(struct job);
         size_t at = jobs.count, columns = matrix->runtimes.count;
-        *job = (struct job){app,
-                            cell,
-                            &pythons[at / columns],
-                            &runtimes[at % columns],
-                            &packages,
-                            {str_format("%s/%zu", scratch, at), .offline = options->offline},
-                            file_stem(matrix->logs, cell)};
+        *job = (struct job){
+            app,
+            request,
+            cell,
+            &pythons[at / columns],
+            &runtimes[at % columns],
+            &packages,
+            {str_format("%s/%zu", scratch, at), .offline = request->run.sources.offline},
+            file_stem(matrix->logs, cell)};
         list_add(&jobs, job);
     }
-    thread_each(&jobs, options->jobs ? options->jobs : 1, run_job);
+    thread_each(&jobs, request->jobs ? request->jobs : 1, run_job);
     fs_drop_scratch(scratch);
     return true;
 }

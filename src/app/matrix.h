@@ -2,7 +2,16 @@
 #ifndef APP_MATRIX_H
 #define APP_MATRIX_H
 
-#include "app/app.h"
+#include "app/run.h"
+
+struct matrix_request {
+    const char *pythons, *runtimes; /* lists, as the user wrote them; the second may be NULL */
+    struct strings with, command;
+    const char *logs;    /* or NULL */
+    unsigned jobs;       /* or 0 */
+    double cell_timeout; /* or 0 */
+    struct run_options run;
+};
 
 struct cell {
     const char *python, *runtime; /* as the user named them */
@@ -27,9 +36,11 @@ struct matrix {
 };
 
 /* Only reads the lists. */
-bool matrix_plan(const struct app *app, struct matrix *out, struct err *e);
+bool matrix_plan(const struct app *app, const struct matrix_request *request, struct matrix *out,
+                 struct err *e);
 
 /* False only if it could not be run at all. */
-bool matrix_run(struct app *app, struct matrix *matrix, struct err *e);
+bool matrix_run(const struct app *app, const struct matrix_request *request, struct matrix *matrix,
+                struct err *e);
 
 #endif

@@ -1,109 +1,8 @@
 #include "app/report.h"
 
-#include "app/describe.h"
-#include "base/path.h"
-#include "catalog/settings.h"
-#include "ci/service.h"
-#include "host/cpu.h"
-#include "host/libraries.h"
+#include "check/report.h"
 #include "os/fs.h"
-#include "os/proc.h"
 #include "os/sys.h"
-#include "replay/lock.h"
-#include "wire/variables.h"
-
-#include <string.h>
-
-static const char *distribution(void)
-{
-    const char *file = sys_target()->os_release_file;
-    struct strings lines = str_split(file ? fs_read_text(file) : NULL, "\n");
-    LIST_EACH (const char, line, &lines)
-        if (str_starts(line, "PRETTY_NAME="))
-            return str_replace(strchr(line, '=') + 1, "\"", "");
-    return sys_env("ImageOS");
-}
-
-static void add_machine(struct app *app, cJSON *json)
-{
-    static const char *const PRIVILEGES[] = {"none", "sudo", "root"};
-
-    const char *file = sys_target()->kernel_release_file,
-               *kernel = file ? fs_read_text(file) : NULL;
-
-    cJSON *os = cJSON_AddObjectToObject(json, "os"),
-          *processor = cJSON_AddObjectToObject(json, "cpu");
-    json_put(os, "target", sys_target()->name);
-    json_put(os, "name", distribution());
-    json_put(os, "kernel", kernel ? str_trim(kernel) : NULL);
-    json_put(os, "glibc", host_glibc());
-    struct cpu cpu = host_cpu();
-    json_put(processor, "model", cpu.model);
-    cJSON_AddNumberToObject(processor, "cores", sys_cores());
-    json_put_texts(processor, "features", &cpu.features);
-    json_put(json, "privilege", PRIVILEGES[app_privilege(app)]);
-}
-
-static void add_runtimes(cJSON *json, const struct receipt_list *receipts)
-{
-    struct release_list pinned = {0};
-    cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes");
-    LIST_EACH (const struct receipt, receipt, receipts) {
-        cJSON *item = json_append_object(runtimes);
-        json_put(item, "name", receipt->release.runtime);
-        json_put(item, "version", release_own_version(&receipt->release));
-        json_put(item, "origin", origin_name(receipt->release.origin));
-        if (!receipt->release.found)
-            list_add(&pinned, &receipt->release);
-    }
-    cJSON_AddItemToObject(json, "lock", lock_to_json(&pinned));
-}
-
-/* Without the selectors that we set ourselves, which follow from the runtime. */
-static void add_variables(const struct app *app, cJSON *json, const struct strings *env)
-{
-    cJSON *variables = cJSON_AddObjectToObject(json, "variables");
-    struct strings names = settings_all(&app->catalog);
-    LIST_EACH (const char, name, &names)
-        if (proc_variable(env, name) && !variables_is_our_selector(env, name))
-            json_put(variables, name, proc_variable(env, name));
-}
-
-static cJSON *describe_python(const struct app *app, const struct strings *env)
-{
-    const char *named = app->options->python, *cache = ci_tool_cache();
-    const char *command = named ? named : proc_find("python") ? "python" : "python3";
-    cJSON *json = python_inventory(command, env, app->options->timeout);
-    const char *prefix = json_text(json, "prefix");
-    if (!prefix)
-        return cJSON_CreateNull();
-    /* A distribution's interpreter that nobody has named is most likely not part of the job. */
-    bool own = named || json_flag(json, "isolated") ||
-               (cache && path_within(fs_resolve(prefix), fs_resolve(cache)));
-    cJSON_DeleteItemFromObject(json, "isolated");
-    cJSON_AddBoolToObject(json, "rebuild", own);
-    return json;
-}
-
-cJSON *report_build(struct app *app, const struct check *check, bool ok,
-                    const struct receipt_list *receipts, const struct strings *env)
-{
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "format", 1);
-    json_put(json, "kind", "report");
-    json_put(json, "tool", OCL_SETUP_VERSION);
-    add_machine(app, json);
-    add_variables(app, json, env);
-    cJSON_AddItemToObject(json, "python", describe_python(app, env));
-    cJSON *results = cJSON_AddObjectToObject(json, "check");
-    cJSON_AddBoolToObject(results, "ok", ok);
-    describe_check(results, check);
-    if (check->diagnosis)
-        cJSON_AddItemToObject(json, "drivers", describe_drivers(check));
-    add_runtimes(json, receipts);
-    json_make_printable(json);
-    return json;
-}
 
 /* The trees of ours that this environment's loader reads, with the selected one first. */
 static struct receipt_list receipts_in_use(const struct app *app, const struct diagnosis *diagnosis)
@@ -134,14 +33,17 @@ static struct receipt_list receipts_in_use(const struct app *app, const struct d
     return receipts;
 }
 
-bool report_here(struct app *app, cJSON **out, struct err *e)
+bool app_report(const struct app *app, const struct check_request *request, cJSON **out,
+                struct err *e)
 {
+    const struct state state = app_begin(app, (struct state_query){0}, false).state;
+    const struct checker checker = app_checker(app, &state, request);
     struct check check;
     struct strings none = {0};
-    bool ok = check_diagnose(app, &none, &check, e);
+    bool ok = check_diagnose(&checker, &none, &check, e);
     if (!check.diagnosis)
         return false;
     struct receipt_list receipts = receipts_in_use(app, check.diagnosis);
-    *out = report_build(app, &check, ok, &receipts, &none);
+    *out = report_build(&checker, &check, ok, &receipts, &none);
     return true;
 }

@@ -1,19 +1,19 @@
 #include "app/reproduce.h"
 
+#include "base/map.h"
 #include "base/path.h"
 #include "catalog/settings.h"
 #include "host/cpu.h"
 #include "host/cpu_target.h"
-#include "host/drivers.h"
 #include "host/libraries.h"
 #include "host/python.h"
-#include "os/fs.h"
 #include "os/proc.h"
 #include "os/sha256.h"
 #include "os/sys.h"
+#include "plan/run.h"
+#include "plan/variables.h"
 #include "replay/lock.h"
 #include "replay/venv.h"
-#include "wire/variables.h"
 
 #include <string.h>
 
@@ -21,7 +21,8 @@
 
 /* A report's pins could name any package and run it as a driver. So they count only as far as the
  * catalogue, or the index by our own recipe, gives the same bytes. */
-static bool vouch(struct app *app, const struct request *request, const struct release *theirs,
+static bool vouch(struct app *app, const struct reproduce_request *asked,
+                  const struct request *request, const struct release *theirs,
                   const struct release **ours, struct err *e)
 {
     struct release_list candidates = catalog_candidates(request, sys_target());
@@ -29,16 +30,15 @@ static bool vouch(struct app *app, const struct request *request, const struct r
         if (release_within(theirs, *ours = release))
             return true;
     *ours = theirs;
-    if (app->options->trust)
+    if (asked->trust)
         return true;
     if (!candidates.count && theirs->origin != ORIGIN_ARCHIVE) {
-        struct fetcher fetcher;
-        struct choice choice;
-        bool ok = app_fetcher(app, &fetcher, e) &&
-                  choose(&(struct chooser){app, &fetcher, sys_target(), .need_loader = true},
-                         request, &choice, e);
-        fetcher_release(&fetcher);
-        if (!ok || release_within(theirs, *ours = choice.offer.release))
+        struct resolver resolver;
+        struct tree tree;
+        bool ok = app_resolver(app, &asked->run.sources, sys_target(), &resolver, e) &&
+                  resolve_release(&resolver, request, &tree, &(bool){false}, e);
+        fetcher_release(resolver.fetcher);
+        if (!ok || release_within(theirs, *ours = tree.offer.release))
             return ok;
     }
     err_set(e, ERR_USAGE,
@@ -48,7 +48,8 @@ static bool vouch(struct app *app, const struct request *request, const struct r
 }
 
 /* Turns one of the report's runtimes into a request, and pins it if it can be had here. */
-static bool request_for(struct app *app, const cJSON *runtime, const struct release_list *releases,
+static bool request_for(struct app *app, const struct reproduce_request *asked,
+                        const cJSON *runtime, const struct release_list *releases,
                         struct replay *out, struct request *request, struct err *e)
 {
     const char *name = json_text(runtime, "name"), *version = json_text(runtime, "version");
@@ -65,7 +66,7 @@ static bool request_for(struct app *app, const cJSON *runtime, const struct rele
         struct release_list one = {0};
         const struct release *pinned = NULL;
         request->version = release->version;
-        if (!vouch(app, request, release, &pinned, e))
+        if (!vouch(app, asked, request, release, &pinned, e))
             return false;
         list_add(&one, pinned);
         return lock_apply(&app->catalog, &one, &(struct request_list){0}, e);
@@ -76,51 +77,38 @@ static bool request_for(struct app *app, const cJSON *runtime, const struct rele
     return true;
 }
 
-/* Several runtimes share a folder of .icd files. */
-static bool merge_vendors(const char *store, const struct run_list *runs, struct strings *env,
-                          struct err *e)
+static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
+                         const cJSON *report, struct tree_list *trees, struct replay *out,
+                         struct err *e)
 {
-    struct strings libraries = {0};
-    LIST_EACH (const struct run, run, runs)
-        list_add(&libraries, sys_native_path(receipt_library(&run->acquired.receipt)));
-    if (sys_target()->registration == REGISTER_REGISTRY || runs->count < 2)
-        return true;
-    const char *folder =
-        str_format("%s/vendors-%.12s", store, sha256_of_text(str_join(&libraries, "\n")));
-    LIST_EACH (const struct run, run, runs)
-        if (!writer_write_text((struct writer){0},
-                               path_join(folder, icd_file_name(run->acquired.runtime->name)),
-                               str_format("%s\n", receipt_library(&run->acquired.receipt)), e))
-            return false;
-    list_add(env, str_format("OCL_ICD_VENDORS=%s", host_vendors_value(folder)));
-    return true;
-}
-
-static bool get_runtimes(struct app *app, const cJSON *report, const char *store,
-                         struct replay *out, struct err *e)
-{
+    /* A runtime that fails its check may be the very thing to reproduce. */
+    const struct run_options how = {asked->run.sources, .no_check = true,
+                                    .dry_run = asked->run.dry_run};
     struct release_list releases = {0};
-    struct run_list runs = {0};
     if (!lock_parse(json_get(report, "lock"), &releases, e))
         return err_wrap(e, "cannot use the report's lock");
     JSON_EACH (runtime, json_get(report, "runtimes")) {
         struct request request;
-        struct run *run = MEM_NEW(struct run);
-        if (!request_for(app, runtime, &releases, out, &request, e) ||
-            (request.runtime && !run_prepare(app, &request, run, e)))
+        struct run run;
+        if (!request_for(app, asked, runtime, &releases, out, &request, e) ||
+            (request.runtime && !run_prepare(app, &how, &request, &run, e)))
             return false;
-        if (request.runtime)
-            list_add(&runs, run);
+        if (!request.runtime)
+            continue;
+        if (!trees->count)
+            out->run = (struct run){run.tree, .env = run.env};
+        list_add(trees, run.tree);
+        list_extend(&out->run.leases, &run.leases);
+        list_extend(&out->run.steps, &run.steps);
     }
-    if (!runs.count) {
+    if (!trees->count) {
         err_set(e, ERR_USAGE, "the report has no runtime that ocl-setup can install");
         return err_fix(e, "`ocl-setup diff` compares it with this machine");
     }
-    out->run = *(struct run *)runs.items[0];
     size_t devices = (size_t)cJSON_GetArraySize(json_get(json_get(report, "check"), "devices"));
-    if (devices > runs.count)
-        unmatched(out, "%zu other device(s) that the report's job saw", devices - runs.count);
-    return merge_vendors(store, &runs, &out->run.env, e);
+    if (devices > trees->count)
+        unmatched(out, "%zu other device(s) that the report's job saw", devices - trees->count);
+    return true;
 }
 
 static void set(struct replay *out, const char *name, const char *value)
@@ -128,7 +116,8 @@ static void set(struct replay *out, const char *name, const char *value)
     list_add(&out->variables, str_format("%s=%s", name, value));
 }
 
-static void match_variables(const struct app *app, const cJSON *theirs, struct replay *out)
+static void match_variables(const struct app *app, bool trust, const cJSON *theirs,
+                            struct replay *out)
 {
     struct strings names = settings_all(&app->catalog);
     struct strings wiring = str_split("OCL_ICD_VENDORS OCL_ICD_FILENAMES OPENCL_VENDOR_PATH "
@@ -140,14 +129,14 @@ static void match_variables(const struct app *app, const cJSON *theirs, struct r
     LIST_EACH (const char, name, &names)
         if (!str_listed(&wiring, name) && sys_env(name) && !json_text(theirs, name) &&
             str_equal(proc_variable(&out->run.env, name), sys_env(name)) &&
-            !variables_is_our_selector(&out->run.env, name))
+            !variables_is_our_selector(proc_variable(&out->run.env, SELECTOR_RECORD), name,
+                                       sys_env(name)))
             list_add(&out->run.env, name);
     JSON_EACH (variable, theirs) {
         const char *name = variable->string, *value = cJSON_GetStringValue(variable);
         if (!name || !value || str_listed(&wiring, name))
             continue;
-        if (settings_is_harmless(&app->catalog, name, value) ||
-            (app->options->trust && path_is_plain_name(name)))
+        if (settings_is_harmless(&app->catalog, name, value) || (trust && path_is_plain_name(name)))
             set(out, name, value);
         else
             unmatched(out,
@@ -195,13 +184,16 @@ static void match_cpu(const struct app *app, const cJSON *report, struct replay 
 /* Only NAME==VERSION, and only wheels, so that a report can give no URL, option or build script. */
 static struct strings requirements_of(const cJSON *python, struct replay *out)
 {
-    struct strings requirements = {0}, local = json_texts(json_get(python, "local"));
+    struct strings requirements = {0}, names = json_texts(json_get(python, "local"));
+    struct map local = {0};
+    LIST_EACH (const char, name, &names)
+        map_add(&local, name, name);
     JSON_EACH (package, json_get(python, "packages")) {
         const char *name = package->string, *version = cJSON_GetStringValue(package);
         if (!name || str_equal(name, "pip"))
             continue;
         if (version && path_is_plain_name(name) && path_is_plain_name(version) &&
-            !str_listed(&local, name))
+            !map_get(&local, name))
             list_add(&requirements, str_format("%s==%s", name, version));
         else
             unmatched(out, "the Python package %s, which did not come from an index", name);
@@ -209,61 +201,49 @@ static struct strings requirements_of(const cJSON *python, struct replay *out)
     return requirements;
 }
 
-static bool install_wheels(struct venv *venv, const struct strings *requirements, struct err *e)
-{
-    struct strings words = str_split("--no-deps --only-binary=:all:", " ");
-    list_extend(&words, requirements);
-    return !requirements->count || venv_install(venv, &words, e);
-}
-
-static bool fill_venv(const struct app *app, struct venv *venv, const char *version,
-                      const struct strings *requirements, struct replay *out, struct err *e)
-{
-    struct strings parts = str_split(version, ".");
-    const char *python = NULL,
-               *minor = str_format("%s.%s", (char *)parts.items[0], (char *)parts.items[1]);
-    size_t complaints = out->unmatched.count;
-    say_step(app->events, "Building a Python %s environment with %s", minor,
-             str_join(requirements, " "));
-    if (!venv_find_python(venv, minor, &python, e) || !venv_create(venv, python, e))
-        return false;
-    bool together = install_wheels(venv, requirements, e);
-    LIST_EACH (const char, requirement, requirements) {
-        struct strings one = str_split(requirement, "");
-        if (!together && !install_wheels(venv, &one, e))
-            unmatched(out, "the Python package %s, for which your index has no wheel", requirement);
-    }
-    return out->unmatched.count > complaints ||
-           writer_write_text((struct writer){0}, path_join(venv->folder, "complete"), "", e);
-}
-
-static void match_python(const struct app *app, const cJSON *python, const char *store,
-                         struct replay *out)
+/* NULL if the report's job had no environment of its own. */
+static struct python_goal *python_goal_of(const cJSON *python, const char *store, bool offline,
+                                          struct replay *out)
 {
     const char *version = json_text(python, "version");
-    if (!json_flag(python, "rebuild") || !version || !str_glob("3.*", version) ||
-        version[strspn(version, "0123456789.")] || str_split(version, ".").count < 2)
-        return;
+    struct strings parts = str_split(version, ".");
+    if (!json_flag(python, "rebuild") || parts.count < 2 || !str_glob("3.*", version) ||
+        version[strspn(version, "0123456789.")])
+        return NULL;
     struct strings requirements = requirements_of(python, out);
     const char *key = sha256_of_text(str_format("%s %s", version, str_join(&requirements, " ")));
-    struct venv venv = {str_format("%s/venv-%.12s", store, key), store,
-                        .offline = app->options->offline};
+    struct python_goal goal = {str_format("%s/venv-%.12s", store, key), store,
+                               str_format("%s.%s", parts.items[0], parts.items[1]), requirements,
+                               .offline = offline};
+    return MEM_COPY(&goal);
+}
+
+/* An environment that cannot be built is one more thing that does not match. */
+static void match_python(struct transaction *transaction, const struct reproduce_request *asked,
+                         const cJSON *python, const char *store, struct replay *out)
+{
+    struct python_goal *goal = python_goal_of(python, store, asked->run.sources.offline, out);
+    struct plan plan = {0};
     struct err e = {0};
-    if (app->options->dry_run) {
-        say_step(app->events, "Python %s would get %s", version, str_join(&requirements, " "));
+    if (!goal)
         return;
-    }
-    bool ok = fs_kind(path_join(venv.folder, "complete")) == FS_FILE ||
-              fill_venv(app, &venv, version, &requirements, out, &e);
-    buf_release(&venv.log);
-    if (!ok) {
+    plan_claim(&plan, (struct claim){CLAIM_FOLDER, store, LOCK_MODE_EXCLUSIVE, .create = true});
+    plan_step(&plan, STEP_BUILD_PYTHON)->python = goal;
+    if (!transaction_apply(transaction, &plan, &e))
         unmatched(out, "the Python environment: %s", e.message);
-        return;
-    }
-    out->python = venv_python(&venv);
+    else
+        out->python = goal;
+}
+
+static void enter_python(const struct reproduce_request *asked, const char *version,
+                         struct replay *out)
+{
+    const struct venv venv = {.folder = out->python->folder};
+    LIST_EACH (const char, requirement, &out->python->missing)
+        unmatched(out, "the Python package %s, for which your index has no wheel", requirement);
     venv_activate(&venv, &out->run.env);
-    const char *got =
-        json_text(python_inventory(out->python, &out->run.env, app->options->timeout), "version");
+    const char *got = json_text(
+        python_inventory(venv_python(&venv), &out->run.env, asked->run.check.timeout), "version");
     if (!str_equal(got, version))
         unmatched(out, "Python %s; this one is %s", version, got ? got : "broken");
 }
@@ -279,24 +259,41 @@ static void match_system(const cJSON *report, struct replay *out)
         unmatched(out, "glibc %s; this machine has %s", glibc, ours);
 }
 
-bool app_prepare_replay(struct app *app, struct replay *out, struct err *e)
+bool app_prepare_replay(struct app *app, const struct reproduce_request *asked, struct replay *out,
+                        struct err *e)
 {
+    struct transaction transaction = app_begin(app, (struct state_query){0}, asked->run.dry_run);
     const cJSON *report = NULL;
-    const char *root = NULL;
+    struct place place;
+    struct tree_list trees = {0};
+    struct plan together = {0};
     *out = (struct replay){0};
-    if (!stored_read(app->options->files.items[0], "report", &report, e) ||
-        !app_job_root(app, &root, e))
+    if (!stored_read(asked->report, "report", &report, e) ||
+        !place_in_scope(&transaction.state, false, &place, e))
         return false;
-    const char *store = app_environments(root);
+    const char *store = path_join(place.store.root, ENVIRONMENTS_FOLDER);
+    const cJSON *python = json_get(report, "python");
     match_system(report, out);
-    if (!get_runtimes(app, report, store, out, e))
+    if (!get_runtimes(app, asked, report, &trees, out, e))
         return false;
-    match_variables(app, json_get(report, "variables"), out);
+    plan_run_together(&transaction.state.machine, &trees, store, &together, &out->run.env);
+    if (!transaction_apply(&transaction, &together, e))
+        return false;
+    match_variables(app, asked->trust, json_get(report, "variables"), out);
     match_cpu(app, report, out);
     list_extend(&out->run.env, &out->variables);
-    if (!app->options->dry_run && !store_lock((struct writer){0}, store, app->events, e))
-        return false;
-    match_python(app, json_get(report, "python"), store, out);
-    fs_unlock(store);
+    match_python(&transaction, asked, python, store, out);
+    transaction_unlock(&transaction);
+    list_extend(&out->run.steps, &transaction.steps);
+    if (out->python && !asked->run.dry_run)
+        enter_python(asked, json_text(python, "version"), out);
     return true;
+}
+
+bool app_check_replay(const struct app *app, const struct check_request *request,
+                      const struct replay *replay, struct check *out, struct err *e)
+{
+    const struct state state = app_begin(app, (struct state_query){0}, false).state;
+    const struct checker checker = app_checker(app, &state, request);
+    return check_run(&checker, &replay->run.env, &(struct expectation_list){0}, out, e);
 }

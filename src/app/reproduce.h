@@ -1,18 +1,29 @@
-/* `reproduce`: give one command what a report's job had. A report may come from a stranger. */
+/* `reproduce`: give one command what a report's job had. A report is not trusted. */
 #ifndef APP_REPRODUCE_H
 #define APP_REPRODUCE_H
 
 #include "app/run.h"
 
-struct replay {
-    struct run run;
-    struct strings unmatched; /* what differs from the report all the same */
-    struct strings variables; /* the settings that were made: "NAME=value" */
-    unsigned cores;           /* to confine the command to, or 0 */
-    const char *python;       /* of the rebuilt environment, or NULL */
+struct reproduce_request {
+    const char *report;
+    bool trust; /* follow its own URLs, pins and variables */
+    struct run_options run;
 };
 
-/* Installs and builds; it does not start the command. Call lease_end afterwards. */
-bool app_prepare_replay(struct app *app, struct replay *out, struct err *e);
+struct replay {
+    struct run run;
+    struct strings unmatched;         /* what differs from the report all the same */
+    struct strings variables;         /* the settings that were made: "NAME=value" */
+    unsigned cores;                   /* to confine the command to, or 0 */
+    const struct python_goal *python; /* the environment that was rebuilt, or NULL */
+};
+
+/* Installs and builds; it does not start the command. Call run_finish afterwards. */
+bool app_prepare_replay(struct app *app, const struct reproduce_request *asked, struct replay *out,
+                        struct err *e);
+
+/* Runs the compute check in that environment. */
+bool app_check_replay(const struct app *app, const struct check_request *request,
+                      const struct replay *replay, struct check *out, struct err *e);
 
 #endif

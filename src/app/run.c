@@ -1,159 +1,180 @@
 #include "app/run.h"
 
-#include "app/check.h"
-#include "app/lease.h"
-#include "base/path.h"
-#include "host/drivers.h"
-#include "host/libraries.h"
-#include "os/fs.h"
-#include "os/proc.h"
+#include "app/acquire.h"
+#include "apply/launch.h"
+#include "apply/registration.h"
 #include "os/sys.h"
-#include "wire/plan.h"
-#include "wire/variables.h"
+#include "plan/run.h"
+#include "resolve/fallback.h"
 
 #include <string.h>
 
 enum { LONGEST_REPORT = 16000 };
 
 struct runner {
-    struct app *app;
-    struct chooser chooser;
+    const struct app *app;
+    const struct run_options *options;
+    struct transaction transaction;
+    struct resolver resolver;
+    const struct wired *in_use; /* set if that is what the command gets */
     struct run *result;
 };
 
-static bool get_runtime(struct runner *runner, const struct request *request, struct acquired *out,
-                        bool *unavailable, struct err *e)
+/* A tree that is there already stays in its root. A new one goes where a job's install would, but
+ * an elevated job keeps to the root that the registry may point into. */
+static bool place_for(struct runner *runner, const struct tree *tree, struct place *out,
+                      struct err *e)
 {
-    struct choice choice;
-    struct store store = {0};
-    bool ok = choose(&runner->chooser, request, &choice, e);
-    if (ok && !choice.installed) {
-        /* Choose again under the lock: another job may have installed it meanwhile. */
-        if (runner->app->root)
-            store.writer = app_writer(runner->app, runner->app->root);
-        else if (lease_needed())
-            store.root = fs_resolve(sys_place(PLACE_SYSTEM_ROOT));
-        ok = (store.root || app_job_root(runner->app, &store.root, e)) &&
-             acquire_open(runner->app, &store, e) && choose(&runner->chooser, request, &choice, e);
+    struct state *state = &runner->transaction.state;
+    bool system = machine_needs_registry(&state->machine);
+    if (tree->source == TREE_MOVED)
+        *out = (struct place){{.root = tree->receipt.root}, system};
+    else if (!place_in_scope(state, system, out, e))
+        return false;
+    const struct root *root = state_root(state, out->store.root);
+    if (!root->writable && state->named_root) {
+        state_learn_privilege(state);
+        out->store = plan_store(&state->machine, root);
     }
-    *unavailable = choice.unavailable;
-    ok = ok && acquire(&runner->chooser, &store, lease_needed(), &choice, out, e);
-    if (store.root)
-        fs_unlock(store.root);
+    return true;
+}
+
+static bool get_tree(struct runner *runner, const struct request *request, struct tree *tree,
+                     bool *unavailable, struct err *e)
+{
+    struct transaction *transaction = &runner->transaction;
+    const struct resolver *resolver = &runner->resolver;
+    bool wired = runner->in_use && str_equal(runner->in_use->runtime, request->runtime->name) &&
+                 resolve_wired(resolver, request->runtime, runner->in_use, tree);
+    if (!wired && !resolve_release(resolver, request, tree, unavailable, e))
+        return false;
+    if (tree->source == TREE_INSTALLED)
+        return true;
+    struct place place;
+    bool ok = place_for(runner, tree, &place, e);
+    /* It resolves again under the lock: another job may have installed it meanwhile. */
+    if (ok && tree->source == TREE_OFFERED)
+        ok = acquire_root(runner->app, transaction, &place, false, e) &&
+             resolve_release(resolver, request, tree, unavailable, e);
+    ok = ok && acquire_tree(transaction, resolver, &place, request, tree, e);
+    transaction_unlock(transaction);
     return ok;
 }
 
-/* The runtime's own, else the build kit's; or NULL, which the check then explains. */
-static const char *get_loader(struct runner *runner, const struct receipt *receipt)
+/* The runtime's own tree, else the build kit's; or NULL, which the check then explains. */
+static struct tree *get_loader(struct runner *runner, struct tree *runtime)
 {
     const struct request request = {.runtime = catalog_runtime(&runner->app->catalog, BUILD_KIT)};
-    struct acquired kit;
-    if (receipt_loader(receipt) || !request.runtime || !sys_target()->build_kit_has_loader)
-        return receipt_loader(receipt);
-    return get_runtime(runner, &request, &kit, &(bool){false}, &(struct err){0})
-               ? receipt_loader(&kit.receipt)
+    struct tree *kit = MEM_NEW(struct tree);
+    if (receipt_loader(&runtime->receipt))
+        return runtime;
+    return request.runtime && sys_target()->build_kit_has_loader &&
+                   get_tree(runner, &request, kit, &(bool){false}, &(struct err){0}) &&
+                   receipt_loader(&kit->receipt)
+               ? kit
                : NULL;
 }
 
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
 {
     struct runner *runner = context;
-    if (!get_runtime(runner, request, &runner->result->acquired, try_another, e))
+    struct run_goal goal = {MEM_NEW(struct tree), .check = !runner->options->no_check};
+    struct plan plan = {0};
+    if (!get_tree(runner, request, goal.runtime, try_another, e))
         return false;
-    const struct receipt *receipt = &runner->result->acquired.receipt;
-    const struct options *options = runner->app->options;
-    struct strings *env = &runner->result->env;
-    struct expectation_list expectations = {0};
-    *env = (struct strings){0};
-    if (sys_target()->registration == REGISTER_REGISTRY) {
+    if (runner->resolver.needs_loader)
+        goal.loader = get_loader(runner, goal.runtime);
+    if (sys_target()->registration == REGISTER_REGISTRY)
         say_step(runner->app->events, "Drivers in the registry stay visible to the command.");
-        list_add(env,
-                 str_format("OCL_ICD_FILENAMES=%s", sys_native_path(receipt_library(receipt))));
-    } else {
-        list_add(env,
-                 str_format("OCL_ICD_VENDORS=%s", host_vendors_value(receipt_vendors(receipt))));
-        list_add(env, "OCL_ICD_FILENAMES");
-        if (request->runtime->needs_sdk)
-            host_add_sdk_variable(env);
-    }
-    if (lease_needed() && !options->dry_run && !lease_begin(runner->app, receipt, env, e))
-        return false;
-    LIST_EACH (const char, folder, &receipt->release.search_folders)
-        variables_append(env, sys_target()->library_variable, folder);
-    const char *loader = runner->chooser.need_loader ? get_loader(runner, receipt) : NULL;
-    if (loader)
-        variables_append(env, sys_target()->library_variable, path_parent(loader));
-    variables_select(env, request->runtime->platform, true);
-    list_add(&expectations, check_expect(receipt));
-    if (options->no_check || options->dry_run ||
-        check_run(runner->app, env, &expectations, &(struct check){0}, e))
+    runner->result->tree = goal.runtime;
+    runner->result->env = plan_run(&runner->transaction.state.machine, &goal, &plan);
+    if (transaction_apply(&runner->transaction, &plan, e))
         return true;
     *try_another = e->kind == ERR_CHECK;
     return false;
 }
 
-/* With no runtime named, the one that is wired. */
-static bool default_request(const struct app *app, struct request *out, struct err *e)
+/* `doctor --fix` wires drivers that the catalogue does not know. */
+static bool request_in_use(struct runner *runner, struct request *out, struct err *e)
 {
-    const char *root = NULL;
-    struct wiring wiring = {0};
-    if (!app_wired_root(app, &root, &wiring, e))
-        return false;
-    LIST_EACH (const struct wired, driver, &wiring.drivers) {
-        const struct runtime *runtime = catalog_runtime(&app->catalog, driver->runtime);
-        if (runtime && !app->options->urls.count)
-            *out = (struct request){runtime, driver->version};
+    const struct state *state = &runner->transaction.state;
+    struct view view = view_in_use(state);
+    const struct wired *entry = runner->in_use =
+        runner->options->sources.urls.count ? NULL : view_main(&view);
+    *out = (struct request){0};
+    if (entry) {
+        const struct runtime *known = catalog_runtime(&runner->app->catalog, entry->runtime);
+        const struct runtime recorded = {entry->runtime, entry->runtime, "",
+                                         .platform = entry->platform,
+                                         .variables = entry->variables};
+        *out = (struct request){known ? known : MEM_COPY(&recorded), entry->version};
     }
-    return true;
+    return state_is_readable(state, e);
 }
 
-bool run_prepare(struct app *app, const struct request *request, struct run *out, struct err *e)
+static bool prepare(struct runner *runner, const struct request *named, struct err *e)
 {
-    struct fetcher fetcher;
-    if (request->runtime && request->runtime->addon)
+    struct request request;
+    runner->resolver.roots = view_roots_for(&runner->transaction.state,
+                                            named && named->runtime ? named->runtime->name : NULL);
+    return (named || request_in_use(runner, &request, e)) &&
+           resolve_with_fallback(&runner->resolver, named ? named : &request, attempt, runner, e);
+}
+
+bool run_prepare(const struct app *app, const struct run_options *options,
+                 const struct request *request, struct run *out, struct err *e)
+{
+    if (request && request->runtime && request->runtime->addon)
         return err_set(e, ERR_USAGE, "a command needs a runtime, and %s has no device",
                        request->runtime->name);
-    if (!app_fetcher(app, &fetcher, e))
+    struct runner runner = {app, options, .result = out};
+    struct transaction *transaction = &runner.transaction;
+    *out = (struct run){0};
+    if (!app_resolver(app, &options->sources, sys_target(), &runner.resolver, e))
         return false;
-    struct runner runner = {
-        app, {app, &fetcher, sys_target(), app_roots(app), !plan_host_loader(false)}, out};
-    bool ok = acquire_with_fallback(app, request, sys_target(), attempt, &runner, e);
-    fetcher_release(&fetcher);
+    runner.resolver.verify = options->verify;
+    /* Until it has its lease, an uninstall may take the tree away. */
+    bool ok = false;
+    do {
+        *transaction = app_begin(app, (struct state_query){0}, options->dry_run);
+        transaction->fetcher = runner.resolver.fetcher;
+        transaction->checker = app_checker(app, &transaction->state, &options->check);
+        runner.resolver.needs_loader = !transaction->state.machine.job_loader;
+        ok = prepare(&runner, request, e);
+    } while (!ok && transaction->outdated);
+    fetcher_release(runner.resolver.fetcher);
+    out->leases = transaction->leases;
+    out->steps = transaction->steps;
     return ok;
 }
 
-bool app_prepare_run(struct app *app, struct run *out, struct err *e)
+bool run_command(const struct app *app, const struct run *run, const struct strings *command,
+                 bool strict, int *status, struct err *e)
 {
-    struct request request = {0};
-    if (app->requests.count)
-        return run_prepare(app, app->requests.items[0], out, e);
-    return default_request(app, &request, e) && run_prepare(app, &request, out, e);
-}
-
-bool app_run(const struct app *app, const struct run *run, int *status, struct err *e)
-{
-    const struct runtime *runtime = run->acquired.runtime;
-    const char *scratch = NULL, *variable = runtime->log_variable;
-    struct proc proc = {.argv = app->options->command};
-    list_extend(&proc.env, &run->env);
+    const struct runtime *runtime = run->tree->runtime;
+    struct launch launch = {*command, run->env, run->leases, .status = *status};
     /* On stderr, a test runner would swallow the reports of every test that passes. */
-    if (variable && !sys_env(variable) && sys_target()->named_pipes) {
-        if (!fs_make_scratch(&scratch, e))
-            return false;
-        proc.pipe = path_join(scratch, "reports");
-        list_add(&proc.env, str_format("%s=%s", variable, proc.pipe));
-    }
-    bool ok = proc_hand_over(&proc, status, e);
-    fs_drop_scratch(scratch);
-    if (!ok || !proc.log || !*str_trim(proc.log))
+    if (runtime->log_variable && !sys_env(runtime->log_variable) && sys_target()->named_pipes)
+        launch.log_variable = runtime->log_variable;
+    bool ok = launch_command(&launch, e);
+    *status = launch.status;
+    const char *reports = launch.reports ? str_trim(launch.reports) : "";
+    if (!ok || !*reports)
         return ok;
     const char *text =
         str_format("%s found faults in the kernels:\n%.*s%s", runtime->title, LONGEST_REPORT,
-                   str_trim(proc.log), strlen(proc.log) > LONGEST_REPORT ? "\n..." : "");
-    if (!app->options->strict) {
+                   reports, strlen(reports) > LONGEST_REPORT ? "\n..." : "");
+    if (!strict) {
         say_warning(app->events, "%s", text);
         return true;
     }
     *status = *status ? *status : ERR_CHECK;
     return err_set(e, ERR_CHECK, "%s", text);
+}
+
+void run_finish(const struct app *app)
+{
+    struct err e = {0};
+    if (!registration_end(&e))
+        say_warning(app->events, "%s", e.message);
 }

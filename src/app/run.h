@@ -2,21 +2,33 @@
 #ifndef APP_RUN_H
 #define APP_RUN_H
 
-#include "app/acquire.h"
+#include "app/app.h"
+
+/* How to get and check a runtime for a command. `matrix` and `reproduce` take these too. */
+struct run_options {
+    struct sources sources;
+    struct check_request check;
+    bool no_check, verify, dry_run;
+};
 
 struct run {
-    struct acquired acquired;
-    struct strings env; /* changes for the command, as for struct proc */
+    struct tree *tree;
+    struct strings env;    /* changes for the command, as for struct proc */
+    struct strings leases; /* the trees that no uninstall can remove while we run */
+    struct step_list steps;
 };
-LIST_TYPE(run_list, const struct run);
 
-/* Installs the runtime if no root has it, and checks it. It does not start the command.
- * Call lease_end afterwards, whatever happened. */
-bool run_prepare(struct app *app, const struct request *request, struct run *out, struct err *e);
-/* The same for the runtime that is named, else the one that is wired. */
-bool app_prepare_run(struct app *app, struct run *out, struct err *e);
+/* Installs the runtime if no root has it, leases it and checks it. With NULL, the runtime is the
+ * one in use, else `auto`. It does not start the command. Call run_finish afterwards, whatever
+ * happened. */
+bool run_prepare(const struct app *app, const struct run_options *options,
+                 const struct request *request, struct run *out, struct err *e);
 
-/* Runs the command, and sets `status` unless it fails before that. It may not return. */
-bool app_run(const struct app *app, const struct run *run, int *status, struct err *e);
+/* Runs the command, and sets `status` unless it fails before that. It may not return. With
+ * `strict`, a fault that the runtime reports in a kernel is a failure. */
+bool run_command(const struct app *app, const struct run *run, const struct strings *command,
+                 bool strict, int *status, struct err *e);
+
+void run_finish(const struct app *app);
 
 #endif

@@ -3,16 +3,21 @@
 #define APP_UNINSTALL_H
 
 #include "app/app.h"
-#include "wire/plan.h"
+#include "plan/uninstall.h"
 
-struct uninstall {
+struct uninstall_request {
+    struct request_list runtimes;
+    bool all, keep_preinstalled, dry_run;
+};
+
+struct uninstall_result {
     struct strings removed; /* ids */
-    struct strings kept;    /* ids that another job, or the machine, still uses */
-    struct change_list changes;
-    struct change_list restored; /* repairs that were undone */
+    struct removal_outcome outcome;
+    struct step_list steps;
     struct strings ci_commands;
 };
 
-bool app_uninstall(struct app *app, struct uninstall *out, struct err *e);
+bool app_uninstall(const struct app *app, const struct uninstall_request *request,
+                   struct uninstall_result *out, struct err *e);
 
 #endif

@@ -157,6 +157,20 @@ struct strings str_unique(const struct strings *texts)
     return unique;
 }
 
+bool str_is_variable_name(const char *text)
+{
+    static const char ALLOWED[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
+    return *text && !strspn(text, "0123456789") && !text[strspn(text, ALLOWED)];
+}
+
+struct strings str_union(const struct strings *first, const struct strings *second)
+{
+    struct strings both = {0};
+    list_extend(&both, first);
+    list_extend(&both, second);
+    return str_unique(&both);
+}
+
 void str_sort(struct strings *texts)
 {
     list_sort(texts, by_text);

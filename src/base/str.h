@@ -22,6 +22,9 @@ bool str_equal(const char *a, const char *b);
 bool str_starts(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);
 
+/* Whether a shell would take it as the name of a variable. */
+bool str_is_variable_name(const char *text);
+
 /* The first place in `data` that holds `bytes`, or NULL. */
 const char *bytes_find(const void *data, size_t size, const char *bytes, size_t length);
 
@@ -36,6 +39,8 @@ bool str_listed(const struct strings *texts, const char *text);
 void str_list_once(struct strings *texts, const char *text);
 /* Without repeats, in the order of first appearance. */
 struct strings str_unique(const struct strings *texts);
+/* The same for one list and then another. */
+struct strings str_union(const struct strings *first, const struct strings *second);
 void str_sort(struct strings *texts);
 
 /* "; did you mean 'x'?" for the choice closest to a mistyped word, else "". */

@@ -183,3 +183,8 @@ struct strings target_items(const char *field)
 {
     return str_split(field, ";");
 }
+
+const char *target_path(const struct target *target, const char *path)
+{
+    return target->drive_letters ? str_replace(path, "/", "\\") : path;
+}

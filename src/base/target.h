@@ -97,6 +97,9 @@ struct strings target_names(void);
 /* A library's or variable's name in the form in which the target compares it. */
 const char *target_fold(const struct target *target, const char *name);
 
+/* A path as the target's users and programs write it. */
+const char *target_path(const struct target *target, const char *path);
+
 /* The items of a field that holds a list. */
 struct strings target_items(const char *field);
 

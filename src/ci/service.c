@@ -47,12 +47,6 @@ const char *ci_passes_variables(void)
     return open && !system->exports_between_stages ? system->name : NULL;
 }
 
-const char *ci_startup_file_variable(void)
-{
-    const struct ci_system *system = current();
-    return system->shells_source_variables ? system->variables.file_variable : NULL;
-}
-
 struct strings ci_result_file_variables(void)
 {
     struct strings names = {0};

@@ -12,10 +12,6 @@ bool ci_detected(void);
 /* Its name if it gives variables to the very next step, else NULL. */
 const char *ci_passes_variables(void);
 
-/* The variable that names a file which the job's shells source as they start, and which ci_export
- * writes to; or NULL. Such a file overrides the environment that a shell is given. */
-const char *ci_startup_file_variable(void);
-
 /* The variables, of every system, that name the files for a step's outputs and summary. */
 struct strings ci_result_file_variables(void);
 

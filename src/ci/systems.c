@@ -111,7 +111,6 @@ static const struct ci_system SYSTEMS[] = {
         .is_active = circle_is_active,
         .variables = {shell_line_sh, "BASH_ENV"},
         .path = {sh_path, "BASH_ENV"},
-        .shells_source_variables = true,
     },
     {
         .name = "GitLab CI",

@@ -19,8 +19,7 @@ struct ci_system {
     bool (*is_active)(void);
 
     struct ci_channel variables, path, outputs;
-    bool exports_between_stages;  /* only a later stage gets the variables, not the next step */
-    bool shells_source_variables; /* each shell of the job reads that file as it starts */
+    bool exports_between_stages; /* only a later stage gets the variables, not the next step */
 
     /* The summary is appended to the file that a variable names, or else uploaded by a log line. */
     const char *summary_variable;

@@ -21,11 +21,10 @@ bool action_words(const char *step, struct strings *words, struct err *e)
     return action_inputs(str_equal(step, "prepare") ? "install" : step, words, e);
 }
 
-static const char *cache_key(const struct app *app)
+static const char *cache_key(const struct options *options)
 {
-    const struct options *options = app->options;
     struct strings parts = {0};
-    LIST_EACH (const struct request, request, &app->requests)
+    LIST_EACH (const struct request, request, &options->requests)
         list_add(&parts, str_format("%s@%s", request->runtime ? request->runtime->name : "auto",
                                     request->version ? request->version : ""));
     if (!parts.count)
@@ -40,7 +39,8 @@ static const char *cache_key(const struct app *app)
 }
 
 /* Sets the output that makes the next step restore or save the cache. */
-static void ask_for_cache(const struct app *app, struct console *console, const char *output)
+static void ask_for_cache(const struct options *options, struct console *console,
+                          const char *output)
 {
     const char *workspace = sys_env("GITHUB_WORKSPACE"), *action = sys_env("GITHUB_ACTION_PATH");
     const char *text =
@@ -50,28 +50,29 @@ static void ask_for_cache(const struct app *app, struct console *console, const 
     if (workspace && text &&
         writer_write_text((struct writer){0}, path_join(workspace, CACHE_ACTION "/action.yml"),
                           text, &e))
-        list_add(&outputs, str_format("%s=%s", output, sys_native_path(app->options->cache)));
+        list_add(&outputs, str_format("%s=%s", output, sys_native_path(options->cache)));
     else
-        say_warning(app->events, "cannot use the cache: %s", e.message);
+        say_warning(&console->events, "cannot use the cache: %s", e.message);
     publish(console, &outputs, NULL);
 }
 
-static int prepare(const struct app *app, struct console *console)
+static int prepare(const struct options *options, struct console *console)
 {
     struct strings outputs = {0};
-    list_add(&outputs, str_format("cache-key=%s", cache_key(app)));
+    list_add(&outputs, str_format("cache-key=%s", cache_key(options)));
     publish(console, &outputs, NULL);
-    if (app->options->cache)
-        ask_for_cache(app, console, "restore");
+    if (options->cache)
+        ask_for_cache(options, console, "restore");
     return 0;
 }
 
 /* Later calls of ocl-setup in this job use the same root and sources, unless that would spread a
  * password. */
-static bool export_settings(const struct app *app, struct console *console, struct err *e)
+static bool export_settings(const struct app *app, const struct options *options,
+                            struct console *console, struct err *e)
 {
     struct strings variables = {0}, sources = {0}, log = {0};
-    LIST_EACH (const char, source, &app->options->from)
+    LIST_EACH (const char, source, &options->from)
         list_add(&sources, strstr(source, "://") ? source : sys_native_path(fs_resolve(source)));
     const char *from = str_join(&sources, "\n");
     if (*from && !sys_env("OCL_SETUP_FROM") && str_equal(from, text_redact(from)))
@@ -84,24 +85,23 @@ static bool export_settings(const struct app *app, struct console *console, stru
 }
 
 int action_run(const char *step, const struct command *command, struct app *app,
-               struct console *console)
+               const struct options *options, struct console *console)
 {
-    const struct options *options = app->options;
     if (str_equal(step, "prepare"))
-        return prepare(app, console);
+        return prepare(options, console);
     if (!str_equal(step, "install"))
-        return command->run(app, console);
+        return command->run(app, options, console);
     struct err e = {0};
     /* If the restore step could not even start, it did not remove itself. */
     if (options->cache && sys_env("GITHUB_WORKSPACE"))
         fs_remove_tree(path_join(sys_env("GITHUB_WORKSPACE"), CACHE_ACTION), &e);
     bool restored = options->cache && fs_list(options->cache).count;
-    int status = command->run(app, console);
+    int status = command->run(app, options, console);
     if (status)
         return status;
-    if (!options->no_export && !export_settings(app, console, &e))
+    if (!options->no_export && !export_settings(app, options, console, &e))
         return console_finish(console, NULL, &e);
     if (options->cache && !restored && fs_list(options->cache).count)
-        ask_for_cache(app, console, "save");
+        ask_for_cache(options, console, "save");
     return 0;
 }

@@ -11,6 +11,6 @@ bool action_words(const char *step, struct strings *words, struct err *e);
 
 /* Runs that command, with what the step adds to it. Returns the exit status. */
 int action_run(const char *step, const struct command *command, struct app *app,
-               struct console *console);
+               const struct options *options, struct console *console);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CLI_CHAIN_H
 #define CLI_CHAIN_H
 
-#include "app/check.h"
+#include "check/check.h"
 
 struct strings chain_lines(const struct check *check);
 

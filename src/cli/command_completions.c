@@ -110,14 +110,14 @@ static void for_pwsh(const struct app *app)
          "}");
 }
 
-int command_completions(struct app *app, struct console *console)
+int command_completions(struct app *app, const struct options *options, struct console *console)
 {
     static const struct {
         const char *name;
         void (*print)(const struct app *app);
     } SHELLS[] = {{"bash", for_bash}, {"zsh", for_zsh}, {"fish", for_fish}, {"pwsh", for_pwsh}};
     for (size_t i = 0; i < COUNT(SHELLS); i++)
-        if (str_equal(str_lower(app->options->files.items[0]), SHELLS[i].name))
+        if (str_equal(str_lower(options->files.items[0]), SHELLS[i].name))
             SHELLS[i].print(app);
     return console_finish(console, NULL, NULL);
 }

@@ -22,16 +22,18 @@ static void show(const struct difference_list *differences, const char *const na
         console_line(STYLE_GOOD, "No differences.", "");
 }
 
-int command_diff(struct app *app, struct console *console)
+int command_diff(struct app *app, const struct options *options, struct console *console)
 {
-    const struct strings *files = &app->options->files;
+    const struct strings *files = &options->files;
     const char *const names[2] = {files->items[0],
                                   files->count > 1 ? files->items[1] : "this machine"};
     const cJSON *a = NULL, *b = NULL;
     cJSON *here = NULL;
+    const struct check_request request = options_check(options);
     struct err e = {0};
     if (!stored_read(names[0], "report", &a, &e) ||
-        !(files->count > 1 ? stored_read(names[1], "report", &b, &e) : report_here(app, &here, &e)))
+        !(files->count > 1 ? stored_read(names[1], "report", &b, &e)
+                           : app_report(app, &request, &here, &e)))
         return console_finish(console, NULL, &e);
     struct difference_list differences = report_differences(&app->catalog, a, b ? b : here);
     cJSON *json = console_json(true), *array = cJSON_AddArrayToObject(json, "differences");

@@ -87,11 +87,12 @@ static cJSON *as_json(const struct doctor_result *result, bool ok)
     return json;
 }
 
-int command_doctor(struct app *app, struct console *console)
+int command_doctor(struct app *app, const struct options *options, struct console *console)
 {
     struct doctor_result result;
     struct err e = {0};
-    bool ok = app_doctor(app, &result, &e);
+    bool ok = app_doctor(app, &(struct doctor_request){options_check(options), options->fix},
+                         &result, &e);
     if (!result.check.diagnosis)
         return console_finish(console, NULL, &e);
     struct strings outputs = {0}, ids = {0};
@@ -101,10 +102,10 @@ int command_doctor(struct app *app, struct console *console)
     list_add(&outputs, str_format("findings=%s", str_join(&ids, ",")));
     console_commands(console, &result.ci_commands);
     publish(console, &outputs, as_markdown(&result));
-    if (!console->json && app->options->markdown)
+    if (!console->json && options->markdown)
         fputs(as_markdown(&result), stdout);
     else if (!console->json && !console->quiet)
-        show_text(&result, ok, !app->options->fix);
+        show_text(&result, ok, !options->fix);
     if (!console->json && result.needs_env) {
         say_step(app->events, "The repairs need variables. Give this shell them:");
         console_line(STYLE_PLAIN, "", host_eval_command(result.root));

@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
-int command_env(struct app *app, struct console *console)
+int command_env(struct app *app, const struct options *options, struct console *console)
 {
-    const char *shell = app->options->shell ? app->options->shell : host_shell(), *text = NULL;
+    const char *shell = options->shell ? options->shell : host_shell(), *text = NULL;
     struct strings variables = {0};
     struct err e = {0};
     /* The first call only refuses a mistyped shell, before anything is refreshed. */

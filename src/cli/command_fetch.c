@@ -2,13 +2,15 @@
 #include "base/text.h"
 #include "cli/table.h"
 
-int command_fetch(struct app *app, struct console *console)
+int command_fetch(struct app *app, const struct options *options, struct console *console)
 {
-    struct fetched result;
+    const struct fetch_request request = {options->requests, options_sources(options),
+                                          options_target(options), options->to, options->dry_run};
+    struct fetch_result result;
     struct err e = {0};
-    if (!app_fetch(app, &result, &e))
+    if (!app_fetch(app, &request, &result, &e))
         return console_finish(console, NULL, &e);
-    bool dry_run = app->options->dry_run, text = !console->json && (!console->quiet || dry_run);
+    bool dry_run = options->dry_run, text = !console->json && (!console->quiet || dry_run);
     cJSON *json = console_json(true);
     json_put(json, "folder", result.folder);
     cJSON *files = cJSON_AddArrayToObject(json, "files");

@@ -1,18 +1,20 @@
 #include "app/install.h"
 #include "cli/publish.h"
 #include "cli/show.h"
+#include "cli/show_steps.h"
 #include "cli/table.h"
 #include "host/libraries.h"
 #include "os/sys.h"
+#include "resolve/location.h"
 
-static void add_trees(cJSON *json, const char *key, const struct acquired_list *trees)
+static void add_trees(cJSON *json, const char *key, const struct tree_list *trees)
 {
     cJSON *array = cJSON_AddArrayToObject(json, key);
-    LIST_EACH (const struct acquired, acquired, trees) {
+    LIST_EACH (const struct tree, tree, trees) {
         cJSON *item = json_append_object(array);
-        show_runtime_json(item, &acquired->receipt);
-        json_put(item, "licence", acquired->runtime->licence);
-        cJSON_AddBoolToObject(item, "fetched", acquired->fresh);
+        show_runtime_json(item, &tree->receipt);
+        json_put(item, "licence", tree->runtime->licence);
+        cJSON_AddBoolToObject(item, "fetched", tree->source == TREE_OFFERED);
     }
 }
 
@@ -27,53 +29,70 @@ static cJSON *kit_json(const struct kit *kit)
     return json;
 }
 
-static cJSON *install_json(const struct install *result, bool ok)
+/* The changes that were made in the environment. */
+static struct change_list adapted(const struct install_result *result)
+{
+    struct change_list changes = {0};
+    LIST_EACH (const struct step, step, &result->applied.steps) {
+        LIST_EACH (const struct repair, repair, &step->repairs) {
+            bool link = repair->kind == REPAIR_LINK;
+            change_add(&changes, link ? CHANGE_LINK : CHANGE_WRITE, repair->path,
+                       link ? repair->value : NULL);
+        }
+    }
+    return changes;
+}
+
+static cJSON *install_json(const struct install_result *result, bool ok)
 {
     cJSON *json = console_json(ok);
-    struct check check = result->check;
+    struct check check = result->applied.check;
     if (!check.listing.loader)
-        check.listing.loader = sys_native_path(result->loader);
+        check.listing.loader = sys_native_path(result->outcome.loader);
     describe_check(json, &check);
-    cJSON_AddBoolToObject(json, "checked", result->checked);
-    json_put(json, "scope", result->store.root ? result->system ? "system" : "job" : NULL);
-    json_put(json, "root", sys_native_path(result->store.root));
+    cJSON_AddBoolToObject(json, "checked", result->applied.checked);
+    json_put(json, "scope",
+             result->place.store.root ? result->place.system ? "system" : "job" : NULL);
+    json_put(json, "root", sys_native_path(result->place.store.root));
     add_trees(json, "runtimes", &result->runtimes);
     add_trees(json, "addons", &result->addons);
     cJSON_AddItemToObject(json, "build_kit", kit_json(&result->kit));
-    show_changes_json(json, "wired", &result->wired.changes);
-    show_changes_json(json, "adapted", &result->repairs);
-    show_variables_json(json, &result->wired.variables);
-    cJSON_AddBoolToObject(json, "needs_env", result->needs_env);
-    cJSON_AddBoolToObject(json, "loader_supplied", result->loader_supplied);
+    struct change_list wired = steps_changes(&result->applied.steps, STEP_WIRE),
+                       repairs = adapted(result);
+    show_changes_json(json, "wired", &wired);
+    show_changes_json(json, "adapted", &repairs);
+    show_variables_json(json, &result->outcome.variables);
+    cJSON_AddBoolToObject(json, "needs_env", result->outcome.needs_env);
+    cJSON_AddBoolToObject(json, "loader_supplied", result->outcome.loader_supplied);
     cJSON *names = cJSON_AddObjectToObject(json, "loader_names");
     json_put(names, "opencl", sys_target()->loader);
-    json_put(names, "level_zero", result->level_zero.name);
-    json_put(names, "level_zero_rule", result->level_zero.rule);
-    json_put(names, "level_zero_path", sys_native_path(result->level_zero.loader));
-    json_put(json, "cmake_args", show_cmake_args(&result->level_zero));
+    json_put(names, "level_zero", result->outcome.level_zero.name);
+    json_put(names, "level_zero_rule", result->outcome.level_zero.rule);
+    json_put(names, "level_zero_path", sys_native_path(result->outcome.level_zero.loader));
+    json_put(json, "cmake_args", show_cmake_args(&result->outcome.level_zero));
     return json;
 }
 
-static void show_runtime(const struct acquired *acquired, bool dry_run)
+static void show_runtime(const struct tree *tree, bool dry_run)
 {
-    const struct receipt *receipt = &acquired->receipt;
+    const struct receipt *receipt = &tree->receipt;
     const struct release *release = &receipt->release;
-    console_field(release->addon ? "Add-on" : "Runtime", "%s %s (%s%s%s)", acquired->runtime->title,
+    console_field(release->addon ? "Add-on" : "Runtime", "%s %s (%s%s%s)", tree->runtime->title,
                   release->version, origin_name(release->origin),
                   release->untested && !release->addon ? ", untested" : "",
-                  acquired->fresh || release->found ? "" : ", already installed");
+                  tree->source == TREE_OFFERED || release->found ? "" : ", already installed");
     console_field("", "%s", sys_native_path(release->found ? release->found : receipt->tree));
     if (release->found)
         return;
     const char *usual = receipt_usual_tree(receipt->root, release_id(release));
-    const char *problem = choose_path_problem(acquired->runtime, release, usual);
+    const char *problem = location_problem(tree->runtime, release, usual);
     if (receipt->diverted && problem)
         console_field("", "outside the root, since it cannot run in %s", problem);
-    LIST_EACH (const struct download, download, &acquired->downloads)
+    LIST_EACH (const struct download, download, &tree->offer.downloads)
         if (dry_run)
             console_field("Fetch", "%s",
                           download->location ? download->location : download->package->file);
-    console_field("Licence", "%s", acquired->runtime->licence);
+    console_field("Licence", "%s", tree->runtime->licence);
     console_field("", "%s", show_licence_path(receipt));
 }
 
@@ -103,76 +122,95 @@ static void show_repairs(const struct options *options, const struct change_list
 }
 
 static void show_summary(const struct options *options, const struct console *console,
-                         const struct install *result)
+                         const struct install_result *result)
 {
     if (options->dry_run)
         console_line(STYLE_BOLD, "Dry run: nothing was changed. The plan:", "");
-    else if (result->checked && result->check.chosen)
+    else if (result->applied.checked && result->applied.check.chosen)
         console_line(STYLE_GOOD, "OpenCL is ready: the compute check passed.", "");
     else if (!result->runtimes.count)
         console_line(STYLE_GOOD, "Installed, with no runtime.", "");
     else
         console_line(STYLE_WARNING, "Installed, but not checked.", "");
-    show_devices(console, &result->check);
-    struct acquired_list trees = install_trees(result);
-    LIST_EACH (const struct acquired, acquired, &trees)
-        show_runtime(acquired, options->dry_run);
-    if (result->loader)
-        console_field("Loader", "%s%s",
-                      result->check.listing.loader ? show_loader(&result->check.listing)
-                                                   : sys_native_path(result->loader),
-                      result->loader_supplied ? ", supplied since this machine has none" : "");
-    show_stacks(&result->check);
-    show_level_zero_name(&result->level_zero);
-    console_field("Scope", "%s", result->system ? "system" : "job");
-    show_changes(&result->wired.changes, "Wired", "Unwired");
-    show_repairs(options, &result->repairs);
-    LIST_EACH (const char, variable, &result->wired.variables)
+    if (options->dry_run)
+        show_steps(&result->applied.steps);
+    show_devices(console, &result->applied.check);
+    struct tree_list trees = install_trees(result);
+    LIST_EACH (const struct tree, tree, &trees)
+        show_runtime(tree, options->dry_run);
+    if (result->outcome.loader)
+        console_field(
+            "Loader", "%s%s",
+            result->applied.check.listing.loader ? show_loader(&result->applied.check.listing)
+                                                 : sys_native_path(result->outcome.loader),
+            result->outcome.loader_supplied ? ", supplied since this machine has none" : "");
+    show_stacks(&result->applied.check);
+    show_level_zero_name(&result->outcome.level_zero);
+    console_field("Scope", "%s", result->place.system ? "system" : "job");
+    struct change_list wired = steps_changes(&result->applied.steps, STEP_WIRE),
+                       repairs = adapted(result);
+    show_changes(&wired, "Wired", "Unwired");
+    show_repairs(options, &repairs);
+    LIST_EACH (const char, variable, &result->outcome.variables)
         console_field("Variable", "%s", variable);
     if (options->only && sys_target()->registration == REGISTER_ICD_FILES)
         console_field("Only", "other drivers are hidden from programs that get these variables");
     if (options->dry_run)
         return;
-    if (result->exported_to)
+    if (result->outcome.exported_to)
         console_field("Next", "run your program; later steps on %s get the variables",
-                      result->exported_to);
-    else if (result->needs_env)
+                      result->outcome.exported_to);
+    else if (result->outcome.needs_env)
         console_field("Next", "give this shell the variables, then run your program:");
-    else if (result->environment.python)
+    else if (result->python)
         console_field("Next", "run %s; it needs nothing activated",
-                      sys_native_path(result->environment.python->command));
-    else if (result->system && sys_target()->registration == REGISTER_REGISTRY)
+                      sys_native_path(result->python->command));
+    else if (result->place.system && sys_target()->registration == REGISTER_REGISTRY)
         console_field("Next", "run your program");
-    else if (!result->system)
+    else if (!result->place.system)
         console_field("Next", "run your program; this shell has the variables already");
     else
         console_field("Next", "run your program. In a conda environment, first: %s",
-                      host_eval_command(result->store.root));
+                      host_eval_command(result->outcome.env_root));
 }
 
-int command_install(struct app *app, struct console *console)
+static int finish(const struct app *app, const struct options *options, struct console *console,
+                  const struct install_result *result, const struct err *failure)
 {
-    struct install result;
+    console_commands(console, &result->applied.ci_commands);
+    publish_install(app, options, console, result, failure);
+    if (!failure && !console->json && (!console->quiet || options->dry_run))
+        show_summary(options, console, result);
+    if (!failure && !console->json && result->outcome.needs_env && !options->dry_run)
+        console_line(STYLE_PLAIN, "", host_eval_command(result->outcome.env_root));
+    return console_finish(console, install_json(result, !failure), failure);
+}
+
+static struct wire_request wire_request_of(const struct options *options)
+{
+    return (struct wire_request){options->requests,      options->scope,  options->prefix,
+                                 options_check(options), options->only,   options->no_check,
+                                 options->no_export,     options->dry_run};
+}
+
+int command_install(struct app *app, const struct options *options, struct console *console)
+{
+    const struct install_request request = {wire_request_of(options), options_sources(options),
+                                            options->build_kit, options->verify, options->lock};
+    struct install_result result;
     struct err e = {0};
-    bool ok = app_install(app, &result, &e);
-    console_commands(console, &result.ci_commands);
-    publish_install(app, console, &result, ok ? NULL : &e);
-    if (ok && !console->json && (!console->quiet || app->options->dry_run))
-        show_summary(app->options, console, &result);
-    if (ok && !console->json && result.needs_env && !app->options->dry_run)
-        console_line(STYLE_PLAIN, "", host_eval_command(result.store.root));
-    return console_finish(console, install_json(&result, ok), ok ? NULL : &e);
+    bool ok = app_install(app, &request, &result, &e);
+    return finish(app, options, console, &result, ok ? NULL : &e);
 }
 
-int command_wire(struct app *app, struct console *console)
+int command_wire(struct app *app, const struct options *options, struct console *console)
 {
-    struct options options = *app->options;
-    struct app wiring = *app;
-    options.no_download = true;
-    wiring.options = &options;
-    if (options.python || options.prefix)
-        return command_install(&wiring, console);
-    return console_finish(console, NULL,
-                          &(struct err){ERR_USAGE, "wire needs --python EXE or --prefix DIR",
-                                        "see `ocl-setup wire --help`"});
+    const struct wire_request request = wire_request_of(options);
+    struct install_result result;
+    struct err e = {ERR_USAGE, "wire needs --python EXE or --prefix DIR",
+                    "see `ocl-setup wire --help`"};
+    if (!options->python && !options->prefix)
+        return console_finish(console, NULL, &e);
+    bool ok = app_wire(app, &request, &result, &e);
+    return finish(app, options, console, &result, ok ? NULL : &e);
 }

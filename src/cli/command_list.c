@@ -37,11 +37,9 @@ static void list_release(const struct console *console, const struct runtime *ru
                          bad ? str_format("known to be bad: %s", bad) : runtime->licence});
 }
 
-static void list_available(const struct app *app, const struct console *console,
+static void list_available(const struct target *target, const struct console *console,
                            const struct runtime_list *runtimes, cJSON *array)
 {
-    const struct target *target =
-        app->options->target ? target_find(app->options->target) : sys_target();
     LIST_EACH (const struct runtime, runtime, runtimes) {
         LIST_EACH (const struct release, release, &runtime->releases)
             if (str_equal(release->target, target->name))
@@ -56,17 +54,17 @@ static void list_available(const struct app *app, const struct console *console,
     }
 }
 
-int command_list(struct app *app, struct console *console)
+int command_list(struct app *app, const struct options *options, struct console *console)
 {
     cJSON *json = console_json(true), *array = cJSON_AddArrayToObject(json, "runtimes");
     cJSON *addons = cJSON_AddArrayToObject(json, "addons");
-    struct installed_list installed = {0};
+    struct listed_tree_list installed = {0};
     struct err e = {0};
-    if (app->options->available) {
+    if (options->available) {
         row(console, STYLE_BOLD,
             (const char *[]){"RUNTIME", "VERSION", "ORIGIN", "DOWNLOAD", "LICENCE"});
-        list_available(app, console, &app->catalog.runtimes, array);
-        list_available(app, console, &app->catalog.addons, addons);
+        list_available(options_target(options), console, &app->catalog.runtimes, array);
+        list_available(options_target(options), console, &app->catalog.addons, addons);
         return console_finish(console, json, NULL);
     }
     if (!app_list(app, &installed, &e))
@@ -76,15 +74,15 @@ int command_list(struct app *app, struct console *console)
     else
         say_step(app->events,
                  "Nothing is installed. `ocl-setup list --available` shows what can be.");
-    LIST_EACH (const struct installed, item, &installed) {
-        const struct release *release = &item->receipt.release;
+    LIST_EACH (const struct listed_tree, item, &installed) {
+        const struct release *release = &item->receipt->release;
         cJSON *entry = json_append_object(release->addon ? addons : array);
-        show_runtime_json(entry, &item->receipt);
+        show_runtime_json(entry, item->receipt);
         json_put(entry, "scope", item->scope);
         row(console, STYLE_PLAIN,
             (const char *[]){release->runtime, release->version, origin_name(release->origin),
                              item->scope ? item->scope : "no",
-                             sys_native_path(item->receipt.tree)});
+                             sys_native_path(item->receipt->tree)});
     }
     return console_finish(console, json, NULL);
 }

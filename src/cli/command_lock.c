@@ -1,18 +1,21 @@
 #include "app/lock.h"
 #include "cli/table.h"
 
-int command_lock(struct app *app, struct console *console)
+int command_lock(struct app *app, const struct options *options, struct console *console)
 {
+    const struct lock_request request = {options->requests, options_sources(options),
+                                         options_target(options), options->output,
+                                         options->dry_run};
     struct release_list releases = {0};
     struct err e = {0};
-    if (!app_lock(app, &releases, &e))
+    if (!app_lock(app, &request, &releases, &e))
         return console_finish(console, NULL, &e);
     bool text = !console->json && !console->quiet;
     cJSON *json = console_json(true), *array = cJSON_AddArrayToObject(json, "releases");
-    json_put(json, "file", app->options->output);
+    json_put(json, "file", options->output);
     if (text)
-        console_line(STYLE_BOLD, app->options->dry_run ? "Dry run: this would write " : "Wrote ",
-                     app->options->output);
+        console_line(STYLE_BOLD, options->dry_run ? "Dry run: this would write " : "Wrote ",
+                     options->output);
     LIST_EACH (const struct release, release, &releases) {
         cJSON *item = json_append_object(array);
         json_put(item, "name", release->runtime);

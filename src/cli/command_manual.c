@@ -21,9 +21,9 @@ static void print_command(const struct command *command)
     printf(".PP\n.RS 4\n.EX\n%s\n.EE\n.RE\n", roff(table_text(command->examples)));
 }
 
-int command_manual(struct app *app, struct console *console)
+int command_manual(struct app *app, const struct options *options, struct console *console)
 {
-    (void)app;
+    (void)app, (void)options;
     printf(".TH OCL\\-SETUP 1 \"\" \"ocl\\-setup " OCL_SETUP_VERSION "\"\n.nh\n.ad l\n"
            ".SH NAME\nocl\\-setup \\- set up a CPU OpenCL runtime, and prove that it computes\n"
            ".SH SYNOPSIS\n.B ocl\\-setup\n.I COMMAND\n.RI [ OPTIONS ]\n"

@@ -1,3 +1,4 @@
+#include "apply/changes.h"
 #include "base/markdown.h"
 #include "base/text.h"
 #include "cli/junit.h"
@@ -85,13 +86,20 @@ static cJSON *as_json(const struct matrix *matrix, bool ok)
     return json;
 }
 
-int command_matrix(struct app *app, struct console *console)
+int command_matrix(struct app *app, const struct options *options, struct console *console)
 {
-    const struct options *options = app->options;
+    const struct matrix_request request = {options->python,
+                                           options->runtime_list,
+                                           options->with,
+                                           options->command,
+                                           options->logs,
+                                           options->jobs,
+                                           options->timeout_given ? options->timeout : 0,
+                                           options_run(options)};
     struct matrix matrix;
     struct strings outputs = {0};
     struct err e = {0};
-    if (!matrix_plan(app, &matrix, &e))
+    if (!matrix_plan(app, &request, &matrix, &e))
         return console_finish(console, NULL, &e);
     list_add(&outputs, str_format("matrix=%s", for_github(&matrix)));
     if (options->emit) {
@@ -100,7 +108,7 @@ int command_matrix(struct app *app, struct console *console)
         publish(console, &outputs, NULL);
         return console_finish(console, NULL, NULL);
     }
-    if (!matrix_run(app, &matrix, &e))
+    if (!matrix_run(app, &request, &matrix, &e))
         return console_finish(console, NULL, &e);
     size_t failed = 0;
     LIST_EACH (const struct cell, cell, &matrix.cells)
@@ -110,7 +118,7 @@ int command_matrix(struct app *app, struct console *console)
     list_add(&outputs, str_format("logs=%s", sys_native_path(matrix.logs)));
     publish(console, &outputs, as_markdown(&matrix));
     bool ok =
-        (!options->junit || app_save(options->junit, junit_text(&matrix), &e)) &&
+        (!options->junit || changes_save(options->junit, junit_text(&matrix), &e)) &&
         (!failed || err_set(&e, ERR_CHECK, "%zu of %zu cells failed", failed, matrix.cells.count));
     return console_finish(console, as_json(&matrix, ok), ok ? NULL : &e);
 }

@@ -2,12 +2,13 @@
 #include "cli/publish.h"
 #include "cli/table.h"
 
-int command_report(struct app *app, struct console *console)
+int command_report(struct app *app, const struct options *options, struct console *console)
 {
-    const char *path = app->options->output;
+    const char *path = options->output;
     cJSON *report = NULL;
+    const struct check_request request = options_check(options);
     struct err e = {0};
-    if (!report_here(app, &report, &e) || !publish_report(console, report, path, &e))
+    if (!app_report(app, &request, &report, &e) || !publish_report(console, report, path, &e))
         return console_finish(console, NULL, &e);
     bool passed = json_flag(json_get(report, "check"), "ok");
     if (!console->json && !console->quiet) {

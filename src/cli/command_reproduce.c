@@ -1,14 +1,12 @@
-#include "app/check.h"
-#include "app/describe.h"
-#include "app/lease.h"
 #include "app/reproduce.h"
 #include "cli/show.h"
+#include "cli/show_steps.h"
 #include "cli/table.h"
 #include "os/sys.h"
 
 static void announce(const struct app *app, const struct replay *replay)
 {
-    const struct release *release = &replay->run.acquired.receipt.release;
+    const struct release *release = &replay->run.tree->receipt.release;
     if (replay->unmatched.count)
         say_warning(app->events, "this does not match the report in:\n%s",
                     str_join(&replay->unmatched, "\n"));
@@ -18,13 +16,14 @@ static void announce(const struct app *app, const struct replay *replay)
 }
 
 /* With no command, the check is what is reproduced. */
-static int check_instead(const struct app *app, struct console *console,
-                         const struct replay *replay)
+static int check_instead(const struct app *app, const struct run_options *how,
+                         struct console *console, const struct replay *replay)
 {
     struct check check = {0};
     struct err e = {0};
-    bool ok = app->options->dry_run ||
-              check_run(app, &replay->run.env, &(struct expectation_list){0}, &check, &e);
+    bool ok = how->dry_run || app_check_replay(app, &how->check, replay, &check, &e);
+    if (how->dry_run && !console->json)
+        show_steps(&replay->run.steps);
     cJSON *json = console_json(ok);
     describe_check(json, &check);
     json_put_texts(json, "unmatched", &replay->unmatched);
@@ -34,28 +33,23 @@ static int check_instead(const struct app *app, struct console *console,
     return console_finish(console, json, ok ? NULL : &e);
 }
 
-int command_reproduce(struct app *app, struct console *console)
+int command_reproduce(struct app *app, const struct options *options, struct console *console)
 {
-    /* A runtime that fails its check may be the very thing to reproduce. */
-    struct options options = *app->options;
-    struct app own = *app;
-    app = &own;
-    options.no_check = true;
-    own.options = &options;
+    const struct reproduce_request request = {options->files.items[0], options->trust,
+                                              options_run(options)};
     struct replay replay;
     struct err e = {0};
     int status = EXIT_OWN_ERROR;
-    bool ok = app_prepare_replay(app, &replay, &e);
+    bool ok = app_prepare_replay(app, &request, &replay, &e);
     if (ok)
         announce(app, &replay);
     if (ok && replay.cores)
         sys_limit_cores(replay.cores);
-    if (ok && (!options.command.count || options.dry_run))
-        status = check_instead(app, console, &replay);
-    else if (!ok || !app_run(app, &replay.run, &status, &e))
+    if (ok && (!options->command.count || options->dry_run))
+        status = check_instead(app, &request.run, console, &replay);
+    else if (!ok || !run_command(app, &replay.run, &options->command, options->strict, &status, &e))
         console_finish(console, NULL, &e);
-    if (!lease_end(&e))
-        say_warning(app->events, "%s", e.message);
+    run_finish(app);
 
     return status;
 }

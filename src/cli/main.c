@@ -1,4 +1,4 @@
-#include "app/lease.h"
+#include "apply/registration.h"
 #include "cli/action.h"
 #include "cli/arguments.h"
 #include "os/sys.h"
@@ -9,11 +9,11 @@ static bool serve_hidden(const struct strings *words, int *status)
 {
     const char *name = words->count ? words->items[0] : NULL;
     bool step = str_equal(name, WRITER_COMMAND);
-    if (!step && !str_equal(name, LEASE_COMMAND))
+    if (!step && !str_equal(name, REGISTRATION_COMMAND))
         return probe_serve(words, status);
     struct err e = {0};
     struct strings operands = {words->items + 1, .count = words->count - 1};
-    bool done = step ? writer_serve(&operands, &e) : lease_recover(true, &e);
+    bool done = step ? writer_serve(&operands, &e) : registration_watch(&e);
     if (!done)
         fprintf(stderr, "%s\n", e.message);
     *status = done ? 0 : (int)e.kind;
@@ -31,18 +31,20 @@ int main(int argc, char **argv)
     struct console console;
     struct err e = {0};
     struct invocation call = {0};
+    struct options *options = &call.options;
     struct app app;
     const char *step =
         words.count == 2 && str_equal(words.items[0], ACTION_COMMAND) ? words.items[1] : NULL;
     bool ok = (!step || action_words(step, &words, &e)) && arguments_parse(&words, &call, &e);
-    console_init(&console, call.options.json, call.options.quiet, call.options.verbose);
+    console_init(&console, options->json, options->quiet, options->verbose);
     if (ok && call.help)
         help_print(call.command);
     else if (ok && call.version)
         puts("ocl-setup " OCL_SETUP_VERSION);
-    else if (ok && app_init(&app, &call.options, &console.events, &e))
-        return step ? action_run(step, call.command, &app, &console)
-                    : call.command->run(&app, &console);
+    else if (ok && app_init(&app, options->root, options->catalog, &console.events, &e) &&
+             app_read_runtimes(&app, &options->runtimes, options->lock, &options->requests, &e))
+        return step ? action_run(step, call.command, &app, options, &console)
+                    : call.command->run(&app, options, &console);
     if (!e.kind)
         return 0;
     status = console_finish(&console, NULL, &e);

@@ -1,9 +1,10 @@
 #include "cli/publish.h"
 
-#include "app/report.h"
+#include "apply/changes.h"
 #include "base/markdown.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "check/report.h"
 #include "ci/service.h"
 #include "cli/show.h"
 #include "os/fs.h"
@@ -93,37 +94,37 @@ static bool put_on_path(struct strings *log, struct err *e)
            ci_add_to_path(folder, log, e);
 }
 
-static const char *vendors_path(const struct install *result)
+static const char *vendors_path(const struct install_result *result)
 {
-    LIST_EACH (const char, variable, &result->wired.variables)
+    LIST_EACH (const char, variable, &result->outcome.variables)
         if (str_starts(variable, "OCL_ICD_VENDORS="))
             return strchr(variable, '=') + 1;
     return NULL;
 }
 
-static struct strings install_outputs(const struct install *result)
+static struct strings install_outputs(const struct install_result *result)
 {
     struct strings outputs = {0};
-    struct acquired_list all = install_trees(result);
-    const struct acquired *first = result->runtimes.count ? result->runtimes.items[0] : NULL;
+    struct tree_list all = install_trees(result);
+    const struct tree *first = result->runtimes.count ? result->runtimes.items[0] : NULL;
     bool cached = false, downloaded = false;
-    LIST_EACH (const struct acquired, acquired, &all) {
-        cached |= acquired->cached;
-        downloaded |= acquired->fresh && !acquired->cached;
+    LIST_EACH (const struct tree, tree, &all) {
+        cached |= tree->offer.cached;
+        downloaded |= tree->source == TREE_OFFERED && !tree->offer.cached;
     }
     add_output(&outputs, "runtime-name", first ? first->runtime->name : "none");
     add_output(&outputs, "runtime-version",
                first ? release_own_version(&first->receipt.release) : NULL);
-    if (result->checked)
-        add_device_outputs(&outputs, &result->check);
+    if (result->applied.checked)
+        add_device_outputs(&outputs, &result->applied.check);
     else
         add_output(&outputs, "platform-name", first ? first->runtime->platform : NULL);
     add_output(&outputs, "opencl-root", sys_native_path(result->kit.root));
     add_output(&outputs, "opencl-include-dir", sys_native_path(result->kit.include));
     add_output(&outputs, "opencl-library", sys_native_path(result->kit.library));
     add_output(&outputs, "icd-vendors-path", vendors_path(result));
-    add_output(&outputs, "level-zero-loader", result->level_zero.name);
-    add_output(&outputs, "cmake-args", show_cmake_args(&result->level_zero));
+    add_output(&outputs, "level-zero-loader", result->outcome.level_zero.name);
+    add_output(&outputs, "cmake-args", show_cmake_args(&result->outcome.level_zero));
     add_output(&outputs, "cache-hit", cached && !downloaded ? "true" : "false");
     add_output(&outputs, "ocl-setup-path", sys_native_path(sys_self()));
     return outputs;
@@ -136,7 +137,7 @@ const char *publish_replay_command(const char *path)
 
 bool publish_report(struct console *console, const cJSON *report, const char *path, struct err *e)
 {
-    if (!app_save(path, json_print_for_diffs(report), e))
+    if (!changes_save(path, json_print_for_diffs(report), e))
         return false;
     struct strings outputs = {0};
     add_output(&outputs, "report-path", sys_native_path(fs_resolve(path)));
@@ -147,41 +148,44 @@ bool publish_report(struct console *console, const cJSON *report, const char *pa
     return true;
 }
 
-static void report_install(struct app *app, struct console *console, const struct install *result,
-                           bool ok)
+static void report_install(const struct app *app, const struct options *options,
+                           struct console *console, const struct install_result *result, bool ok)
 {
     struct receipt_list receipts = {0};
     struct err e = {0};
-    LIST_EACH (const struct acquired, acquired, &result->runtimes)
-        list_add(&receipts, &acquired->receipt);
-    const cJSON *report = report_build(app, &result->check, ok, &receipts, &result->check_env);
-    if (!publish_report(console, report, app->options->output, &e))
+    LIST_EACH (const struct tree, tree, &result->runtimes)
+        list_add(&receipts, &tree->receipt);
+    const struct check_request request = options_check(options);
+    const struct checker checker = app_checker(app, &result->applied.state, &request);
+    const cJSON *report =
+        report_build(&checker, &result->applied.check, ok, &receipts, &result->applied.check_env);
+    if (!publish_report(console, report, options->output, &e))
         say_warning(app->events, "no report was saved: %s", e.message);
 }
 
-void publish_install(struct app *app, struct console *console, const struct install *result,
-                     const struct err *failure)
+void publish_install(const struct app *app, const struct options *options, struct console *console,
+                     const struct install_result *result, const struct err *failure)
 {
     struct strings log = {0}, outputs = {0};
-    struct acquired_list trees = install_trees(result);
+    struct tree_list trees = install_trees(result);
     struct err e = {0};
-    if (app->options->dry_run)
+    if (options->dry_run)
         return;
     /* After a failure too, for a later step that looks into it. */
-    if (!app->options->no_export && !put_on_path(&log, &e))
+    if (!options->no_export && !put_on_path(&log, &e))
         say_warning(app->events, "cannot put ocl-setup on PATH: %s", e.message);
     console_commands(console, &log);
-    const char *text = summary(failure           ? "the install failed"
-                               : result->checked ? "OpenCL is ready"
-                                                 : "installed, but not checked",
-                               &result->check, failure);
-    LIST_EACH (const struct acquired, acquired, &trees)
-        text = str_format("%s- %s %s (%s)\n", text, markdown_text(acquired->runtime->title),
-                          markdown_text(acquired->receipt.release.version),
-                          markdown_text(acquired->runtime->licence));
+    const char *text = summary(failure                   ? "the install failed"
+                               : result->applied.checked ? "OpenCL is ready"
+                                                         : "installed, but not checked",
+                               &result->applied.check, failure);
+    LIST_EACH (const struct tree, tree, &trees)
+        text = str_format("%s- %s %s (%s)\n", text, markdown_text(tree->runtime->title),
+                          markdown_text(tree->receipt.release.version),
+                          markdown_text(tree->runtime->licence));
     if (!failure)
         outputs = install_outputs(result);
     publish(console, &outputs, str_format("%s\n", text));
-    if (app->options->output)
-        report_install(app, console, result, !failure);
+    if (options->output)
+        report_install(app, options, console, result, !failure);
 }

@@ -4,10 +4,11 @@
 
 #include "app/install.h"
 #include "cli/console.h"
+#include "cli/options.h"
 
 /* What cannot be written is a warning. Outside CI these do nothing. `failure` may be NULL. */
-void publish_install(struct app *app, struct console *console, const struct install *result,
-                     const struct err *failure);
+void publish_install(const struct app *app, const struct options *options, struct console *console,
+                     const struct install_result *result, const struct err *failure);
 void publish_check(struct console *console, const struct check *check, const struct err *failure);
 
 /* `outputs` are "NAME=value". `markdown` may be NULL. */

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "host/libraries.h"
 #include "os/sys.h"
-#include "wire/plan.h"
+#include "plan/plan.h"
 
 #include <string.h>
 
@@ -112,7 +112,9 @@ void show_changes_json(cJSON *json, const char *key, const struct change_list *c
         json_put(item, "action", is_removal(change) ? "remove" : "write");
         json_put(item, "path", sys_native_path(change->path));
         json_put(item, "target",
-                 change->content ? sys_native_path(str_trim(change->content)) : NULL);
+                 change->content && change->kind != CHANGE_RENAME
+                     ? sys_native_path(str_trim(change->content))
+                     : NULL);
     }
 }
 

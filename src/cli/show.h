@@ -2,10 +2,10 @@
 #ifndef CLI_SHOW_H
 #define CLI_SHOW_H
 
-#include "app/describe.h"
+#include "check/describe.h"
 #include "cli/console.h"
 #include "host/oneapi.h"
-#include "wire/plan.h"
+#include "plan/plan.h"
 
 void show_devices(const struct console *console, const struct check *check);
 void show_stacks(const struct check *check);

@@ -3,8 +3,8 @@
 #ifndef CLI_TABLE_H
 #define CLI_TABLE_H
 
-#include "app/app.h"
 #include "cli/console.h"
+#include "cli/options.h"
 
 enum { EXIT_OWN_ERROR = 125 };
 
@@ -38,7 +38,7 @@ struct command {
     bool passes_status; /* its own errors exit with EXIT_OWN_ERROR */
     const char *needs;  /* an option that must be given, or NULL */
     /* Prints its own results, and returns the exit status. */
-    int (*run)(struct app *app, struct console *console);
+    int (*run)(struct app *app, const struct options *options, struct console *console);
 };
 
 /* Both end with an entry that has no name. */
@@ -54,21 +54,21 @@ const char *table_text(const char *text);
 
 bool command_takes(const struct command *command, const struct option_spec *option);
 
-int command_install(struct app *app, struct console *console);
-int command_check(struct app *app, struct console *console);
-int command_doctor(struct app *app, struct console *console);
-int command_wire(struct app *app, struct console *console);
-int command_lock(struct app *app, struct console *console);
-int command_report(struct app *app, struct console *console);
-int command_reproduce(struct app *app, struct console *console);
-int command_diff(struct app *app, struct console *console);
-int command_matrix(struct app *app, struct console *console);
-int command_env(struct app *app, struct console *console);
-int command_run(struct app *app, struct console *console);
-int command_list(struct app *app, struct console *console);
-int command_uninstall(struct app *app, struct console *console);
-int command_fetch(struct app *app, struct console *console);
-int command_completions(struct app *app, struct console *console);
-int command_manual(struct app *app, struct console *console);
+int command_install(struct app *app, const struct options *options, struct console *console);
+int command_check(struct app *app, const struct options *options, struct console *console);
+int command_doctor(struct app *app, const struct options *options, struct console *console);
+int command_wire(struct app *app, const struct options *options, struct console *console);
+int command_lock(struct app *app, const struct options *options, struct console *console);
+int command_report(struct app *app, const struct options *options, struct console *console);
+int command_reproduce(struct app *app, const struct options *options, struct console *console);
+int command_diff(struct app *app, const struct options *options, struct console *console);
+int command_matrix(struct app *app, const struct options *options, struct console *console);
+int command_env(struct app *app, const struct options *options, struct console *console);
+int command_run(struct app *app, const struct options *options, struct console *console);
+int command_list(struct app *app, const struct options *options, struct console *console);
+int command_uninstall(struct app *app, const struct options *options, struct console *console);
+int command_fetch(struct app *app, const struct options *options, struct console *console);
+int command_completions(struct app *app, const struct options *options, struct console *console);
+int command_manual(struct app *app, const struct options *options, struct console *console);
 
 #endif

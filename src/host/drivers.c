@@ -16,6 +16,7 @@ static void add_icd(struct icd_list *icds, const char *path, const char *text)
     *icd = (struct icd){path, .library = str_before(text, "\n")};
     const char *found = strchr(icd->library, '/') ? icd->library : host_find_library(icd->library);
     icd->real = found ? fs_resolve(found) : icd->library;
+    icd->exists = fs_kind_followed(icd->real) == FS_FILE;
     list_add(icds, icd);
 }
 
@@ -46,7 +47,7 @@ struct strings host_default_vendors(void)
     const char *replaced = sys_env("OPENCL_VENDOR_PATH"), *conda = sys_env("CONDA_PREFIX");
     list_add(&folders, replaced ? replaced : SYSTEM_VENDORS);
     if (conda && !replaced)
-        list_add(&folders, path_join(conda, "etc/OpenCL/vendors"));
+        list_add(&folders, path_join(conda, PREFIX_VENDORS));
     return folders;
 }
 

@@ -5,12 +5,14 @@
 #include "base/str.h"
 
 #define SYSTEM_VENDORS "/etc/OpenCL/vendors"
+#define PREFIX_VENDORS "etc/OpenCL/vendors" /* below a conda environment */
 #define VENDORS_KEY "HKLM\\SOFTWARE\\Khronos\\OpenCL\\Vendors"
 
 struct icd {
     const char *path;    /* the .icd file; NULL if a variable names the library itself */
     const char *library; /* its first line, byte for byte */
     const char *real;    /* the file that this leads to, as far as can be told */
+    bool exists;         /* that file */
 };
 LIST_TYPE(icd_list, const struct icd);
 

@@ -2,7 +2,6 @@
 #include "base/path.h"
 #include "os/fs_native.h"
 #include "os/sys.h"
-#include "os/thread.h"
 
 #include <string.h>
 
@@ -117,52 +116,39 @@ bool fs_replace_tree(const char *folder, const char *path, struct err *e)
     return fs_retire_tree(path, e) && fs_rename(folder, path, e);
 }
 
-struct lock {
-    const char *folder; /* NULL once released */
-    intptr_t handle;
-};
-LIST_TYPE(lock_list, struct lock);
-static struct lock_list locks;
-
-static struct lock *held_lock(const char *folder)
+static bool is_same_entry(const char *path, const char *other)
 {
-    struct lock *found = NULL;
-    thread_enter();
-    LIST_EACH (struct lock, lock, &locks)
-        if (str_equal(lock->folder, folder))
-            found = lock;
-    thread_leave();
-    return found;
-}
-
-bool fs_holds_lock(const char *folder)
-{
-    return held_lock(folder);
-}
-
-bool fs_lock(const char *folder, bool wait, struct err *e)
-{
-    if (held_lock(folder))
-        return true;
-    struct lock *lock = MEM_NEW(struct lock);
-    if (!fs_acquire_lock(folder, wait, &lock->handle, e))
+    enum fs_kind kind = fs_kind(path);
+    if (kind != fs_kind(other))
         return false;
-    lock->folder = folder;
-    thread_enter();
-    list_add(&locks, lock);
-    thread_leave();
-    return true;
+    if (kind == FS_LINK)
+        return str_equal(fs_link_target(path), fs_link_target(other));
+    return fs_mode(path) == fs_mode(other) && fs_size(path) == fs_size(other) &&
+           (!fs_size(path) || fs_same_content(path, other));
 }
 
-void fs_unlock(const char *folder)
+static bool update_entry(const char *from, const char *path, struct err *e)
 {
-    struct lock *lock = held_lock(folder);
-    if (lock) {
-        fs_release_lock(lock->handle);
-        thread_enter();
-        lock->folder = NULL;
-        thread_leave();
-    }
+    bool is_folder = fs_kind(from) == FS_FOLDER, was_folder = fs_kind(path) == FS_FOLDER;
+    if (is_folder && was_folder)
+        return fs_update_tree(from, path, e);
+    if (is_same_entry(from, path))
+        return fs_remove_one(from, e);
+    return ((!is_folder && !was_folder) || fs_remove_tree(path, e)) && fs_rename(from, path, e);
+}
+
+bool fs_update_tree(const char *folder, const char *path, struct err *e)
+{
+    if (fs_mode(folder) != fs_mode(path) && !fs_set_mode(path, fs_mode(folder), e))
+        return false;
+    struct strings wanted = fs_list(folder), present = fs_list(path);
+    LIST_EACH (const char, name, &wanted)
+        if (!update_entry(path_join(folder, name), path_join(path, name), e))
+            return false;
+    LIST_EACH (const char, name, &present)
+        if (!str_listed(&wanted, name) && !fs_remove_tree(path_join(path, name), e))
+            return false;
+    return fs_remove_one(folder, e);
 }
 
 bool fs_copy(const char *from, const char *path, bool executable, struct err *e)

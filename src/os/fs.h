@@ -77,6 +77,9 @@ struct strings fs_stale_siblings(const char *path);
 /* Renames a folder, whether or not there is one at `path`, and removes the earlier one. Programs
  * see either of them whole, or for a moment neither where the system cannot swap them. */
 bool fs_replace_tree(const char *folder, const char *path, struct err *e);
+/* Makes `path` hold what `folder` holds, and removes `folder`. It replaces only the files that
+ * differ, each in one step, so a program that has loaded the others is not disturbed. */
+bool fs_update_tree(const char *folder, const char *path, struct err *e);
 /* Removes a folder, which first leaves its place whole. */
 bool fs_retire_tree(const char *path, struct err *e);
 #define FS_RETIRED ".retired-" /* in front of its name, while it is being removed */
@@ -95,11 +98,5 @@ void fs_drop_scratch(const char *folder);
 
 /* Gives `path` and all below it to a user, with no write access for anyone else. */
 bool fs_give_tree(const char *path, unsigned long user, struct err *e);
-
-/* Locks a folder until it is unlocked or the process ends. With `wait` unset, a lock that
- * is held elsewhere gives false and ERR_NONE. Locking a folder again is fine. */
-bool fs_lock(const char *folder, bool wait, struct err *e);
-bool fs_holds_lock(const char *folder);
-void fs_unlock(const char *folder);
 
 #endif

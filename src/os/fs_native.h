@@ -3,14 +3,17 @@
 #define OS_FS_NATIVE_H
 
 #include "os/fs.h"
+#include "os/lock.h"
 
 /* A folder that exists already, or a path that is gone already, is fine. */
 bool fs_make_folder(const char *folder, struct err *e);
 bool fs_remove_one(const char *path, struct err *e);
 
 enum { NO_LOCK = -1 }; /* what a file system that has no locks gives */
-bool fs_acquire_lock(const char *folder, bool wait, intptr_t *lock, struct err *e);
+bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_t *lock,
+                     struct err *e);
 void fs_release_lock(intptr_t lock);
+void fs_inherit_lock(intptr_t *lock);
 
 /* False if the system cannot. */
 bool fs_swap(const char *path, const char *other);

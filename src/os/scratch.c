@@ -11,8 +11,8 @@ static void sweep(const char *place)
         const char *path = str_starts(name, SCRATCH_PREFIX) ? path_join(place, name) : NULL;
         struct err ignored = {0};
         intptr_t lock = NO_LOCK;
-        if (!path || fs_holds_lock(path) || !fs_is_own_folder(path) ||
-            !fs_acquire_lock(path, false, &lock, &ignored) || lock == NO_LOCK)
+        if (!path || lock_held(path) || !fs_is_own_folder(path) ||
+            !fs_acquire_lock(path, LOCK_MODE_EXCLUSIVE, false, &lock, &ignored) || lock == NO_LOCK)
             continue;
         fs_remove_tree(path, &ignored);
         fs_release_lock(lock);
@@ -24,7 +24,7 @@ bool fs_make_scratch(const char **out, struct err *e)
     interrupt_hold();
     /* Another run's clean-up may remove a new folder before we have locked it. */
     for (int tries = 0; tries < 10 && fs_new_scratch(out, e); tries++) {
-        if (fs_lock(*out, false, e)) {
+        if (lock_take(*out, LOCK_MODE_EXCLUSIVE, false, e)) {
             sweep(path_parent(*out));
             return true;
         }
@@ -41,6 +41,6 @@ void fs_drop_scratch(const char *folder)
     if (!folder)
         return;
     fs_remove_tree(folder, &(struct err){0});
-    fs_unlock(folder);
+    lock_release(folder);
     interrupt_release();
 }

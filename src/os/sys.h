@@ -34,7 +34,7 @@ double sys_seconds(void);
 /* A path as this system's users and programs write it. NULL stays NULL. */
 const char *sys_native_path(const char *path);
 
-enum place {
+enum standard_path {
     PLACE_SYSTEM_ROOT,
     /* Not in a root, so that it is found whatever root and variables the install had. */
     PLACE_SYSTEM_RECORD,
@@ -44,7 +44,7 @@ enum place {
 };
 /* The data roots of the account itself, whatever the variables say, and of sudo's caller. */
 struct strings sys_account_roots(void);
-const char *sys_place(enum place place);
+const char *sys_place(enum standard_path place);
 
 /* The terminal's width, or 0 if `file` is no terminal. */
 unsigned sys_terminal_width(FILE *file);

@@ -58,6 +58,9 @@ static bool perform(const struct step *step, struct err *e)
     if (str_equal(name, "publish"))
         return (!step->through_sudo || fs_give_tree(path, 0, e)) &&
                fs_replace_tree(path, step->other, e);
+    if (str_equal(name, "update"))
+        return (!step->through_sudo || fs_give_tree(path, 0, e)) &&
+               fs_update_tree(path, step->other, e);
     if (str_equal(name, "ldconfig")) {
         struct proc ldconfig = {0};
         const char *found = proc_find("ldconfig");
@@ -163,6 +166,12 @@ bool writer_make_stage(struct writer writer, const char *folder, struct err *e)
 bool writer_publish_stage(struct writer writer, const char *folder, const char *to, struct err *e)
 {
     return act(writer, (struct step){"publish", folder, .other = to}, e);
+}
+
+bool writer_update_from_stage(struct writer writer, const char *folder, const char *to,
+                              struct err *e)
+{
+    return act(writer, (struct step){"update", folder, .other = to}, e);
 }
 
 bool writer_refresh_libraries(struct writer writer, struct err *e)

@@ -34,8 +34,10 @@ bool writer_tidy(struct writer writer, const char *path, struct err *e);
 
 /* Makes a new, empty folder that this process can fill with no privilege. */
 bool writer_make_stage(struct writer writer, const char *folder, struct err *e);
-/* Takes a lent folder back and puts it in place, as fs_replace_tree does. */
+/* These take such a folder back and put it in place, as fs_replace_tree and fs_update_tree do. */
 bool writer_publish_stage(struct writer writer, const char *folder, const char *to, struct err *e);
+bool writer_update_from_stage(struct writer writer, const char *folder, const char *to,
+                              struct err *e);
 
 /* Rebuilds the dynamic linker's cache. */
 bool writer_refresh_libraries(struct writer writer, struct err *e);

@@ -11,23 +11,6 @@
 #define STAGE_PREFIX ".stage-"
 #define NOTE_PREFIX ".diverted-"
 
-enum { LOCK_TRIES = 5 };
-
-bool store_lock(struct writer writer, const char *folder, struct events *events, struct err *e)
-{
-    /* An uninstall that holds the lock may remove the folder. */
-    for (int tries = 0; tries < LOCK_TRIES && writer_make_folders(writer, folder, e); tries++) {
-        if (fs_lock(folder, false, e))
-            return true;
-        if (e->kind != ERR_NONE)
-            continue;
-        say_step(events, "Waiting for another ocl-setup that is using %s", folder);
-        if (fs_lock(folder, true, e))
-            return true;
-    }
-    return false;
-}
-
 static const char *beside(const char *tree, const char *prefix)
 {
     return path_join(path_parent(tree), str_format("%s%s", prefix, path_name(tree)));
@@ -49,16 +32,30 @@ bool store_stage(const struct store *store, const struct receipt *receipt, const
            writer_make_stage(store->writer, *stage, e);
 }
 
+bool store_holds_another_build(const struct receipt *wanted)
+{
+    const char *id = release_id(&wanted->release);
+    struct receipt old;
+    return receipt_read(wanted->root, id, &old, &(struct err){0}) &&
+           fs_kind(old.tree) == FS_FOLDER && !release_within(&old.release, &wanted->release);
+}
+
+/* Intel's runtime finds its own files through the path of the library that it was loaded from. If
+ * a repair swapped the whole tree, a program that had started by then would find none of them. */
 bool store_publish(const struct store *store, const struct receipt *receipt, const char *stage,
                    struct err *e)
 {
-    const char *id = release_id(&receipt->release), *path = receipt_path(store->root, id);
-    const char *text = receipt_text(receipt);
-    /* A repair keeps its receipt, so a kill cannot leave a wired tree to the next sweep. */
-    return derive_files((struct writer){0}, receipt, stage, e) &&
-           (fs_has_content(path, text, strlen(text)) || writer_remove(store->writer, path, e)) &&
-           writer_publish_stage(store->writer, stage, receipt->tree, e) &&
-           writer_write_text(store->writer, path, text, e) &&
+    const char *path = receipt_path(store->root, release_id(&receipt->release));
+    bool repair = fs_kind(receipt->tree) == FS_FOLDER && fs_kind(path) != FS_MISSING &&
+                  !store_holds_another_build(receipt);
+    if (!derive_files((struct writer){0}, receipt, stage, e))
+        return false;
+    /* A repair keeps its receipt meanwhile, so a kill cannot leave a wired tree to the next sweep.
+     */
+    bool placed = repair ? writer_update_from_stage(store->writer, stage, receipt->tree, e)
+                         : writer_remove(store->writer, path, e) &&
+                               writer_publish_stage(store->writer, stage, receipt->tree, e);
+    return placed && writer_write_text(store->writer, path, receipt_text(receipt), e) &&
            (!receipt->diverted || store_sweep(store, e));
 }
 

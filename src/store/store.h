@@ -2,7 +2,6 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
-#include "base/events.h"
 #include "os/writer.h"
 #include "store/receipt.h"
 
@@ -11,12 +10,12 @@ struct store {
     struct writer writer;
 };
 
-/* Creates a folder and locks it until the process ends, waiting for another holder if need be. */
-bool store_lock(struct writer writer, const char *folder, struct events *events, struct err *e);
-
 /* Makes an empty staging folder beside where the receipt's tree will stand. */
 bool store_stage(const struct store *store, const struct receipt *receipt, const char **stage,
                  struct err *e);
+
+/* Whether the root has a tree of this version that was made from other packages. */
+bool store_holds_another_build(const struct receipt *wanted);
 
 /* Completes the staged tree and puts it in place. Call it only when every digest has matched. */
 bool store_publish(const struct store *store, const struct receipt *receipt, const char *stage,

@@ -1,14 +1,18 @@
-/* The .pth file that gives one Python interpreter its wiring, with nothing activated. */
+/* The hook: a .pth file that gives one Python interpreter its wiring, with nothing activated.
+ * plan/hook.c makes its text. */
 #ifndef WIRE_HOOK_H
 #define WIRE_HOOK_H
 
 #include "host/python.h"
 
-const char *hook_path(const struct python *python);
+/* What it must do for this interpreter, whatever is wired. */
+struct hook {
+    const char *path;
+    struct strings dll_folders; /* to add to the search */
+    struct strings libraries;   /* to load first */
+};
 
-/* `variables` are a root's. `earlier` is the user's own OCL_ICD_VENDORS that they include, or NULL.
- */
-const char *hook_text(const struct python *python, const struct strings *variables,
-                      const char *earlier);
+const char *hook_path(const struct python *python);
+struct hook hook_inspect(const struct python *python);
 
 #endif

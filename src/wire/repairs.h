@@ -1,37 +1,44 @@
-/* Changes to files and registry values that are not ours. Each is recorded in a root before it is
- * made, and undone only while it is still as we left it. None writes into an existing file, which
- * may be a hard link into a package cache. Hold the root's lock. */
+/* Repairs: changes to files and registry values that are not ours. Each is recorded in a root
+ * before it is made, and undone only while it is still as we left it. This file only reads; see
+ * apply/repairs.h. */
 #ifndef WIRE_REPAIRS_H
 #define WIRE_REPAIRS_H
 
 #include "catalog/catalog.h"
-#include "store/store.h"
-#include "wire/plan.h"
+#include "wire/change.h"
 
-struct repairer {
-    struct store store;
-    bool may_sudo;
-    bool dry_run;
-    struct change_list changes; /* what was done */
+/* Follows the name of an .icd file that a repair has replaced. */
+#define REPAIR_ASIDE ".before-ocl-setup"
+
+struct repair {
+    enum {
+        REPAIR_WRITE,   /* `path` is an .icd file or the hook, and `value` its text */
+        REPAIR_OPEN_UP, /* all users may read `path` */
+        REPAIR_LINK,    /* `path`, which is missing or a copy, becomes a link to the name `value` */
+        REPAIR_SAVE_VALUE, /* wiring is about to replace the registry value of the driver `path` */
+        REPAIR_VARIABLE,   /* `env` gives `value`, which is "NAME=value", from now on */
+    } kind;
+    const char *path, *value;
 };
+LIST_TYPE(repair_list, const struct repair);
 
-bool repairs_can_write(const struct repairer *repairer, const char *path);
+/* One entry of the record. `before` is NULL if nothing was there. */
+struct repair_record {
+    const char *kind, *path, *value, *before;
+};
+LIST_TYPE(repair_record_list, const struct repair_record);
 
-/* Writes an .icd file or the hook. An .icd file that is there already is kept beside it. */
-bool repairs_write(struct repairer *repairer, const char *path, const char *text, struct err *e);
-/* Lets all users read a file or folder. */
-bool repairs_open_up(struct repairer *repairer, const char *path, struct err *e);
-/* Makes `path` a link to a file in its own folder. It must be missing, or a copy of that file. */
-bool repairs_link(struct repairer *repairer, const char *path, const char *target, struct err *e);
-/* Saves the registry value of a driver, which wiring is about to replace. */
-bool repairs_save_value(struct repairer *repairer, const char *library, struct err *e);
-/* "NAME=value", for `env` to give from now on. */
-bool repairs_set_variable(struct repairer *repairer, const char *variable, struct err *e);
+const char *repairs_path(const char *root);
 
-bool repairs_exist(const char *root);
-struct strings repairs_variables(const struct catalog *catalog, const char *root);
-/* How many there are, and undoing all but the first `keep`. */
-int repairs_count(const char *root);
-bool repairs_undo(struct repairer *repairer, int keep, struct err *e);
+/* A missing file has none. */
+bool repairs_read(const char *root, struct repair_record_list *out, struct err *e);
+const char *repairs_text(const struct repair_record_list *records);
+
+/* "NAME=value" for each variable that a repair has set. */
+struct strings repairs_variables(const struct catalog *catalog,
+                                 const struct repair_record_list *records);
+
+/* Adds the changes that would undo a repair, as the disk is now. */
+void repairs_reverse(const struct repair_record *record, struct change_list *changes);
 
 #endif

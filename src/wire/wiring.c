@@ -1,28 +1,7 @@
 #include "wire/wiring.h"
 
-#include "base/json.h"
 #include "base/path.h"
-#include "os/fs.h"
-
-enum { FORMAT = 1 };
-
-struct wired *wired_from(const struct receipt *receipt, bool system)
-{
-    struct wired *driver = MEM_NEW(struct wired);
-    *driver = (struct wired){receipt->release.runtime,
-                             receipt->release.version,
-                             receipt->root,
-                             receipt_library(receipt),
-                             receipt_loader(receipt),
-                             system,
-                             .search_folders = receipt->release.search_folders};
-    return driver;
-}
-
-const char *wired_tree(const struct wired *addon)
-{
-    return receipt_usual_tree(addon->root, str_format("%s-%s", addon->runtime, addon->version));
-}
+#include "catalog/catalog.h"
 
 const char *wiring_path(const char *root)
 {
@@ -31,95 +10,7 @@ const char *wiring_path(const char *root)
 
 const char *wiring_vendors(const char *root)
 {
-    return path_join(root, "merged-vendors");
-}
-
-static bool parse_entries(const cJSON *array, struct wired_list *out, struct err *e)
-{
-    JSON_EACH (item, array) {
-        struct wired *driver = MEM_NEW(struct wired);
-        *driver = (struct wired){json_text(item, "runtime"),
-                                 json_text(item, "version"),
-                                 json_text(item, "root"),
-                                 json_text(item, "library"),
-                                 json_text(item, "loader"),
-                                 json_flag(item, "system"),
-                                 json_text(item, "platform"),
-                                 json_texts(json_get(item, "search_folders")),
-                                 json_texts(json_get(item, "holders"))};
-        if (!driver->runtime || !path_is_plain_name(driver->runtime) || !driver->version ||
-            !driver->root || !driver->library)
-            return err_set(e, ERR_INTEGRITY, "a driver's entry is incomplete");
-        list_add(out, driver);
-    }
-    return true;
-}
-
-static bool parse(const char *text, struct wiring *out, struct err *e)
-{
-    cJSON *json = NULL;
-    if (!json_parse_versioned(text, FORMAT, &json, e))
-        return false;
-    out->loader = json_flag(json, "loader");
-    out->only = json_flag(json, "only");
-    out->earlier = json_text(json, "earlier_vendors");
-    out->folders = json_texts(json_get(json, "created_folders"));
-    out->level_zero_loader = json_text(json, "level_zero_loader");
-    out->level_zero_name = json_text(json, "level_zero_name");
-    out->environments = json_texts(json_get(json, "environments"));
-    out->chosen = json_text(json, "chosen");
-    return parse_entries(json_get(json, "drivers"), &out->drivers, e) &&
-           parse_entries(json_get(json, "addons"), &out->addons, e);
-}
-
-bool wiring_read(const char *path, struct wiring *out, struct err *e)
-{
-    *out = (struct wiring){0};
-    if (fs_kind(path) == FS_MISSING)
-        return true;
-    struct buf text = {0};
-    bool read = fs_read(path, &text, e);
-    const char *content = buf_finish(&text);
-    if (!read || parse(content, out, e))
-        return read;
-    if (!e->fix)
-        err_fix(e, "delete that file, then run `ocl-setup install` again");
-    return err_wrap(e, "cannot use %s", path);
-}
-
-static void put_entries(cJSON *array, const struct wired_list *entries)
-{
-    LIST_EACH (const struct wired, entry, entries) {
-        cJSON *item = json_append_object(array);
-        json_put(item, "runtime", entry->runtime);
-        json_put(item, "version", entry->version);
-        json_put(item, "root", entry->root);
-        json_put(item, "library", entry->library);
-        json_put(item, "loader", entry->loader);
-        cJSON_AddBoolToObject(item, "system", entry->system);
-        json_put(item, "platform", entry->platform);
-        json_put_texts(item, "search_folders", &entry->search_folders);
-        json_put_texts(item, "holders", &entry->holders);
-    }
-}
-
-const char *wiring_text(const struct wiring *wiring)
-{
-    if (!wiring_entries(wiring).count && !wiring->earlier && !wiring->folders.count)
-        return NULL;
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "format", FORMAT);
-    cJSON_AddBoolToObject(json, "loader", wiring->loader);
-    cJSON_AddBoolToObject(json, "only", wiring->only);
-    json_put(json, "earlier_vendors", wiring->earlier);
-    json_put_texts(json, "created_folders", &wiring->folders);
-    json_put(json, "level_zero_loader", wiring->level_zero_loader);
-    json_put(json, "level_zero_name", wiring->level_zero_name);
-    json_put_texts(json, "environments", &wiring->environments);
-    json_put(json, "chosen", wiring->chosen);
-    put_entries(cJSON_AddArrayToObject(json, "drivers"), &wiring->drivers);
-    put_entries(cJSON_AddArrayToObject(json, "addons"), &wiring->addons);
-    return json_print(json);
+    return path_join(root, MERGED_FOLDER);
 }
 
 struct wired_list wiring_entries(const struct wiring *wiring)
@@ -130,13 +21,18 @@ struct wired_list wiring_entries(const struct wiring *wiring)
     return entries;
 }
 
-const struct wired *wiring_driver(const struct wiring *wiring, const char *runtime)
+static const struct wired *find_in(const struct wired_list *entries, const char *runtime)
 {
-    struct wired_list entries = wiring_entries(wiring);
-    LIST_EACH (const struct wired, entry, &entries)
+    LIST_EACH (const struct wired, entry, entries)
         if (str_equal(entry->runtime, runtime))
             return entry;
     return NULL;
+}
+
+const struct wired *wiring_find(const struct wiring *wiring, const char *runtime)
+{
+    const struct wired *driver = find_in(&wiring->drivers, runtime);
+    return driver ? driver : find_in(&wiring->addons, runtime);
 }
 
 static void replace(struct wired_list *entries, const char *runtime, const struct wired *with)
@@ -157,9 +53,14 @@ static void replace(struct wired_list *entries, const char *runtime, const struc
 
 void wiring_drop(struct wiring *wiring, const char *runtime)
 {
+    struct strings preferred = {0};
+    LIST_EACH (const char, name, &wiring->preferred)
+        if (!str_equal(name, runtime))
+            list_add(&preferred, name);
+    wiring->preferred = preferred;
     replace(&wiring->drivers, runtime, NULL);
     replace(&wiring->addons, runtime, NULL);
-    if (str_equal(runtime, "level-zero") || !wiring_entries(wiring).count)
+    if (str_equal(runtime, LEVEL_ZERO) || !wiring_entries(wiring).count)
         wiring->level_zero_loader = wiring->level_zero_name = NULL;
 }
 
@@ -173,11 +74,17 @@ void wiring_put_addon(struct wiring *wiring, const struct wired *addon)
     replace(&wiring->addons, addon->runtime, addon);
 }
 
-const struct wired *wiring_chosen(const struct wiring *wiring)
+void wiring_prefer(struct wiring *wiring, const struct strings *runtimes)
 {
-    const struct wired *chosen = wiring_driver(wiring, wiring->chosen);
-    size_t count = wiring->drivers.count;
-    return chosen || !count ? chosen : wiring->drivers.items[count - 1];
+    wiring->preferred = str_union(runtimes, &wiring->preferred);
+}
+
+const struct wired *wiring_main(const struct wiring *wiring)
+{
+    LIST_EACH (const char, name, &wiring->preferred)
+        if (find_in(&wiring->drivers, name))
+            return find_in(&wiring->drivers, name);
+    return wiring->drivers.count ? wiring->drivers.items[wiring->drivers.count - 1] : NULL;
 }
 
 const struct wired *wiring_supplier(const struct wiring *wiring)
@@ -186,4 +93,22 @@ const struct wired *wiring_supplier(const struct wiring *wiring)
         if (wiring->loader && driver->loader)
             return driver;
     return NULL;
+}
+
+struct strings wired_libraries(const struct wired_list *entries)
+{
+    struct strings libraries = {0};
+    LIST_EACH (const struct wired, entry, entries)
+        list_add(&libraries, entry->library);
+    return libraries;
+}
+
+const char *wired_id(const struct wired *entry)
+{
+    return str_format("%s-%s", entry->runtime, entry->version);
+}
+
+const char *wired_tree(const struct wired *addon)
+{
+    return receipt_usual_tree(addon->root, wired_id(addon));
 }

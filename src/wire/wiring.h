@@ -1,11 +1,15 @@
 /* The record of what is wired. It is written before the changes that it describes, and is all that
- * undoing needs. Each root has one, for job variables; the machine has one, for /etc or the
+ * undoing them needs. Each root has one, for its variables. The machine has one, for /etc or the
  * registry. */
 #ifndef WIRE_WIRING_H
 #define WIRE_WIRING_H
 
 #include "store/receipt.h"
 
+/* A root's merged folder, named so that it is not mistaken for one of the user's. */
+#define MERGED_FOLDER "merged-vendors"
+
+/* One wired runtime or add-on. */
 struct wired {
     const char *runtime, *version, *root;
     const char *library;
@@ -13,50 +17,65 @@ struct wired {
     bool system;
     const char *platform;          /* the name to select it by, or NULL */
     struct strings search_folders; /* Windows: what PATH must have for it */
-    struct strings holders;        /* see holders.h */
+    struct strings holders;        /* the CI jobs that use it; see plan/holders.h */
+    struct strings variables;      /* "NAME=value": what it needs to show its device */
+    const char *real;              /* not stored: the file that `library` leads to, or NULL */
 };
 LIST_TYPE(wired_list, const struct wired);
 
 struct wiring {
-    struct wired_list drivers;                       /* one for each runtime */
-    struct wired_list addons;                        /* the machine has only Level Zero */
-    const char *level_zero_loader, *level_zero_name; /* a root; NULL if there is no loader */
-    struct strings environments; /* a root: conda prefixes whose drivers are merged too */
-    const char *chosen;          /* a root: the runtime that selectors name, or NULL */
-    bool loader;                 /* the machine has no loader, so one of the drivers supplies it */
-    bool only;                   /* a root: other drivers are hidden */
-    const char *earlier;         /* a root: the user's own OCL_ICD_VENDORS, or NULL */
-    struct strings
-        folders; /* the machine: folders or registry keys that we created, outermost first */
+    struct wired_list drivers; /* one for each runtime */
+    struct wired_list addons;  /* the machine's record has only Level Zero */
+    struct strings preferred;  /* names of runtimes, the one that was installed last first */
+    bool loader;               /* the machine has no loader, so one of the drivers supplies it */
+
+    /* Only in a root's record */
+    bool only;                   /* other drivers are hidden */
+    const char *earlier;         /* the user's own OCL_ICD_VENDORS, or NULL */
+    struct strings environments; /* conda prefixes whose drivers are merged too */
+    struct strings merged_roots; /* other roots whose drivers are merged too */
+    const char *level_zero_loader, *level_zero_name; /* NULL if there is no loader */
+    /* The libraries that had system wiring at this root's last install. Any other came later. */
+    struct strings older_system;
+    bool knows_older_system; /* false in a record that has no such list */
+
+    /* Only in the machine's record: folders or registry keys that we created, outermost first */
+    struct strings folders;
 };
 
-struct wired *wired_from(const struct receipt *receipt, bool system);
-
-const char *wired_tree(const struct wired *addon);
-
-const char *wiring_path(const char *root);
-/* The root's merged folder, named so that it is not mistaken for one of the user's. */
-const char *wiring_vendors(const char *root);
+bool wiring_parse(const char *text, struct wiring *out, struct err *e);
 
 /* A missing file is an empty wiring. */
 bool wiring_read(const char *path, struct wiring *out, struct err *e);
+
+/* The rest of this file only computes. */
+
+const char *wiring_path(const char *root);
+const char *wiring_vendors(const char *root);
+
 /* NULL if there is nothing to record. */
 const char *wiring_text(const struct wiring *wiring);
 
 /* Drivers, then add-ons. */
 struct wired_list wiring_entries(const struct wiring *wiring);
-/* Finds add-ons too. */
-const struct wired *wiring_driver(const struct wiring *wiring, const char *runtime);
+
+/* A driver or an add-on, or NULL. */
+const struct wired *wiring_find(const struct wiring *wiring, const char *runtime);
+
 /* These leave any copy of the struct as it was. */
 void wiring_drop(struct wiring *wiring, const char *runtime);
 void wiring_put(struct wiring *wiring, const struct wired *driver);
-
 void wiring_put_addon(struct wiring *wiring, const struct wired *addon);
+void wiring_prefer(struct wiring *wiring, const struct strings *runtimes);
 
-/* The driver that selectors should name, or NULL. */
-const struct wired *wiring_chosen(const struct wiring *wiring);
+/* The driver that was installed last, or NULL. Of several in one install, the first one named. */
+const struct wired *wiring_main(const struct wiring *wiring);
 
 /* The driver whose loader is supplied, or NULL. */
 const struct wired *wiring_supplier(const struct wiring *wiring);
+
+struct strings wired_libraries(const struct wired_list *entries);
+const char *wired_id(const struct wired *entry);
+const char *wired_tree(const struct wired *addon);
 
 #endif

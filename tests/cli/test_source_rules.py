@@ -85,7 +85,8 @@ def test_only_the_catalogue_and_doctors_rules_name_a_runtime():
 
 def test_only_their_table_knows_the_ci_systems():
     # The action's own steps run nowhere but on GitHub.
-    assert offenders(ci_variables(), "ci/systems.c", "cli/action*.c") == {}
+    found = offenders(ci_variables(), "ci/systems.c", "cli/action*.c")
+    assert found == {"src/apply/launch.c": ["BASH_ENV"]}, "that one is bash's, under any system"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@
 #include "fetch/url.h"
 #include "fetch/wheel_index.h"
 #include "os/fs.h"
-#include "wire/scope.h"
+#include "plan/place.h"
 
 #include <stdio.h>
 #include <stdlib.h>

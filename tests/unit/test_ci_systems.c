@@ -22,7 +22,7 @@ static void test_detection(void)
     static const struct {
         const char *env;
         bool detected;
-        const char *passes, *startup, *folder, *cache;
+        const char *passes, *folder, *cache;
     } ROWS[] = {
         {"", .detected = false},
         {"CI=False", .detected = false},
@@ -33,16 +33,15 @@ static void test_detection(void)
         {"GITHUB_ACTIONS=true GITHUB_ENV=f CIRCLECI=1 BASH_ENV=f", true,
          .passes = "GitHub Actions"},
         {"TF_BUILD=True AGENT_TEMPDIRECTORY=/t AGENT_TOOLSDIRECTORY=/c", true, "Azure Pipelines",
-         NULL, "/t/ocl-setup", "/c"},
+         "/t/ocl-setup", "/c"},
         {"CIRCLECI=true", .detected = true},
-        {"CIRCLECI=true BASH_ENV=f", true, "CircleCI", .startup = "BASH_ENV"},
+        {"CIRCLECI=true BASH_ENV=f", true, .passes = "CircleCI"},
         {"GITLAB_CI=true GITLAB_ENV=f", .detected = true},
     };
     for (size_t i = 0; i < COUNT(ROWS); i++) {
         set_environment(ROWS[i].env);
         expect(ci_detected() == ROWS[i].detected, ROWS[i].env, __LINE__);
         EXPECT_TEXT(ci_passes_variables(), ROWS[i].passes);
-        EXPECT_TEXT(ci_startup_file_variable(), ROWS[i].startup);
         EXPECT_TEXT(ci_job_folder(), ROWS[i].folder);
         EXPECT_TEXT(ci_tool_cache(), ROWS[i].cache);
     }

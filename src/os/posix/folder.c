@@ -288,13 +288,15 @@ static bool is_still_at(int fd, const char *path)
 
 /* It polls, so that an interrupt ends the wait. A holder may remove the folder before it lets go.
  */
-bool fs_acquire_lock(const char *folder, bool wait, intptr_t *lock, struct err *e)
+bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_t *lock,
+                     struct err *e)
 {
     for (;; thread_sleep(0.01)) {
         int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (fd < 0)
             return fail_errno(e, "open", folder);
-        int code = flock(fd, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+        int code =
+            flock(fd, (mode == LOCK_MODE_SHARED ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ? 0 : errno;
         *lock = !code && is_still_at(fd, folder) ? fd : NO_LOCK;
         if (*lock == NO_LOCK)
             close(fd);
@@ -312,4 +314,18 @@ void fs_release_lock(intptr_t lock)
 {
     if (lock != NO_LOCK)
         close((int)lock);
+}
+
+/* A copy of a descriptor is not closed by exec. It gets a high number, since scripts use the low
+ * ones for files of their own. */
+void fs_inherit_lock(intptr_t *lock)
+{
+    enum { HIGH_DESCRIPTOR = 190 };
+    int copy = *lock == NO_LOCK ? -1 : fcntl((int)*lock, F_DUPFD, HIGH_DESCRIPTOR);
+    if (copy >= 0) {
+        close((int)*lock);
+        *lock = copy;
+    } else if (*lock != NO_LOCK) {
+        fcntl((int)*lock, F_SETFD, 0);
+    }
 }

@@ -41,11 +41,13 @@ static void gather(int fd, struct buf *log)
 bool proc_hand_over(struct proc *proc, int *status, struct err *e)
 {
     fflush(NULL);
-    if (!proc->pipe)
+    if (!proc->pipe && !proc->wait)
         return become(proc, status, e);
     /* As a writer too, so that it never reads as ended between the command's own opens. */
-    int fd = mkfifo(proc->pipe, 0600) == 0 ? open(proc->pipe, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
-    pid_t child = fd < 0 ? -1 : fork();
+    int fd = proc->pipe && mkfifo(proc->pipe, 0600) == 0
+                 ? open(proc->pipe, O_RDWR | O_NONBLOCK | O_CLOEXEC)
+                 : -1;
+    pid_t child = proc->pipe && fd < 0 ? -1 : fork();
     if (child < 0)
         return fail_errno(e, "run", proc->argv.items[0]);
     if (child == 0) {
@@ -61,10 +63,11 @@ bool proc_hand_over(struct proc *proc, int *status, struct err *e)
     struct buf log = {0};
     int ending = 0;
     for (bool ended = false; !ended; gather(fd, &log)) {
-        ended = waitpid(child, &ending, WNOHANG) != 0;
+        ended = waitpid(child, &ending, proc->pipe ? WNOHANG : 0) != 0;
         poll(&(struct pollfd){fd, POLLIN, 0}, 1, ended ? 0 : POLL_MS);
     }
-    close(fd);
+    if (proc->pipe)
+        close(fd);
     proc->log = buf_finish(&log);
     *status = WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending);
     return true;

@@ -104,7 +104,7 @@ struct strings sys_account_roots(void)
     return roots;
 }
 
-const char *sys_place(enum place place)
+const char *sys_place(enum standard_path place)
 {
     switch (place) {
     case PLACE_SYSTEM_ROOT:

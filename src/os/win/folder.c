@@ -237,23 +237,56 @@ bool fs_give_tree(const char *path, unsigned long user, struct err *e)
     return fail_code(e, ERROR_NOT_SUPPORTED, "change the owner of", path);
 }
 
-/* A mutex, which the system frees when its owner dies, and which leaves no file behind. */
-bool fs_acquire_lock(const char *folder, bool wait, intptr_t *lock, struct err *e)
+/* The exclusive lock is a mutex, which the system frees when its owner dies. The shared lock is a
+ * named event, which exists as long as any process has it open. */
+static HANDLE try_lock(HANDLE mutex, const wchar_t *event_name, enum lock_mode mode)
+{
+    enum { BRIEF_MS = 50 }; /* another sharer holds the mutex for a moment */
+    if (WaitForSingleObject(mutex, BRIEF_MS) == WAIT_TIMEOUT)
+        return NULL;
+    HANDLE event = CreateEventW(NULL, TRUE, FALSE, event_name);
+    /* An event that we may not open is another user's. */
+    bool shared_already = !event || GetLastError() == ERROR_ALREADY_EXISTS;
+    if (mode == LOCK_MODE_SHARED) {
+        event = event ? event : OpenEventW(SYNCHRONIZE, FALSE, event_name);
+        ReleaseMutex(mutex);
+        return event ? event : INVALID_HANDLE_VALUE;
+    }
+    if (event)
+        CloseHandle(event);
+    if (shared_already)
+        ReleaseMutex(mutex);
+    return shared_already ? NULL : mutex;
+}
+
+bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_t *lock,
+                     struct err *e)
 {
     const char *name = str_format("Global\\ocl-setup-%.32s", sha256_of_text(str_lower(folder)));
-    HANDLE mutex = CreateMutexW(NULL, FALSE, wide(name));
+    const wchar_t *event_name = wide(str_format("%s-shared", name));
+    HANDLE mutex = CreateMutexW(NULL, FALSE, wide(name)), held = NULL;
+    *lock = NO_LOCK;
+    /* A reader that may not open another user's mutex goes without. */
     if (!mutex)
-        return fail_last(e, "lock", folder);
-    if (WaitForSingleObject(mutex, wait ? INFINITE : 0) == WAIT_TIMEOUT) {
+        return mode == LOCK_MODE_SHARED || fail_last(e, "lock", folder);
+    while (!(held = try_lock(mutex, event_name, mode)) && wait)
+        Sleep(RETRY_MS);
+    if (held != mutex)
         CloseHandle(mutex);
-        return err_set(e, ERR_NONE, "%s is in use", folder);
-    }
-    *lock = (intptr_t)mutex;
-    return true;
+    *lock = (intptr_t)held;
+    return held || err_set(e, ERR_NONE, "%s is in use", folder);
+}
+
+/* We wait for a command, and so keep its locks ourselves. */
+void fs_inherit_lock(intptr_t *lock)
+{
+    (void)lock;
 }
 
 void fs_release_lock(intptr_t lock)
 {
-    ReleaseMutex((HANDLE)lock);
+    if (lock == NO_LOCK)
+        return;
+    ReleaseMutex((HANDLE)lock); /* which does nothing to an event */
     CloseHandle((HANDLE)lock);
 }

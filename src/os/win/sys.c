@@ -87,7 +87,7 @@ static const char *below(const char *variable, const char *fallback, const char 
     return folder ? path_join(narrow_path(wide(folder)), name) : NULL;
 }
 
-const char *sys_place(enum place place)
+const char *sys_place(enum standard_path place)
 {
     wchar_t system[MAX_PATH] = L"";
     switch (place) {

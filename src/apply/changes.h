@@ -1,0 +1,19 @@
+/* Making changes to files and registry values. One that is in effect already costs nothing, and
+ * needs no privilege. */
+#ifndef APPLY_CHANGES_H
+#define APPLY_CHANGES_H
+
+#include "os/writer.h"
+#include "wire/change.h"
+
+/* Unless `reversal` is NULL, it gets the changes that undo these, the last to make first. It does
+ * so even after a failure. */
+bool changes_apply(struct writer writer, const struct change_list *changes,
+                   struct change_list *reversal, struct err *e);
+
+bool change_apply(struct writer writer, const struct change *change, struct err *e);
+
+/* Writes a file that the user has named, which may be a pipe or a device. */
+bool changes_save(const char *path, const char *text, struct err *e);
+
+#endif

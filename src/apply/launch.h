@@ -1,0 +1,20 @@
+/* Starting the user's command. */
+#ifndef APPLY_LAUNCH_H
+#define APPLY_LAUNCH_H
+
+#include "base/err.h"
+
+struct launch {
+    struct strings command;
+    struct strings env;       /* changes for it, as for struct proc */
+    struct strings leases;    /* the trees that must stay while it runs */
+    const char *log_variable; /* gets the name of a pipe for the runtime's reports; or NULL */
+
+    int status;          /* set unless it fails before it starts the command */
+    const char *reports; /* what came through that pipe, or NULL */
+};
+
+/* It may replace this process, and so not return. */
+bool launch_command(struct launch *launch, struct err *e);
+
+#endif

@@ -1,0 +1,66 @@
+/* The compute check: list the devices, compute on each, and judge. */
+#ifndef CHECK_CHECK_H
+#define CHECK_CHECK_H
+
+#include "base/events.h"
+#include "doctor/finding.h"
+#include "store/receipt.h"
+
+/* What the user asks of a check. Each text may be NULL. */
+struct check_request {
+    const char *program, *python; /* look through this one's loader and libraries */
+    const char *level_zero_loader;
+    struct strings require;
+    bool sycl;
+    double timeout; /* for each child */
+};
+
+struct checker {
+    struct check_request request;
+    const struct catalog *catalog;
+    struct events *events;
+    struct strings roots; /* where a diagnosis looks for drivers of ours */
+};
+
+/* A runtime that must pass. */
+struct expectation {
+    const char *folder; /* of its driver; NULL for the Level Zero loader */
+};
+LIST_TYPE(expectation_list, const struct expectation);
+
+struct verdict {
+    const struct device *device;
+    struct err failure; /* ERR_NONE if the device passed */
+};
+LIST_TYPE(verdict_list, const struct verdict);
+
+struct check {
+    struct listing listing;
+    struct verdict_list verdicts;
+    const struct device *chosen;       /* the first that passed, of the first runtime asked for */
+    const struct diagnosis *diagnosis; /* NULL unless there was a diagnosis */
+    struct stack_list stacks;
+    struct finding_list findings;
+};
+
+struct expectation *check_expect(const struct receipt *receipt);
+
+/* Runs in our environment as changed by `env`. With no expectations any one device must pass.
+ * Other failures are warnings. A failure is diagnosed, and its error is the top finding. */
+bool check_run(const struct checker *checker, const struct strings *env,
+               const struct expectation_list *expectations, struct check *out, struct err *e);
+
+/* The same before anything is wired, with `env` standing in for the wiring. It fails only for what
+ * would do harm once wired: a driver that is not even listed leaves `out` empty, and true. */
+bool check_trial(const struct checker *checker, const struct strings *env,
+                 const struct expectation_list *expectations, struct check *out, struct err *e);
+/* check_run, which does not compute again if it finds the loader and devices of the trial. */
+bool check_confirm(const struct checker *checker, const struct strings *env,
+                   const struct expectation_list *expectations, const struct check *trial,
+                   struct check *out, struct err *e);
+
+/* check_run with no expectations, and a thorough diagnosis whatever the result. */
+bool check_diagnose(const struct checker *checker, const struct strings *env, struct check *out,
+                    struct err *e);
+
+#endif

@@ -1,0 +1,95 @@
+#include "check/stacks.h"
+
+#include "base/path.h"
+#include "host/libraries.h"
+#include "host/oneapi.h"
+#include "os/proc.h"
+#include "os/sys.h"
+#include "os/thread.h"
+
+struct task {
+    const struct probe *probe;
+    struct stack question;
+    const struct stack *answer;
+};
+LIST_TYPE(task_list, const struct task);
+
+static void run_task(void *item)
+{
+    struct task *task = item;
+    task->answer = probe_stack(task->probe, &task->question, NULL);
+}
+
+static struct stack *add(struct task_list *tasks, const struct probe *probe, enum stack_kind kind,
+                         const char *file)
+{
+    struct task *task = MEM_NEW(struct task);
+    *task = (struct task){probe, .question = {kind, .file = file}};
+    list_add(tasks, task);
+    return &task->question;
+}
+
+static const char *sycl_library(const struct subject *subject)
+{
+    LIST_EACH (const struct module, module, &subject->process.modules)
+        if (str_starts(path_name(module->path), "libsycl.so") ||
+            str_glob("sycl*.dll", path_name(module->path)))
+            return module->path;
+    return oneapi_sycl_library(&subject->prefixes);
+}
+
+/* What the program would get for that name in the environment under test, which may be ahead of
+ * ours. */
+static const char *level_zero_loader(const struct checker *checker, const struct subject *subject)
+{
+    struct level_zero facts =
+        oneapi_level_zero(checker->request.level_zero_loader, &subject->prefixes);
+    struct process process = linker_fork(&subject->process);
+    const struct module *loader = linker_open(&process, facts.name, NULL);
+    if (loader || checker->request.level_zero_loader)
+        return loader ? loader->path : facts.name;
+    return facts.loader;
+}
+
+bool stacks_check(const struct checker *checker, struct diagnosis *diagnosis)
+{
+    const struct subject *subject = diagnosis->subject;
+    const struct python *python = subject->python;
+    /* The real interpreter needs nothing that stands in for it, and must show its own hook's work.
+     */
+    struct probe plain = {diagnosis->env, diagnosis->probe->timeout,
+                          .scratch = diagnosis->probe->scratch,
+                          .launcher = diagnosis->probe->launcher, .catalog = checker->catalog};
+    struct probe *own = MEM_NEW(struct probe);
+    struct task_list tasks = {0};
+    *own = plain;
+    if (diagnosis->healthy && python && python->pyopencl)
+        add(&tasks, own, STACK_PYOPENCL, python->command);
+    if (diagnosis->healthy && python && python->dpctl)
+        add(&tasks, own, STACK_DPCTL, python->command);
+    /* SYCL finds its own ICD loader, which need not be pyopencl's. */
+    struct probe sycl = *diagnosis->probe;
+    if (python && python->pyopencl)
+        sycl.preload = (struct strings){0};
+    if (checker->request.sycl) {
+        struct stack *question = add(&tasks, &sycl, STACK_SYCL, sycl_library(subject));
+        if (question->file)
+            question->adapters = oneapi_adapters(question->file);
+    }
+    const char *loader = level_zero_loader(checker, subject);
+    diagnosis->needs_level_zero_driver = str_listed(&checker->request.require, "level-zero");
+    diagnosis->needs_level_zero |= diagnosis->needs_level_zero_driver;
+    if (loader || diagnosis->needs_level_zero)
+        add(&tasks, diagnosis->probe, STACK_LEVEL_ZERO, loader);
+    thread_each(&tasks, 2, run_task);
+    bool ok = true;
+    LIST_EACH (const struct task, task, &tasks) {
+        const struct stack *stack = task->answer;
+        list_add(&diagnosis->stacks, stack);
+        if (stack->kind != STACK_LEVEL_ZERO)
+            ok &= !stack_failed(stack);
+        else if (diagnosis->needs_level_zero)
+            ok &= !stack_failed(stack) && (stack->drivers || !diagnosis->needs_level_zero_driver);
+    }
+    return ok;
+}

@@ -1,0 +1,29 @@
+#include "cli/options.h"
+
+#include "os/sys.h"
+
+struct sources options_sources(const struct options *options)
+{
+    return (struct sources){options->from,  options->urls,    options->digests,
+                            options->cache, options->offline, options->download_timeout};
+}
+
+struct check_request options_check(const struct options *options)
+{
+    return (struct check_request){options->program, options->python, options->level_zero_loader,
+                                  options->require, options->sycl,   options->timeout};
+}
+
+struct run_options options_run(const struct options *options)
+{
+    return (struct run_options){options_sources(options),
+                                {.require = options->require, .timeout = options->timeout},
+                                options->no_check,
+                                options->verify,
+                                options->dry_run};
+}
+
+const struct target *options_target(const struct options *options)
+{
+    return options->target ? target_find(options->target) : sys_target();
+}

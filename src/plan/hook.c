@@ -1,0 +1,74 @@
+#include "plan/hook.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Python runs a line of a .pth file only if it starts with `import`, and a module of our own would
+ * leave a __pycache__ behind. A value that is set already is the user's, or that of `run`. */
+static const char CODE[] =
+    "def add(name, item):\\n"
+    " old = os.environ.get(name)\\n"
+    " if item not in (old or '').split(os.pathsep):\\n"
+    "  os.environ[name] = old + os.pathsep + item if old else item\\n"
+    "for how, name, value in [[os.fsdecode(word) for word in row] for row in rows]:\\n"
+    " if how == 'set': os.environ.setdefault(name, value)\\n"
+    " elif not os.path.exists(value): pass\\n"
+    " elif how == 'dll': os.add_dll_directory(value); add(name, value)\\n"
+    " elif how == 'load':\\n"
+    "  try: __import__('_ctypes').dlopen(value, os.RTLD_LOCAL)\\n"
+    "  except (ImportError, OSError): pass\\n"
+    " elif how == 'add': add(name, value)\\n"
+    " elif os.environ.get(name, '') in ('', how): os.environ[name] = value\\n";
+
+/* ASCII, since Python reads the file in the locale's encoding. */
+static const char *literal(const char *text)
+{
+    struct buf out = {0};
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        buf_addf(&out, *c < 0x80 && (isalnum(*c) || strchr("/._- :", *c)) ? "%c" : "\\x%02x", *c);
+    return str_format("b'%s'", buf_finish(&out));
+}
+
+static void add_row(struct strings *rows, const char *how, const char *name, const char *value)
+{
+    str_list_once(rows, str_format("(%s, %s, %s)", literal(how), literal(name), literal(value)));
+}
+
+static void add_variable(struct strings *rows, const struct machine *machine, const char *earlier,
+                         const char *variable)
+{
+    const char *name = str_before(variable, "="), *value = variable + strlen(name) + 1;
+    if (str_equal(name, "OCL_ICD_VENDORS"))
+        add_row(rows, earlier ? earlier : "", name, value);
+    if (str_equal(name, "ZEL_LIBRARY_PATH"))
+        add_row(rows, "", name, value);
+    if (machine->target->registration != REGISTER_REGISTRY)
+        return;
+    struct strings items = str_split(value, ";"),
+                   path = str_split(machine_variable(machine, "PATH"), ";");
+    LIST_EACH (const char, item, &items) {
+        if (str_equal(name, "OCL_ICD_FILENAMES"))
+            add_row(rows, "add", name, item);
+        if (str_equal(name, "PATH") && (!str_listed(&path, item) || strstr(item, "\\runtimes\\")))
+            add_row(rows, "dll", name, item);
+    }
+}
+
+const char *hook_text(const struct machine *machine, const struct hook *hook,
+                      const struct wiring *wiring, const struct strings *variables)
+{
+    struct strings rows = {0};
+    LIST_EACH (const char, folder, &hook->dll_folders)
+        add_row(&rows, "dll", "PATH", target_path(machine->target, folder));
+    LIST_EACH (const char, library, &hook->libraries)
+        add_row(&rows, "load", "", library);
+    LIST_EACH (const char, variable, variables)
+        add_variable(&rows, machine, wiring->earlier, variable);
+    LIST_EACH (const struct wired, driver, &wiring->drivers)
+        LIST_EACH (const char, variable, &driver->variables)
+            add_row(&rows, "set", str_before(variable, "="), strchr(variable, '=') + 1);
+    return str_format(
+        "# From ocl-setup. To remove it, delete it or run `ocl-setup uninstall --all`.\n"
+        "import os; exec(\"%s\", {'os': os, 'rows': [%s]})\n",
+        CODE, str_join(&rows, ", "));
+}

@@ -1,0 +1,23 @@
+/* From a root's view to the files in that root, and to the variables that point at them. */
+#ifndef PLAN_ROOT_FILES_H
+#define PLAN_ROOT_FILES_H
+
+#include "state/view.h"
+
+struct root_files {
+    struct change_list changes;
+    struct strings variables; /* "NAME=value" for each variable that a job should set */
+    bool merges;              /* the root has a merged folder */
+};
+
+/* They go to the root `to`, which is the view's own unless another stands in for it. */
+struct root_files root_files_for(const struct state *state, const struct view *view,
+                                 const struct root *to);
+
+/* The parts of that. The first gives the folder for OCL_ICD_VENDORS. */
+const char *root_files_merge(const struct state *state, const struct view *view,
+                             const struct root *to, struct root_files *out);
+void root_files_level_zero(const struct machine *machine, const struct wiring *wiring,
+                           const struct root *to, struct root_files *out);
+
+#endif

@@ -1,0 +1,80 @@
+#include "plan/run.h"
+
+#include "base/path.h"
+#include "os/sha256.h"
+#include "plan/install.h"
+#include "plan/variables.h"
+
+#include <stdlib.h>
+
+unsigned long plan_run_depth(const struct machine *machine)
+{
+    const char *text = machine_variable(machine, RUN_DEPTH_VARIABLE);
+    return text ? strtoul(text, NULL, 10) : 0;
+}
+
+static struct strings environment_for(const struct machine *machine, const struct run_goal *goal)
+{
+    const struct target *target = machine->target;
+    const struct runtime *runtime = goal->runtime->runtime;
+    const struct receipt *receipt = &goal->runtime->receipt;
+    struct strings env = {0};
+    if (target->registration == REGISTER_REGISTRY) {
+        list_add(&env,
+                 str_format("OCL_ICD_FILENAMES=%s", target_path(target, receipt_library(receipt))));
+    } else {
+        variables_set_vendors(machine, &env, receipt_vendors(receipt));
+        list_add(&env, "OCL_ICD_FILENAMES");
+    }
+    if (runtime->needs_sdk)
+        list_extend(&env, &machine->sdk_variables);
+    variables_add_needed(machine, &env, &runtime->variables);
+    LIST_EACH (const char, folder, &receipt->release.search_folders)
+        variables_append(machine, &env, target->library_variable, folder);
+    if (goal->loader)
+        variables_append(machine, &env, target->library_variable,
+                         path_parent(receipt_loader(&goal->loader->receipt)));
+    variables_select(machine, &env, runtime->platform, true);
+    return env;
+}
+
+struct strings plan_run(const struct machine *machine, const struct run_goal *goal,
+                        struct plan *plan)
+{
+    struct strings env = environment_for(machine, goal);
+    plan_step(plan, STEP_LEASE)->tree = goal->runtime;
+    if (goal->loader && goal->loader != goal->runtime)
+        plan_step(plan, STEP_LEASE)->tree = goal->loader;
+    if (machine_needs_registry(machine)) {
+        wiring_put(&plan_step(plan, STEP_REGISTER)->wiring, plan_entry(goal->runtime, true));
+        list_add(&env, str_format(RUN_DEPTH_VARIABLE "=%lu", plan_run_depth(machine) + 1));
+    }
+    if (goal->check) {
+        struct step *check = plan_step(plan, STEP_CHECK);
+        list_add(&check->trees, goal->runtime);
+        check->variables = env;
+    }
+    return env;
+}
+
+void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,
+                       const char *store, struct plan *plan, struct strings *env)
+{
+    if (machine->target->registration == REGISTER_REGISTRY || runtimes->count < 2)
+        return;
+    struct strings libraries = {0};
+    LIST_EACH (const struct tree, tree, runtimes) {
+        list_add(&libraries, receipt_library(&tree->receipt));
+        variables_add_needed(machine, env, &tree->runtime->variables);
+    }
+    const char *folder =
+        str_format("%s/vendors-%.12s", store, sha256_of_text(str_join(&libraries, "\n")));
+    struct step *step = plan_step(plan, STEP_WIRE);
+    step->store.root = store;
+    for (size_t i = 0; i < libraries.count; i++)
+        change_add(&step->changes, CHANGE_WRITE,
+                   path_join(folder, icd_file_name(runtimes->items[i]->runtime->name)),
+                   str_format("%s\n", libraries.items[i]));
+    plan_claim(plan, (struct claim){CLAIM_FOLDER, store, LOCK_MODE_EXCLUSIVE, .create = true});
+    variables_set_vendors(machine, env, folder);
+}

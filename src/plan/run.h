@@ -1,0 +1,26 @@
+/* The plan that gives one command one runtime, through its environment alone. */
+#ifndef PLAN_RUN_H
+#define PLAN_RUN_H
+
+#include "plan/plan.h"
+
+/* How many elevated runs this command is inside of. */
+#define RUN_DEPTH_VARIABLE "OCL_SETUP_RUN_DEPTH"
+
+struct run_goal {
+    struct tree *runtime;
+    struct tree *loader; /* that supplies the loader, or NULL */
+    bool check;
+};
+
+/* Gives the changes for the command's environment, as for struct proc. */
+struct strings plan_run(const struct machine *machine, const struct run_goal *goal,
+                        struct plan *plan);
+
+/* Lets a command see several runtimes, through a folder below `store`. */
+void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,
+                       const char *store, struct plan *plan, struct strings *env);
+
+unsigned long plan_run_depth(const struct machine *machine);
+
+#endif

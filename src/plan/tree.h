@@ -1,0 +1,33 @@
+/* One runtime or add-on that a command wants, and what it takes to have its tree in a root.
+ * resolve/ works that out. */
+#ifndef PLAN_TREE_H
+#define PLAN_TREE_H
+
+#include "catalog/catalog.h"
+#include "fetch/fetcher.h"
+#include "store/receipt.h"
+
+/* A file that we generate for a driver that someone else installed. */
+struct made_file {
+    const char *path, *data;
+    size_t size;
+};
+LIST_TYPE(made_file_list, const struct made_file);
+
+struct tree {
+    const struct runtime *runtime;
+    enum {
+        TREE_INSTALLED,
+        TREE_MOVED,   /* installed, but its derived files must be made again */
+        TREE_OFFERED, /* `offer` says how to get it */
+        TREE_FOUND,   /* someone else's driver, which needs only `made` */
+    } source;
+    struct receipt receipt; /* until it is unpacked, its files are those that can be foreseen */
+    struct offer offer;
+    bool replaces_a_build; /* the root has this version already, from other packages */
+    struct made_file_list made;
+    const char *real_library; /* for a found driver, the file that its path leads to */
+};
+LIST_TYPE(tree_list, struct tree);
+
+#endif

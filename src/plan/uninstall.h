@@ -1,0 +1,22 @@
+/* The plan of `uninstall`: reverse the recorded wiring, then remove the trees. */
+#ifndef PLAN_UNINSTALL_H
+#define PLAN_UNINSTALL_H
+
+#include "plan/plan.h"
+
+struct removal_goal {
+    const struct catalog *catalog;
+    struct request_list runtimes;
+    bool all, keep_preinstalled;
+};
+
+struct removal_outcome {
+    struct strings kept;   /* ids that another job, or the machine, still uses */
+    struct strings leased; /* those of them that a running command uses */
+};
+
+/* The state must have its contents. */
+bool plan_uninstall(const struct state *state, const struct removal_goal *goal, struct plan *plan,
+                    struct removal_outcome *out, struct err *e);
+
+#endif

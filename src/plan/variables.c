@@ -1,0 +1,110 @@
+#include "plan/variables.h"
+
+#include "base/path.h"
+
+#include <string.h>
+
+static const char *const SELECTORS[] = {"PYOPENCL_CTX", "PYOPENCL_TEST"};
+
+const char *variables_value(const struct strings *changes, const char *name)
+{
+    const char *start = str_format("%s=", name), *value = NULL;
+    LIST_EACH (const char, change, changes)
+        if (str_starts(change, start))
+            value = change + strlen(start);
+    return value;
+}
+
+void variables_append(const struct machine *machine, struct strings *changes, const char *name,
+                      const char *folder)
+{
+    const char *separator = machine->target->list_separator,
+               *value = variables_value(changes, name);
+    if (!value)
+        value = machine_variable(machine, name);
+    struct strings others = {0}, folders = str_split(value, separator);
+    LIST_EACH (const char, change, changes)
+        if (!str_starts(change, str_format("%s=", name)))
+            list_add(&others, change);
+    folder = target_path(machine->target, folder);
+    if (!str_listed(&folders, folder))
+        value = value ? str_format("%s%s%s", value, separator, folder) : folder;
+    list_add(&others, str_format("%s=%s", name, value));
+    *changes = others;
+}
+
+void variables_set_vendors(const struct machine *machine, struct strings *changes,
+                           const char *folder)
+{
+    list_add(changes, str_format("OCL_ICD_VENDORS=%s",
+                                 machine->loader_needs_slash ? path_join(folder, "") : folder));
+}
+
+void variables_add_needed(const struct machine *machine, struct strings *changes,
+                          const struct strings *needed)
+{
+    LIST_EACH (const char, variable, needed) {
+        const char *name = str_before(variable, "="), *own = machine_variable(machine, name);
+        if (!variables_value(changes, name) &&
+            (!own || str_equal(own, variables_value(needed, name))))
+            list_add(changes, variable);
+    }
+}
+
+void variables_add_build_folders(const struct machine *machine, struct strings *changes,
+                                 const char *prefix)
+{
+    const char *include = path_join(prefix, "include"), *lib = path_join(prefix, "lib");
+    variables_append(machine, changes, "CMAKE_PREFIX_PATH", prefix);
+    variables_append(machine, changes, "PKG_CONFIG_PATH", path_join(lib, "pkgconfig"));
+    variables_append(machine, changes, "C_INCLUDE_PATH", include);
+    variables_append(machine, changes, "CPLUS_INCLUDE_PATH", include);
+    variables_append(machine, changes, "LIBRARY_PATH", lib);
+    /* Once these exist, Clang and Rust no longer look for Visual Studio themselves. */
+    if (machine->target->msvc_variables && machine_variable(machine, "INCLUDE") &&
+        machine_variable(machine, "LIB")) {
+        variables_append(machine, changes, "INCLUDE", include);
+        variables_append(machine, changes, "LIB", lib);
+    }
+}
+
+bool variables_is_our_selector(const char *record, const char *name, const char *value)
+{
+    struct strings recorded = str_split(record, ";");
+    return value && str_listed(&recorded, str_format("%s=%s", name, value));
+}
+
+static bool is_ours(const struct machine *machine, const char *selector)
+{
+    return variables_is_our_selector(machine_variable(machine, SELECTOR_RECORD), selector,
+                                     machine_variable(machine, selector));
+}
+
+void variables_select(const struct machine *machine, struct strings *changes, const char *platform,
+                      bool can_remove)
+{
+    /* In pyopencl one selector outranks the other, so adding either could override the user's. */
+    bool user_chose = false;
+    for (size_t i = 0; i < COUNT(SELECTORS); i++)
+        user_chose |= machine_variable(machine, SELECTORS[i]) && !is_ours(machine, SELECTORS[i]);
+    struct strings ours = {0};
+    for (size_t i = 0; i < COUNT(SELECTORS); i++) {
+        bool had = is_ours(machine, SELECTORS[i]);
+        if (platform && (!user_chose || (had && !can_remove)))
+            list_add(&ours, str_format("%s=%s", SELECTORS[i], platform));
+        else if (had)
+            list_add(changes, SELECTORS[i]);
+    }
+    list_extend(changes, &ours);
+    if (ours.count)
+        list_add(changes, str_format(SELECTOR_RECORD "=%s", str_join(&ours, ";")));
+}
+
+bool variables_is_selector(const char *change)
+{
+    const char *name = str_before(change, "=");
+    for (size_t i = 0; i < COUNT(SELECTORS); i++)
+        if (str_equal(name, SELECTORS[i]))
+            return true;
+    return str_equal(name, SELECTOR_RECORD);
+}

@@ -1,0 +1,205 @@
+/* Finds the roots, and reads their records and folders. */
+#include "state/read.h"
+
+#include "base/path.h"
+#include "os/fs.h"
+#include "os/sys.h"
+#include "store/store.h"
+
+static void read_installed(struct root *root)
+{
+    struct strings ids = receipt_ids(root->path);
+    LIST_EACH (const char, id, &ids) {
+        struct installed *tree = MEM_NEW(struct installed);
+        tree->id = id;
+        tree->is_ours = receipt_read(root->path, id, &tree->receipt, &tree->problem);
+        if (!tree->is_ours) {
+            tree->receipt =
+                (struct receipt){.root = root->path, .tree = receipt_usual_tree(root->path, id)};
+            tree->is_ours = is_runtime_tree(tree->receipt.tree);
+        }
+        /* With no lock held, an uninstall may have removed it since it was listed. */
+        if (!tree->problem.kind || fs_kind(receipt_path(root->path, id)) != FS_MISSING)
+            list_add(&root->installed, tree);
+    }
+}
+
+static void read_contents(struct root *root, const struct repair_record_list *repairs)
+{
+    const char *environments = path_join(root->path, ENVIRONMENTS_FOLDER);
+    struct strings names = fs_list(environments);
+    LIST_EACH (const char, name, &names) {
+        struct icd_list icds = str_starts(name, "vendors-")
+                                   ? host_read_vendors(path_join(environments, name))
+                                   : (struct icd_list){0};
+        list_extend(&root->replayed, &icds);
+    }
+    if (!root->searched)
+        return;
+    read_installed(root);
+    root->has_leftovers = store_has_leftovers(root->path);
+    root->has_environments = fs_kind(environments) != FS_MISSING;
+    root->has_repairs = fs_kind(repairs_path(root->path)) != FS_MISSING;
+    for (size_t i = repairs->count; i--;)
+        repairs_reverse(repairs->items[i], &root->repair_reversal);
+}
+
+static void read_folders(struct root *root)
+{
+    const char *merged = wiring_vendors(root->path),
+               *dependents = path_join(root->path, DEPENDENTS_FOLDER);
+    root->has_merged_folder = fs_kind(merged) == FS_FOLDER;
+    if (root->has_merged_folder)
+        root->merged = host_read_vendors(merged);
+    root->loader_link =
+        fs_link_target(path_join(path_join(root->path, LOADER_FOLDER), sys_target()->loader));
+    root->level_zero_names = fs_list(path_join(root->path, LEVEL_ZERO_FOLDER));
+    LIST_EACH (const char, name, &root->level_zero_names) {
+        const char *target =
+            fs_link_target(str_format("%s/" LEVEL_ZERO_FOLDER "/%s", root->path, name));
+        if (target)
+            list_add(&root->level_zero_links, target);
+    }
+    struct strings names = fs_list(dependents);
+    LIST_EACH (const char, name, &names) {
+        const char *path =
+            str_ends(name, ".root") ? fs_read_text(path_join(dependents, name)) : NULL;
+        if (path && *path)
+            list_add(&root->dependents, path);
+    }
+}
+
+static void add_root(const struct state_query *query, struct state *state, const char *path,
+                     bool by_default)
+{
+    LIST_EACH (const struct root, known, &state->roots)
+        if (str_equal(known->path, path))
+            return;
+    struct root *root = MEM_NEW(struct root);
+    *root = (struct root){
+        .path = path,
+        .searched = query->root ? str_equal(path, query->root) : by_default,
+        .by_default = by_default,
+        .for_jobs = str_listed(&state->machine.job_roots, path),
+        .exists = fs_kind_followed(path) == FS_FOLDER,
+        .writable = fs_can_write(path),
+    };
+    list_add(&state->roots, root);
+    if (!root->exists)
+        return;
+    wiring_read(wiring_path(path), &root->wiring, &root->problem);
+    root->recorded = wiring_text(&root->wiring);
+    /* Another user's system install could not change this root, so it takes effect here. */
+    if (root->for_jobs)
+        root->wiring = view_yield(root->wiring, &state->system, &(struct strings){0});
+    read_folders(root);
+    struct repair_record_list repairs;
+    repairs_read(path, &repairs, &(struct err){0});
+    root->repair_variables = repairs_variables(query->catalog, &repairs);
+    if (query->contents)
+        read_contents(root, &repairs);
+}
+
+/* Job roots come first, and the one that an install would take leads. Of the others, the one with
+ * the latest system install leads. */
+static struct strings default_roots(const struct state *state)
+{
+    const struct machine *machine = &state->machine;
+    struct strings own = str_split(machine->own_root, ""),
+                   paths = str_union(&own, &machine->job_roots);
+    struct wired_list entries = wiring_entries(&state->system);
+    if (wiring_main(&state->system))
+        str_list_once(&paths, wiring_main(&state->system)->root);
+    str_list_once(&paths, machine->system_root);
+    LIST_EACH (const struct wired, entry, &entries)
+        str_list_once(&paths, entry->root);
+    return paths;
+}
+
+/* Roots that merge the drivers of those above, or whose drivers those merge. */
+static void add_linked_roots(const struct state_query *query, struct state *state)
+{
+    const struct machine *machine = &state->machine;
+    if (machine->own_root)
+        add_root(query, state, path_join(machine->own_root, BORROWED_FOLDER), false);
+    if (machine->vendors_value && str_equal(path_name(machine->vendors_value), MERGED_FOLDER))
+        add_root(query, state, path_parent(machine->vendors_value), false);
+    for (size_t i = 0, count = state->roots.count; i < count; i++) {
+        const struct root *root = state->roots.items[i];
+        struct strings linked = str_union(&root->wiring.merged_roots, &root->dependents);
+        LIST_EACH (const char, path, &linked)
+            add_root(query, state, path, false);
+    }
+}
+
+/* The folders that `run` and `reproduce` give a command are not the user's own. */
+static const char *vendors_value(void)
+{
+    const char *value =
+        sys_target()->registration == REGISTER_ICD_FILES ? sys_env("OCL_ICD_VENDORS") : NULL;
+    if (!value || (!str_glob("**/**", value) && fs_kind(value) == FS_MISSING))
+        return value;
+    value = fs_resolve(value);
+    const char *parent = path_parent(value);
+    return is_runtime_tree(parent) || str_equal(path_name(parent), ENVIRONMENTS_FOLDER) ? NULL
+                                                                                        : value;
+}
+
+static struct machine read_places(void)
+{
+    struct machine machine = {
+        .target = sys_target(),
+        .env = sys_environment(),
+        .privilege = sys_is_root() ? PRIVILEGE_ROOT : PRIVILEGE_NONE,
+        .system_root = fs_resolve(sys_place(PLACE_SYSTEM_ROOT)),
+        .system_record = sys_place(PLACE_SYSTEM_RECORD),
+        .system_libraries = sys_place(PLACE_SYSTEM_LIBRARIES),
+        .system_writable = fs_can_write(path_parent(sys_place(PLACE_SYSTEM_RECORD))),
+        .job_roots = host_job_roots(),
+        .vendors_value = vendors_value(),
+    };
+    LIST_EACH (const char, path, &machine.job_roots)
+        if (!machine.own_root && fs_can_write(path))
+            machine.own_root = path;
+    return machine;
+}
+
+static void read_registered(struct state *state)
+{
+    struct strings names = fs_list(state->machine.system_root);
+    LIST_EACH (const char, name, &names) {
+        struct wiring run;
+        if (str_glob("run-*.json", name) &&
+            wiring_read(path_join(state->machine.system_root, name), &run, &(struct err){0}))
+            list_extend(&state->registered.drivers, &run.drivers);
+    }
+}
+
+void state_read(const struct state_query *query, struct state *out)
+{
+    *out = (struct state){read_places(), .named_root = query->root};
+    wiring_read(out->machine.system_record, &out->system, &out->system_problem);
+    struct strings paths = default_roots(out);
+    LIST_EACH (const char, path, &paths)
+        add_root(query, out, path, true);
+    if (query->root)
+        add_root(query, out, query->root, false);
+    add_linked_roots(query, out);
+    if (machine_needs_registry(&out->machine))
+        read_registered(out);
+    state_read_machine(query, out);
+}
+
+void state_read_again(const struct state_query *query, struct state *state)
+{
+    const struct state before = *state;
+    state_read(query, state);
+    state->machine.privilege = before.machine.privilege;
+    state->busy_trees = before.busy_trees;
+}
+
+void state_learn_privilege(struct state *state)
+{
+    if (state->machine.privilege == PRIVILEGE_NONE)
+        state->machine.privilege = host_privilege();
+}

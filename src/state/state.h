@@ -1,0 +1,111 @@
+/* One snapshot of all that a plan depends on: the machine, its wiring, and the roots. It is plain
+ * data, so a test can build one by hand. state/read.h fills it in, and state/view.h says what it
+ * means. */
+#ifndef STATE_STATE_H
+#define STATE_STATE_H
+
+#include "base/target.h"
+#include "host/drivers.h"
+#include "host/job.h"
+#include "host/oneapi.h"
+#include "wire/repairs.h"
+#include "wire/wiring.h"
+
+/* Last in its folder, so that a loader which the distribution installs later wins. */
+#define LOADER_CONF "/etc/ld.so.conf.d/zz-ocl-setup.conf"
+/* First, since the user has asked for this one. */
+#define LEVEL_ZERO_CONF "/etc/ld.so.conf.d/00-ocl-setup-level-zero.conf"
+
+/* Folders in a root, besides the trees and the merged folder. */
+#define LEVEL_ZERO_FOLDER "level-zero"            /* other names for that loader */
+#define ENVIRONMENTS_FOLDER "python-environments" /* what `reproduce` and `matrix` built */
+#define DEPENDENTS_FOLDER "merged-into" /* a file for each root that merges this one's drivers */
+#define BORROWED_FOLDER "borrowed"      /* stands in for a root that we cannot write */
+
+struct installed {
+    const char *id;
+    struct receipt receipt; /* with a problem, only its root and tree are set */
+    struct err problem;     /* why the receipt cannot be read */
+    bool is_ours;           /* it has a receipt that we can read, or a tree that we made */
+};
+LIST_TYPE(installed_list, const struct installed);
+
+struct root {
+    const char *path;
+    bool searched;   /* this command looks in it; the others are known only through references */
+    bool by_default; /* a command with no --root would look in it */
+    bool for_jobs;   /* it is a default root for job scope */
+    bool exists;
+    bool writable; /* with no privilege */
+
+    struct wiring wiring;
+    const char *recorded; /* wiring_text of the record that is on the disk */
+    struct err problem;   /* why that record cannot be read */
+
+    bool has_merged_folder;
+    struct icd_list merged;
+    const char *loader_link;         /* what its link to a supplied loader names, or NULL */
+    struct strings level_zero_names; /* in LEVEL_ZERO_FOLDER */
+    struct strings level_zero_links; /* what those lead to */
+    struct strings dependents;       /* the roots that DEPENDENTS_FOLDER names */
+    struct strings repair_variables;
+
+    /* Only if the query asks for contents */
+    struct installed_list installed;
+    struct icd_list replayed; /* the .icd files that `reproduce` wrote */
+    bool has_leftovers, has_environments, has_repairs;
+    struct change_list repair_reversal; /* what undoing the repairs would do */
+};
+LIST_TYPE(root_list, const struct root);
+
+/* What a value of OCL_ICD_VENDORS gives. */
+struct vendors {
+    const char *place;
+    struct icd_list icds;
+};
+LIST_TYPE(vendors_list, const struct vendors);
+
+struct machine {
+    const struct target *target;
+    struct strings env;       /* "NAME=value" */
+    enum privilege privilege; /* PRIVILEGE_NONE until state_learn_privilege, unless we are root */
+
+    const char *system_root, *system_record, *system_libraries;
+    bool system_writable; /* the record's folder, with no privilege */
+    const char *own_root; /* the first default job root that this user can write, or NULL */
+    struct strings job_roots;
+
+    /* The machine's own ICD loader, not counting any that we supply; or NULL. */
+    const char *job_loader, *system_loader;
+    bool loader_by_variable; /* the library variable picks it, so it may read another folder */
+    bool loader_needs_slash; /* at the end of OCL_ICD_VENDORS */
+    bool has_loader_file, owns_loader_file; /* in system_libraries, and whether it is our copy */
+    struct strings
+        cached_libraries;         /* the loaders that the dynamic linker finds with no variable */
+    struct strings sdk_variables; /* for a runtime that links kernels against an SDK */
+
+    const char *vendors_value;      /* OCL_ICD_VENDORS, resolved; NULL if unset or given by `run` */
+    struct strings default_vendors; /* the folders that loaders read without it */
+    struct vendors_list vendors;    /* those, and each place that a record names */
+    struct strings missing_folders; /* of those that system wiring needs; or registry keys */
+    bool record_has_leftovers;
+
+    struct level_zero level_zero;    /* as this machine has it, with none of ours wired */
+    struct strings level_zero_files; /* the loader's other names that exist beside it */
+
+    const char *ci;            /* the CI system that hands variables to later steps, or NULL */
+    const char *job;           /* this CI job's marker, or NULL */
+    struct strings ended_jobs; /* the markers in the records whose jobs are over */
+};
+
+struct state {
+    struct machine machine;
+    const char *named_root; /* --root, or NULL */
+    struct root_list roots; /* in the order of precedence */
+    struct wiring system;
+    struct err system_problem; /* why that record cannot be read */
+    struct wiring registered;  /* the drivers that running elevated commands have registered */
+    struct strings busy_trees; /* those found to be leased by a running command */
+};
+
+#endif

@@ -1,5 +1,6 @@
 # schedule(NAME PARTS COST): a long file runs in several parts, side by side, and the costliest
-# start first. A cost is roughly the seconds that one part takes. Other files need no line.
+# start first. A cost is roughly one part's CPU seconds, or its waits if those are longer. Other
+# files need no line.
 macro(schedule name parts cost)
   if(${parts} GREATER 1)
     set(parts_${name} ${parts})
@@ -11,3 +12,22 @@ schedule(cli/network 11 20)
 schedule(cli/check 1 20)
 schedule(cli/doctor 1 20)
 schedule(cli/archives 1 15)
+
+schedule(system/windows 2 120)
+schedule(system/clients 2 80)
+schedule(system/actions 2 75)
+schedule(system/fault_points 1 75)
+schedule(system/sources 1 75)
+schedule(system/windows_python 1 70)
+schedule(system/ports 1 70)
+schedule(system/python 1 65)
+schedule(system/wiring 1 60)
+schedule(system/doctor_wiring 1 55)
+schedule(system/doctor_drivers 1 50)
+schedule(system/matrix 1 50)
+schedule(system/oneapi 1 50)
+schedule(system/kills 1 50)
+schedule(system/packaging 1 40)
+schedule(system/replay 1 35)
+schedule(system/check 1 30)
+schedule(system/fuzz 1 30)

@@ -16,6 +16,7 @@ MICROMAMBA = BUILD / "micromamba"
 VENV = CACHE / "venv-tests"
 # Each test machine gets copies here, since its users may not be able to read the checkout.
 PROGRAMS = Path("/srv/bin")
+FAKE_DRIVER = PROGRAMS / "libfake_driver.so"
 FAULTY_DRIVER = PROGRAMS / "libfaulty_driver.so"
 
 INTEL, POCL = "Intel(R) OpenCL", "Portable Computing Language"

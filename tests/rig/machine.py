@@ -19,6 +19,7 @@ from . import (
     CACHE,
     CLIENTS,
     FAKE_CATALOG,
+    FAKE_DRIVER,
     FAULTY_DRIVER,
     PACKAGES,
     PROGRAMS,
@@ -43,7 +44,8 @@ def enter_namespaces():
 @functools.cache
 def programs():
     """Read before any mount can hide them."""
-    paths = [BUILD / "cxx_client", BUILD / FAULTY_DRIVER.name, TOP / "fixtures/client.py"]
+    paths = [BUILD / name for name in ("cxx_client", FAKE_DRIVER.name, FAULTY_DRIVER.name)]
+    paths.append(TOP / "fixtures/client.py")
     return {"ocl-setup": BINARY.read_bytes()} | {path.name: path.read_bytes() for path in paths}
 
 

@@ -78,6 +78,7 @@ def test_musl_host(machine, intel):
     named(finding, "musl-host", "ld-musl", "no glibc")
 
 
+@pytest.mark.fake
 @pytest.mark.parametrize(
     ("runtime", "fault", "kind", "variable"),
     [
@@ -92,9 +93,10 @@ def test_a_runtime_that_must_be_told_the_cpu(faulty, vendor, runtime, fault, kin
     assert works(user.after(finding["fix"].split(";")[0]))
 
 
+@pytest.mark.fake
 def test_llvm_clash(machine, vendor, faulty):
     machine.register("pocl.icd", vendor["pocl"])
-    user = faulty("clash")
+    user = faulty("clash").having(FAULTY_RIVAL=vendor["pocl"])
     diagnosed(
         user, "llvm-clash", f"{vendor['pocl']} and {FAULTY_DRIVER}", "registered more than once"
     )

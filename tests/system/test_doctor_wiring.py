@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from rig import CACHE, CLIENTS, INTEL, PACKAGES, POCL
+from rig import CACHE, CLIENTS, FAKE_DRIVER, INTEL, PACKAGES, POCL, extent
 from rig.doctor import build, diagnosed, findings, healthy, named, repaired, works
 from rig.machine import TOOL, snapshot
 
@@ -126,10 +126,11 @@ def test_a_folder_that_is_gone(machine, intel):
 
 
 def test_loader_env_dialect(machine, vendor):
-    user = machine.plain.having(OCL_ICD_FILENAMES=vendor["intel"])
+    driver = extent(FAKE_DRIVER, vendor["intel"])
+    user = machine.plain.having(OCL_ICD_FILENAMES=driver)
     diagnosed(user, "loader-env-dialect", "OCL_ICD_FILENAMES", "ocl-icd", "never supported")
     fixed_and_undone(user)
-    machine.register(ICD.name, vendor["intel"])
+    machine.register(ICD.name, driver)
     for value, does in ((ICD, "not a file"), ("", "empty"), (f"/opt:{ICD.parent}", "not a list")):
         user = with_khronos(machine.plain, vendor).having(OCL_ICD_VENDORS=value)
         diagnosed(user, "loader-env-dialect", "OCL_ICD_VENDORS", "Khronos", does)
@@ -180,7 +181,9 @@ def test_a_driver_added_after_our_install_is_visible_or_named(machine, vendor):
     shell = machine.plain.after(machine.plain.tool(*options).stdout.splitlines()[-1])
     machine.register("pocl.icd", vendor["pocl"])
     assert shell.platforms() == [INTEL]
-    finding = named(findings(shell, status=0)[0], "vendors-dir-mismatch", "pocl.icd", "snapshot")
+    finding = named(
+        findings(shell, status=0)[0], "vendors-dir-mismatch", "pocl.icd", "merged before"
+    )
     assert finding["severity"] == "warning" and repaired(shell).platforms() == [INTEL, POCL]
     shell.tool(*options, "--only")
     healthy(shell)

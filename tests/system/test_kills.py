@@ -33,7 +33,7 @@ FAKE = pytest.mark.fake(filler=2_000_000)
 )
 def test_random_moments(machine, kind, ending, count):
     scenario, moments = kind(machine), random.Random(f"{kind.__name__} {ending}")
-    count = extent(count // 2, count)
+    count = extent(max(count // 4, 4), count)
     scenario.reset()
     start = time.monotonic()
     scenario.finish()

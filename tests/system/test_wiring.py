@@ -147,6 +147,7 @@ def test_env_merges_for_a_user_who_cannot_write_the_root(machine, vendor):
     assert user.tool("list", "--json").json["runtimes"][0]["scope"] == "system"
 
 
+@pytest.mark.fake
 def test_a_supplied_loader_outlives_the_runtime_that_brought_it(machine):
     machine.remove_loader()
     machine.runner.tool("install", "intel", "pocl", *QUICK)
@@ -190,6 +191,7 @@ def test_dry_runs_change_nothing_and_print_the_real_plan(machine, server):
     assert snapshot("/etc", "/var/lib/ocl-setup", times=True) == before
 
 
+@pytest.mark.fake
 def test_a_strict_umask_does_not_lock_other_users_out(machine):
     machine.runner.tool("install", "pocl", *QUICK, umask=0o077)
     assert machine.plain.computes() == [POCL]

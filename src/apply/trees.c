@@ -32,6 +32,11 @@ static bool unpack_into(struct fetcher *fetcher, struct tree *tree, const char *
     list_sort(&receipt->files, by_path);
     if (receipt_find(receipt, receipt->release.library))
         return true;
+    if (receipt->release.origin == ORIGIN_APT) {
+        err_set(e, ERR_USAGE, "this distribution builds its packages without %s",
+                receipt->release.runtime);
+        return err_fix(e, "use a newer release of the distribution, or another runtime");
+    }
     const char *archives = tree->runtime->archive.description;
     err_set(e, ERR_USAGE, "the packages hold no %s driver", receipt->release.runtime);
     return archives && err_fix(e, "with --url, give %s, for this system", archives);

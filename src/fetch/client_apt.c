@@ -49,8 +49,13 @@ static bool ask(const struct client *apt, struct proc *proc, const struct string
                 struct err *e)
 {
     list_extend(&proc->argv, names);
-    return client_run(apt, proc, e) ||
-           err_fix(e, "run `apt-get update` first, or pass --from URL or --from DIR");
+    if (client_run(apt, proc, e))
+        return true;
+    if (strstr(proc->log, "Unable to locate package") ||
+        strstr(proc->log, "has no installation candidate"))
+        return err_fix(e, "run `apt-get update` first; if apt still lacks it, enable its component "
+                          "(`universe` on Ubuntu), use a newer distribution, or pass --from");
+    return err_fix(e, "run `apt-get update` first, or pass --from URL or --from DIR");
 }
 
 /* From here on apt works on private lists, as a machine of that kind with nothing installed. */

@@ -185,3 +185,17 @@ def test_a_loader_computes_through_a_wrapper(machine):
 def test_a_wrappers_folders_are_in_the_tree(machine, change):
     result = install(machine, {WRAPPER["from"]: b"x"}, [WRAPPER | change], status=2)
     assert f'"{next(iter(change))}" is missing or not valid' in result.stderr
+
+
+def test_a_distribution_that_builds_no_such_driver(machine):
+    result = install(machine, {"lib/libother.so": b"x"}, [SHIM], origin="apt", status=2)
+    assert result.errors == ["error: this distribution builds its packages without tiny"]
+    assert "fix: use a newer release" in result.stderr
+
+
+def test_a_distribution_that_has_no_such_package(machine):
+    apt = machine.folder("apt") / "apt-get"
+    apt.write_text("#!/bin/sh\necho 'E: Unable to locate package libpocl2' >&2; exit 100\n")
+    apt.chmod(0o755)
+    result = machine.plain.having(PATH=apt.parent).tool("install", "pocl@distro", status=3)
+    assert "Unable to locate" in result.stderr and "universe" in result.stderr.split("fix: ")[1]

@@ -7,7 +7,7 @@ branding:
 # An empty input means its default.
 inputs:
   runtime:
-    description: auto, intel, pocl, oclgrind, or none for the build kit alone. A list and NAME@VERSION work too.
+    description: auto, intel, pocl, rusticl, oclgrind, or none for the build kit alone. A list and NAME@VERSION work too.
     default: auto
   version:
     description: The runtime's version, whole or cut short. The default is the newest tested one.

@@ -514,16 +514,93 @@ OCLGRIND = Runtime(
     untested=[],
 )
 
-RUNTIMES = [INTEL, POCL, OCLGRIND]
+# The tree keeps the packages' own layout below this folder. Releases differ in where Clang and
+# libclc are, and in which name of a library is the file and which a link.
+MESA_FILES = "files"
+MESA_DRIVER = f"{MESA_FILES}/usr/lib/*/libRusticlOpenCL.so.*"
+MESA_WRAPPER = "front/libRusticl-wrapper.so"
+RUSTICL = Runtime(
+    name="rusticl",
+    title="Mesa's rusticl",
+    licence="MIT; its libraries have their own",
+    traits={
+        "platform": "rusticl",
+        "drivers": ["libRusticlOpenCL.so.1", "libRusticlOpenCL.so*"],
+        "library_mark": "Rusticl",
+        "variables": {"RUSTICL_ENABLE": "llvmpipe"},
+        "variable_prefix": "RUSTICL_",
+        "kernel_cache": {"off": {"MESA_SHADER_CACHE_DISABLE": "true"}},
+        "settings": [
+            "RUSTICL_ENABLE",
+            "RUSTICL_FEATURES",
+            "RUSTICL_DEVICE_TYPE",
+            "RUSTICL_CL_VERSION",
+            "RUSTICL_DEBUG",
+            "LP_NUM_THREADS",
+            "LP_NATIVE_VECTOR_WIDTH",
+            "MESA_SHADER_CACHE_DISABLE",
+        ],
+        "unsafe_settings": ["MESA_SHADER_CACHE_DIR"],
+    },
+    releases=[],
+    untested=[
+        {
+            "origin": "apt",
+            "targets": ["linux-*"],
+            "version": "distro",
+            "seeds": ["mesa-opencl-icd", "ocl-icd-libopencl1"],
+            "names": [
+                *CLANG_DEBS,
+                *["libclang-common-*", "libclc-*", "libdrm*", "libelf1*", "libexpat1"],
+                *["libsensors5", "libpciaccess0", "libtinfo6", "liblzma5", "libzstd1", "zlib1g"],
+            ],
+            "library": MESA_WRAPPER,
+            "licence_path": "licenses/mesa-opencl-icd/copyright",
+            "derived": [
+                distro_shim(MESA_DRIVER, "front/libRusticl-shim.so"),
+                # For a process that has another build of the same LLVM. On Debian 13 that is
+                # conda-forge's, from PoCL 7.1, which lacks functions that Mesa calls.
+                {
+                    "kind": "front",
+                    "from": MESA_DRIVER,
+                    "to": "front/libRusticl-shim-by-path.so",
+                    "machine": ["libLLVM*", "libclang*"],
+                },
+                # Mesa has the paths of libclc and of Clang's headers compiled in.
+                {
+                    "kind": "wrapper",
+                    "from": MESA_DRIVER,
+                    "to": MESA_WRAPPER,
+                    "files": MESA_FILES,
+                    "header": f"{MESA_FILES}/**/include/opencl-c-base.h",
+                },
+                {"kind": "patch", "from": "pristine/libOpenCL.so.*", "to": LOADER},
+            ],
+            "rules": [
+                ("usr/lib/*/libOpenCL.so.1.*", "pristine/"),
+                # libMesaOpenCL is Clover, Mesa's older driver, which has no CPU device.
+                *[(f"usr/lib/*/{name}.so*", "") for name in ("libOpenCL", "libMesaOpenCL")],
+                *[
+                    (pattern, f"{MESA_FILES}/**")
+                    for pattern in (
+                        "lib/*/*.so.*",
+                        "usr/lib/*/*.so.*",
+                        "usr/lib/*/libelf-*.so",
+                        "usr/lib/llvm-*/lib/*.so.*",
+                        "usr/lib/llvm-*/lib/clang/*/include/**",
+                        "usr/**.spv",
+                    )
+                ],
+                ("usr/share/doc/*/copyright", "licenses/@/"),
+            ],
+        }
+    ],
+)
+
+RUNTIMES = [INTEL, POCL, OCLGRIND, RUSTICL]
 
 # Drivers that a machine may have, and that we do not install. They have only traits.
 OTHER_DRIVERS: list[Json] = [
-    {
-        "name": "rusticl",
-        "title": "Mesa's rusticl",
-        "settings": ["RUSTICL_ENABLE"],
-        "kernel_cache": {"off": {"MESA_SHADER_CACHE_DISABLE": "true"}},
-    },
     {
         "name": "nvidia",
         "title": "NVIDIA's GPU driver",

@@ -47,6 +47,26 @@ need_debs() {
     mv "$folder" "$cache/debs"
 }
 
+# An apt repository of Mesa's OpenCL and all that it depends on, for both architectures.
+need_mesa_debs() {
+    [ ! -f "$cache/mesa/archives/Packages" ] || return 0
+    say "getting the distribution's Mesa"
+    local architecture apt deb folder=$cache/mesa
+    mkdir -p "$folder/"{lists,archives}/partial
+    for architecture in amd64 arm64; do
+        apt=(apt-get -o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture"
+            -o "Dir::State::Lists=$folder/lists" -o Dir::State::status=/dev/null
+            -o "Dir::Cache=$folder" -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)")
+        "${apt[@]}" update >>"$cache/apt.log" 2>&1 || true
+        logged "$cache/apt.log" "${apt[@]}" install -y --download-only --no-install-recommends \
+            mesa-opencl-icd
+    done
+    for deb in "$folder"/archives/*%3a*; do mv "$deb" "${deb//%3a/.}"; done
+    (cd "$folder/archives" && dpkg-scanpackages -m . >Packages.new 2>>"$cache/apt.log" &&
+        mv Packages.new Packages)
+    rm -rf "$folder/lists" "$folder"/*.bin
+}
+
 need_minimal_root() {
     [ ! -f "$cache/minimal.complete" ] || return 0
     say "making a minimal root with debootstrap"

@@ -74,7 +74,12 @@ def test_list_available(machine):
         if release["target"] == "linux-x64"
     ]
     rows = [(item["name"], item["version"], item["origin"]) for item in listed]
-    assert rows == [*pinned[:-1], ("pocl", "distro", "apt"), pinned[-1]]
+    assert rows == [
+        *pinned[:-1],
+        ("pocl", "distro", "apt"),
+        pinned[-1],
+        ("rusticl", "distro", "apt"),
+    ]
 
 
 @pytest.mark.fake

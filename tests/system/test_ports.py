@@ -3,15 +3,7 @@
 import shutil
 from pathlib import Path
 
-from rig import CACHE, POCL, TOP
-
-# For 64-bit Arm programs. In a user namespace this handler is private to the test.
-MAGIC = r"\x7fELF\x02\x01\x01" + r"\x00" * 9 + r"\x02\x00\xb7\x00"
-MASK = r"\xff" * 7 + r"\x00" + r"\xff" * 8 + r"\xfe\xff\xff\xff"
-HANDLER = f":arm64:M::{MAGIC}:{MASK}:/usr/bin/qemu-aarch64-static:F"
-ENTER = """folder=/proc/sys/fs/binfmt_misc
-mount -t binfmt_misc none $folder && printf %s "$0" >$folder/register && exec chroot "$@"
-"""
+from rig import CACHE, POCL, TOP, qemu
 
 
 def test_arm64_installs_pocl_and_passes_the_check(machine):
@@ -30,7 +22,7 @@ def test_arm64_installs_pocl_and_passes_the_check(machine):
     )
     assert Path(binary).stat().st_size < 5_000_000
     user = machine.root.having(HOME="/tmp", QEMU_CPU="cortex-a72")
-    emulated = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", ENTER, HANDLER, root]
+    emulated = qemu.emulated(root)
 
     options = ["--from", "/packages", "--build-kit", "--timeout", 550, "--json"]
     result = user.run(*emulated, "/ocl-setup", "install", *options).json

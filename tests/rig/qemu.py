@@ -1,0 +1,14 @@
+"""arm64 programs under qemu-user."""
+
+# For 64-bit Arm programs. In a user namespace this handler is private to the test.
+MAGIC = r"\x7fELF\x02\x01\x01" + r"\x00" * 9 + r"\x02\x00\xb7\x00"
+MASK = r"\xff" * 7 + r"\x00" + r"\xff" * 8 + r"\xfe\xff\xff\xff"
+HANDLER = f":arm64:M::{MAGIC}:{MASK}:/usr/bin/qemu-aarch64-static:F"
+ENTER = """folder=/proc/sys/fs/binfmt_misc
+mount -t binfmt_misc none $folder && printf %s "$0" >$folder/register && exec chroot "$@"
+"""
+
+
+def emulated(root):
+    """What goes before a command to run it in that arm64 root."""
+    return ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", ENTER, HANDLER, root]

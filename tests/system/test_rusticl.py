@@ -1,0 +1,190 @@
+"""rusticl from the distribution's Mesa, with a loopback repository in place of apt's own."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from rig import (
+    CACHE,
+    INTEL,
+    LONG,
+    PACKAGES,
+    POCL,
+    PROGRAMS,
+    STATIC_BINARY,
+    TOP,
+    VENV,
+    catalog,
+    extent,
+    qemu,
+)
+from rig.servers import Server
+
+RUSTICL = "rusticl"
+DEBS = CACHE / "mesa/archives"
+# Builds with a header of Clang's that is not the default one, and with a user's own of that name.
+HEADERS = """import pathlib, pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices())
+pathlib.Path("iso646.h").write_text("#error the user's own")
+for options in ([], ["-I", "."]):
+    try:
+        cl.Program(context, "#include <iso646.h>\\nkernel void f() { 1 and 1; }").build(options)
+        print("built")
+    except cl.Error as error:
+        print("the user's own" in str(error))
+"""
+long_only = pytest.mark.skipif(not LONG, reason="only with --long")
+
+
+@pytest.fixture
+def apt(machine):
+    """Makes the machine's apt know Mesa and its dependencies, and nothing else."""
+    shutil.rmtree("/etc/apt")
+    for name in ("apt.conf.d", "preferences.d", "sources.list.d"):
+        Path("/etc/apt", name).mkdir(parents=True)
+    with Server(DEBS) as server:
+        Path("/etc/apt/sources.list").write_text(f"deb [trusted=yes] {server.url} ./\n")
+        machine.root.run("apt-get", "update")
+        yield server
+
+
+def bare_root(machine, lower):
+    """A root with no Mesa, LLVM, Clang or libclc, so that no test passes by finding them."""
+    root = machine.folder("bare")
+    machine.overlay(lower, at=root)
+    (root / "tmp").mkdir(exist_ok=True)
+    for folder in ("proc", "sys", "dev"):
+        (root / folder).mkdir(exist_ok=True)
+        machine.mount("--rbind", f"/{folder}", at=root / folder)
+    for pattern in ("libLLVM*", "libclang*", "libRusticl*", "*.spv", "opencl-c*"):
+        assert not list((root / "usr/lib").rglob(pattern))
+    return root
+
+
+def passed(result):
+    (device,) = result.json["devices"]
+    return device["ok"] and device["platform"] == RUSTICL and device["type"] == "CPU"
+
+
+def test_apt_as_the_client(machine, apt, vendor):
+    user, before = machine.plain, machine.root.run("dpkg", "-l").stdout
+    assert passed(user.tool("install", "rusticl", "--json"))
+    assert machine.root.run("dpkg", "-l").stdout == before
+    shell = user.with_env()
+    assert "LD_LIBRARY_PATH" not in shell.env and shell.platforms() == [RUSTICL]
+    for client in extent(["wheel"], ["wheel", "conda"]):
+        assert shell.computes(client) == [RUSTICL]
+    ran = user.tool("run", "rusticl", "--no-check", "--", PROGRAMS / "cxx_client")
+    assert ran.stdout == "rusticl: ok\n"
+
+    # PoCL's Clang is of another version, and becomes global.
+    for name, driver in vendor.items():
+        machine.register(f"{name}.icd", driver)
+    for client in extent(["c++"], ["c++", "wheel", "conda"]):
+        assert user.with_env().computes(client) == [INTEL, POCL, RUSTICL]
+
+    user.tool("uninstall", "rusticl")
+    assert user.with_env().platforms() == [INTEL, POCL]
+    assert not list(user.home.rglob("*Rusticl*"))
+
+
+def test_offline_in_a_bare_root_that_moves(machine, apt):
+    root = bare_root(machine, CACHE / "minimal")
+    machine.root.tool("fetch", "rusticl", "--to", root / "packages")
+    machine.root.tool("lock", "rusticl", "--from", root / "packages", "-o", root / "a.lock")
+    for program in (STATIC_BINARY, shutil.which("clinfo"), PROGRAMS / "cxx_client"):
+        shutil.copy(program, root)
+
+    def shell(script):
+        user = machine.root.having(HOME="/tmp", PATH="/:/usr/bin:/usr/sbin")
+        return user.run("chroot", "--userspec=65534:65534", root, "sh", "-ec", script).stdout
+
+    shell("ocl-setup install --lock a.lock --from packages --offline --no-check --root /tmp/old")
+    shutil.rmtree(root / "packages")
+    moved = '"/tmp/a new place"'
+    shell(f"mv /tmp/old {moved}; ocl-setup install rusticl --offline --no-check --root {moved}")
+    printed = shell(f'eval "$(ocl-setup env --root {moved})"; clinfo -l; cxx_client')
+    assert "llvmpipe" in printed and printed.endswith("rusticl: ok\n")
+
+
+def test_arm64(machine, apt):
+    binary, unpacked = TOP / "build/arm64/ocl-setup", Path("/srv/rusticl-arm64")
+
+    def unpack():
+        machine.root.tool("fetch", "rusticl", "--target", "linux-arm64", "--to", "/tmp/packages")
+        options = ["--from", "/tmp/packages", "--root", unpacked, "--no-check"]
+        machine.root.run("qemu-aarch64-static", binary, "run", "rusticl", *options, "--", "true")
+
+    # Unpacking is slow under qemu. The root then moves, so this binary derives its files again.
+    (recipe,) = [entry for entry in catalog()["runtimes"] if entry["name"] == RUSTICL]
+    key = json.dumps(recipe).encode() + (DEBS / "Packages").read_bytes()
+    machine.share(unpacked, unpack, key + extent(b"", binary.read_bytes()))
+    root = bare_root(machine, CACHE / "arm64/root")
+    machine.bind(unpacked, root / "moved", writable=True)
+    machine.root.run("chown", "-R", "0:0", root / "etc")
+    shutil.copytree("/usr/include/CL", root / "usr/include/CL")
+    for file in (binary, TOP / "fixtures/project/main.c"):
+        shutil.copy(file, root)
+
+    user, emulated = machine.root.having(HOME="/tmp", QEMU_CPU="cortex-a72"), qemu.emulated(root)
+    options = ["--root", "/moved", "--scope", "job", "--offline", "--json"]
+    options += extent(["--no-check"], ["--timeout", 550])
+    result = user.run(*emulated, "/ocl-setup", "install", "rusticl", *options)
+    assert not LONG or passed(result)
+    user = user.having(**result.json["env"])
+    user.run(*emulated, "gcc", "main.c", "-l:libOpenCL.so.1")
+    assert user.run(*emulated, "/a.out").stdout == "63 squared is 3969\n"
+    assert not LONG or "llvmpipe" in user.run(*emulated, "clinfo", "-l").stdout
+
+
+def behaviour(user):
+    user = user.having(MESA_SHADER_CACHE_DISABLE="true", PYOPENCL_NO_CACHE=1)
+    return user.run("clinfo").stdout, user.run(VENV / "bin/python", "-c", HEADERS).stdout
+
+
+@long_only
+def test_a_tree_is_like_the_packages_and_runs_beside_them(machine, apt):
+    machine.plain.tool("install", "rusticl", "--no-check")
+    shell = machine.plain.with_env()
+    ours = behaviour(shell)
+    assert ours[1].split() == ["built", "True"]
+
+    machine.overlay("/usr")
+    unpack = 'dpkg-deb --fsys-tarfile "$0" | tar -x -C / --keep-directory-symlink ./usr'
+    for pattern in ("mesa-*", "libclc-*", "libclang-*", "libllvm*", "libdrm*", "libsensors*"):
+        for deb in DEBS.glob(f"{pattern}.deb"):
+            if not deb.name.endswith("_arm64.deb"):
+                machine.root.run("sh", "-c", unpack, deb)
+    machine.root.run("ldconfig", "-X")
+    machine.register("rusticl.icd", "libRusticlOpenCL.so.1")
+    assert behaviour(machine.plain.having(RUSTICL_ENABLE="llvmpipe")) == ours
+    assert set(machine.plain.with_env().computes()) == {RUSTICL}
+
+
+@long_only
+def test_beside_every_other_pocl(machine, apt):
+    debs = machine.folder("debs")
+    for deb in (CACHE / "debs").glob("*.deb"):
+        shutil.copy(deb, debs / deb.name.replace("%3a", "."))
+    subprocess.run("dpkg-scanpackages -m . >Packages", shell=True, check=True, cwd=debs)
+    user = machine.plain
+    with Server(debs) as server:
+        Path("/etc/apt/sources.list.d/pocl.list").write_text(f"deb [trusted=yes] {server.url} ./")
+        machine.root.run("apt-get", "update")
+        user.tool("install", "rusticl", "pocl@distro", "--no-check")
+    assert_both_compute(machine)
+    user.tool("install", "pocl@6.0", "--from", PACKAGES, "--no-check")
+    assert_both_compute(machine)
+
+
+def assert_both_compute(machine):
+    """Whichever the loader opens first."""
+    shell = machine.plain.with_env()
+    icds = list(Path(shell.env["OCL_ICD_VENDORS"]).iterdir())
+    for icd in icds:
+        first = "import ctypes, runpy, sys; ctypes.CDLL(sys.argv[1]); runpy.run_path(sys.argv[2])"
+        options = [first, icd.read_text().strip(), PROGRAMS / "client.py"]
+        lines = shell.run(VENV / "bin/python", "-c", *options).stdout.splitlines()
+        assert sorted(lines) == [f"{POCL}: ok", "rusticl: ok"]

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from rig import INTEL, PACKAGES, POCL, crashes, extent, files_of
+from rig import CLIENTS, INTEL, PACKAGES, PLATFORMS, POCL, crashes, extent, files_of
 from rig import faults as fault
 from rig.crashes import SYSTEM_ROOT, state
 from rig.faults import FaultServer
@@ -166,3 +166,21 @@ def test_verify_repairs(machine, damage):
     machine.root.tool(*install, "--verify")
     assert digests(SYSTEM_ROOT) == clean and machine.plain.computes() == [POCL]
     assert not machine.root.tool(*install, "--verify").json["runtimes"][0]["fetched"]
+
+
+@pytest.mark.parametrize("runtime", ["intel", "pocl"])
+def test_a_program_that_has_half_loaded_a_tree_outlasts_its_repair(machine, runtime):
+    install = ["install", runtime, "--from", PACKAGES, "--no-check", "--json"]
+    (tree,) = machine.root.tool(*install).json["runtimes"]
+    # The loader has opened the driver, which has not yet opened the files that it needs later.
+    script = f"""import ctypes, runpy, sys
+ctypes.CDLL({tree["library"]!r})
+print("loaded", flush=True)
+sys.stdin.read()
+runpy.run_path({str(CLIENTS["wheel"][1])!r})"""
+    with machine.plain.start(CLIENTS["wheel"][0], "-B", "-c", script, stdin=subprocess.PIPE) as program:
+        assert program.stdout.readline() == "loaded\n"
+        next(path for path in Path(tree["path"], "licenses").rglob("*") if path.is_file()).write_text("")
+        assert "damaged" in machine.root.tool(*install).stderr
+        printed, errors = program.communicate("")
+    assert printed == f"{PLATFORMS[runtime]}: ok\n", errors

@@ -140,3 +140,12 @@ def test_the_emitted_matrix_drives_a_workflow_and_the_action_runs_one(machine, u
     assert (
         run.saved("3.11") == run.saved("3.12") == "Oclgrind" and "| 3.11 | passed |" in run.summary
     )
+
+
+@pytest.mark.fake
+def test_an_uninstall_leaves_the_runtimes_of_cells_that_are_yet_to_run(machine, user):
+    script = f"{PROGRAMS}/ocl-setup uninstall --all && {PROGRAMS}/cxx_client | grep ': ok'"
+    options = ["--python", "3.11", "--runtime", "intel,pocl", "--json"]
+    cells = with_uv(machine, user).tool("matrix", *options, "--", "sh", "-c", script).json["cells"]
+    assert [cell["outcome"] for cell in cells] == ["passed", "passed"]
+    assert len(user.tool("uninstall", "--all", "--json").json["removed"]) == 2

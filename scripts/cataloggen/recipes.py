@@ -174,6 +174,8 @@ INTEL = Runtime(
         "pip_package": "intel-opencl-rt",
         "python_packages": ["intel-*", "tbb"],
         "install_folders": {"windows-*": ["C:/Program Files (x86)/Intel"], "*": ["/opt/intel"]},
+        # Else it replaces the program's own handlers for SIGSEGV and SIGFPE, which a JVM needs.
+        "advised_variables": {"CL_DISABLE_STACK_TRACE": "1"},
         "cpu_targets": cpu_targets(CL_CONFIG_CPU_TARGET_ARCH="skx core-avx2 corei7-avx corei7"),
         "settings": [
             "CL_CONFIG_CPU_TARGET_ARCH",
@@ -342,6 +344,7 @@ POCL = Runtime(
             "variable": "POCL_CACHE_DIR",
             "places": ["$XDG_CACHE_HOME/pocl", "$HOME/.cache/pocl", "/tmp/pocl"],
             "off": {"POCL_KERNEL_CACHE": "0"},
+            "entry_file": "program.bc",
         },
         "cpu_targets": cpu_targets(
             POCL_LLVM_CPU_NAME="skylake-avx512 haswell sandybridge penryn",

@@ -8,6 +8,7 @@ need_test_packages() {
         tinyproxy-bin fish zsh libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev wine \
         wine64 qemu-user-static pkgconf curl nodejs gcc-mingw-w64-x86-64-win32 musl clang-14 \
         libclang-rt-14-dev strace
+    command -v javac >/dev/null || need_packages default-jdk-headless
 }
 
 need_environments() {
@@ -27,6 +28,7 @@ need_environments() {
     # Newer NumPy calls C functions that Wine 8 lacks.
     need_wheels windows-dpctl "$python" --platform win_amd64 "${intel[@]}" numpy==1.26.4 pyopencl==2026.1.5
     need_wheels cuda-loader "$python" nvidia-cuda-opencl==13.0.85
+    need_wheels opencv "$python" opencv-python-headless==4.12.0.88
     need_wheels old-adapter "$python" --no-deps intel-cmplr-lib-ur==2025.0.4
     need_venv tests pytest==8.4.2 pyopencl==2026.1.5 pypiserver==2.4.0 passlib==1.7.4 zstandard==0.23.0 \
         uv==0.9.5
@@ -45,6 +47,19 @@ need_debs() {
     (cd "$folder" && logged "$cache/apt.log" as_root apt-get download 'libpocl2*' pocl-opencl-icd \
         ocl-icd-libopencl1 libze1)
     mv "$folder" "$cache/debs"
+}
+
+# The distribution's oneTBB, which is older than the one that Intel's runtime needs.
+need_tbb_debs() {
+    [ ! -d "$cache/tbb-debs" ] || return 0
+    say "getting the distribution's oneTBB"
+    local folder=$cache/tbb-debs.new
+    as_root apt-get update >>"$cache/apt.log" 2>&1 || true
+    rm -rf "$folder"
+    mkdir -p "$folder"
+    (cd "$folder" && logged "$cache/apt.log" apt-get download libtbb12 libtbbmalloc2 \
+        libtbbbind-2-5 libhwloc15)
+    mv "$folder" "$cache/tbb-debs"
 }
 
 # An apt repository of Mesa's OpenCL and all that it depends on, for both architectures.

@@ -40,6 +40,7 @@ set_up_tests() {
     need_test_packages
     "$top/scripts/lint" --install
     need_debs
+    need_tbb_debs
     need_mesa_debs
     need_minimal_root
     build_instrumented

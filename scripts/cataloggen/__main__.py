@@ -4,16 +4,20 @@ import argparse
 import json
 import posixpath
 import re
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
+from . import untouched
 from .addons import ADDONS
+from .differential import Suite, differences, observe, our_side, untouched_side
 from .download import download
 from .inspect import Needs, describe, matches
-from .recipes import OTHER_DRIVERS, RUNTIMES, Json, Release, Runtime
+from .recipes import HOST_LIBRARIES, OTHER_DRIVERS, RUNTIMES, Json, Release, Runtime
 
 # What every glibc system has; anything else that a tree lacks must be named in its record.
 GLIBC = re.compile(r"ld-linux.*|lib(c|m|dl|rt|pthread)\.so\.\d")
-HOST_LIBRARIES = {"libstdc++.so.6", "libgcc_s.so.1", "libz.so.1"}
 
 
 def release_record(release: Release, folder: Path) -> Json:
@@ -25,7 +29,8 @@ def release_record(release: Release, folder: Path) -> Json:
     for pattern in [release.library, *[item["from"] for item in release.derived]]:
         if not any(matches(pattern, name) for name in files):
             raise SystemExit(f"{release.version}: nothing matches {pattern}")
-    held = {posixpath.basename(name) for name in files}
+    # A program that has loaded the machine's C++ library keeps it, whatever the tree has.
+    held = {posixpath.basename(name) for name in files} - {"libstdc++.so.6"}
     held |= {old for item in release.derived for old in item.get("rename", {})}
     outside = {name for name in needs.libraries - held if not GLIBC.fullmatch(name)}
     if outside - HOST_LIBRARIES:
@@ -44,6 +49,7 @@ def release_record(release: Release, folder: Path) -> Json:
         "library": release.library,
         "licence_path": release.licence_path,
         "host": host if release.target.startswith("linux") else {},
+        **({"corrections": release.corrections} if release.corrections else {}),
         "derived": release.derived,
         "packages": packages,
     }
@@ -71,17 +77,75 @@ def render(catalog: Json) -> str:
     return re.sub(innermost, lambda match: json.dumps(json.loads(match[0])), text) + "\n"
 
 
-def main() -> None:
+def comparable() -> dict[str, tuple[Runtime, Release]]:
+    """The releases that can run here, by label."""
+    pairs = [(runtime, release) for runtime in RUNTIMES for release in runtime.releases]
+    return {pair[0].label(pair[1]): pair for pair in pairs if pair[1].target == "linux-x64"}
+
+
+def records(text: str) -> dict[str, Json]:
+    return {
+        f"{runtime['name']}-{release['version']}-{release['origin']}": release
+        for runtime in json.loads(text)["runtimes"]
+        for release in runtime["releases"]
+        if release["target"] == "linux-x64"
+    }
+
+
+def compare(label: str, catalog: str, options: argparse.Namespace) -> list[str]:
+    """Installs a release by that catalogue, and holds the tree against the untouched packages."""
+    runtime, release = comparable()[label]
+    untouched.install(runtime, release, options.packages, options.untouched)
+    print(f"comparing {label} with its untouched packages", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        (scratch / "catalog.json").write_text(catalog)
+        for path in download(release.packages, options.packages):
+            (scratch / path.name).symlink_to(path)
+        command = [options.tool, "run", f"{runtime.name}@{release.version}", "--from", scratch]
+        command += ["--catalog", scratch / "catalog.json", "--root", scratch / "root"]
+        subprocess.run([*command, "--no-check", "--quiet", "--", "true"], check=True)
+        ours, theirs = our_side(scratch / "root"), untouched_side(options.untouched / label)
+        found = differences(observe(ours), observe(theirs), ours.folder, theirs.folder)
+        if not found and not options.brief:
+            found = Suite(*options.suite).differences(ours, theirs, *runtime.suite)
+    return [f"{label}: {line}" for line in found]
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/catalog", description=__doc__)
     parser.add_argument("--packages", type=Path, required=True, help="folder for the downloads")
     parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--untouched", type=Path, help="folder for the untouched packages")
+    parser.add_argument("--tool", type=Path, help="the ocl-setup that installs the trees")
+    parser.add_argument(
+        "--suite", type=Path, nargs=2, metavar=("PYTHON", "TESTS"), help="pyopencl's tests"
+    )
+    parser.add_argument("--brief", action="store_true", help="compare without pyopencl's tests")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--check", action="store_true", help="compare instead of writing")
-    action.add_argument("--download", action="store_true", help="only fill the folder")
-    options = parser.parse_args()
-    if options.download:
-        releases = [release for runtime in RUNTIMES + ADDONS for release in runtime.releases]
-        download([p for release in releases for p in release.packages], options.packages)
+    action.add_argument(
+        "--download",
+        nargs="*",
+        metavar="NAME",
+        help="only download, and install these runtimes untouched; `all` is every release",
+    )
+    return parser.parse_args()
+
+
+def get_inputs(options: argparse.Namespace) -> None:
+    releases = [release for runtime in RUNTIMES + ADDONS for release in runtime.releases]
+    download([p for release in releases for p in release.packages], options.packages)
+    for runtime, release in comparable().values():
+        first = runtime.name in options.download and release is runtime.releases[0]
+        if first or "all" in options.download:
+            untouched.install(runtime, release, options.packages, options.untouched)
+
+
+def main() -> None:
+    options = parse_arguments()
+    if options.download is not None:
+        get_inputs(options)
         return
     runtimes, addons = (
         [runtime_record(entry, options.packages) for entry in entries]
@@ -90,10 +154,17 @@ def main() -> None:
     text = render(
         {"format": 1, "runtimes": runtimes, "addons": addons, "other_drivers": OTHER_DRIVERS}
     )
-    if not options.check:
-        options.output.write_text(text)
-    elif options.output.read_text() != text:
-        raise SystemExit(f"{options.output} is out of date; run scripts/catalog")
+    before = options.output.read_text()
+    if options.check:
+        if before != text:
+            raise SystemExit(f"{options.output} is out of date; run scripts/catalog")
+        return
+    known = records(before)
+    changed = [label for label, record in records(text).items() if record != known.get(label)]
+    if found := [line for label in changed for line in compare(label, text, options)]:
+        raise SystemExit("\n".join([*found, f"{options.output} is left as it was"]))
+    options.output.write_text(text)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
-from .recipes import CONDA_LOADER, Json, Release, Runtime, conda
+from .recipes import CONDA_LOADER, CXX_LIBRARY, CXX_LICENCE, Json, Release, Runtime, conda
 
 KIT_VERSION = "2025.06.13"
 HEADERS = [
-    conda(f"opencl-headers={KIT_VERSION}=hecca717_0", ("include/CL/*", "include/CL/")),
+    conda(
+        f"opencl-headers={KIT_VERSION}=hecca717_0",
+        ("include/CL/*", "include/CL/"),
+        ("share/cmake/OpenCLHeaders/*", "share/cmake/OpenCLHeaders/"),
+    ),
     conda("clhpp=2.0.16=h27087fc_0", ("include/CL/*", "include/CL/")),
 ]
 # The Windows build makes OpenCL.lib from this list of the loader's functions.
@@ -17,32 +21,102 @@ def exported_functions() -> list[str]:
     return [line for line in EXPORTS.read_text().splitlines() if line.startswith("cl")]
 
 
-def text_file(to: str, *lines: str) -> Json:
-    return {"kind": "text", "from": "include/CL/cl.h", "to": to, "text": "\n".join(lines) + "\n"}
+def text_file(to: str, *lines: str, given: str = "include/CL/cl.h") -> Json:
+    """It is written if the tree has the file `given`."""
+    return {"kind": "text", "from": given, "to": to, "text": "\n".join(lines) + "\n"}
 
 
-PKG_CONFIG = text_file(
-    "lib/pkgconfig/OpenCL.pc",
-    "prefix=${pcfiledir}/../..",
-    "includedir=${prefix}/include",
-    "libdir=${prefix}/lib",
-    "Name: OpenCL",
-    "Description: OpenCL headers and ICD loader",
-    "Version: 3.0",
-    "Cflags: -I${includedir}",
-    "Libs: -L${libdir} -lOpenCL",
-)
+def pkg_config(name: str, description: str, *fields: str, given: str = "include/CL/cl.h") -> Json:
+    """The packages' own .pc files hold an absolute prefix; these move with the tree."""
+    return text_file(
+        f"lib/pkgconfig/{name}.pc",
+        "prefix=${pcfiledir}/../..",
+        "exec_prefix=${prefix}",
+        "includedir=${prefix}/include",
+        "libdir=${prefix}/lib",
+        f"Name: {name}",
+        f"Description: {description}",
+        *fields,
+        given=given,
+    )
+
+
+def cmake_package(name: str, target: str, kind: str, *properties: str) -> list[Json]:
+    """One of Khronos's CONFIG packages that is built on OpenCLHeaders."""
+    stem = f"share/cmake/{name}/{name}Config"
+    headers = "${CMAKE_CURRENT_LIST_DIR}/../OpenCLHeaders/OpenCLHeadersConfig"
+    return [
+        text_file(
+            f"{stem}.cmake",
+            "if(NOT TARGET OpenCL::Headers)",
+            f'  include("{headers}.cmake")',
+            "endif()",
+            f"if(NOT TARGET OpenCL::{target})",
+            '  get_filename_component(_kit "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)',
+            f"  add_library(OpenCL::{target} {kind} IMPORTED)",
+            f"  set_target_properties(OpenCL::{target} PROPERTIES",
+            *[f"    {line}" for line in properties],
+            "    INTERFACE_LINK_LIBRARIES OpenCL::Headers)",
+            "  unset(_kit)",
+            "endif()",
+            given=HEADERS_CONFIG,
+        ),
+        text_file(
+            f"{stem}Version.cmake", f'include("{headers}Version.cmake")', given=HEADERS_CONFIG
+        ),
+    ]
+
+
+HEADERS_CONFIG = "share/cmake/OpenCLHeaders/OpenCLHeadersConfig.cmake"
+INCLUDES = "Cflags: -I${includedir}"
+KIT_CORRECTIONS = ["it lacks the CMake CONFIG packages and most .pc files"]
+
+
+def build_files(library: str) -> list[Json]:
+    """What CMake and pkg-config find the kit by."""
+    loader = f'IMPORTED_LOCATION "${{_kit}}/{library}"'
+    return [
+        pkg_config(
+            "OpenCL",
+            "OpenCL headers and ICD loader",
+            "Version: 3.0",
+            INCLUDES,
+            "Libs: -L${libdir} -lOpenCL",
+        ),
+        pkg_config("OpenCL-Headers", "Khronos's OpenCL headers", "Version: 3.0", INCLUDES),
+        pkg_config("OpenCL-CLHPP", "Khronos's OpenCL C++ bindings", "Version: 3.0", INCLUDES),
+        *cmake_package("OpenCLHeadersCpp", "HeadersCpp", "INTERFACE"),
+        *cmake_package("OpenCLICDLoader", "OpenCL", "UNKNOWN", loader),
+    ]
+
+
 # lib/ has no libOpenCL.so.1, so a program with a run path to it still gets the loader that the
 # check went through.
 LINUX_LIBRARY = "lib/libOpenCL.so"
-LINUX_DERIVED = [CONDA_LOADER | {"to": LINUX_LIBRARY}, CONDA_LOADER, PKG_CONFIG]
+LINUX_DERIVED = [CONDA_LOADER | {"to": LINUX_LIBRARY}, CONDA_LOADER, *build_files(LINUX_LIBRARY)]
+OCL_ICD_PKG_CONFIG = pkg_config(
+    "ocl-icd",
+    "ocl-icd's header for drivers",
+    "Version: @ocl-icd@",
+    INCLUDES,
+    "Libs: -L${libdir}",
+    given="include/ocl_icd.h",
+)
 
 
 def headers_with(target: str, library: Json) -> Release:
     """Headers are the same everywhere, so every target takes the packages for linux-64."""
-    derived = [library, PKG_CONFIG]
+    derived = [library, *build_files(library["to"])]
     return Release(
-        KIT_VERSION, "conda", library["to"], "licenses", HEADERS, derived, target, "linux-x64"
+        KIT_VERSION,
+        "conda",
+        library["to"],
+        "licenses",
+        HEADERS,
+        derived,
+        target,
+        "linux-x64",
+        KIT_CORRECTIONS,
     )
 
 
@@ -60,14 +134,24 @@ def macos_stub() -> Json:
     )
 
 
-LINK_LOADER = conda("ocl-icd=2.3.4=hb03c661_1", ("lib/libOpenCL.so.1.*", "pristine/"))
+LINK_LOADER = conda(
+    "ocl-icd=2.3.4=hb03c661_1",
+    ("lib/libOpenCL.so.1.*", "pristine/"),
+    ("include/ocl_icd.h", "include/"),
+)
 BUILD_KIT = Runtime(
     name="build-kit",
     title="OpenCL headers and link library",
     licence="Apache-2.0; ocl-icd is BSD-2-Clause",
     releases=[
         Release(
-            KIT_VERSION, "conda", LINUX_LIBRARY, "licenses", [*HEADERS, LINK_LOADER], LINUX_DERIVED
+            KIT_VERSION,
+            "conda",
+            LINUX_LIBRARY,
+            "licenses",
+            [*HEADERS, LINK_LOADER],
+            [*LINUX_DERIVED, OCL_ICD_PKG_CONFIG],
+            corrections=KIT_CORRECTIONS,
         ),
         headers_with(
             "windows-x64",
@@ -84,7 +168,9 @@ BUILD_KIT = Runtime(
             "library": LINUX_LIBRARY,
             "licence_path": "licenses",
             "derived": LINUX_DERIVED,
+            "corrections": KIT_CORRECTIONS,
             "rules": [
+                ("usr/share/cmake/OpenCLHeaders/*", "share/cmake/OpenCLHeaders/"),
                 ("usr/include/CL/*", "include/CL/"),
                 ("usr/lib/*/libOpenCL.so.1.*", "pristine/"),
                 ("usr/share/doc/*/copyright", "licenses/@/"),
@@ -104,6 +190,19 @@ ZE_PARTS = ["loader", "tracing_layer", "validation_layer"]
 # conda's build needs a newer C++ library than most systems have, and a program may have loaded the
 # system's already. So it gets its own, under a name that no other library asks for.
 OWN_CXX = {"kind": "patch", "rename": {"libstdc++.so.6": "libstdc++.so.x"}}
+ZE_CORRECTIONS = ["pkg-config does not find it"]
+
+
+def ze_pkg_config(package: str) -> Json:
+    return pkg_config(
+        "libze_loader",
+        "Level Zero loader",
+        f"Version: @{package}@",
+        "Libs: -L${libdir} -lze_loader",
+        given=ZE_ALIAS["from"],
+    )
+
+
 LEVEL_ZERO = Runtime(
     name="level-zero",
     title="Level Zero loader",
@@ -117,11 +216,7 @@ LEVEL_ZERO = Runtime(
             "licenses",
             [
                 conda("level-zero=1.33.1=h7148c6a_0", ("lib/libze_*.so.1.*", "pristine/")),
-                conda(
-                    "libstdcxx=16.2.0=h934c35e_7",
-                    ("lib/libstdc++.so.6.*", "pristine/"),
-                    ("share/licenses/**", "licenses/libstdcxx/"),
-                ),
+                conda(CXX_LIBRARY, ("lib/libstdc++.so.6.*", "pristine/"), CXX_LICENCE),
             ],
             [
                 *[
@@ -131,7 +226,9 @@ LEVEL_ZERO = Runtime(
                 ],
                 OWN_CXX | {"from": "pristine/libstdc++.so.*", "to": "lib/libstdc++.so.x"},
                 ZE_ALIAS,
+                ze_pkg_config("level-zero"),
             ],
+            corrections=ZE_CORRECTIONS,
         )
     ],
     untested=[
@@ -152,7 +249,9 @@ LEVEL_ZERO = Runtime(
                     for part in ZE_PARTS
                 ],
                 ZE_ALIAS,
+                ze_pkg_config("libze1"),
             ],
+            "corrections": ZE_CORRECTIONS,
             "rules": [
                 ("usr/lib/*/libze_*.so.1.*", "pristine/"),
                 ("usr/share/doc/*/copyright", "licenses/"),
@@ -173,6 +272,17 @@ LEVEL_ZERO_HEADERS = Runtime(
             "version": version,
             "seeds": [package],
             "names": [package],
+            "derived": [
+                pkg_config(
+                    "level-zero",
+                    "Level Zero headers and loader",
+                    f"Version: @{package}@",
+                    "Requires: libze_loader",
+                    INCLUDES + " -I${includedir}/level_zero",
+                    given=ZE_HEADERS["library"],
+                )
+            ],
+            "corrections": ZE_CORRECTIONS,
             "rules": [
                 (f"{top}include/level_zero/*", "include/level_zero/"),
                 (f"{top}include/level_zero/layers/*", "include/level_zero/layers/"),

@@ -32,7 +32,24 @@ need_environments() {
     need_wheels old-adapter "$python" --no-deps intel-cmplr-lib-ur==2025.0.4
     need_venv tests pytest==8.4.2 pyopencl==2026.1.5 pypiserver==2.4.0 passlib==1.7.4 zstandard==0.23.0 \
         uv==0.9.5
-    "$top/scripts/catalog" --download
+    need_pyopencl_suite
+    local untouched=(intel pocl oclgrind)
+    [ "${long:-0}" = 0 ] || untouched=(all)
+    "$top/scripts/catalog" --download "${untouched[@]}"
+}
+
+# pyopencl's own tests, which only its source package has, and an environment that can run them.
+need_pyopencl_suite() {
+    local pyopencl=pyopencl==2026.1.5 folder=$cache/pyopencl-tests
+    need_venv suite "$pyopencl" pytest==8.4.2 mako==1.4.3
+    [ "$(cat "$folder/.wanted" 2>/dev/null)" != "$pyopencl" ] || return 0
+    say "downloading the tests of $pyopencl"
+    rm -rf "$folder"
+    logged "$cache/pip.log" "${venv:?}/bin/pip" download --no-cache-dir --no-deps \
+        --no-binary pyopencl --dest "$folder" "$pyopencl"
+    tar -xf "$folder"/pyopencl-*.tar.gz -C "$folder" --no-same-owner --strip-components=2 \
+        --wildcards '*/test/*'
+    echo "$pyopencl" >"$folder/.wanted"
 }
 
 need_debs() {

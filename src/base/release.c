@@ -100,6 +100,7 @@ static bool package_parse(const cJSON *json, struct package *out, struct err *e)
     out->size = json_size(json, "size");
     out->url = json_text(json, "url");
     out->supplies = json_text(json, "supplies");
+    out->correction = json_size(json, "correction");
     return get_checked(json, "name", path_is_plain_name, &out->name, e) &&
            get_checked(json, "version", is_word, &out->version, e) &&
            (!json_get(json, "build") || get_checked(json, "build", is_word, &out->build, e)) &&
@@ -144,6 +145,7 @@ bool release_parse(const cJSON *json, const char *runtime, struct release *out, 
         .addon = json_flag(json, "addon"),
         .packages_target = json_text(json, "packages_target"),
         .licence_path = json_text(json, "licence_path"),
+        .corrections = json_texts(json_get(json, "corrections")),
         .host = cJSON_IsObject(json_get(json, "host")) ? json_get(json, "host") : NULL,
     };
     if (!runtime || !path_is_plain_name(runtime))
@@ -189,6 +191,8 @@ static void package_to_json(const struct package *package, cJSON *json)
         json_put(json, "build", package->build);
     if (package->supplies)
         json_put(json, "supplies", package->supplies);
+    if (package->correction)
+        cJSON_AddNumberToObject(json, "correction", (double)package->correction);
     json_put(json, "file", package->file);
     if (package->url)
         json_put(json, "url", package->url);
@@ -233,6 +237,8 @@ cJSON *release_to_json(const struct release *release)
     json_put(json, "licence_path", release->licence_path);
     if (release->host)
         cJSON_AddItemToObject(json, "host", cJSON_Duplicate(release->host, true));
+    if (release->corrections.count)
+        json_put_texts(json, "corrections", &release->corrections);
     cJSON *array = cJSON_AddArrayToObject(json, "derived");
     LIST_EACH (const struct derived, derived, &release->derived) {
         cJSON *item = json_append_object(array);
@@ -282,6 +288,27 @@ bool release_within(const struct release *some, const struct release *all)
             return false;
     }
     return some->origin == all->origin;
+}
+
+const char *release_faults(const struct release *old, const struct strings *corrections)
+{
+    struct strings faults = {0};
+    for (size_t i = old->corrections.count; i < corrections->count; i++)
+        list_add(&faults, corrections->items[i]);
+    return faults.count ? str_join(&faults, "; ") : NULL;
+}
+
+const struct release *release_before_additions(const struct release *release)
+{
+    struct release *old = MEM_COPY(release);
+    old->packages = (struct package_list){0};
+    LIST_EACH (const struct package, package, &release->packages) {
+        if (!package->correction)
+            list_add(&old->packages, package);
+        else if (package->correction <= old->corrections.count)
+            old->corrections.count = package->correction - 1;
+    }
+    return old->packages.count && old->packages.count < release->packages.count ? old : NULL;
 }
 
 char *release_id(const struct release *release)

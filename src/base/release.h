@@ -42,6 +42,7 @@ struct package {
     const char *url; /* of an archive that no index has; NULL if that would hold a credential */
     uint64_t size;   /* 0 if unknown */
     const char *supplies;       /* if set, it is needed only on a machine that lacks this library */
+    uint64_t correction;        /* the number of the one that added it, from 1; or 0 */
     struct member_list members; /* the first match wins */
     struct span_list spans;     /* if any, each member is in exactly one */
 };
@@ -81,6 +82,7 @@ struct release {
     const cJSON *host; /* library name -> symbol versions that the machine must have */
     struct package_list packages;
     struct derived_list derived;
+    struct strings corrections; /* what was wrong with the trees of each earlier recipe */
 };
 LIST_TYPE(release_list, const struct release);
 
@@ -118,6 +120,12 @@ const char *release_own_version(const struct release *release);
 
 /* Whether each package of `some` is in `all`. An install may have done without one. */
 bool release_within(const struct release *some, const struct release *all);
+
+/* What is wrong with `old`, of all that `corrections` lists; or NULL. */
+const char *release_faults(const struct release *old, const struct strings *corrections);
+
+/* The release as it was before a correction first added a package, or NULL if none did. */
+const struct release *release_before_additions(const struct release *release);
 
 /* "intel-2026.2.0": the name of its tree and its receipt. */
 char *release_id(const struct release *release);

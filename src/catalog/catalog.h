@@ -39,7 +39,8 @@ struct runtime {
     bool locked;                  /* a lock has replaced its releases, so no other bytes will do */
     struct release_list releases; /* newest first */
     struct recipe_list recipes;
-    const cJSON *known_bad; /* version -> reason */
+    const struct runtime *unlocked; /* if it is locked: as the catalogue has it */
+    const cJSON *known_bad;         /* version -> reason */
 
     /* Traits: installing it */
     const cJSON *auto_rank;       /* target pattern -> its place in the order of `auto`, from 1 */
@@ -76,7 +77,9 @@ struct recipe {
     struct strings targets; /* patterns */
     struct strings reuse;   /* names of packages to take from the newest listed release */
     struct member_list rules;
-    const cJSON *json; /* its library, licence_path and derived replace that release's */
+    struct strings corrections;
+    uint64_t adding_correction; /* the number of the last one that added packages, from 1; or 0 */
+    const cJSON *json;          /* its library, licence_path and derived replace that release's */
 };
 
 struct catalog {
@@ -120,6 +123,12 @@ const char *catalog_versions(const struct runtime *runtime, const struct target 
 
 /* Why a version must not be used, or NULL. */
 const char *catalog_known_bad(const struct runtime *runtime, const char *version);
+
+/* What is known to be wrong with the recipe that a release was made by, or NULL. */
+const char *catalog_faults(const struct runtime *runtime, const struct release *release);
+
+/* Gives the packages of an unlisted release today's recipe, if they are all that it needs. */
+bool catalog_correct(const struct runtime *runtime, struct release *release, struct err *e);
 
 /* The release that a recipe makes of packages that an index has pinned. */
 bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe,

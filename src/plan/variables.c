@@ -51,20 +51,27 @@ void variables_add_needed(const struct machine *machine, struct strings *changes
     }
 }
 
+static void append_if_there(const struct machine *machine, struct strings *changes,
+                            const char *name, const char *folder)
+{
+    if (!str_listed(&machine->lacking_in_addons, folder))
+        variables_append(machine, changes, name, folder);
+}
+
 void variables_add_build_folders(const struct machine *machine, struct strings *changes,
                                  const char *prefix)
 {
     const char *include = path_join(prefix, "include"), *lib = path_join(prefix, "lib");
     variables_append(machine, changes, "CMAKE_PREFIX_PATH", prefix);
-    variables_append(machine, changes, "PKG_CONFIG_PATH", path_join(lib, "pkgconfig"));
-    variables_append(machine, changes, "C_INCLUDE_PATH", include);
-    variables_append(machine, changes, "CPLUS_INCLUDE_PATH", include);
-    variables_append(machine, changes, "LIBRARY_PATH", lib);
+    append_if_there(machine, changes, "PKG_CONFIG_PATH", path_join(lib, "pkgconfig"));
+    append_if_there(machine, changes, "C_INCLUDE_PATH", include);
+    append_if_there(machine, changes, "CPLUS_INCLUDE_PATH", include);
+    append_if_there(machine, changes, "LIBRARY_PATH", lib);
     /* Once these exist, Clang and Rust no longer look for Visual Studio themselves. */
     if (machine->target->msvc_variables && machine_variable(machine, "INCLUDE") &&
         machine_variable(machine, "LIB")) {
-        variables_append(machine, changes, "INCLUDE", include);
-        variables_append(machine, changes, "LIB", lib);
+        append_if_there(machine, changes, "INCLUDE", include);
+        append_if_there(machine, changes, "LIB", lib);
     }
 }
 

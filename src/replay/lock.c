@@ -67,6 +67,8 @@ bool lock_apply(struct catalog *catalog, const struct release_list *releases,
                         release->runtime);
                 return err_fix(e, "use a newer ocl-setup");
             }
+            if (!runtime->locked)
+                runtime->unlocked = MEM_COPY(runtime);
             runtime->releases = (struct release_list){0};
             runtime->recipes = (struct recipe_list){0};
             runtime->known_bad = NULL;

@@ -20,7 +20,8 @@ struct search {
     struct err failure; /* of the first route that was passed over */
     const char *lacking;
     bool found, unavailable;
-    bool quiet; /* about damage, since another search will follow */
+    bool quiet;     /* about damage, which another search reports */
+    bool faultless; /* what a recipe with known faults makes does not count */
 };
 
 const char *resolve_pin_file(const struct release *release)
@@ -55,11 +56,17 @@ static bool offers_loader(const struct release *release)
     return !release->packages.count && !release->addon;
 }
 
+static bool is_ruled_out(const struct search *search, const struct release *release)
+{
+    return search->faultless && catalog_faults(search->request->runtime, release);
+}
+
 static bool serves(const struct search *search, const struct receipt *receipt,
                    const struct release *release)
 {
     const struct runtime *runtime = search->request->runtime;
-    return !has_other_pins(&receipt->release, release) &&
+    return !is_ruled_out(search, &receipt->release) &&
+           !has_other_pins(&receipt->release, release) &&
            (!runtime->locked || release_within(&receipt->release, release)) &&
            !location_problem(runtime, &receipt->release, receipt->tree) &&
            (!search->resolver->needs_loader || !offers_loader(release) || receipt_loader(receipt));
@@ -101,6 +108,8 @@ static bool take_offer(struct search *search, const struct release *release, str
     const struct resolver *resolver = search->resolver;
     struct offer *offer = &search->tree->offer;
     struct err unfit = {0};
+    if (is_ruled_out(search, release))
+        return true;
     if (resolver->roots.count && !host_meets(release, &unfit)) {
         err_wrap(&unfit, "%s %s cannot run here", release->runtime, release->version);
         if (!search->unfit.kind)
@@ -140,6 +149,11 @@ static bool search_listed(struct search *search, const struct release_list *cand
         version = release->version;
         if (!take_offer(search, release, e))
             return false;
+        /* A folder that an earlier `fetch` wrote lacks the packages that were added since. */
+        const struct release *earlier = release_before_additions(release);
+        if (!search->found && earlier && search->resolver->roots.count &&
+            !search->request->runtime->locked && !take_offer(search, earlier, e))
+            return false;
         if (search->found)
             break;
     }
@@ -160,7 +174,7 @@ static bool search_pin_file(struct search *search, struct release *release, stru
     if (!str_equal(release_id(release), id) || release->origin >= ORIGIN_ARCHIVE)
         return err_set(e, ERR_INTEGRITY, "%s describes another version", file);
     release->untested = true;
-    return take_offer(search, release, e);
+    return catalog_correct(search->request->runtime, release, e) && take_offer(search, release, e);
 }
 
 static bool search_unlisted(struct search *search, const char *version, struct err *e)
@@ -280,6 +294,38 @@ static bool choose_version(struct search *search, struct err *e)
     return search->found || explain(search, listed, e);
 }
 
+static const struct release *release_of(const struct tree *tree)
+{
+    return tree->source == TREE_OFFERED ? tree->offer.release : &tree->receipt.release;
+}
+
+static void warn_of_faults(const struct resolver *resolver, const struct tree *tree)
+{
+    const struct release *release = release_of(tree);
+    const char *faults = catalog_faults(tree->runtime, release);
+    if (faults)
+        say_warning(resolver->events, "this %s %s is as an earlier ocl-setup made it: %s. %s",
+                    release->runtime, release->version, faults,
+                    tree->runtime->locked
+                        ? "To correct it, make the lock again"
+                        : "`ocl-setup install` corrects it when a source has all its packages");
+}
+
+/* An installed tree with known faults gives way to the same version, if that can be had. */
+static void prefer_corrected(const struct resolver *resolver, struct tree *tree)
+{
+    const struct release *old = &tree->receipt.release;
+    const char *faults = catalog_faults(tree->runtime, old);
+    struct tree corrected = {tree->runtime, .source = TREE_OFFERED};
+    struct search search = {resolver, &(struct request){tree->runtime, old->version}, &corrected,
+                            .quiet = true, .faultless = true};
+    if (!faults || !choose_version(&search, &(struct err){0}) || search.newer.kind)
+        return;
+    say_step(resolver->events, "Not using the installed %s %s: %s", old->runtime, old->version,
+             faults);
+    *tree = corrected;
+}
+
 bool resolve_release(const struct resolver *resolver, const struct request *request,
                      struct tree *out, bool *unavailable, struct err *e)
 {
@@ -289,7 +335,13 @@ bool resolve_release(const struct resolver *resolver, const struct request *requ
                   ? choose_archives(&search, e)
                   : choose_version(&search, e);
     *unavailable = search.unavailable;
-    return search.newer.kind ? err_store(e, search.newer) : ok;
+    if (search.newer.kind)
+        return err_store(e, search.newer);
+    if (ok && out->source != TREE_OFFERED)
+        prefer_corrected(resolver, out);
+    if (ok)
+        warn_of_faults(resolver, out);
+    return ok;
 }
 
 bool resolve_wired(const struct resolver *resolver, const struct runtime *runtime,
@@ -299,8 +351,11 @@ bool resolve_wired(const struct resolver *resolver, const struct runtime *runtim
     struct search search = {&there, &(struct request){.runtime = runtime}, out, .quiet = true};
     there.roots = str_split(entry->root, "");
     *out = (struct tree){.runtime = runtime};
-    return take_installed(&search, &(struct release){entry->runtime, .version = entry->version}) &&
-           !search.newer.kind;
+    if (!take_installed(&search, &(struct release){entry->runtime, .version = entry->version}) ||
+        search.newer.kind)
+        return false;
+    warn_of_faults(resolver, out);
+    return true;
 }
 
 bool resolve_again(const struct resolver *resolver, const struct request *request,
@@ -310,5 +365,5 @@ bool resolve_again(const struct resolver *resolver, const struct request *reques
     return offer_refresh(&tree->offer, resolver->events, e) ||
            (offer_drop_route(&tree->offer, e) &&
             resolve_release(resolver, request, tree, &(bool){false}, &(struct err){0}) &&
-            tree->source == TREE_OFFERED && str_equal(tree->offer.release->version, version));
+            str_equal(release_of(tree)->version, version));
 }

@@ -35,7 +35,7 @@ bool resolve_wired(const struct resolver *resolver, const struct runtime *runtim
                    const struct wired *entry, struct tree *out);
 
 /* After `e` ended a tree's downloads: true if they are worth another try, for which the tree may
- * now take another route to the same version. */
+ * now take another route to the same version, or be the installed one that it was to correct. */
 bool resolve_again(const struct resolver *resolver, const struct request *request,
                    struct tree *tree, const struct err *e);
 

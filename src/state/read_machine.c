@@ -103,6 +103,22 @@ static void read_level_zero(const struct state_query *query, struct state *state
                 list_add(&machine->level_zero_files, path_join(path_parent(loader), name));
 }
 
+static void read_addon_folders(struct state *state)
+{
+    struct strings usual = str_split("include lib lib/pkgconfig", " ");
+    LIST_EACH (const struct root, root, &state->roots) {
+        struct strings ids = receipt_ids(root->path);
+        LIST_EACH (const char, id, &ids) {
+            const char *tree = receipt_usual_tree(root->path, id);
+            if (fs_kind(path_join(tree, ADDON_MARK)) != FS_FILE)
+                continue;
+            LIST_EACH (const char, name, &usual)
+                if (fs_kind(path_join(tree, name)) == FS_MISSING)
+                    list_add(&state->machine.lacking_in_addons, path_join(tree, name));
+        }
+    }
+}
+
 /* A marker in a folder that we may not enter cannot be shown to be gone. */
 static bool has_ended(const char *marker)
 {
@@ -136,6 +152,7 @@ void state_read_machine(const struct state_query *query, struct state *state)
         query->contents && fs_stale_siblings(machine->system_record).count;
     host_add_sdk_variable(&machine->sdk_variables);
     read_level_zero(query, state);
+    read_addon_folders(state);
     machine->ci = ci_passes_variables();
     machine->job = ci_job_marker();
     add_ended_jobs(&machine->ended_jobs, &state->system);

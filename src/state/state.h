@@ -93,6 +93,8 @@ struct machine {
     struct level_zero level_zero;    /* as this machine has it, with none of ours wired */
     struct strings level_zero_files; /* the loader's other names that exist beside it */
 
+    struct strings lacking_in_addons; /* those of the usual build folders that their trees lack */
+
     const char *ci;            /* the CI system that hands variables to later steps, or NULL */
     const char *job;           /* this CI job's marker, or NULL */
     struct strings ended_jobs; /* the markers in the records whose jobs are over */

@@ -164,6 +164,14 @@ static bool sign(struct buf *library, struct err *e)
     return ok;
 }
 
+/* "@NAME@" stands for the version of that package. */
+static const char *with_versions(const struct release *release, const char *text)
+{
+    LIST_EACH (const struct package, package, &release->packages)
+        text = str_replace(text, str_format("@%s@", package->name), package->version);
+    return text;
+}
+
 static bool make(const struct receipt *receipt, const struct derived *derived, const char *folder,
                  const char *source, struct buf *out, struct err *e)
 {
@@ -176,8 +184,10 @@ static bool make(const struct receipt *receipt, const struct derived *derived, c
     case DERIVED_WRAPPER:
         return make_wrapper(receipt, derived, source, out, e);
     case DERIVED_LINK:
-    case DERIVED_TEXT:
         buf_adds(out, derived->text);
+        break;
+    case DERIVED_TEXT:
+        buf_adds(out, with_versions(&receipt->release, derived->text));
         break;
     case DERIVED_IMPORT_LIBRARY:
         buf_add(out, import_library, import_library_size);

@@ -86,7 +86,7 @@ def test_list_available(machine):
 def test_a_log_gets_plain_lines_and_a_summary(machine):
     result = machine.plain.tool("install", "intel", "--from", PACKAGES)
     assert "\033" not in result.stdout + result.stderr
-    assert result.stderr.startswith("Fetching intel 2026.2.0")
+    assert result.stderr.startswith("Fetching intel 2026.2.1")
     labels = re.findall(r"^  (\w+)", result.stdout, re.M)
     assert labels == [
         "Device",

@@ -29,7 +29,7 @@ def test_versions_switch_and_uninstall_one_at_a_time(machine):
 
     user.tool("install", "pocl@7", "intel", *QUICK)
     user.tool("install", "pocl@6", *QUICK)
-    assert listed() == {"intel@2026.2.0": "system", "pocl@6.0": "system", "pocl@7.1": None}
+    assert listed() == {"intel@2026.2.1": "system", "pocl@6.0": "system", "pocl@7.1": None}
     user.tool("uninstall", "pocl@7.1", "intel")
     assert listed() == {"pocl@6.0": "system"} and user.platforms() == [POCL]
 

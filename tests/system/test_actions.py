@@ -66,7 +66,7 @@ def test_one_line_gives_a_bare_machine_a_device_a_kit_and_every_output(machine, 
     assert outputs | check == outputs and len(check) == 4
     assert outputs.items() >= {
         ("runtime-name", "intel"),
-        ("runtime-version", "2026.2.0"),
+        ("runtime-version", "2026.2.1"),
         ("platform-name", INTEL),
         ("device-count", "1"),
         ("fp64", "true"),

@@ -1,7 +1,10 @@
 """The build kit, from the command line."""
 
+import json
+from pathlib import Path
+
 import pytest
-from rig import INTEL, PACKAGES, TOP, extent, files_of
+from rig import CACHE, INTEL, PACKAGES, TOP, extent, files_of
 from rig.servers import Server, make_channel
 
 PROJECT = TOP / "fixtures/project"
@@ -45,6 +48,77 @@ def test_none_gives_a_program_that_starts_and_finds_the_machines_own_driver(mach
     listed = user.tool("list", "--json").json
     assert listed["runtimes"] == [] and listed["addons"][0]["scope"] == "job"
     assert "has no device" in user.tool("run", "none", "--", "true", status=125).stderr
+
+
+def assert_each_folder_exists(shell):
+    for name in ("PKG_CONFIG_PATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"):
+        assert all(Path(folder).is_dir() for folder in shell.env[name].split(":")), name
+
+
+def test_cmakes_config_packages_and_each_pc_file_in_a_root_that_has_moved(machine):
+    machine.remove_opencl()
+    machine.plain.tool("install", "none", "--from", PACKAGES, "--root", "old")
+    machine.plain.run("mv", "old", "new")
+    user = machine.plain.having(OCL_SETUP_ROOT=machine.plain.home / "new")
+    user.tool("install", "none", "--offline")
+    shell = user.with_env()
+    assert_each_folder_exists(shell)
+    kit = shell.env["CMAKE_PREFIX_PATH"]
+
+    only = user.having(CMAKE_PREFIX_PATH=kit)
+    only.run("cmake", "-S", TOP / "fixtures/kit", "-B", "build")
+    only.run("cmake", "--build", "build", "--target", extent("main", "all"))
+    assert shell.run("build/main", status=1).stdout == "no device\n"
+    found = Path(user.home, "build/CMakeCache.txt").read_text()
+    for name in ("OpenCLHeaders", "OpenCLHeadersCpp", "OpenCLICDLoader"):
+        assert f"{name}_DIR:PATH={kit}/" in found
+
+    only = user.having(PKG_CONFIG_LIBDIR=shell.env["PKG_CONFIG_PATH"])
+    headers = {"OpenCL": "CL/cl.h", "OpenCL-Headers": "CL/cl.h", "ocl-icd": "ocl_icd.h"}
+    for name, header in (headers | {"OpenCL-CLHPP": "CL/opencl.hpp"}).items():
+        (flag,) = only.run("pkg-config", "--cflags", name).stdout.split()
+        assert Path(flag.removeprefix("-I"), header).is_file()
+    assert only.run("pkg-config", "--modversion", "ocl-icd", "OpenCL").stdout == "2.3.4\n3.0\n"
+
+
+def test_pkg_config_builds_with_level_zero(machine):
+    user = machine.plain
+    user.tool("install", "level-zero", "--from", PACKAGES, "--from", CACHE / "level-zero-headers")
+    shell = user.with_env()
+    assert_each_folder_exists(shell)
+    only = user.having(PKG_CONFIG_LIBDIR=shell.env["PKG_CONFIG_PATH"])
+    assert only.run("pkg-config", "--modversion", "libze_loader").stdout == "1.33.1\n"
+    source = (
+        "#include <ze_api.h>\nint main() { return zeInit(0) != ZE_RESULT_ERROR_UNINITIALIZED; }"
+    )
+    Path("/srv/init.c").write_text(source)
+    only.run("sh", "-c", "cc /srv/init.c $(pkg-config --cflags --libs level-zero)")
+    shell.run("./a.out")
+
+
+def test_level_zero_of_an_earlier_release_has_no_pc_files_until_it_is_corrected(machine):
+    user = machine.plain
+    user.tool("lock", "level-zero", "-o", "lock.json")
+    lock = json.loads((user.home / "lock.json").read_text())
+    (release,) = lock["runtimes"][0]["releases"]
+    release["derived"] = [item for item in release["derived"] if not item["to"].endswith(".pc")]
+    del release["corrections"], lock["runtimes"][1:]
+    (user.home / "lock.json").write_text(json.dumps(lock))
+    said = user.tool("install", "--lock", "lock.json", "--from", PACKAGES).stderr
+    assert "pkg-config does not find it" in said and "PKG_CONFIG_PATH" not in user.with_env().env
+
+    # As an earlier `fetch` pinned the headers.
+    headers = CACHE / "level-zero-headers"
+    saved = machine.folder("saved", [path.name for path in headers.glob("*.deb")], headers)
+    (path,) = headers.glob("*.json")
+    pin = json.loads(path.read_text())
+    pin["release"] |= {"derived": [], "corrections": []}
+    (saved / path.name).write_text(json.dumps(pin))
+    assert (
+        "warning"
+        not in user.tool("install", "level-zero", "--from", PACKAGES, "--from", saved).stderr
+    )
+    assert "-lze_loader" in user.with_env().run("pkg-config", "--libs", "level-zero").stdout
 
 
 def test_a_source_that_lacks_the_kit(machine):

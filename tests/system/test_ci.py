@@ -65,7 +65,7 @@ def test_system_wiring_goes_with_the_last_job(machine):
         job.step.tool(*QUICK, "intel", "--build-kit")
     shutil.rmtree(cancelled.temp)
     kept = first.step.tool("uninstall", "--all", "--json").json["kept"]
-    assert "intel-2026.2.0" in kept and second.step.computes() == [INTEL]
+    assert "intel-2026.2.1" in kept and second.step.computes() == [INTEL]
     assert Path(second.step.env["CMAKE_PREFIX_PATH"], "include/CL/cl.h").exists()
     second.step.tool("uninstall", "--all")
     assert not ICD.exists() and not Path("/var/lib/ocl-setup").exists()
@@ -78,7 +78,7 @@ def test_cleanup_keeps_what_the_administrator_wired(machine):
     job.step.tool(*QUICK, "intel", "pocl@6")
     result = job.step.tool("uninstall", "--all", "--keep-preinstalled", "--json").json
     assert result["removed"] == ["pocl-6.0"] and machine.plain.platforms() == [INTEL]
-    assert job.step.tool("uninstall", "--all", "--json").json["removed"] == ["intel-2026.2.0"]
+    assert job.step.tool("uninstall", "--all", "--json").json["removed"] == ["intel-2026.2.1"]
 
 
 @pytest.mark.fake

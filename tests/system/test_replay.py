@@ -65,7 +65,7 @@ def test_a_ci_failure_is_reproduced_and_diff_names_both_causes(machine):
     shell.run("/tmp/venv/bin/python", "/srv/program.py")
     assert shell.tool("diff", "/srv/saved/ci.json").stdout.splitlines()[2:5] == [
         "Likely causes",
-        "  runtime intel: 2025.3.2 (wheel) in A, 2026.2.0 (wheel) in B",
+        "  runtime intel: 2025.3.2 (wheel) in A, 2026.2.1 (wheel) in B",
         "  variable CL_CONFIG_CPU_TARGET_ARCH: corei7 in A, none in B",
     ]
     user.tool("uninstall", "--all")
@@ -99,11 +99,10 @@ def test_a_lock_is_stable_covers_every_target_and_never_gives_way(machine):
     windows = release("intel", target="windows-x64")["packages"][0]
     assert windows["sha256"] in text and '"name": "build-kit"' in text
     result = user.tool("install", "--lock", lock, *SOURCE, "--no-check", "--json").json
-    assert [item["version"] for item in result["runtimes"]] == ["2026.2.0", "6.0"]
+    assert [item["version"] for item in result["runtimes"]] == ["2026.2.1", "6.0"]
 
     digest = release("intel")["packages"][0]["sha256"]
-    conda = release("intel", origin="conda")["packages"][0]["sha256"]
-    lock.write_text(text.replace(digest, "0" * 64).replace(conda, "0" * 64))
+    lock.write_text(text.replace(digest, "0" * 64))
     user.tool("install", "intel", "--lock", lock, *SOURCE, status=4)
     only_pocl = machine.folder("pocl", files_of("pocl", "6.0"))
     user.tool("install", "--lock", lock, "--from", only_pocl, status=3)

@@ -20,6 +20,7 @@ from rig import (
     extent,
     qemu,
 )
+from rig.differential import PYOPENCL, RIGHT, Side, differences, observe, our_side, results
 from rig.servers import Server
 
 RUSTICL = "rusticl"
@@ -144,6 +145,30 @@ def behaviour(user):
     return user.run("clinfo").stdout, user.run(VENV / "bin/python", "-c", HEADERS).stdout
 
 
+def install_untouched(machine):
+    """Into /usr: the packages that apt would add to this machine."""
+    plan = machine.root.run("apt-get", "install", "--simulate", "mesa-opencl-icd").stdout
+    machine.overlay("/usr")
+    unpack = 'dpkg-deb --fsys-tarfile "$0" | tar -x -C / --keep-directory-symlink ./usr'
+    for name in (line.split()[1] for line in plan.splitlines() if line.startswith("Inst ")):
+        (deb,) = [deb for deb in DEBS.glob(f"{name}_*") if not deb.name.endswith("_arm64.deb")]
+        machine.root.run("sh", "-c", unpack, deb)
+    machine.root.run("ldconfig", "-X")
+    machine.register("rusticl.icd", "libRusticlOpenCL.so.1")
+
+
+@long_only
+def test_a_tree_equals_its_packages(machine, apt):
+    machine.root.tool("run", "rusticl", "--root", "/srv/root", "--no-check", "--", "true")
+    enable, tree = {"RUSTICL_ENABLE": "llvmpipe"}, our_side(Path("/srv/root"))
+    ours, theirs = Side(tree.folder, tree.variables | enable), Side(Path("/usr"), enable)
+    seen, outcomes = observe(ours), PYOPENCL.outcomes(ours)
+    assert all(results(seen)[name] == RIGHT[name] for name in ("plain", "maths", "image", "binary"))
+    install_untouched(machine)
+    assert differences(seen, observe(theirs), ours.folder, theirs.folder) == []
+    assert outcomes == PYOPENCL.outcomes(theirs)
+
+
 @long_only
 def test_a_tree_is_like_the_packages_and_runs_beside_them(machine, apt):
     machine.plain.tool("install", "rusticl", "--no-check")
@@ -151,14 +176,7 @@ def test_a_tree_is_like_the_packages_and_runs_beside_them(machine, apt):
     ours = behaviour(shell)
     assert ours[1].split() == ["built", "True"]
 
-    machine.overlay("/usr")
-    unpack = 'dpkg-deb --fsys-tarfile "$0" | tar -x -C / --keep-directory-symlink ./usr'
-    for pattern in ("mesa-*", "libclc-*", "libclang-*", "libllvm*", "libdrm*", "libsensors*"):
-        for deb in DEBS.glob(f"{pattern}.deb"):
-            if not deb.name.endswith("_arm64.deb"):
-                machine.root.run("sh", "-c", unpack, deb)
-    machine.root.run("ldconfig", "-X")
-    machine.register("rusticl.icd", "libRusticlOpenCL.so.1")
+    install_untouched(machine)
     assert behaviour(machine.plain.having(RUSTICL_ENABLE="llvmpipe")) == ours
     assert set(machine.plain.with_env().computes()) == {RUSTICL}
 

@@ -56,7 +56,7 @@ def test_pep_503_index_with_credentials(machine, index):
     assert "HTTP status 403" in wrong.errors[0] or "HTTP status 401" in wrong.errors[0]
     plan = user.tool("install", "--from", index, "--dry-run")
     result = user.tool("install", "--from", index, "--verbose", "--json")
-    assert installed(result) == ("intel", "2026.2.0", "wheel", False)
+    assert installed(result) == ("intel", "2026.2.1", "wheel", False)
     assert user.with_env().computes() == [INTEL]
     stored = b"".join(state[2] or b"" for state in snapshot(result.json["root"]).values())
     printed = "".join(r.stdout + r.stderr for r in (wrong, plan, result))
@@ -93,7 +93,7 @@ def test_pip_as_the_client(machine, index):
     user = machine.plain.having(PATH=f"{VENV}/bin", PIP_INDEX_URL=index)
     result = user.tool("install", "--verbose", "--json")
     assert (
-        installed(result) == ("intel", "2026.2.0", "wheel", False) and "from pip" in result.stderr
+        installed(result) == ("intel", "2026.2.1", "wheel", False) and "from pip" in result.stderr
     )
     assert machine.plain.with_env().computes() == [INTEL]
     catalog = catalog_without(machine, "intel", "2025.3.2")

@@ -21,7 +21,7 @@ def stored(machine):
     """The samples in their places, with the trees that their receipts describe."""
     for root in (SYSTEM_ROOT, JOB_ROOT):
         options = ["--build-kit", "--scope", "job", "--root", root, "--no-check"]
-        machine.root.tool("install", "oclgrind", *SOURCE, *options)
+        machine.root.tool("install", "--lock", SAMPLES / "lock.json", *SOURCE, *options)
         for path in root.iterdir():
             if path.name != "runtimes":
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
@@ -35,7 +35,9 @@ def test_roots_and_their_records(machine, stored):
     before = snapshot(SYSTEM_ROOT, JOB_ROOT, "/etc/ocl-setup.json", times=True)
     listed = stored.tool("list", "--json")
     assert listed.stderr == ""
-    assert [(x["name"], x["root"], x["scope"]) for x in listed.json["runtimes"] + listed.json["addons"]] == [
+    assert [
+        (x["name"], x["root"], x["scope"]) for x in listed.json["runtimes"] + listed.json["addons"]
+    ] == [
         ("oclgrind", str(JOB_ROOT), "job"),
         ("oclgrind", str(SYSTEM_ROOT), "system"),
         ("build-kit", str(SYSTEM_ROOT), "job"),
@@ -76,5 +78,7 @@ def test_a_report(machine):
     machine.plain.tool("install", "--lock", path, "--offline", "--no-check")
     differences = machine.plain.with_env().tool("diff", path, "--json").json["differences"]
     found = {item["what"]: item["a"] for item in differences}
-    assert found["variable OCLGRIND_DATA_RACES"] == "1" and found["privilege"] == sample["privilege"]
+    assert (
+        found["variable OCLGRIND_DATA_RACES"] == "1" and found["privilege"] == sample["privilege"]
+    )
     assert not [what for what in found if what.startswith(("runtime", "package"))]

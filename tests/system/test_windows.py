@@ -44,7 +44,7 @@ def test_it_needs_only_system_libraries(user):
     assert imports and all(re.fullmatch(system, name) for name in imports), imports
 
 
-@pytest.mark.parametrize("version", ["2026.2.0", "2025.3.2"])
+@pytest.mark.parametrize("version", ["2026.2.1", "2025.3.2"])
 def test_an_elevated_job_needs_the_registry(user, version):
     wine.add_khronos_loader()
     user.register(r"C:\other\vendor.dll", data="1")
@@ -144,7 +144,7 @@ def test_roots_that_the_loader_could_not_open(user, root):
     result = user.tool("install", "--from", folder, "--root", root, "--json").json
     (runtime,) = result["runtimes"]
     assert result["root"] == root and runtime["diverted"] and runtime["library"].isascii()
-    assert (host_path(root) / "receipts/intel-2026.2.0.json").exists() and user.client() == COMPUTES
+    assert (host_path(root) / "receipts/intel-2026.2.1.json").exists() and user.client() == COMPUTES
     user.tool("uninstall", "--all")
     assert not host_path(runtime["path"]).exists()
 

@@ -187,7 +187,7 @@ def test_dry_runs_change_nothing_and_print_the_real_plan(machine, server):
     done = machine.runner.tool(*command).json
     assert plan == done and done["wired"][0]["path"] == "/etc/OpenCL/vendors/ocl-setup-intel.icd"
     before = snapshot("/etc", "/var/lib/ocl-setup", times=True)
-    assert "intel-2026.2.0" in machine.runner.tool("uninstall", "--all", "--dry-run").stdout
+    assert "intel-2026.2.1" in machine.runner.tool("uninstall", "--all", "--dry-run").stdout
     assert snapshot("/etc", "/var/lib/ocl-setup", times=True) == before
 
 

@@ -21,6 +21,8 @@ inputs:
     description: The digest of each url, one a line.
   python:
     description: An interpreter that must work. A runtime that pip or conda put in its environment is used.
+  import:
+    description: With python, the modules that your script imports first.
   prefix:
     description: A conda environment, oneAPI or other folder whose runtime is used, if it has one.
   level-zero:

@@ -1,6 +1,9 @@
 # Adds the probe to `core`. The host's answers in it must not use fused multiply-adds.
-target_sources(core PRIVATE src/probe/ask.c src/probe/probe.c src/probe/require.c src/probe/stacks.c)
-set(probe_sources child compute kernels level_zero report sycl system_${family})
+embed_file(python_client "${PROJECT_SOURCE_DIR}/src/probe/client.py")
+target_sources(core PRIVATE src/probe/ask.c src/probe/caches.c src/probe/probe.c src/probe/require.c
+                            src/probe/stacks.c generated/python_client.c)
+set(probe_sources capabilities capability_kernels child compute kernels level_zero report sycl
+                  system_${family})
 list(TRANSFORM probe_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/probe/child/\\0.c")
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)

@@ -10,6 +10,8 @@ inputs:
     description: A program whose loader and libraries to look through. It is not run.
   python:
     description: A Python interpreter to look through instead.
+  import:
+    description: With python, the modules that your script imports first.
   sycl:
     description: Ask the SYCL runtime too.
     default: "false"

@@ -6,6 +6,8 @@ inputs:
     description: A program whose loader and libraries to look through. It is not run.
   python:
     description: A Python interpreter to look through instead.
+  import:
+    description: With python, the modules that your script imports first.
   fix:
     description: Make the safe repairs.
     default: "false"

@@ -1,15 +1,18 @@
 #include "app/doctor.h"
 
 #include "app/acquire.h"
+#include "app/doctor_command.h"
 #include "app/env.h"
 #include "base/path.h"
 #include "host/libraries.h"
+#include "host/python.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sha256.h"
 #include "os/sys.h"
 #include "plan/hook.h"
 #include "plan/variables.h"
+#include "probe/caches.h"
 #include "resolve/environment.h"
 #include "resolve/location.h"
 
@@ -162,10 +165,28 @@ static struct repair_list repairs_for(const struct fixing *fixing, const struct 
     }
 }
 
+static bool drop_entries(struct fixing *fixing, const struct remedy *remedy, const char **done,
+                         struct err *e)
+{
+    struct plan plan = {0};
+    struct step *step = plan_step(&plan, STEP_DROP_ENTRIES);
+    LIST_EACH (const struct runtime, runtime, &fixing->app->catalog.known) {
+        struct bad_entry_list bad = str_equal(runtime->name, remedy->value)
+                                        ? caches_bad_entries(&runtime->kernel_cache, remedy->path)
+                                        : (struct bad_entry_list){0};
+        LIST_EACH (const struct bad_entry, entry, &bad)
+            str_list_once(&step->folders, entry->folder);
+    }
+    *done = str_format("removed the damaged entries of %s", remedy->path);
+    return transaction_apply(&fixing->transaction, &plan, e);
+}
+
 static bool fix(struct fixing *fixing, const struct remedy *remedy, const char **done,
                 struct err *e)
 {
     struct place place;
+    if (remedy->kind == REMEDY_DROP_ENTRIES)
+        return drop_entries(fixing, remedy, done, e);
     if (remedy->kind == REMEDY_REFRESH)
         return refresh(fixing, remedy->path, done, e);
     if (!open_root(fixing, SCOPE_AUTO, &place, e))
@@ -213,6 +234,11 @@ bool app_doctor(const struct app *app, const struct doctor_request *request,
                 struct doctor_result *out, struct err *e)
 {
     *out = (struct doctor_result){0};
+    if (request->command.count && !host_find_program(request->command.items[0]))
+        return err_set(e, ERR_USAGE, "there is no program '%s'", request->command.items[0]);
+    if (request->command.count)
+        say_warning(app->events, "if the command fails it will run several times, with some "
+                                 "variables removed; stop now if that is not safe");
     struct fixing fixing = {
         app,
         app_begin(app, (struct state_query){.level_zero_loader = request->check.level_zero_loader},
@@ -225,6 +251,10 @@ bool app_doctor(const struct app *app, const struct doctor_request *request,
         healthy = check_diagnose(&checker, &out->variables, &out->check, e);
 
     out->variables = proc_environment(&(struct strings){0}, &out->variables);
+    struct err failure = {0};
+    if (request->command.count && out->check.diagnosis &&
+        !doctor_command(app, request, out, &failure))
+        healthy = err_store(e, failure);
     out->root = fixing.roots.count == 1 ? fixing.roots.items[0] : NULL;
     LIST_EACH (const char, variable, &out->variables) {
         const char *name = str_before(variable, "=");

@@ -3,10 +3,13 @@
 #define APP_DOCTOR_H
 
 #include "app/app.h"
+#include "doctor/command.h"
 
 struct doctor_request {
     struct check_request check;
     bool fix;
+    struct strings command; /* to run, and to diagnose if it fails */
+    double command_timeout; /* or 0 */
 };
 
 struct repair_note {
@@ -23,6 +26,7 @@ struct doctor_result {
     const char *root;         /* that gives those variables, or NULL if several do */
     bool needs_env;
     struct strings ci_commands;
+    struct command_run_list runs; /* of the command, the first as it is */
 };
 
 /* ERR_CHECK if the last diagnosis has an error. */

@@ -7,6 +7,7 @@
 #include "host/cpu_target.h"
 #include "host/libraries.h"
 #include "host/python.h"
+#include "os/conditions.h"
 #include "os/proc.h"
 #include "os/sha256.h"
 #include "os/sys.h"
@@ -248,6 +249,20 @@ static void enter_python(const struct reproduce_request *asked, const char *vers
         unmatched(out, "Python %s; this one is %s", version, got ? got : "broken");
 }
 
+/* Only the limits that decide whether a kernel can run. */
+static void match_limits(const cJSON *limits, struct replay *out)
+{
+    struct strings decisive = str_split("stack address_space data", " ");
+    struct condition_list own = conditions_of_caller();
+    LIST_EACH (const struct condition, condition, &own) {
+        const char *theirs = json_text(limits, condition->name);
+        if (theirs && str_listed(&decisive, condition->name) &&
+            !conditions_imitate(condition->name, theirs))
+            unmatched(out, "%s, which was %s; here it is %s", condition->title, theirs,
+                      condition->value);
+    }
+}
+
 static void match_system(const cJSON *report, struct replay *out)
 {
     const cJSON *os = json_get(report, "os");
@@ -287,6 +302,7 @@ bool app_prepare_replay(struct app *app, const struct reproduce_request *asked, 
     list_extend(&out->run.steps, &transaction.steps);
     if (out->python && !asked->run.dry_run)
         enter_python(asked, json_text(python, "version"), out);
+    match_limits(json_get(report, "limits"), out);
     return true;
 }
 

@@ -158,6 +158,11 @@ bool steps_apply(struct transaction *transaction, const struct step *step, struc
         return changes_save(step->path, step->text, e);
     case STEP_BUILD_PYTHON:
         return python_build(step->python, transaction->events, e);
+    case STEP_DROP_ENTRIES:
+        LIST_EACH (const char, folder, &step->folders)
+            if (!fs_remove_tree(folder, e))
+                return false;
+        break;
     }
     return true;
 }

@@ -19,6 +19,7 @@ struct binary {
     struct strings needed, delayed;                /* library names */
     struct strings offers;                         /* symbol versions, or exported functions */
     struct requirement_list requirements;
+    bool cut_short; /* the file ends before all that must be loaded from it */
 };
 
 /* False if the bytes are no such file. Both are safe on any input. Of a 32-bit or big-endian file

@@ -18,6 +18,16 @@ static uint64_t find_offset(const struct image *image, unsigned type, uint64_t a
     return 0;
 }
 
+static bool is_cut_short(const struct image *image)
+{
+    uint64_t at = number(image, 32, 8), count = number(image, 56, 2);
+    bool cut = at > image->size || count * SEGMENT_SIZE > image->size - at;
+    for (; count && !cut; count--, at += SEGMENT_SIZE)
+        cut = number(image, at, 4) == SEGMENT_LOAD &&
+              number(image, at + 8, 8) + number(image, at + 32, 8) > image->size;
+    return cut;
+}
+
 static uint64_t tag_value(const struct image *image, uint64_t at, uint64_t wanted)
 {
     for (int i = 0; i < ITEM_LIMIT && number(image, at, 8) != TAG_END; i++, at += TAG_SIZE)
@@ -85,6 +95,7 @@ bool elf_read(const unsigned char *data, size_t size, struct binary *out)
     if (memcmp(data, ELF_MAGIC, strlen(ELF_MAGIC)) != 0)
         return true;
     out->machine = (unsigned)number(&image, 18, 2);
+    out->cut_short = is_cut_short(&image);
     uint64_t tags = find_offset(&image, SEGMENT_DYNAMIC, 0);
     if (!tags)
         return true;

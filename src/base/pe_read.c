@@ -23,6 +23,17 @@ static uint64_t offset_of(const struct pe *pe, uint64_t address)
     return image->size;
 }
 
+static bool is_cut_short(const struct pe *pe)
+{
+    const struct image *image = &pe->image;
+    uint64_t at = pe->optional + number(image, pe->header + 20, 2);
+    uint64_t count = number(image, pe->header + 6, 2);
+    for (uint64_t i = 0; i < count && i < MOST_SECTIONS; i++, at += SECTION_SIZE)
+        if (number(image, at + 20, 4) + number(image, at + 16, 4) > image->size)
+            return true;
+    return false;
+}
+
 static uint64_t follow(const struct pe *pe, uint64_t at)
 {
     return offset_of(pe, number(&pe->image, at, 4));
@@ -75,6 +86,7 @@ bool pe_read(const unsigned char *data, size_t size, struct binary *out)
                                                ? "Windows 32-bit x86"
                                                : str_format("Windows machine %#x", machine)};
     if (number(&pe.image, pe.optional, 2) == PE32_PLUS) {
+        out->cut_short = is_cut_short(&pe);
         read_imports(&pe, out);
         read_exports(&pe, out);
     }

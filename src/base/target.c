@@ -30,6 +30,7 @@
 
 #define LINUX                                                                                      \
     UNIX,                                                                                          \
+    .xdg_cache = true,                                                                             \
     .cpu_info_file = "/proc/cpuinfo",                                                              \
     .os_release_file = "/etc/os-release",                                                          \
     .kernel_release_file = "/proc/sys/kernel/osrelease",                                           \

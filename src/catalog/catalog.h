@@ -11,9 +11,10 @@ LIST_TYPE(recipe_list, const struct recipe);
 
 /* Where a runtime keeps the kernels that it has compiled. */
 struct kernel_cache {
-    const char *variable;  /* names the folder; NULL if the check should just turn the cache off */
-    struct strings places; /* the defaults, best first: "$NAME/below", or a fixed path */
-    struct strings off;    /* "NAME=value": what turns it off */
+    const char *variable;   /* names the folder; NULL if the check should just turn the cache off */
+    struct strings places;  /* the defaults, best first: "$NAME/below", or a fixed path */
+    struct strings off;     /* "NAME=value": what turns it off */
+    const char *entry_file; /* each entry is a folder that holds a file of this name; or NULL */
 };
 
 /* What makes a runtime generate code for one instruction set. */
@@ -59,9 +60,11 @@ struct runtime {
     const cJSON *install_folders;   /* target pattern -> where its own installer puts it */
 
     /* Traits: its environment */
-    struct strings variables;       /* "NAME=value": what it needs to show its device */
-    bool needs_sdk;                 /* it links kernels against the SDK of a target that has one */
-    struct strings settings;        /* variables that only tune or select */
+    struct strings variables; /* "NAME=value": what it needs to show its device */
+    struct strings
+        advised_variables;   /* "NAME=value": what some programs need, though it works without */
+    bool needs_sdk;          /* it links kernels against the SDK of a target that has one */
+    struct strings settings; /* variables that only tune or select */
     struct strings unsafe_settings; /* variables that name files or can load code */
     const char *variable_prefix; /* of the variables that Python's start-up code may set for it */
     const char *log_variable;    /* names a file for its reports on the user's kernels */

@@ -70,6 +70,8 @@ static struct strings assignments(struct reader *reader, const char *key, const 
 static void read_variables(struct reader *reader, struct runtime *out)
 {
     out->variables = assignments(reader, "variables", object(reader, "variables"));
+    out->advised_variables =
+        assignments(reader, "advised_variables", object(reader, "advised_variables"));
     out->settings = texts(reader, "settings");
     out->unsafe_settings = texts(reader, "unsafe_settings");
     out->variable_prefix = text(reader, "variable_prefix");
@@ -79,6 +81,7 @@ static void read_variables(struct reader *reader, struct runtime *out)
         .variable = variable_name(reader, "kernel_cache", json_text(cache, "variable")),
         .places = json_texts(json_get(cache, "places")),
         .off = assignments(reader, "kernel_cache", json_get(cache, "off")),
+        .entry_file = json_text(cache, "entry_file"),
     };
     JSON_EACH (item, object(reader, "cpu_targets")) {
         struct cpu_setting *setting = MEM_NEW(struct cpu_setting);

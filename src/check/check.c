@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "check/stacks.h"
+#include "doctor/experiment.h"
 #include "os/fs.h"
 #include "os/interrupt.h"
 #include "os/sys.h"
@@ -50,6 +51,13 @@ static bool judge(struct check *check, const char *folder, struct err *e)
     return false;
 }
 
+static void fail_by_top_finding(const struct check *check, struct err *e)
+{
+    const struct finding *top = check->findings.count ? check->findings.items[0] : NULL;
+    if (top && top->severity == SEVERITY_ERROR)
+        *e = (struct err){ERR_CHECK, str_format("%s: %s", top->id, top->cause), top->fix};
+}
+
 static void diagnose(const struct checker *checker, struct diagnosis *diagnosis, struct check *out,
                      struct err *e)
 {
@@ -57,9 +65,27 @@ static void diagnose(const struct checker *checker, struct diagnosis *diagnosis,
     diagnosis_gather(diagnosis, &out->listing);
     out->diagnosis = diagnosis;
     out->findings = doctor_diagnose(diagnosis);
-    const struct finding *top = out->findings.count ? out->findings.items[0] : NULL;
-    if (top && top->severity == SEVERITY_ERROR)
-        *e = (struct err){ERR_CHECK, str_format("%s: %s", top->id, top->cause), top->fix};
+    fail_by_top_finding(out, e);
+}
+
+/* A check that has passed may still not speak for the user's program. */
+static void look_for_hazards(const struct checker *checker, struct diagnosis *diagnosis,
+                             struct check *out, struct err *e)
+{
+    diagnosis->all = trial_of(&out->listing);
+    out->findings = doctor_hazards(diagnosis);
+    fail_by_top_finding(out, e);
+    LIST_EACH (const struct finding, finding, &out->findings)
+        if (finding->severity == SEVERITY_WARNING)
+            say_warning(checker->events, "%s: %s\nFix: %s", finding->id, finding->cause,
+                        finding->fix);
+    LIST_EACH (const struct verdict, verdict, &out->verdicts)
+        if (verdict->failure.kind)
+            say_warning(checker->events, "%s%s", verdict->failure.message,
+                        verdict == out->verdicts.items[0]
+                            ? "\nIt is listed first, so a program that takes the first device gets "
+                              "it. `ocl-setup install --only` hides it."
+                            : "");
 }
 
 static bool lists_each(const struct listing *listing, const struct strings *folders)
@@ -92,8 +118,12 @@ static bool copy_tests(const struct listing *tested, const struct listing *listi
     LIST_EACH (const struct device, device, &listing->devices)
         if (!twin_in(tested, device))
             return false;
-    LIST_EACH (struct device, device, &listing->devices)
-        device->tests = twin_in(tested, device)->tests;
+    LIST_EACH (struct device, device, &listing->devices) {
+        const struct device *twin = twin_in(tested, device);
+        device->tests = twin->tests;
+        device->unexercised = twin->unexercised;
+        device->replaced_signals = twin->replaced_signals;
+    }
     return true;
 }
 
@@ -140,9 +170,8 @@ static bool check_with(const struct checker *checker, const struct task *task,
         return false;
     if (diagnosis->thorough || (!ok && !e->kind))
         diagnose(checker, diagnosis, out, e);
-    LIST_EACH (const struct verdict, verdict, &out->verdicts)
-        if (verdict->failure.kind && ok && !diagnosis->thorough && !task->trial)
-            say_warning(checker->events, "%s", verdict->failure.message);
+    else if (ok && !task->trial)
+        look_for_hazards(checker, diagnosis, out, e);
     return ok && !e->kind;
 }
 
@@ -155,11 +184,17 @@ static bool run_task(const struct checker *checker, struct task task, struct che
     struct probe *probe = MEM_NEW(struct probe);
     struct diagnosis *diagnosis = MEM_NEW(struct diagnosis);
     *out = (struct check){0};
-    if (!subject_init(subject, checker->catalog, request->program, python, task.env,
-                      request->timeout, e))
+    if (!subject_init(subject, checker->catalog,
+                      &(struct subject_request){request->program, python, request->imports},
+                      task.env, request->timeout, e))
         return false;
-    *probe = (struct probe){subject->env, request->timeout, subject->program,
-                            .preload = subject->preload, .catalog = checker->catalog};
+    *probe = (struct probe){subject->env,
+                            request->timeout,
+                            subject->program,
+                            .preload = subject->preload,
+                            .opened = subject->opened,
+                            .require = request->require,
+                            .catalog = checker->catalog};
     if (subject->program && subject->loader)
         probe->loader = subject->loader->path;
     *diagnosis = (struct diagnosis){subject, probe, .env = *task.env, .thorough = task.thorough};

@@ -12,7 +12,8 @@ struct check_request {
     const char *level_zero_loader;
     struct strings require;
     bool sycl;
-    double timeout; /* for each child */
+    double timeout;         /* for each child */
+    struct strings imports; /* with `python`: what the script imports first */
 };
 
 struct checker {

@@ -13,6 +13,7 @@ static void describe_device(cJSON *json, const struct device *device, const char
     json_put(json, "problem", problem);
     json_put(json, "version", device->version);
     json_put_texts(json, "features", &device->features);
+    json_put_texts(json, "unexercised", &device->unexercised);
     cJSON *tests = cJSON_AddArrayToObject(json, "tests");
     LIST_EACH (const struct test, test, &device->tests) {
         cJSON *item = json_append_object(tests);
@@ -62,6 +63,7 @@ void describe_check(cJSON *json, const struct check *check)
         json_put(item, "subject", finding->subject);
         json_put(item, "cause", finding->cause);
         json_put(item, "fix", finding->fix);
+        cJSON_AddBoolToObject(item, "tested", finding->tested);
         cJSON_AddBoolToObject(item, "fixable", finding->remedy.kind != REMEDY_NONE);
     }
 }

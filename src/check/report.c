@@ -7,6 +7,7 @@
 #include "host/cpu.h"
 #include "host/job.h"
 #include "host/libraries.h"
+#include "os/conditions.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
@@ -43,6 +44,10 @@ static void add_machine(cJSON *json)
     cJSON_AddNumberToObject(processor, "cores", sys_cores());
     json_put_texts(processor, "features", &cpu.features);
     json_put(json, "privilege", PRIVILEGES[host_privilege()]);
+    cJSON *limits = cJSON_AddObjectToObject(json, "limits");
+    struct condition_list conditions = conditions_of_caller();
+    LIST_EACH (const struct condition, condition, &conditions)
+        json_put(limits, condition->name, condition->value);
 }
 
 static void add_runtimes(cJSON *json, const struct receipt_list *receipts)

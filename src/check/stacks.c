@@ -57,16 +57,24 @@ bool stacks_check(const struct checker *checker, struct diagnosis *diagnosis)
     const struct python *python = subject->python;
     /* The real interpreter needs nothing that stands in for it, and must show its own hook's work.
      */
-    struct probe plain = {diagnosis->env, diagnosis->probe->timeout,
+    struct probe plain = {diagnosis->env,
+                          diagnosis->probe->timeout,
                           .scratch = diagnosis->probe->scratch,
-                          .launcher = diagnosis->probe->launcher, .catalog = checker->catalog};
+                          .launcher = diagnosis->probe->launcher,
+                          .imports = checker->request.imports,
+                          .catalog = checker->catalog};
     struct probe *own = MEM_NEW(struct probe);
     struct task_list tasks = {0};
     *own = plain;
+    diagnosis->interpreter = own;
     if (diagnosis->healthy && python && python->pyopencl)
         add(&tasks, own, STACK_PYOPENCL, python->command);
     if (diagnosis->healthy && python && python->dpctl)
         add(&tasks, own, STACK_DPCTL, python->command);
+    if (diagnosis->healthy && python && str_listed(&own->imports, "cv2"))
+        add(&tasks, own, STACK_OPENCV, python->command);
+    if (diagnosis->healthy && python && own->imports.count && !tasks.count)
+        add(&tasks, own, STACK_IMPORTS, python->command);
     /* SYCL finds its own ICD loader, which need not be pyopencl's. */
     struct probe sycl = *diagnosis->probe;
     if (python && python->pyopencl)

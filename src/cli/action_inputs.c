@@ -37,6 +37,7 @@ static const struct input {
     {"install", "update-environment", "--no-export", INPUT_IF_FALSE},
     {"check doctor", "for", "--for", INPUT_TEXT},
     {"install check doctor report matrix", "python", "--python", INPUT_TEXT},
+    {"install check doctor", "import", "--import", INPUT_TEXT},
     {"install", "prefix", "--prefix", INPUT_TEXT},
     {"install", "level-zero-loader", "--level-zero-loader", INPUT_TEXT},
     {"check doctor", "sycl", "--sycl", INPUT_IF_TRUE},
@@ -138,5 +139,5 @@ bool action_inputs(const char *command, struct strings *words, struct err *e)
         add_script(text_of(inputs, "run"), words);
         return true;
     }
-    return cleanup || add_runtimes(inputs, words, e);
+    return cleanup || str_equal(command, "doctor") || add_runtimes(inputs, words, e);
 }

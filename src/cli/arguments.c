@@ -20,6 +20,18 @@ static bool pick(const char *what, const char *value, const char *choices, size_
     return err_fix(e, "choose one of %s", str_join(&names, ", "));
 }
 
+static bool add_modules(const char *text, struct strings *modules, struct err *e)
+{
+    struct strings names = str_split(text, ",; \t\r\n");
+    LIST_EACH (const char, name, &names) {
+        if (strpbrk(name, "-/\\=<>\"'") || *name == '.')
+            return err_set(e, ERR_USAGE, "--import needs names as `import` takes them, not '%s'",
+                           name);
+        str_list_once(modules, name);
+    }
+    return true;
+}
+
 static bool store_option(const struct option_spec *option, const char *value,
                          struct options *options, struct err *e)
 {
@@ -39,6 +51,8 @@ static bool store_option(const struct option_spec *option, const char *value,
         return true;
     case OPTION_REQUIRE:
         return require_parse(value, &options->require, e);
+    case OPTION_MODULES:
+        return add_modules(value, field, e);
     case OPTION_SCOPE:
         if (!pick("scope", str_lower(value), option->choices, &index, e))
             return false;
@@ -163,6 +177,8 @@ static bool check_whole(const struct command *command, struct options *options, 
         (!path_is_plain_name(path_name(loader)) || strpbrk(loader, " \t\r\n\"'$`;&|<>()")))
         return err_set(e, ERR_USAGE, "--level-zero-loader needs a library's name, not '%s'",
                        loader);
+    if (options->imports.count && !options->python)
+        return err_set(e, ERR_USAGE, "--import needs --python EXE");
     if (options->program && options->python)
         return err_set(e, ERR_USAGE, "give --for or --python, not both");
     if (options->json && options->markdown)

@@ -9,11 +9,16 @@
 
 #include <stdio.h>
 
-static const char *headline(const struct check *check)
+static const char *headline(const struct doctor_result *result)
 {
+    const struct check *check = &result->check;
+    if (result->runs.count && result->runs.items[0]->problem)
+        return "The command fails.";
     const struct finding *top = check->findings.count ? check->findings.items[0] : NULL;
     if (top && top->severity == SEVERITY_ERROR)
         return "The program would not get a working device.";
+    if (result->runs.count && !(top && top->severity == SEVERITY_WARNING))
+        return "A device computes correctly, and the command passes.";
     return top && top->severity == SEVERITY_WARNING ? "A device computes correctly, with warnings."
                                                     : "A device computes correctly.";
 }
@@ -44,11 +49,12 @@ static void show_text(const struct doctor_result *result, bool ok, bool offer_fi
                      str_format("%s: %s", finding->id, finding->subject));
         show_lines("Cause", finding->cause);
         show_lines("Fix", finding->fix);
-        if (offer_fix && finding->remedy.kind && finding->severity != SEVERITY_NOTE)
+        if (offer_fix && finding->remedy.kind && finding->remedy.kind != REMEDY_DROP_ENTRIES &&
+            finding->severity != SEVERITY_NOTE)
             show_lines("", "or run `ocl-setup doctor --fix`");
     }
     console_line(STYLE_PLAIN, "", "");
-    console_line(ok ? STYLE_GOOD : STYLE_BAD, headline(&result->check), "");
+    console_line(ok ? STYLE_GOOD : STYLE_BAD, headline(result), "");
 }
 
 static const char *as_markdown(const struct doctor_result *result)
@@ -57,7 +63,7 @@ static const char *as_markdown(const struct doctor_result *result)
     struct strings lines = chain_lines(&result->check);
     buf_addf(&out,
              "### ocl-setup doctor\n\n%s\n\nocl-setup " OCL_SETUP_VERSION " on %s, %s\n\n%s\n",
-             headline(&result->check), sys_target()->name, markdown_text(host_cpu().model),
+             headline(result), sys_target()->name, markdown_text(host_cpu().model),
              markdown_block(str_join(&lines, "\n")));
     LIST_EACH (const struct repair_note, note, &result->repairs)
         buf_addf(&out, "- %s `%s`: %s\n", note->ok ? "Fixed" : "Could not fix", note->finding->id,
@@ -82,6 +88,13 @@ static cJSON *as_json(const struct doctor_result *result, bool ok)
         cJSON_AddBoolToObject(item, "ok", note->ok);
         json_put(item, "action", note->done);
     }
+    cJSON *runs = cJSON_AddArrayToObject(json, "runs");
+    LIST_EACH (const struct command_run, run, &result->runs) {
+        cJSON *item = json_append_object(runs);
+        json_put(item, "change", run->change);
+        cJSON_AddBoolToObject(item, "ok", !run->problem);
+        json_put(item, "problem", run->problem);
+    }
     show_variables_json(json, &result->variables);
     cJSON_AddBoolToObject(json, "needs_env", result->needs_env);
     return json;
@@ -91,8 +104,9 @@ int command_doctor(struct app *app, const struct options *options, struct consol
 {
     struct doctor_result result;
     struct err e = {0};
-    bool ok = app_doctor(app, &(struct doctor_request){options_check(options), options->fix},
-                         &result, &e);
+    const struct doctor_request request = {options_check(options), options->fix, options->command,
+                                           options->timeout_given ? options->timeout : 0};
+    bool ok = app_doctor(app, &request, &result, &e);
     if (!result.check.diagnosis)
         return console_finish(console, NULL, &e);
     struct strings outputs = {0}, ids = {0};

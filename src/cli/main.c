@@ -1,7 +1,9 @@
 #include "apply/registration.h"
 #include "cli/action.h"
 #include "cli/arguments.h"
+#include "os/conditions.h"
 #include "os/sys.h"
+#include "os/thread.h"
 #include "probe/launch.h"
 
 /* The commands that ocl-setup runs for itself. */
@@ -20,9 +22,8 @@ static bool serve_hidden(const struct strings *words, int *status)
     return true;
 }
 
-int main(int argc, char **argv)
+static int serve(struct strings words)
 {
-    struct strings words = sys_init(argc, argv);
     int status = 0;
     json_init();
     if (serve_hidden(&words, &status))
@@ -49,4 +50,27 @@ int main(int argc, char **argv)
         return 0;
     status = console_finish(&console, NULL, &e);
     return call.command && call.command->passes_status ? EXIT_OWN_ERROR : status;
+}
+
+struct call {
+    struct strings words;
+    int status;
+};
+
+static void serve_call(void *argument)
+{
+    struct call *call = argument;
+    call->status = serve(call->words);
+}
+
+int main(int argc, char **argv)
+{
+    struct call call = {.words = sys_init(argc, argv)};
+    struct thread thread = {serve_call, .argument = &call};
+    /* A thread's stack does not depend on `ulimit -s`, so we live to name that limit. */
+    if (conditions_lack_stack() && thread_start(&thread))
+        thread_join(&thread);
+    else
+        serve_call(&call);
+    return call.status;
 }

@@ -11,7 +11,8 @@ struct sources options_sources(const struct options *options)
 struct check_request options_check(const struct options *options)
 {
     return (struct check_request){options->program, options->python, options->level_zero_loader,
-                                  options->require, options->sycl,   options->timeout};
+                                  options->require, options->sycl,   options->timeout,
+                                  options->imports};
 }
 
 struct run_options options_run(const struct options *options)

@@ -10,7 +10,7 @@ struct options {
     struct request_list requests; /* the same, once the catalogue and the lock are read */
     struct strings files;         /* the operands of a command that takes no runtimes */
     struct strings command;       /* after `--` */
-    struct strings from, urls, digests, require, with;
+    struct strings from, urls, digests, require, with, imports;
     const char *root, *catalog, *cache, *lock, *output, *to, *target, *shell;
     const char *program, *python, *prefix, *level_zero_loader;
     const char *runtime_list, *junit, *emit, *logs;

@@ -27,6 +27,9 @@ static void show_tests(const struct device *device)
                                : "as C");
     if (failed.count)
         console_field("", "FAILED %s", str_join(&failed, ", "));
+    if (device->unexercised.count)
+        console_field("", "lists %s, which no kernel here can show",
+                      str_join(&device->unexercised, ", "));
 }
 
 void show_devices(const struct console *console, const struct check *check)
@@ -44,7 +47,8 @@ void show_devices(const struct console *console, const struct check *check)
 
 void show_stacks(const struct check *check)
 {
-    static const char *const LABELS[] = {"pyopencl", "dpctl", "SYCL", "Level 0"};
+    static const char *const LABELS[] = {"pyopencl", "dpctl",  "SYCL",
+                                         "Level 0",  "OpenCV", "Imports"};
     LIST_EACH (const struct stack, stack, &check->stacks) {
         const char *label = LABELS[stack->kind], *file = sys_native_path(stack->file);
         if (stack->outcome.fault)
@@ -53,6 +57,8 @@ void show_stacks(const struct check *check)
             console_field(label, "%s: loader works, no driver (normal with no GPU)", file);
         else if (stack->kind == STACK_LEVEL_ZERO)
             console_field(label, "%s: loader works, %u driver(s)", file, stack->drivers);
+        else if (stack->kind == STACK_IMPORTS)
+            console_field(label, "they load");
         else
             console_field(label, "%s", stack->kind == STACK_SYCL ? file : "computes correctly");
         LIST_EACH (const struct stack_part, part, &stack->parts)
@@ -61,7 +67,8 @@ void show_stacks(const struct check *check)
                               part->error ? "does not load: " : "loads",
                               part->error ? part->error : "");
         LIST_EACH (const char, device, &stack->devices)
-            console_field("", "device %s", device);
+            if (stack->kind != STACK_IMPORTS)
+                console_field("", "device %s", device);
     }
 }
 

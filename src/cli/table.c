@@ -7,7 +7,7 @@
 #define FIELD(name) .field = offsetof(struct options, name)
 #define COMMON "--root --catalog --json --quiet --verbose"
 #define WIRING                                                                                     \
-    " --python --prefix --level-zero-loader --scope --only --no-export --require --sycl "          \
+    " --python --import --prefix --level-zero-loader --scope --only --no-export --require --sycl " \
     "--timeout --no-check"
 #define SOURCES "--from --download-timeout --url --sha256 --cache --offline --dry-run"
 
@@ -58,6 +58,8 @@ const struct option_spec OPTIONS[] = {
      OPTION_TEXT, FIELD(program)},
     {"--python", "EXE", "The Python interpreter that must work; for matrix, a list of versions",
      OPTION_TEXT, FIELD(python)},
+    {"--import", "MODULES", "With --python: what your script imports first", OPTION_MODULES,
+     FIELD(imports)},
     {"--prefix", "DIR", "A conda environment, oneAPI or other folder that has a runtime",
      OPTION_TEXT, FIELD(prefix)},
     {"--sycl", NULL, "Ask the SYCL runtime too", OPTION_SWITCH, FIELD(sycl)},
@@ -106,7 +108,8 @@ const struct command COMMANDS[] = {
         .name = "check",
         .operands = "[RUNTIME...]",
         .summary = "List the devices and compute on each",
-        .options = "--require --sycl --level-zero-loader --for --python --timeout --offline",
+        .options =
+            "--require --sycl --level-zero-loader --for --python --import --timeout --offline",
         .examples = "ocl-setup check\n"
                     "ocl-setup check {first} --require 'fp64,opencl>=3.0' --json",
         .most_runtimes = SIZE_MAX,
@@ -114,12 +117,15 @@ const struct command COMMANDS[] = {
     },
     {
         .name = "doctor",
-        .operands = "[--fix]",
-        .summary = "Say why there is no working device",
-        .options = "--for --python --sycl --level-zero-loader --fix --markdown --timeout --offline",
+        .operands = "[--fix] [-- COMMAND...]",
+        .summary = "Say why there is no working device, or why a command fails",
+        .options = "--for --python --import --sycl --level-zero-loader --fix --markdown "
+                   "--timeout --offline",
         .examples = "ocl-setup doctor\n"
                     "ocl-setup doctor --for ./my-program --markdown\n"
-                    "ocl-setup doctor --python .venv/bin/python --fix",
+                    "ocl-setup doctor --python .venv/bin/python --fix\n"
+                    "ocl-setup doctor -- pytest -x",
+        .takes_command = true,
         .run = command_doctor,
     },
     {
@@ -199,7 +205,7 @@ const struct command COMMANDS[] = {
         .name = "report",
         .operands = "-o FILE",
         .summary = "Record this environment, for `reproduce` and `diff`",
-        .options = "-o --for --python --sycl --timeout --offline",
+        .options = "-o --for --python --import --sycl --timeout --offline",
         .needs = "-o",
         .examples = "ocl-setup report -o report.json",
         .run = command_report,

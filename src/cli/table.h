@@ -17,6 +17,7 @@ struct option_spec {
         OPTION_TEXT,
         OPTION_LIST,
         OPTION_REQUIRE,
+        OPTION_MODULES,
         OPTION_SCOPE,
         OPTION_SECONDS,
         OPTION_COUNT

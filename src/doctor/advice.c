@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/settings.h"
 #include "host/drivers.h"
+#include "os/conditions.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
@@ -29,6 +30,65 @@ const char *advice_unset(const struct strings *names)
     if (sys_target()->advice_syntax == SYNTAX_POWERSHELL)
         return str_format("Remove-Item env:%s", str_join(names, ", env:"));
     return str_format("unset %s", str_join(names, " "));
+}
+
+bool fixed_by_variables(struct finding *finding, struct strings changes, bool tested)
+{
+    struct strings commands = {0}, unset = {0};
+    LIST_EACH (const char, change, &changes) {
+        const char *equals = strchr(change, '=');
+        list_add(equals ? &commands : &unset,
+                 equals ? advice_set(str_before(change, "="), equals + 1) : change);
+    }
+    if (unset.count)
+        list_add(&commands, advice_unset(&unset));
+    finding->trial_env = changes;
+    finding->tested = tested;
+    return fixed_by(
+        finding, "%s",
+        str_join(&commands, sys_target()->advice_syntax == SYNTAX_POWERSHELL ? "; " : " && "));
+}
+
+bool found_conditions(struct finding *finding, const struct strings *names, const char *observed)
+{
+    struct condition_list conditions = conditions_of_caller();
+    struct strings titles = {0}, meanings = {0}, fixes = {0};
+    LIST_EACH (const struct condition, condition, &conditions) {
+        if (!str_listed(names, condition->name))
+            continue;
+        list_add(&titles, condition->title);
+        list_add(&meanings, condition->meaning);
+        list_add(&fixes, condition->fix);
+    }
+    return titles.count &&
+           found(finding, str_join(&titles, ", "), "%s. Under that, %s",
+                 str_join(&meanings, "; and "), observed) &&
+           fixed_by(finding, "%s", str_join(&fixes, " && "));
+}
+
+const struct runtime *device_runtime(const struct diagnosis *diagnosis, const struct device *device)
+{
+    LIST_EACH (const struct runtime, runtime, &diagnosis->probe->catalog->known)
+        if (str_equal(runtime->platform, device->platform->name))
+            return runtime;
+    return NULL;
+}
+
+const struct stack *first_failed_stack(const struct diagnosis *diagnosis)
+{
+    LIST_EACH (const struct stack, stack, &diagnosis->stacks)
+        if (stack_failed(stack) && (stack->kind != STACK_LEVEL_ZERO || diagnosis->needs_level_zero))
+            return stack;
+    return NULL;
+}
+
+const char *advice_stack(const struct stack *stack)
+{
+    const struct outcome *outcome = &stack->outcome;
+    return str_format("%s: %s%s%s", stack_name(stack->kind),
+                      outcome->fault ? outcome->message : "it lists no device",
+                      outcome->fault && *outcome->log ? "\n" : "",
+                      outcome->fault ? outcome->log : "");
 }
 
 const char *advice_as_admin(const char *command, const char *path)

@@ -96,7 +96,7 @@ static void try_alone(void *item)
 {
     struct task *task = item;
     struct entry *entry = task->entry;
-    entry->alone = experiment_alone(task->diagnosis, entry->library, NULL, NULL);
+    entry->alone = experiment_run(task->diagnosis, &(struct variation){.driver = entry->library});
     entry->tried_alone = true;
     /* A driver may hand out the platform of a library that it opens itself. */
     LIST_EACH (const struct platform, platform, &entry->alone.listing.platforms)

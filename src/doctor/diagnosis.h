@@ -46,6 +46,7 @@ LIST_TYPE(entry_list, struct entry);
 struct diagnosis {
     const struct subject *subject;
     const struct probe *probe;
+    const struct probe *interpreter; /* for the stacks that run in Python itself */
     const char *wanted; /* the folder of the driver that must work; NULL if any will do */
     struct strings env; /* the changes to our environment that the program gets */
     bool healthy;       /* as far as OpenCL goes */

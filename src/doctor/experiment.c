@@ -1,10 +1,13 @@
 #include "doctor/experiment.h"
 
 #include "base/path.h"
+#include "doctor/halve.h"
 #include "host/cpu.h"
 #include "host/cpu_target.h"
-#include "os/library.h"
+#include "os/conditions.h"
+#include "os/fs.h"
 #include "os/proc.h"
+#include "os/sha256.h"
 #include "os/sys.h"
 
 #include <string.h>
@@ -28,116 +31,162 @@ struct trial trial_of(const struct listing *listing)
     return trial;
 }
 
-static struct probe changed(const struct diagnosis *diagnosis, const char *library,
-                            const char *change)
+static struct strings without(const struct strings *all, const struct strings *gone)
 {
-    struct probe probe = *diagnosis->probe;
+    struct strings kept = {0};
+    LIST_EACH (const char, item, all)
+        if (!str_listed(gone, item))
+            list_add(&kept, item);
+    return kept;
+}
+
+/* The other loader comes first, so that the program's libraries take it for theirs. */
+static void swap_loader(const struct subject *subject, const char *loader, struct probe *probe)
+{
+    struct strings first = str_split(loader, ""), own = str_split(subject->loader->path, "");
+    if (subject->loader->binary.filter)
+        list_add(&own, subject->loader->binary.filter);
+    struct strings rest = without(&probe->preload, &own);
+    probe->loader = loader;
+    probe->preload = rest.count ? str_union(&first, &rest) : rest;
+}
+
+static void register_only(const char *library, struct probe *probe)
+{
+    const char *folder = str_format("%s/vendors-%.12s", probe->scratch, sha256_of_text(library));
+    const char *line = str_format("%s\n", library);
+    struct err e = {0};
+    if (fs_make_folders(folder, &e))
+        fs_write(path_join(folder, "trial.icd"), line, strlen(line), &e);
+    list_add(&probe->env, sys_target()->registration == REGISTER_REGISTRY
+                              ? str_format("OCL_ICD_FILENAMES=%s", sys_native_path(library))
+                              : str_format("OCL_ICD_VENDORS=%s/", folder));
+}
+
+static struct probe varied(const struct diagnosis *diagnosis, const struct variation *variation)
+{
+    const struct probe *usual = variation->stack && stack_is_python(variation->stack)
+                                    ? diagnosis->interpreter
+                                    : diagnosis->probe;
+    struct probe probe = *usual;
     probe.env = (struct strings){0};
-    list_extend(&probe.env, &diagnosis->probe->env);
-    if (change)
-        list_add(&probe.env, change);
-    if (library)
-        list_add(&probe.drivers, library);
+    list_extend(&probe.env, &usual->env);
+    list_extend(&probe.env, &variation->env);
+    probe.reset = variation->reset;
+    probe.preload = without(&usual->preload, &variation->unloaded);
+    probe.imports = without(&usual->imports, &variation->unloaded);
+    probe.imports_last = variation->imports_last;
+    probe.fresh_python_cache = variation->fresh_python_cache;
+    probe.drivers = str_split(variation->beside, "");
+    if (variation->driver)
+        list_add(&probe.drivers, variation->driver);
+    if (variation->loader)
+        swap_loader(diagnosis->subject, variation->loader, &probe);
+    if (variation->registered)
+        register_only(variation->registered, &probe);
     return probe;
 }
 
-static struct trial run(const struct probe *probe)
+static struct trial run(const struct probe *probe, bool listing_suffices)
 {
     struct listing listing;
     probe_list(probe, &listing);
-    if (!listing.outcome.fault)
+    if (!listing.outcome.fault && !listing_suffices)
         probe_test(probe, &listing.devices);
     return trial_of(&listing);
 }
 
-struct trial experiment_alone(const struct diagnosis *diagnosis, const char *library,
-                              const char *beside, const char *change)
+struct trial experiment_run(const struct diagnosis *diagnosis, const struct variation *variation)
 {
-    struct probe probe = changed(diagnosis, beside, change);
-    list_add(&probe.drivers, library);
-    return run(&probe);
+    struct probe probe = varied(diagnosis, variation);
+    return run(&probe, variation->listing_suffices);
 }
 
-struct trial experiment_loader(const struct diagnosis *diagnosis, const char *loader,
-                               const char *change)
+bool experiment_passes(const struct diagnosis *diagnosis, const struct variation *variation,
+                       const struct entry *entry)
 {
-    struct probe probe = changed(diagnosis, NULL, change);
-    if (loader) {
-        probe.loader = loader;
-        probe.preload = (struct strings){0};
-    }
-    return run(&probe);
+    struct probe probe = varied(diagnosis, variation);
+    probe.timeout = probe.timeout < LONGEST_SEARCH_STEP ? probe.timeout : LONGEST_SEARCH_STEP;
+    probe.skip_c = diagnosis->all.cxx;
+    LIST_EACH (const struct entry, each, &diagnosis->entries)
+        probe.skip_c |= each->alone.cxx;
+    probe.skip_cxx = !probe.skip_c;
+    if (variation->stack)
+        return !stack_failed(probe_stack(&probe, variation->stack, NULL));
+    struct trial trial = run(&probe, variation->listing_suffices);
+    bool any = !entry || variation->driver || variation->registered;
+    LIST_EACH (const struct device, device, &trial.listing.devices)
+        if (trial.passed && !probe_failed_test(device) &&
+            (any || str_listed(&entry->files, fs_resolve(device->platform->library))))
+            return true;
+    return false;
 }
 
-static struct strings joined(const struct strings *a, const struct strings *b)
+struct variation experiment_start(const struct diagnosis *diagnosis, const struct entry *entry)
 {
-    struct strings both = {0};
-    list_extend(&both, a);
-    list_extend(&both, b);
-    return both;
+    const struct trial *failed = entry ? entry_own_trial(entry) : &diagnosis->all;
+    return (struct variation){entry ? entry->library : NULL,
+                              .listing_suffices = !failed->listing.devices.count};
 }
 
 struct search {
     const struct diagnosis *diagnosis;
-    const char *library;
-    bool listing_suffices; /* the fault is that no device is listed, so kernels need not be built */
+    struct variation *variation;
+    struct strings *varied; /* one of its fields */
 };
 
-/* A change is "NAME=value", or a name alone to do without that variable. */
-static bool passes_after(const struct search *search, struct strings changes)
+static bool passes_after(const void *context, const struct strings *changes)
 {
-    struct probe probe = changed(search->diagnosis, search->library, NULL);
-    list_extend(&probe.env, &changes);
-    probe.timeout = probe.timeout < LONGEST_SEARCH_STEP ? probe.timeout : LONGEST_SEARCH_STEP;
-    if (!search->listing_suffices)
-        return run(&probe).passed;
-    struct listing listing;
-    probe_list(&probe, &listing);
-    return trial_of(&listing).passed;
+    const struct search *search = context;
+    *search->varied = *changes;
+    return experiment_passes(search->diagnosis, search->variation, NULL);
 }
 
-/* The check passes once `gone` and all of `suspects` are unset. Bisects the suspects down to those
- * that must be unset. */
-static struct strings narrow(const struct search *search, const struct strings *gone,
-                             const struct strings *suspects)
+struct strings experiment_suspects(const struct strings *env, struct strings *useful)
 {
-    if (suspects->count < 2)
-        return *suspects;
-    struct strings halves[2] = {{0}};
-    for (size_t i = 0; i < suspects->count; i++)
-        list_add(&halves[2 * i >= suspects->count], suspects->items[i]);
-    for (size_t i = 0; i < 2; i++)
-        if (passes_after(search, joined(gone, &halves[i])))
-            return narrow(search, gone, &halves[i]);
-    struct strings context = joined(gone, &halves[1]);
-    struct strings first = narrow(search, &context, &halves[0]);
-    context = joined(gone, &first);
-    struct strings second = narrow(search, &context, &halves[1]);
-    return joined(&first, &second);
-}
-
-static struct strings find_breaking_variables(const struct diagnosis *diagnosis,
-                                              const char *library, const struct trial *failed)
-{
-    const struct search search = {diagnosis, library, !failed->listing.devices.count};
-    /* A working set-up may depend on these, so they are suspected only if the rest are not. */
-    struct strings useful = str_split("path home tmpdir ld_library_path ocl_icd_vendors "
-                                      "ocl_icd_filenames opencl_vendor_path",
-                                      " ");
+    struct strings often = str_split("path home tmpdir ld_library_path ocl_icd_vendors "
+                                     "ocl_icd_filenames opencl_vendor_path",
+                                     " ");
     struct strings essential = str_split("systemroot windir temp tmp wine* =*", " ");
-    struct strings current = sys_environment(), groups[2] = {{0}}, none = {0};
-    struct strings variables = proc_environment(&current, &diagnosis->probe->env);
+    struct strings current = sys_environment(), others = {0};
+    struct strings variables = proc_environment(&current, env);
     LIST_EACH (const char, variable, &variables) {
         const char *name = str_before(variable, "=");
         if (*name && !str_glob_any(&essential, str_lower(name)))
-            list_add(&groups[str_listed(&useful, str_lower(name))], name);
+            list_add(str_listed(&often, str_lower(name)) ? useful : &others, name);
     }
-    if (groups[0].count && passes_after(&search, groups[0]))
-        return narrow(&search, &none, &groups[0]);
-    LIST_EACH (const char, name, &groups[1])
-        if (passes_after(&search, str_split(name, "")))
-            return str_split(name, "");
-    return none;
+    return others;
+}
+
+struct strings experiment_variables(const struct diagnosis *diagnosis, struct variation start)
+{
+    const struct search search = {diagnosis, &start, &start.env};
+    struct strings useful = {0}, others = experiment_suspects(&diagnosis->probe->env, &useful);
+    struct strings found = halve(passes_after, &search, &others);
+    LIST_EACH (const char, name, &useful) {
+        struct strings one = str_split(name, "");
+        if (!found.count && passes_after(&search, &one))
+            found = one;
+    }
+    return found;
+}
+
+struct strings experiment_conditions(const struct diagnosis *diagnosis, struct variation start)
+{
+    struct strings names = conditions_resettable();
+    start.listing_suffices =
+        false; /* one limit may hide the device, and another fail its kernels */
+    return halve(passes_after, &(struct search){diagnosis, &start, &start.reset}, &names);
+}
+
+struct strings experiment_libraries(const struct diagnosis *diagnosis, struct variation start)
+{
+    struct strings loaded = {0};
+    LIST_EACH (const char, name,
+               start.stack ? &diagnosis->interpreter->imports : &diagnosis->probe->preload)
+        if (!subject_is_loader_name(name))
+            list_add(&loaded, name);
+    return halve(passes_after, &(struct search){diagnosis, &start, &start.unloaded}, &loaded);
 }
 
 struct strings experiment_driver_variables(const struct diagnosis *diagnosis,
@@ -145,13 +194,8 @@ struct strings experiment_driver_variables(const struct diagnosis *diagnosis,
 {
     if (!entry->variables->known)
         *entry->variables = (struct memo){
-            true, find_breaking_variables(diagnosis, entry->library, entry_own_trial(entry))};
+            true, experiment_variables(diagnosis, experiment_start(diagnosis, entry))};
     return entry->variables->names;
-}
-
-struct strings experiment_loader_variables(const struct diagnosis *diagnosis)
-{
-    return find_breaking_variables(diagnosis, NULL, &diagnosis->all);
 }
 
 static const struct runtime *runtime_with_cpu_targets(const struct diagnosis *diagnosis,
@@ -167,7 +211,7 @@ struct strings experiment_cpu_target(const struct diagnosis *diagnosis, const st
 {
     const struct device *device = entry_own_trial(entry)->device;
     const struct runtime *runtime = device ? runtime_with_cpu_targets(diagnosis, device) : NULL;
-    const struct search search = {diagnosis, entry->library, false};
+
     struct strings features = host_cpu().features;
     struct cpu_target_list targets = {0};
     struct strings none = {0};
@@ -178,73 +222,10 @@ struct strings experiment_cpu_target(const struct diagnosis *diagnosis, const st
         LIST_EACH (const char, variable, &variables)
             if (proc_variable(&diagnosis->probe->env, str_before(variable, "=")))
                 return none;
-        if (variables.count && passes_after(&search, variables))
+        if (variables.count &&
+            experiment_passes(diagnosis, &(struct variation){entry->library, .env = variables},
+                              entry))
             return variables;
     }
     return none;
-}
-
-/* Healthy drivers look for these too, and work without them. */
-static bool is_optional(const char *name)
-{
-    struct strings patterns =
-        str_split("libtcm* libtbbbind* libirml* libiomp* libittnotify* libmemkind* "
-                  "libcuda* libnvidia* libnvcu* libze_* libhsa* libdrm* libigc* "
-                  "libigd* libva* libGL* libEGL* libnss* *hwloc_* *debug* *.json",
-                  " ");
-    return str_glob_any(&patterns, path_name(name));
-}
-
-/* ld.so logs "file=NAME [0];  needed by BY [0]", and then a link map if it has found the file. */
-static bool traced_miss(const struct diagnosis *diagnosis, const char *library, const char **name,
-                        const char **opener)
-{
-    struct probe probe = changed(diagnosis, library, "LD_DEBUG=files");
-    probe.whole_log = true;
-    struct trial trial = run(&probe);
-    const char *log = trial.failure.log ? trial.failure.log : "";
-    struct strings lines = str_split(log, "\n");
-    LIST_EACH (const char, line, &lines) {
-        const char *file = strstr(line, "file="), *end = file ? strstr(file, " [0];") : NULL;
-        const char *by = end ? strstr(end, " by ") : NULL;
-        if (!by || !str_ends(by, " [0]"))
-            continue;
-        *name = str_slice(file + strlen("file="), (size_t)(end - file) - strlen("file="));
-        *opener = str_slice(by + strlen(" by "), strlen(by) - strlen(" by  [0]"));
-        /* A driver may try one library in several places. */
-        const char *found = str_format("%s [0];  generating link map", path_name(*name));
-        const char *again = str_format("%s [0]; direct_opencount", path_name(*name));
-        if (!strstr(log, found) && !strstr(log, again) && !is_optional(*name) &&
-            !library_is_native(*name))
-            return true;
-    }
-    return false;
-}
-
-/* Windows has no such log, but a library declares the imports that it delays. */
-static bool delayed_miss(const struct diagnosis *diagnosis, const struct entry *entry,
-                         const char **name, const char **opener)
-{
-    struct process process = linker_fork(&diagnosis->subject->process);
-    const struct module *driver = linker_open(&process, entry->library, NULL);
-    if (!driver)
-        return false;
-    LIST_EACH (const char, delayed, &driver->binary.delayed)
-        linker_open(&process, delayed, driver);
-    LIST_EACH (const struct link_fault, fault, &process.faults) {
-        if (fault->kind != LINK_MISSING || !fault->needer)
-            continue;
-        *name = fault->name;
-        *opener = fault->needer->path;
-        return true;
-    }
-    return false;
-}
-
-bool experiment_late_library(const struct diagnosis *diagnosis, const struct entry *entry,
-                             const char **name, const char **opener)
-{
-    return sys_target()->library_search == SEARCH_LOAD_LIBRARY
-               ? delayed_miss(diagnosis, entry, name, opener)
-               : traced_miss(diagnosis, entry->library, name, opener);
 }

@@ -4,29 +4,49 @@
 
 #include "doctor/diagnosis.h"
 
+/* How one run of the check differs from the one that failed. A zeroed field changes nothing. */
+struct variation {
+    const char *driver;        /* it is called alone, with no loader */
+    const char *beside;        /* and this one is loaded with it */
+    const char *loader;        /* in place of the program's */
+    const char *registered;    /* the only driver that the loader is told of */
+    const struct stack *stack; /* is run, in place of the check */
+    struct strings env;        /* "NAME=value", or a name alone to do without that variable */
+    struct strings reset;      /* the caller's conditions to do without */
+    struct strings unloaded;   /* the program's libraries, or a stack's imports, to do without */
+    bool imports_last, fresh_python_cache;
+    bool listing_suffices; /* the fault is that no device is listed, so kernels need not be built */
+};
+
 /* Sums up a listing whose devices have been tested. */
 struct trial trial_of(const struct listing *listing);
 
-/* One driver with no loader. `beside` is another to load with it and `change` one more change to
- * the environment; either may be NULL. */
-struct trial experiment_alone(const struct diagnosis *diagnosis, const char *library,
-                              const char *beside, const char *change);
+struct trial experiment_run(const struct diagnosis *diagnosis, const struct variation *variation);
+/* Whether a device or the stack then works. With an entry, it must be a device of that driver. */
+bool experiment_passes(const struct diagnosis *diagnosis, const struct variation *variation,
+                       const struct entry *entry);
+/* The variation that only repeats the failure of a driver, or with NULL that of the loader. */
+struct variation experiment_start(const struct diagnosis *diagnosis, const struct entry *entry);
 
-/* The program with another loader, or one more change; either may be NULL. */
-struct trial experiment_loader(const struct diagnosis *diagnosis, const char *loader,
-                               const char *change);
-
-/* The fewest variables without which a driver passes alone, or the loader gives a working device.
- * Empty if no variable causes the failure. */
+/* The fewest of each kind without which `start` passes. Empty if none of them causes its failure.
+ */
+struct strings experiment_variables(const struct diagnosis *diagnosis, struct variation start);
+struct strings experiment_conditions(const struct diagnosis *diagnosis, struct variation start);
+struct strings experiment_libraries(const struct diagnosis *diagnosis, struct variation start);
+/* experiment_variables for a driver, which is done only once. */
 struct strings experiment_driver_variables(const struct diagnosis *diagnosis,
                                            const struct entry *entry);
-struct strings experiment_loader_variables(const struct diagnosis *diagnosis);
+
+/* The names of the variables that a search may remove. Those in `useful` are often part of a
+ * working set-up. */
+struct strings experiment_suspects(const struct strings *env, struct strings *useful);
 
 /* The variables ("NAME=value") for the best CPU target with which a driver that failed on a device
  * passes. Empty if there is none, or if the user has chosen a target. */
 struct strings experiment_cpu_target(const struct diagnosis *diagnosis, const struct entry *entry);
 
-/* A library that a driver opens at run time and does not get. False if there is none. */
+/* In late_library.c. A library that a driver opens at run time and does not get; or the path of one
+ * that is damaged. False if there is none. */
 bool experiment_late_library(const struct diagnosis *diagnosis, const struct entry *entry,
                              const char **name, const char **opener);
 

@@ -13,14 +13,16 @@ enum link { AT_PROGRAM, AT_LOADER, AT_ENTRY, AT_LIBRARY, AT_DEVICE };
 struct remedy {
     enum {
         REMEDY_NONE,
-        REMEDY_REWRITE,     /* the .icd file `path` must name `value` */
-        REMEDY_OPEN_UP,     /* all must be able to read `path` */
-        REMEDY_REGISTER,    /* the loader must find the library `value` */
-        REMEDY_REFRESH,     /* the root `path` must be wired again */
-        REMEDY_HOOK,        /* Python must search its DLL folder */
-        REMEDY_JOIN_COPIES, /* in the folder `path` */
-        REMEDY_ALIAS,       /* `path` must be a link to `value` */
-        REMEDY_VARIABLE,    /* `value` is "NAME=value" */
+        REMEDY_REWRITE,      /* the .icd file `path` must name `value` */
+        REMEDY_OPEN_UP,      /* all must be able to read `path` */
+        REMEDY_REGISTER,     /* the loader must find the library `value` */
+        REMEDY_REFRESH,      /* the root `path` must be wired again */
+        REMEDY_HOOK,         /* Python must search its DLL folder */
+        REMEDY_JOIN_COPIES,  /* in the folder `path` */
+        REMEDY_ALIAS,        /* `path` must be a link to `value` */
+        REMEDY_VARIABLE,     /* `value` is "NAME=value" */
+        REMEDY_DROP_ENTRIES, /* the damaged ones of the kernel cache `path`, which is the runtime
+                                `value`'s */
     } kind;
     const char *path, *value;
 };
@@ -31,11 +33,18 @@ struct finding {
     enum link link;
     const struct entry *entry; /* or NULL */
     struct remedy remedy;
+    bool tested; /* its fix made the failure go away in a trial */
+    struct strings
+        trial_env; /* a rule may leave that trial to the caller: the changes that its fix makes */
 };
 LIST_TYPE(finding_list, const struct finding);
 
 /* The most important first. If the check has failed, the first is an error. */
 struct finding_list doctor_diagnose(const struct diagnosis *diagnosis);
+
+/* Only the findings that can apply though the check has passed. They need no more of a diagnosis
+ * than `all`. */
+struct finding_list doctor_hazards(const struct diagnosis *diagnosis);
 
 const char *severity_name(enum severity severity);
 

@@ -10,10 +10,11 @@ typedef bool rule(const struct diagnosis *diagnosis, struct finding *finding);
 
 /* rules_program.c: the machine, the program and its loader. */
 rule rule_musl_host, rule_loader_missing, rule_loader_shadowed, rule_no_runtime;
-rule rule_variable_breaks_loader, rule_check_failed;
+rule rule_vendors_missing, rule_variable_breaks_loader, rule_check_failed;
 
 /* rules_linking.c: what a program or a driver links to. */
 rule rule_architecture, rule_glibc, rule_version, rule_dependency, rule_late_dependency;
+rule rule_library_conflict;
 
 /* rules_entry.c: a registration, and whether the loader reads it. */
 rule rule_unreadable, rule_bad_bytes, rule_registry_value, rule_dangling, rule_duplicate;
@@ -25,12 +26,25 @@ rule rule_crashes, rule_hangs, rule_wrong_results, rule_variable_breaks_driver, 
 
 /* rules_stacks.c: Python, SYCL and Level Zero. */
 rule rule_dll_directory, rule_selector, rule_copies, rule_unversioned, rule_level_zero_driver;
-rule rule_stack_fails;
+rule rule_default_device, rule_python_cache, rule_import_conflict, rule_stack_variables,
+    rule_stack_fails;
+/* rules_conditions.c: what the program inherits, and the state of the disk. */
+rule rule_limit, rule_hard_limit, rule_noexec, rule_tree_damaged, rule_tree_incomplete;
+/* rules_hazards.c: what can fail a program though the check passes. */
+rule rule_cache_damaged, rule_thread_stack, rule_signals;
+
+#define UNTESTED "The fix is untested."
 
 /* Sets the subject and the cause, and evaluates to true. */
 #define found(finding, what, ...)                                                                  \
     ((finding)->subject = sys_native_path(what), (finding)->cause = str_format(__VA_ARGS__), true)
 #define fixed_by(finding, ...) ((finding)->fix = str_format(__VA_ARGS__), true)
+
+/* The fix is to make these changes to the environment. `tested` says whether they were tried
+ * already. */
+bool fixed_by_variables(struct finding *finding, struct strings changes, bool tested);
+/* The whole finding for conditions without which something works. */
+bool found_conditions(struct finding *finding, const struct strings *names, const char *observed);
 
 /* Wording that rules share; in advice.c. */
 const char *advice_word(const char *path); /* quoted for this system's shell */
@@ -45,6 +59,12 @@ const char *advice_loader(const struct diagnosis *diagnosis);
 const char *advice_observed(const struct entry *entry, const struct trial *trial);
 const char *advice_variables(const struct diagnosis *diagnosis, const struct strings *names);
 
+/* The known runtime whose platform this device has, or NULL. */
+const struct runtime *device_runtime(const struct diagnosis *diagnosis,
+                                     const struct device *device);
+/* The first stack that failed and that the user depends on, or NULL. */
+const struct stack *first_failed_stack(const struct diagnosis *diagnosis);
+const char *advice_stack(const struct stack *stack);
 /* The runtime that an entry registers, by the names of its libraries; or NULL. */
 const struct runtime *entry_runtime(const struct diagnosis *diagnosis, const struct entry *entry);
 

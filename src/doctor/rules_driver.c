@@ -6,6 +6,7 @@
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
+#include "probe/caches.h"
 
 #include <string.h>
 
@@ -26,18 +27,14 @@ static bool mentions(const struct trial *trial, const char *text)
 static bool fixed_by_target_or(const struct diagnosis *diagnosis, struct finding *finding,
                                const char *fix)
 {
-    struct strings variables = experiment_cpu_target(diagnosis, finding->entry), commands = {0};
+    struct strings variables = experiment_cpu_target(diagnosis, finding->entry);
     if (!variables.count)
         return fixed_by(finding, "%s", fix);
-    LIST_EACH (const char, variable, &variables) {
-        const char *name = str_before(variable, "=");
-        list_add(&commands, advice_set(name, variable + strlen(name) + 1));
-    }
+    fixed_by_variables(finding, variables, true);
     finding->cause =
         str_format("%s\nIt works when told which instruction set to compile for, with %s",
                    finding->cause, str_join(&variables, " and "));
-    return fixed_by(finding, "%s; in CI, set that for the whole job. Or %s",
-                    str_join(&commands, " && "), fix);
+    return fixed_by(finding, "%s; in CI, set that for the whole job. Or %s", finding->fix, fix);
 }
 
 /* Reports what was seen. If unsetting or setting a variable makes the driver work, that is the fix.
@@ -56,7 +53,7 @@ static bool symptom(const struct diagnosis *diagnosis, struct finding *finding, 
                           : fixed_by(finding, "%s", fix);
     finding->cause =
         str_format("%s\nIt works without %s", finding->cause, advice_variables(diagnosis, &names));
-    return fixed_by(finding, "%s", advice_unset(&names));
+    return fixed_by_variables(finding, names, true);
 }
 
 static bool all_pass(const struct trial *trial)
@@ -74,9 +71,11 @@ bool rule_clash(const struct diagnosis *diagnosis, struct finding *finding)
         if (!other->read || !other->library || str_equal(other->library, entry->library) ||
             !all_pass(entry_own_trial(other)))
             continue;
-        struct trial both = experiment_alone(diagnosis, entry->library, other->library, NULL);
+        struct trial both = experiment_run(
+            diagnosis, &(struct variation){entry->library, .beside = other->library});
         if (!both.failure.fault)
-            both = experiment_alone(diagnosis, other->library, entry->library, NULL);
+            both = experiment_run(diagnosis,
+                                  &(struct variation){other->library, .beside = entry->library});
         if (!both.failure.fault)
             continue;
         struct strings pair = {0};
@@ -84,6 +83,7 @@ bool rule_clash(const struct diagnosis *diagnosis, struct finding *finding)
         list_add(&pair, sys_native_path(other->library));
         str_sort(&pair);
         finding->subject = str_join(&pair, " and ");
+        finding->tested = true;
         finding->cause =
             str_format("%s each work alone, but not in one process: %s%s%s", finding->subject,
                        both.failure.message, *both.failure.log ? "\n" : "", both.failure.log);
@@ -98,12 +98,13 @@ static bool cache_is_unusable(const struct diagnosis *diagnosis, const struct ru
 {
     const struct entry *entry = finding->entry;
     const struct kernel_cache *cache = &runtime->kernel_cache;
-    const char *variable = NULL,
-               *folder = probe_kernel_cache(cache, &diagnosis->probe->env, &variable);
+    const char *variable = NULL, *folder = caches_folder(cache, &diagnosis->probe->env, &variable);
     if (!folder || fs_holds_programs(folder))
         return false;
     const char *trial_cache = str_format("%s=%s", cache->variable, diagnosis->probe->scratch);
-    if (!experiment_alone(diagnosis, entry->library, NULL, trial_cache).passed)
+    if (!experiment_passes(diagnosis,
+                           &(struct variation){entry->library, .env = str_split(trial_cache, "")},
+                           entry))
         return false;
     const char *spare = str_format("%s/%s-cache", sys_place(PLACE_SPARE_ROOT), runtime->name);
     if (!fs_unsafe_part(spare) && fs_holds_programs(spare))
@@ -113,7 +114,8 @@ static bool cache_is_unusable(const struct diagnosis *diagnosis, const struct ru
                  fs_can_write(folder) ? "load programs from" : "write", folder,
                  variable ? str_format(", which %s chose", variable) : "",
                  advice_observed(entry, entry_own_trial(entry))) &&
-           fixed_by(finding, "%s", advice_set(cache->variable, spare));
+           fixed_by_variables(finding, str_split(str_format("%s=%s", cache->variable, spare), ""),
+                              true);
 }
 
 /* The experiment shows whose cache it is, so the driver need not be recognised. */
@@ -137,7 +139,9 @@ bool rule_not_enabled(const struct diagnosis *diagnosis, struct finding *finding
         return false;
     if (diagnosis->healthy)
         finding->severity = SEVERITY_NOTE;
-    else if (experiment_alone(diagnosis, entry->library, NULL, ENABLE).passed)
+    else if ((finding->tested = experiment_passes(
+                  diagnosis, &(struct variation){entry->library, .env = str_split(ENABLE, "")},
+                  entry)))
         finding->remedy = (struct remedy){REMEDY_VARIABLE, .value = ENABLE};
     return found(finding, "RUSTICL_ENABLE",
                  "Mesa's rusticl (%s) shows only the devices that RUSTICL_ENABLE names, and that "
@@ -281,7 +285,7 @@ bool rule_variable_breaks_driver(const struct diagnosis *diagnosis, struct findi
     return names.count &&
            found(finding, str_join(&names, ", "), "with %s, %s\nIt works without that",
                  advice_variables(diagnosis, &names), advice_observed(entry, own)) &&
-           fixed_by(finding, "%s", advice_unset(&names));
+           fixed_by_variables(finding, names, true);
 }
 
 /* A GPU's driver with no device is just a machine with no GPU. */
@@ -290,8 +294,9 @@ bool rule_driver_fails(const struct diagnosis *diagnosis, struct finding *findin
     const struct entry *entry = finding->entry;
     const struct trial *own = entry_own_trial(entry);
     if (entry->faults.count && !own->passed && !entry->faults_need_cxx)
-        return found(finding, entry->library, "%s is not a shared library (%llu bytes)",
+        return found(finding, entry->library, "%s is %s (%llu bytes)",
                      sys_native_path(entry->library),
+                     entry->faults.items[0]->cut_short ? "cut short" : "not a shared library",
                      (unsigned long long)fs_size(entry->library)) &&
                fixed_by(finding, "%s", advice_reinstall(entry));
     if (!failed(finding) && entry->together.failure.fault)

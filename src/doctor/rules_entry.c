@@ -1,6 +1,7 @@
 #include "doctor/rules.h"
 
 #include "base/path.h"
+#include "doctor/experiment.h"
 #include "host/drivers.h"
 #include "host/job.h"
 #include "os/fs.h"
@@ -161,6 +162,13 @@ static bool register_it(const struct diagnosis *diagnosis, struct finding *findi
     return fixed_by(finding, "%s", advice_register(diagnosis, finding->entry->library));
 }
 
+static bool fixed_by_folder(struct finding *finding, const char *folder)
+{
+    return fixed_by_variables(
+        finding, str_split(str_format("OCL_ICD_VENDORS=%s", host_vendors_value(folder)), ""),
+        false);
+}
+
 bool rule_elevated(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
@@ -209,9 +217,7 @@ bool rule_dialect(const struct diagnosis *diagnosis, struct finding *finding)
                 sys_native_path(entry->library));
     register_it(diagnosis, finding);
     if (!str_equal(name, "OCL_ICD_FILENAMES") && entry->kind == ENTRY_FILE && loader->knows_vendors)
-        return fixed_by(
-            finding, "%s",
-            advice_set("OCL_ICD_VENDORS", host_vendors_value(path_parent(entry->place))));
+        return fixed_by_folder(finding, path_parent(entry->place));
     return true;
 }
 
@@ -223,6 +229,9 @@ bool rule_not_inherited(const struct diagnosis *diagnosis, struct finding *findi
         if (diagnosis->healthy)
             finding->severity = SEVERITY_NOTE;
         finding->remedy = (struct remedy){REMEDY_REFRESH, .path = entry->root};
+        finding->tested =
+            !diagnosis->healthy &&
+            experiment_passes(diagnosis, &(struct variation){.registered = entry->library}, entry);
         return found(finding, variable,
                      "%s is wired only by %s, which this environment lacks or has changed%s; "
                      "`ocl-setup install --scope system` needs no variable",
@@ -309,5 +318,5 @@ bool rule_other_folder(const struct diagnosis *diagnosis, struct finding *findin
         finding->remedy.kind = REMEDY_NONE;
     }
     return sys_target()->registration == REGISTER_REGISTRY || !loader->knows_vendors ||
-           fixed_by(finding, "%s", advice_set("OCL_ICD_VENDORS", host_vendors_value(folder)));
+           fixed_by_folder(finding, folder);
 }

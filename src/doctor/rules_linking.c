@@ -4,6 +4,8 @@
 #include "doctor/experiment.h"
 #include "host/libraries.h"
 #include "host/search.h"
+#include "os/library.h"
+#include "os/proc.h"
 #include "os/sys.h"
 
 #include <string.h>
@@ -77,20 +79,75 @@ static const char *shadowing_library(const struct entry *entry, const char **sha
     return NULL;
 }
 
+/* The driver's own copy of a library that the program has loaded first, or NULL. */
+static const char *own_copy(const struct entry *entry, const char *loaded)
+{
+    struct process fresh = {.home = path_parent(entry->library)};
+    struct binary binary = {0};
+    list_add(&fresh.env, sys_target()->library_variable);
+    linker_open(&fresh, entry->library, NULL);
+    library_read(loaded, &binary);
+    const struct module *own =
+        linker_loaded(&fresh, binary.soname ? binary.soname : path_name(loaded));
+    return own && !str_equal(own->real, fs_resolve(loaded)) ? own->path : NULL;
+}
+
+/* False, with no fix set, if loading `own` in place of `other` does not help. */
+static bool fixed_by_preloading(const struct diagnosis *diagnosis, struct finding *finding,
+                                const char *own, const char *other)
+{
+    const char *earlier = proc_variable(&diagnosis->probe->env, "LD_PRELOAD");
+    if (!own || sys_target()->library_search != SEARCH_LD_SO)
+        return false;
+    struct variation fixed = {finding->entry->library, .unloaded = str_split(other, "")};
+    list_add(&fixed.env, earlier && *earlier ? str_format("LD_PRELOAD=%s:%s", own, earlier)
+                                             : str_format("LD_PRELOAD=%s", own));
+    return experiment_passes(diagnosis, &fixed, finding->entry) &&
+           fixed_by_variables(finding, fixed.env, true);
+}
+
+static const char *conflicting_library(const struct diagnosis *diagnosis, const struct entry *entry)
+{
+    /* Each comes after those that it needs, so the others only bring the first one in. */
+    struct strings found = experiment_libraries(diagnosis, experiment_start(diagnosis, entry));
+    return found.count ? found.items[0] : NULL;
+}
+
 /* A library with no symbol versions can be too old as well. */
-static bool lacks_symbol(struct finding *finding)
+static bool lacks_symbol(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
     const struct trial *own = entry ? entry_own_trial(entry) : NULL;
     if (!own || !own->failure.fault || !strstr(own->failure.message, "undefined symbol"))
         return false;
-    const char *shadowed = NULL, *other = shadowing_library(entry, &shadowed);
-    if (!other)
+    const char *other = conflicting_library(diagnosis, entry),
+               *shadowed = other ? own_copy(entry, other) : NULL;
+    if (other && !shadowed)
+        return false;
+    if (!other && !(other = shadowing_library(entry, &shadowed)))
         return found(finding, entry->library, "%s", advice_observed(entry, own)) &&
                fixed_by(finding, "%s", advice_reinstall(entry));
     return found(finding, other, "%s is loaded in place of %s, and %s", other, shadowed,
                  advice_observed(entry, own)) &&
-           fixed_by(finding, "update it, or %s", advice_set("LD_PRELOAD", shadowed));
+           (fixed_by_preloading(diagnosis, finding, shadowed, other) ||
+            fixed_by(finding, "update %s", other));
+}
+
+bool rule_library_conflict(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    const struct entry *entry = finding->entry;
+    const struct trial *own = entry_own_trial(entry);
+    const char *library =
+        own->passed || entry->faults.count ? NULL : conflicting_library(diagnosis, entry);
+    if (!library)
+        return false;
+    (void)found(finding, library,
+                "the driver works alone, but not once the program has loaded %s: %s",
+                sys_native_path(library), advice_observed(entry, own));
+    if (fixed_by_preloading(diagnosis, finding, own_copy(entry, library), library))
+        return true;
+    finding->tested = true;
+    return fixed_by(finding, "build or run the program without %s", sys_native_path(library));
 }
 
 bool rule_version(const struct diagnosis *diagnosis, struct finding *finding)
@@ -98,7 +155,7 @@ bool rule_version(const struct diagnosis *diagnosis, struct finding *finding)
     const struct link_fault *fault = fault_of(diagnosis, finding, LINK_VERSION);
     const struct entry *entry = finding->entry;
     if (!fault)
-        return lacks_symbol(finding);
+        return lacks_symbol(diagnosis, finding);
     bool cxx = entry && entry->faults_need_cxx;
     (void)found(finding, fault->file, "%s%s needs %s, and the loaded %s lacks it%s",
                 cxx ? "in a C++ program, " : "", needer_of(fault), fault->name,
@@ -111,9 +168,8 @@ bool rule_version(const struct diagnosis *diagnosis, struct finding *finding)
         entry && linker_open(&fresh, entry->library, NULL) && !fresh.faults.count
             ? linker_loaded(&fresh, path_name(fault->file))
             : NULL;
-    if (own && sys_target()->library_search != SEARCH_LOAD_LIBRARY)
-        return fixed_by(finding, "%s; or run `ocl-setup install`, whose runtimes suit this system",
-                        advice_set("LD_PRELOAD", own->real));
+    if (own && fixed_by_preloading(diagnosis, finding, own->real, fault->file))
+        return true;
     return fixed_by(finding,
                     "update %s, or run `ocl-setup install`, whose runtimes suit this system",
                     path_name(fault->file));
@@ -131,6 +187,11 @@ static bool report_missing(const struct diagnosis *diagnosis, struct finding *fi
                *variable = sys_target()->library_variable;
     if (!copy || strchr(name, '/') || strstr(reinstall, "--verify"))
         return fixed_by(finding, "%s", reinstall);
+    const char *now = proc_variable(&diagnosis->probe->env, variable);
+    if (finding->entry)
+        list_add(&finding->trial_env,
+                 str_format("%s=%s%s%s", variable, sys_native_path(path_parent(copy)),
+                            now ? sys_target()->list_separator : "", now ? now : ""));
     if (sys_target()->advice_syntax == SYNTAX_POWERSHELL)
         return fixed_by(finding, "$env:PATH += ';' + %s", advice_word(path_parent(copy)));
     return fixed_by(finding, "%s${%s:+:$%s}", advice_set(variable, path_parent(copy)), variable,
@@ -141,8 +202,9 @@ bool rule_dependency(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct link_fault *fault = fault_of(diagnosis, finding, LINK_DAMAGED);
     if (fault && (!finding->entry || !str_equal(fault->file, finding->entry->library)))
-        return found(finding, fault->file, "%s needs %s, and the file found, %s, is not a library",
-                     needer_of(fault), fault->name, sys_native_path(fault->file)) &&
+        return found(finding, fault->file, "%s needs %s, and the file found, %s, is %s",
+                     needer_of(fault), fault->name, sys_native_path(fault->file),
+                     fault->cut_short ? "cut short" : "not a library") &&
                fixed_by(finding, "%s", advice_reinstall(finding->entry));
     fault = fault_of(diagnosis, finding, LINK_MISSING);
     return fault && report_missing(diagnosis, finding, fault->name, needer_of(fault),
@@ -159,7 +221,16 @@ bool rule_late_dependency(const struct diagnosis *diagnosis, struct finding *fin
         !experiment_late_library(diagnosis, entry, &name, &opener) ||
         experiment_driver_variables(diagnosis, entry).count)
         return false;
-    report_missing(diagnosis, finding, name, sys_native_path(opener), opener);
+    if (strchr(name, '/') && fs_kind_followed(name) == FS_FILE)
+        (void)(found(finding, name, "%s opens %s, which is damaged or cut short", opener, name) &&
+               fixed_by(finding, "%s", advice_reinstall(entry)));
+    else
+        report_missing(diagnosis, finding, name, sys_native_path(opener), opener);
+    /* A healthy driver misses libraries too. If having this one does not help, it is one of those.
+     */
+    struct variation with_copy = {entry->library, .env = finding->trial_env};
+    if (with_copy.env.count && !(finding->tested = experiment_passes(diagnosis, &with_copy, entry)))
+        return false;
     finding->cause = str_format("%s\nAs a result, %s", finding->cause, advice_observed(entry, own));
     return true;
 }

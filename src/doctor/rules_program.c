@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "doctor/experiment.h"
+#include "host/job.h"
 #include "host/libraries.h"
 #include "os/fs.h"
 #include "os/proc.h"
@@ -44,13 +45,15 @@ static bool is_intercepted(const struct diagnosis *diagnosis, struct finding *fi
 {
     const char *interceptor = diagnosis->all.listing.interceptor;
     if (!interceptor ||
-        (!diagnosis->healthy && !experiment_loader(diagnosis, NULL, "LD_PRELOAD").passed))
+        (!diagnosis->healthy &&
+         !experiment_passes(diagnosis, &(struct variation){.env = str_split("LD_PRELOAD", "")},
+                            NULL)))
         return false;
     return found(finding, interceptor,
                  "%s answers OpenCL calls ahead of %s, because LD_PRELOAD loads it first%s",
                  interceptor, advice_loader(diagnosis),
                  diagnosis->healthy ? "" : "; without it a device works") &&
-           fixed_by(finding, "unset LD_PRELOAD");
+           fixed_by_variables(finding, str_split("LD_PRELOAD", ""), !diagnosis->healthy);
 }
 
 static const char *advice_for_shadowing(const struct module *winner, const char *other)
@@ -82,7 +85,8 @@ bool rule_loader_shadowed(const struct diagnosis *diagnosis, struct finding *fin
         if (str_listed(&tried, fs_resolve(other)))
             continue;
         list_add(&tried, fs_resolve(other));
-        if (experiment_loader(diagnosis, other, NULL).passed)
+        finding->tested = experiment_passes(diagnosis, &(struct variation){.loader = other}, NULL);
+        if (finding->tested)
             return found(finding, winner->path,
                          "%s gives no working device, and %s does; the first wins because it is "
                          "found through %s",
@@ -90,6 +94,30 @@ bool rule_loader_shadowed(const struct diagnosis *diagnosis, struct finding *fin
                    fixed_by(finding, "%s", advice_for_shadowing(winner, other));
     }
     return false;
+}
+
+bool rule_vendors_missing(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    const char *name = diagnosis->loader.chosen_by, *place = diagnosis->loader.place;
+    /* ocl-icd looks for a bare name elsewhere, and a list is a matter of dialect. */
+    if (diagnosis->healthy || !name || !place || fs_kind_followed(place) != FS_MISSING ||
+        fs_blocked_part(place) || strchr(place, ':') ||
+        (!strchr(place, '/') && strchr(place, '.')) || strstr(path_name(place), ".so"))
+        return false;
+    (void)found(finding, name, "%s names %s, which does not exist, and %s reads nothing else", name,
+                place, advice_loader(diagnosis));
+    struct strings unset = str_split(name, "");
+    if (experiment_passes(diagnosis, &(struct variation){.env = unset}, NULL))
+        return fixed_by_variables(finding, unset, true);
+    LIST_EACH (const struct entry, entry, &diagnosis->entries) {
+        if (!entry->root || !entry->alone.passed)
+            continue;
+        finding->tested =
+            experiment_passes(diagnosis, &(struct variation){.registered = entry->library}, entry);
+        finding->remedy = (struct remedy){REMEDY_REFRESH, .path = entry->root};
+        return fixed_by(finding, "%s && %s", advice_unset(&unset), host_eval_command(entry->root));
+    }
+    return fixed_by(finding, "%s && ocl-setup install", advice_unset(&unset));
 }
 
 bool rule_no_runtime(const struct diagnosis *diagnosis, struct finding *finding)
@@ -122,12 +150,12 @@ bool rule_variable_breaks_loader(const struct diagnosis *diagnosis, struct findi
 {
     struct strings names = diagnosis->healthy || diagnosis->all.passed
                                ? (struct strings){0}
-                               : experiment_loader_variables(diagnosis);
+                               : experiment_variables(diagnosis, experiment_start(diagnosis, NULL));
     return names.count &&
            found(finding, str_join(&names, ", "), "a device works without %s, and not with it%s%s",
                  advice_variables(diagnosis, &names), diagnosis->all.failure.fault ? ": " : "",
                  diagnosis->all.failure.fault ? diagnosis->all.failure.message : "") &&
-           fixed_by(finding, "%s", advice_unset(&names));
+           fixed_by_variables(finding, names, true);
 }
 
 bool rule_check_failed(const struct diagnosis *diagnosis, struct finding *finding)

@@ -1,32 +1,18 @@
 #include "doctor/rules.h"
 
 #include "base/path.h"
+#include "catalog/selectors.h"
+#include "doctor/experiment.h"
 #include "host/copies.h"
 #include "host/libraries.h"
 #include "host/oneapi.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
+#include "probe/caches.h"
 #include "wire/hook.h"
 
 #include <string.h>
-
-static const struct stack *first_failed(const struct diagnosis *diagnosis)
-{
-    LIST_EACH (const struct stack, stack, &diagnosis->stacks)
-        if (stack_failed(stack) && (stack->kind != STACK_LEVEL_ZERO || diagnosis->needs_level_zero))
-            return stack;
-    return NULL;
-}
-
-static const char *failure_text(const struct stack *stack)
-{
-    const struct outcome *outcome = &stack->outcome;
-    return str_format("%s: %s%s%s", stack_name(stack->kind),
-                      outcome->fault ? outcome->message : "it lists no device",
-                      outcome->fault && *outcome->log ? "\n" : "",
-                      outcome->fault ? outcome->log : "");
-}
 
 /* Whether some library that is missed lies in `folder`. */
 static bool holds_missed(const char *folder, const struct link_fault_list *faults)
@@ -41,7 +27,7 @@ static bool holds_missed(const char *folder, const struct link_fault_list *fault
 bool rule_dll_directory(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct python *python = diagnosis->subject->python;
-    const struct stack *failed = first_failed(diagnosis);
+    const struct stack *failed = first_failed_stack(diagnosis);
     if (!python || sys_target()->library_search != SEARCH_LOAD_LIBRARY ||
         fs_kind(hook_path(python)) != FS_MISSING)
         return false;
@@ -58,7 +44,7 @@ bool rule_dll_directory(const struct diagnosis *diagnosis, struct finding *findi
         return found(finding, folder,
                      "the libraries in %s are needed, and Python does not search that folder%s%s",
                      sys_native_path(folder), import_fails ? "; " : "",
-                     import_fails ? failure_text(failed) : "") &&
+                     import_fails ? advice_stack(failed) : "") &&
                fixed_by(finding, "run `ocl-setup wire --python %s`", advice_word(python->command));
     }
     return false;
@@ -68,7 +54,10 @@ static bool selector_hides(const struct diagnosis *diagnosis, const struct stack
                            const char *name, struct finding *finding)
 {
     const char *value = proc_variable(&diagnosis->probe->env, name);
-    const struct stack *open = value ? probe_stack(diagnosis->probe, stack, name) : NULL;
+    const struct stack *open =
+        value ? probe_stack(stack_is_python(stack) ? diagnosis->interpreter : diagnosis->probe,
+                            stack, name)
+              : NULL;
     struct strings hidden = {0};
     LIST_EACH (const char, device, open ? &open->devices : &hidden)
         if (!str_listed(&stack->devices, device))
@@ -78,32 +67,44 @@ static bool selector_hides(const struct diagnosis *diagnosis, const struct stack
     bool malformed = str_equal(name, "ONEAPI_DEVICE_SELECTOR") &&
                      (!strchr(value, ':') || stack->outcome.fault == FAULT_CRASH);
     finding->severity = stack_failed(stack) ? SEVERITY_ERROR : SEVERITY_NOTE;
-    struct strings names = str_split(name, "");
+    /* A SYCL program on a machine with a GPU may well want its CPU. */
+    struct strings cpu = str_split(str_format("%s=*:cpu", name), "");
+    bool take_cpu =
+        str_equal(name, "ONEAPI_DEVICE_SELECTOR") &&
+        experiment_passes(diagnosis, &(struct variation){.stack = stack, .env = cpu}, NULL);
     return found(finding, name, "%s is '%s', which %shides %s from %s", name, value,
                  malformed ? "is not of the form BACKEND:DEVICE, and " : "",
                  str_join(&hidden, ", "), stack_name(stack->kind)) &&
-           fixed_by(finding, "%s",
-                    stack->kind == STACK_PYOPENCL ? advice_unset(&names)
-                                                  : advice_set(name, "*:cpu"));
+           fixed_by_variables(finding, take_cpu ? cpu : str_split(name, ""), true);
+}
+
+static const struct selector *selector_of(const struct stack *stack)
+{
+    return stack->kind == STACK_PYOPENCL                             ? &SELECTORS[SELECT_PYOPENCL]
+           : stack->kind == STACK_OPENCV                             ? &SELECTORS[SELECT_OPENCV]
+           : stack->kind == STACK_SYCL || stack->kind == STACK_DPCTL ? &SELECTORS[SELECT_SYCL]
+                                                                     : NULL;
 }
 
 bool rule_selector(const struct diagnosis *diagnosis, struct finding *finding)
 {
     LIST_EACH (const struct stack, stack, &diagnosis->stacks) {
-        if (stack->kind == STACK_PYOPENCL && stack_failed(stack) &&
-            (selector_hides(diagnosis, stack, "PYOPENCL_TEST", finding) ||
-             selector_hides(diagnosis, stack, "PYOPENCL_CTX", finding)))
-            return true;
-        if ((stack->kind == STACK_SYCL || (stack->kind == STACK_DPCTL && stack_failed(stack))) &&
-            selector_hides(diagnosis, stack, "ONEAPI_DEVICE_SELECTOR", finding))
-            return true;
+        const struct selector *selector = selector_of(stack);
+        if (!selector || (!stack_failed(stack) && stack->kind != STACK_SYCL))
+            continue;
+        struct strings names = selector_choosers(selector);
+        /* Our own list hides the other CPU runtimes on purpose. */
+        for (size_t i = names.count; i--;)
+            if ((stack_failed(stack) || !str_equal(names.items[i], selector->names)) &&
+                selector_hides(diagnosis, stack, names.items[i], finding))
+                return true;
     }
     return false;
 }
 
 bool rule_copies(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const struct stack *failed = first_failed(diagnosis);
+    const struct stack *failed = first_failed_stack(diagnosis);
     LIST_EACH (const char, prefix, &diagnosis->subject->prefixes) {
         const char *folder = host_library_folder(prefix);
         struct copy_list copies = host_find_copies(folder, "libur_*");
@@ -113,8 +114,9 @@ bool rule_copies(const struct diagnosis *diagnosis, struct finding *finding)
         if (!copies.count)
             continue;
         /* Most releases of SYCL work despite the copies, so this is never an error. */
-        finding->severity =
-            failed && failed->kind != STACK_PYOPENCL ? SEVERITY_WARNING : SEVERITY_NOTE;
+        finding->severity = failed && selector_of(failed) == &SELECTORS[SELECT_SYCL]
+                                ? SEVERITY_WARNING
+                                : SEVERITY_NOTE;
         finding->remedy = (struct remedy){REMEDY_JOIN_COPIES, .path = folder};
         return found(finding, copies.items[0]->path,
                      "in %s, pip has left copies where there should be links (%s), so code that "
@@ -190,6 +192,80 @@ bool rule_level_zero_driver(const struct diagnosis *diagnosis, struct finding *f
     return false;
 }
 
+/* The stack that has failed though it is installed and OpenCL itself works; or NULL. */
+static const struct stack *unexplained(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    const struct stack *stack = diagnosis->healthy ? first_failed_stack(diagnosis) : NULL;
+    finding->severity = SEVERITY_ERROR;
+    return stack && stack->file &&
+                   !(stack->outcome.fault && str_starts(stack->outcome.message, "cannot import"))
+               ? stack
+               : NULL;
+}
+
+bool rule_python_cache(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    const struct stack *stack = unexplained(diagnosis, finding);
+    const char *folder = caches_python_folder(&diagnosis->env);
+    const char *spare = str_format("XDG_CACHE_HOME=%s/cache", sys_place(PLACE_SPARE_ROOT));
+    return stack && stack->kind == STACK_PYOPENCL && folder &&
+           experiment_passes(
+               diagnosis, &(struct variation){.stack = stack, .fresh_python_cache = true}, NULL) &&
+           found(finding, folder,
+                 "pyopencl's cache %s is damaged, or this user cannot write it: %s", folder,
+                 advice_stack(stack)) &&
+           (fs_can_write(folder)
+                ? (finding->tested = fixed_by(finding, "rm -rf %s", advice_word(folder)))
+                : fixed_by_variables(finding, str_split(spare, ""), true));
+}
+
+bool rule_import_conflict(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    const struct stack *stack = unexplained(diagnosis, finding);
+    struct strings modules = {0};
+    if (stack && stack_is_python(stack))
+        modules = experiment_libraries(diagnosis, (struct variation){.stack = stack});
+    if (!modules.count)
+        return false;
+    const char *names = str_join(&modules, ", ");
+    (void)found(finding, names, "a device works without `import %s`, and not after it: %s", names,
+                advice_stack(stack));
+    finding->tested = true;
+    if (experiment_passes(diagnosis, &(struct variation){.stack = stack, .imports_last = true},
+                          NULL))
+        return fixed_by(finding, "make your script choose its device before it imports %s", names);
+    return fixed_by(finding, "do not import %s in the process that uses the device", names);
+}
+
+bool rule_default_device(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    const struct stack *stack = unexplained(diagnosis, finding);
+    const struct selector *selector = stack ? selector_of(stack) : NULL;
+    LIST_EACH (const struct device, device, &diagnosis->all.listing.devices) {
+        if (!selector || probe_failed_test(device))
+            continue;
+        struct strings chosen = selector_variables(selector, device->platform->name);
+        if (experiment_passes(diagnosis, &(struct variation){.stack = stack, .env = chosen}, NULL))
+            return found(finding, str_before(selector->names, " "),
+                         "%s works on %s, but does not choose that by itself. %s", selector->client,
+                         device->platform->name, advice_stack(stack)) &&
+                   fixed_by_variables(finding, chosen, true);
+    }
+    return false;
+}
+
+bool rule_stack_variables(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    const struct stack *stack = unexplained(diagnosis, finding);
+    struct strings names = {0};
+    if (stack && diagnosis->thorough)
+        names = experiment_variables(diagnosis, (struct variation){.stack = stack});
+    return names.count &&
+           found(finding, str_join(&names, ", "), "with %s, %s\nIt works without that",
+                 advice_variables(diagnosis, &names), advice_stack(stack)) &&
+           fixed_by_variables(finding, names, true);
+}
+
 bool rule_stack_fails(const struct diagnosis *diagnosis, struct finding *finding)
 {
     static const char *const FIXES[] = {
@@ -199,16 +275,20 @@ bool rule_stack_fails(const struct diagnosis *diagnosis, struct finding *finding
         [STACK_SYCL] = "run `ocl-setup install intel`; name the SYCL runtime's environment with "
                        "--python or --for",
         [STACK_LEVEL_ZERO] = "run `ocl-setup install level-zero`",
+        [STACK_OPENCV] =
+            "use a build of OpenCV that has OpenCL, such as pip's opencv-python-headless",
+        [STACK_IMPORTS] = "install that module, or take it out of --import",
     };
-    const struct stack *stack = first_failed(diagnosis);
+    const struct stack *stack = first_failed_stack(diagnosis);
     if (!stack)
         return false;
     finding->severity = SEVERITY_ERROR;
     (void)found(finding, stack->file ? stack->file : stack_name(stack->kind), "%s",
-                failure_text(stack));
+                advice_stack(stack));
     LIST_EACH (const struct stack_part, part, &stack->parts)
         if (part->error)
             finding->cause =
                 str_format("%s\n%s: %s", finding->cause, path_name(part->name), part->error);
-    return fixed_by(finding, "%s", FIXES[stack->kind]);
+    bool import_fails = stack->outcome.fault && str_starts(stack->outcome.message, "cannot import");
+    return fixed_by(finding, "%s", FIXES[import_fails ? STACK_IMPORTS : stack->kind]);
 }

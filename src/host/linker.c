@@ -164,7 +164,8 @@ static const struct module *locate(struct process *process, const char *name,
         if (fault.kind == LINK_MISSING || !readable) {
             fault.kind = readable ? LINK_FOREIGN : LINK_DAMAGED;
             fault.file = found.path;
-            fault.detail = found.binary.architecture;
+            fault.detail = readable ? found.binary.architecture : NULL;
+            fault.cut_short = found.binary.cut_short;
         }
         if (!readable || uses_load_library())
             break;

@@ -21,6 +21,7 @@ struct link_fault {
     const char *file;            /* that is foreign or damaged, or lacks the version */
     const char *detail;          /* its architecture, or the newest version that it has */
     struct strings searched;     /* folders */
+    bool cut_short;              /* how the file is damaged */
 };
 LIST_TYPE(link_fault_list, const struct link_fault);
 

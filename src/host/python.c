@@ -45,6 +45,18 @@ static const char INVENTORY[] =
     "    'local': [name for name in sorted(found) if found[name].read_text('direct_url.json') and\n"
     "              (found[name].read_text('INSTALLER') or '').strip() != 'conda']}))\n";
 
+static const char LIBRARIES[] =
+    "import sys\n"
+    "sys.path[:] = [entry for entry in sys.path if entry] + ['']\n"
+    "import importlib, json\n"
+    "def mapped():\n"
+    "    with open('/proc/self/maps', errors='surrogateescape') as maps:\n"
+    "        return [line.split(None, 5)[-1].strip() for line in maps if ' r-xp ' in line]\n"
+    "before = set(mapped())\n"
+    "for name in sys.argv[1:]:\n"
+    "    importlib.import_module(name)\n"
+    "print('" MARK "' + json.dumps([p for p in reversed(mapped()) if p not in before]))\n";
+
 static cJSON *ask(struct proc *proc, const char *program, const char *script,
                   const struct strings *arguments, struct err *e)
 {
@@ -61,6 +73,14 @@ cJSON *python_inventory(const char *command, const struct strings *env, double t
     return program ? ask(&(struct proc){.env = *env, .timeout = timeout}, program, INVENTORY,
                          &(struct strings){0}, &(struct err){0})
                    : NULL;
+}
+
+struct strings python_libraries(const struct python *python, const struct strings *modules,
+                                const struct strings *env, double timeout)
+{
+    struct proc proc = {.env = *env, .timeout = timeout};
+    return json_texts(
+        modules->count ? ask(&proc, python->command, LIBRARIES, modules, &(struct err){0}) : NULL);
 }
 
 const char *host_find_program(const char *word)

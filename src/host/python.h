@@ -23,6 +23,11 @@ bool python_ask(const struct catalog *catalog, const char *command, const struct
  * that came from no index); or NULL. */
 cJSON *python_inventory(const char *command, const struct strings *env, double timeout);
 
+/* The libraries that importing these modules loads, roughly in order. Empty where the system does
+ * not tell, or if an import fails. */
+struct strings python_libraries(const struct python *python, const struct strings *modules,
+                                const struct strings *env, double timeout);
+
 /* The program that a user's word names: a path, or a name on PATH. NULL if there is none. */
 const char *host_find_program(const char *word);
 

@@ -118,6 +118,20 @@ static void prepare_probe_environment(struct subject *subject)
                                            rest && *rest ? ":" : "", rest ? rest : ""));
 }
 
+/* pyopencl's own libraries come later, with the loader that it uses. */
+static void load_imports(struct subject *subject, const struct module *program,
+                         struct strings libraries)
+{
+    const char *pyopencl = subject->python->pyopencl;
+    size_t first = subject->process.modules.count;
+    LIST_EACH (const char, path, &libraries)
+        if (*path == '/' &&
+            !(pyopencl && (subject_is_loader_name(path) || path_within(path, pyopencl))))
+            linker_open(&subject->process, path, program);
+    for (size_t i = first; i < subject->process.modules.count; i++)
+        list_add(&subject->opened, subject->process.modules.items[i]->path);
+}
+
 static void find_loader(struct subject *subject, const struct module *user)
 {
     LIST_EACH (const struct module, module, &subject->process.modules)
@@ -130,9 +144,11 @@ static void find_loader(struct subject *subject, const struct module *user)
         subject->loader = linker_open(&subject->process, sys_target()->loader, user);
 }
 
-bool subject_init(struct subject *subject, const struct catalog *catalog, const char *program,
-                  const char *python, const struct strings *env, double timeout, struct err *e)
+bool subject_init(struct subject *subject, const struct catalog *catalog,
+                  const struct subject_request *request, const struct strings *env, double timeout,
+                  struct err *e)
 {
+    const char *program = request->program, *python = request->python;
     *subject = (struct subject){.process.home = path_parent(sys_self())};
     struct process *process = &subject->process;
     list_extend(&process->env, env);
@@ -155,6 +171,9 @@ bool subject_init(struct subject *subject, const struct catalog *catalog, const 
     size_t faults = process->faults.count;
     LIST_EACH (const char, name, &early)
         linker_open(process, name, user);
+    if (python && user)
+        load_imports(subject, user,
+                     python_libraries(subject->python, &request->imports, env, timeout));
     /* A missing LD_PRELOAD library is only a warning. And Python has just run, so its libraries are
      * fine. */
     forget_faults(process, python ? 0 : faults);

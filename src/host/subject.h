@@ -13,12 +13,20 @@ struct subject {
     const struct module *loader; /* NULL if there is none; a fault then says why */
     struct strings prefixes;     /* environments that it belongs to, or that are active */
     struct strings preload;      /* what the probe must load to imitate it */
+    struct strings opened;       /* those of them that its imports load */
     struct strings env;          /* and the changes to that process's environment */
 };
 
-/* At most one of `program` and `python` is set. The program is not run; Python is. */
-bool subject_init(struct subject *subject, const struct catalog *catalog, const char *program,
-                  const char *python, const struct strings *env, double timeout, struct err *e);
+/* At most one of `program` and `python` is set. */
+struct subject_request {
+    const char *program, *python;
+    struct strings imports; /* what a Python script imports first */
+};
+
+/* The program is not run; Python is. */
+bool subject_init(struct subject *subject, const struct catalog *catalog,
+                  const struct subject_request *request, const struct strings *env, double timeout,
+                  struct err *e);
 
 bool subject_is_loader_name(const char *name);
 

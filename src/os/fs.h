@@ -19,8 +19,13 @@ char *fs_link_target(const char *path); /* NULL if it is no link */
 
 /* Whether this user could write in `folder`, creating it if need be. */
 bool fs_can_write(const char *folder);
+bool fs_can_change(const char *file);
 /* Whether this user can surely write a library in `folder` and load it. It leaves no trace. */
 bool fs_holds_programs(const char *folder);
+/* The mount point of the file system that holds `path`, if that forbids programs; else NULL. */
+const char *fs_noexec_mount(const char *path);
+/* The outermost of `folder` and its parents that other users cannot enter, or NULL. */
+const char *fs_private_part(const char *folder);
 /* The first part of `path` that is there but closed to this user, or NULL. */
 const char *fs_blocked_part(const char *path);
 /* POSIX permission bits. Windows has none. */

@@ -5,14 +5,14 @@
 #include "os/fs.h"
 #include "os/sys.h"
 
-/* False if the file is neither a program nor a shared library. */
+/* False if the file is neither a program nor a shared library, or is only the start of one. */
 static inline bool library_read(const char *path, struct binary *out)
 {
     struct fs_view view = {0};
     bool ok = fs_map(path, &view) &&
               (elf_read(view.data, view.size, out) || pe_read(view.data, view.size, out));
     fs_unmap(&view);
-    return ok;
+    return ok && !out->cut_short;
 }
 
 /* Whether this machine's programs could load it. */

@@ -15,6 +15,8 @@ struct proc {
     bool wait;   /* proc_hand_over: do not become the command, since there is work to do after it */
     bool steady; /* it runs even after an interrupt, since cleaning up needs it */
     bool split;  /* keep stdout apart from stderr */
+    bool as_caller;       /* it gets the caller's conditions (os/conditions.h), not ours */
+    struct strings reset; /* but the usual value for these */
 
     int status;         /* the exit status, or -1 */
     const char *signal; /* what ended it, or NULL */

@@ -3,6 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "catalog/selectors.h"
+#include "plan/variables.h"
+
 /* Python runs a line of a .pth file only if it starts with `import`, and a module of our own would
  * leave a __pycache__ behind. A value that is set already is the user's, or that of `run`. */
 static const char CODE[] =
@@ -10,8 +13,17 @@ static const char CODE[] =
     " old = os.environ.get(name)\\n"
     " if item not in (old or '').split(os.pathsep):\\n"
     "  os.environ[name] = old + os.pathsep + item if old else item\\n"
+    "theirs = {name for name in os.environ if os.environ[name]}\\n"
+    "wired = True\\n"
     "for how, name, value in [[os.fsdecode(word) for word in row] for row in rows]:\\n"
     " if how == 'set': os.environ.setdefault(name, value)\\n"
+    " elif how == 'is': wired = wired and os.environ.get(name) == value\\n"
+    " elif how == 'has': wired = wired and os.path.exists(value)\\n"
+    " elif how == 'select':\\n"
+    "  if wired and theirs.isdisjoint(name.split()):\\n"
+    "   key, choice = value.split('=', 1)\\n"
+    "   record = os.environ.get('" SELECTOR_RECORD "', '')\\n"
+    "   os.environ.update({key: choice, '" SELECTOR_RECORD "': record + ';' + value})\\n"
     " elif not os.path.exists(value): pass\\n"
     " elif how == 'dll': os.add_dll_directory(value); add(name, value)\\n"
     " elif how == 'load':\\n"
@@ -54,6 +66,22 @@ static void add_variable(struct strings *rows, const struct machine *machine, co
     }
 }
 
+/* A selector would leave a program with no device if the main runtime were hidden or removed. */
+static void add_selectors(struct strings *rows, const struct wired *main_driver,
+                          const struct strings *variables)
+{
+    const char *vendors = variables_value(variables, "OCL_ICD_VENDORS");
+    if (vendors)
+        add_row(rows, "is", "OCL_ICD_VENDORS", vendors);
+    add_row(rows, "has", "", main_driver->library);
+    for (size_t i = 0; i < SELECTOR_COUNT; i++) {
+        struct strings choosers = selector_choosers(&SELECTORS[i]);
+        struct strings chosen = selector_variables(&SELECTORS[i], main_driver->platform);
+        LIST_EACH (const char, variable, &chosen)
+            add_row(rows, "select", str_join(&choosers, " "), variable);
+    }
+}
+
 const char *hook_text(const struct machine *machine, const struct hook *hook,
                       const struct wiring *wiring, const struct strings *variables)
 {
@@ -64,9 +92,13 @@ const char *hook_text(const struct machine *machine, const struct hook *hook,
         add_row(&rows, "load", "", library);
     LIST_EACH (const char, variable, variables)
         add_variable(&rows, machine, wiring->earlier, variable);
-    LIST_EACH (const struct wired, driver, &wiring->drivers)
-        LIST_EACH (const char, variable, &driver->variables)
+    LIST_EACH (const struct wired, driver, &wiring->drivers) {
+        struct strings own = str_union(&driver->variables, &driver->advised_variables);
+        LIST_EACH (const char, variable, &own)
             add_row(&rows, "set", str_before(variable, "="), strchr(variable, '=') + 1);
+    }
+    if (wiring_main(wiring) && wiring_main(wiring)->platform)
+        add_selectors(&rows, wiring_main(wiring), variables);
     return str_format(
         "# From ocl-setup. To remove it, delete it or run `ocl-setup uninstall --all`.\n"
         "import os; exec(\"%s\", {'os': os, 'rows': [%s]})\n",

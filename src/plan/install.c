@@ -20,6 +20,7 @@ struct wired *plan_entry(const struct tree *tree, bool system)
         .platform = tree->runtime->platform,
         .search_folders = receipt->release.search_folders,
         .variables = tree->runtime->variables,
+        .advised_variables = tree->runtime->advised_variables,
         .real = tree->real_library ? tree->real_library : receipt_library(receipt),
     };
     return MEM_COPY(&entry);
@@ -209,7 +210,8 @@ static bool is_optional(const struct machine *machine, const struct wiring_goal 
     if (str_starts(variable, "OCL_ICD_FILENAMES="))
         return goal->place.system && machine->target->registration == REGISTER_REGISTRY;
     /* Other names for a Level Zero loader that the machine had anyway are no reason to insist. */
-    return variables_is_selector(variable) || str_starts(variable, "ZEL_LIBRARY_PATH=") ||
+    return variables_is_selector(variable) || str_listed(&outcome->advised, variable) ||
+           str_starts(variable, "ZEL_LIBRARY_PATH=") ||
            (!outcome->loader_supplied && !goal->addons.count &&
             !str_equal(outcome->level_zero.rule, "option") &&
             str_ends(variable, "/" LEVEL_ZERO_FOLDER));
@@ -243,8 +245,9 @@ static void plan_check_and_export(const struct machine *machine, const struct wi
         check->trees = trees;
         /* The check gets what later steps will get, and no more. */
         LIST_EACH (const char, variable, &out->variables)
-            if (((out->exported_to || out->needs_env) && !hook_suffices) ||
-                variables_is_selector(variable))
+            if (variables_is_selector(variable)
+                    ? out->exported_to || !hook_suffices
+                    : (out->exported_to || out->needs_env) && !hook_suffices)
                 list_add(&check->variables, variable);
     }
     if (goal->export)
@@ -266,6 +269,8 @@ bool plan_wiring(const struct state *state, const struct wiring_goal *goal, stru
         return false;
     struct view in_use = view_in_use(&after);
     bool own_variables = in_use.root && str_equal(in_use.root->path, path) && !in_use.mixed;
+    LIST_EACH (const struct wired, driver, &in_use.wiring.drivers)
+        list_extend(&out->advised, &driver->advised_variables);
     out->env_root = state->named_root || own_variables ? path : NULL;
 
     plan->all_or_nothing = true;

@@ -24,7 +24,8 @@ struct wiring_goal {
 /* What holds once the plan is applied. */
 struct wiring_outcome {
     struct strings variables;
-    const char *loader; /* the one that programs get, or NULL */
+    struct strings advised; /* those of them that only some programs need */
+    const char *loader;     /* the one that programs get, or NULL */
     bool loader_supplied;
     struct level_zero level_zero;
     const char *exported_to; /* the CI system that has the variables, or NULL */

@@ -17,9 +17,11 @@ struct scope_facts {
     const char *folder;      /* that system scope would point into */
     const char *unsafe_part; /* a part of it that other users can write, or NULL */
     const struct target *target;
+    const char *private_part; /* a part of it that other users cannot enter, or NULL */
 };
 
-/* `warning` is set when an unsafe root changed the choice, or could not. */
+/* `warning` is set when an unsafe root changed the choice or could not, and when other users cannot
+ * reach the root. */
 bool scope_decide(const struct scope_facts *facts, bool *system, const char **warning,
                   struct err *e);
 

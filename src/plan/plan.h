@@ -51,6 +51,7 @@ enum step_kind {
     STEP_DOWNLOAD,      /* save the packages of `tree` in the folder `path` */
     STEP_SAVE,          /* write `text` to the file `path` */
     STEP_BUILD_PYTHON,  /* build `python` */
+    STEP_DROP_ENTRIES,  /* remove `folders`, which are damaged entries of a kernel cache */
 };
 
 struct step {
@@ -65,6 +66,7 @@ struct step {
     struct change_list changes;
     struct repair_list repairs;
     struct strings variables; /* "NAME=value" */
+    struct strings folders;
     struct python_goal *python;
 };
 LIST_TYPE(step_list, const struct step);

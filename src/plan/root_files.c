@@ -104,8 +104,10 @@ struct root_files root_files_for(const struct state *state, const struct view *v
     else if (main_driver)
         add_library_list(machine, view, &out.variables);
     LIST_EACH (const struct wired, driver, &view->wiring.drivers)
-        if (main_driver)
+        if (main_driver) {
             variables_add_needed(machine, &out.variables, &driver->variables);
+            variables_add_needed(machine, &out.variables, &driver->advised_variables);
+        }
     add_addons(state, view, &out.variables);
     root_files_level_zero(machine, &view->wiring, to, &out);
     if (main_driver && main_driver->platform)

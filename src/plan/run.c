@@ -29,6 +29,7 @@ static struct strings environment_for(const struct machine *machine, const struc
     if (runtime->needs_sdk)
         list_extend(&env, &machine->sdk_variables);
     variables_add_needed(machine, &env, &runtime->variables);
+    variables_add_needed(machine, &env, &runtime->advised_variables);
     LIST_EACH (const char, folder, &receipt->release.search_folders)
         variables_append(machine, &env, target->library_variable, folder);
     if (goal->loader)
@@ -66,6 +67,7 @@ void plan_run_together(const struct machine *machine, const struct tree_list *ru
     LIST_EACH (const struct tree, tree, runtimes) {
         list_add(&libraries, receipt_library(&tree->receipt));
         variables_add_needed(machine, env, &tree->runtime->variables);
+        variables_add_needed(machine, env, &tree->runtime->advised_variables);
     }
     const char *folder =
         str_format("%s/vendors-%.12s", store, sha256_of_text(str_join(&libraries, "\n")));

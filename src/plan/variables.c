@@ -1,10 +1,9 @@
 #include "plan/variables.h"
 
 #include "base/path.h"
+#include "catalog/selectors.h"
 
 #include <string.h>
-
-static const char *const SELECTORS[] = {"PYOPENCL_CTX", "PYOPENCL_TEST"};
 
 const char *variables_value(const struct strings *changes, const char *name)
 {
@@ -87,20 +86,34 @@ static bool is_ours(const struct machine *machine, const char *selector)
                                      machine_variable(machine, selector));
 }
 
+/* Gives the variables that are now ours. */
+static struct strings select_for(const struct machine *machine, const struct selector *selector,
+                                 struct strings *changes, const char *platform, bool can_remove)
+{
+    /* One of a client's variables outranks another, so adding any could override the user's. */
+    struct strings choosers = selector_choosers(selector), ours = {0};
+    bool user_chose = false;
+    LIST_EACH (const char, name, &choosers)
+        user_chose |= machine_variable(machine, name) && !is_ours(machine, name);
+    struct strings wanted = selector_variables(selector, platform ? platform : "");
+    LIST_EACH (const char, variable, &wanted) {
+        const char *name = str_before(variable, "=");
+        bool had = is_ours(machine, name);
+        if (platform && (!user_chose || (had && !can_remove)))
+            list_add(&ours, variable);
+        else if (had)
+            list_add(changes, name);
+    }
+    return ours;
+}
+
 void variables_select(const struct machine *machine, struct strings *changes, const char *platform,
                       bool can_remove)
 {
-    /* In pyopencl one selector outranks the other, so adding either could override the user's. */
-    bool user_chose = false;
-    for (size_t i = 0; i < COUNT(SELECTORS); i++)
-        user_chose |= machine_variable(machine, SELECTORS[i]) && !is_ours(machine, SELECTORS[i]);
     struct strings ours = {0};
-    for (size_t i = 0; i < COUNT(SELECTORS); i++) {
-        bool had = is_ours(machine, SELECTORS[i]);
-        if (platform && (!user_chose || (had && !can_remove)))
-            list_add(&ours, str_format("%s=%s", SELECTORS[i], platform));
-        else if (had)
-            list_add(changes, SELECTORS[i]);
+    for (size_t i = 0; i < SELECTOR_COUNT; i++) {
+        struct strings more = select_for(machine, &SELECTORS[i], changes, platform, can_remove);
+        list_extend(&ours, &more);
     }
     list_extend(changes, &ours);
     if (ours.count)
@@ -110,8 +123,10 @@ void variables_select(const struct machine *machine, struct strings *changes, co
 bool variables_is_selector(const char *change)
 {
     const char *name = str_before(change, "=");
-    for (size_t i = 0; i < COUNT(SELECTORS); i++)
-        if (str_equal(name, SELECTORS[i]))
+    for (size_t i = 0; i < SELECTOR_COUNT; i++) {
+        struct strings names = str_split(SELECTORS[i].names, " ");
+        if (str_listed(&names, name))
             return true;
+    }
     return str_equal(name, SELECTOR_RECORD);
 }

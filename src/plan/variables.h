@@ -27,9 +27,9 @@ void variables_add_needed(const struct machine *machine, struct strings *changes
 void variables_add_build_folders(const struct machine *machine, struct strings *changes,
                                  const char *prefix);
 
-/* Points the device selectors at a platform, and records that they are ours. If the user has set a
- * selector, we change none of theirs and add none of ours. With `can_remove`, or a NULL platform,
- * those that we set earlier are then removed. */
+/* Points the device selectors at a platform, and records that they are ours. For a client whose
+ * selector the user has set, we change none of theirs and add none of ours. With `can_remove`, or a
+ * NULL platform, those that we set earlier are then removed. */
 void variables_select(const struct machine *machine, struct strings *changes, const char *platform,
                       bool can_remove);
 

@@ -1,69 +1,27 @@
 #include "probe/ask.h"
 
-#include "base/map.h"
 #include "base/text.h"
-#include "os/fs.h"
 #include "os/sys.h"
+#include "probe/caches.h"
 
-#include <stdatomic.h>
 #include <string.h>
-
-const char *probe_kernel_cache(const struct kernel_cache *cache, const struct strings *env,
-                               const char **variable)
-{
-    struct strings places = {0};
-    if (cache->variable) {
-        list_add(&places, str_format("$%s", cache->variable));
-        list_extend(&places, &cache->places);
-    }
-    LIST_EACH (const char, place, &places) {
-        *variable = *place == '$' ? str_before(place + 1, "/") : NULL;
-        if (!*variable)
-            return place;
-        const char *value = proc_variable(env, *variable);
-        if (value && *value)
-            return str_format("%s%s", value, place + 1 + strlen(*variable));
-    }
-    *variable = NULL;
-    return NULL;
-}
-
-/* The check uses an empty kernel cache: a warm one would hide a broken compiler or linker, and we
- * should not write to the user's. But if the user's cache folder is unusable, the check keeps that
- * folder, so that it fails as the user's program would. */
-static void use_empty_caches(const struct probe *probe, struct strings *env)
-{
-    static atomic_uint serial;
-    struct map seen = {0};
-    LIST_EACH (const struct runtime, runtime, &probe->catalog->known) {
-        const struct kernel_cache *cache = &runtime->kernel_cache;
-        if (!map_add(&seen, runtime->name, runtime))
-            continue;
-        const char *variable = NULL, *folder = probe_kernel_cache(cache, &probe->env, &variable);
-        if (cache->variable && (!folder || fs_holds_programs(folder)))
-            list_add(env, str_format("%s=%s/cache-%u", cache->variable, probe->scratch, serial++));
-        else
-            list_extend(env, &cache->off);
-    }
-}
-
-static void add_libraries(struct proc *proc, const char *option, const struct strings *libraries)
-{
-    LIST_EACH (const char, library, libraries)
-        proc_args(proc, option, library, NULL);
-}
 
 struct proc ask_command(const struct probe *probe, bool cxx, const char *verb)
 {
-    struct proc proc = {.timeout = probe->timeout, .split = true};
+    struct proc proc = {
+        .timeout = probe->timeout, .split = true, .as_caller = true, .reset = probe->reset};
+    struct strings caches = caches_for_child(probe);
     list_extend(&proc.argv, &probe->launcher);
-    add_libraries(&proc, "--preload", &probe->preload);
-    add_libraries(&proc, "--driver", &probe->drivers);
+    LIST_EACH (const char, library, &probe->preload)
+        proc_args(&proc, str_listed(&probe->opened, library) ? "--open" : "--preload", library,
+                  NULL);
+    LIST_EACH (const char, library, &probe->drivers)
+        proc_args(&proc, "--driver", library, NULL);
     if (probe->loader)
         proc_args(&proc, "--loader", probe->loader, NULL);
     proc_args(&proc, cxx ? "c++" : "c", verb, NULL);
     list_extend(&proc.env, &probe->env);
-    use_empty_caches(probe, &proc.env);
+    list_extend(&proc.env, &caches);
     return proc;
 }
 

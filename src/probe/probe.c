@@ -1,16 +1,20 @@
 #include "probe/probe.h"
 
 #include "base/path.h"
+#include "os/conditions.h"
 #include "os/fs.h"
 #include "os/sys.h"
 #include "os/thread.h"
 #include "probe/ask.h"
+#include "probe/child/capabilities.h"
 #include "probe/launch.h"
+#include "probe/require.h"
 
 #include <stdlib.h>
 
 bool probe_open(struct probe *probe, struct err *e)
 {
+    conditions_relax();
     return fs_make_scratch(&probe->scratch, e) &&
            probe_launcher(probe->scratch, &probe->launcher, e);
 }
@@ -88,7 +92,9 @@ struct pass {
     struct device *device;
     bool cxx;
 
+    struct strings capabilities;
     struct test_list tests;
+    struct strings unexercised, signals;
 };
 LIST_TYPE(pass_list, struct pass);
 
@@ -100,6 +106,13 @@ static struct test *add_test(struct pass *pass, const char *name)
     return test;
 }
 
+static const char *explain(const struct pass *pass, const struct test *test, const char *message)
+{
+    return test && str_listed(&pass->capabilities, test->name)
+               ? str_format("it lists %s, but that does not work: %s", test->name, message)
+               : message;
+}
+
 static void run_pass(void *item)
 {
     struct pass *pass = item;
@@ -107,6 +120,7 @@ static void run_pass(void *item)
     struct proc proc = ask_command(pass->probe, pass->cxx, "test");
     proc_args(&proc, platform->library, platform->name, str_format("%u", pass->device->index),
               NULL);
+    list_extend(&proc.argv, &pass->capabilities);
     struct record_list records = {0};
     struct outcome ending = ask(pass->probe, &proc, &records);
     struct test *open = NULL;
@@ -114,9 +128,13 @@ static void run_pass(void *item)
         enum fault fault = ask_fault(record->key);
         if (str_equal(record->key, "test")) {
             open = add_test(pass, record->value);
+        } else if (str_equal(record->key, "unexercised")) {
+            list_add(&pass->unexercised, record->value);
+        } else if (str_equal(record->key, "signals")) {
+            pass->signals = str_split(record->value, " ");
         } else if (fault || str_equal(record->key, "pass")) {
-            (open ? open : add_test(pass, "load"))->outcome =
-                (struct outcome){fault, fault ? record->value : NULL, ending.log};
+            (open ? open : add_test(pass, "load"))->outcome = (struct outcome){
+                fault, fault ? explain(pass, open, record->value) : NULL, ending.log};
             open = NULL;
         }
     }
@@ -151,8 +169,10 @@ void probe_test(const struct probe *probe, const struct device_list *devices)
     LIST_EACH (struct device, device, devices) {
         for (int cxx = 0; cxx < 2; cxx++) {
             struct pass *pass = MEM_NEW(struct pass);
-            *pass = (struct pass){probe, device, .cxx = cxx};
-            if (!probe->one_program || cxx == loads_cxx(probe))
+            *pass = (struct pass){probe, device, cxx,
+                                  .capabilities = require_to_show(&probe->require, device)};
+            if (probe->one_program ? cxx == loads_cxx(probe)
+                                   : !(cxx ? probe->skip_cxx : probe->skip_c))
                 list_add(&passes, pass);
         }
     }
@@ -162,7 +182,19 @@ void probe_test(const struct probe *probe, const struct device_list *devices)
             if (test->outcome.fault == FAULT_ABSENT)
                 explain_absence(pass, test);
         list_extend(&pass->device->tests, &pass->tests);
+        pass->device->unexercised = pass->unexercised;
+        pass->device->replaced_signals = str_union(&pass->device->replaced_signals, &pass->signals);
     }
+}
+
+struct outcome probe_stack_use(const struct probe *probe, const struct device *device)
+{
+    struct device copy = {device->platform, .index = device->index};
+    struct pass pass = {probe, &copy, .capabilities = str_split(STACK_CAPABILITY, "")};
+    run_pass(&pass);
+    copy.tests = pass.tests;
+    return probe_failed_test(&copy) ? probe_failed_test(&copy)->outcome
+                                    : (struct outcome){.log = ""};
 }
 
 const struct test *probe_failed_test(const struct device *device)

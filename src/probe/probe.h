@@ -13,8 +13,15 @@ struct probe {
     bool one_program;
     const char *loader;
     struct strings preload;
-    struct strings drivers; /* if any, these are called with no loader, and the last is listed */
+    struct strings opened;   /* those of them that the program opens at run time */
+    struct strings imports;  /* what a Python script imports first */
+    bool imports_last;       /* after it has listed the devices */
+    bool fresh_python_cache; /* not a copy of the user's */
+    struct strings require;  /* capabilities to show, on a device that lists them */
+    struct strings reset;    /* the caller's conditions (os/conditions.h) to do without */
+    struct strings drivers;  /* if any, these are called with no loader, and the last is listed */
     bool whole_log;
+    bool skip_c, skip_cxx; /* a search needs only the kind of program that failed */
     const char *scratch;
     struct strings launcher;
     const struct catalog *catalog; /* for the runtimes' traits; it must be set */
@@ -56,6 +63,8 @@ struct device {
     const char *name, *type, *driver_version, *version;
     struct strings features; /* extensions, and the words that --require takes */
     struct test_list tests;
+    struct strings unexercised;      /* required and listed, but no kernel can show them */
+    struct strings replaced_signals; /* whose handlers its driver took from the program */
 };
 LIST_TYPE(device_list, struct device);
 
@@ -70,15 +79,13 @@ struct listing {
 bool probe_open(struct probe *probe, struct err *e);
 void probe_close(struct probe *probe);
 
-/* The folder in which a runtime would cache kernels, and the variable that chose it or NULL.
- * NULL if that is not known. */
-const char *probe_kernel_cache(const struct kernel_cache *cache, const struct strings *env,
-                               const char **variable);
 void probe_list(const struct probe *probe, struct listing *out);
 
 /* Fills in each device's tests: as a C and as a C++ program, side by side, on empty caches. */
 void probe_test(const struct probe *probe, const struct device_list *devices);
 
+/* How the kernel that needs half of the usual stack fares. */
+struct outcome probe_stack_use(const struct probe *probe, const struct device *device);
 /* The first test that the device failed, or NULL. */
 const struct test *probe_failed_test(const struct device *device);
 

@@ -12,14 +12,18 @@ static bool is_version_bound(const char *word)
     return strspn(version, "0123456789") && !version[strspn(version, "0123456789.")];
 }
 
+static bool is_extension(const char *word)
+{
+    return (str_starts(word, "cl_") || str_starts(word, "cles_")) && str_is_variable_name(word);
+}
+
 bool require_parse(const char *text, struct strings *words, struct err *e)
 {
     struct strings known = str_split("fp64 fp16 spirv images svm usm level-zero", " ");
     text = str_replace(str_replace(str_lower(text), " >=", ">="), ">= ", ">=");
-    struct strings given = str_split(text, ", \t\r\n");
+    struct strings given = str_split(text, ",; \t\r\n");
     LIST_EACH (const char, word, &given) {
-        if (!str_listed(&known, word) && !is_version_bound(word) && !str_starts(word, "cl_") &&
-            !str_starts(word, "cles_")) {
+        if (!str_listed(&known, word) && !is_version_bound(word) && !is_extension(word)) {
             err_set(e, ERR_USAGE, "--require does not know '%s'%s", word,
                     str_suggest(word, &known));
             return err_fix(e, "use %s, '" AT_LEAST "X.Y' (in quotes), or an extension's name",
@@ -51,4 +55,14 @@ struct strings require_unmet(const struct strings *words, const struct device *d
         if (!meets(word, device))
             list_add(&unmet, word);
     return unmet;
+}
+
+struct strings require_to_show(const struct strings *words, const struct device *device)
+{
+    /* The check always computes with doubles, and Level Zero is no matter of this device. */
+    struct strings others = str_split("fp64 cl_khr_fp64 level-zero", " "), shown = {0};
+    LIST_EACH (const char, word, words)
+        if (meets(word, device) && !str_listed(&others, word))
+            list_add(&shown, word);
+    return shown;
 }

@@ -4,10 +4,13 @@
 
 #include "probe/probe.h"
 
-/* Splits a list at commas and white space, and refuses a word that names no capability. */
+/* Splits a list at commas, semicolons and white space, and refuses a word that names no capability.
+ */
 bool require_parse(const char *text, struct strings *words, struct err *e);
 
 /* The words that the device does not meet. */
 struct strings require_unmet(const struct strings *words, const struct device *device);
+/* Those that it lists, and that need a kernel of their own to show them. */
+struct strings require_to_show(const struct strings *words, const struct device *device);
 
 #endif

@@ -4,7 +4,14 @@
 
 #include "probe/probe.h"
 
-enum stack_kind { STACK_PYOPENCL, STACK_DPCTL, STACK_SYCL, STACK_LEVEL_ZERO };
+enum stack_kind {
+    STACK_PYOPENCL,
+    STACK_DPCTL,
+    STACK_SYCL,
+    STACK_LEVEL_ZERO,
+    STACK_OPENCV,
+    STACK_IMPORTS, /* only the modules of --import */
+};
 
 /* An adapter of SYCL's, or the call that started Level Zero. */
 struct stack_part {
@@ -19,7 +26,7 @@ struct stack {
 
     struct outcome outcome;
     struct stack_part_list parts;
-    struct strings devices; /* their names; for a Python package, only those that computed */
+    struct strings devices; /* their names; for a Python package, its default if that computed */
     unsigned drivers;
 };
 LIST_TYPE(stack_list, const struct stack);
@@ -30,6 +37,11 @@ const char *stack_name(enum stack_kind kind);
  * environment, or NULL. */
 struct stack *probe_stack(const struct probe *probe, const struct stack *question,
                           const char *change);
+
+static inline bool stack_is_python(const struct stack *stack)
+{
+    return stack->kind != STACK_SYCL && stack->kind != STACK_LEVEL_ZERO;
+}
 
 /* Level Zero with no driver has not failed. */
 static inline bool stack_failed(const struct stack *stack)

@@ -104,6 +104,14 @@ static struct fact_list facts_of(const struct catalog *catalog, const cJSON *rep
                     : SETTING,
             str_format("variable %s", name), value);
     }
+    /* Three of them differ between any two machines, and seldom matter. */
+    JSON_EACH (limit, json_get(report, "limits"))
+        add(&facts,
+            str_equal(limit->string, "open_files") || str_equal(limit->string, "processes") ||
+                    str_equal(limit->string, "umask")
+                ? MACHINE
+                : SETTING,
+            str_format("limit %s", or_unknown(limit->string)), cJSON_GetStringValue(limit));
     add_check(&facts, json_get(report, "check"));
     add_python(catalog, &facts, json_get(report, "python"));
     add(&facts, MACHINE, "cores", str_format("%llu", (unsigned long long)json_size(cpu, "cores")));
@@ -140,7 +148,10 @@ struct difference_list report_differences(const struct catalog *catalog, const c
                 *difference =
                     (struct difference){fact->what, map_get(&values[0], fact->what),
                                         map_get(&values[1], fact->what), rank < FIRST_UNLIKELY};
-                if (!str_equal(difference->a, difference->b))
+                /* An older report has no limits. */
+                bool unknown =
+                    str_starts(fact->what, "limit ") && !(difference->a && difference->b);
+                if (!unknown && !str_equal(difference->a, difference->b))
                     list_add(&differences, difference);
             }
         }

@@ -86,6 +86,7 @@ bool resolve_place(struct state *state, enum scope wanted, const char *foreign,
         facts.privilege = machine->privilege;
         facts.folder = foreign && !fs_unsafe_part(root) ? foreign : root;
         facts.unsafe_part = fs_unsafe_part(facts.folder);
+        facts.private_part = fs_private_part(foreign ? foreign : root);
     }
     bool system = false;
     if (!scope_decide(&facts, &system, &warning, e))

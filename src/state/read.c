@@ -69,6 +69,19 @@ static void read_folders(struct root *root)
     }
 }
 
+static void add_traits(const struct catalog *catalog, struct wiring *wiring)
+{
+    struct wired_list drivers = {0};
+    LIST_EACH (const struct wired, stored, &wiring->drivers) {
+        struct wired *driver = MEM_COPY(stored);
+        const struct runtime *runtime = catalog_runtime(catalog, driver->runtime);
+        if (runtime)
+            driver->advised_variables = runtime->advised_variables;
+        list_add(&drivers, driver);
+    }
+    wiring->drivers = drivers;
+}
+
 static void add_root(const struct state_query *query, struct state *state, const char *path,
                      bool by_default)
 {
@@ -89,6 +102,7 @@ static void add_root(const struct state_query *query, struct state *state, const
         return;
     wiring_read(wiring_path(path), &root->wiring, &root->problem);
     root->recorded = wiring_text(&root->wiring);
+    add_traits(query->catalog, &root->wiring);
     /* Another user's system install could not change this root, so it takes effect here. */
     if (root->for_jobs)
         root->wiring = view_yield(root->wiring, &state->system, &(struct strings){0});
@@ -179,6 +193,7 @@ void state_read(const struct state_query *query, struct state *out)
 {
     *out = (struct state){read_places(), .named_root = query->root};
     wiring_read(out->machine.system_record, &out->system, &out->system_problem);
+    add_traits(query->catalog, &out->system);
     struct strings paths = default_roots(out);
     LIST_EACH (const char, path, &paths)
         add_root(query, out, path, true);

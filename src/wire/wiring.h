@@ -15,11 +15,12 @@ struct wired {
     const char *library;
     const char *loader; /* the loader that its tree can supply, or NULL */
     bool system;
-    const char *platform;          /* the name to select it by, or NULL */
-    struct strings search_folders; /* Windows: what PATH must have for it */
-    struct strings holders;        /* the CI jobs that use it; see plan/holders.h */
-    struct strings variables;      /* "NAME=value": what it needs to show its device */
-    const char *real;              /* not stored: the file that `library` leads to, or NULL */
+    const char *platform;             /* the name to select it by, or NULL */
+    struct strings search_folders;    /* Windows: what PATH must have for it */
+    struct strings holders;           /* the CI jobs that use it; see plan/holders.h */
+    struct strings variables;         /* "NAME=value": what it needs to show its device */
+    struct strings advised_variables; /* not stored: the trait of that name */
+    const char *real;                 /* not stored: the file that `library` leads to, or NULL */
 };
 LIST_TYPE(wired_list, const struct wired);
 

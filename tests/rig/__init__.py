@@ -33,6 +33,11 @@ def extent(usual, long):
     return long if LONG else usual
 
 
+def long_only(test):
+    """For one more case of a kind that the usual run covers. Only --long collects it."""
+    return test if LONG else None
+
+
 def real_catalog():
     return json.loads((TOP / "src/catalog/catalog.json").read_text())
 

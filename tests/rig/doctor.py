@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from . import CLIENTS, TOP
+from . import CLIENTS, PACKAGES, TOP
+from .machine import programs
 
 DOCUMENTED = re.findall(r"^### `([\w-]+)`", (TOP / "docs/troubleshooting.md").read_text(), re.M)
 
@@ -57,3 +58,20 @@ NO_GPU = """
 static int none(unsigned room, void *platforms, unsigned *count) { *count = 0; return -1001; }
 void *clGetExtensionFunctionAddress(const char *name) { return name[2] == 'I' ? none : 0; }
 """
+
+
+def installed(machine, *runtimes):
+    """The plain user, with these runtimes wired. The install is shared between tests."""
+    root = Path("/srv", "root-" + "-".join(runtimes))
+    options = ["--root", root, "--scope", "job"]
+
+    def install():
+        machine.root.tool("install", *runtimes, "--from", PACKAGES, "--no-check", *options)
+        machine.root.run("chown", "-R", "plain", root)
+
+    if machine.fakes is None:
+        machine.share(root, install, key=programs()["ocl-setup"])
+        machine.root.run("chown", "plain", root)
+    else:
+        install()
+    return machine.plain.having(OCL_SETUP_ROOT=root).with_env()

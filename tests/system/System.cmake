@@ -1,6 +1,8 @@
 # The tests that need root or a real runtime, the linters, and the programs that only they use.
 add_executable(open_names "${fixtures}/open_names.cpp")
 target_link_libraries(open_names PRIVATE ${CMAKE_DL_LIBS})
+add_executable(private_client "${fixtures}/private_client.c")
+target_link_libraries(private_client PRIVATE OpenCL m)
 configure_file("${TEST_MICROMAMBA}" micromamba COPYONLY)
 
 # The Windows fixtures get a copy of the OpenCL headers, away from this system's C headers.

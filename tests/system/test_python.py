@@ -46,6 +46,22 @@ def content(folder):
     return snapshot(folder), digests
 
 
+def test_sycl_takes_the_runtime_that_was_just_wired(machine, venv):
+    def default_platform(user):
+        code = "import dpctl; print(dpctl.SyclQueue().sycl_device.sycl_platform.name)"
+        return user.run(PYTHON, "-B", "-c", code).stdout.strip()
+
+    user = machine.plain
+    machine.root.tool("install", "pocl", "--from", PACKAGES, "--no-check")
+    Path("/etc/OpenCL/vendors/ocl-setup-pocl.icd").rename("/etc/OpenCL/vendors/a.icd")
+    Path("/etc/ocl-setup.json").unlink()
+    user.tool("wire", "--python", PYTHON)
+    assert default_platform(user) == INTEL and dpctl(user) == ["cpu: ok"]
+    # The user's own choice stands, and shows that SYCL sees both.
+    both = {default_platform(user.having(ONEAPI_DEVICE_SELECTOR=f"opencl:{n}")) for n in (0, 1)}
+    assert both == {INTEL, POCL}
+
+
 def test_dpctl_works_after_wire_and_uninstall_restores_every_byte(machine, venv):
     user, lib = machine.plain, venv / "lib"
     copies = [BUILD / "open_names", lib / "libur_loader.so", lib / "libur_loader.so.0"]

@@ -97,6 +97,38 @@ bool fs_holds_programs(const char *folder)
 #endif
 }
 
+bool fs_can_change(const char *file)
+{
+    return access(file, R_OK | W_OK) == 0;
+}
+
+const char *fs_noexec_mount(const char *path)
+{
+    const char *mount = NULL;
+    struct statvfs facts;
+    struct stat own, info;
+    if (stat(path = fs_resolve(path), &own) != 0)
+        return NULL;
+    while (!str_equal(path, mount) && statvfs(path, &facts) == 0 && (facts.f_flag & ST_NOEXEC)) {
+        bool is_folder = stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+        /* On an overlay, a file has the device of its layer. So only folders are compared. */
+        if (is_folder && S_ISDIR(own.st_mode) && info.st_dev != own.st_dev)
+            break;
+        own = info;
+        mount = path;
+        path = path_parent(path);
+    }
+    return mount;
+}
+
+const char *fs_private_part(const char *folder)
+{
+    const char *parent = path_parent(folder);
+    const char *outer = str_equal(parent, folder) ? NULL : fs_private_part(parent);
+    struct stat info;
+    return outer || stat(folder, &info) != 0 || (info.st_mode & S_IXOTH) ? outer : folder;
+}
+
 const char *fs_blocked_part(const char *path)
 {
     if (access(path, R_OK) == 0 || errno != EACCES)

@@ -1,6 +1,7 @@
 #include "os/proc.h"
 
 #include "base/path.h"
+#include "os/conditions.h"
 #include "os/fs.h"
 #include "os/interrupt.h"
 #include "os/posix/errors.h"
@@ -43,6 +44,8 @@ static _Noreturn void become_child(const struct proc *proc, int channels[][2], c
     dup2(channels[INPUT][1], 0);
     dup2(channels[proc->split ? OUTPUT : LOG][1], 1);
     dup2(channels[LOG][1], 2);
+    if (proc->as_caller)
+        conditions_restore(&proc->reset);
     if (!proc->folder || chdir(proc->folder) == 0)
         execve(proc->argv.items[0], (char **)proc->argv.items, env);
     int code = errno;

@@ -1,22 +1,20 @@
 #include "os/sys.h"
 
 #include "base/path.h"
+#include "os/conditions.h"
 #include "os/fs.h"
 #include "os/proc.h"
 
 #include <locale.h>
 #include <pwd.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 static const char *self;
-static mode_t callers_mask;
 
 struct strings sys_init(int argc, char **argv)
 {
@@ -26,10 +24,7 @@ struct strings sys_init(int argc, char **argv)
         list_add(&words, argv[i]);
     /* libarchive drops names that the locale cannot spell. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    /* What root installs must be readable by all, and writable by nobody else. */
-    callers_mask = umask(022);
-    /* An ignored SIGCHLD is inherited, and would lose our children's exit statuses. */
-    signal(SIGCHLD, SIG_DFL);
+    conditions_init();
     self = fs_link_target("/proc/self/exe");
     if (!self) {
         const char *found = strchr(argv0, '/') ? NULL : proc_find(argv0);
@@ -40,7 +35,7 @@ struct strings sys_init(int argc, char **argv)
 
 void sys_restore(void)
 {
-    umask(callers_mask);
+    conditions_restore(&(struct strings){0});
 }
 
 const char *sys_env(const char *name)

@@ -47,6 +47,23 @@ bool fs_holds_programs(const char *folder)
     return true;
 }
 
+bool fs_can_change(const char *file)
+{
+    return !(GetFileAttributesW(wide_path(file)) & FILE_ATTRIBUTE_READONLY);
+}
+
+const char *fs_noexec_mount(const char *path)
+{
+    (void)path;
+    return NULL;
+}
+
+const char *fs_private_part(const char *folder)
+{
+    (void)folder;
+    return NULL;
+}
+
 const char *fs_blocked_part(const char *path)
 {
     HANDLE handle = open_any(path, GENERIC_READ);

@@ -1,15 +1,18 @@
 /* The probe: a small program that uses OpenCL as the user's would.
  *
- *   probe [OPTION FILE]... c|c++ list                          platforms and devices
- *   probe [OPTION FILE]... c|c++ test LIBRARY PLATFORM INDEX   the compute check on one device
- *   probe [OPTION FILE]... c|c++ sycl LIBSYCL [ADAPTER]...     SYCL's adapters and devices
- *   probe [OPTION FILE]... c|c++ level-zero LOADER             Level Zero's drivers and devices
+ *   probe [OPTION FILE]... c|c++ list                      platforms and devices
+ *   probe [OPTION FILE]... c|c++ test LIBRARY PLATFORM INDEX [CAPABILITY]...
+ *                                                          the compute check on one device
+ *   probe [OPTION FILE]... c|c++ sycl LIBSYCL [ADAPTER]... SYCL's adapters and devices
+ *   probe [OPTION FILE]... c|c++ level-zero LOADER         Level Zero's drivers and devices
  *
- * --preload loads a library of the user's program, and --loader replaces the usual loader.
+ * --preload loads a library that the user's program links to, and --open one that it opens later.
+ * --loader replaces the usual loader.
  * With --driver there is no loader: each of those is started, and the last one is asked.
  */
 #include "probe/child/child.h"
 
+#include "probe/child/compute.h"
 #include "probe/child/opencl.h"
 #include "probe/child/report.h"
 #include "probe/child/stacks.h"
@@ -64,6 +67,7 @@ static bool open_loader(const char *name, struct opencl *cl, struct platforms *p
     }
     OPENCL_FUNCTIONS(BIND)
 #undef BIND
+    cl->loader = loader;
     void *own = system_symbol(loader, "clGetPlatformIDs"), *used = *(void **)&cl->GetPlatformIDs;
     const char *file = system_file_holding(own);
     report("loader", "%s", file ? file : "");
@@ -76,10 +80,19 @@ static bool open_loader(const char *name, struct opencl *cl, struct platforms *p
 
 void opencl_bind_driver(struct opencl *cl, handle object)
 {
-    void **table = *(void ***)object;
+    void **table = cl->table = *(void ***)object;
+    cl->loader = NULL;
 #define BIND(slot, result, name, parameters) *(void **)&cl->name = table[slot];
     OPENCL_FUNCTIONS(BIND)
 #undef BIND
+}
+
+bool opencl_bind_newer(const struct opencl *cl, void *function, const char *name, int slot)
+{
+    *(void **)function = cl->loader ? system_linked_symbol(cl->loader, name) : cl->table[slot];
+    if (!*(void **)function)
+        report("error", "the %s has no %s", cl->loader ? "loader" : "driver", name);
+    return *(void **)function;
 }
 
 static bool open_driver(const char *library, struct opencl *cl, struct platforms *platforms)
@@ -134,7 +147,8 @@ static void report_device(const struct opencl *cl, handle device)
         report("feature", "svm");
 }
 
-/* Lists everything, or with `wanted` (library, platform, index) tests that one device. */
+/* Lists everything, or with `wanted` (library, platform, index, capabilities) tests that one
+ * device. */
 static void visit(const struct opencl *cl, const struct platforms *found, char **wanted)
 {
     const handle *platforms = found->items;
@@ -153,7 +167,7 @@ static void visit(const struct opencl *cl, const struct platforms *found, char *
             if (!wanted) {
                 report_device(cl, devices[d]);
             } else if (d == strtoul(wanted[2], NULL, 10)) {
-                compute_check(cl, platforms[p], devices[d]);
+                compute_check(cl, platforms[p], devices[d], wanted + 3);
                 return;
             }
         }
@@ -168,8 +182,8 @@ static void run(char **options, char **words)
     const char *loader = SYSTEM_LOADER;
     report("stage", "loading the program's libraries");
     for (char **option = options; option < words; option += 2) {
-        if (strcmp(*option, "--preload") == 0)
-            system_preload(option[1]);
+        if (strcmp(*option, "--preload") == 0 || strcmp(*option, "--open") == 0)
+            system_preload(option[1], strcmp(*option, "--preload") == 0);
         if (strcmp(*option, "--loader") == 0)
             loader = option[1];
     }
@@ -186,6 +200,7 @@ static void run(char **options, char **words)
     }
     struct opencl cl;
     struct platforms platforms = {0};
+    system_watch_signals();
     report("stage", "loading drivers");
     for (char **option = options; option < words; option += 2) {
         if (strcmp(*option, "--driver") != 0)
@@ -199,6 +214,8 @@ static void run(char **options, char **words)
     visit(&cl, &platforms, testing ? words + 2 : NULL);
     if (loader && !testing)
         report_loader_name(&cl);
+    if (testing && *system_replaced_signals())
+        report("signals", "%s", system_replaced_signals());
 }
 
 int probe_child(int argc, char **argv)
@@ -206,7 +223,7 @@ int probe_child(int argc, char **argv)
     int at = 1;
     while (at + 1 < argc && strncmp(argv[at], "--", 2) == 0)
         at += 2;
-    if (argc - at < 2 || (strcmp(argv[at + 1], "test") == 0 && argc - at != 5))
+    if (argc - at < 2 || (strcmp(argv[at + 1], "test") == 0 && argc - at < 5))
         return 2;
     report_begin();
     run(argv + 1, argv + at);

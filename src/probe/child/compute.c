@@ -1,77 +1,88 @@
 /* Builds the kernels as one program, runs each, and compares its output with the host's. */
+#include "probe/child/compute.h"
+#include "probe/child/capabilities.h"
 #include "probe/child/kernels.h"
-#include "probe/child/opencl.h"
 #include "probe/child/report.h"
 
 #include <string.h>
 
-struct session {
-    const struct opencl *cl;
-    handle device, context, queue, program;
-};
-
-static bool called(const char *function, int32_t status)
+bool compute_called(const char *function, int32_t status)
 {
     if (status != 0)
         report("error", "%s failed with error %d", function, status);
     return status == 0;
 }
 
-static bool build(struct session *s, handle platform, const char **sources, uint32_t count)
+bool compute_build(const struct session *s, handle program, const char *options)
+{
+    static char log[1 << 20];
+    handle device = s->device;
+    int32_t status = s->cl->BuildProgram(program, 1, &device, options, NULL, NULL);
+    if (status == 0)
+        return true;
+    s->cl->GetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log - 1, log, NULL);
+    report("error", "the kernels do not build (error %d):\n%.1000s", status, log);
+    return false;
+}
+
+size_t compute_group(const struct session *s, handle kernel, size_t most)
+{
+    size_t limit = most, sizes[8] = {most};
+    s->cl->GetKernelWorkGroupInfo(kernel, s->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
+                                  &limit, NULL);
+    s->cl->GetDeviceInfo(s->device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
+    while ((most > limit || most > sizes[0]) && most > 1)
+        most /= 2;
+    return most;
+}
+
+static handle build(struct session *s, const char **sources, uint32_t count)
 {
     const struct opencl *cl = s->cl;
-    const intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)platform, 0};
+    const intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)s->platform, 0};
     int32_t status = 0;
     report("test", "build");
     report("stage", "creating a context");
     s->context = cl->CreateContext(properties, 1, &s->device, NULL, NULL, &status);
-    if (!called("clCreateContext", status))
-        return false;
+    if (!compute_called("clCreateContext", status))
+        return NULL;
     s->queue = cl->CreateCommandQueue(s->context, s->device, 0, &status);
-    if (!called("clCreateCommandQueue", status))
-        return false;
+    if (!compute_called("clCreateCommandQueue", status))
+        return NULL;
     report("stage", "building the kernels");
-    s->program = cl->CreateProgramWithSource(s->context, count, sources, NULL, &status);
-    if (!called("clCreateProgramWithSource", status))
-        return false;
-    status = cl->BuildProgram(s->program, 1, &s->device, "", NULL, NULL);
-    if (status != 0) {
-        static char log[1 << 20];
-        cl->GetProgramBuildInfo(s->program, s->device, CL_PROGRAM_BUILD_LOG, sizeof log - 1, log,
-                                NULL);
-        report("error", "the kernels do not build (error %d):\n%.1000s", status, log);
-        return false;
-    }
+    handle program = cl->CreateProgramWithSource(s->context, count, sources, NULL, &status);
+    if (!compute_called("clCreateProgramWithSource", status) || !compute_build(s, program, ""))
+        return NULL;
     report("pass", "build");
-    return true;
+    return program;
 }
 
-static bool execute(const struct session *s, const char *name, union data *data[2], size_t *group)
+static bool execute(const struct session *s, handle program, const char *name, union data *data[2],
+                    size_t *group)
 {
     const struct opencl *cl = s->cl;
     int32_t status = 0;
-    handle buffers[2] = {0}, kernel = cl->CreateKernel(s->program, name, &status);
-    if (!called("clCreateKernel", status))
+    handle buffers[2] = {0}, kernel = cl->CreateKernel(program, name, &status);
+    if (!compute_called("clCreateKernel", status))
         return false;
-    size_t items = WORK_ITEMS, limit = LARGEST_GROUP;
-    cl->GetKernelWorkGroupInfo(kernel, s->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit,
-                               NULL);
-    for (*group = LARGEST_GROUP; *group > limit && *group > 1;)
-        *group /= 2;
+    size_t items = WORK_ITEMS;
+    *group = compute_group(s, kernel, LARGEST_GROUP);
     bool ok = true;
     for (uint32_t i = 0; ok && i < 2; i++) {
         buffers[i] =
             cl->CreateBuffer(s->context, CL_MEM_COPY_HOST_PTR, sizeof **data, data[i], &status);
-        ok = called("clCreateBuffer", status) &&
-             called("clSetKernelArg", cl->SetKernelArg(kernel, i, sizeof(handle), &buffers[i]));
+        ok = compute_called("clCreateBuffer", status) &&
+             compute_called("clSetKernelArg",
+                            cl->SetKernelArg(kernel, i, sizeof(handle), &buffers[i]));
     }
     ok = ok &&
-         called("clEnqueueNDRangeKernel", cl->EnqueueNDRangeKernel(s->queue, kernel, 1, NULL,
-                                                                   &items, group, 0, NULL, NULL)) &&
-         called("clEnqueueReadBuffer",
-                cl->EnqueueReadBuffer(s->queue, buffers[1], true, 0, sizeof **data, data[1], 0,
-                                      NULL, NULL)) &&
-         called("clFinish", cl->Finish(s->queue));
+         compute_called(
+             "clEnqueueNDRangeKernel",
+             cl->EnqueueNDRangeKernel(s->queue, kernel, 1, NULL, &items, group, 0, NULL, NULL)) &&
+         compute_called("clEnqueueReadBuffer",
+                        cl->EnqueueReadBuffer(s->queue, buffers[1], true, 0, sizeof **data, data[1],
+                                              0, NULL, NULL)) &&
+         compute_called("clFinish", cl->Finish(s->queue));
     for (size_t i = 0; i < 2; i++)
         if (buffers[i])
             cl->ReleaseMemObject(buffers[i]);
@@ -79,7 +90,7 @@ static bool execute(const struct session *s, const char *name, union data *data[
     return ok;
 }
 
-static void run(const struct session *s, const struct kernel *kernel)
+static void run(const struct session *s, handle program, const struct kernel *kernel)
 {
     static union data input, output;
     char why[256] = "";
@@ -88,7 +99,7 @@ static void run(const struct session *s, const struct kernel *kernel)
     report("stage", "running kernel %s", kernel->name);
     memset(&output, 0, sizeof output);
     kernel->fill(&input);
-    if (!execute(s, kernel->name, (union data *[]){&input, &output}, &group))
+    if (!execute(s, program, kernel->name, (union data *[]){&input, &output}, &group))
         return;
     uint32_t any = 0;
     for (size_t i = 0; i < sizeof output.words / sizeof *output.words; i++)
@@ -101,26 +112,30 @@ static void run(const struct session *s, const struct kernel *kernel)
         report("pass", "%s", kernel->name);
 }
 
-void compute_check(const struct opencl *cl, handle platform, handle device)
+void compute_check(const struct opencl *cl, handle platform, handle device, char **capabilities)
 {
     static char extensions[1 << 15];
     cl->GetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof extensions - 1, extensions, NULL);
     const struct kernel *chosen[KERNEL_COUNT];
     const char *sources[KERNEL_COUNT];
     uint32_t count = 0;
-    for (size_t i = 0; i < KERNEL_COUNT; i++) {
+    bool only_stack = *capabilities && strcmp(*capabilities, STACK_CAPABILITY) == 0;
+    for (size_t i = 0; i < (only_stack ? 1 : KERNEL_COUNT); i++) {
         if (KERNELS[i].extension && !strstr(extensions, KERNELS[i].extension))
             continue;
         chosen[count] = &KERNELS[i];
         sources[count++] = KERNELS[i].source;
     }
-    struct session s = {.cl = cl, .device = device};
-    if (!build(&s, platform, sources, count))
+    struct session s = {cl, platform, .device = device};
+    handle program = build(&s, sources, count);
+    if (!program)
         return;
-    for (size_t i = 0; i < count; i++)
-        run(&s, chosen[i]);
+    for (size_t i = 0; i < count && !only_stack; i++)
+        run(&s, program, chosen[i]);
+    for (; *capabilities; capabilities++)
+        capability_test(&s, *capabilities);
     report("stage", "releasing the context");
-    cl->ReleaseProgram(s.program);
+    cl->ReleaseProgram(program);
     cl->ReleaseCommandQueue(s.queue);
     cl->ReleaseContext(s.context);
 }

@@ -12,6 +12,7 @@ typedef void *handle;
 enum {
     CL_PLATFORM_NAME = 0x0902,
     CL_DEVICE_TYPE = 0x1000,
+    CL_DEVICE_MAX_WORK_ITEM_SIZES = 0x1005,
     CL_DEVICE_IMAGE_SUPPORT = 0x1016,
     CL_DEVICE_NAME = 0x102b,
     CL_DRIVER_VERSION = 0x102d,
@@ -22,6 +23,9 @@ enum {
     CL_CONTEXT_PLATFORM = 0x1084,
     CL_PROGRAM_BUILD_LOG = 0x1183,
     CL_KERNEL_WORK_GROUP_SIZE = 0x11b0,
+    CL_MEM_READ_WRITE = 1 << 0,
+    CL_MEM_WRITE_ONLY = 1 << 1,
+    CL_MEM_READ_ONLY = 1 << 2,
     CL_MEM_COPY_HOST_PTR = 1 << 5,
 };
 #define CL_DEVICE_TYPE_ALL 0xffffffffU
@@ -54,6 +58,8 @@ enum {
     X(7, int32_t, ReleaseContext, (handle))
 
 struct opencl {
+    void *loader; /* NULL if the driver is called directly */
+    void **table; /* that driver's */
 #define DECLARE(slot, result, name, parameters) result(*name) parameters;
     OPENCL_FUNCTIONS(DECLARE)
 #undef DECLARE
@@ -61,8 +67,7 @@ struct opencl {
 
 /* Takes the functions from the driver of a platform or device, with no loader. */
 void opencl_bind_driver(struct opencl *cl, handle object);
-
-/* Builds and runs every kernel on one device, and reports each result. */
-void compute_check(const struct opencl *cl, handle platform, handle device);
+/* A function from after OpenCL 1.0, which an old loader may lack. If so, it reports an error. */
+bool opencl_bind_newer(const struct opencl *cl, void *function, const char *name, int slot);
 
 #endif

@@ -17,7 +17,7 @@ bool system_load_cxx(void);
 /* `global` opens it as if the program had linked to it. */
 void *system_open(const char *library, bool global);
 /* As far as it can be loaded outside its own program. */
-void system_preload(const char *library);
+void system_preload(const char *library, bool global);
 void *system_symbol(void *library, const char *name);
 /* What a program that links to `library` gets for that name, which LD_PRELOAD may change. */
 void *system_linked_symbol(void *library, const char *name);
@@ -25,5 +25,10 @@ const char *system_error(void);
 
 /* The library that holds an address, or NULL. Valid until the next call. */
 const char *system_file_holding(const void *address);
+
+/* Installs handlers for faults, as a JVM or a crash reporter does. They let the fault end us. */
+void system_watch_signals(void);
+/* The names of the signals whose handlers are no longer those, each followed by a space. */
+const char *system_replaced_signals(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -37,9 +38,9 @@ void *system_symbol(void *library, const char *name)
     return dlsym(library, name);
 }
 
-void system_preload(const char *library)
+void system_preload(const char *library, bool global)
 {
-    dlopen(library, RTLD_LAZY | RTLD_GLOBAL);
+    dlopen(library, RTLD_LAZY | (global ? RTLD_GLOBAL : RTLD_LOCAL));
 }
 
 void *system_linked_symbol(void *library, const char *name)
@@ -57,4 +58,34 @@ const char *system_file_holding(const void *address)
 {
     Dl_info info;
     return dladdr(address, &info) ? info.dli_fname : NULL;
+}
+
+static const struct {
+    int number;
+    const char *name;
+} FAULTS[] = {{SIGSEGV, "SIGSEGV "}, {SIGBUS, "SIGBUS "}, {SIGFPE, "SIGFPE "}, {SIGILL, "SIGILL "}};
+
+static void end_by(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void system_watch_signals(void)
+{
+    for (size_t i = 0; i < sizeof FAULTS / sizeof *FAULTS; i++)
+        signal(FAULTS[i].number, end_by);
+}
+
+const char *system_replaced_signals(void)
+{
+    static char names[64];
+    size_t used = 0;
+    names[0] = '\0';
+    for (size_t i = 0; i < sizeof FAULTS / sizeof *FAULTS; i++) {
+        struct sigaction now;
+        if (sigaction(FAULTS[i].number, NULL, &now) == 0 && now.sa_handler != end_by)
+            used += (size_t)snprintf(names + used, sizeof names - used, "%s", FAULTS[i].name);
+    }
+    return names;
 }

@@ -40,8 +40,9 @@ void *system_symbol(void *library, const char *name)
     return symbol;
 }
 
-void system_preload(const char *library)
+void system_preload(const char *library, bool global)
 {
+    (void)global;
     system_open(library, false);
 }
 
@@ -65,4 +66,13 @@ const char *system_file_holding(const void *address)
         !GetModuleFileNameW(module, path, COUNT(path)))
         return NULL;
     return narrow(path);
+}
+
+void system_watch_signals(void)
+{
+}
+
+const char *system_replaced_signals(void)
+{
+    return "";
 }

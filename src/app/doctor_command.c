@@ -1,0 +1,95 @@
+#include "app/doctor_command.h"
+
+#include "app/list.h"
+#include "app/run.h"
+#include "base/path.h"
+#include "host/python.h"
+#include "os/fs.h"
+#include "os/proc.h"
+#include "plan/variables.h"
+
+enum { DEFAULT_SECONDS = 3600 };
+
+/* Every installed runtime, unless it is all that the command has already. */
+static struct alternative_list alternatives_to(const struct app *app, const struct listing *listing)
+{
+    const struct run_options how = {{.offline = true}, .no_check = true};
+    const char *only =
+        listing->platforms.count == 1 ? fs_resolve(listing->platforms.items[0]->library) : "";
+    struct listed_tree_list trees = {0};
+    struct alternative_list alternatives = {0};
+    struct strings names = {0};
+    app_list(app, &trees, &(struct err){0});
+    LIST_EACH (const struct listed_tree, tree, &trees) {
+        const struct release *release = &tree->receipt->release;
+        const struct request request = {catalog_runtime(&app->catalog, release->runtime),
+                                        release->version};
+        const char *name = str_format("%s@%s", release->runtime, release->version);
+        struct run run;
+        if (!request.runtime || release->addon || str_listed(&names, name) ||
+            path_within(only, fs_resolve(tree->receipt->tree)))
+            continue;
+        list_add(&names, name);
+        if (run_prepare(app, &how, &request, &run, &(struct err){0}))
+            list_add(&alternatives, MEM_COPY((&(struct alternative){name, run.env})));
+    }
+    return alternatives;
+}
+
+static struct strings our_variables(const struct diagnosis *diagnosis)
+{
+    struct strings names = str_split(SELECTOR_RECORD, "");
+    struct strings recorded = str_split(proc_variable(&diagnosis->env, SELECTOR_RECORD), ";");
+    LIST_EACH (const char, selector, &recorded) {
+        const char *name = str_before(selector, "=");
+        if (variables_is_our_selector(selector, name, proc_variable(&diagnosis->env, name)))
+            list_add(&names, name);
+    }
+    LIST_EACH (const struct entry, entry, &diagnosis->entries) {
+        if (!entry->read || !entry->together.passed)
+            continue;
+        if (entry->kind == ENTRY_VARIABLE || diagnosis->loader.chosen_by)
+            list_add(&names,
+                     entry->kind == ENTRY_VARIABLE ? entry->place : diagnosis->loader.chosen_by);
+    }
+    LIST_EACH (const struct runtime, runtime, &diagnosis->probe->catalog->known)
+        LIST_EACH (const char, variable, &runtime->variables)
+            if (str_equal(proc_variable(&diagnosis->env, str_before(variable, "=")),
+                          variables_value(&runtime->variables, str_before(variable, "="))))
+                list_add(&names, str_before(variable, "="));
+    return names;
+}
+
+bool doctor_command(const struct app *app, const struct doctor_request *request,
+                    struct doctor_result *result, struct err *e)
+{
+    struct command_case what = {.env = result->variables,
+                                .ours = our_variables(result->check.diagnosis),
+                                .timeout = request->command_timeout ? request->command_timeout
+                                                                    : DEFAULT_SECONDS,
+                                .catalog = &app->catalog,
+                                .events = app->events};
+    list_extend(&what.argv, &request->command);
+    what.argv.items[0] = host_find_program(request->command.items[0]);
+    if (!command_try(&what, &result->runs, e))
+        return false;
+    if (!result->runs.items[0]->problem)
+        return true;
+    struct alternative_list alternatives = alternatives_to(app, &result->check.listing);
+    struct finding_list own = command_diagnose(&what, &alternatives, &result->runs), all = {0};
+    run_finish(app);
+    /* A fault that the check has found says more than "nothing helps", or than "another runtime
+     * does". */
+    const struct finding_list *earlier = &result->check.findings;
+    LIST_EACH (const struct finding, finding, earlier)
+        if (finding->severity == SEVERITY_ERROR)
+            list_add(&all, finding);
+    list_extend(&all, &own);
+    LIST_EACH (const struct finding, finding, earlier)
+        if (finding->severity != SEVERITY_ERROR)
+            list_add(&all, finding);
+    result->check.findings = all;
+    *e = (struct err){ERR_CHECK, str_format("%s: %s", all.items[0]->id, all.items[0]->cause),
+                      all.items[0]->fix};
+    return false;
+}

@@ -1,0 +1,45 @@
+/* `doctor -- COMMAND`: runs the user's own command, and if it fails, finds what makes it pass. */
+#ifndef DOCTOR_COMMAND_H
+#define DOCTOR_COMMAND_H
+
+#include "base/events.h"
+#include "doctor/finding.h"
+
+/* The ids of its findings. */
+#define COMMAND_IDS                                                                                \
+    "command-flaky kernel-cache-damaged resource-limit variable-breaks-opencl runtime-specific "   \
+    "command-fails"
+
+/* A runtime that the command could have instead. */
+struct alternative {
+    const char *name;   /* as `run` takes it */
+    struct strings env; /* the changes that give it */
+};
+LIST_TYPE(alternative_list, const struct alternative);
+
+struct command_case {
+    struct strings argv; /* the first is a path */
+    struct strings env;  /* changes for every run */
+    struct strings
+        ours; /* the variables that give it its device; without them its tests might just skip */
+    double timeout; /* for each run */
+    const struct catalog *catalog;
+    struct events *events;
+};
+
+struct command_run {
+    const char *change;  /* in words; "" for the command as it is */
+    const char *problem; /* NULL if it passed */
+    const char *output;  /* its last lines */
+    double seconds;
+};
+LIST_TYPE(command_run_list, const struct command_run);
+
+/* Runs it once, as it is. */
+bool command_try(const struct command_case *what, struct command_run_list *runs, struct err *e);
+/* After that has failed. There is at least one finding, and each is an error. */
+struct finding_list command_diagnose(const struct command_case *what,
+                                     const struct alternative_list *alternatives,
+                                     struct command_run_list *runs);
+
+#endif

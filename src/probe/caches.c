@@ -1,0 +1,162 @@
+#include "probe/caches.h"
+
+#include "base/map.h"
+#include "base/path.h"
+#include "os/library.h"
+#include "os/proc.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum { DEEPEST_ENTRY = 3, DEEPEST_FILE = 3, MOST_VISITS = 100000, LARGEST_COPY = 200000000 };
+
+const char *caches_folder(const struct kernel_cache *cache, const struct strings *env,
+                          const char **variable)
+{
+    struct strings places = {0};
+    if (cache->variable) {
+        list_add(&places, str_format("$%s", cache->variable));
+        list_extend(&places, &cache->places);
+    }
+    LIST_EACH (const char, place, &places) {
+        *variable = *place == '$' ? str_before(place + 1, "/") : NULL;
+        if (!*variable)
+            return place;
+        const char *value = proc_variable(env, *variable);
+        if (value && *value)
+            return str_format("%s%s", value, place + 1 + strlen(*variable));
+    }
+    *variable = NULL;
+    return NULL;
+}
+
+/* After its magic, LLVM bitcode is a row of blocks. Each states its length in words, and there are
+ * at least three: the producer, the module and its strings. */
+static bool is_whole_bitcode(const char *path)
+{
+    struct fs_view view = {0};
+    fs_map(path, &view);
+    const struct image image = image_of(view.data, view.size);
+    uint64_t at = 4, blocks = 0;
+    for (; at + 8 <= view.size && (image_number(&image, at, 1) & 3) == 1; blocks++)
+        at += 8 + 4 * image_number(&image, at + 4, 4);
+    bool wrapped = image_number(&image, 0, 4) == 0x0b17c0de; /* as on macOS */
+    bool whole = wrapped
+                     ? image_number(&image, 8, 4) + image_number(&image, 12, 4) <= view.size
+                     : image_number(&image, 0, 4) == 0xdec04342 && blocks > 2 && at <= view.size;
+    fs_unmap(&view);
+    return whole;
+}
+
+static bool is_damaged(const char *path)
+{
+    if (fs_blocked_part(path))
+        return true;
+    if (str_ends(path, ".bc"))
+        return !is_whole_bitcode(path);
+    return sys_target()->library_format == LIBRARY_MACH_O
+               ? !fs_size(path)
+               : !library_read(path, &(struct binary){0});
+}
+
+struct scan {
+    const char *entry_file;
+    size_t visits;
+    struct bad_entry_list found;
+};
+
+/* A library that is being written has a longer name until it is whole. */
+static const char *damaged_library(struct scan *scan, const char *folder, int depth)
+{
+    struct strings names = fs_list(folder);
+    LIST_EACH (const char, name, &names) {
+        const char *path = path_join(folder, name), *damaged = NULL;
+        enum fs_kind kind = ++scan->visits < MOST_VISITS ? fs_kind(path) : FS_MISSING;
+        if (kind == FS_FOLDER && depth < DEEPEST_FILE)
+            damaged = damaged_library(scan, path, depth + 1);
+        else if (kind == FS_FILE && str_ends(name, ".so") &&
+                 strchr(name, '.') == strrchr(name, '.') && is_damaged(path))
+            damaged = path;
+        if (damaged)
+            return damaged;
+    }
+    return NULL;
+}
+
+static void scan_folder(struct scan *scan, const char *folder, int depth)
+{
+    const char *mark = path_join(folder, scan->entry_file);
+    if (depth && fs_kind(mark) == FS_FILE) {
+        const char *file = is_damaged(mark) ? mark : damaged_library(scan, folder, 0);
+        if (file)
+            list_add(&scan->found, MEM_COPY((&(struct bad_entry){folder, file})));
+        return;
+    }
+    struct strings names = depth < DEEPEST_ENTRY ? fs_list(folder) : (struct strings){0};
+    LIST_EACH (const char, name, &names)
+        if (++scan->visits < MOST_VISITS && fs_kind(path_join(folder, name)) == FS_FOLDER)
+            scan_folder(scan, path_join(folder, name), depth + 1);
+}
+
+struct bad_entry_list caches_bad_entries(const struct kernel_cache *cache, const char *folder)
+{
+    struct scan scan = {.entry_file = cache->entry_file};
+    if (cache->entry_file && folder)
+        scan_folder(&scan, folder, 0);
+    return scan.found;
+}
+
+static const char *new_folder(const struct probe *probe)
+{
+    static atomic_uint serial;
+    return str_format("%s/cache-%u", probe->scratch, serial++);
+}
+
+struct strings caches_for_child(const struct probe *probe)
+{
+    struct strings env = {0};
+    struct map seen = {0};
+    LIST_EACH (const struct runtime, runtime, &probe->catalog->known) {
+        const struct kernel_cache *cache = &runtime->kernel_cache;
+        if (!map_add(&seen, runtime->name, runtime))
+            continue;
+        const char *variable = NULL, *folder = caches_folder(cache, &probe->env, &variable);
+        if (cache->variable && (!folder || fs_holds_programs(folder)))
+            list_add(&env, str_format("%s=%s", cache->variable, new_folder(probe)));
+        else
+            list_extend(&env, &cache->off);
+    }
+    return env;
+}
+
+const char *caches_python_folder(const struct strings *env)
+{
+    const struct kernel_cache cache = {"XDG_CACHE_HOME", .places = str_split("$HOME/.cache", "")};
+    const char *home = caches_folder(&cache, env, &(const char *){NULL});
+    return home && sys_target()->xdg_cache ? path_join(home, "pytools") : NULL;
+}
+
+/* False if the user could not write it. */
+static bool copy_python_cache(const char *folder, const char *copy)
+{
+    struct strings names = fs_list(folder);
+    struct err e = {0};
+    bool ok = fs_can_write(folder) && fs_make_folders(copy, &e);
+    LIST_EACH (const char, name, &names) {
+        const char *path = path_join(folder, name);
+        if (ok && fs_kind(path) == FS_FILE)
+            ok = fs_can_change(path) &&
+                 (fs_size(path) > LARGEST_COPY || fs_copy(path, path_join(copy, name), false, &e));
+    }
+    return ok;
+}
+
+struct strings caches_for_python(const struct probe *probe)
+{
+    const char *folder = caches_python_folder(&probe->env), *home = new_folder(probe);
+    if (!folder)
+        return str_split("PYOPENCL_NO_CACHE=1", "");
+    bool moved =
+        probe->fresh_python_cache || copy_python_cache(folder, path_join(home, path_name(folder)));
+    return str_split(moved ? str_format("XDG_CACHE_HOME=%s", home) : NULL, "");
+}

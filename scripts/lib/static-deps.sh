@@ -206,7 +206,7 @@ need_static_deps() {
     export PKG_CONFIG_LIBDIR=$deps/lib/pkgconfig
     # zig builds its C library anew, in a minute or two, for each way of linking. With these, every
     # configure step links as the final build does.
-    export CFLAGS="-O2 -s ${CFLAGS:-}" LDFLAGS="-fbuiltin ${LDFLAGS:-}"
+    export CFLAGS="-O2 -s ${CFLAGS:-}" LDFLAGS="-s -fbuiltin ${LDFLAGS:-}"
     for step in $steps licenses; do
         [ "$(cat "$deps/$step.done" 2>/dev/null)" = "$(step_key "$step")" ] || stale+=("$step")
     done
@@ -221,6 +221,8 @@ need_static_deps() {
     grep '^warning: the mirror' "$log" >&2 || true
     (
         cd "$work" || exit
+        # Two thirds of the time that windows.h takes goes to these, which no library here uses.
+        [ "$system" != Windows ] || CFLAGS+=" -D__IMMINTRIN_H -D__X86INTRIN_H"
         for step in "${stale[@]}"; do
             say "  $step"
             logged "$log" "build_$step"

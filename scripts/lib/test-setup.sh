@@ -4,6 +4,8 @@
 : "${top:?}"
 # shellcheck source=scripts/lib/static-deps.sh
 . "$top/scripts/lib/static-deps.sh"
+# shellcheck source=scripts/lib/trial-builds.sh
+. "$top/scripts/lib/trial-builds.sh"
 # shellcheck source=scripts/lib/test-inputs.sh
 . "$top/scripts/lib/test-inputs.sh"
 
@@ -20,6 +22,11 @@ build_instrumented() {
     instrumented tests all -fsanitize=address,undefined -DOCL_SETUP_TESTS=ON
 }
 
+build_native() {
+    "$top/scripts/build" -DOCL_SETUP_WERROR=ON
+    [ "${long:-0}" = 1 ] || build_trials
+}
+
 set_up_tests() {
     # What the builds share comes first, so that no two of them install it at once.
     need_build_tools
@@ -29,10 +36,13 @@ set_up_tests() {
     need_micromamba
 
     # A library's configure step uses one core and a download uses none, so all run side by side.
-    local target job jobs=() failed=0
+    local target job jobs=() failed=0 targets=(windows)
+    [ "${long:-0}" = 0 ] || targets+=(arm64 macos)
     trap wait EXIT
-    for target in "" windows arm64 macos; do
-        "$top/scripts/build" ${target:+"$target"} -DOCL_SETUP_WERROR=ON &
+    build_native &
+    jobs+=($!)
+    for target in "${targets[@]}"; do
+        "$top/scripts/build" "$target" -DOCL_SETUP_WERROR=ON &
         jobs+=($!)
     done
     need_environments &

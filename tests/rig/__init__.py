@@ -10,6 +10,7 @@ BINARY = Path(os.environ["TEST_BINARY"])
 STATIC_BINARY = TOP / "build/ocl-setup"  # for what no other build promises
 BUILD = Path(os.environ["TEST_BUILD"])
 LONG = os.environ.get("TEST_LONG") == "1"  # scripts/test --long
+PORTS = TOP / ("build" if LONG else "build/trial")  # see scripts/lib/trial-builds.sh
 PACKAGES = Path("/srv/all-packages")  # in each test machine: the real ones, or their fakes
 FAKE_CATALOG = Path("/srv/fake-catalog.json")  # only in a machine that has fakes
 MICROMAMBA = BUILD / "micromamba"

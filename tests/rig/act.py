@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from . import CACHE, PACKAGES, TOP
+from . import CACHE, PACKAGES, PORTS, TOP
 from .machine import TOOL, clone_of_the_working_tree
 
 ACTION = "org/ocl-setup@v1"
@@ -104,7 +104,9 @@ class Act:
         """Makes the clone a release, as its workflow would. Returns the folder to serve."""
         (self.clone / "build").symlink_to(self.machine.folder("built"))
         for name in ("ocl-setup", "arm64", "macos", "windows", "static"):
-            Path("/srv/built", name).symlink_to(TOP / "build" / name)
+            Path("/srv/built", name).symlink_to(
+                (PORTS if name in ("arm64", "macos") else TOP / "build") / name
+            )
         self.machine.root.run(self.clone / "scripts/release", "collect", url)
         (self.clone / "build").unlink()
         return Path("/srv/built/release")

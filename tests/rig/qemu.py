@@ -1,5 +1,13 @@
 """arm64 programs under qemu-user."""
 
+import shutil
+
+from . import CACHE, PORTS
+
+TOOL = PORTS / "arm64/ocl-setup"
+# Runs it outside an arm64 root.
+DIRECT = ["qemu-aarch64-static", "-L", CACHE / "arm64/root", TOOL]
+
 # For 64-bit Arm programs. In a user namespace this handler is private to the test.
 MAGIC = r"\x7fELF\x02\x01\x01" + r"\x00" * 9 + r"\x02\x00\xb7\x00"
 MASK = r"\xff" * 7 + r"\x00" + r"\xff" * 8 + r"\xfe\xff\xff\xff"
@@ -12,3 +20,11 @@ mount -t binfmt_misc none $folder && printf %s "$0" >$folder/register && exec ch
 def emulated(root):
     """What goes before a command to run it in that arm64 root."""
     return ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", ENTER, HANDLER, root]
+
+
+def add_tool(machine, root):
+    """Puts ocl-setup at the top of that root, with the libraries that a trial build links to."""
+    libraries = CACHE / "arm64-libraries"
+    if libraries.exists():
+        machine.bind(libraries, root / libraries.relative_to("/"))
+    return shutil.copy(TOOL, root)

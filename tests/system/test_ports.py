@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from rig import CACHE, POCL, TOP, qemu
+from rig import CACHE, POCL, PORTS, TOP, extent, qemu
 
 
 def test_arm64_installs_pocl_and_passes_the_check(machine):
@@ -15,11 +15,9 @@ def test_arm64_installs_pocl_and_passes_the_check(machine):
         machine.mount("--rbind", f"/{name}", at=root / name)
     machine.mount("--bind", CACHE / "arm64/packages", at=root / "packages")
     machine.root.run("chown", "-R", "0:0", root / "etc", root / "tmp")
-    binary = shutil.copy(TOP / "build/arm64/ocl-setup", root)
-    assert (
-        "ARM aarch64, version 1 (SYSV), statically linked"
-        in machine.root.run("file", binary).stdout
-    )
+    binary = qemu.add_tool(machine, root)
+    linked = extent("dynamically", "statically")
+    assert f"ARM aarch64, version 1 (SYSV), {linked}" in machine.root.run("file", binary).stdout
     assert Path(binary).stat().st_size < 5_000_000
     user = machine.root.having(HOME="/tmp", QEMU_CPU="cortex-a72")
     emulated = qemu.emulated(root)
@@ -34,5 +32,5 @@ def test_arm64_installs_pocl_and_passes_the_check(machine):
 
 
 def test_the_macos_binary_is_built(machine):
-    kind = machine.root.run("file", TOP / "build/macos/ocl-setup").stdout
+    kind = machine.root.run("file", PORTS / "macos/ocl-setup").stdout
     assert "Mach-O 64-bit arm64 executable" in kind

@@ -111,12 +111,12 @@ def test_offline_in_a_bare_root_that_moves(machine, apt):
 
 
 def test_arm64(machine, apt):
-    binary, unpacked = TOP / "build/arm64/ocl-setup", Path("/srv/rusticl-arm64")
+    binary, unpacked = qemu.TOOL, Path("/srv/rusticl-arm64")
 
     def unpack():
         machine.root.tool("fetch", "rusticl", "--target", "linux-arm64", "--to", "/tmp/packages")
         options = ["--from", "/tmp/packages", "--root", unpacked, "--no-check"]
-        machine.root.run("qemu-aarch64-static", binary, "run", "rusticl", *options, "--", "true")
+        machine.root.run(*qemu.DIRECT, "run", "rusticl", *options, "--", "true")
 
     # Unpacking is slow under qemu. The root then moves, so this binary derives its files again.
     (recipe,) = [entry for entry in catalog()["runtimes"] if entry["name"] == RUSTICL]
@@ -126,8 +126,8 @@ def test_arm64(machine, apt):
     machine.bind(unpacked, root / "moved", writable=True)
     machine.root.run("chown", "-R", "0:0", root / "etc")
     shutil.copytree("/usr/include/CL", root / "usr/include/CL")
-    for file in (binary, TOP / "fixtures/project/main.c"):
-        shutil.copy(file, root)
+    qemu.add_tool(machine, root)
+    shutil.copy(TOP / "fixtures/project/main.c", root)
 
     user, emulated = machine.root.having(HOME="/tmp", QEMU_CPU="cortex-a72"), qemu.emulated(root)
     options = ["--root", "/moved", "--scope", "job", "--offline", "--json"]

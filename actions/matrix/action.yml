@@ -11,7 +11,15 @@ inputs:
   run:
     description: The script for each cell, for sh or on Windows pwsh. With none, nothing is run.
   with:
-    description: The Python packages to install in each cell.
+    description: What pip should install in each cell, such as ".[test]".
+  build-kit:
+    description: Give each cell headers and a library to link with.
+    default: "false"
+  lock:
+    description: A lock or a report. It decides the runtimes and their exact packages.
+  strict:
+    description: Fail a cell in whose kernels Oclgrind finds a fault.
+    default: "false"
   jobs:
     description: How many cells to run at once.
     default: "1"
@@ -31,7 +39,7 @@ outputs:
     description: The cells, for a job's strategy.matrix through fromJSON. Each has python and runtime.
     value: ${{ steps.posix.outputs.matrix || steps.windows.outputs.matrix }}
   logs:
-    description: The folder with each cell's log, and each failed cell's report.
+    description: The folder with each cell's log and report.
     value: ${{ steps.posix.outputs.logs || steps.windows.outputs.logs }}
 
 runs:

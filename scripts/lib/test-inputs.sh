@@ -7,7 +7,7 @@ need_test_packages() {
     need_packages "${quick_packages[@]:?}" git file binutils sudo iproute2 debootstrap dpkg-dev \
         tinyproxy-bin fish zsh libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev wine \
         wine64 qemu-user-static pkgconf curl nodejs gcc-mingw-w64-x86-64-win32 musl clang-14 \
-        libclang-rt-14-dev strace
+        libclang-rt-14-dev strace libxml2-utils
     command -v javac >/dev/null || need_packages default-jdk-headless
 }
 
@@ -29,6 +29,8 @@ need_environments() {
     need_wheels windows-dpctl "$python" --platform win_amd64 "${intel[@]}" numpy==1.26.4 pyopencl==2026.1.5
     need_wheels cuda-loader "$python" nvidia-cuda-opencl==13.0.85
     need_wheels opencv "$python" opencv-python-headless==4.12.0.88
+    need_wheels tools "$python" pip==26.3.1 setuptools==84.2.1
+    need_venv runners tox==4.71.1 nox==2026.10.20 hatch==1.18.2
     need_wheels old-adapter "$python" --no-deps intel-cmplr-lib-ur==2025.0.4
     need_venv tests pytest==8.4.2 pyopencl==2026.1.5 pypiserver==2.4.0 passlib==1.7.4 zstandard==0.23.0 \
         uv==0.9.5

@@ -4,6 +4,7 @@
 #include "os/json_file.h"
 #include "os/sys.h"
 #include "replay/lock.h"
+#include "replay/stored.h"
 
 #include <string.h>
 

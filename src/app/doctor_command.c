@@ -77,7 +77,7 @@ bool doctor_command(const struct app *app, const struct doctor_request *request,
         return true;
     struct alternative_list alternatives = alternatives_to(app, &result->check.listing);
     struct finding_list own = command_diagnose(&what, &alternatives, &result->runs), all = {0};
-    run_finish(app);
+    run_finish(app, &(struct run){0});
     /* A fault that the check has found says more than "nothing helps", or than "another runtime
      * does". */
     const struct finding_list *earlier = &result->check.findings;

@@ -1,202 +1,182 @@
 #include "app/matrix.h"
 
+#include "app/matrix_cell.h"
+#include "app/run_python.h"
 #include "apply/registration.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "ci/service.h"
-#include "os/fs.h"
 #include "os/interrupt.h"
-#include "os/proc.h"
 #include "os/sys.h"
 #include "os/thread.h"
-#include "replay/venv.h"
+#include "replay/guard.h"
+#include "replay/interpreter.h"
+#include "replay/requirements.h"
 
 #include <string.h>
 
-#define SEPARATORS ", \t\r\n"
-enum { DEFAULT_CELL_SECONDS = 3600, REPORT_SECONDS = 600, SHOWN_LINES = 200 };
-
 /* One row or column, which is made ready once for all its cells. */
 struct axis {
-    const char *value; /* the interpreter, or RUNTIME@VERSION; NULL after a failure */
+    struct python python;
+    const char *runtime; /* RUNTIME@VERSION */
     struct err failure;
+    bool ready;
 };
 
-struct job {
+/* The runtimes are checked, and the next cell's packages installed, while a command runs. */
+struct schedule {
     const struct app *app;
     const struct matrix_request *request;
-    struct cell *cell;
-    const struct axis *python, *runtime;
-    const struct strings *packages;
-    struct venv venv;
-    const char *stem; /* of its files */
+    const struct matrix *matrix;
+    struct axis *pythons, *runtimes;
+    struct strings packages;
+    size_t ended; /* how many cells' commands; a cell's turn depends on it */
+    bool is_installing_in_place;
 };
-LIST_TYPE(job_list, struct job);
 
-static bool add_python(const char *word, struct strings *pythons, struct err *e)
+struct task {
+    struct schedule *schedule;
+    struct cell_job *job; /* NULL for the task that gets the runtimes ready */
+    size_t index;
+};
+LIST_TYPE(task_list, struct task);
+
+/* With a lock, `auto` stands for the runtimes that it holds. */
+static struct strings runtime_words(const struct app *app, const struct matrix_request *request)
 {
-    const char *version = str_lower(word);
-    version += str_starts(version, "python") ? strlen("python") : str_starts(version, "py") ? 2 : 0;
-    bool is_version = strspn(version, "0123456789") && !version[strspn(version, "0123456789.")];
-    if (is_version && (str_equal(version, "3.1") || str_equal(version, "3.2"))) {
-        err_set(e, ERR_USAGE, "there is no Python %s to test on; did you mean %s0?", version,
-                version);
-        return err_fix(e, "YAML reads an unquoted %s0 as the number %s, so write \"%s0\"", version,
-                       version, version);
+    struct strings given = str_split(request->runtimes ? str_lower(request->runtimes) : "auto",
+                                     ", \t\r\n"),
+                   words = {0};
+    LIST_EACH (const char, word, &given) {
+        bool from_lock = request->lock && str_equal(word, "auto");
+        LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes)
+            if (from_lock && runtime->locked)
+                str_list_once(&words, runtime->name);
+        if (!from_lock)
+            str_list_once(&words, word);
     }
-    if (!is_version && !strpbrk(word, "/\\") && !path_is_plain_name(word))
-        return err_set(e, ERR_USAGE, "'%s' is neither a Python version nor an interpreter", word);
-    str_list_once(pythons, is_version ? version : word);
-    return true;
+    return words;
 }
 
 bool matrix_plan(const struct app *app, const struct matrix_request *request, struct matrix *out,
                  struct err *e)
 {
-    struct strings pythons = str_split(request->pythons, SEPARATORS);
-    struct strings runtimes =
-        str_split(request->runtimes ? str_lower(request->runtimes) : "auto", SEPARATORS);
-    *out = (struct matrix){0};
-    if (!app_resolve(request->logs ? request->logs : "ocl-setup-matrix", &out->logs, e))
+    *out = (struct matrix){.runtimes = runtime_words(app, request)};
+    if (!app_resolve(request->logs ? request->logs : "ocl-setup-matrix", &out->logs, e) ||
+        !python_spec_parse_list(request->pythons, &out->pythons, e))
         return false;
-    if (!pythons.count || !runtimes.count)
+    if (!out->pythons.count || !out->runtimes.count)
         return err_set(e, ERR_USAGE,
                        "matrix needs --python LIST, and a --runtime that is not empty");
-    LIST_EACH (const char, word, &pythons)
-        if (!add_python(word, &out->pythons, e))
+    LIST_EACH (const char, word, &out->runtimes) {
+        struct request named;
+        if (!catalog_request(&app->catalog, word, &named, e))
             return false;
-    LIST_EACH (const char, word, &runtimes) {
-        if (!catalog_request(&app->catalog, word, &(struct request){0}, e))
-            return false;
-        str_list_once(&out->runtimes, word);
+        if (request->lock && named.runtime && !named.runtime->locked)
+            return err_set(e, ERR_USAGE, "%s does not lock %s", request->lock, named.runtime->name);
     }
-    LIST_EACH (const char, python, &out->pythons) {
-        LIST_EACH (const char, runtime, &out->runtimes) {
-            struct cell *cell = MEM_NEW(struct cell);
-            *cell = (struct cell){python, runtime, CELL_BROKEN, .status = -1, .output = ""};
-            list_add(&out->cells, cell);
-        }
-    }
+    LIST_EACH (const struct python_spec, python, &out->pythons)
+        LIST_EACH (const char, runtime, &out->runtimes)
+            list_add(&out->cells,
+                     MEM_COPY((&(struct cell){python->name, runtime, CELL_NOT_STARTED,
+                                              "not started", .status = -1, .output = ""})));
     return true;
 }
 
-/* A comma also joins the parts of one requirement, as in "numpy>=1,<2" and "a[b,c]". */
-static struct strings packages_of(const struct strings *texts)
+static void leave_and_wake(void)
 {
-    struct strings words = str_split(str_join(texts, " "), SEPARATORS), packages = {0};
-    LIST_EACH (const char, word, &words) {
-        const char *last = packages.count ? packages.items[packages.count - 1] : "";
-        bool open = strchr(last, '[') && !strchr(last, ']'),
-             ends_in_sign = *last && strchr("<>=", last[strlen(last) - 1]);
-        if (*last && (open || ends_in_sign || strchr("<>=!~", *word)))
-            packages.items[packages.count - 1] = str_format(
-                "%s%s%s", last, !ends_in_sign && (open || strpbrk(last, "<>=")) ? "," : "", word);
-        else
-            list_add(&packages, word);
-    }
-    return packages;
-}
-
-/* `run` gives the cell its runtime, so a cell is what that command would be. */
-static struct proc in_cell(const struct job *job, double timeout)
-{
-    const struct app *app = job->app;
-    struct proc proc = {.timeout = timeout};
-    proc_args(&proc, sys_self(), "run", job->runtime->value, "--no-check", "--offline", NULL);
-    if (app->root)
-        list_add(&proc.env, str_format("OCL_SETUP_ROOT=%s", app->root));
-    if (app->catalog_file)
-        proc_args(&proc, "--catalog", app->catalog_file, NULL);
-    list_add(&proc.argv, "--");
-    venv_activate(&job->venv, &proc.env);
-    /* It goes with the cell, even one that is killed. */
-    list_add(&proc.env, str_format("TMPDIR=%s", job->venv.folder));
-    /* What a cell prints goes to its log, where a CI system would not see it. */
-    struct strings unset = ci_result_file_variables();
-    list_extend(&proc.env, &unset);
-    return proc;
-}
-
-static void leave_report(struct job *job)
-{
-    struct proc proc = in_cell(job, REPORT_SECONDS);
-    const char *path = str_format("%s.report.json", job->stem);
-    proc_args(&proc, sys_self(), "report", "--python", venv_python(&job->venv), "-o", path, NULL);
-    if (proc_run(&proc, &(struct err){0}) && proc.status == 0)
-        job->cell->report = path;
-}
-
-static bool run_cell(struct job *job, struct err *e)
-{
-    const struct matrix_request *request = job->request;
-    struct cell *cell = job->cell;
-    if (!job->python->value || !job->runtime->value)
-        return err_store(e, job->python->value ? job->runtime->failure : job->python->failure);
-    if (!venv_create(&job->venv, job->python->value, e) ||
-        (job->packages->count && !venv_install(&job->venv, job->packages, e)))
-        return false;
-    struct proc proc =
-        in_cell(job, request->cell_timeout ? request->cell_timeout : DEFAULT_CELL_SECONDS);
-    list_extend(&proc.argv, &request->command);
-    if (!proc_run(&proc, e))
-        return false;
-    buf_addf(&job->venv.log, "$ %s\n%s", str_join(&request->command, " "), proc.log);
-    cell->status = proc.status;
-    cell->outcome = proc.timed_out ? CELL_TIMED_OUT : proc.status ? CELL_FAILED : CELL_PASSED;
-    if (cell->outcome == CELL_PASSED)
-        return true;
-    leave_report(job);
-    if (proc.timed_out)
-        return err_set(e, ERR_CHECK, "timed out after %g s", proc.timeout);
-    return err_set(e, ERR_CHECK, "%s",
-                   proc.signal ? proc.signal : str_format("exit status %d", proc.status));
-}
-
-static void run_job(void *item)
-{
-    struct job *job = item;
-    struct cell *cell = job->cell;
-    struct err e = {0};
-    double start = sys_seconds();
-    if (interrupt_pending())
-        return;
-    fs_remove_tree(str_format("%s.report.json", job->stem), &e);
-    if (!run_cell(job, &e)) {
-        cell->problem = e.fix ? str_format("%s; %s", e.message, e.fix) : e.message;
-        buf_addf(&job->venv.log, "\n%s\n", cell->problem);
-    }
-    cell->seconds = sys_seconds() - start;
-    const char *log = text_redact(buf_finish(&job->venv.log));
-    cell->output = text_last_lines(log, SHOWN_LINES);
-    cell->log = str_format("%s.log", job->stem);
-    if (!fs_write(cell->log, log, strlen(log), &e))
-        say_warning(job->app->events, "%s", e.message);
-    fs_remove_tree(job->venv.folder, &e);
-    say_step(job->app->events, "Python %s, %s: %s", cell->python, cell->runtime,
-             cell->problem ? "FAILED" : "passed");
+    thread_wake();
+    thread_leave();
 }
 
 /* Each stays leased until the last cell has ended. */
-static struct axis *ready_runtimes(const struct app *app, const struct run_options *options,
-                                   const struct strings *words)
+static void ready_runtimes(struct schedule *schedule)
 {
-    struct axis *axes = mem_array(words->count, sizeof *axes);
-    for (size_t i = 0; i < words->count; i++) {
+    for (size_t i = 0; i < schedule->matrix->runtimes.count; i++) {
+        struct axis axis = {.ready = true};
         struct request request;
         struct run run;
-        if (catalog_request(&app->catalog, words->items[i], &request, &axes[i].failure) &&
-            run_prepare(app, options, &request, &run, &axes[i].failure))
-            axes[i].value =
+        if (catalog_request(&schedule->app->catalog, schedule->matrix->runtimes.items[i], &request,
+                            &axis.failure) &&
+            run_prepare(schedule->app, &schedule->request->run, &request, &run, &axis.failure))
+            axis.runtime =
                 str_format("%s@%s", run.tree->runtime->name, run.tree->receipt.release.version);
         registration_end(&(struct err){0});
+        thread_enter();
+        schedule->runtimes[i] = axis;
+        leave_and_wake();
     }
-    return axes;
+}
+
+/* An editable install builds in the project's own folder, so only one may run at a time. */
+static bool install(struct schedule *schedule, struct cell_job *job, const struct axis *python,
+                    struct err *e)
+{
+    bool in_place =
+        str_listed(&schedule->packages, "-e") || str_listed(&schedule->packages, "--editable");
+    if (!python->ready)
+        return err_store(e, python->failure);
+    for (thread_enter(); schedule->is_installing_in_place;)
+        thread_wait();
+    schedule->is_installing_in_place = in_place;
+    thread_leave();
+    bool ok = cell_install(job, &python->python, &schedule->packages, e);
+    thread_enter();
+    schedule->is_installing_in_place = false;
+    leave_and_wake();
+    return ok;
+}
+
+static unsigned jobs_of(const struct matrix_request *request)
+{
+    return request->jobs ? request->jobs : 1;
+}
+
+static void run_cell(const struct task *task)
+{
+    struct schedule *schedule = task->schedule;
+    struct cell *cell = task->job->cell;
+    size_t columns = schedule->matrix->runtimes.count;
+    const struct axis *column = &schedule->runtimes[task->index % columns];
+    struct err e = {0};
+    bool begun = !interrupt_pending();
+    double seconds = -sys_seconds();
+    if (begun)
+        cell_begin(task->job);
+    bool ok = begun && install(schedule, task->job, &schedule->pythons[task->index / columns], &e);
+    seconds += sys_seconds();
+    for (thread_enter();
+         !column->ready || task->index >= schedule->ended + jobs_of(schedule->request);)
+        thread_wait();
+    thread_leave();
+    seconds -= sys_seconds();
+    bool runs = ok && interrupt_absent(&e) && (column->runtime || err_store(&e, column->failure));
+    ok = runs && cell_run(task->job, column->runtime, &e);
+    cell->seconds = seconds + sys_seconds();
+    thread_enter();
+    schedule->ended++;
+    leave_and_wake();
+    if (!begun)
+        return;
+    cell_end(task->job, runs ? column->runtime : NULL, ok ? &(struct err){0} : &e);
+    LIST_EACH (const char, warning, &cell->warnings)
+        say_warning(schedule->app->events, "Python %s, %s: %s", cell->python, cell->runtime,
+                    warning);
+    say_step(schedule->app->events, "Python %s, %s: %s", cell->python, cell->runtime,
+             cell->problem ? "FAILED" : "passed");
+}
+
+static void run_task(void *item)
+{
+    const struct task *task = item;
+    if (task->job)
+        run_cell(task);
+    else
+        ready_runtimes(task->schedule);
 }
 
 static const char *file_stem(const char *logs, const struct cell *cell)
 {
     char *name = str_format("python-%s-%s", cell->python, cell->runtime);
-    for (char *c = name; (c = strpbrk(c, "/\\:"));)
+    for (char *c = name; (c = strpbrk(c, "/\\:<> "));)
         *c = '_';
     return path_join(logs, name);
 }
@@ -204,39 +184,40 @@ static const char *file_stem(const char *logs, const struct cell *cell)
 bool matrix_run(const struct app *app, const struct matrix_request *request, struct matrix *matrix,
                 struct err *e)
 {
-    struct transaction reading = app_begin(app, (struct state_query){0}, false);
-    struct place place;
-    const char *scratch = NULL;
-    if (!place_in_scope(&reading.state, false, &place, e) || !fs_make_folders(matrix->logs, e) ||
+    const char *store = NULL, *scratch = NULL;
+    struct run kit = {0};
+    if (!run_python_store(app, &store, e) || !fs_make_folders(matrix->logs, e) ||
+        (request->run.build_kit && !run_add_kit(app, &request->run, &kit, e)) ||
         !fs_make_scratch(&scratch, e))
         return false;
-    struct axis *runtimes = ready_runtimes(app, &request->run, &matrix->runtimes);
-    struct axis *pythons = mem_array(matrix->pythons.count, sizeof *pythons);
-    struct strings packages = packages_of(&request->with);
-    struct job_list jobs = {0};
+    struct schedule schedule = {app,
+                                request,
+                                matrix,
+                                mem_array(matrix->pythons.count, sizeof(struct axis)),
+                                mem_array(matrix->runtimes.count, sizeof(struct axis)),
+                                .packages = requirements_split(&request->run.with)};
     for (size_t i = 0; i < matrix->pythons.count; i++) {
-        struct venv finder = {.store = path_join(place.store.root, ENVIRONMENTS_FOLDER),
-                              .offline = request->run.sources.offline};
-        if (!venv_find_python(&finder, matrix->pythons.items[i], &pythons[i].value,
-                              &pythons[i].failure))
-            pythons[i].value = NULL;
-        say_detail(app->events, "%s", buf_finish(&finder.log));
+        struct axis *row = &schedule.pythons[i];
+        row->ready = interpreter_find(matrix->pythons.items[i], store, request->run.sources.offline,
+                                      &row->python, &row->failure);
     }
-    LIST_EACH (struct cell, cell, &matrix->cells) {
-        struct job *job = MEM_NEW(struct job);
-        size_t at = jobs.count, columns = matrix->runtimes.count;
-        *job = (struct job){
-            app,
-            request,
-            cell,
-            &pythons[at / columns],
-            &runtimes[at % columns],
-            &packages,
-            {str_format("%s/%zu", scratch, at), .offline = request->run.sources.offline},
-            file_stem(matrix->logs, cell)};
-        list_add(&jobs, job);
+    struct strings scripts = guard_outside_scripts();
+    struct task_list tasks = {0};
+    list_add(&tasks, MEM_COPY(&(struct task){.schedule = &schedule}));
+    for (size_t i = 0; i < matrix->cells.count; i++) {
+        struct cell *cell = matrix->cells.items[i];
+        struct cell_job job = {app,
+                               request,
+                               cell,
+                               str_format("%s/%zu", scratch, i),
+                               file_stem(matrix->logs, cell),
+                               kit.env,
+                               .scripts = scripts};
+        /* A report of an earlier run must not pass for this one's. */
+        fs_remove_tree(str_format("%s.report.json", job.stem), &(struct err){0});
+        list_add(&tasks, MEM_COPY((&(struct task){&schedule, MEM_COPY(&job), i})));
     }
-    thread_each(&jobs, request->jobs ? request->jobs : 1, run_job);
+    thread_each(&tasks, jobs_of(request) + 2, run_task);
     fs_drop_scratch(scratch);
     return true;
 }

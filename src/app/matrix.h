@@ -3,34 +3,43 @@
 #define APP_MATRIX_H
 
 #include "app/run.h"
+#include "replay/python_spec.h"
 
 struct matrix_request {
     const char *pythons, *runtimes; /* lists, as the user wrote them; the second may be NULL */
-    struct strings with, command;
-    const char *logs;    /* or NULL */
-    unsigned jobs;       /* or 0 */
-    double cell_timeout; /* or 0 */
+    struct strings command;
+    const char *logs, *lock; /* each may be NULL */
+    unsigned jobs;           /* or 0 */
+    double cell_timeout;     /* or 0 */
     struct run_options run;
+};
+
+enum cell_outcome {
+    CELL_PASSED,
+    CELL_FAILED,
+    CELL_TIMED_OUT,
+    CELL_BROKEN, /* its command never ran */
+    CELL_CANCELLED,
+    CELL_NOT_STARTED,
 };
 
 struct cell {
     const char *python, *runtime; /* as the user named them */
-    enum {
-        CELL_PASSED,
-        CELL_FAILED,
-        CELL_TIMED_OUT,
-        CELL_BROKEN
-    } outcome;           /* broken: it never ran */
+    enum cell_outcome outcome;
     const char *problem; /* NULL if it passed */
+    struct strings warnings;
     int status;
     double seconds;
     const char *output;       /* the end of its log */
-    const char *log, *report; /* files; only a cell that ran and failed has a report */
+    const char *log, *report; /* files, or NULL */
+    /* What it really had. Each may be NULL. */
+    const char *interpreter, *python_version, *runtime_version, *platform, *device;
 };
 LIST_TYPE(cell_list, struct cell);
 
 struct matrix {
-    struct strings pythons, runtimes;
+    struct python_spec_list pythons;
+    struct strings runtimes;
     struct cell_list cells; /* Python by Python */
     const char *logs;
 };
@@ -38,8 +47,8 @@ struct matrix {
 /* Only reads the lists. */
 bool matrix_plan(const struct app *app, const struct matrix_request *request, struct matrix *out,
                  struct err *e);
-
-/* False only if it could not be run at all. */
+/* False only if it could not be run at all. Hold interrupts around it, to see what a cancelled one
+ * did. */
 bool matrix_run(const struct app *app, const struct matrix_request *request, struct matrix *matrix,
                 struct err *e);
 

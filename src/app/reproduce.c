@@ -1,5 +1,6 @@
 #include "app/reproduce.h"
 
+#include "app/run_python.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "catalog/settings.h"
@@ -14,6 +15,7 @@
 #include "plan/run.h"
 #include "plan/variables.h"
 #include "replay/lock.h"
+#include "replay/stored.h"
 #include "replay/venv.h"
 
 #include <string.h>
@@ -61,6 +63,13 @@ static bool request_for(struct app *app, const struct reproduce_request *asked,
         request->runtime = NULL;
         return true;
     }
+    if (known->locked) {
+        request->version = NULL;
+        if (!str_equal(known->releases.items[0]->version, version))
+            unmatched(out, "%s %s, since your lock has %s", name, version ? version : "",
+                      known->releases.items[0]->version);
+        return true;
+    }
     LIST_EACH (const struct release, release, releases) {
         if (!str_equal(release->runtime, name) || !str_equal(release->target, sys_target()->name))
             continue;
@@ -97,7 +106,7 @@ static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
         if (!request.runtime)
             continue;
         if (!trees->count)
-            out->run = (struct run){run.tree, .env = run.env};
+            out->run = (struct run){run.tree, .env = run.env, .choosers = run.choosers};
         list_add(trees, run.tree);
         list_extend(&out->run.leases, &run.leases);
         list_extend(&out->run.steps, &run.steps);
@@ -115,6 +124,7 @@ static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
 static void set(struct replay *out, const char *name, const char *value)
 {
     list_add(&out->variables, str_format("%s=%s", name, value));
+    list_add(&out->run.choosers, name);
 }
 
 static void match_variables(const struct app *app, bool trust, const cJSON *theirs,
@@ -196,57 +206,77 @@ static struct strings requirements_of(const cJSON *python, struct replay *out)
         if (version && path_is_plain_name(name) && path_is_plain_name(version) &&
             !map_get(&local, name))
             list_add(&requirements, str_format("%s==%s", name, version));
-        else
+        else if (!map_get(&local, name))
             unmatched(out, "the Python package %s, which did not come from an index", name);
     }
     return requirements;
 }
 
-/* NULL if the report's job had no environment of its own. */
-static struct python_goal *python_goal_of(const cJSON *python, const char *store, bool offline,
+/* NULL if the report's job had no environment of its own, and none is asked for. */
+static struct python_goal *python_goal_of(const cJSON *python, const char *store, bool wanted,
                                           struct replay *out)
 {
     const char *version = json_text(python, "version");
     struct strings parts = str_split(version, ".");
-    if (!json_flag(python, "rebuild") || parts.count < 2 || !str_glob("3.*", version) ||
-        version[strspn(version, "0123456789.")])
-        return NULL;
-    struct strings requirements = requirements_of(python, out);
-    const char *key = sha256_of_text(str_format("%s %s", version, str_join(&requirements, " ")));
-    struct python_goal goal = {str_format("%s/venv-%.12s", store, key), store,
-                               str_format("%s.%s", parts.items[0], parts.items[1]), requirements,
-                               .offline = offline};
+    bool known =
+        parts.count > 1 && str_glob("3.*", version) && !version[strspn(version, "0123456789.")];
+    struct python_goal goal = {
+        .version = known ? str_format("%s.%s", parts.items[0], parts.items[1]) : "3.x"};
+    if (!known || !json_flag(python, "rebuild"))
+        return wanted ? MEM_COPY(&goal) : NULL;
+    goal.requirements = requirements_of(python, out);
+    goal.folder =
+        str_format("%s/venv-%.12s", store,
+                   sha256_of_text(str_format("%s %s", version, str_join(&goal.requirements, " "))));
     return MEM_COPY(&goal);
 }
 
-/* An environment that cannot be built is one more thing that does not match. */
-static void match_python(struct transaction *transaction, const struct reproduce_request *asked,
-                         const cJSON *python, const char *store, struct replay *out)
+static void compare_python(const struct reproduce_request *asked, const cJSON *theirs,
+                           struct replay *out)
 {
-    struct python_goal *goal = python_goal_of(python, store, asked->run.sources.offline, out);
-    struct plan plan = {0};
-    struct err e = {0};
-    if (!goal)
-        return;
-    plan_claim(&plan, (struct claim){CLAIM_FOLDER, store, LOCK_MODE_EXCLUSIVE, .create = true});
-    plan_step(&plan, STEP_BUILD_PYTHON)->python = goal;
-    if (!transaction_apply(transaction, &plan, &e))
-        unmatched(out, "the Python environment: %s", e.message);
-    else
-        out->python = goal;
+    const struct venv venv = {.folder = out->run.venv};
+    const cJSON *ours =
+        venv.folder ? python_inventory(venv_python(&venv), &out->run.env, asked->run.check.timeout)
+                    : NULL;
+    const char *version = json_text(theirs, "version"), *got = json_text(ours, "version");
+    struct strings local = json_texts(json_get(theirs, "local")), lacking = {0};
+    if (venv.folder && version && !str_equal(got, version))
+        unmatched(out, "Python %s; this one is %s", version, got ? got : "broken");
+    LIST_EACH (const char, name, &local)
+        if (!json_get(json_get(ours, "packages"), name) && !str_equal(name, "pip") &&
+            (venv.folder || !asked->run.with.count))
+            list_add(&lacking, name);
+    LIST_EACH (const char, name, &lacking)
+        unmatched(out, "the Python package %s, which did not come from an index", name);
+    out->lacks_project = lacking.count ? str_join(&lacking, ", ") : NULL;
 }
 
-static void enter_python(const struct reproduce_request *asked, const char *version,
-                         struct replay *out)
+/* An environment that cannot be built is one more thing that does not match, unless the user has
+ * asked for packages. */
+static bool match_python(const struct app *app, const struct reproduce_request *asked,
+                         const cJSON *python, const char *store, struct replay *out, struct err *e)
 {
-    const struct venv venv = {.folder = out->python->folder};
-    LIST_EACH (const char, requirement, &out->python->missing)
+    struct python_goal *goal = python_goal_of(python, store, asked->run.with.count, out);
+    if (!goal)
+        return true;
+    if (!run_add_python(app, &asked->run, goal, &out->run, e)) {
+        unmatched(out, "the Python environment: %s", e->message);
+        return !asked->run.with.count;
+    }
+    LIST_EACH (const char, requirement, &goal->missing)
         unmatched(out, "the Python package %s, for which your index has no wheel", requirement);
-    venv_activate(&venv, &out->run.env);
-    const char *got = json_text(
-        python_inventory(venv_python(&venv), &out->run.env, asked->run.check.timeout), "version");
-    if (!str_equal(got, version))
-        unmatched(out, "Python %s; this one is %s", version, got ? got : "broken");
+    compare_python(asked, python, out);
+    return true;
+}
+
+static bool match_kit(const struct app *app, const struct reproduce_request *asked,
+                      const cJSON *report, struct replay *out, struct err *e)
+{
+    bool wanted = asked->run.build_kit || json_flag(report, "build_kit");
+    if (!wanted || run_add_kit(app, &asked->run, &out->run, e))
+        return true;
+    unmatched(out, "the build kit: %s", e->message);
+    return !asked->run.build_kit;
 }
 
 /* Only the limits that decide whether a kernel can run. */
@@ -297,11 +327,10 @@ bool app_prepare_replay(struct app *app, const struct reproduce_request *asked, 
     match_variables(app, asked->trust, json_get(report, "variables"), out);
     match_cpu(app, report, out);
     list_extend(&out->run.env, &out->variables);
-    match_python(&transaction, asked, python, store, out);
     transaction_unlock(&transaction);
     list_extend(&out->run.steps, &transaction.steps);
-    if (out->python && !asked->run.dry_run)
-        enter_python(asked, json_text(python, "version"), out);
+    if (!match_kit(app, asked, report, out, e) || !match_python(app, asked, python, store, out, e))
+        return false;
     match_limits(json_get(report, "limits"), out);
     return true;
 }

@@ -12,10 +12,11 @@ struct reproduce_request {
 
 struct replay {
     struct run run;
-    struct strings unmatched;         /* what differs from the report all the same */
-    struct strings variables;         /* the settings that were made: "NAME=value" */
-    unsigned cores;                   /* to confine the command to, or 0 */
-    const struct python_goal *python; /* the environment that was rebuilt, or NULL */
+    struct strings unmatched; /* what differs from the report all the same */
+    struct strings variables; /* the settings that were made: "NAME=value" */
+    unsigned cores;           /* to confine the command to, or 0 */
+    const char
+        *lacks_project; /* the job's local packages, if --with has not brought them; or NULL */
 };
 
 /* Installs and builds; it does not start the command. Call run_finish afterwards. */

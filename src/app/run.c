@@ -1,10 +1,15 @@
 #include "app/run.h"
 
 #include "app/acquire.h"
+#include "app/kit.h"
 #include "apply/launch.h"
 #include "apply/registration.h"
+#include "base/path.h"
+#include "host/task_runners.h"
+#include "os/fs.h"
 #include "os/sys.h"
 #include "plan/run.h"
+#include "replay/guard.h"
 #include "resolve/fallback.h"
 
 #include <string.h>
@@ -88,6 +93,10 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
         say_step(runner->app->events, "Drivers in the registry stay visible to the command.");
     runner->result->tree = goal.runtime;
     runner->result->env = plan_run(&runner->transaction.state.machine, &goal, &plan);
+    runner->result->choosers = (struct strings){0};
+    LIST_EACH (const char, change, &runner->result->env)
+        if (strchr(change, '='))
+            str_list_once(&runner->result->choosers, str_before(change, "="));
     if (transaction_apply(&runner->transaction, &plan, e))
         return true;
     *try_another = e->kind == ERR_CHECK;
@@ -121,60 +130,116 @@ static bool prepare(struct runner *runner, const struct request *named, struct e
            resolve_with_fallback(&runner->resolver, named ? named : &request, attempt, runner, e);
 }
 
-bool run_prepare(const struct app *app, const struct run_options *options,
-                 const struct request *request, struct run *out, struct err *e)
+/* Until a tree has its lease, an uninstall may take it away. */
+static bool until_leased(struct runner *runner,
+                         bool (*work)(struct runner *, const struct request *, struct err *),
+                         const struct request *request, struct err *e)
 {
-    if (request && request->runtime && request->runtime->addon)
-        return err_set(e, ERR_USAGE, "a command needs a runtime, and %s has no device",
-                       request->runtime->name);
-    struct runner runner = {app, options, .result = out};
-    struct transaction *transaction = &runner.transaction;
-    *out = (struct run){0};
-    if (!app_resolver(app, &options->sources, sys_target(), &runner.resolver, e))
+    const struct app *app = runner->app;
+    const struct run_options *options = runner->options;
+    struct transaction *transaction = &runner->transaction;
+    if (!app_resolver(app, &options->sources, sys_target(), &runner->resolver, e))
         return false;
-    runner.resolver.verify = options->verify;
-    /* Until it has its lease, an uninstall may take the tree away. */
+    runner->resolver.verify = options->verify;
     bool ok = false;
     do {
         *transaction = app_begin(app, (struct state_query){0}, options->dry_run);
-        transaction->fetcher = runner.resolver.fetcher;
+        transaction->fetcher = runner->resolver.fetcher;
         transaction->checker = app_checker(app, &transaction->state, &options->check);
-        runner.resolver.needs_loader = !transaction->state.machine.job_loader;
-        ok = prepare(&runner, request, e);
+        runner->resolver.needs_loader = !transaction->state.machine.job_loader;
+        ok = work(runner, request, e);
     } while (!ok && transaction->outdated);
-    fetcher_release(runner.resolver.fetcher);
-    out->leases = transaction->leases;
-    out->steps = transaction->steps;
+    fetcher_release(runner->resolver.fetcher);
+    list_extend(&runner->result->leases, &transaction->leases);
+    list_extend(&runner->result->steps, &transaction->steps);
     return ok;
+}
+
+bool run_prepare(const struct app *app, const struct run_options *options,
+                 const struct request *request, struct run *out, struct err *e)
+{
+    *out = (struct run){0};
+    if (request && request->runtime && request->runtime->addon)
+        return err_set(e, ERR_USAGE, "a command needs a runtime, and %s has no device",
+                       request->runtime->name);
+    return until_leased(&(struct runner){app, options, .result = out}, prepare, request, e);
+}
+
+static bool add_addon(struct runner *runner, const struct request *request, struct err *e)
+{
+    struct tree *tree = MEM_NEW(struct tree);
+    struct plan plan = {0};
+    runner->resolver.roots = view_roots_for(&runner->transaction.state, request->runtime->name);
+    if (!get_tree(runner, request, tree, &(bool){false}, e))
+        return false;
+    plan_run_addon(&runner->transaction.state.machine, tree, &plan, &runner->result->env);
+    return transaction_apply(&runner->transaction, &plan, e);
+}
+
+bool run_add_kit(const struct app *app, const struct run_options *options, struct run *run,
+                 struct err *e)
+{
+    struct request kit;
+    if (catalog_request(&app->catalog, BUILD_KIT, &kit, e) &&
+        until_leased(&(struct runner){app, options, .result = run}, add_addon, &kit, e))
+        return true;
+    if (e->kind != ERR_DOWNLOAD || !kit_of_the_machine().root)
+        return false;
+    say_warning(app->events, "%s; using this machine's own headers", e->message);
+    return true;
+}
+
+static void warn(const struct app *app, const char *text)
+{
+    if (sys_env(WARNINGS_VARIABLE))
+        fs_append(sys_env(WARNINGS_VARIABLE), str_format("%s\f", text), &(struct err){0});
+    say_warning(app->events, "%s", text);
+}
+
+static bool report_faults(const struct app *app, const struct runtime *runtime, const char *reports,
+                          bool strict, struct err *e)
+{
+    if (!*reports)
+        return true;
+    const char *text =
+        str_format("%s found faults in the kernels:\n%.*s%s", runtime->title, LONGEST_REPORT,
+                   reports, strlen(reports) > LONGEST_REPORT ? "\n..." : "");
+    if (!strict)
+        warn(app, text);
+    return !strict || err_set(e, ERR_CHECK, "%s", text);
 }
 
 bool run_command(const struct app *app, const struct run *run, const struct strings *command,
                  bool strict, int *status, struct err *e)
 {
     const struct runtime *runtime = run->tree->runtime;
-    struct launch launch = {*command, run->env, run->leases, .status = *status};
+    struct launch launch = {*command, .leases = run->leases, .wait = run->scratch,
+                            .status = *status};
+    struct strings choosers = str_unique(&run->choosers);
+    list_extend(&launch.env, &run->env);
+    list_add(&launch.env, WARNINGS_VARIABLE);
     /* On stderr, a test runner would swallow the reports of every test that passes. */
     if (runtime->log_variable && !sys_env(runtime->log_variable) && sys_target()->named_pipes)
-        launch.log_variable = runtime->log_variable;
+        list_add(&choosers, launch.log_variable = runtime->log_variable);
+    struct strings warnings = task_runners_hand_on(&choosers, &launch.command, &launch.env);
+    LIST_EACH (const char, warning, &warnings)
+        warn(app, warning);
+    if (run->venv && !guard_allows(command->items[0], run->venv, e))
+        return false;
     bool ok = launch_command(&launch, e);
     *status = launch.status;
-    const char *reports = launch.reports ? str_trim(launch.reports) : "";
-    if (!ok || !*reports)
-        return ok;
-    const char *text =
-        str_format("%s found faults in the kernels:\n%.*s%s", runtime->title, LONGEST_REPORT,
-                   reports, strlen(reports) > LONGEST_REPORT ? "\n..." : "");
-    if (!strict) {
-        say_warning(app->events, "%s", text);
-        return true;
-    }
-    *status = *status ? *status : ERR_CHECK;
-    return err_set(e, ERR_CHECK, "%s", text);
+    if (!ok)
+        return false;
+    ok = (!run->venv || guard_was_kept(path_join(run->scratch, GUARD_FOLDER), e)) &&
+         report_faults(app, runtime, launch.reports ? str_trim(launch.reports) : "", strict, e);
+    *status = ok || *status ? *status : ERR_CHECK;
+    return ok;
 }
 
-void run_finish(const struct app *app)
+void run_finish(const struct app *app, const struct run *run)
 {
     struct err e = {0};
     if (!registration_end(&e))
         say_warning(app->events, "%s", e.message);
+    fs_drop_scratch(run->scratch);
 }

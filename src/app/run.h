@@ -9,6 +9,10 @@ struct run_options {
     struct sources sources;
     struct check_request check;
     bool no_check, verify, dry_run;
+    bool build_kit,
+        strict; /* with `strict`, a fault that the runtime reports in a kernel is a failure */
+    struct strings
+        with; /* packages for a Python environment of the command's own, as the user typed them */
 };
 
 struct run {
@@ -16,7 +20,13 @@ struct run {
     struct strings env;    /* changes for the command, as for struct proc */
     struct strings leases; /* the trees that no uninstall can remove while we run */
     struct step_list steps;
+    struct strings choosers; /* the variables that give it its runtime */
+    const char *venv;        /* its Python environment, or NULL */
+    const char *scratch;     /* to remove afterwards, or NULL */
 };
+
+/* Where `run` also writes its warnings, so that `matrix` can repeat them. */
+#define WARNINGS_VARIABLE "OCL_SETUP_WARNINGS"
 
 /* Installs the runtime if no root has it, leases it and checks it. With NULL, the runtime is the
  * one in use, else `auto`. It does not start the command. Call run_finish afterwards, whatever
@@ -24,11 +34,13 @@ struct run {
 bool run_prepare(const struct app *app, const struct run_options *options,
                  const struct request *request, struct run *out, struct err *e);
 
-/* Runs the command, and sets `status` unless it fails before that. It may not return. With
- * `strict`, a fault that the runtime reports in a kernel is a failure. */
+/* Adds the build kit's variables, and installs it if no root has it. */
+bool run_add_kit(const struct app *app, const struct run_options *options, struct run *run,
+                 struct err *e);
+
+/* Runs the command, and sets `status` unless it fails before that. It may not return. */
 bool run_command(const struct app *app, const struct run *run, const struct strings *command,
                  bool strict, int *status, struct err *e);
-
-void run_finish(const struct app *app);
+void run_finish(const struct app *app, const struct run *run);
 
 #endif

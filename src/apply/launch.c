@@ -44,18 +44,18 @@ bool launch_command(struct launch *launch, struct err *e)
 {
     const char *original = proc_variable(&launch->env, STARTUP_VARIABLE), *scratch = NULL;
     const char *startup = NULL, *script = NULL;
-    struct proc proc = {.argv = launch->command,
-                        .wait = original && fs_kind_followed(original) == FS_FILE};
-    if (proc.wait)
+    bool has_startup = original && fs_kind_followed(original) == FS_FILE;
+    struct proc proc = {.argv = launch->command, .wait = launch->wait || has_startup};
+    if (has_startup)
         original = fs_resolve(original);
     list_extend(&proc.env, &launch->env);
-    if ((proc.wait || launch->log_variable) && !fs_make_scratch(&scratch, e))
+    if ((has_startup || launch->log_variable) && !fs_make_scratch(&scratch, e))
         return false;
     if (launch->log_variable) {
         proc.pipe = path_join(scratch, "reports");
         list_add(&proc.env, str_format("%s=%s", launch->log_variable, proc.pipe));
     }
-    if (proc.wait) {
+    if (has_startup) {
         startup = path_join(scratch, "bash-env");
         script = startup_script(original, &launch->env);
         list_add(&proc.env, str_format(STARTUP_VARIABLE "=%s", startup));

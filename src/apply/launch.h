@@ -8,6 +8,7 @@ struct launch {
     struct strings command;
     struct strings env;       /* changes for it, as for struct proc */
     struct strings leases;    /* the trees that must stay while it runs */
+    bool wait;                /* do not become the command */
     const char *log_variable; /* gets the name of a pipe for the runtime's reports; or NULL */
 
     int status;          /* set unless it fails before it starts the command */

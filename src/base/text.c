@@ -6,34 +6,42 @@
 #include <string.h>
 
 /* `url` is what follows "://". A password may hold a raw `/` or `@`, so hide up to the last `@`. */
-static void add_redacted_url(struct buf *out, const char *url)
+static void add_redacted_url(struct buf *out, const char *url, const char *end)
 {
-    const char *at = strrchr(url, '@');
-    if (at) {
-        buf_adds(out, "***");
-        url = at;
+    for (const char *at = end; at > url;)
+        if (*--at == '@') {
+            buf_adds(out, "***");
+            url = at;
+        }
+    const char *query = memchr(url, '?', (size_t)(end - url)), *stop = query ? query : end;
+    const char *token = bytes_find(url, (size_t)(stop - url), "/t/", 3);
+    if (token) {
+        buf_add(out, url, (size_t)(token - url));
+        buf_adds(out, "/t/***");
+        for (url = token + 3; url < stop && *url != '/';)
+            url++;
     }
-    size_t length = strcspn(url, "?");
-    const char *token = strstr(url, "/t/");
-    if (token && token < url + length) {
-        buf_addf(out, "%.*s/t/***", (int)(token - url), url);
-        url = token + 3 + strcspn(token + 3, "/?");
-        length = strcspn(url, "?");
+    buf_add(out, url, (size_t)(stop - url));
+    buf_adds(out, query ? "?***" : "");
+}
+
+void text_add_redacted(struct buf *out, const char *data, size_t size)
+{
+    const char *end = data + size;
+    for (const char *at; (at = bytes_find(data, (size_t)(end - data), "://", 3));) {
+        at += 3;
+        buf_add(out, data, (size_t)(at - data));
+        for (data = at; data < end && !strchr(" \t\r\n", *data);)
+            data++;
+        add_redacted_url(out, at, data);
     }
-    buf_addf(out, "%.*s%s", (int)length, url, url[length] ? "?***" : "");
+    buf_add(out, data, (size_t)(end - data));
 }
 
 char *text_redact(const char *text)
 {
     struct buf out = {0};
-    for (const char *at; (at = strstr(text, "://"));) {
-        at += 3;
-        buf_add(&out, text, (size_t)(at - text));
-        size_t length = strcspn(at, " \t\r\n");
-        add_redacted_url(&out, str_slice(at, length));
-        text = at + length;
-    }
-    buf_adds(&out, text);
+    text_add_redacted(&out, text, strlen(text));
     return buf_finish(&out);
 }
 
@@ -145,6 +153,17 @@ char *text_pwsh_word(const char *text)
     for (size_t i = 0; i < COUNT(QUOTES); i++)
         text = str_replace(text, QUOTES[i], str_format("%s%s", QUOTES[i], QUOTES[i]));
     return str_format("'%s'", text);
+}
+
+char *text_command(const struct strings *words, bool pwsh)
+{
+    struct strings typed = {0};
+    LIST_EACH (const char, word, words) {
+        const char *posix = text_shell_word(word);
+        list_add(&typed,
+                 pwsh && (*posix == '\'' || strpbrk(word, ",@")) ? text_pwsh_word(word) : posix);
+    }
+    return str_join(&typed, " ");
 }
 
 char *text_size(uint64_t bytes)

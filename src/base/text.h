@@ -5,8 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/buf.h"
+#include "base/str.h"
+
 /* Hides the user, password, conda token and query of every URL in `text`. */
 char *text_redact(const char *text);
+void text_add_redacted(struct buf *out, const char *data, size_t size);
 
 /* Replaces bytes that are not UTF-8. */
 char *text_valid_utf8(const char *text);
@@ -26,6 +30,9 @@ char *text_last_lines(const char *text, unsigned count);
 /* One word for a POSIX shell; quoted only if it must be. */
 char *text_shell_word(const char *text);
 char *text_pwsh_word(const char *text);
+
+/* A command as the user would type it in one of those shells. */
+char *text_command(const struct strings *words, bool pwsh);
 
 /* "142 MB" */
 char *text_size(uint64_t bytes);

@@ -139,7 +139,7 @@ static bool check_opencl(const struct checker *checker, const struct task *task,
         return true;
     }
     if (!fault) {
-        if (!copy_tests(task->tested, &out->listing))
+        if (!checker->request.list_only && !copy_tests(task->tested, &out->listing))
             probe_test(diagnosis->probe, &out->listing.devices);
         LIST_EACH (const struct device, device, &out->listing.devices)
             list_add(&out->verdicts, judge_device(checker, device));
@@ -164,7 +164,8 @@ static bool check_with(const struct checker *checker, const struct task *task,
     *e = (struct err){0};
     diagnosis->healthy = (diagnosis->needs_level_zero && !folders.count) ||
                          check_opencl(checker, task, diagnosis, &folders, out, e);
-    bool ok = (task->trial || stacks_check(checker, diagnosis)) && diagnosis->healthy;
+    bool ok = (task->trial || checker->request.list_only || stacks_check(checker, diagnosis)) &&
+              diagnosis->healthy;
     out->stacks = diagnosis->stacks;
     if (!interrupt_absent(e))
         return false;

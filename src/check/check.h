@@ -14,6 +14,7 @@ struct check_request {
     bool sycl;
     double timeout;         /* for each child */
     struct strings imports; /* with `python`: what the script imports first */
+    bool list_only;         /* nothing is computed, so each device counts as working */
 };
 
 struct checker {

@@ -80,8 +80,8 @@ static void add_variables(const struct checker *checker, cJSON *json, const stru
 static cJSON *describe_python(const struct checker *checker, const struct strings *env)
 {
     const char *named = checker->request.python, *cache = ci_tool_cache();
-    const char *command = named ? named : proc_find("python") ? "python" : "python3";
-    cJSON *json = python_inventory(command, env, checker->request.timeout);
+    const char *command = named ? named : python_on_path();
+    cJSON *json = command ? python_inventory(command, env, checker->request.timeout) : NULL;
     const char *prefix = json_text(json, "prefix");
     if (!prefix)
         return cJSON_CreateNull();
@@ -105,10 +105,17 @@ cJSON *report_build(const struct checker *checker, const struct check *check, bo
     cJSON_AddItemToObject(json, "python", describe_python(checker, env));
     cJSON *results = cJSON_AddObjectToObject(json, "check");
     cJSON_AddBoolToObject(results, "ok", ok);
+    cJSON_AddBoolToObject(results, "computed", !checker->request.list_only);
+    json_put(results, "through",
+             checker->request.python    ? "python"
+             : checker->request.program ? "program"
+                                        : "any");
     describe_check(results, check);
     if (check->diagnosis)
         cJSON_AddItemToObject(json, "drivers", describe_drivers(check));
     add_runtimes(json, receipts);
+    const char *headers = proc_variable(env, "C_INCLUDE_PATH");
+    cJSON_AddBoolToObject(json, "build_kit", headers && strstr(headers, BUILD_KIT "-"));
     json_make_printable(json);
     return json;
 }

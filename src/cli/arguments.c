@@ -107,6 +107,13 @@ static bool find_command(const char *name, struct invocation *out, struct err *e
            err_set(e, ERR_USAGE, "unknown command '%s'%s", name, str_suggest(name, &names));
 }
 
+/* As in --with '--group dev' and --with --pre. */
+static bool is_for_pip(const char *option, const char *word)
+{
+    return str_equal(option, "--with") && !str_equal(word, "--") &&
+           !find_option(str_before(word, "="));
+}
+
 /* Reads the option at `*at`, and its value. */
 static bool take_option(const struct strings *words, size_t *at, struct invocation *out,
                         struct option_spec_list *seen, struct err *e)
@@ -117,7 +124,7 @@ static bool take_option(const struct strings *words, size_t *at, struct invocati
     if (!option)
         return unknown_option(out->command, name, e);
     if (option->value && !value && *at + 1 < words->count &&
-        !str_starts(words->items[*at + 1], "--"))
+        (!str_starts(words->items[*at + 1], "--") || is_for_pip(name, words->items[*at + 1])))
         value = words->items[++*at];
     if (option->value && (!value || !*value))
         return err_set(e, ERR_USAGE, "%s needs a value: %s %s", name, name, option->value);

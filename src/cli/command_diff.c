@@ -1,7 +1,8 @@
 #include "app/report.h"
 #include "cli/table.h"
+#include "host/python.h"
 #include "replay/difference.h"
-#include "replay/lock.h"
+#include "replay/stored.h"
 
 static void show(const struct difference_list *differences, const char *const names[2])
 {
@@ -29,10 +30,14 @@ int command_diff(struct app *app, const struct options *options, struct console 
                                   files->count > 1 ? files->items[1] : "this machine"};
     const cJSON *a = NULL, *b = NULL;
     cJSON *here = NULL;
-    const struct check_request request = options_check(options);
+    struct check_request request = options_check(options);
     struct err e = {0};
-    if (!stored_read(names[0], "report", &a, &e) ||
-        !(files->count > 1 ? stored_read(names[1], "report", &b, &e)
+    if (!stored_read(names[0], "report", &a, &e))
+        return console_finish(console, NULL, &e);
+    /* Like with like: pyopencl has a loader of its own. */
+    if (!request.python && !request.program && str_equal(report_view(a), "python"))
+        request.python = python_on_path();
+    if (!(files->count > 1 ? stored_read(names[1], "report", &b, &e)
                            : app_report(app, &request, &here, &e)))
         return console_finish(console, NULL, &e);
     struct difference_list differences = report_differences(&app->catalog, a, b ? b : here);

@@ -23,13 +23,6 @@ static const char *headline(const struct doctor_result *result)
                                                     : "A device computes correctly.";
 }
 
-static void show_lines(const char *label, const char *text)
-{
-    struct strings lines = str_split(text, "\n");
-    for (size_t i = 0; i < lines.count; i++)
-        console_field(i ? "" : label, "%s", (const char *)lines.items[i]);
-}
-
 static void show_text(const struct doctor_result *result, bool ok, bool offer_fix)
 {
     LIST_EACH (const struct repair_note, note, &result->repairs)
@@ -47,11 +40,11 @@ static void show_text(const struct doctor_result *result, bool ok, bool offer_fi
         console_line(STYLE_PLAIN, "", "");
         console_line(STYLES[finding->severity], str_format("%s ", severity_name(finding->severity)),
                      str_format("%s: %s", finding->id, finding->subject));
-        show_lines("Cause", finding->cause);
-        show_lines("Fix", finding->fix);
+        console_field_lines("Cause", finding->cause);
+        console_field_lines("Fix", finding->fix);
         if (offer_fix && finding->remedy.kind && finding->remedy.kind != REMEDY_DROP_ENTRIES &&
             finding->severity != SEVERITY_NOTE)
-            show_lines("", "or run `ocl-setup doctor --fix`");
+            console_field_lines("", "or run `ocl-setup doctor --fix`");
     }
     console_line(STYLE_PLAIN, "", "");
     console_line(ok ? STYLE_GOOD : STYLE_BAD, headline(result), "");

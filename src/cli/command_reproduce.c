@@ -10,6 +10,11 @@ static void announce(const struct app *app, const struct replay *replay)
     if (replay->unmatched.count)
         say_warning(app->events, "this does not match the report in:\n%s",
                     str_join(&replay->unmatched, "\n"));
+    if (replay->lacks_project)
+        say_warning(app->events,
+                    "the job had installed %s from its own files. To install your working copy, "
+                    "run this in it and add `--with .`",
+                    replay->lacks_project);
     say_step(app->events, "Using %s %s (%s)%s%s", release->runtime, release->version,
              origin_name(release->origin), replay->variables.count ? " with " : "",
              str_join(&replay->variables, " "));
@@ -49,7 +54,7 @@ int command_reproduce(struct app *app, const struct options *options, struct con
         status = check_instead(app, &request.run, console, &replay);
     else if (!ok || !run_command(app, &replay.run, &options->command, options->strict, &status, &e))
         console_finish(console, NULL, &e);
-    run_finish(app);
+    run_finish(app, &replay.run);
 
     return status;
 }

@@ -1,7 +1,9 @@
 #include "app/run.h"
+#include "app/run_python.h"
 #include "cli/show.h"
 #include "cli/show_steps.h"
 #include "cli/table.h"
+#include "host/python.h"
 
 static int show_plan(struct console *console, const struct run *run, const struct strings *command)
 {
@@ -19,15 +21,26 @@ static int show_plan(struct console *console, const struct run *run, const struc
     return console_finish(console, json, NULL);
 }
 
-int command_run(struct app *app, const struct options *options, struct console *console)
+static bool prepare(const struct app *app, const struct options *options, struct run *run,
+                    struct err *e)
 {
     const struct run_options how = options_run(options);
+    const char *usual = python_on_path() ? python_on_path() : "3.x";
+    struct python_goal python = {.version = options->python ? options->python : usual};
+    return run_prepare(app, &how, options->requests.count ? options->requests.items[0] : NULL, run,
+                       e) &&
+           (!how.build_kit || run_add_kit(app, &how, run, e)) &&
+           ((!options->python && !how.with.count) ||
+            run_add_python(app, &how, MEM_COPY(&python), run, e));
+}
+
+int command_run(struct app *app, const struct options *options, struct console *console)
+{
     struct run run;
     struct err e = {0};
     int status = EXIT_OWN_ERROR;
     bool ran = false;
-    if (run_prepare(app, &how, options->requests.count ? options->requests.items[0] : NULL, &run,
-                    &e)) {
+    if (prepare(app, options, &run, &e)) {
         if (options->dry_run)
             return show_plan(console, &run, &options->command);
         if (run.tree->source == TREE_OFFERED)
@@ -37,6 +50,6 @@ int command_run(struct app *app, const struct options *options, struct console *
     }
     if (!ran)
         console_finish(console, NULL, &e);
-    run_finish(app);
+    run_finish(app, &run);
     return status;
 }

@@ -148,3 +148,10 @@ int console_finish(struct console *console, cJSON *json, const struct err *failu
     }
     return failure ? (int)failure->kind : 0;
 }
+
+void console_field_lines(const char *label, const char *text)
+{
+    struct strings lines = str_split(text, "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        console_field(i ? "" : label, "%s", lines.items[i]);
+}

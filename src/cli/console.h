@@ -26,6 +26,9 @@ void console_line(enum style style, const char *label, const char *text);
 #define console_field(label, ...)                                                                  \
     console_line(STYLE_PLAIN, str_format("  %-10s", label), str_format(__VA_ARGS__))
 
+/* The same for a text of several lines. */
+void console_field_lines(const char *label, const char *text);
+
 /* Lines from ci/service.h, as they are. */
 void console_commands(const struct console *console, const struct strings *lines);
 

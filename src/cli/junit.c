@@ -24,15 +24,16 @@ const char *junit_text(const struct matrix *matrix)
     struct buf cases = {0};
     size_t failures = 0, errors = 0;
     LIST_EACH (const struct cell, cell, &matrix->cells) {
-        errors += cell->outcome == CELL_BROKEN;
-        failures += cell->problem && cell->outcome != CELL_BROKEN;
+        bool failed = cell->outcome == CELL_FAILED || cell->outcome == CELL_TIMED_OUT;
+        failures += failed;
+        errors += cell->problem && !failed;
         buf_addf(
             &cases,
             "    <testcase classname=\"ocl-setup.matrix\" name=\"Python %s, %s\" time=\"%.3f\">\n",
             xml(cell->python), xml(cell->runtime), cell->seconds);
         if (cell->problem)
-            buf_addf(&cases, "      <%s message=\"%s\"/>\n",
-                     cell->outcome == CELL_BROKEN ? "error" : "failure", xml(cell->problem));
+            buf_addf(&cases, "      <%s message=\"%s\"/>\n", failed ? "failure" : "error",
+                     xml(cell->problem));
         buf_addf(&cases, "      <system-out>%s</system-out>\n    </testcase>\n", xml(cell->output));
     }
     return str_format(

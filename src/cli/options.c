@@ -10,18 +10,18 @@ struct sources options_sources(const struct options *options)
 
 struct check_request options_check(const struct options *options)
 {
-    return (struct check_request){options->program, options->python, options->level_zero_loader,
-                                  options->require, options->sycl,   options->timeout,
-                                  options->imports};
+    return (struct check_request){
+        options->program, options->python,  options->level_zero_loader, options->require,
+        options->sycl,    options->timeout, .imports = options->imports};
 }
 
 struct run_options options_run(const struct options *options)
 {
-    return (struct run_options){options_sources(options),
-                                {.require = options->require, .timeout = options->timeout},
-                                options->no_check,
-                                options->verify,
-                                options->dry_run};
+    return (struct run_options){
+        options_sources(options), {.require = options->require, .timeout = options->timeout},
+        options->no_check,        options->verify,
+        options->dry_run,         options->build_kit,
+        options->strict,          options->with};
 }
 
 const struct target *options_target(const struct options *options)

@@ -50,7 +50,8 @@ static const char *describe(const struct step *step)
         return "Register the driver until the command ends";
     case STEP_BUILD_PYTHON:
         return str_format("Build a Python %s environment with %s", step->python->version,
-                          str_join(&step->python->requirements, " "));
+                          str_trim(str_format("%s %s", str_join(&step->python->requirements, " "),
+                                              str_join(&step->python->with, " "))));
     default:
         return NULL;
     }

@@ -37,7 +37,8 @@ const struct option_spec OPTIONS[] = {
      FIELD(trust)},
     {"--runtime", "LIST", "The runtimes of the matrix (default: auto)", OPTION_TEXT,
      FIELD(runtime_list)},
-    {"--with", "PACKAGES", "What to install in each cell; repeatable", OPTION_LIST, FIELD(with)},
+    {"--with", "PACKAGES", "What pip should install for the command; repeatable", OPTION_LIST,
+     FIELD(with)},
     {"--jobs", "N", "How many cells to run at once (default: 1)", OPTION_COUNT, FIELD(jobs)},
     {"--junit", "FILE", "Write JUnit XML, with a test case for each cell", OPTION_TEXT,
      FIELD(junit)},
@@ -56,7 +57,7 @@ const struct option_spec OPTIONS[] = {
      OPTION_REQUIRE, FIELD(require), "fp64 fp16 spirv images svm usm level-zero"},
     {"--for", "PROGRAM", "Look through this program's loader and libraries; it is not run",
      OPTION_TEXT, FIELD(program)},
-    {"--python", "EXE", "The Python interpreter that must work; for matrix, a list of versions",
+    {"--python", "EXE", "The Python interpreter that must work; for run and matrix, also versions",
      OPTION_TEXT, FIELD(python)},
     {"--import", "MODULES", "With --python: what your script imports first", OPTION_MODULES,
      FIELD(imports)},
@@ -151,7 +152,8 @@ const struct command COMMANDS[] = {
         .name = "run",
         .operands = "[RUNTIME] -- COMMAND...",
         .summary = "Give one command a runtime; nothing stays wired",
-        .options = SOURCES " --lock --strict --require --timeout --no-check --verify",
+        .options = SOURCES
+        " --lock --python --with --build-kit --strict --require --timeout --no-check --verify",
         .examples = "ocl-setup run {second} -- pytest -x\n"
                     "ocl-setup run {first@older} -- clinfo -l",
         .most_runtimes = 1,
@@ -205,7 +207,7 @@ const struct command COMMANDS[] = {
         .name = "report",
         .operands = "-o FILE",
         .summary = "Record this environment, for `reproduce` and `diff`",
-        .options = "-o --for --python --import --sycl --timeout --offline",
+        .options = "-o --for --python --import --no-check --sycl --timeout --offline",
         .needs = "-o",
         .examples = "ocl-setup report -o report.json",
         .run = command_report,
@@ -214,9 +216,10 @@ const struct command COMMANDS[] = {
         .name = "reproduce",
         .operands = "FILE [-- COMMAND...]",
         .summary = "Give one command what a report's job had",
-        .options =
-            "--from --download-timeout --cache --trust --strict --timeout --offline --dry-run",
-        .examples = "ocl-setup reproduce report.json -- pytest -x",
+        .options = "--from --download-timeout --cache --trust --with --build-kit --lock --strict "
+                   "--timeout --offline --dry-run",
+        .examples = "ocl-setup reproduce report.json -- pytest -x\n"
+                    "ocl-setup reproduce artifact.zip --with . -- pytest",
         .fewest_runtimes = 1,
         .most_runtimes = 1,
         .takes_files = true,
@@ -239,7 +242,8 @@ const struct command COMMANDS[] = {
         .name = "matrix",
         .operands = "--python LIST -- COMMAND...",
         .summary = "Run a command for each Python and runtime",
-        .options = "--python --runtime --with --jobs --junit --logs --emit --from "
+        .options = "--python --runtime --with --build-kit --lock --strict --jobs --junit --logs "
+                   "--emit --from "
                    "--download-timeout --cache "
                    "--require --timeout --no-check --offline",
         .needs = "--python",

@@ -182,15 +182,6 @@ static void try_variables(struct search *search)
     fixed_by_variables(finding, needed, true);
 }
 
-static const char *as_typed(const struct strings *argv)
-{
-    struct strings words = {0};
-    LIST_EACH (const char, word, argv)
-        list_add(&words, sys_target()->advice_syntax == SYNTAX_POWERSHELL ? text_pwsh_word(word)
-                                                                          : text_shell_word(word));
-    return str_join(&words, " ");
-}
-
 static void try_runtimes(struct search *search, const struct alternative_list *alternatives)
 {
     struct strings good = {0};
@@ -203,7 +194,9 @@ static void try_runtimes(struct search *search, const struct alternative_list *a
     struct finding *finding = add_finding(search, "runtime-specific");
     (void)found(finding, good.items[0], "it passes when its only runtime is %s. As it is, %s",
                 str_join(&good, " or "), observed(search));
-    (void)fixed_by(finding, "ocl-setup run %s -- %s", good.items[0], as_typed(&search->what->argv));
+    (void)fixed_by(
+        finding, "ocl-setup run %s -- %s", good.items[0],
+        text_command(&search->what->argv, sys_target()->advice_syntax == SYNTAX_POWERSHELL));
 }
 
 static void give_up(struct search *search, const char *id, const char *cause, const char *fix)

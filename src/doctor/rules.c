@@ -31,6 +31,7 @@ static const struct row {
     {"dependency-version-mismatch", PROGRAM, AT_PROGRAM, rule_version},
     {"dependency-missing", PROGRAM, AT_PROGRAM, rule_dependency},
 
+    {"env-not-inherited", PROGRAM, AT_PROGRAM, rule_dropped_variables},
     {"vendors-dir-missing", PROGRAM, AT_LOADER, rule_vendors_missing},
     {"icd-unreadable", REGISTRATION, AT_ENTRY, rule_unreadable},
     {"icd-bad-bytes", REGISTRATION, AT_ENTRY, rule_bad_bytes},

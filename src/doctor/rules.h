@@ -10,7 +10,7 @@ typedef bool rule(const struct diagnosis *diagnosis, struct finding *finding);
 
 /* rules_program.c: the machine, the program and its loader. */
 rule rule_musl_host, rule_loader_missing, rule_loader_shadowed, rule_no_runtime;
-rule rule_vendors_missing, rule_variable_breaks_loader, rule_check_failed;
+rule rule_dropped_variables, rule_vendors_missing, rule_variable_breaks_loader, rule_check_failed;
 
 /* rules_linking.c: what a program or a driver links to. */
 rule rule_architecture, rule_glibc, rule_version, rule_dependency, rule_late_dependency;

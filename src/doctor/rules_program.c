@@ -1,9 +1,11 @@
 #include "doctor/rules.h"
 
 #include "base/path.h"
+#include "catalog/settings.h"
 #include "doctor/experiment.h"
 #include "host/job.h"
 #include "host/libraries.h"
+#include "host/task_runners.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
@@ -96,6 +98,41 @@ bool rule_loader_shadowed(const struct diagnosis *diagnosis, struct finding *fin
     return false;
 }
 
+static const char *platforms_of(const struct listing *listing)
+{
+    struct strings names = {0};
+    LIST_EACH (const struct device, device, &listing->devices)
+        list_add(&names, device->platform->name);
+    str_sort(&names);
+    return str_join(&names, " and ");
+}
+
+bool rule_dropped_variables(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    struct task_runner_loss loss = task_runners_loss();
+    struct strings lost = {0}, names = {0};
+    LIST_EACH (const char, variable, &loss.env) {
+        const char *name = str_before(variable, "=");
+        if (!settings_is_known(diagnosis->probe->catalog, name) ||
+            proc_variable(&diagnosis->probe->env, name))
+            continue;
+        list_add(&lost, variable);
+        list_add(&names, name);
+    }
+    /* Where a device works without them, they matter only if they would have shown other drivers.
+     */
+    const struct variation restored = {.env = lost, .listing_suffices = diagnosis->healthy};
+    struct trial outside = lost.count ? experiment_run(diagnosis, &restored) : (struct trial){0};
+    const char *platforms = platforms_of(&outside.listing);
+    finding->tested =
+        outside.passed &&
+        (!diagnosis->healthy || !str_equal(platforms, platforms_of(&diagnosis->all.listing)));
+    return finding->tested &&
+           found(finding, str_join(&names, ", "), "%s has dropped %s. With them, a program gets %s",
+                 loss.tool, str_join(&names, ", "), platforms) &&
+           fixed_by(finding, "%s%s%s", loss.before, str_join(&names, loss.between), loss.after);
+}
+
 bool rule_vendors_missing(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const char *name = diagnosis->loader.chosen_by, *place = diagnosis->loader.place;
@@ -123,7 +160,8 @@ bool rule_vendors_missing(const struct diagnosis *diagnosis, struct finding *fin
 bool rule_no_runtime(const struct diagnosis *diagnosis, struct finding *finding)
 {
     struct strings idle = {0};
-    if (diagnosis->healthy || diagnosis->all.listing.devices.count)
+    if (diagnosis->healthy || diagnosis->all.listing.devices.count ||
+        rule_dropped_variables(diagnosis, &(struct finding){0}))
         return false;
     LIST_EACH (const struct entry, entry, &diagnosis->entries) {
         const struct trial *own = entry_own_trial(entry);

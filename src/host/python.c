@@ -25,6 +25,10 @@ static const char SCRIPT[] =
     "print('" MARK "' + json.dumps({\n"
     "    'program': os.path.realpath(getattr(sys, '_base_executable', sys.executable)),\n"
     "    'version': '%d.%d.%d' % sys.version_info[:3],\n"
+    "    'implementation': sys.implementation.name,\n"
+    "    'free_threaded': bool(sysconfig.get_config_var('Py_GIL_DISABLED')),\n"
+    "    'wheels': [sysconfig.get_config_var('WHEEL_PKG_DIR') or '',\n"
+    "               os.path.join(own['stdlib'], 'ensurepip', '_bundled')],\n"
     "    'site': site.getusersitepackages() if user and not writable else own['purelib'],\n"
     "    'prefixes': [own['data'], sys.prefix] + user + shared,\n"
     "    'pyopencl': folder('pyopencl'), 'dpctl': folder('dpctl'),\n"
@@ -83,6 +87,11 @@ struct strings python_libraries(const struct python *python, const struct string
         modules->count ? ask(&proc, python->command, LIBRARIES, modules, &(struct err){0}) : NULL);
 }
 
+const char *python_on_path(void)
+{
+    return proc_find("python") ? proc_find("python") : proc_find("python3");
+}
+
 const char *host_find_program(const char *word)
 {
     if (!strpbrk(word, "/\\") && proc_find(word))
@@ -127,6 +136,9 @@ bool python_ask(const struct catalog *catalog, const char *command, const struct
     if (!out->program || !out->version || !out->site)
         return err_set(e, ERR_USAGE, "%s does not answer as Python 3 does: %s", command,
                        proc.log ? text_last_lines(proc.log, 3) : e->message);
+    out->implementation = json_text(json, "implementation");
+    out->free_threaded = json_flag(json, "free_threaded");
+    out->wheel_folders = json_texts(json_get(json, "wheels"));
     out->pyopencl = resolved(json, "pyopencl");
     out->dpctl = resolved(json, "dpctl");
     struct strings prefixes = json_texts(json_get(json, "prefixes"));

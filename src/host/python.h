@@ -7,7 +7,9 @@
 struct python {
     const char *command; /* as the user would run it; a venv's is a link */
     const char *program; /* the file that runs */
-    const char *version;
+    const char *version, *implementation;
+    bool free_threaded;
+    struct strings wheel_folders; /* where it may keep a wheel of pip */
     const char *site;             /* a folder whose .pth files it reads */
     struct strings prefixes;      /* where its installers put lib/ and Library/, its own first */
     const char *pyopencl, *dpctl; /* the packages' folders, or NULL */
@@ -27,6 +29,9 @@ cJSON *python_inventory(const char *command, const struct strings *env, double t
  * not tell, or if an import fails. */
 struct strings python_libraries(const struct python *python, const struct strings *modules,
                                 const struct strings *env, double timeout);
+
+/* The interpreter that a shell gets as `python`, else as `python3`; or NULL. */
+const char *python_on_path(void);
 
 /* The program that a user's word names: a path, or a name on PATH. NULL if there is none. */
 const char *host_find_program(const char *word);

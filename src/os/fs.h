@@ -12,6 +12,7 @@ enum fs_kind { FS_MISSING, FS_FILE, FS_FOLDER, FS_LINK, FS_OTHER };
 enum fs_kind fs_kind(const char *path);
 enum fs_kind fs_kind_followed(const char *path);
 uint64_t fs_size(const char *path);
+uint64_t fs_changed_at(const char *path); /* when it was last written, in the system's own units */
 
 /* Absolute, with links resolved in as much of it as exists. */
 char *fs_resolve(const char *path);

@@ -1,8 +1,10 @@
 /* The parts of proc.h that are the same on every system. */
 #include "os/proc.h"
 
+#include "os/fs.h"
 #include "os/sys.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void proc_args(struct proc *proc, ...)
@@ -57,4 +59,24 @@ const char *proc_find_conda(void)
         if (programs[i])
             return programs[i];
     return NULL;
+}
+
+static struct strings read_vector(unsigned long id, const char *name)
+{
+    struct buf bytes = {0};
+    struct strings items = {0};
+    fs_read(str_format("/proc/%lu/%s", id, name), &bytes, &(struct err){0});
+    for (size_t at = 0; at < bytes.size; at += strlen(bytes.data + at) + 1)
+        list_add(&items, str_copy(bytes.data + at));
+    buf_release(&bytes);
+    return items;
+}
+
+bool proc_parent(struct ancestor *process)
+{
+    const char *status = fs_read_text(str_format("/proc/%lu/status", process->id));
+    const char *line = status ? strstr(status, "\nPPid:") : NULL;
+    unsigned long id = line ? strtoul(line + strlen("\nPPid:"), NULL, 10) : 0;
+    *process = (struct ancestor){id, read_vector(id, "cmdline"), read_vector(id, "environ")};
+    return id;
 }

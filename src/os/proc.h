@@ -4,6 +4,8 @@
 
 #include "base/err.h"
 
+struct log_file;
+
 struct proc {
     struct strings argv; /* the first is the program's path */
     struct strings env;  /* changes to our environment: "NAME=value" sets, "NAME" removes */
@@ -15,8 +17,9 @@ struct proc {
     bool wait;   /* proc_hand_over: do not become the command, since there is work to do after it */
     bool steady; /* it runs even after an interrupt, since cleaning up needs it */
     bool split;  /* keep stdout apart from stderr */
-    bool as_caller;       /* it gets the caller's conditions (os/conditions.h), not ours */
-    struct strings reset; /* but the usual value for these */
+    struct log_file *log_file; /* gets what would go to `log`, as it comes; or NULL */
+    bool as_caller;            /* it gets the caller's conditions (os/conditions.h), not ours */
+    struct strings reset;      /* but the usual value for these */
 
     int status;         /* the exit status, or -1 */
     const char *signal; /* what ended it, or NULL */
@@ -45,6 +48,13 @@ struct strings proc_environment(const struct strings *current, const struct stri
 
 /* A variable's value after such changes: NULL if it is unset, and "" if it is empty. */
 const char *proc_variable(const struct strings *changes, const char *name);
+
+struct ancestor {
+    unsigned long id;
+    struct strings argv, env; /* as it was started; empty if this user may not see them */
+};
+/* Moves on to its parent. False if there is none, or the system has no /proc to tell. */
+bool proc_parent(struct ancestor *process);
 
 /* The program's path from PATH, or NULL. */
 const char *proc_find(const char *name);

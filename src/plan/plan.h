@@ -24,11 +24,14 @@ struct claim {
 };
 LIST_TYPE(claim_list, const struct claim);
 
-/* A Python environment that `reproduce` rebuilds. */
+/* A Python environment for a command. */
 struct python_goal {
-    const char *folder, *store, *version;
-    struct strings requirements;
+    const char *folder, *store;
+    const char *version;         /* as the user may spell it, or an interpreter */
+    struct strings requirements; /* exact wheels, without their dependencies */
     bool offline;
+    struct strings with;    /* words for pip; with any, it is always built anew */
+    struct strings env;     /* changes for its installers */
     struct strings missing; /* a result: the requirements for which there was no wheel */
 };
 

@@ -58,6 +58,13 @@ struct strings plan_run(const struct machine *machine, const struct run_goal *go
     return env;
 }
 
+void plan_run_addon(const struct machine *machine, struct tree *addon, struct plan *plan,
+                    struct strings *env)
+{
+    plan_step(plan, STEP_LEASE)->tree = addon;
+    variables_add_build_folders(machine, env, addon->receipt.tree);
+}
+
 void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,
                        const char *store, struct plan *plan, struct strings *env)
 {

@@ -17,6 +17,10 @@ struct run_goal {
 struct strings plan_run(const struct machine *machine, const struct run_goal *goal,
                         struct plan *plan);
 
+/* Adds an add-on, such as the build kit, to those changes. */
+void plan_run_addon(const struct machine *machine, struct tree *addon, struct plan *plan,
+                    struct strings *env);
+
 /* Lets a command see several runtimes, through a folder below `store`. */
 void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,
                        const char *store, struct plan *plan, struct strings *env);

@@ -54,15 +54,50 @@ static void add_runtimes(struct fact_list *facts, const cJSON *report)
                                or_unknown(json_text(package, "sha256"))));
 }
 
-static void add_check(struct fact_list *facts, const cJSON *check)
+const char *report_view(const cJSON *report)
 {
+    const cJSON *check = json_get(report, "check");
+    if (json_text(check, "through"))
+        return json_text(check, "through");
+    return json_get(check, "pyopencl") || json_get(check, "dpctl") ? "python" : "any";
+}
+
+static bool has_computed(const cJSON *report)
+{
+    return !cJSON_IsFalse(json_get(json_get(report, "check"), "computed"));
+}
+
+/* Without the part that only says where our root or the Python environment stood. */
+static const char *portable_path(const cJSON *report, const char *path)
+{
+    const cJSON *python = json_get(report, "python");
+    const char *prefix = json_flag(python, "rebuild") ? json_text(python, "prefix") : NULL;
+    const char *tree = path ? strstr(str_replace(path, "\\", "/"), "/runtimes/") : NULL;
+    if (tree && !strpbrk(path + strlen("C:"), ":;"))
+        return str_format("ROOT%s", tree);
+    return path && prefix && str_starts(path, prefix)
+               ? str_format("PYTHON%s", path + strlen(prefix))
+               : path;
+}
+
+/* Only what both reports have found out, and in the same way. */
+static void add_check(struct fact_list *facts, const cJSON *report, const cJSON *other)
+{
+    const cJSON *check = json_get(report, "check");
+    bool same_view = str_equal(report_view(report), report_view(other));
+    bool same_depth = has_computed(report) == has_computed(other) &&
+                      !json_get(report, "drivers") == !json_get(other, "drivers");
     add(facts, FINDING, "check", json_flag(check, "ok") ? "passes" : "fails");
-    JSON_EACH (finding, json_get(check, "findings"))
-        add(facts, str_equal(json_text(finding, "severity"), "note") ? PATHS : FINDING,
-            str_format("finding %s", or_unknown(json_text(finding, "id"))),
-            json_text(finding, "severity"));
-    add(facts, LOADER, "loader", json_text(check, "loader_name"));
-    add(facts, PATHS, "loader's path", json_text(check, "loader"));
+    JSON_EACH (finding, json_get(check, "findings")) {
+        const char *severity = json_text(finding, "severity");
+        if (str_equal(severity, "error") || (same_view && same_depth))
+            add(facts, str_equal(severity, "note") ? PATHS : FINDING,
+                str_format("finding %s", or_unknown(json_text(finding, "id"))), severity);
+    }
+    if (same_view) {
+        add(facts, LOADER, "loader", json_text(check, "loader_name"));
+        add(facts, PATHS, "loader's path", portable_path(report, json_text(check, "loader")));
+    }
     JSON_EACH (device, json_get(check, "devices"))
         add(facts, LOADER, str_format("driver of %s", or_unknown(json_text(device, "platform"))),
             json_text(device, "driver_version"));
@@ -80,7 +115,8 @@ static void add_python(const struct catalog *catalog, struct fact_list *facts, c
                 str_format("Python package %s", package->string), cJSON_GetStringValue(package));
 }
 
-static struct fact_list facts_of(const struct catalog *catalog, const cJSON *report)
+static struct fact_list facts_of(const struct catalog *catalog, const cJSON *report,
+                                 const cJSON *other)
 {
     const cJSON *cpu = json_get(report, "cpu"), *os = json_get(report, "os");
     struct fact_list facts = {0};
@@ -102,7 +138,7 @@ static struct fact_list facts_of(const struct catalog *catalog, const cJSON *rep
             targets ? TARGET
             : paths ? PATHS
                     : SETTING,
-            str_format("variable %s", name), value);
+            str_format("variable %s", name), paths ? portable_path(report, value) : value);
     }
     /* Three of them differ between any two machines, and seldom matter. */
     JSON_EACH (limit, json_get(report, "limits"))
@@ -112,7 +148,7 @@ static struct fact_list facts_of(const struct catalog *catalog, const cJSON *rep
                 ? MACHINE
                 : SETTING,
             str_format("limit %s", or_unknown(limit->string)), cJSON_GetStringValue(limit));
-    add_check(&facts, json_get(report, "check"));
+    add_check(&facts, report, other);
     add_python(catalog, &facts, json_get(report, "python"));
     add(&facts, MACHINE, "cores", str_format("%llu", (unsigned long long)json_size(cpu, "cores")));
     add(&facts, MACHINE, "CPU", json_text(cpu, "model"));
@@ -136,7 +172,7 @@ static struct map values_of(const struct fact_list *facts)
 struct difference_list report_differences(const struct catalog *catalog, const cJSON *a,
                                           const cJSON *b)
 {
-    struct fact_list sides[2] = {facts_of(catalog, a), facts_of(catalog, b)};
+    struct fact_list sides[2] = {facts_of(catalog, a, b), facts_of(catalog, b, a)};
     struct map values[2] = {values_of(&sides[0]), values_of(&sides[1])}, seen = {0};
     struct difference_list differences = {0};
     for (int rank = 0; rank < RANKS; rank++) {

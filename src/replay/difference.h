@@ -15,4 +15,7 @@ LIST_TYPE(difference_list, const struct difference);
 struct difference_list report_differences(const struct catalog *catalog, const cJSON *a,
                                           const cJSON *b);
 
+/* What its check looked through: "python", "program" or "any". */
+const char *report_view(const cJSON *report);
+
 #endif

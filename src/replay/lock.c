@@ -1,7 +1,5 @@
 #include "replay/lock.h"
 
-#include "os/json_file.h"
-
 enum { FORMAT = 1 };
 
 cJSON *lock_to_json(const struct release_list *releases)
@@ -38,20 +36,6 @@ bool lock_parse(const cJSON *json, struct release_list *releases, struct err *e)
         }
     }
     return true;
-}
-
-bool stored_read(const char *path, const char *kind, const cJSON **out, struct err *e)
-{
-    cJSON *json = NULL;
-    if (!json_file_read(path, FORMAT, &json, e)) {
-        e->kind = e->kind == ERR_DISK ? ERR_USAGE : e->kind;
-        return false;
-    }
-    *out = str_equal(kind, "lock") && json_get(json, "lock") ? json_get(json, "lock") : json;
-    if (str_equal(json_text(*out, "kind"), kind))
-        return true;
-    err_set(e, ERR_USAGE, "%s is not a %s", path, kind);
-    return err_fix(e, "make one with `ocl-setup %s -o FILE`", kind);
 }
 
 bool lock_apply(struct catalog *catalog, const struct release_list *releases,

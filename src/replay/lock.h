@@ -8,9 +8,6 @@
 cJSON *lock_to_json(const struct release_list *releases);
 bool lock_parse(const cJSON *json, struct release_list *releases, struct err *e);
 
-/* Reads a lock or a report, as any editor or shell may have saved it. A report holds a lock. */
-bool stored_read(const char *path, const char *kind, const cJSON **out, struct err *e);
-
 /* Replaces the releases of these runtimes in the catalogue, and gives a request for each runtime.
  */
 bool lock_apply(struct catalog *catalog, const struct release_list *releases,

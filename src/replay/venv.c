@@ -2,117 +2,47 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "ci/service.h"
-#include "host/libraries.h"
-#include "host/python.h"
-#include "os/fs.h"
 #include "os/proc.h"
+#include "os/sha256.h"
 #include "os/sys.h"
 
 #include <string.h>
 
-enum { ASK_SECONDS = 60, STEP_SECONDS = 1800 };
+enum { STEP_SECONDS = 1800, UNKNOWN_OPTION = 2 };
 
-static bool run(struct venv *venv, struct proc *proc, struct err *e)
+/* These would send an installer somewhere else. */
+#define REDIRECTS                                                                                  \
+    "PYTHONHOME PIP_TARGET PIP_PREFIX PIP_ROOT PIP_PYTHON PIP_USER=0 UV_PYTHON UV_SYSTEM_PYTHON"
+
+/* A compiler's complaint lies far above the installer's last words. */
+static bool explain(const struct proc *proc, struct err *e)
 {
-    proc->timeout = STEP_SECONDS;
-    buf_addf(&venv->log, "$ %s\n", str_join(&proc->argv, " "));
-    if (!proc_run(proc, e))
-        return false;
-    buf_adds(&venv->log, proc->log);
-    return proc->status == 0 ||
-           err_set(e, ERR_DOWNLOAD, "%s failed:\n%s", path_name(proc->argv.items[0]),
+    struct strings lines = str_split(proc->log, "\r\n");
+    const char *name = path_name(proc->argv.items[0]);
+    LIST_EACH (const char, line, &lines) {
+        if (!strstr(line, "fatal error") && !strstr(line, ": error: ") &&
+            !strstr(line, "cannot find -l"))
+            continue;
+        err_set(e, ERR_DOWNLOAD, "a package does not build: %s", str_trim(line));
+        return (strstr(line, "CL/") || strstr(line, "-lOpenCL")) && err_fix(e, "add --build-kit");
+    }
+    return err_set(e, ERR_DOWNLOAD, "%s failed:\n%s",
+                   str_starts(name, "uv") ? "uv" : proc->argv.items[2],
                    text_last_lines(proc->log, 4));
 }
 
-/* A name on PATH may be a version manager's shim, which fails or gives another version. */
-static bool is_version(const char *path, const char *wanted)
+static bool run(const struct venv *venv, struct proc *proc, struct err *e)
 {
-    struct python python;
-    return path && fs_kind_followed(path) == FS_FILE &&
-           python_ask(NULL, path, &(struct strings){0}, ASK_SECONDS, &python, &(struct err){0}) &&
-           version_extends(python.version, wanted);
-}
-
-static const char *below(const char *prefix)
-{
-    return path_join(prefix, sys_target()->prefix_python);
-}
-
-static struct strings installed_candidates(const char *wanted)
-{
-    struct strings parts = str_split(wanted, "."), candidates = {0};
-    struct strings folders = str_split(sys_env("PATH"), sys_target()->list_separator);
-    const char *minor =
-        parts.count > 1 ? str_format("python%s.%s", parts.items[0], parts.items[1]) : "python3";
-    const char *names[] = {minor, "python3", "python"};
-    for (size_t i = 0; i < COUNT(names); i++)
-        LIST_EACH (const char, folder, &folders)
-            list_add(&candidates,
-                     str_format("%s/%s%s", folder, names[i], sys_target()->program_suffix));
-    const char *cache = ci_tool_cache();
-    struct strings versions = cache ? fs_list(path_join(cache, "Python")) : (struct strings){0};
-    for (size_t i = versions.count; i--;)
-        if (version_extends(versions.items[i], wanted))
-            list_add(&candidates, below(str_format("%s/Python/%s/%s", cache, versions.items[i],
-                                                   sys_target()->tool_cache_architecture)));
-    return candidates;
-}
-
-static const char *from_uv(struct venv *venv, const char *wanted)
-{
-    for (int attempt = 0; proc_find("uv") && attempt < 2; attempt++) {
-        struct proc find = {.split = true};
-        /* By default uv would also put it on the user's PATH and in the Windows registry. */
-        struct proc install = {
-            .env = str_split("UV_PYTHON_INSTALL_BIN=0 UV_PYTHON_INSTALL_REGISTRY=0", " ")};
-        proc_args(&find, proc_find("uv"), "python", "find", "--no-project", "--system", wanted,
-                  NULL);
-        if (run(venv, &find, &(struct err){0}))
-            return str_trim(find.output);
-        proc_args(&install, proc_find("uv"), "python", "install", wanted, NULL);
-        if (attempt || venv->offline || !run(venv, &install, &(struct err){0}))
-            break;
-    }
-    return NULL;
-}
-
-static const char *from_conda(struct venv *venv, const char *wanted)
-{
-    const char *conda = proc_find_conda();
-    if (!venv->store)
-        return NULL;
-    const char *prefix = path_join(venv->store, str_format("python-%s", wanted));
-    if (is_version(below(prefix), wanted))
-        return below(prefix);
-    if (!conda || venv->offline || !fs_remove_tree(prefix, &(struct err){0}))
-        return NULL;
-    struct proc create = {0};
-    list_add(&create.env, "CONDA_REGISTER_ENVS=false");
-    proc_args(&create, conda, "create", "--yes", "--quiet", "--prefix", prefix,
-              "--override-channels", "--channel", "conda-forge", str_format("python=%s", wanted),
-              NULL);
-    return run(venv, &create, &(struct err){0}) ? below(prefix) : NULL;
-}
-
-bool venv_find_python(struct venv *venv, const char *wanted, const char **python, struct err *e)
-{
-    if (!strspn(wanted, "0123456789")) {
-        *python = host_find_program(wanted);
-        return *python || err_set(e, ERR_USAGE, "there is no interpreter %s", wanted);
-    }
-    struct strings candidates = installed_candidates(wanted), tried = {0};
-    LIST_EACH (const char, candidate, &candidates) {
-        if (!str_listed(&tried, fs_resolve(candidate)) && is_version(*python = candidate, wanted))
-            return true;
-        list_add(&tried, fs_resolve(candidate));
-    }
-    if ((*python = from_uv(venv, wanted)) || (*python = from_conda(venv, wanted)))
-        return true;
-    err_set(e, ERR_DOWNLOAD,
-            "there is no Python %s on PATH or in the tool cache, and neither uv nor conda gave one",
-            wanted);
-    return err_fix(e, "install it, as with actions/setup-python; or install uv");
+    struct strings redirects = str_split(REDIRECTS " UV_NO_WRAP=1", " ");
+    proc->timeout = STEP_SECONDS;
+    list_extend(&proc->env, &venv->env);
+    list_extend(&proc->env, &redirects);
+    if (venv->log)
+        log_file_line(venv->log, str_format("$ %s", str_join(&proc->argv, " ")));
+    bool ran = proc_run(proc, e);
+    if (venv->log && proc->log)
+        log_file_add(venv->log, proc->log, strlen(proc->log));
+    return ran && (proc->status == 0 || explain(proc, e));
 }
 
 static const char *programs_of(const struct venv *venv)
@@ -125,15 +55,30 @@ const char *venv_python(const struct venv *venv)
     return path_join(programs_of(venv), str_format("python%s", sys_target()->program_suffix));
 }
 
-bool venv_create(struct venv *venv, const char *python, struct err *e)
+static const char *own_pip_wheel(const struct python *python)
+{
+    LIST_EACH (const char, folder, &python->wheel_folders) {
+        struct strings names = *folder ? fs_list(folder) : (struct strings){0};
+        LIST_EACH (const char, name, &names)
+            if (str_glob("pip-*.whl", name))
+                return path_join(folder, name);
+    }
+    return "pip";
+}
+
+bool venv_create(const struct venv *venv, const struct python *python, struct err *e)
 {
     struct proc proc = {0};
-    if (proc_find("uv"))
-        proc_args(&proc, proc_find("uv"), "venv", "--no-project", "--python", python, venv->folder,
+    const char *uv = proc_find("uv");
+    if (uv)
+        proc_args(&proc, uv, "venv", "--no-project", "--python", python->command, venv->folder,
                   NULL);
     else
-        proc_args(&proc, python, "-m", "venv", venv->folder, NULL);
-    return fs_remove_tree(venv->folder, e) && run(venv, &proc, e);
+        proc_args(&proc, python->command, "-m", "venv", venv->folder, NULL);
+    /* uv would download pip, and the interpreter has a copy. */
+    struct strings pip = str_split(own_pip_wheel(python), "");
+    return fs_remove_tree(venv->folder, e) && run(venv, &proc, e) &&
+           (!uv || venv_install(venv, &pip, e));
 }
 
 /* uv reads none of pip's settings, so a user who has set only those would get another index. */
@@ -151,27 +96,86 @@ static void copy_pip_settings(struct proc *uv)
         list_add(&uv->argv, "--no-index");
 }
 
-bool venv_install(struct venv *venv, const struct strings *words, struct err *e)
+/* setuptools builds in the project's own folder. There it would reuse stale objects, and builds
+ * that run side by side would collide. */
+static bool build_elsewhere(const struct venv *venv, struct strings *env, struct err *e)
+{
+    const char *folder = path_join(venv->folder, "build"), *path = path_join(folder, "setup.cfg");
+    const char *native = str_replace(sys_native_path(folder), "%", "%%");
+    const char *text =
+        str_format("[build]\nbuild_base = %s\n[egg_info]\negg_base = %s\n", native, native);
+    if (sys_env("DIST_EXTRA_CONFIG"))
+        return true;
+    list_add(env, str_format("DIST_EXTRA_CONFIG=%s", sys_native_path(path)));
+    return fs_make_folders(folder, e) && fs_write(path, text, strlen(text), e);
+}
+
+static bool with_pip(const struct venv *venv, const struct strings *env,
+                     const struct strings *words, struct err *e)
 {
     struct proc proc = {0};
-    if (proc_find("uv")) {
-        proc_args(&proc, proc_find("uv"), "pip", "install", "--python", venv_python(venv), NULL);
-        copy_pip_settings(&proc);
-    } else {
-        proc_args(&proc, venv_python(venv), "-m", "pip", "install", "--no-input", "--no-compile",
-                  "--disable-pip-version-check", NULL);
-    }
-    if (venv->offline)
-        list_add(&proc.argv, proc_find("uv") ? "--offline" : "--no-index");
+    list_extend(&proc.env, env);
+    proc_args(&proc, venv_python(venv), "-m", "pip", "install", "--no-input", "--no-compile",
+              "--disable-pip-version-check", venv->offline ? "--no-index" : NULL, NULL);
     list_extend(&proc.argv, words);
     return run(venv, &proc, e);
 }
 
+bool venv_install(const struct venv *venv, const struct strings *words, struct err *e)
+{
+    struct strings env = {0}, newer_pip = str_split("pip>=25.1", "");
+    bool local = false, groups = false;
+    LIST_EACH (const char, word, words) {
+        local |= fs_kind_followed(str_before(word, "[")) == FS_FOLDER;
+        groups |= str_starts(word, "--group");
+    }
+    if (local && !build_elsewhere(venv, &env, e))
+        return false;
+    if (proc_find("uv")) {
+        struct proc proc = {0};
+        list_extend(&proc.env, &env);
+        proc_args(&proc, proc_find("uv"), "pip", "install", "--python", venv_python(venv),
+                  venv->offline ? "--offline" : NULL, NULL);
+        copy_pip_settings(&proc);
+        list_extend(&proc.argv, words);
+        bool ok = run(venv, &proc, e);
+        if (ok || proc.status != UNKNOWN_OPTION || !strstr(proc.log, "unexpected argument"))
+            return ok;
+    }
+    return (!groups || with_pip(venv, &env, &newer_pip, e)) && with_pip(venv, &env, words, e);
+}
+
 void venv_activate(const struct venv *venv, struct strings *env)
 {
-    const char *path = proc_variable(env, "PATH");
-    list_add(env, str_format("VIRTUAL_ENV=%s", sys_native_path(venv->folder)));
+    const char *path = proc_variable(env, "PATH"), *folder = sys_native_path(venv->folder);
+    struct strings redirects = str_split(REDIRECTS, " ");
+    list_extend(env, &redirects);
+    list_add(env, str_format("VIRTUAL_ENV=%s", folder));
+    list_add(env, str_format("UV_PROJECT_ENVIRONMENT=%s", folder));
     list_add(env, str_format("PATH=%s%s%s", sys_native_path(programs_of(venv)),
                              sys_target()->list_separator, path ? path : ""));
-    list_add(env, "PYTHONHOME");
+}
+
+static void add_folder(struct sha256 *hash, const char *folder)
+{
+    struct strings names = fs_list(folder);
+    LIST_EACH (const char, name, &names) {
+        const char *path = path_join(folder, name);
+        if (str_equal(name, "__pycache__"))
+            continue;
+        enum fs_kind kind = fs_kind(path);
+        uint64_t facts[] = {kind, kind == FS_FILE ? fs_size(path) : 0,
+                            kind == FS_FILE ? fs_changed_at(path) : 0};
+        sha256_add(hash, name, strlen(name) + 1);
+        sha256_add(hash, facts, sizeof facts);
+        if (kind == FS_FOLDER)
+            add_folder(hash, path);
+    }
+}
+
+const char *venv_fingerprint(const struct venv *venv)
+{
+    struct sha256 *hash = sha256_begin();
+    add_folder(hash, venv->folder);
+    return sha256_end(hash);
 }

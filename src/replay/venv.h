@@ -2,25 +2,26 @@
 #ifndef REPLAY_VENV_H
 #define REPLAY_VENV_H
 
-#include "base/err.h"
+#include "host/python.h"
+#include "os/log_file.h"
 
 struct venv {
     const char *folder;
-    const char *store; /* where conda may put an interpreter that the machine lacks; or NULL */
     bool offline;
-    struct buf log;
+    struct strings env;   /* changes for its installers, such as the build kit's variables */
+    struct log_file *log; /* gets what they print; or NULL */
 };
 
-/* `wanted` is a version such as "3.12", or a path. It looks on PATH, in the runner's tool cache,
- * and then asks uv and conda. Not safe to call for one version from two threads. */
-bool venv_find_python(struct venv *venv, const char *wanted, const char **python, struct err *e);
-
-bool venv_create(struct venv *venv, const char *python, struct err *e);
-/* `words` are requirements, and options that both pip and uv take. */
-bool venv_install(struct venv *venv, const struct strings *words, struct err *e);
+/* It has its own pip. */
+bool venv_create(const struct venv *venv, const struct python *python, struct err *e);
+/* `words` are what `pip install` takes. A local project is built afresh, outside its own folder. */
+bool venv_install(const struct venv *venv, const struct strings *words, struct err *e);
 
 const char *venv_python(const struct venv *venv);
-/* The changes to the environment that activate it. */
+/* Adds the changes to the environment that activate it, and that keep installers inside it. */
 void venv_activate(const struct venv *venv, struct strings *env);
+
+/* It changes if any of its files does, other than Python's own caches. */
+const char *venv_fingerprint(const struct venv *venv);
 
 #endif

@@ -13,7 +13,7 @@ MAY_INCLUDE = {
     "probe": [*LOWEST, "catalog"],
     "host": [*LOWEST, "catalog", "ci"],
     "wire": [*LOWEST, "catalog", "store", "host"],
-    "replay": [*LOWEST, "catalog", "ci", "host"],
+    "replay": [*LOWEST, "catalog", "unpack", "ci", "host"],
     "doctor": [*LOWEST, "catalog", "store", "host", "probe", "wire"],
 }
 MAY_INCLUDE["state"] = [*LOWEST, "catalog", "ci", "store", "host", "wire"]
@@ -58,7 +58,9 @@ def test_plans_and_views_only_compute():
 def test_only_apply_locks_or_acts_on_a_dry_run():
     assert layers(users_of(r"\block_take\(")) == {"apply"}
     assert layers(users_of(r"\bdry_run\b")) == {"apply", "app", "cli"}
-    changers = users_of(r"\b(writer_(?!sudo_works|serve)\w+|registry_(set|remove)\w*|store_(publish|remove|sweep))\(")
+    changers = users_of(
+        r"\b(writer_(?!sudo_works|serve)\w+|registry_(set|remove)\w*|store_(publish|remove|sweep))\("
+    )
     # A download may also fill --cache, and the action writes a step of its own.
     assert layers(changers - {"fetch/download.c", "cli/action.c"}) == {"apply", "store"}
 

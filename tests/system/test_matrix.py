@@ -1,17 +1,18 @@
 """matrix, on real interpreters and runtimes."""
 
 import json
+import signal
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from rig import CACHE, INTEL, PACKAGES, PROGRAMS, VENV
+from rig import CACHE, INTEL, POCL, PROGRAMS, TOP, VENV, extent
 from rig.act import Act, save, use
-from rig.machine import PATH, scratch_folders
+from rig.machine import TOOL, scratch_folders
+from rig.pythons import VERSIONS, with_pythons, with_uv
 
-VERSIONS = ["3.11", "3.12", "3.13"]
 SECRET = "hunter2-planted"
-WHEELS = " ".join(str(CACHE / f"wheels-python{version}") for version in VERSIONS)
 SCRIPT = f"""import runpy, sys, pyopencl
 runpy.run_path("{PROGRAMS}/client.py")
 print("<&]]>\\x01", "http://me:{SECRET}@127.0.0.1/simple")
@@ -21,18 +22,7 @@ sys.exit(sys.version_info[1] == 12 and "Portable" in pyopencl.get_platforms()[0]
 
 @pytest.fixture
 def user(machine):
-    """One interpreter is on PATH, and two are in the runner's tool cache."""
-    for version in VERSIONS[1:]:
-        folder = machine.folder(f"tools/Python/{version}.0")
-        (folder / "x64").symlink_to(CACHE / f"conda-python{version}")
-    path = f"{CACHE}/conda-python3.11/bin:{PATH}"
-    variables = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": WHEELS, "OCL_SETUP_FROM": PACKAGES}
-    return machine.plain.having(**variables, PATH=path, RUNNER_TOOL_CACHE="/srv/tools")
-
-
-def with_uv(machine, user):
-    (machine.folder("uv") / "uv").symlink_to(VENV / "bin/uv")
-    return user.having(PATH=f"/srv/uv:{user.env['PATH']}")
+    return with_pythons(machine, machine.plain)
 
 
 def test_three_pythons_by_two_runtimes_with_one_failing_cell(machine, user):
@@ -62,8 +52,10 @@ def test_three_pythons_by_two_runtimes_with_one_failing_cell(machine, user):
 
     logs = user.home / "ocl-setup-matrix"
     assert f"{INTEL}: ok" in (logs / "python-3.13-intel.log").read_text()
-    (path,) = logs.glob("*.json")
-    report = json.loads(path.read_text())
+    failed, passed = (logs / f"python-{v}-pocl.report.json" for v in ("3.12", "3.13"))
+    differences = user.tool("diff", failed, passed, "--json").json["differences"]
+    assert [item["what"] for item in differences if item["likely"]] == ["Python"]
+    report = json.loads(failed.read_text())
     assert report["runtimes"][0]["name"] == "pocl" and report["python"]["version"].startswith(
         "3.12."
     )
@@ -149,3 +141,128 @@ def test_an_uninstall_leaves_the_runtimes_of_cells_that_are_yet_to_run(machine, 
     cells = with_uv(machine, user).tool("matrix", *options, "--", "sh", "-c", script).json["cells"]
     assert [cell["outcome"] for cell in cells] == ["passed", "passed"]
     assert len(user.tool("uninstall", "--all", "--json").json["removed"]) == 2
+
+
+def cells_of(user, *arguments, status=0):
+    options = ["--runtime", "pocl", "--no-check", "--json"]
+    return user.tool("matrix", *options, *arguments, status=status).json["cells"]
+
+
+@pytest.mark.fake
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["py.test", "--version"],
+        ["sh", "-c", "pytest --version || true"],
+        [VENV / "bin/pytest", "-V"],
+    ],
+)
+def test_a_script_of_the_outer_environment_fails_the_cell(machine, user, command):
+    user = with_uv(machine, user.having(PATH=f"{user.env['PATH']}:{VENV}/bin"))
+    cells = cells_of(user, "--python", "3.12,3.13", "--", *command, status=1)
+    assert len(cells) == 2 and all("add pytest to --with" in cell["problem"] for cell in cells)
+    if command[0] == "py.test":
+        (cell,) = cells_of(user, "--python", "3.12", "--with", "pytest", "--", *command)
+        assert cell["python_version"][:5] == "3.12." and "python3.12" in cell["interpreter"]
+        assert (cell["platform"], cell["device"]) == (POCL, "Fake device")
+
+
+@pytest.mark.fake
+def test_a_cell_has_its_own_pip_and_changes_nothing_outside(machine, user):
+    user.run("python", "-m", "venv", "outer")
+    outer = user.home / "outer"
+    user = with_uv(machine, user.having(PATH=f"{outer}/bin:{user.env['PATH']}", VIRTUAL_ENV=outer))
+    script = "pip install iniconfig && python -m pip install pluggy && python -c 'import iniconfig'"
+    cells_of(user.having(PIP_TARGET="elsewhere"), "--python", "3.12", "--", "sh", "-c", script)
+    assert not list(user.home.rglob("iniconfig*")) and not (user.home / "elsewhere").exists()
+
+
+@pytest.mark.fake
+def test_versions_as_setup_python_and_tox_spell_them(machine, user):
+    spellings = "3.x, 3.12.x py311 >=3.11 <3.13"
+    cells = cells_of(with_uv(machine, user), "--python", spellings, "--", "true")
+    assert [cell["python_version"][:4] for cell in cells] == ["3.13", "3.12", "3.11", "3.12"]
+
+
+@pytest.mark.fake
+@pytest.mark.parametrize("installer", ["uv", "pip"])
+def test_with_takes_markers_and_groups(machine, user, installer):
+    user = with_uv(machine, user) if installer == "uv" else user
+    Path(user.home, "pyproject.toml").write_text('[dependency-groups]\ndev = ["iniconfig"]\n')
+    packages = [
+        "--with",
+        'pluggy; python_version<"3.13", six; os_name == "nt"',
+        "--with",
+        "--group dev",
+    ]
+    packages += ["--with", "--prefer-binary"] if installer == "uv" else []
+    code = "import iniconfig, pluggy"
+    versions = "3.12,3.13" if installer == "uv" else "3.13"
+    cells = cells_of(user, "--python", versions, *packages, "--", "python", "-c", code, status=1)
+    assert [cell["ok"] for cell in cells] == [True, False][-len(cells) :]
+    assert "No module named 'pluggy'" in Path(cells[-1]["log"]).read_text()
+
+
+def test_an_oclgrind_cell_warns_and_with_strict_fails(machine, user):
+    Path("/srv/past.cpp").write_text(
+        (TOP / "fixtures/client.cpp")
+        .read_text()
+        .replace("sin(v[i]); }", "sin(v[i]); v[1000] = 0; }")
+    )
+    user.run("c++", "-w", "/srv/past.cpp", "-o", "past", "-lOpenCL")
+    command = ["matrix", "--python", "3.12", "--runtime", "oclgrind", "--no-check"]
+    user = with_uv(machine, user)
+    result = user.tool(*command, "--", "./past")
+    assert "warning: Python 3.12, oclgrind: Oclgrind found faults" in result.stderr
+    assert "Invalid write" in result.stderr
+    assert "--strict" in user.tool(*command, "--strict", "--", "./past", status=1).stdout
+
+
+@pytest.mark.fake
+def test_a_failed_cell_shows_its_last_lines_and_how_to_rerun_it(machine, user):
+    summary = machine.folder("github") / "summary"
+    user = with_uv(machine, user).having(GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=summary)
+    script = "echo first; echo '::error::second'; python -V | grep -v 3.12"
+    options = ["--python", "3.12,3.13", "--runtime", "pocl", "--with", "pluggy>=1, <9"]
+    printed = user.tool("matrix", *options, "--", "sh", "-c", script, status=1).stdout
+    lines = [line.strip() for line in printed.splitlines()]
+    assert "first" in lines and "> " + " " * 12 + "::error::second" in printed
+    (rerun,) = [line.removeprefix("Rerun").strip() for line in lines if line.startswith("Rerun")]
+    assert "\nfirst\n" in summary.read_text() and rerun in summary.read_text()
+    assert "1 of 1 cells failed" in user.run("sh", "-c", rerun, status=1).stderr
+
+
+@pytest.mark.fake
+def test_large_output_gives_whole_logs_valid_junit_and_flat_memory(machine, user):
+    megabytes = extent(35, 100)
+    script = f"""yes 'see http://me:{SECRET}@127.0.0.1/a and more' | head -c {megabytes - 12}000000
+head -c 12000000 /dev/zero | tr '\\0' x; echo; echo the summary; sleep 0.2
+grep VmHWM /proc/$PPID/status; exit 1"""
+    options = ["--python", extent("3.12", "3.11,3.12"), "--jobs", 8, "--junit", "junit.xml"]
+    options += ["--runtime", "pocl,intel" + extent("", ",pocl@6,oclgrind"), "--no-check", "--json"]
+    result = with_uv(machine, user).tool("matrix", *options, "--", "sh", "-c", script, status=1)
+    for cell in result.json["cells"]:
+        log = Path(cell["log"]).read_bytes()
+        assert log.count(b"http://***@") >= (megabytes - 12) * 10**6 // 51
+        assert b"x" * 12_000_000 + b"\nthe summary\n" in log
+        assert int(log.split(b"VmHWM:")[-1].split()[0]) < 64_000
+    user.run("xmllint", "--noout", "junit.xml")
+    assert "the summary" in (user.home / "junit.xml").read_text()
+
+
+@pytest.mark.fake
+def test_a_cancelled_matrix_keeps_its_output_and_says_what_had_ended(machine, user):
+    code = "import sys, time; print('so far', end=''); sys.version_info[1] == 11 or time.sleep(99)"
+    options = ["--python", "3.11,3.12,3.13", "--runtime", "pocl", "--junit", "junit.xml"]
+    process = with_uv(machine, user).start(TOOL, "matrix", *options, "--", "python", "-c", code)
+    log = user.home / "ocl-setup-matrix/python-3.12-pocl.log"
+    while not (log.exists() and "\nso " in log.read_text()):
+        assert process.poll() is None
+        time.sleep(0.05)
+    process.send_signal(signal.SIGTERM)
+    printed, _ = process.communicate()
+    assert process.returncode == -signal.SIGTERM and "\nso far\n" in log.read_text()
+    rows = [line.split(None, 1) for line in printed.splitlines()[1:4]]
+    assert rows == [["3.11", "passed"], ["3.12", "CANCELLED"], ["3.13", "NOT STARTED"]]
+    assert len(ElementTree.parse(user.home / "junit.xml").findall("*/testcase/error")) == 2
+    assert not scratch_folders()

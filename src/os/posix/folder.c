@@ -97,6 +97,19 @@ bool fs_holds_programs(const char *folder)
 #endif
 }
 
+uint64_t fs_changed_at(const char *path)
+{
+    struct stat info;
+    if (stat(path, &info) != 0)
+        return 0;
+#ifdef __APPLE__
+    struct timespec time = info.st_mtimespec;
+#else
+    struct timespec time = info.st_mtim;
+#endif
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
 bool fs_can_change(const char *file)
 {
     return access(file, R_OK | W_OK) == 0;

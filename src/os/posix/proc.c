@@ -4,6 +4,7 @@
 #include "os/conditions.h"
 #include "os/fs.h"
 #include "os/interrupt.h"
+#include "os/log_file.h"
 #include "os/posix/errors.h"
 #include "os/sys.h"
 #include "os/thread.h"
@@ -78,7 +79,9 @@ static bool exchange(const struct proc *proc, int channels[][2], size_t *sent, s
     for (int i = OUTPUT; i <= LOG; i++) {
         char block[1 << 16];
         ssize_t got = ready[i].revents ? read(ready[i].fd, block, sizeof block) : -1;
-        if (got > 0 && captured[i].size < CAPTURE_LIMIT)
+        if (got > 0 && i == LOG && proc->log_file)
+            log_file_add(proc->log_file, block, (size_t)got);
+        else if (got > 0 && captured[i].size < CAPTURE_LIMIT)
             buf_add(&captured[i], block, (size_t)got);
         if (ready[i].revents && got <= 0)
             close_channel(&channels[i][0]);

@@ -47,6 +47,14 @@ bool fs_holds_programs(const char *folder)
     return true;
 }
 
+uint64_t fs_changed_at(const char *path)
+{
+    WIN32_FILE_ATTRIBUTE_DATA facts = {0};
+    GetFileAttributesExW(wide_path(path), GetFileExInfoStandard, &facts);
+    return (uint64_t)facts.ftLastWriteTime.dwHighDateTime << 32 |
+           facts.ftLastWriteTime.dwLowDateTime;
+}
+
 bool fs_can_change(const char *file)
 {
     return !(GetFileAttributesW(wide_path(file)) & FILE_ATTRIBUTE_READONLY);

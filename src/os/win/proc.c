@@ -3,13 +3,14 @@
 #include "base/path.h"
 #include "os/fs.h"
 #include "os/interrupt.h"
+#include "os/log_file.h"
 #include "os/sys.h"
 #include "os/win/wide.h"
 
 #include <string.h>
 #include <wchar.h>
 
-enum { CAPTURE_LIMIT = 32 << 20 };
+enum { CAPTURE_LIMIT = 32 << 20, POLL_MS = 100 };
 
 static bool is_batch_file(const char *program)
 {
@@ -127,6 +128,22 @@ static const char *captured(HANDLE file)
     return str_replace(buf_finish(&text), "\r\n", "\n");
 }
 
+/* The reader has a position of its own, so the child's writes are not disturbed. */
+static void copy_news(HANDLE reader, struct log_file *log)
+{
+    char block[1 << 14];
+    for (DWORD got = 0; log && ReadFile(reader, block, sizeof block, &got, NULL) && got;)
+        log_file_add(log, block, got);
+}
+
+static void supervise(struct proc *proc, HANDLE child, HANDLE reader)
+{
+    double deadline = sys_seconds() + proc->timeout;
+    while (WaitForSingleObject(child, POLL_MS) == WAIT_TIMEOUT &&
+           (proc->steady || !interrupt_pending()) && !(proc->timed_out = sys_seconds() > deadline))
+        copy_news(reader, proc->log_file);
+}
+
 bool proc_run(struct proc *proc, struct err *e)
 {
     HANDLE input = inheritable(L"NUL", OPEN_EXISTING, 0), output = capture_file();
@@ -138,13 +155,21 @@ bool proc_run(struct proc *proc, struct err *e)
     bool ok = interrupt_absent(e) && start(proc, proc->argv.items[0], &startup, 0, &job, &child, e);
     if (ok) {
         DWORD status = 0;
-        proc->timed_out = WaitForSingleObject(child, (DWORD)(proc->timeout * 1e3)) == WAIT_TIMEOUT;
+        HANDLE reader = ReOpenFile(log, GENERIC_READ,
+                                   FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, 0);
+        supervise(proc, child, reader);
         GetExitCodeProcess(child, &status);
         TerminateJobObject(job, 1);
         TerminateProcess(child, 1);
         WaitForSingleObject(child, 10000);
         CloseHandle(child);
         CloseHandle(job);
+        copy_news(reader, proc->log_file);
+        CloseHandle(reader);
+        if (proc->log_file) {
+            SetFilePointer(log, 0, NULL, FILE_BEGIN);
+            SetEndOfFile(log);
+        }
         bool crashed = status >= 0x80000000 && !proc->timed_out;
         proc->status = crashed || proc->timed_out ? -1 : (int)status;
         proc->signal = crashed ? str_format("exception 0x%08lX", status) : NULL;

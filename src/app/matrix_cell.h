@@ -1,0 +1,30 @@
+/* One cell of a matrix: its environment, its command and its report. */
+#ifndef APP_MATRIX_CELL_H
+#define APP_MATRIX_CELL_H
+
+#include "app/matrix.h"
+#include "replay/venv.h"
+
+struct cell_job {
+    const struct app *app;
+    const struct matrix_request *request;
+    struct cell *cell;
+    const char *folder;     /* for all that it makes, but its log and its report */
+    const char *stem;       /* of those two */
+    struct strings env;     /* changes for its installers and its command */
+    struct strings scripts; /* Python scripts of other environments */
+
+    struct venv venv;
+    struct log_file log;
+};
+
+/* These go in order. After a failure, go straight to cell_end. */
+void cell_begin(struct cell_job *job);
+bool cell_install(struct cell_job *job, const struct python *python, const struct strings *packages,
+                  struct err *e);
+/* `runtime` is RUNTIME@VERSION. */
+bool cell_run(struct cell_job *job, const char *runtime, struct err *e);
+/* `failure` has ERR_NONE if it passed. `runtime` is NULL if its command never ran. */
+void cell_end(struct cell_job *job, const char *runtime, const struct err *failure);
+
+#endif

@@ -3,9 +3,11 @@
 import argparse
 import subprocess
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from . import chart, contenders
+from . import chart, contenders, matrix
 from .measure import Contender, Rig
 
 RELEASES = {
@@ -35,30 +37,38 @@ def own_etc(folder: Path) -> None:
 
 
 def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
-    tool, packages, runs = options.tool, options.packages, options.runs
+    tool, packages, runs = options.tool, options.cache / "packages", options.runs
     fields = {title: contenders.Field(rig, tool, packages, *key) for title, key in RELEASES.items()}
+    wheels, pocl = fields["Intel, wheels"], fields["PoCL"]
     subprocess.run(["sync"], check=True)
-    races = {
-        title: show(title, rig.race(field.cold(True), runs)) for title, field in fields.items()
-    }
+    races = {}
+
+    def race(title: str, make: Callable[[], list[Contender]], count: int = runs) -> list[Contender]:
+        return show(title, rig.race(make(), count)) if options.only in title else []
+
+    for title, field in fields.items():
+        races[title] = race(title, partial(field.cold, True, options.earlier))
     if options.quick:
         return races
     with rig.capped():
-        title, field = "Intel, wheels, at 50 MB/s", fields["Intel, wheels"]
-        races[title] = show(title, rig.race(field.cold(False)[:2], runs))
-    show("PoCL, already installed", rig.race(fields["PoCL"].warm(), runs))
+        title = "Intel, wheels, at 50 MB/s"
+        races[title] = race(title, lambda: wheels.cold(False)[:2])
+    race("PoCL, already installed", pocl.warm)
     for runtime in ("intel", "pocl"):
-        show(f"Checking {runtime}", rig.race(contenders.checks(rig, tool, packages, runtime), runs))
-    show("An archive that holds", rig.race(contenders.archives(rig, tool), 1))
+        race(f"Checking {runtime}", partial(contenders.checks, rig, tool, packages, runtime))
+    race("A matrix", partial(matrix.race, tool, options.cache, wheels, pocl), max(runs // 3, 1))
+    race("An archive that holds", partial(contenders.archives, rig, tool), 1)
     return races
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--tool", type=Path, required=True)
-    parser.add_argument("--packages", type=Path, required=True)
+    parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--quick", action="store_true", help="only the installs at full speed")
+    parser.add_argument("--only", default="", help="only the races whose title has this word")
+    parser.add_argument("--earlier", type=Path, help="another ocl-setup, to race in the installs")
     parser.add_argument("--chart", type=Path, help="an SVG file to write")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir="/var/tmp") as name:

@@ -37,7 +37,8 @@ class Field:
         self.served, self.floor = rig.served / self.name, rig.folder / f"floor-{self.name}"
         self.floor.mkdir()
         self.url = f"{URL}/{self.name}"
-        self.ours = f"{tool} install {runtime} --from {self.url} --root root --no-check --quiet"
+        self.request = f"install {runtime} --from {self.url} --root root --no-check --quiet"
+        self.ours = f"{tool} {self.request}"
         for package in self.release["packages"]:
             (self._serve_wheel if origin == "wheel" else self._serve_conda)(package)
 
@@ -66,7 +67,7 @@ class Field:
                 (name,) = [name for name in outer.namelist() if name.startswith("pkg-")]
                 outer.extract(name, self.floor)
 
-    def _peers(self) -> dict[str, str]:
+    def peers(self) -> dict[str, str]:
         packages = self.release["packages"]
         if self.release["origin"] == "wheel":
             pins = " ".join(f"{item['name']}=={item['version']}" for item in packages)
@@ -82,9 +83,11 @@ class Field:
             "micromamba": f"micromamba create -qy --no-rc -r $PWD/cache -p $PWD/env -f {explicit}"
         }
 
-    def cold(self, with_floor: bool) -> list[Contender]:
+    def cold(self, with_floor: bool, earlier: Path | None = None) -> list[Contender]:
         contenders = [Contender("ocl-setup", self.ours)]
-        contenders += [Contender(name, command) for name, command in self._peers().items()]
+        contenders += [Contender(name, command) for name, command in self.peers().items()]
+        if earlier:
+            contenders.append(Contender("earlier ocl-setup", f"{earlier} {self.request}"))
         decoder = "igzip -dc" if self.release["origin"] == "wheel" else "zstd -dcq"
         return contenders + [_floor(self.floor, decoder)] * with_floor
 
@@ -92,7 +95,7 @@ class Field:
         """Ours finds its tree. micromamba has its package cache, and makes the environment anew."""
         return [
             Contender("ocl-setup", self.ours, warm=True),
-            Contender("micromamba", self._peers()["micromamba"], warm=True),
+            Contender("micromamba", self.peers()["micromamba"], warm=True),
         ]
 
 

@@ -11,15 +11,21 @@ need_test_packages() {
     command -v javac >/dev/null || need_packages default-jdk-headless
 }
 
-need_environments() {
-    local version python intel=(dpctl==0.22.1 intel-{opencl,sycl,cmplr-lib}-rt==2026.2.0)
-    need_conda_env pwsh powershell
-    need_conda_env tbb tbb=2023.1
-    need_conda_env act act=0.2.87
+# Three interpreters, each with the wheels that a cell of a matrix installs.
+need_pythons() {
+    local version
     for version in 3.11 3.12 3.13; do
         need_conda_env "python$version" "python=$version" pip
         need_wheels "python$version" "${conda_env:?}/bin/python" pyopencl==2026.1.5 pytest==8.4.2
     done
+}
+
+need_environments() {
+    local python intel=(dpctl==0.22.1 intel-{opencl,sycl,cmplr-lib}-rt==2026.2.0)
+    need_conda_env pwsh powershell
+    need_conda_env tbb tbb=2023.1
+    need_conda_env act act=0.2.87
+    need_pythons
     need_conda_env pyopencl python=3.12 pyopencl=2026.1.1
     need_conda_env sycl dpcpp_impl_linux-64=2025.3.2
     need_conda_env windows-python --platform win-64 python=3.12

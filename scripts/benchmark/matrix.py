@@ -1,0 +1,38 @@
+"""Three Pythons by two runtimes, from nothing: `matrix`, and the same cells as a script."""
+
+from pathlib import Path
+
+from .contenders import TOP, Field
+from .measure import Contender
+
+PYTHONS = ["3.11", "3.12", "3.13"]
+PACKAGES = "pyopencl pytest"
+TESTS = f"pytest -q -p no:cacheprovider {TOP}/fixtures/project/test_square.py"
+
+
+def race(tool: Path, cache: Path, intel: Field, pocl: Field) -> list[Contender]:
+    programs = ":".join(f"{cache}/conda-python{version}/bin" for version in PYTHONS)
+    wheels = ",".join(f"{cache}/wheels-python{version}" for version in PYTHONS)
+    start = f"""export PATH=$PATH:{programs} UV_FIND_LINKS={wheels} UV_OFFLINE=1
+        export GITHUB_STEP_SUMMARY=summary PYTHONDONTWRITEBYTECODE=1
+    """
+    ours = (
+        f"{start} {tool} matrix --python {','.join(PYTHONS)} --runtime intel,pocl --root root"
+        f" --from {intel.url} --from {pocl.url} --with '{PACKAGES}'"
+    )
+    script = f"""mkdir intel pocl
+        (cd intel && {intel.peers()["uv"]} && ls $PWD/env/lib/libintelocl.so >intel.icd)
+        (cd pocl && {pocl.peers()["micromamba"]} && cp env/etc/OpenCL/vendors/pocl.icd .)
+        {start}
+        for python in {" ".join(PYTHONS)}; do
+            for runtime in intel pocl; do
+                uv venv -q --python $python $python-$runtime
+                uv pip install -q --python $python-$runtime {PACKAGES}
+                OCL_ICD_VENDORS=$PWD/$runtime PYOPENCL_CTX=0 $python-$runtime/bin/{TESTS}
+            done
+        done"""
+    return [
+        Contender("matrix", f"{ours} -- {TESTS}"),
+        Contender("matrix --no-check", f"{ours} --no-check -- {TESTS}"),
+        Contender("a script with uv", script),
+    ]

@@ -1,4 +1,4 @@
-"""Every command gives the same answer to "which runtime is in use?", and leaves nothing dangling."""
+"""Every command gives the same answer to "which runtime is in use?", and nothing is left over."""
 
 import json
 from pathlib import Path

@@ -24,7 +24,7 @@ def drivers(user, *wrapper):
 
 
 class Model:
-    """`searched` is the roots that a command looks in: the one that it names, or the default two."""
+    """`searched` is the roots that a command looks in: the one it names, or the default two."""
 
     def __init__(self):
         self.trees = defaultdict(set)  # root: {(name, version)}

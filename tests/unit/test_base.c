@@ -123,9 +123,10 @@ static const char *scope(enum scope wanted, enum privilege privilege, const char
     bool system = false;
     const char *why_not = NULL;
     struct err e = {0};
-    if (!scope_decide(&(struct scope_facts){wanted, privilege, "/opt/r", unsafe,
-                                            target_find(windows ? "windows-x64" : "linux-x64")},
-                      &system, &why_not, &e))
+    if (!scope_decide(
+            &(struct scope_facts){wanted, privilege, "/opt/r", unsafe,
+                                  .target = target_find(windows ? "windows-x64" : "linux-x64")},
+            &system, &why_not, &e))
         return str_format("exit %d", e.kind);
     return str_format("%s%s", system ? "system" : "job", why_not ? ", explained" : "");
 }

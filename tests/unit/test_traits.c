@@ -3,7 +3,7 @@
 
 #include "catalog/settings.h"
 #include "host/cpu_target.h"
-#include "probe/probe.h"
+#include "probe/caches.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -137,7 +137,7 @@ static void test_kernel_cache(void)
     for (size_t i = 0; i < COUNT(ROWS); i++) {
         struct strings env = str_split(ROWS[i][0], " ");
         const char *variable = NULL;
-        EXPECT_TEXT(probe_kernel_cache(&pocl->kernel_cache, &env, &variable), ROWS[i][1]);
+        EXPECT_TEXT(caches_folder(&pocl->kernel_cache, &env, &variable), ROWS[i][1]);
         EXPECT_TEXT(variable, ROWS[i][2]);
     }
 }

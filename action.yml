@@ -54,6 +54,10 @@ inputs:
     default: "true"
   binary-path:
     description: An ocl-setup binary to use instead of the release's.
+  verify:
+    description: Another name for check, as setup-opencl has it.
+  require-fp64:
+    description: Another way to require fp64, as setup-opencl has it.
 
 outputs:
   runtime-name:
@@ -115,6 +119,7 @@ runs:
       env:
         OCL_SETUP_BINARY: ${{ inputs.binary-path }}
         OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
+        OCL_SETUP_RUNNER: ${{ toJSON(runner) }}
       run: sh "$GITHUB_ACTION_PATH/actions/lib/call.sh" prepare
     - id: get-windows
       name: Get ocl-setup
@@ -140,6 +145,7 @@ runs:
       shell: sh
       env:
         OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
+        OCL_SETUP_RUNNER: ${{ toJSON(runner) }}
       run: '"$RUNNER_TEMP/ocl-setup/bin/ocl-setup" action install'
     - id: windows
       name: Install and check

@@ -80,11 +80,13 @@ static void fuzz_index(const uint8_t *data, size_t size)
         wheel_fits(link->file, "1.0", target_find("linux-x64"));
     }
     struct pieces repodata = {{.read = next_piece}, data, size};
-    struct strings patterns = str_split("*", " "), seeds = str_split("a", " ");
-    struct json_list records = {0};
-    conda_index_read(&repodata.stream, &patterns, &records, &(struct err){0});
+    const struct lookup lookup = {ORIGIN_CONDA, "1.0", .seeds = str_split("a", " "),
+                                  .names = str_split("*", " ")};
+    struct conda_index index;
     struct json_list chosen = {0};
-    conda_solve(&records, &seeds, "1.0", &chosen, &(struct err){0});
+    conda_index_scan(&repodata.stream, NULL, &index, &(struct err){0});
+    index.text = (struct fs_view){data, size};
+    conda_solve(&index, &lookup, &chosen, &(struct err){0});
     LIST_EACH (const cJSON, record, &chosen)
         EXPECT(conda_package(record)->file);
 }

@@ -36,6 +36,7 @@ runs:
       env:
         OCL_SETUP_BINARY: ${{ inputs.binary-path }}
         OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
+        OCL_SETUP_RUNNER: ${{ toJSON(runner) }}
       run: sh "$GITHUB_ACTION_PATH/../lib/call.sh" doctor
     - id: windows
       if: runner.os == 'Windows'

@@ -7,6 +7,9 @@ $suffix = if ($IsWindows) { '.exe' } else { '' }
 $folder = Join-Path $env:RUNNER_TEMP 'ocl-setup'
 $binary = Join-Path $folder "bin/ocl-setup$suffix"
 $fresh = Join-Path $folder 'download'
+$target = "$env:RUNNER_OS-$env:RUNNER_ARCH".ToLowerInvariant()
+$token = $env:OCL_SETUP_RELEASE_TOKEN
+$env:OCL_SETUP_RELEASE_TOKEN = $null
 
 # Only plain characters reach the log, since a path or an address may hold anything.
 function Stop-Step([string]$Message, [int]$Status) {
@@ -14,9 +17,19 @@ function Stop-Step([string]$Message, [int]$Status) {
     exit $Status
 }
 
+# A private repository's files come only through GitHub's API.
+function Save-WithToken([string]$Url, [string]$Name) {
+    $repository, $tag = $Url -replace '^\w+://' -split '/releases/download/'
+    $theirs = $env:GH_TOKEN, $env:GH_ENTERPRISE_TOKEN
+    $env:GH_TOKEN = $env:GH_ENTERPRISE_TOKEN = $token
+    gh release download $tag --repo $repository --pattern $Name --output $fresh --clobber
+    $env:GH_TOKEN, $env:GH_ENTERPRISE_TOKEN = $theirs
+    if ($LASTEXITCODE) { throw 'gh failed' }
+}
+
 # The release has a line "DIGEST  NAME" for each file, and one "ADDRESS  url".
 function Save-Release {
-    $name = "ocl-setup-$env:RUNNER_OS-$env:RUNNER_ARCH$suffix".ToLowerInvariant()
+    $name = "ocl-setup-$target$suffix"
     $listed = @{}
     foreach ($line in Get-Content -LiteralPath "$PSScriptRoot/../release.txt" -ErrorAction Ignore) {
         $value, $key = -split $line
@@ -27,9 +40,13 @@ function Save-Release {
     }
     $url = if ($env:OCL_SETUP_RELEASE_URL) { $env:OCL_SETUP_RELEASE_URL } else { $listed['url'] }
     try {
-        Invoke-WebRequest "$url/$name" -OutFile $fresh -MaximumRetryCount 3 -RetryIntervalSec 1
+        if ($token) {
+            Save-WithToken $url $name
+        } else {
+            Invoke-WebRequest "$url/$name" -OutFile $fresh -MaximumRetryCount 3 -RetryIntervalSec 1
+        }
     } catch {
-        Stop-Step "cannot download $name from the release; check the network, or set binary-path" 3
+        Stop-Step "cannot download $name from the release; a private one needs OCL_SETUP_RELEASE_TOKEN" 3
     }
     $found = (Get-FileHash -LiteralPath $fresh -Algorithm SHA256).Hash.ToLowerInvariant()
     if ($found -ne $listed[$name]) {
@@ -37,6 +54,10 @@ function Save-Release {
     }
 }
 
+foreach ($line in Get-Content -LiteralPath "$PSScriptRoot/unserved.txt") {
+    $unserved, $instead = $line -split ' ', 2
+    if ($unserved -eq $target) { Stop-Step "ocl-setup has no runtime for $target; $instead" 2 }
+}
 if ($env:OCL_SETUP_BINARY -or -not (Test-Path -LiteralPath $binary)) {
     $null = [IO.Directory]::CreateDirectory((Split-Path $binary))
     if (-not $env:OCL_SETUP_BINARY) {

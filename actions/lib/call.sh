@@ -7,6 +7,9 @@ folder=$RUNNER_TEMP/ocl-setup
 binary=$folder/bin/ocl-setup
 fresh=$folder/download
 release=$top/actions/release.txt
+target=$(printf %s "$RUNNER_OS-$RUNNER_ARCH" | tr '[:upper:]' '[:lower:]')
+token=${OCL_SETUP_RELEASE_TOKEN:-}
+unset OCL_SETUP_RELEASE_TOKEN
 
 # Only plain characters reach the log, since a path or an address may hold anything.
 annotate() {
@@ -30,7 +33,18 @@ download_with_node() {
     return 1
 }
 
+# A private repository's files come only through GitHub's API.
+download_with_token() {
+    repository=${1%/releases/download/*} tag=${1%/*}
+    GH_TOKEN=$token GH_ENTERPRISE_TOKEN=$token gh release download "${tag##*/}" \
+        --repo "${repository#*://}" --pattern "${1##*/}" --output "$fresh" --clobber
+}
+
 download() {
+    if [ -n "$token" ]; then
+        download_with_token "$1"
+        return
+    fi
     { have curl && curl --fail --silent --location --retry 3 --max-time 300 -o "$fresh" "$1"; } ||
         { have wget && wget -q -T 60 -O "$fresh" "$1"; } || download_with_node "$1"
 }
@@ -43,10 +57,10 @@ listed() {
 }
 
 from_release() {
-    name=ocl-setup-$(printf %s "$RUNNER_OS-$RUNNER_ARCH" | tr '[:upper:]' '[:lower:]')
+    name=ocl-setup-$target
     [ -f "$release" ] && wanted=$(listed "$name") && [ -n "$wanted" ] || return 1
     if ! download "${OCL_SETUP_RELEASE_URL:-$(listed url)}/$name"; then
-        annotate warning "cannot download $name from the release"
+        annotate warning "cannot download $name from the release; a private one needs OCL_SETUP_RELEASE_TOKEN"
         return 1
     fi
     if have sha256sum; then found=$(sha256sum <"$fresh"); else found=$(shasum -a 256 <"$fresh"); fi
@@ -72,5 +86,8 @@ get() {
     mv -f "$fresh" "$binary"
 }
 
+while read -r unserved instead; do
+    [ "$unserved" != "$target" ] || fail "ocl-setup has no runtime for $target; $instead" 2
+done <"$top/actions/lib/unserved.txt"
 get
 exec "$binary" action "$1"

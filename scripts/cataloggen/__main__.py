@@ -20,17 +20,23 @@ from .recipes import HOST_LIBRARIES, OTHER_DRIVERS, RUNTIMES, Json, Release, Run
 GLIBC = re.compile(r"ld-linux.*|lib(c|m|dl|rt|pthread)\.so\.\d")
 
 
+HOST_CXX = {"libstdc++.so.6", "libgcc_s.so.1"}
+
+
 def release_record(release: Release, folder: Path) -> Json:
     needs = Needs()
     paths = download(release.packages, folder)
     packages = [describe(p, path, needs) for p, path in zip(release.packages, paths, strict=True)]
     files = [member["to"] for package in packages for member in package["members"]]
     files += [item["to"] for item in release.derived]
-    for pattern in [release.library, *[item["from"] for item in release.derived]]:
+    for pattern in [
+        release.library,
+        *[item["from"] for item in release.derived + release.for_old_hosts],
+    ]:
         if not any(matches(pattern, name) for name in files):
             raise SystemExit(f"{release.version}: nothing matches {pattern}")
     # A program that has loaded the machine's C++ library keeps it, whatever the tree has.
-    held = {posixpath.basename(name) for name in files} - {"libstdc++.so.6"}
+    held = {posixpath.basename(name) for name in files} - HOST_CXX
     held |= {old for item in release.derived for old in item.get("rename", {})}
     outside = {name for name in needs.libraries - held if not GLIBC.fullmatch(name)}
     if outside - HOST_LIBRARIES:
@@ -41,6 +47,10 @@ def release_record(release: Release, folder: Path) -> Json:
         "libgcc_s.so.1": [needs.highest("GCC")],
     }
     host = {n: [v for v in floors.get(n, []) if v] for n in ["libc.so.6", *sorted(outside)]}
+    for_old_hosts = {
+        "host": {name: floor for name, floor in host.items() if name not in HOST_CXX},
+        "derived": release.for_old_hosts,
+    }
     return {
         "version": release.version,
         "target": release.target,
@@ -51,6 +61,7 @@ def release_record(release: Release, folder: Path) -> Json:
         "host": host if release.target.startswith("linux") else {},
         **({"corrections": release.corrections} if release.corrections else {}),
         "derived": release.derived,
+        **({"for_old_hosts": for_old_hosts} if release.for_old_hosts else {}),
         "packages": packages,
     }
 

@@ -2,7 +2,16 @@
 
 from pathlib import Path
 
-from .recipes import CONDA_LOADER, CXX_LIBRARY, CXX_LICENCE, Json, Release, Runtime, conda
+from .recipes import (
+    CONDA_LOADER,
+    CXX_LIBRARY,
+    CXX_LICENCE,
+    UNPINNED_LOADER,
+    Json,
+    Release,
+    Runtime,
+    conda,
+)
 
 KIT_VERSION = "2025.06.13"
 HEADERS = [
@@ -104,9 +113,9 @@ OCL_ICD_PKG_CONFIG = pkg_config(
 )
 
 
-def headers_with(target: str, library: Json) -> Release:
+def headers_with(target: str, library: Json, *more: Json, corrections: list[str]) -> Release:
     """Headers are the same everywhere, so every target takes the packages for linux-64."""
-    derived = [library, *build_files(library["to"])]
+    derived = [library, *more, *build_files(library["to"])]
     return Release(
         KIT_VERSION,
         "conda",
@@ -116,17 +125,24 @@ def headers_with(target: str, library: Json) -> Release:
         derived,
         target,
         "linux-x64",
-        KIT_CORRECTIONS,
+        corrections,
     )
 
 
+def apple_headers() -> list[Json]:
+    """On macOS, programs and Khronos's own C++ bindings include <OpenCL/...>."""
+    names = ["opencl", "cl", "cl_ext", "cl_gl", "cl_gl_ext", "cl_platform"]
+    return [text_file(f"include/OpenCL/{name}.h", f"#include <CL/{name}.h>") for name in names]
+
+
 def macos_stub() -> Json:
+    """It names the loader by its path, since system shells remove DYLD_LIBRARY_PATH."""
     return text_file(
         "lib/libOpenCL.tbd",
         "--- !tapi-tbd",
         "tbd-version: 4",
         "targets: [ arm64-macos ]",
-        "install-name: '@rpath/libOpenCL.1.dylib'",
+        "install-name: '@root@/loader/libOpenCL.1.dylib'",
         "exports:",
         "  - targets: [ arm64-macos ]",
         f"    symbols: [ {', '.join(f'_{name}' for name in exported_functions())} ]",
@@ -156,10 +172,36 @@ BUILD_KIT = Runtime(
         headers_with(
             "windows-x64",
             {"kind": "import_library", "from": "include/CL/cl.h", "to": "lib/OpenCL.lib"},
+            corrections=KIT_CORRECTIONS,
         ),
-        headers_with("macos-arm64", macos_stub()),
+        headers_with(
+            "macos-arm64",
+            macos_stub(),
+            *apple_headers(),
+            corrections=[
+                *KIT_CORRECTIONS,
+                "it lacks include/OpenCL, and programs need DYLD_LIBRARY_PATH",
+            ],
+        ),
     ],
     untested=[
+        {
+            "origin": "conda",
+            "targets": ["linux-arm64"],
+            "version": KIT_VERSION,
+            "seeds": ["opencl-headers"],
+            "extras": ["clhpp", "ocl-icd"],
+            "names": ["opencl-headers", "clhpp", "ocl-icd"],
+            "library": LINUX_LIBRARY,
+            "licence_path": "licenses",
+            "derived": [*LINUX_DERIVED, OCL_ICD_PKG_CONFIG],
+            "rules": [
+                *UNPINNED_LOADER,
+                *HEADERS[0].rules[:2],
+                ("include/ocl_icd.h", "include/"),
+                ("info/licenses/*", "licenses/@/"),
+            ],
+        },
         {
             "origin": "apt",
             "targets": ["linux-*"],
@@ -175,7 +217,7 @@ BUILD_KIT = Runtime(
                 ("usr/lib/*/libOpenCL.so.1.*", "pristine/"),
                 ("usr/share/doc/*/copyright", "licenses/@/"),
             ],
-        }
+        },
     ],
 )
 

@@ -35,6 +35,8 @@ class Release:
     packages_target: str = ""  # if the packages are published for another target
     # What was wrong with the trees of each earlier recipe. Add to it, and they are replaced.
     corrections: list[str] = field(default_factory=list)
+    # Takes the place of `derived` on a machine whose C++ library is too old for the packages.
+    for_old_hosts: list[Json] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ OCL_ICD = conda(
     "ocl-icd=2.3.4=hb03c661_1", ("lib/libOpenCL.so.1.*", "pristine/"), supplies="libOpenCL.so.1"
 )
 
+UNPINNED_LOADER: Rules = [("lib/libOpenCL.so.1.*", "pristine/"), ("lib/libOpenCL.so*", "")]
 CXX_LIBRARY = "libstdcxx=16.2.0=h934c35e_7"
 CXX_LICENCE = ("share/licenses/**", "licenses/libstdcxx/")
 
@@ -168,6 +171,7 @@ INTEL = Runtime(
     licence="Intel End User License Agreement for Developer Tools",
     traits={
         "platform": "Intel(R) OpenCL",
+"platform_version": "OpenCL [0-9.]+ [A-Z]+",
         "package": "intel-opencl-rt",
         "drivers": ["libintelocl.so", "libintelocl.so.*", "intelocl64.dll"],
         "unfit_characters": " \t",
@@ -301,6 +305,35 @@ def pocl_derived(*clashing: str, remote: bool = False) -> list[Json]:
     ]
 
 
+def with_own_cxx(release: Release, *libraries: str) -> Release:
+    """A program that has loaded an old libstdc++ keeps it. So on such a machine the libraries that
+    need a new one are copied, and the copies ask for ours, under names that nothing else has."""
+    sources = {name: f"lib/{name}" for name in ("libstdc++.so.6", *libraries)}
+    sources["libgcc_s.so.1"] = "pristine/libgcc_s.so.1"
+    private = {name: name[:-1] + "x" for name in sources}
+    derived = [
+        item | {"rename": item["rename"] | private} if "rename" in item else item
+        for item in release.derived
+    ]
+    derived += [
+        {"kind": "patch", "rename": private, "from": source, "to": f"lib/{private[name]}"}
+        for name, source in sources.items()
+    ]
+    # For the tree's own programs.
+    link = {"kind": "link", "from": "pristine/libgcc_s.so.1", "to": "lib/libgcc_s.so.1"}
+    gcc = conda(
+        "libgcc=16.2.0=ha9f2e26_7",
+        ("lib/libgcc_s.so.1", "pristine/"),
+        ("share/licenses/**", "licenses/libgcc/"),
+        supplies="libgcc_s.so.1",
+    )
+    return replace(
+        release,
+        packages=[*release.packages, gcc],
+        for_old_hosts=[*derived, link | {"text": private["libgcc_s.so.1"]}],
+    )
+
+
 def distro_shim(library: str, to: str) -> Json:
     """A distribution's runtimes share one LLVM and one Clang in a process. A second copy of Clang
     would register its options with LLVM again, which aborts."""
@@ -327,6 +360,17 @@ LINKER = conda("ld_impl_linux-64=2.44=h1423503_1", ("bin/*-ld", "bin/"))
 POCL_CXX = replace(
     conda(CXX_LIBRARY, ("lib/libstdc++.so.6.*", "lib/libstdc++.so.6"), CXX_LICENCE), correction=1
 )
+POCL_NAMES = [
+    *["pocl-core", "pocl-cpu*", "libllvm*", "libclang-cpp*", "llvm-spirv*"],
+    *["spirv-tools", "libhwloc", "libjpeg-turbo", "zstd", *XML_PACKAGES],
+    *["libstdcxx", "libstdcxx-ng", "pocl-remote"],
+]
+POCL_UNTESTED_RULES: Rules = [
+    *POCL_RULES,
+    ("lib/*.so*", "lib/"),
+    ("bin/llvm-spirv*", "bin/"),
+    ("info/licenses/*", "licenses/@/"),
+]
 POCL_CORRECTIONS = ["on some systems it ignores SPIR-V specialization constants"]
 
 
@@ -358,6 +402,7 @@ POCL = Runtime(
     licence="MIT; its libraries and linker have their own",
     traits={
         "platform": "Portable Computing Language",
+"platform_version": ".*[Pp]o[Cc][Ll].*",
         "package": "pocl-core",
         "drivers": ["libpocl.so.2", "libpocl.so*", "pocl.dll"],
         "unfit_characters": '"',
@@ -396,19 +441,23 @@ POCL = Runtime(
         "unsafe_settings": ["POCL_CACHE_DIR", "POCL_EXTRA_BUILD_FLAGS"],
     },
     releases=[
-        pocl(
-            "7.1",
-            "h411989e_2",
-            "h94d4af2_2",
-            "hb02930b_2",
-            libraries("libllvm19=19.1.7=hf7376ad_2", "libLLVM.so.*"),
-            libraries("libclang-cpp19.1=19.1.7=default_h99862b1_9", "libclang-cpp.so.*"),
-            libraries("libllvmspirv19=19.1.13=hb733f1b_0", "libLLVMSPIRVLib.so.*"),
-            conda("llvm-spirv-19=19.1.13=hb733f1b_0", ("bin/llvm-spirv-*", "bin/")),
-            libraries("libhwloc=2.12.2=default_hafda6a7_1000", "libhwloc.so.*"),
-            libraries("libxml2-16=2.15.4=hbdfff7e_1", "libxml2.so.*"),
-            libraries("libjpeg-turbo=3.2.0=hb03c661_1", "libturbojpeg.so.*"),
-            derived=pocl_derived(),
+        with_own_cxx(
+            pocl(
+                "7.1",
+                "h411989e_2",
+                "h94d4af2_2",
+                "hb02930b_2",
+                libraries("libllvm19=19.1.7=hf7376ad_2", "libLLVM.so.*"),
+                libraries("libclang-cpp19.1=19.1.7=default_h99862b1_9", "libclang-cpp.so.*"),
+                libraries("libllvmspirv19=19.1.13=hb733f1b_0", "libLLVMSPIRVLib.so.*"),
+                conda("llvm-spirv-19=19.1.13=hb733f1b_0", ("bin/llvm-spirv-*", "bin/")),
+                libraries("libhwloc=2.12.2=default_hafda6a7_1000", "libhwloc.so.*"),
+                libraries("libxml2-16=2.15.4=hbdfff7e_1", "libxml2.so.*"),
+                libraries("libjpeg-turbo=3.2.0=hb03c661_1", "libturbojpeg.so.*"),
+                derived=pocl_derived(),
+            ),
+            "libLLVM.so.19.1",
+            "libclang-cpp.so.19.1",
         ),
         pocl(
             "6.0",
@@ -436,21 +485,25 @@ POCL = Runtime(
             "origin": "conda",
             "targets": ["linux-x64"],
             "seeds": ["pocl-cpu"],
-            "names": [
-                *["pocl-core", "pocl-cpu*", "libllvm*", "libclang-cpp*", "llvm-spirv*"],
-                *["spirv-tools", "libhwloc", "libjpeg-turbo", "zstd", *XML_PACKAGES],
-                *["libstdcxx", "libstdcxx-ng", "pocl-remote"],
-            ],
+            "names": POCL_NAMES,
             "corrections": POCL_CORRECTIONS,
             "adding_correction": 1,
             "derived": pocl_derived(remote=True),
             "reuse": ["ld_impl_linux-64", "ocl-icd"],
-            "rules": [
-                *POCL_RULES,
-                ("lib/*.so*", "lib/"),
-                ("bin/llvm-spirv*", "bin/"),
-                ("info/licenses/*", "licenses/@/"),
-            ],
+            "rules": POCL_UNTESTED_RULES,
+        },
+        # No packages are pinned for Arm. The channel resolves them, and the linker too.
+        {
+            "origin": "conda",
+            "targets": ["linux-arm64"],
+            "version": "7.1",
+            "seeds": ["pocl-cpu"],
+            "extras": ["ld_impl_linux-aarch64"],
+            "names": [*POCL_NAMES, "ld_impl_*", "ocl-icd"],
+            "library": POCL_LIBRARY,
+            "licence_path": "licenses/pocl-core",
+            "derived": pocl_derived(remote=True),
+            "rules": [*UNPINNED_LOADER, *LINKER.rules[:1], *POCL_UNTESTED_RULES],
         },
         # No macOS packages are pinned, so the channel resolves them, with all that they depend on.
         {
@@ -459,6 +512,7 @@ POCL = Runtime(
             "version": "7.1",
             "seeds": ["pocl-cpu"],
             "names": ["*"],
+            "corrections": ["it lacks the linker for kernels"],
             "library": "lib/libpocl.2.dylib",
             "licence_path": "licenses/pocl-core",
             "derived": [
@@ -475,12 +529,13 @@ POCL = Runtime(
                 ("lib/*.dylib", "lib/"),
                 ("lib/pocl/*", "lib/pocl/"),
                 ("bin/*", "bin/"),
+                ("libexec/pocl/*", "libexec/pocl/"),
                 ("share/pocl/include/*", "share/pocl/include/"),
                 ("share/pocl/*", "share/pocl/"),
                 ("info/licenses/*", "licenses/@/"),
             ],
         },
-        # For Arm, and for a machine whose only client is apt. This build links kernels with the
+        # For a machine whose only client is apt. This build links kernels with the
         # machine's own ld and C library, and has no run path: a shim finds its libraries.
         {
             "origin": "apt",

@@ -11,6 +11,12 @@ export top cache
 # shellcheck disable=SC2034 # the scripts use it
 quick_packages=(gcc g++ clinfo ocl-icd-opencl-dev opencl-headers openssl groff-base time)
 
+# The Debian in which a release is built.
+# shellcheck disable=SC2034
+release_suite=bookworm
+
+release_field() { sed -n "s/^$1=//p" /etc/os-release | tr -d '"'; }
+
 say() { printf '==> %s\n' "$*" >&2; }
 
 die() {

@@ -2,7 +2,7 @@
 # Builds the static libraries with zig, from the distribution's security-patched sources.
 # Needs common.sh. Each library is cached, and built again when its function here changes.
 
-: "${cache:?}"
+: "${cache:?}" "${release_suite:?}"
 zig_version=0.15.2
 source_packages=(zlib libzstd xz-utils bzip2 openssl curl libarchive cjson libisal)
 static_deps_packages=(dpkg-dev make perl patch autoconf automake autopoint libtool nasm)
@@ -29,29 +29,50 @@ need_zig() {
     for triple in "$@"; do wrap "cc-$triple" cc -target "$triple"; done
 }
 
-# Unpacks the sources into $1, using a private deb-src list made from the machine's own mirrors.
-fetch_sources() {
-    local into=$1 apt=$1/apt
-    mkdir -p "$apt/lists/partial" "$apt/parts"
+# source_list [SUITE [POCKETS]]: prints deb-src lines for the machine's own mirrors. Ubuntu keeps
+# cJSON and ISA-L in universe, whether or not the machine uses that.
+source_list() {
+    local own components=main
+    own=$(release_field VERSION_CODENAME)
+    if [[ "$(release_field ID) $(release_field ID_LIKE)" == *ubuntu* ]]; then
+        own=$(release_field UBUNTU_CODENAME) components="main universe"
+    fi
     # shellcheck disable=SC2016 # apt expands these
     apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' \
         'Created-By: Packages' 'Component: main' | sort -u |
-        awk -v suite="$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" \
-            '$2 ~ "^" suite "(-updates|-security)?$" { print "deb-src", $1, $2, "main" }' \
-            >"$apt/sources.list"
-    [ -s "$apt/sources.list" ] || die "apt has no mirror for this release; run apt-get update"
+        awk -v own="$own" -v suite="${1:-$own}" -v pockets="${2:--updates|-security}" \
+            -v components="$components" '$2 ~ "^" own "(" pockets ")?$" {
+                print "deb-src", $1, suite substr($2, length(own) + 1), components }'
+}
+
+# source_from FOLDER PACKAGE NAME [ARGUMENT...]: unpacks it, by a private list of that name.
+source_from() {
+    local into=$1 package=$2 apt=$1/apt-$3
     local options=(-o "Dir::Etc::SourceList=$apt/sources.list" -o "Dir::Etc::SourceParts=$apt/parts"
         -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt" -o APT::Sandbox::User="$(id -un)")
-    apt-get "${options[@]}" update || true
+    if [ ! -d "$apt" ]; then
+        mkdir -p "$apt/lists/partial" "$apt/parts"
+        source_list "${@:4}" >"$apt/sources.list"
+        [ -s "$apt/sources.list" ] || die "apt has no mirror for this release; run apt-get update"
+        apt-get "${options[@]}" update || true
+    fi
+    rm -f "$into/$package"_*
+    (cd "$into" && apt-get "${options[@]}" source --only-source "$package")
+}
+
+# A mirror can list a version before it has the files, or lack a release's sources altogether.
+fetch_sources() {
     local package
     for package in "${source_packages[@]}"; do
-        (cd "$into" && apt-get "${options[@]}" source --only-source "$package") && continue
-        # A mirror can list a security update before it has the files.
-        echo "warning: the mirror lacks the newest source of $package; using the point release's"
-        rm -f "$into/$package"_*
-        grep -v -- '-security main$' "$apt/sources.list" >"$apt/stable.list"
-        (cd "$into" && apt-get "${options[@]}" -o "Dir::Etc::SourceList=$apt/stable.list" \
-            source --only-source "$package") || return
+        source_from "$1" "$package" newest && continue
+        if source_from "$1" "$package" stable "" -updates; then
+            echo "warning: the mirror lacks the newest source of $package; using the point release's"
+        elif source_from "$1" "$package" older "$release_suite" ||
+            source_from "$1" "$package" older-stable "$release_suite" -updates; then
+            echo "warning: the mirror lacks this release's source of $package; using $release_suite's"
+        else
+            return 1
+        fi
     done
 }
 
@@ -105,7 +126,7 @@ build_isal() (
     cd libisal-*/ &&
         make -f Makefile.unx -j"$(nproc)" lib units="crc igzip" CC="$cc" AR="$tools/ar" AS=nasm \
             DEBUG= DEBUG_nasm= CFLAGS_="$cflags -w" STRIP_gcc=true &&
-        install -D -m 644 -t "$deps/include/isa-l" include/{igzip_lib,types}.h &&
+        install -D -m 644 -t "$deps/include/isa-l" include/*.h &&
         cp bin/isa-l.a "$deps/lib/libisal.a"
 )
 
@@ -132,8 +153,8 @@ build_curl() {
         options+=("-DCURL_DISABLE_$name=ON")
     done
     # Debian's last patches rename the library for its GnuTLS and NSS flavours.
-    (cd curl-*/ && for name in 99_nss.patch 90_gnutls.patch; do
-        [ ! -f "debian/patches/$name" ] || patch -R -p1 <"debian/patches/$name" || exit
+    (cd curl-*/ && for name in 99_nss.patch 90_gnutls.patch ZZZgnutls-build.patch; do
+        ! grep -qsxF "$name" .pc/applied-patches || patch -R -p1 <"debian/patches/$name" || exit
     done) || return
     # zig has no Apple frameworks. curl wants one only to find NAT64 addresses.
     sed -Ei 's/^ *if\((APPLE|.*"Darwin" AND NOT ENABLE_ARES).*/if(FALSE)/' curl-*/CMakeLists.txt
@@ -141,7 +162,8 @@ build_curl() {
     cmake_library curl-*/ "${options[@]}" -DBUILD_CURL_EXE=OFF -DCURL_USE_LIBSSH2=OFF \
         -DCURL_USE_LIBPSL=OFF -DUSE_LIBIDN2=OFF -DUSE_NGHTTP2=OFF -DCURL_BROTLI=OFF \
         -DCURL_ZSTD=OFF -DCURL_CA_BUNDLE=none -DCURL_CA_PATH=none -DENABLE_MANUAL=OFF \
-        -DBUILD_LIBCURL_DOCS=OFF -DPICKY_COMPILER=OFF
+        -DBUILD_LIBCURL_DOCS=OFF -DBUILD_MISC_DOCS=OFF -DBUILD_EXAMPLES=OFF -DUSE_LIBRTMP=OFF \
+        -DPICKY_COMPILER=OFF
 }
 
 build_libarchive() {
@@ -196,7 +218,7 @@ need_static_deps() {
     esac
     cc=$tools/cc-$triple
     cflags="-O2 -g0 -DNDEBUG -ffunction-sections -fdata-sections"
-    deps=$cache/deps-$triple-$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    deps=$cache/deps-$triple-$(release_field VERSION_CODENAME)
     cross_options=(-DCMAKE_SYSTEM_NAME="$system" -DCMAKE_SYSTEM_PROCESSOR="${triple%%-*}"
         -DCMAKE_C_COMPILER="$cc" -DCMAKE_AR="$tools/ar" -DCMAKE_RANLIB="$tools/ranlib"
         -DCMAKE_RC_COMPILER="$tools/rc" -DCMAKE_INSTALL_NAME_TOOL=true

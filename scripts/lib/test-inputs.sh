@@ -24,6 +24,7 @@ need_environments() {
     local python intel=(dpctl==0.22.1 intel-{opencl,sycl,cmplr-lib}-rt==2026.2.0)
     need_conda_env pwsh powershell
     need_conda_env tbb tbb=2023.1
+    need_old_roots
     need_conda_env act act=0.2.87
     need_pythons
     need_conda_env pyopencl python=3.12 pyopencl=2026.1.1
@@ -107,17 +108,14 @@ need_mesa_debs() {
     rm -rf "$folder/lists" "$folder"/*.bin
 }
 
-need_minimal_root() {
-    [ ! -f "$cache/minimal.complete" ] || return 0
-    say "making a minimal root with debootstrap"
-    local suite mirror
-    suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-    # shellcheck disable=SC2016 # apt expands this
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' "Release: $suite" 'Component: main' | sed -n 1p)
-    as_root rm -rf --one-file-system "$cache/minimal"
-    logged "$cache/debootstrap.log" as_root unshare --mount debootstrap --variant=minbase "$suite" \
-        "$cache/minimal" "$mirror"
-    touch "$cache/minimal.complete"
+# Systems like the manylinux images: an old glibc, an old C++ library, and a client built for them.
+need_old_roots() {
+    local pair glibc cxx
+    for pair in "2.28 libstdcxx-ng=8.5.0 libgcc-ng=8.5.0" "2.17 libgcc=4.8.5"; do
+        read -r glibc cxx <<<"$pair"
+        # shellcheck disable=SC2086 # a list of words
+        need_conda_env "glibc$glibc" --no-deps "sysroot_linux-64=$glibc" $cxx
+    done
 }
 
 need_arm64_root() {
@@ -132,7 +130,7 @@ need_arm64_root() {
     logged "$cache/apt.log" "${apt[@]}" install -y --download-only --no-install-recommends \
         libc-bin libc6-dev gcc clinfo libtinfo6 liblzma5
     for deb in "$cache"/arm64/archives/*.deb; do dpkg-deb -x "$deb" "$cache/arm64/root"; done
-    logged "$cache/apt.log" "$top/build/ocl-setup" fetch pocl none --target linux-arm64 \
+    logged "$cache/apt.log" "$top/build/ocl-setup" fetch pocl@distro none@distro --target linux-arm64 \
         --to "$cache/arm64/packages"
     touch "$cache/arm64/complete"
 }

@@ -8,6 +8,8 @@
 . "$top/scripts/lib/trial-builds.sh"
 # shellcheck source=scripts/lib/test-inputs.sh
 . "$top/scripts/lib/test-inputs.sh"
+# shellcheck source=scripts/lib/debian-root.sh
+. "$top/scripts/lib/debian-root.sh"
 
 # instrumented TREE TARGET FLAGS [OPTION...]: a build against the distribution's libraries.
 instrumented() {
@@ -52,7 +54,7 @@ set_up_tests() {
     need_debs
     need_tbb_debs
     need_mesa_debs
-    need_minimal_root
+    need_debian_root "${release_suite:?}"
     build_instrumented
     for job in "${jobs[@]}"; do wait "$job" || failed=1; done
     [ $failed = 0 ] || die "the set-up failed; see above"

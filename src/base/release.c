@@ -137,6 +137,41 @@ static bool derived_parse(const cJSON *json, struct derived *out, struct err *e)
            get_checked(json, "to", path_is_confined, &out->to, e);
 }
 
+static bool derived_list_parse(const cJSON *json, struct derived_list *out, struct err *e)
+{
+    *out = (struct derived_list){0};
+    JSON_EACH (item, json_get(json, "derived")) {
+        struct derived *derived = MEM_NEW(struct derived);
+        if (!derived_parse(item, derived, e))
+            return false;
+        list_add(out, derived);
+    }
+    return true;
+}
+
+static const cJSON *host_of(const cJSON *json)
+{
+    return cJSON_IsObject(json_get(json, "host")) ? json_get(json, "host") : NULL;
+}
+
+static bool old_hosts_parse(const cJSON *json, struct release *release, struct err *e)
+{
+    if (!json)
+        return true;
+    struct release *other = MEM_COPY(release);
+    other->host = host_of(json);
+    other->packages = (struct package_list){0};
+    /* Such a machine has the library, but one that is too old. */
+    LIST_EACH (const struct package, listed, &release->packages) {
+        struct package *package = MEM_COPY(listed);
+        if (package->supplies && json_get(release->host, package->supplies))
+            package->supplies = NULL;
+        list_add(&other->packages, package);
+    }
+    release->for_old_hosts = other;
+    return derived_list_parse(json, &other->derived, e);
+}
+
 bool release_parse(const cJSON *json, const char *runtime, struct release *out, struct err *e)
 {
     *out = (struct release){
@@ -146,7 +181,7 @@ bool release_parse(const cJSON *json, const char *runtime, struct release *out, 
         .packages_target = json_text(json, "packages_target"),
         .licence_path = json_text(json, "licence_path"),
         .corrections = json_texts(json_get(json, "corrections")),
-        .host = cJSON_IsObject(json_get(json, "host")) ? json_get(json, "host") : NULL,
+        .host = host_of(json),
     };
     if (!runtime || !path_is_plain_name(runtime))
         return bad_field(e, "name");
@@ -166,13 +201,9 @@ bool release_parse(const cJSON *json, const char *runtime, struct release *out, 
             return err_wrap(e, "package %zu", out->packages.count + 1);
         list_add(&out->packages, package);
     }
-    JSON_EACH (item, json_get(json, "derived")) {
-        struct derived *derived = MEM_NEW(struct derived);
-        if (!derived_parse(item, derived, e))
-            return false;
-        list_add(&out->derived, derived);
-    }
-    return out->packages.count || out->found || bad_field(e, "packages");
+    return derived_list_parse(json, &out->derived, e) &&
+           old_hosts_parse(json_get(json, "for_old_hosts"), out, e) &&
+           (out->packages.count || out->found || bad_field(e, "packages"));
 }
 
 static void put_digest(cJSON *json, uint64_t size, const char *sha256)
@@ -218,27 +249,10 @@ static void package_to_json(const struct package *package, cJSON *json)
     }
 }
 
-cJSON *release_to_json(const struct release *release)
+static void put_host_and_derived(const struct release *release, cJSON *json)
 {
-    cJSON *json = cJSON_CreateObject();
-    json_put(json, "version", release->version);
-    json_put(json, "target", release->target);
-    json_put(json, "origin", origin_name(release->origin));
-    cJSON_AddBoolToObject(json, "untested", release->untested);
-    if (release->found) {
-        json_put(json, "found", release->found);
-        json_put_texts(json, "search_folders", &release->search_folders);
-    }
-    if (release->addon)
-        cJSON_AddTrueToObject(json, "addon");
-    if (release->packages_target)
-        json_put(json, "packages_target", release->packages_target);
-    json_put(json, "library", release->library);
-    json_put(json, "licence_path", release->licence_path);
     if (release->host)
         cJSON_AddItemToObject(json, "host", cJSON_Duplicate(release->host, true));
-    if (release->corrections.count)
-        json_put_texts(json, "corrections", &release->corrections);
     cJSON *array = cJSON_AddArrayToObject(json, "derived");
     LIST_EACH (const struct derived, derived, &release->derived) {
         cJSON *item = json_append_object(array);
@@ -260,7 +274,32 @@ cJSON *release_to_json(const struct release *release)
         if (derived->rename)
             cJSON_AddItemToObject(item, "rename", cJSON_Duplicate(derived->rename, true));
     }
-    array = cJSON_AddArrayToObject(json, "packages");
+}
+
+cJSON *release_to_json(const struct release *release)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_put(json, "version", release->version);
+    json_put(json, "target", release->target);
+    json_put(json, "origin", origin_name(release->origin));
+    cJSON_AddBoolToObject(json, "untested", release->untested);
+    if (release->found) {
+        json_put(json, "found", release->found);
+        json_put_texts(json, "search_folders", &release->search_folders);
+    }
+    if (release->addon)
+        cJSON_AddTrueToObject(json, "addon");
+    if (release->packages_target)
+        json_put(json, "packages_target", release->packages_target);
+    json_put(json, "library", release->library);
+    json_put(json, "licence_path", release->licence_path);
+    put_host_and_derived(release, json);
+    if (release->corrections.count)
+        json_put_texts(json, "corrections", &release->corrections);
+    if (release->for_old_hosts)
+        put_host_and_derived(release->for_old_hosts,
+                             cJSON_AddObjectToObject(json, "for_old_hosts"));
+    cJSON *array = cJSON_AddArrayToObject(json, "packages");
     LIST_EACH (const struct package, package, &release->packages)
         package_to_json(package, json_append_object(array));
     return json;
@@ -301,6 +340,7 @@ const char *release_faults(const struct release *old, const struct strings *corr
 const struct release *release_before_additions(const struct release *release)
 {
     struct release *old = MEM_COPY(release);
+    old->for_old_hosts = NULL;
     old->packages = (struct package_list){0};
     LIST_EACH (const struct package, package, &release->packages) {
         if (!package->correction)

@@ -83,6 +83,8 @@ struct release {
     struct package_list packages;
     struct derived_list derived;
     struct strings corrections; /* what was wrong with the trees of each earlier recipe */
+    /* The same packages with other derived files, for a machine that does not meet `host`. */
+    const struct release *for_old_hosts;
 };
 LIST_TYPE(release_list, const struct release);
 
@@ -91,9 +93,10 @@ struct lookup {
     enum origin origin;
     const char *version;
     const struct target *target;
-    bool elsewhere;       /* for another machine, so what this one has does not count */
-    struct strings seeds; /* packages that carry the runtime's own version */
-    struct strings names; /* patterns for the dependencies worth taking */
+    bool elsewhere;        /* for another machine, so what this one has does not count */
+    struct strings seeds;  /* packages that carry the runtime's own version */
+    struct strings extras; /* conda packages that it needs, though none depends on them */
+    struct strings names;  /* patterns for the dependencies worth taking */
 };
 
 /* What unpacking left in a tree: a file with its digest, or a link. */

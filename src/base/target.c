@@ -14,6 +14,8 @@
     .default_shell = "sh",                                                                         \
     .advice_syntax = SYNTAX_SH,                                                                    \
     .script_command = "sh;-e;-c",                                                                  \
+    .script_start = "",                                                                            \
+    .script_end = "",                                                                              \
     .prefix_library_folder = "lib",                                                                \
     .software_folders = "/usr/local/lib;/usr/lib;/opt",                                            \
     .cxx_library = "libstdc++.so.6",                                                               \
@@ -41,6 +43,51 @@
     .loader = "libOpenCL.so.1",                                                                    \
     .loader_package = "ocl-icd-libopencl1",                                                        \
     .build_kit_has_loader = true
+
+#define WINDOWS                                                                                    \
+    .program_suffix = ".exe",                                                                      \
+    .list_separator = ";",                                                                         \
+    .unfit_root_characters = ";\r\n",                                                              \
+    .folds_case = true,                                                                            \
+    .drive_letters = true,                                                                         \
+    .certificate_store = true,                                                                     \
+    .privilege_name = "an elevated shell",                                                         \
+    .privilege_advice = "as administrator",                                                        \
+    .default_shell = "pwsh",                                                                       \
+    .advice_syntax = SYNTAX_POWERSHELL,                                                            \
+    .script_command = "pwsh;-NoProfile;-Command",                                                  \
+    .script_start = "$ErrorActionPreference = 'Stop'\n"                                            \
+    "$PSNativeCommandUseErrorActionPreference = $true\n",                                          \
+    .script_end = "\nif (Test-Path variable:LASTEXITCODE) { exit $LASTEXITCODE }",                 \
+    .library_format = LIBRARY_PE,                                                                  \
+    .library_search = SEARCH_LOAD_LIBRARY,                                                         \
+    .library_variable = "PATH",                                                                    \
+    .prefix_library_folder = "Library/bin",                                                        \
+    .cxx_library = "msvcp140.dll",                                                                 \
+    .machine_wide_libraries = true,                                                                \
+    .msvc_variables = true,                                                                        \
+    .loader = "OpenCL.dll",                                                                        \
+    .registration = REGISTER_REGISTRY,                                                             \
+    .drivers_variable = "OCL_ICD_FILENAMES",                                                       \
+    .elevation_hides_variables = true,                                                             \
+    .ansi_driver_paths = true,                                                                     \
+    .level_zero_loader = "ze_loader.dll",                                                          \
+    .level_zero_adapter = "ur_adapter_level_zero.dll",                                             \
+    .sycl_library = "sycl*.dll",                                                                   \
+    .dpctl_library = "DPCTLSyclInterface.dll",                                                     \
+    .python_command = "python",                                                                    \
+    .prefix_python = "python.exe",                                                                 \
+    .venv_programs = "Scripts"
+
+#define MACOS                                                                                      \
+    UNIX,                                                                                          \
+    .library_format = LIBRARY_MACH_O,                                                              \
+    .library_search = SEARCH_DYLD,                                                                 \
+    .library_variable = "DYLD_LIBRARY_PATH",                                                       \
+    .signs_libraries = true,                                                                       \
+    .sdk_command = "/usr/bin/xcrun;--sdk;macosx;--show-sdk-path",                                  \
+    .has_rival_opencl = true,                                                                      \
+    .loader = "libOpenCL.1.dylib"
 /* clang-format on */
 
 #define LD_SO_FOLDERS "/lib64;/usr/lib64;/lib;/usr/lib"
@@ -88,39 +135,10 @@ static const struct target TARGETS[] = {
     {
         .name = "windows-x64",
         .has_packages = true,
+        WINDOWS,
         .architecture = "Windows x86-64",
         .x86_instruction_sets = true,
         .tool_cache_architecture = "x64",
-        .program_suffix = ".exe",
-        .list_separator = ";",
-        .unfit_root_characters = ";\r\n",
-        .folds_case = true,
-        .drive_letters = true,
-        .certificate_store = true,
-        .privilege_name = "an elevated shell",
-        .privilege_advice = "as administrator",
-        .default_shell = "pwsh",
-        .advice_syntax = SYNTAX_POWERSHELL,
-        .script_command = "pwsh;-NoProfile;-Command",
-        .library_format = LIBRARY_PE,
-        .library_search = SEARCH_LOAD_LIBRARY,
-        .library_variable = "PATH",
-        .prefix_library_folder = "Library/bin",
-        .cxx_library = "msvcp140.dll",
-        .machine_wide_libraries = true,
-        .msvc_variables = true,
-        .loader = "OpenCL.dll",
-        .registration = REGISTER_REGISTRY,
-        .drivers_variable = "OCL_ICD_FILENAMES",
-        .elevation_hides_variables = true,
-        .ansi_driver_paths = true,
-        .level_zero_loader = "ze_loader.dll",
-        .level_zero_adapter = "ur_adapter_level_zero.dll",
-        .sycl_library = "sycl*.dll",
-        .dpctl_library = "DPCTLSyclInterface.dll",
-        .python_command = "python",
-        .prefix_python = "python.exe",
-        .venv_programs = "Scripts",
         .conda_subdir = "win-64",
         .wheel_tags = "win_amd64",
         .apt_architecture = "amd64",
@@ -128,17 +146,34 @@ static const struct target TARGETS[] = {
     {
         .name = "macos-arm64",
         .has_packages = true,
-        UNIX,
+        MACOS,
         .architecture = "macOS arm64",
         .tool_cache_architecture = "arm64",
-        .library_format = LIBRARY_MACH_O,
-        .library_search = SEARCH_DYLD,
-        .library_variable = "DYLD_LIBRARY_PATH",
-        .signs_libraries = true,
-        .sdk_command = "/usr/bin/xcrun;--sdk;macosx;--show-sdk-path",
-        .loader = "libOpenCL.1.dylib",
         .conda_subdir = "osx-arm64",
         .wheel_tags = "macosx_11_0_arm64",
+        .apt_architecture = "arm64",
+    },
+    {
+        .name = "macos-x64",
+        .instead = "use a Mac with Apple silicon, such as macos-latest, or Linux",
+        MACOS,
+        .architecture = "macOS x86-64",
+        .x86_instruction_sets = true,
+        .tool_cache_architecture = "x64",
+        .conda_subdir = "osx-64",
+        .wheel_tags = "macosx_11_0_x86_64",
+        .apt_architecture = "amd64",
+    },
+    /* The binary for x86-64 runs there, under emulation. */
+    {
+        .name = "windows-arm64",
+        .instead = "use Windows on x86-64, such as windows-latest, or Linux on Arm, such as "
+                   "ubuntu-24.04-arm",
+        WINDOWS,
+        .architecture = "Windows x86-64",
+        .tool_cache_architecture = "arm64",
+        .conda_subdir = "win-arm64",
+        .wheel_tags = "win_arm64",
         .apt_architecture = "arm64",
     },
 };

@@ -18,8 +18,9 @@ enum shell_syntax { SYNTAX_SH, SYNTAX_POWERSHELL };
 /* A field that holds a list separates its items with `;`. A text is NULL if the target has none. */
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are five, so group by topic
 struct target {
-    const char *name;  /* "linux-x64", as in catalogues, locks and reports */
-    bool has_packages; /* so --target offers it */
+    const char *name;    /* "linux-x64", as in catalogues, locks and reports */
+    bool has_packages;   /* so --target offers it */
+    const char *instead; /* if no runtime works there: where to go */
 
     /* The processor */
     const char *architecture;  /* of its programs, as in struct binary */
@@ -45,6 +46,7 @@ struct target {
     const char *default_shell;                     /* as --shell names it */
     enum shell_syntax advice_syntax;               /* of the commands that messages suggest */
     const char *script_command;                    /* runs a script given as one more word */
+    const char *script_start, *script_end; /* around it, so that any failing command ends it */
 
     /* Libraries */
     enum library_format library_format;
@@ -63,7 +65,8 @@ struct target {
     /* OpenCL and the stacks beside it */
     const char *loader;
     const char *loader_package; /* the distribution's */
-    bool build_kit_has_loader;  /* so it can supply a runtime that brings none */
+    bool has_rival_opencl; /* the system has an OpenCL that loads no driver, and wheels use it */
+    bool build_kit_has_loader; /* so it can supply a runtime that brings none */
     enum registration registration;
     const char *drivers_variable;   /* gives a program drivers that are not registered */
     bool elevation_hides_variables; /* the loader ignores its variables in an elevated process */

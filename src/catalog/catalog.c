@@ -30,6 +30,7 @@ static bool recipe_parse(const cJSON *json, struct recipe *out, struct err *e)
     out->lookup.version = json_text(json, "version");
     out->lookup.seeds = json_texts(json_get(json, "seeds"));
     out->lookup.names = json_texts(json_get(json, "names"));
+    out->lookup.extras = json_texts(json_get(json, "extras"));
     out->targets = json_texts(json_get(json, "targets"));
     out->reuse = json_texts(json_get(json, "reuse"));
     out->corrections = json_texts(json_get(json, "corrections"));

@@ -9,15 +9,20 @@ struct selector {
     const char *names;          /* the variables that we set, between spaces */
     const char *rivals;         /* and others by which a user chooses for this client */
     const char *before, *after; /* around the platform's name */
-    bool is_pattern;            /* that name is read as a regular expression */
+    bool by_version; /* or around the pattern for its version */
 };
 
 enum { SELECT_PYOPENCL, SELECT_OPENCV, SELECT_SYCL, SELECTOR_COUNT };
 extern const struct selector SELECTORS[SELECTOR_COUNT];
 
-/* "NAME=value" for each of its names. An empty platform gives empty values, which select nothing.
- */
-struct strings selector_variables(const struct selector *selector, const char *platform);
+struct selected {
+    const char *platform;
+    const char *version; /* the trait platform_version, or NULL */
+};
+
+/* "NAME=value" for each of its names. The values are empty, and select nothing, if what the selector
+ * needs is empty or NULL. */
+struct strings selector_variables(const struct selector *selector, struct selected selected);
 /* Its names and their rivals. */
 struct strings selector_choosers(const struct selector *selector);
 

@@ -39,6 +39,12 @@ bool ci_detected(void)
     return false;
 }
 
+bool ci_is_single_use(void)
+{
+    struct strings variables = sys_environment();
+    return current()->single_use && str_listed(&variables, current()->single_use);
+}
+
 const char *ci_passes_variables(void)
 {
     const struct ci_system *system = current();

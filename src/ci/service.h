@@ -9,6 +9,9 @@
 /* Whether this is a CI job at all, even on a system that has no facility for us. */
 bool ci_detected(void);
 
+/* Whether the machine serves only this job, and is then thrown away. */
+bool ci_is_single_use(void);
+
 /* Its name if it gives variables to the very next step, else NULL. */
 const char *ci_passes_variables(void);
 

@@ -89,6 +89,7 @@ static const struct ci_system SYSTEMS[] = {
         .outputs = {github_variable, "GITHUB_OUTPUT"},
         .summary_variable = "GITHUB_STEP_SUMMARY",
         .annotate = github_annotation,
+        .single_use = "RUNNER_ENVIRONMENT=github-hosted",
         .temp_variable = "RUNNER_TEMP",
         .identity_variables = "GITHUB_RUN_ID GITHUB_RUN_ATTEMPT GITHUB_JOB RUNNER_NAME",
         .tool_cache_variable = "RUNNER_TOOL_CACHE",

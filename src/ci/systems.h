@@ -26,6 +26,7 @@ struct ci_system {
     const char *(*upload_summary)(const char *path);
     const char *(*annotate)(const char *level, const char *text); /* gives a log line */
 
+    const char *single_use;          /* "NAME=value" on a machine that serves only this job */
     const char *temp_variable;       /* names a folder that is removed when the job ends */
     const char *identity_variables;  /* together they tell one job from another */
     const char *tool_cache_variable; /* names a folder that outlives the job */

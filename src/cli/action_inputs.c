@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define INPUTS_VARIABLE "OCL_SETUP_INPUTS"
+#define RUNNER_VARIABLE "OCL_SETUP_RUNNER"
 
 static const struct input {
     const char *commands, *name, *option;
@@ -36,6 +37,8 @@ static const struct input {
     {"install", "only", "--only", INPUT_IF_TRUE},
     {"install check", "require", "--require", INPUT_TEXT},
     {"install", "check", "--no-check", INPUT_IF_FALSE},
+    {"install", "verify", "--no-check", INPUT_IF_FALSE},
+    {"install", "require-fp64", "--require=fp64", INPUT_IF_TRUE},
     {"install", "build-kit", "--build-kit", INPUT_UNLESS_FALSE},
     {"install", "update-environment", "--no-export", INPUT_IF_FALSE},
     {"check doctor", "for", "--for", INPUT_TEXT},
@@ -50,7 +53,8 @@ static const struct input {
 
 static const char *text_of(const cJSON *inputs, const char *name)
 {
-    const cJSON *value = json_get(inputs, name);
+    /* The runner keeps the case in which the workflow spells a name. */
+    const cJSON *value = cJSON_GetObjectItem(inputs, name);
     if (!value || cJSON_IsNull(value))
         return "";
     return str_trim(cJSON_IsString(value) ? value->valuestring : cJSON_PrintUnformatted(value));
@@ -67,6 +71,22 @@ static bool flag_of(const cJSON *inputs, const char *name, bool *value, struct e
            err_set(e, ERR_USAGE, "the input %s must be true or false, not '%s'", name, text);
 }
 
+/* In a container job, expressions such as runner.temp give the host's paths. The runner translates
+ * a variable that starts with one, but not our inputs, which are inside JSON. */
+static const char *as_seen_here(const char *value)
+{
+    static const char *const PLACES[][2] = {{"temp", "RUNNER_TEMP"},
+                                            {"tool_cache", "RUNNER_TOOL_CACHE"},
+                                            {"workspace", "RUNNER_WORKSPACE"}};
+    const cJSON *runner = cJSON_Parse(sys_env(RUNNER_VARIABLE));
+    for (size_t i = 0; i < COUNT(PLACES); i++) {
+        const char *there = text_of(runner, PLACES[i][0]), *here = sys_env(PLACES[i][1]);
+        if (*there && here && path_within(value, there))
+            return str_format("%s%s", here, value + strlen(there));
+    }
+    return value;
+}
+
 /* With `=`, a value that looks like an option is still a value. */
 static bool add_option(const cJSON *inputs, const struct input *input, struct strings *words,
                        struct err *e)
@@ -76,7 +96,7 @@ static bool add_option(const cJSON *inputs, const struct input *input, struct st
             str_split(text_of(inputs, input->name), input->kind == INPUT_LINES ? "\r\n" : "");
         LIST_EACH (const char, value, &values)
             if (*str_trim(value))
-                list_add(words, str_format("%s=%s", input->option, str_trim(value)));
+                list_add(words, str_format("%s=%s", input->option, as_seen_here(str_trim(value))));
         return true;
     }
     bool value = input->kind != INPUT_IF_TRUE;
@@ -114,7 +134,8 @@ static void add_script(const char *script, struct strings *words)
     struct strings shell = target_items(*script ? sys_target()->script_command : NULL);
     list_extend(words, &shell);
     if (*script)
-        list_add(words, script);
+        list_add(words, str_format("%s%s%s", sys_target()->script_start, script,
+                                   sys_target()->script_end));
 }
 
 bool action_inputs(const char *command, struct strings *words, struct err *e)
@@ -133,7 +154,7 @@ bool action_inputs(const char *command, struct strings *words, struct err *e)
         return false;
     if (cache)
         list_add(words, str_format("--cache=%s", path_join(ci_job_folder(), "cache")));
-    const char *report = text_of(inputs, "path");
+    const char *report = as_seen_here(text_of(inputs, "path"));
     if (str_equal(command, "install") || str_equal(command, "report"))
         list_add(words, str_format("%s=%s", str_equal(command, "report") ? "-o" : "--report",
                                    *report ? report

@@ -144,8 +144,9 @@ bool rule_vendors_missing(const struct diagnosis *diagnosis, struct finding *fin
     (void)found(finding, name, "%s names %s, which does not exist, and %s reads nothing else", name,
                 place, advice_loader(diagnosis));
     struct strings unset = str_split(name, "");
+    /* Then it only hides a driver, which rule_other_folder can repair. */
     if (experiment_passes(diagnosis, &(struct variation){.env = unset}, NULL))
-        return fixed_by_variables(finding, unset, true);
+        return false;
     LIST_EACH (const struct entry, entry, &diagnosis->entries) {
         if (!entry->root || !entry->alone.passed)
             continue;

@@ -5,7 +5,6 @@
 #include "os/fs.h"
 #include "os/interrupt.h"
 #include "os/proc.h"
-#include "os/sys.h"
 
 enum { SEARCH_DEPTH = 8 };
 
@@ -54,21 +53,4 @@ bool client_run(const struct client *client, struct proc *proc, struct err *e)
                 text_last_lines(*proc->log ? proc->log : proc->output, 4));
     }
     return err_fix(e, "repair %s's index settings, or pass --from URL or --from DIR", client->name);
-}
-
-bool client_setting_present(const char *variables, const struct strings *files, const char *keys)
-{
-    struct strings names = str_split(variables, " "), words = str_split(keys, " ");
-    LIST_EACH (const char, name, &names)
-        if (sys_env(name))
-            return true;
-    LIST_EACH (const char, file, files) {
-        struct strings lines = str_split(fs_read_text(file), "\r\n");
-        LIST_EACH (const char, line, &lines) {
-            const char *key = str_trim(str_before(line, "=:"));
-            if (str_listed(&words, str_replace(key, "-", "_")))
-                return true;
-        }
-    }
-    return false;
 }

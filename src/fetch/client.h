@@ -12,13 +12,20 @@ struct client {
     const char *folder; /* where its downloads go */
     struct events *events;
     double timeout;
-    struct err failure; /* set after a failure, and then it is not used again */
-                        /* Both leave files somewhere below `folder`. */
-    bool (*download)(const struct client *self, const struct package_list *packages,
+    struct err failure;    /* set after a failure, and then it is not used again */
+    bool has_own_lists;    /* apt: it has been told to use fresh lists of ours */
+    const cJSON *settings; /* conda: those that the user has made, once it has been asked */
+
+    /* Both leave files somewhere below `folder`. */
+    bool (*download)(struct client *self, const struct package_list *packages,
                      const struct target *target, struct err *e);
     /* Gives no packages if the index has no such version. */
     bool (*resolve)(struct client *self, const struct lookup *lookup, struct package_list *packages,
                     struct err *e);
+    /* For pip and conda: whether the user has pointed it at an index of their own. */
+    bool (*has_own_index)(struct client *self);
+    /* For apt: true if what it knew may have been stale, and no longer is. */
+    bool (*refresh)(struct client *self);
 };
 
 /* Each fills in the name, command and functions, or gives false if the machine has no such client.
@@ -27,10 +34,6 @@ bool client_find_pip(struct client *client);
 bool client_find_conda(struct client *client);
 bool client_find_apt(struct client *client);
 
-/* Whether the user has pointed that client at an index of their own. */
-bool client_pip_has_own_index(void);
-bool client_conda_has_own_index(void);
-
 /* The downloaded file of that name, or NULL. */
 const char *client_file(const struct client *client, const char *file);
 
@@ -38,6 +41,5 @@ const char *client_file(const struct client *client, const char *file);
 struct proc;
 struct proc client_command(const struct client *client);
 bool client_run(const struct client *client, struct proc *proc, struct err *e);
-bool client_setting_present(const char *variables, const struct strings *files, const char *keys);
 
 #endif

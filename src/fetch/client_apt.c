@@ -16,7 +16,7 @@ static struct proc apt_command(const struct client *apt, const char *verb)
     return proc;
 }
 
-static bool apt_download(const struct client *apt, const struct package_list *packages,
+static bool apt_download(struct client *apt, const struct package_list *packages,
                          const struct target *target, struct err *e)
 {
     (void)target;
@@ -51,40 +51,43 @@ static bool ask(const struct client *apt, struct proc *proc, const struct string
     list_extend(&proc->argv, names);
     if (client_run(apt, proc, e))
         return true;
-    if (strstr(proc->log, "Unable to locate package") ||
-        strstr(proc->log, "has no installation candidate"))
-        return err_fix(e, "run `apt-get update` first; if apt still lacks it, enable its component "
-                          "(`universe` on Ubuntu), use a newer distribution, or pass --from");
-    return err_fix(e, "run `apt-get update` first, or pass --from URL or --from DIR");
+    return (strstr(proc->log, "Unable to locate package") ||
+            strstr(proc->log, "has no installation candidate")) &&
+           err_fix(e, "enable its component (`universe` on Ubuntu), see that `apt-get update` "
+                      "works, use a newer distribution, or pass --from");
 }
 
-/* From here on apt works on private lists, as a machine of that kind with nothing installed. */
-static bool use_empty_state(struct client *apt, const struct target *target, struct err *e)
+/* From here on apt works on fresh lists of our own, which needs no root. */
+static bool apt_refresh(struct client *apt)
 {
-    const char *architecture = target->apt_architecture;
     const char *lists = path_join(apt->folder, "lists");
-    const char *settings[] = {str_format("APT::Architecture=%s", architecture),
-                              str_format("APT::Architectures=%s", architecture),
-                              str_format("Dir::State::Lists=%s", lists),
-                              str_format("Dir::Cache=%s", apt->folder),
-                              "Dir::State::status=/dev/null"};
-    for (size_t i = 0; i < COUNT(settings); i++)
-        list_add(&apt->command, str_format("-o%s", settings[i]));
-    struct proc update = apt_command(apt, "update");
-    if (!fs_make_folders(path_join(lists, "partial"), e))
+    struct err e = {0};
+    if (apt->has_own_lists)
         return false;
+    apt->has_own_lists = true;
+    list_add(&apt->command, str_format("-oDir::State::Lists=%s", lists));
+    list_add(&apt->command, str_format("-oDir::Cache=%s", apt->folder));
+    struct proc update = apt_command(apt, "update");
     /* One dead third-party source fails the update; what we need may have arrived all the same. */
-    if (!client_run(apt, &update, e))
-        say_detail(apt->events, "%s", e->message);
+    if (!fs_make_folders(path_join(lists, "partial"), &e) || !client_run(apt, &update, &e))
+        say_detail(apt->events, "%s", e.message);
     return true;
 }
 
-/* The seeds, and those of their libraries that the machine does not have already. */
-static bool apt_resolve(struct client *apt, const struct lookup *lookup,
-                        struct package_list *packages, struct err *e)
+/* As a machine of that kind with nothing installed. */
+static void use_empty_state(struct client *apt, const struct target *target)
 {
-    if (lookup->elsewhere && !use_empty_state(apt, lookup->target, e))
-        return false;
+    list_add(&apt->command, str_format("-oAPT::Architecture=%s", target->apt_architecture));
+    list_add(&apt->command, str_format("-oAPT::Architectures=%s", target->apt_architecture));
+    list_add(&apt->command, "-oDir::State::status=/dev/null");
+    apt_refresh(apt);
+}
+
+/* The seeds, and those of their libraries that the machine does not have already. */
+static bool list_files(const struct client *apt, const struct lookup *lookup,
+                       struct package_list *packages, struct err *e)
+{
+
     struct proc plan = apt_command(apt, "install"), files = apt_command(apt, "download");
     proc_args(&plan, "--simulate", "--no-install-recommends", NULL);
     proc_args(&files, "--print-uris", NULL);
@@ -107,11 +110,22 @@ static bool apt_resolve(struct client *apt, const struct lookup *lookup,
     return true;
 }
 
+/* A container's lists are often empty, and a runner's are as old as its image. */
+static bool apt_resolve(struct client *apt, const struct lookup *lookup,
+                        struct package_list *packages, struct err *e)
+{
+    if (lookup->elsewhere && !apt->has_own_lists)
+        use_empty_state(apt, lookup->target);
+    return list_files(apt, lookup, packages, e) ||
+           (apt_refresh(apt) && list_files(apt, lookup, packages, e));
+}
+
 bool client_find_apt(struct client *client)
 {
     client->name = "apt-get";
     client->download = apt_download;
     client->resolve = apt_resolve;
+    client->refresh = apt_refresh;
     const char *program = proc_find("apt-get");
     if (program)
         list_add(&client->command, program);

@@ -9,15 +9,53 @@
 
 #include <string.h>
 
-static struct proc create_command(const struct client *conda, const struct target *target)
+/* An object for each place that has settings, which for mamba is just one. */
+static const cJSON *user_settings(struct client *conda)
+{
+    if (conda->settings)
+        return conda->settings;
+    bool by_place = str_starts(conda->name, "conda");
+    struct proc proc = client_command(conda);
+    proc_args(&proc, "config", by_place ? "--show-sources" : "list", "--json", NULL);
+    client_run(conda, &proc, &(struct err){0});
+    const cJSON *answer =
+        json_parse(str_format(by_place ? "%s" : "[%s]", proc.output), &(struct err){0});
+    return conda->settings = answer ? answer : cJSON_CreateArray();
+}
+
+/* Whether `channels` holds the address of a copy of conda-forge. */
+static bool lists_a_mirror(struct client *conda)
+{
+    JSON_EACH (place, user_settings(conda)) {
+        struct strings channels = json_texts(json_get(place, "channels"));
+        LIST_EACH (const char, channel, &channels)
+            if (str_glob("*://**conda-forge**", channel))
+                return true;
+    }
+    return false;
+}
+
+static bool conda_has_own_index(struct client *conda)
+{
+    struct strings keys =
+        str_split("channel_alias custom_channels custom_multichannels mirrored_channels", " ");
+    JSON_EACH (place, user_settings(conda))
+        LIST_EACH (const char, key, &keys)
+            if (json_get(place, key))
+                return true;
+    return lists_a_mirror(conda);
+}
+
+static struct proc create_command(struct client *conda, const struct target *target)
 {
     struct proc proc = client_command(conda);
     /* Nothing is installed there, but an earlier call leaves a folder that the next one refuses. */
     const char *prefix = path_join(conda->folder, "unused");
     fs_remove_tree(prefix, &(struct err){0});
     list_add(&proc.env, "CONDA_REGISTER_ENVS=false");
-    proc_args(&proc, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel",
-              "conda-forge", NULL);
+    proc_args(&proc, "create", "--yes", "--prefix", prefix, NULL);
+    if (!lists_a_mirror(conda))
+        proc_args(&proc, "--override-channels", "--channel", "conda-forge", NULL);
     list_add(&proc.env, str_format("CONDA_PKGS_DIRS=%s", path_join(conda->folder, "pkgs")));
     list_add(&proc.env, str_format("CONDA_SUBDIR=%s", target->conda_subdir));
     /* The solver wants a glibc for any Linux package, even one that holds only headers. */
@@ -28,7 +66,7 @@ static struct proc create_command(const struct client *conda, const struct targe
     return proc;
 }
 
-static bool conda_download(const struct client *conda, const struct package_list *packages,
+static bool conda_download(struct client *conda, const struct package_list *packages,
                            const struct target *target, struct err *e)
 {
     struct proc proc = create_command(conda, target);
@@ -56,6 +94,7 @@ static bool conda_resolve(struct client *conda, const struct lookup *lookup,
 {
     struct proc proc = create_command(conda, lookup->target);
     proc_args(&proc, "--dry-run", "--json", NULL);
+    list_extend(&proc.argv, &lookup->extras);
     LIST_EACH (const char, seed, &lookup->seeds)
         proc_args(&proc, str_format("%s==%s", seed, lookup->version), NULL);
     if (!client_run(conda, &proc, e)) {
@@ -83,34 +122,11 @@ bool client_find_conda(struct client *client)
 {
     client->download = conda_download;
     client->resolve = conda_resolve;
+    client->has_own_index = conda_has_own_index;
     const char *program = proc_find_conda();
     if (program) {
         client->name = str_replace(path_name(fs_resolve(program)), ".exe", "");
         list_add(&client->command, program);
     }
     return program;
-}
-
-bool client_conda_has_own_index(void)
-{
-    static const char *const PLACES[][2] = {
-        {"CONDARC", ""},
-        {"MAMBARC", ""},
-        {"USERPROFILE", "/.condarc"},
-        {"CONDA_PREFIX", "/.condarc"},
-        {"MAMBA_ROOT_PREFIX", "/.condarc"},
-        {"MAMBA_ROOT_PREFIX", "/.mambarc"},
-        {"HOME", "/.condarc"},
-        {"HOME", "/.mambarc"},
-        {"HOME", "/.conda/condarc"},
-        {"HOME", "/.config/conda/condarc"},
-    };
-    struct strings files =
-        str_split("/etc/conda/.condarc /etc/conda/condarc /etc/conda/.mambarc", " ");
-    for (size_t i = 0; i < COUNT(PLACES); i++)
-        if (sys_env(PLACES[i][0]))
-            list_add(&files, str_format("%s%s", sys_env(PLACES[i][0]), PLACES[i][1]));
-    return client_setting_present("CONDA_CHANNEL_ALIAS MAMBA_CHANNEL_ALIAS", &files,
-                                  "channel_alias custom_channels custom_multichannels "
-                                  "mirrored_channels");
 }

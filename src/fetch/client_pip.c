@@ -22,7 +22,7 @@ static struct proc download_command(const struct client *pip, const struct targe
     return proc;
 }
 
-static bool pip_download(const struct client *pip, const struct package_list *packages,
+static bool pip_download(struct client *pip, const struct package_list *packages,
                          const struct target *target, struct err *e)
 {
     struct proc proc = download_command(pip, target);
@@ -62,11 +62,29 @@ static bool pip_resolve(struct client *pip, const struct lookup *lookup,
     return true;
 }
 
+/* pip lists what all its files and variables set, as SECTION.NAME='VALUE'. */
+static bool pip_has_own_index(struct client *pip)
+{
+    struct strings keys = str_split("index-url extra-index-url no-index", " ");
+    struct proc proc = client_command(pip);
+    proc_args(&proc, "config", "list", NULL);
+    proc.folder = NULL;
+    client_run(pip, &proc, &(struct err){0});
+    struct strings lines = str_split(proc.output, "\r\n");
+    LIST_EACH (const char, line, &lines) {
+        const char *name = strchr(str_before(line, "="), '.');
+        if (name && str_listed(&keys, name + 1))
+            return true;
+    }
+    return false;
+}
+
 bool client_find_pip(struct client *client)
 {
     client->name = "pip";
     client->download = pip_download;
     client->resolve = pip_resolve;
+    client->has_own_index = pip_has_own_index;
     const char *pip = proc_find("pip") ? proc_find("pip") : proc_find("pip3");
     if (pip) {
         list_add(&client->command, pip);
@@ -77,25 +95,4 @@ bool client_find_pip(struct client *client)
     list_extend(&client->command, &python.argv);
     proc_args(&python, "--version", NULL);
     return client->command.count && proc_run(&python, &(struct err){0}) && python.status == 0;
-}
-
-bool client_pip_has_own_index(void)
-{
-    static const char *const PLACES[][2] = {
-        {"PIP_CONFIG_FILE", ""},
-        {"APPDATA", "/pip/pip.ini"},
-        {"ProgramData", "/pip/pip.ini"},
-        {"VIRTUAL_ENV", "/pip.ini"},
-        {"VIRTUAL_ENV", "/pip.conf"},
-        {"CONDA_PREFIX", "/pip.conf"},
-        {"XDG_CONFIG_HOME", "/pip/pip.conf"},
-        {"HOME", "/.config/pip/pip.conf"},
-        {"HOME", "/.pip/pip.conf"},
-    };
-    struct strings files = str_split("/etc/pip.conf /etc/xdg/pip/pip.conf", " ");
-    for (size_t i = 0; i < COUNT(PLACES); i++)
-        if (sys_env(PLACES[i][0]))
-            list_add(&files, str_format("%s%s", sys_env(PLACES[i][0]), PLACES[i][1]));
-    return client_setting_present("PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_NO_INDEX", &files,
-                                  "index_url extra_index_url no_index");
 }

@@ -1,14 +1,26 @@
-/* A conda channel's repodata.json. */
+/* A conda channel's repodata.json. A big channel's is hundreds of megabytes, so we note only where
+ * each package's records are, and parse those that the solver asks for. */
 #ifndef FETCH_CONDA_INDEX_H
 #define FETCH_CONDA_INDEX_H
 
+#include "base/map.h"
 #include "base/release.h"
 #include "base/stream.h"
+#include "os/fs.h"
 
-/* Collects the records whose names match `patterns`, as cJSON objects with their file in "fn".
- * A big channel's list is hundreds of megabytes, so only those records are ever held. */
-bool conda_index_read(struct stream *repodata, const struct strings *patterns,
-                      struct json_list *records, struct err *e);
+struct conda_index {
+    struct map places;   /* by package name */
+    struct fs_view text; /* the caller sets it to the bytes that were scanned */
+    size_t parsed;
+};
+
+/* It also writes the bytes to `copy`, unless that is NULL. */
+bool conda_index_scan(struct stream *repodata, struct fs_output *copy, struct conda_index *out,
+                      struct err *e);
+
+/* Adds the records of one package, as cJSON objects with their file in "fn". */
+bool conda_index_records(struct conda_index *index, const char *name, struct json_list *records,
+                         struct err *e);
 
 struct package *conda_package(const cJSON *record);
 

@@ -58,29 +58,32 @@ struct name {
 LIST_TYPE(name_list, struct name);
 
 struct solver {
+    struct conda_index *index;
+    const struct lookup *lookup;
+    struct err unreadable;
     struct map names, specs;
     struct name_list wanted; /* in the order in which they were first asked for */
 };
 
-static void index_records(struct solver *solver, const struct json_list *records)
+/* NULL if the lookup does not take that package, or the channel lacks it. */
+static struct name *find_name(struct solver *solver, const char *text)
 {
-    LIST_EACH (const cJSON, record, records) {
-        const char *text = json_text(record, "name");
-        struct name *name = map_get(&solver->names, text);
-        if (!name) {
-            name = MEM_NEW(struct name);
-            name->text = text;
-            map_add(&solver->names, text, name);
-        }
-        list_add(&name->allowed, record);
-    }
+    struct name *name = map_get(&solver->names, text);
+    if (name || !str_glob_any(&solver->lookup->names, text))
+        return name;
+    name = MEM_COPY((&(struct name){.text = text}));
+    if (!conda_index_records(solver->index, text, &name->allowed, &solver->unreadable) ||
+        !name->allowed.count)
+        return NULL;
+    map_add(&solver->names, text, name);
+    return name;
 }
 
 /* A dependency on a name that is not among the records is left to the machine. */
 static bool constrain(struct solver *solver, const char *text, const char *asker)
 {
     struct strings spec = str_split(text, " ");
-    struct name *name = spec.count ? map_get(&solver->names, spec.items[0]) : NULL;
+    struct name *name = spec.count ? find_name(solver, spec.items[0]) : NULL;
     if (!name || !map_add(&solver->specs, text, text))
         return false;
     size_t kept = 0;
@@ -119,18 +122,20 @@ static bool expand(struct solver *solver, struct name *name, const cJSON *record
     return added;
 }
 
-bool conda_solve(const struct json_list *records, const struct strings *seeds, const char *version,
-                 struct json_list *chosen, struct err *e)
+bool conda_solve(struct conda_index *index, const struct lookup *lookup, struct json_list *chosen,
+                 struct err *e)
 {
-    struct solver solver = {0};
+    struct solver solver = {index, .lookup = lookup};
     *chosen = (struct json_list){0};
-    index_records(&solver, records);
-    LIST_EACH (const char, seed, seeds) {
-        constrain(&solver, str_format("%s ==%s", seed, version), "the request");
+    index->parsed = 0;
+    LIST_EACH (const char, seed, &lookup->seeds) {
+        constrain(&solver, str_format("%s ==%s", seed, lookup->version), "the request");
         const struct name *name = map_get(&solver.names, seed);
         if (!name || !name->allowed.count)
-            return true;
+            return !solver.unreadable.kind || err_store(e, solver.unreadable);
     }
+    LIST_EACH (const char, extra, &lookup->extras)
+        constrain(&solver, extra, "the request");
     /* Choose for each name in turn; start again whenever a choice brings new constraints. */
     for (int step = 0; step < STEP_LIMIT; step++) {
         struct json_list choices = {0};
@@ -144,6 +149,8 @@ bool conda_solve(const struct json_list *records, const struct strings *seeds, c
             list_add(&choices, record);
             again = expand(&solver, name, record);
         }
+        if (solver.unreadable.kind)
+            return err_store(e, solver.unreadable);
         if (!again) {
             *chosen = choices;
             return true;

@@ -2,13 +2,13 @@
 #ifndef FETCH_CONDA_SOLVER_H
 #define FETCH_CONDA_SOLVER_H
 
-#include "base/release.h"
+#include "fetch/conda_index.h"
 
-/* Picks the newest records that satisfy the seeds at `version`, and their dependencies among
- * `records`. It never backtracks. It chooses none if there is no such version, and fails with
- * ERR_DOWNLOAD if there is one but it finds no consistent set. */
-bool conda_solve(const struct json_list *records, const struct strings *seeds, const char *version,
-                 struct json_list *chosen, struct err *e);
+/* Picks the newest records that satisfy the lookup, and those of their dependencies that it names.
+ * It never backtracks. It chooses none if there is no such version, and fails with ERR_DOWNLOAD if
+ * there is one but it finds no consistent set. */
+bool conda_solve(struct conda_index *index, const struct lookup *lookup, struct json_list *chosen,
+                 struct err *e);
 
 /* Reads what `create --dry-run --json` printed as conda or mamba failed. */
 struct conda_refusal {

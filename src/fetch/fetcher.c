@@ -2,8 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/conda_index.h"
-#include "fetch/conda_solver.h"
+#include "fetch/conda_channel.h"
 #include "fetch/transfer.h"
 #include "fetch/url.h"
 #include "fetch/wheel_index.h"
@@ -43,26 +42,6 @@ static bool uses_from(const struct fetcher *fetcher)
     return fetcher->from.count || fetcher->offline;
 }
 
-static struct source_list sources_for(struct fetcher *fetcher, enum origin origin)
-{
-    if (uses_from(fetcher))
-        return fetcher->from;
-    const char *url = "";
-    if (origin == ORIGIN_WHEEL && *DEFAULT_WHEEL_INDEX && !client_pip_has_own_index())
-        url = DEFAULT_WHEEL_INDEX;
-    if (origin == ORIGIN_CONDA && *DEFAULT_CONDA_CHANNEL && !client_conda_has_own_index())
-        url = DEFAULT_CONDA_CHANNEL;
-    struct source_list sources = {0};
-    struct source *source = MEM_NEW(struct source);
-    if (!*url || !source_init(source, url, &(struct err){0}))
-        return sources;
-    source->network = &fetcher->network;
-    if (!fetcher->defaults[origin])
-        fetcher->defaults[origin] = source;
-    list_add(&sources, fetcher->defaults[origin]);
-    return sources;
-}
-
 static struct client *client_for(struct fetcher *fetcher, enum origin origin)
 {
     static bool (*const FIND[])(struct client *) = {client_find_pip, client_find_conda,
@@ -76,6 +55,27 @@ static struct client *client_for(struct fetcher *fetcher, enum origin origin)
         fetcher->clients[origin] = FIND[origin](client) ? client : NULL;
     }
     return fetcher->clients[origin];
+}
+
+/* A user who has pointed their client at an index of their own gets that one. */
+static struct source_list sources_for(struct fetcher *fetcher, enum origin origin)
+{
+    const char *url = origin == ORIGIN_WHEEL   ? DEFAULT_WHEEL_INDEX
+                      : origin == ORIGIN_CONDA ? DEFAULT_CONDA_CHANNEL
+                                               : "";
+    if (uses_from(fetcher) || !*url)
+        return fetcher->from;
+    struct source_list *sources = fetcher->defaults[origin];
+    if (sources)
+        return *sources;
+    sources = fetcher->defaults[origin] = MEM_NEW(struct source_list);
+    struct client *client = client_for(fetcher, origin);
+    struct source *source = MEM_NEW(struct source);
+    if ((!client || !client->has_own_index(client)) && source_init(source, url, &(struct err){0})) {
+        source->network = &fetcher->network;
+        list_add(sources, source);
+    }
+    return *sources;
 }
 
 static void keep_first(struct err *first, const struct err *e)
@@ -260,6 +260,9 @@ bool offer_refresh(struct offer *offer, struct events *events, const struct err 
 
 bool offer_drop_route(const struct offer *offer, const struct err *e)
 {
+    if (offer->client && e->kind == ERR_DOWNLOAD && offer->client->refresh &&
+        offer->client->refresh(offer->client))
+        return true;
     struct err *failure = offer->client && e->kind == ERR_DOWNLOAD ? &offer->client->failure : NULL;
     LIST_EACH (const struct download, download, &offer->downloads)
         if (download->fault == DOWNLOAD_LOST && download->source)
@@ -296,32 +299,6 @@ static bool resolve_wheels(struct source *source, const struct lookup *lookup,
     return true;
 }
 
-/* `unsolved` is set if the channel has the version, and works, but the solver gives up. */
-static bool resolve_conda(struct source *source, const struct lookup *lookup,
-                          struct package_list *packages, struct err *unsolved, struct err *e)
-{
-    const char *path = path_join(lookup->target->conda_subdir, "repodata.json");
-    struct stream *repodata = NULL;
-    if (!source_open(source, path, &repodata, e))
-        return false;
-    if (!repodata)
-        return true;
-    struct json_list records = {0}, chosen = {0};
-    bool ok = conda_index_read(repodata, &lookup->names, &records, e);
-    repodata->close(repodata);
-    if (!ok)
-        return err_wrap(e, "cannot use %s", source_describe(source, path));
-    if (!conda_solve(&records, &lookup->seeds, lookup->version, &chosen, unsolved)) {
-        err_wrap(unsolved, "%s %s is in %s, but could not be solved",
-                 str_join(&lookup->seeds, " and "), lookup->version, source->location);
-        err_fix(unsolved, "choose another version; or leave out --from, so that micromamba or "
-                          "conda solves it: unlike ours, their solvers backtrack");
-    }
-    LIST_EACH (const cJSON, record, &chosen)
-        list_add(packages, conda_package(record));
-    return true;
-}
-
 bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup,
                      struct package_list *packages, struct err *e)
 {
@@ -334,7 +311,7 @@ bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup,
         if (!failure->kind && lookup->origin == ORIGIN_WHEEL)
             resolve_wheels(source, lookup, &found, failure);
         if (!failure->kind && lookup->origin == ORIGIN_CONDA)
-            resolve_conda(source, lookup, &found, &unsolved, failure);
+            conda_channel_resolve(source, &fetcher->scratch, lookup, &found, &unsolved, failure);
         if (failure->kind && failure->kind != ERR_DOWNLOAD)
             return err_store(e, *failure);
         keep_first(&first, failure);

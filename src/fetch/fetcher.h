@@ -15,7 +15,7 @@ struct fetcher {
     const char *cache; /* a folder that is asked first, and keeps what is downloaded; or NULL */
     const char *scratch;
     struct client *clients[ORIGIN_ARCHIVE];
-    struct source *defaults[ORIGIN_ARCHIVE];
+    struct source_list *defaults[ORIGIN_ARCHIVE];
 };
 
 /* A release that can be had, and how. */

@@ -12,6 +12,8 @@ struct source {
     bool remote;
     bool offline; /* a local index's links to servers do not count */
     struct network *network;
+    struct conda_index *conda_index; /* once it has been read */
+    const char *conda_index_file;
     atomic_bool forbidden; /* it answered 403, which some servers say for a missing file */
     struct err failures[ORIGIN_FOUND + 1]; /* why it is no longer asked for an origin's packages */
 };

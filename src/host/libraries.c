@@ -155,7 +155,9 @@ static bool lacks_version(const char *path, const struct binary *library, const 
                           struct err *e)
 {
     const char *newest = host_newest_version(&library->offers, wanted);
-    err_set(e, ERR_CHECK, "it needs %s, and %s offers %s", wanted, path, newest ? newest : "none");
+    err_set(e, ERR_CHECK, "it needs %s%s, and %s offers %s",
+            str_starts(wanted, "GLIBC_") ? "a newer glibc, with " : "", wanted, path,
+            newest ? newest : "none");
     return err_fix(e, "use a newer distribution, or another runtime or version "
                       "(`ocl-setup list --available`)");
 }

@@ -1,6 +1,7 @@
 /* The parts of proc.h that are the same on every system. */
 #include "os/proc.h"
 
+#include "base/path.h"
 #include "os/fs.h"
 #include "os/sys.h"
 
@@ -58,7 +59,11 @@ const char *proc_find_conda(void)
     for (size_t i = 0; i < COUNT(programs); i++)
         if (programs[i])
             return programs[i];
-    return NULL;
+    /* GitHub's Windows runners have one that is not on PATH. */
+    const char *own =
+        str_format("%s/conda%s", sys_target()->venv_programs, sys_target()->program_suffix);
+    own = sys_env("CONDA") ? path_join(fs_resolve(sys_env("CONDA")), own) : NULL;
+    return own && fs_kind_followed(own) == FS_FILE ? own : NULL;
 }
 
 static struct strings read_vector(unsigned long id, const char *name)

@@ -8,6 +8,14 @@
 #include <string.h>
 
 bool registry_has_key(const char *key);
+/* Whether this process is refused the right to write that key, or to create it. */
+bool registry_denies(const char *key);
+
+#define REGISTRY_ADVICE                                                                            \
+    "run it as an administrator. A runner that is a service needs an administrator's account, "    \
+    "not "                                                                                         \
+    "NETWORK SERVICE; or start the runner from a shell that is not elevated, where variables are " \
+    "enough"
 
 #define REGISTRY_ZERO "00000000"
 

@@ -76,9 +76,10 @@ static void add_selectors(struct strings *rows, const struct wired *main_driver,
     add_row(rows, "has", "", main_driver->library);
     for (size_t i = 0; i < SELECTOR_COUNT; i++) {
         struct strings choosers = selector_choosers(&SELECTORS[i]);
-        struct strings chosen = selector_variables(&SELECTORS[i], main_driver->platform);
+        struct strings chosen = selector_variables(&SELECTORS[i], wired_selected(main_driver));
         LIST_EACH (const char, variable, &chosen)
-            add_row(rows, "select", str_join(&choosers, " "), variable);
+            if (!str_ends(variable, "="))
+add_row(rows, "select", str_join(&choosers, " "), variable);
     }
 }
 

@@ -52,6 +52,17 @@ bool place_in_scope(const struct state *state, bool system, struct place *out, s
     return true;
 }
 
+bool plan_can_register(const struct machine *machine, struct err *e)
+{
+    if (!machine->registry_denied)
+        return true;
+    err_set(e, ERR_DISK,
+            "this account cannot write %s, and at its integrity level the OpenCL loader "
+            "ignores variables",
+            VENDORS_KEY);
+    return err_fix(e, REGISTRY_ADVICE);
+}
+
 static void claim_root(const struct store *store, struct plan *plan)
 {
     plan_claim(plan,
@@ -63,6 +74,8 @@ bool plan_open_root(const struct state *state, const struct place *place, bool f
 {
     const struct store *store = &place->store;
     if (!store->writer.sudo && !state_root(state, store->root)->writable) {
+        if (!plan_can_register(&state->machine, e))
+            return false;
         err_set(e, ERR_DISK, "cannot write to the root %s", store->root);
         return err_fix(e, "pass --root with a folder that you can write");
     }

@@ -28,6 +28,9 @@ bool scope_decide(const struct scope_facts *facts, bool *system, const char **wa
 /* --root, else that scope's default root. */
 bool place_in_scope(const struct state *state, bool system, struct place *out, struct err *e);
 
+/* Fails if no driver that we install could be made visible. */
+bool plan_can_register(const struct machine *machine, struct err *e);
+
 /* Locks the root and clears what a killed command left in it. With `for_wiring`, it also tells
  * other jobs' cleanups that this one is running. */
 bool plan_open_root(const struct state *state, const struct place *place, bool for_wiring,

@@ -77,6 +77,8 @@ static void add_addons(const struct state *state, const struct view *view,
     bool has_loader = supplier_of(view) || wiring_supplier(&state->system) || machine->job_loader;
     LIST_EACH (const struct wired, addon, &view->wiring.addons) {
         variables_add_build_folders(machine, variables, wired_tree(addon));
+        if (str_equal(addon->runtime, BUILD_KIT))
+            variables_add_kit(machine, variables, wired_tree(addon), addon->library);
         if (addon->loader && !has_loader)
             variables_append(machine, variables, machine->target->library_variable,
                              path_parent(addon->loader));
@@ -110,8 +112,9 @@ struct root_files root_files_for(const struct state *state, const struct view *v
         }
     add_addons(state, view, &out.variables);
     root_files_level_zero(machine, &view->wiring, to, &out);
-    if (main_driver && main_driver->platform)
-        variables_select(machine, &out.variables, main_driver->platform, false);
+    /* A client that uses the system's own OpenCL would find nothing by our selectors. */
+    if (main_driver && main_driver->platform && !machine->target->has_rival_opencl)
+        variables_select(machine, &out.variables, wired_selected(main_driver), false);
     if (is_empty)
         add_record(to, &out.changes);
     return out;

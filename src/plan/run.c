@@ -35,7 +35,7 @@ static struct strings environment_for(const struct machine *machine, const struc
     if (goal->loader)
         variables_append(machine, &env, target->library_variable,
                          path_parent(receipt_loader(&goal->loader->receipt)));
-    variables_select(machine, &env, runtime->platform, true);
+    variables_select(machine, &env, (struct selected){runtime->platform, runtime->platform_version}, true);
     return env;
 }
 
@@ -63,6 +63,8 @@ void plan_run_addon(const struct machine *machine, struct tree *addon, struct pl
 {
     plan_step(plan, STEP_LEASE)->tree = addon;
     variables_add_build_folders(machine, env, addon->receipt.tree);
+    if (str_equal(addon->runtime->name, BUILD_KIT))
+        variables_add_kit(machine, env, addon->receipt.tree, receipt_library(&addon->receipt));
 }
 
 void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,

@@ -74,6 +74,24 @@ void variables_add_build_folders(const struct machine *machine, struct strings *
     }
 }
 
+void variables_add_kit(const struct machine *machine, struct strings *changes, const char *tree,
+                       const char *library)
+{
+    const struct target *target = machine->target;
+    const char *include = path_join(tree, "include");
+    /* A shell splits these flags at spaces. GCC and Clang find the kit without them too. */
+    bool splits = strpbrk(tree, " \t*?[");
+    struct strings wanted = {0};
+    list_add(&wanted, str_format("OpenCL_ROOT=%s", target_path(target, tree)));
+    list_add(&wanted, str_format("OpenCL_INCLUDE_DIR=%s", target_path(target, include)));
+    list_add(&wanted, str_format("OpenCL_LIBRARY=%s", target_path(target, library)));
+    if (!splits)
+        list_add(&wanted, str_format("OPENCL_CPPFLAGS=-I%s", include));
+    list_add(&wanted, splits ? "OPENCL_LIBS=-lOpenCL"
+                             : str_format("OPENCL_LIBS=-L%s -lOpenCL", path_parent(library)));
+    variables_add_needed(machine, changes, &wanted);
+}
+
 bool variables_is_our_selector(const char *record, const char *name, const char *value)
 {
     struct strings recorded = str_split(record, ";");
@@ -88,18 +106,19 @@ static bool is_ours(const struct machine *machine, const char *selector)
 
 /* Gives the variables that are now ours. */
 static struct strings select_for(const struct machine *machine, const struct selector *selector,
-                                 struct strings *changes, const char *platform, bool can_remove)
+                                 struct strings *changes, struct selected selected, bool can_remove)
 {
     /* One of a client's variables outranks another, so adding any could override the user's. */
     struct strings choosers = selector_choosers(selector), ours = {0};
     bool user_chose = false;
     LIST_EACH (const char, name, &choosers)
         user_chose |= machine_variable(machine, name) && !is_ours(machine, name);
-    struct strings wanted = selector_variables(selector, platform ? platform : "");
+    struct strings wanted = selector_variables(selector, selected);
     LIST_EACH (const char, variable, &wanted) {
         const char *name = str_before(variable, "=");
         bool had = is_ours(machine, name);
-        if (platform && (!user_chose || (had && !can_remove)))
+        bool is_moot = str_ends(variable, "=") && (can_remove || !had);
+if (selected.platform && !is_moot && (!user_chose || (had && !can_remove)))
             list_add(&ours, variable);
         else if (had)
             list_add(changes, name);
@@ -107,12 +126,11 @@ static struct strings select_for(const struct machine *machine, const struct sel
     return ours;
 }
 
-void variables_select(const struct machine *machine, struct strings *changes, const char *platform,
-                      bool can_remove)
+void variables_select(const struct machine *machine, struct strings *changes, struct selected selected, bool can_remove)
 {
     struct strings ours = {0};
     for (size_t i = 0; i < SELECTOR_COUNT; i++) {
-        struct strings more = select_for(machine, &SELECTORS[i], changes, platform, can_remove);
+        struct strings more = select_for(machine, &SELECTORS[i], changes, selected, can_remove);
         list_extend(&ours, &more);
     }
     list_extend(changes, &ours);

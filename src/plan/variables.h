@@ -3,6 +3,7 @@
 #define PLAN_VARIABLES_H
 
 #include "state/view.h"
+#include "catalog/selectors.h"
 
 /* Lists the selectors whose values we set, as "NAME=value;NAME=value". A selector that no longer
  * has that value is the user's. */
@@ -27,10 +28,14 @@ void variables_add_needed(const struct machine *machine, struct strings *changes
 void variables_add_build_folders(const struct machine *machine, struct strings *changes,
                                  const char *prefix);
 
+/* Names the build kit in the variables that builds read, where the user has not set them. */
+void variables_add_kit(const struct machine *machine, struct strings *changes, const char *tree,
+                       const char *library);
+
 /* Points the device selectors at a platform, and records that they are ours. For a client whose
  * selector the user has set, we change none of theirs and add none of ours. With `can_remove`, or a
  * NULL platform, those that we set earlier are then removed. */
-void variables_select(const struct machine *machine, struct strings *changes, const char *platform,
+void variables_select(const struct machine *machine, struct strings *changes, struct selected selected,
                       bool can_remove);
 
 /* Whether SELECTOR_RECORD's value, which may be NULL, says that we gave a selector this value. */

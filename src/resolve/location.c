@@ -1,6 +1,7 @@
 #include "resolve/location.h"
 
 #include "base/path.h"
+#include "ci/service.h"
 #include "os/fs.h"
 #include "os/sha256.h"
 #include "os/sys.h"
@@ -57,6 +58,8 @@ static bool divert(const struct machine *machine, const struct place *place,
 bool resolve_location(const struct machine *machine, const struct place *place, struct tree *tree,
                       struct err *e)
 {
+    if (!tree->runtime->addon && !plan_can_register(machine, e))
+        return false;
     struct receipt *receipt = &tree->receipt;
     const char *id = release_id(tree->offer.release), *root = place->store.root;
     *receipt = (struct receipt){*tree->offer.release, root, .tree = receipt_usual_tree(root, id)};
@@ -91,7 +94,10 @@ bool resolve_place(struct state *state, enum scope wanted, const char *foreign,
     bool system = false;
     if (!scope_decide(&facts, &system, &warning, e))
         return false;
-    if (warning)
+    /* A hosted runner has no other users, and leaves /opt open to them. */
+    if (warning && facts.unsafe_part && ci_is_single_use())
+        say_detail(events, "%s", warning);
+    else if (warning)
         say_warning(events, "%s", warning);
     return place_in_scope(state, system, out, e);
 }

@@ -110,6 +110,8 @@ static bool take_offer(struct search *search, const struct release *release, str
     struct err unfit = {0};
     if (is_ruled_out(search, release))
         return true;
+    if (resolver->roots.count && release->for_old_hosts && !host_meets(release, &unfit))
+        release = release->for_old_hosts;
     if (resolver->roots.count && !host_meets(release, &unfit)) {
         err_wrap(&unfit, "%s %s cannot run here", release->runtime, release->version);
         if (!search->unfit.kind)
@@ -245,6 +247,15 @@ static bool choose_archives(struct search *search, struct err *e)
     return true;
 }
 
+static bool suggest_runtimes(const struct resolver *resolver, struct err *e)
+{
+    struct strings names = {0};
+    LIST_EACH (const struct runtime, runtime, &resolver->catalog->runtimes)
+        if (*catalog_versions(runtime, resolver->target))
+            list_add(&names, runtime->name);
+    return names.count && err_fix(e, "use %s there", str_join(&names, " or "));
+}
+
 static bool explain(struct search *search, bool listed, struct err *e)
 {
     const struct request *request = search->request;
@@ -258,9 +269,12 @@ static bool explain(struct search *search, bool listed, struct err *e)
         return err_store(e, search->unfit);
     if (listed || search->lacking)
         return fetcher_explain(search->resolver->fetcher, what, search->lacking, e);
-    if (!*versions)
-        return err_set(e, ERR_USAGE, "the %s has no %s for %s",
-                       request->runtime->locked ? "lock" : "catalogue", name, target);
+    if (!*versions) {
+        err_set(e, ERR_USAGE, "the %s has no %s for %s",
+                request->runtime->locked ? "lock" : "catalogue", name, target);
+        return !request->runtime->addon && !request->runtime->locked &&
+               suggest_runtimes(search->resolver, e);
+    }
     err_set(e, ERR_USAGE, "unknown version %s: it is in neither the catalogue nor an index", what);
     return err_fix(e, "choose one of %s, or pass --url and --sha256", versions);
 }
@@ -281,16 +295,24 @@ static bool choose_version(struct search *search, struct err *e)
         return false;
     if (request->version && !candidates.count && !search_unlisted(search, request->version, e))
         return false;
-    /* With no version asked for, the distribution's own build is the last resort. */
+    /* With no version asked for, the recipes that name their own come last, in their order. */
     bool listed = candidates.count;
+    struct err failure = {0};
     LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
         if (search->found || search->failure.kind || request->version || !recipe->lookup.version ||
             !str_glob_any(&recipe->targets, resolver->target->name))
             continue;
         listed = true;
-        if (!search_unlisted(search, recipe->lookup.version, e))
+        if (failure.kind)
+            say_warning(resolver->events, "%s; trying %s@%s", failure.message, runtime->name,
+                        recipe->lookup.version);
+        if (search_unlisted(search, recipe->lookup.version, e))
+            failure = (struct err){0};
+        else if ((failure = *e).kind != ERR_DOWNLOAD)
             return false;
     }
+    if (failure.kind)
+        return false;
     return search->found || explain(search, listed, e);
 }
 
@@ -331,6 +353,10 @@ bool resolve_release(const struct resolver *resolver, const struct request *requ
 {
     struct search search = {resolver, request, .tree = out};
     *out = (struct tree){request->runtime, .source = TREE_OFFERED};
+    if (resolver->target->instead) {
+        err_set(e, ERR_USAGE, "ocl-setup has no runtime for %s", resolver->target->name);
+        return err_fix(e, "%s", resolver->target->instead);
+    }
     bool ok = resolver->sources->urls.count && !request->runtime->addon
                   ? choose_archives(&search, e)
                   : choose_version(&search, e);

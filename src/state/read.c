@@ -75,8 +75,10 @@ static void add_traits(const struct catalog *catalog, struct wiring *wiring)
     LIST_EACH (const struct wired, stored, &wiring->drivers) {
         struct wired *driver = MEM_COPY(stored);
         const struct runtime *runtime = catalog_runtime(catalog, driver->runtime);
-        if (runtime)
-            driver->advised_variables = runtime->advised_variables;
+        if (runtime) {
+driver->advised_variables = runtime->advised_variables;
+driver->platform_version = runtime->platform_version;
+}
         list_add(&drivers, driver);
     }
     wiring->drivers = drivers;

@@ -143,6 +143,8 @@ void state_read_machine(const struct state_query *query, struct state *state)
     read_loaders(machine, &state->system);
     if (machine->target->registration == REGISTER_REGISTRY) {
         add_missing_keys(&machine->missing_folders);
+        machine->registry_denied =
+            machine->privilege == PRIVILEGE_ROOT && registry_denies(VENDORS_KEY);
     } else {
         read_vendors(query, state);
         add_missing_folders(&machine->missing_folders, SYSTEM_VENDORS);

@@ -89,6 +89,7 @@ struct machine {
     struct vendors_list vendors;    /* those, and each place that a record names */
     struct strings missing_folders; /* of those that system wiring needs; or registry keys */
     bool record_has_leftovers;
+    bool registry_denied; /* the loader reads only the registry, and we may not write it */
 
     struct level_zero level_zero;    /* as this machine has it, with none of ours wired */
     struct strings level_zero_files; /* the loader's other names that exist beside it */

@@ -164,12 +164,13 @@ static bool sign(struct buf *library, struct err *e)
     return ok;
 }
 
-/* "@NAME@" stands for the version of that package. */
-static const char *with_versions(const struct release *release, const char *text)
+/* "@NAME@" stands for the version of that package, and "@root@" for the root, as it is written
+ * between YAML's single quotes. */
+static const char *filled_in(const struct receipt *receipt, const char *text)
 {
-    LIST_EACH (const struct package, package, &release->packages)
+    LIST_EACH (const struct package, package, &receipt->release.packages)
         text = str_replace(text, str_format("@%s@", package->name), package->version);
-    return text;
+    return str_replace(text, "@root@", str_replace(receipt->root, "'", "''"));
 }
 
 static bool make(const struct receipt *receipt, const struct derived *derived, const char *folder,
@@ -187,7 +188,7 @@ static bool make(const struct receipt *receipt, const struct derived *derived, c
         buf_adds(out, derived->text);
         break;
     case DERIVED_TEXT:
-        buf_adds(out, with_versions(&receipt->release, derived->text));
+        buf_adds(out, filled_in(receipt, derived->text));
         break;
     case DERIVED_IMPORT_LIBRARY:
         buf_add(out, import_library, import_library_size);
@@ -226,7 +227,7 @@ bool derive_is_current(const struct receipt *receipt)
         const char *source = receipt_find_unpacked(receipt, derived->from);
         uint64_t size = fs_size(path_join(receipt->tree, derived->to));
         /* A patch keeps the size, except where it is signed anew. */
-        if (source && (!size || (derived->kind == DERIVED_PATCH &&
+        if (source && (!size || (derived->kind == DERIVED_PATCH && !sys_target()->signs_libraries &&
                                  size != fs_size(path_join(receipt->tree, source)))))
             return false;
     }

@@ -118,3 +118,20 @@ def test_a_drivers_text_stays_text(machine, faulty):
         text = result.stdout + result.stderr
         assert "boom" in text and "##[" not in text and "##vso[" not in text and "\033" not in text
         assert not any(line.lstrip().startswith("::") for line in text.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("device", "failed"),
+    [
+        ({"FAKE_SQRT_ERROR": 2.9}, set()),
+        ({"FAKE_SQRT_ERROR": 3.9}, {"vector_math"}),
+        ({"FAKE_SQRT_ERROR": 3.9, "FAKE_EMBEDDED": 1}, set()),
+        ({"FAKE_SQRT_ERROR": 4.9, "FAKE_EMBEDDED": 1}, {"vector_math"}),
+        ({"FAKE_NO_LONG": 1}, {"integer"}),
+        ({"FAKE_NO_LONG": 1, "FAKE_EMBEDDED": 1}, set()),
+    ],
+)
+def test_a_device_is_held_to_its_own_profile(machine, vendor, device, failed):
+    machine.register("fake.icd", vendor["intel"])
+    result = machine.root.having(**device).tool("check", "--json", status=1 if failed else 0)
+    assert {name for name, _ in failed_tests(result)} == failed

@@ -5,7 +5,9 @@ import shutil
 from urllib.parse import quote
 
 import pytest
+import zstandard
 from rig import PACKAGES, fake
+from rig.archives import write_catalog
 from rig.servers import Server
 
 
@@ -132,3 +134,34 @@ def test_a_clients_solver_says_why_it_gave_up(machine, answer, why):
     user = machine.plain.having(PATH=client.parent)
     (error,) = user.tool("install", "pocl@5.0", status=3 if why else 2).errors
     assert ("could not be solved" in error and why in error) if why else "unknown version" in error
+
+
+def add_packages(folder, *records):
+    for name, version, *_ in records:
+        (folder / f"linux-64/{name}-{version}-0.conda").touch()
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_recipe_that_takes_every_dependency_reads_only_their_records(machine, packed):
+    """As the recipe for macOS does. The channel's other records are over our limit."""
+    wanted = [("pocl-cpu", "5.0", "anything"), ("anything", "1"), ("linker", "2")]
+    others = [(f"other{n}", "1", "x" * 1000) for n in range(40_000)]
+    folder = channel(machine.folder("channel"), *others[::2], *wanted, *others[1::2])
+    add_packages(folder, *wanted)
+    listing = folder / "linux-64/repodata.json"
+    if packed:
+        listing = listing.rename(f"{listing}.zst")
+        listing.write_bytes(zstandard.compress(listing.read_bytes()))
+
+    def take_all(runtimes):
+        runtimes["pocl"]["untested"][0] |= {"names": ["*"], "extras": ["linker"], "reuse": []}
+
+    catalog = write_catalog(machine.folder("catalog") / "catalog.json", take_all)
+    with Server(folder) as server:
+        command = ["lock", "pocl@5.0", "--from", server.url, "--catalog", catalog, "-o", "lock"]
+        machine.plain.tool(*command)
+        locked = (machine.plain.home / "lock").read_text()
+        assert all(f"{name}-{version}-0.conda" in locked for name, version, *_ in wanted)
+        assert "other" not in locked
+        listing.write_bytes(listing.read_bytes()[:-9])
+        assert not packed or "cut short" in machine.plain.tool(*command, status=4).errors[0]

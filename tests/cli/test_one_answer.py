@@ -117,7 +117,7 @@ def test_bash_keeps_the_runtime_that_run_gave_it(machine, fakes, install, writer
         startup.write_text(f'{startup.read_text()}eval "$({TOOL} env)"\n')
     client = CLIENTS["c++"][0]
     assert user.run("bash", "-c", client).stdout == f"{INTEL}: ok\n"
-    script = f"set -u; greet; bash -c {client}; echo $PYOPENCL_CTX; echo A=1 >>\"$BASH_ENV\""
+    script = f'set -u; greet; bash -c {client}; echo $PYOPENCL_CTX; echo A=1 >>"$BASH_ENV"'
     assert run(user, fakes, "pocl", "--", "bash", "-c", script) == f"hello\n{POCL}: ok\n{POCL}\n"
     assert startup.read_text().endswith("\nA=1\n"), "for later steps"
     user.tool("run", "pocl", *fakes.options, "--", "bash", "-c", "exit 42", status=42)

@@ -29,7 +29,11 @@ JSON_COMMANDS = [
 
 def _fields(value, path=""):
     if isinstance(value, dict):
-        return {x for key, item in value.items() for x in {f"{path}{key}", *_fields(item, f"{path}{key}.")}}
+        return {
+            x
+            for key, item in value.items()
+            for x in {f"{path}{key}", *_fields(item, f"{path}{key}.")}
+        }
     return {x for item in value for x in _fields(item, path)} if isinstance(value, list) else set()
 
 
@@ -48,6 +52,8 @@ def of_the_binary(user):
 def of_the_actions(top):
     names = {}
     for path in [top / "action.yml", *sorted(top.glob("actions/*/action.yml"))]:
-        for section, body in re.findall(r"^(inputs|outputs):\n((?: .*\n|\n)*)", path.read_text(), re.M):
+        for section, body in re.findall(
+            r"^(inputs|outputs):\n((?: .*\n|\n)*)", path.read_text(), re.M
+        ):
             names[f"{section} of {path.relative_to(top)}"] = re.findall(r"^  ([\w-]+):", body, re.M)
     return names

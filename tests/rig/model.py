@@ -18,7 +18,11 @@ def dangling():
 def drivers(user, *wrapper):
     """Each platform that clinfo lists, with its driver's version."""
     text = user.run(*wrapper, "clinfo", "--raw").stdout
-    pairs = re.findall(r"CL_PLATFORM_NAME +([^\n]*)\n(?:(?!CL_PLATFORM_NAME).)*?CL_DRIVER_VERSION +(\S+)", text, re.S)
+    pairs = re.findall(
+        r"CL_PLATFORM_NAME +([^\n]*)\n(?:(?!CL_PLATFORM_NAME).)*?CL_DRIVER_VERSION +(\S+)",
+        text,
+        re.S,
+    )
     assert len(dict(pairs)) == len(pairs), "a driver is listed twice"
     return dict(pairs)
 

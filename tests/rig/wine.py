@@ -7,12 +7,13 @@ import subprocess
 import zipfile
 from pathlib import Path
 
-from . import BUILD, PACKAGES, TOP, files_of
+from . import BUILD, CACHE, PACKAGES, TOP, files_of
 from .machine import User
 
 EXE = TOP / "build/windows/ocl-setup.exe"
 PREFIX = Path("/srv/wine")
 DRIVE = PREFIX / "drive_c"
+VENV_PYTHON = r"C:\venv\Scripts\python.exe"
 KEY = r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors"
 # Wine's own OpenCL.dll would answer with the host's drivers, and its own MSVC runtime would hide a
 # missing one. Python abandons a slow WMI query in a thread, and under Wine its next DLL load can
@@ -35,6 +36,20 @@ class WindowsUser(User):
     def tool(self, *arguments, **options):
         program = "mocked" if "MOCK" in self.env else "ocl-setup"
         return self.run("wine", f"C:\\tool\\{program}.exe", *arguments, **options)
+
+    def python(self, *arguments, program=VENV_PYTHON, status=0):
+        # Under Wine, Python cannot start with the null device for its input.
+        command = ["timeout", 300, "sh", "-c", ': | wine "$@"', "sh", program, *arguments]
+        return self.having(PYTHONDONTWRITEBYTECODE=1).run(*command, status=status)
+
+    def make_venv(self, *packages):
+        base = CACHE / "conda-windows-python"
+        self.python(
+            "-m", "venv", "--without-pip", r"C:\venv", program=windows_path(base / "python.exe")
+        )
+        (pip,) = base.glob("Lib/ensurepip/_bundled/pip-*.whl")
+        options = ["--no-compile", "--no-index", "-f", windows_path(CACHE / "wheels-windows-dpctl")]
+        self.python(windows_path(pip / "pip"), "install", *options, *packages)
 
     def client(self):
         return self.run("wine", "C:\\app\\client.exe").stdout.splitlines()

@@ -36,3 +36,13 @@ foreach(runtimes fake real)
   add_suite(system/thread_sanitizer/${runtimes} "${top}/build/threads/ocl-setup" ${${runtimes}})
   add_suite(system/address_sanitizer/${runtimes} "${top}/build/tests/ocl-setup" ${${runtimes}})
 endforeach()
+
+# These build in fresh Debian systems, and so need the package mirrors.
+if(TEST_LONG)
+  add_test(NAME system/release/build COMMAND "${top}/scripts/release" rehearsal)
+  add_test(NAME system/debian_13 COMMAND "${top}/scripts/lib/first-command.sh" trixie)
+  set_tests_properties(system/release/build system/debian_13 PROPERTIES PROCESSORS 6 TIMEOUT 7200
+                       ENVIRONMENT "OCL_SETUP_BUILD_CACHE=${TEST_CACHE}")
+  set_tests_properties(system/release/build PROPERTIES FIXTURES_SETUP rehearsal)
+  set_tests_properties(system/release PROPERTIES FIXTURES_REQUIRED rehearsal)
+endif()

@@ -143,6 +143,28 @@ def test_a_release_with_a_wrong_digest_is_refused(machine, act, release, shell):
     assert not Path("/tmp/ran").exists()
 
 
+@pytest.mark.parametrize("shell", ["sh", "pwsh"])
+def test_a_private_release_comes_through_gh(machine, act, shell):
+    folder = act.release("https://host.invalid/org/private/releases/download/v1.2.3")
+    gh = machine.folder("gh") / "gh"
+    gh.write_text(f'#!/bin/sh\necho "$GH_TOKEN $*" >/srv/gh/asked\ncp {folder}/"$7" "$9"\n')
+    gh.chmod(0o755)
+    user = as_on_windows(act) if shell == "pwsh" else machine.runner
+    step = use(binary_path="", runtime="none") | {"env": {"OCL_SETUP_RELEASE_TOKEN": "t0ken"}}
+    act.job(step, user=user.having(PATH=f"{gh.parent}:{user.env['PATH']}"))
+    asked = (
+        "t0ken release download v1.2.3 --repo host.invalid/org/private --pattern ocl-setup-linux"
+    )
+    assert Path("/srv/gh/asked").read_text().startswith(asked)
+
+
+def test_powershell_refuses_windows_on_arm(machine):
+    user = machine.plain.having(RUNNER_OS="Windows", RUNNER_ARCH="ARM64", RUNNER_TEMP="/tmp")
+    command = [CACHE / "conda-pwsh/bin/pwsh", "-NoProfile", TOP / "actions/lib/call.ps1", "prepare"]
+    user = user.having(DOTNET_ROOT=CACHE / "conda-pwsh/lib/dotnet")
+    assert "no runtime for windows-arm64; use Windows on" in user.run(*command, status=2).stdout
+
+
 def test_the_powershell_steps(machine, act, release):
     user = as_on_windows(act)
     run = act.job(

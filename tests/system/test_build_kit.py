@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from rig import CACHE, INTEL, PACKAGES, TOP, extent, files_of
+from rig import CACHE, INTEL, PACKAGES, TOP, extent, files_of, real_catalog, release
 from rig.servers import Server, make_channel
 
 PROJECT = TOP / "fixtures/project"
@@ -134,3 +134,19 @@ def test_a_source_that_lacks_the_kit(machine):
 def test_a_cache_that_cannot_be_written_is_only_a_warning(machine):
     result = machine.plain.tool("install", "none", "--from", PACKAGES, "--cache", "/etc/cache")
     assert "cannot fill the cache" in result.stderr
+
+
+def test_the_kit_for_macos_has_apples_names_and_needs_no_variable(machine):
+    """Its tree is only text, so a catalogue can offer it to Linux."""
+    catalog = real_catalog()
+    (kit,) = [addon for addon in catalog["addons"] if addon["name"] == "build-kit"]
+    kit["releases"] = [release("build-kit", target="macos-arm64") | {"target": "linux-x64"}]
+    Path("/srv/catalog.json").write_text(json.dumps(catalog))
+    machine.remove_opencl()
+    options = ["--catalog", "/srv/catalog.json", "--from", PACKAGES, "--root", "it's", "--json"]
+    kit = machine.plain.tool("install", "none", *options).json["build_kit"]
+    stub = Path(kit["library"]).read_text()
+    assert "install-name: '/home/plain/it''s/loader/libOpenCL.1.dylib'" in stub
+    for header in ("OpenCL/opencl.h", "OpenCL/cl.h", "OpenCL/cl_ext.h"):
+        source = ["-include", header, "-xc", "/dev/null"]
+        machine.plain.run("cc", "-fsyntax-only", "-I", kit["include_dir"], *source)

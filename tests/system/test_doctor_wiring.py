@@ -90,7 +90,7 @@ def test_icd_duplicate_is_a_warning_that_fix_leaves_alone(machine, vendor, intel
     machine.register("second.icd", intel)
     assert machine.root.platforms() == [INTEL, INTEL]
     before = snapshot("/etc")
-    (finding,) = findings(machine.root, "--fix", status=0)
+    (finding,) = [f for f in findings(machine.root, "--fix", status=0) if f["severity"] != "note"]
     assert named(finding, "icd-duplicate", "second.icd", ICD)["severity"] == "warning"
     assert snapshot("/etc") == before
     healthy(with_khronos(machine.root, vendor))
@@ -170,7 +170,7 @@ def test_env_not_inherited(machine):
     ]
     assert shell.run("sudo", *CLIENTS["c++"]).stdout == ""
     top = shell.run("sudo", TOOL, "doctor", "--json", status=1).json["findings"][0]
-    named(top, "env-not-inherited", "OCL_ICD_VENDORS", "sudo", "--scope system")
+    assert "--scope system" in named(top, "env-not-inherited", "OCL_ICD_VENDORS", "sudo")["fix"]
     diagnosed(machine.runner, "env-not-inherited", "OCL_ICD_VENDORS")
     assert works(repaired(machine.runner))
 

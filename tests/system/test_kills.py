@@ -178,9 +178,13 @@ ctypes.CDLL({tree["library"]!r})
 print("loaded", flush=True)
 sys.stdin.read()
 runpy.run_path({str(CLIENTS["wheel"][1])!r})"""
-    with machine.plain.start(CLIENTS["wheel"][0], "-B", "-c", script, stdin=subprocess.PIPE) as program:
+    with machine.plain.start(
+        CLIENTS["wheel"][0], "-B", "-c", script, stdin=subprocess.PIPE
+    ) as program:
         assert program.stdout.readline() == "loaded\n"
-        next(path for path in Path(tree["path"], "licenses").rglob("*") if path.is_file()).write_text("")
+        next(
+            path for path in Path(tree["path"], "licenses").rglob("*") if path.is_file()
+        ).write_text("")
         assert "damaged" in machine.root.tool(*install).stderr
         printed, errors = program.communicate("")
     assert printed == f"{PLATFORMS[runtime]}: ok\n", errors

@@ -10,7 +10,7 @@ from rig.machine import snapshot
 @pytest.fixture
 def bare(machine):
     root = machine.folder("bare")
-    machine.overlay(CACHE / "minimal", at=root)
+    machine.overlay(CACHE / "root-bookworm", at=root)
     machine.mount("-t", "proc", "proc", at=root / "proc")
     machine.mount("--rbind", "/sys", at=root / "sys")
     for pattern in ("cc", "gcc*", "clang*", "python*", "ld", "ld.bfd", "*-ld"):

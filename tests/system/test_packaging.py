@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from rig import INTEL, POCL, TOP, VENV, extent, files_of
+from rig import INTEL, MICROMAMBA, POCL, TOP, VENV, extent, files_of
 from rig.machine import clone_of_the_working_tree
 from rig.servers import Server, make_channel, program
 
@@ -49,9 +49,20 @@ def test_a_plain_build_of_a_clone_with_default_indexes(machine):
         assert "from http://127.0.0.1:8080/simple" in result.stderr
         assert channel.downloads() == sorted(files_of("pocl"))
         assert machine.plain.computes() == [INTEL, POCL]
+        assert machine.plain.computes("wheel") == [INTEL, POCL]
 
         fetch = [tool, "fetch", "intel", "--to"]
         assert "8080" in with_pip.run(*fetch, "a").stderr
         (with_pip.home / ".pip").mkdir()
         (with_pip.home / ".pip/pip.conf").write_text(f"[global]\nno-index=1\nfind-links={wheels}\n")
         assert "from pip" in with_pip.run(*fetch, "b").stderr, "the user's own index wins"
+        shutil.move(with_pip.home / ".pip", machine.folder("xdg") / "pip")
+        elsewhere = with_pip.having(XDG_CONFIG_DIRS="/srv/xdg")
+        assert "from pip" in elsewhere.run(*fetch, "c").stderr, "wherever pip finds it"
+
+        shutil.copy(MICROMAMBA, folder := machine.folder("mamba"))
+        with_conda = machine.plain.having(PATH=folder)
+        with Server("/srv/conda") as mirror:
+            (with_conda.home / ".condarc").write_text(f"channels: [{mirror.url}/conda-forge]\n")
+            with_conda.run(tool, "fetch", "pocl", "--to", "d")
+            assert set(mirror.downloads()) == set(files_of("pocl")), "a mirror among the channels"

@@ -47,10 +47,15 @@ def wiring_step(chance, searched):
         wanted = [(chance.choice(NAMES[:2]), FOUND)]
         words = ["wire", "--prefix", f"/srv/prefix/{wanted[0][0]}"]
     else:
-        wanted = [(name, chance.choice(VERSIONS)) for name in chance.sample(NAMES, chance.choice([1, 1, 2]))]
+        wanted = [
+            (name, chance.choice(VERSIONS))
+            for name in chance.sample(NAMES, chance.choice([1, 1, 2]))
+        ]
         words = ["install", *map("@".join, wanted)]
     words += ["--scope", "system" if system else "job", *["--only"] * only]
-    return Step(searched, words, lambda m: m.install(searched, root, wanted, system, only), wanted[0][0])
+    return Step(
+        searched, words, lambda m: m.install(searched, root, wanted, system, only), wanted[0][0]
+    )
 
 
 def random_step(chance, layout):
@@ -79,7 +84,9 @@ def user_of(machine, searched):
 def assert_agreement(user, fakes, model, searched):
     """Gives the name of the main runtime."""
     listed = {
-        (item["root"], item["name"], FOUND if item["origin"] == "found" else item["version"]): item["scope"]
+        (item["root"], item["name"], FOUND if item["origin"] == "found" else item["version"]): item[
+            "scope"
+        ]
         for item in user.tool("list", "--json").json["runtimes"]
     }
     assert listed == model.listed(searched)
@@ -122,7 +129,9 @@ def test_commands_agree_with_the_model(machine, fakes, layout, seed):
             elif searched is not step.searched or step.words[0] != "uninstall":
                 assert main == mains.get(searched[0])
             mains[searched[0]] = main
-        assert drivers(machine.plain) == {fakes.platform(n): v for n, (_, v) in model.system.items()}
+        assert drivers(machine.plain) == {
+            fakes.platform(n): v for n, (_, v) in model.system.items()
+        }
 
 
 @pytest.mark.parametrize("seed", range(extent(2, 20)))

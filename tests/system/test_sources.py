@@ -1,13 +1,15 @@
 """Each route by which packages arrive."""
 
+import json
 import os
 import shutil
 import subprocess
+import time
 import zipfile
 from pathlib import Path
 
 import pytest
-from rig import CACHE, INTEL, MICROMAMBA, PACKAGES, POCL, VENV, files_of
+from rig import CACHE, INTEL, MICROMAMBA, PACKAGES, POCL, TOP, VENV, files_of, real_catalog
 from rig.archives import make_tar, url_options, write_catalog
 from rig.machine import scratch_folders, snapshot
 from rig.servers import Server, make_certificate, make_channel, program
@@ -89,6 +91,37 @@ def test_an_unlisted_conda_version_is_solved(machine, route):
     assert machine.plain.computes() == [POCL]
 
 
+def test_the_recipes_for_arm_need_no_apt_and_no_linker(machine):
+    """No mirror here has their packages, so this gives them those for x86-64."""
+    catalog = real_catalog()
+    for entry in catalog["runtimes"] + catalog["addons"]:
+        entry["releases"] = []
+        entry["untested"] = [r for r in entry["untested"] if r["targets"] != ["linux-x64"]]
+    text = json.dumps(catalog).replace("linux-arm64", "linux-x64").replace("aarch64", "64")
+    Path("/srv/catalog.json").write_text(text)
+    machine.remove_opencl()
+    user = machine.plain.having(PATH="/nowhere")
+    channel = make_channel(machine.folder("channel"), {*files_of("pocl"), *files_of("build-kit")})
+    with Server(channel) as server:
+        options = ["--catalog", "/srv/catalog.json", "--from", server.url, "--json"]
+        result = user.tool("install", "pocl", "--build-kit", *options)
+    assert installed(result) == ("pocl", "7.1", "conda", True) and result.json["loader_supplied"]
+    assert server.requests.count(("GET", "/linux-64/repodata.json")) == 1
+    shell = machine.plain.with_env()
+    shell.run("cc", TOP / "fixtures/project/main.c", "-lOpenCL")
+    assert "3969" in shell.run("./a.out").stdout
+
+
+@pytest.mark.fake
+def test_the_conda_of_a_runner_that_is_not_on_path(machine):
+    make_channel(machine.folder("conda") / "conda-forge", files_of("pocl"))
+    with Server("/srv/conda") as server:
+        user = with_micromamba(machine, machine.plain, server).having(PATH="/nowhere")
+        user.tool("install", "pocl", "--no-check", status=3)
+        (machine.folder("miniconda/bin") / "conda").symlink_to("/srv/mamba/micromamba")
+        user.having(CONDA="/srv/miniconda").tool("install", "pocl", "--no-check")
+
+
 def test_pip_as_the_client(machine, index):
     user = machine.plain.having(PATH=f"{VENV}/bin", PIP_INDEX_URL=index)
     result = user.tool("install", "--verbose", "--json")
@@ -134,7 +167,16 @@ def test_apt_as_the_client(machine):
         machine.root.run("apt-get", "update")
         only_apt = machine.folder("only-apt", ["apt-get", "dpkg", "ld"], Path("/usr/bin"))
         before = machine.root.run("dpkg", "-l").stdout
+        # The lists go stale: the files move. And a container has no lists at all.
+        (debs / "moved").mkdir()
+        for deb in debs.glob("*.deb"):
+            deb.rename(debs / "moved" / deb.name)
+        subprocess.run("dpkg-scanpackages -m . >Packages", shell=True, check=True, cwd=debs)
+        later = time.time() + 60
+        os.utime(debs / "Packages", (later, later))
         result = machine.plain.having(PATH=only_apt).tool("install", "--json")
+        shutil.rmtree("/var/lib/apt/lists")
+        machine.runner.having(PATH=only_apt).tool("install", "--dry-run")
     assert installed(result) == ("pocl", "distro", "apt", True)
     assert machine.plain.with_env().computes() == [POCL]
     assert machine.root.run("dpkg", "-l").stdout == before

@@ -1,5 +1,6 @@
 """ocl-setup.exe under Wine, with Intel's real runtime and Khronos's real loader."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -137,6 +138,23 @@ def test_a_denied_registry_write(user):
     assert user.registry() == before and user.client() == ["no loader"]
 
 
+@pytest.mark.parametrize(
+    ("mock", "status", "saying"),
+    [("service", 5, "NETWORK SERVICE"), ("arm", 2, "windows-arm64\n  fix: use Windows on x86-64")],
+)
+def test_a_runner_that_cannot_work_is_refused_before_any_download(user, mock, status, saying):
+    with Server(PACKAGES) as server:
+        refused = user.having(MOCK=mock)
+        assert saying in refused.tool("install", "--from", server.url, status=status).stderr
+        assert saying in refused.tool("run", "--from", server.url, "--", "cmd", status=125).stderr
+    assert server.downloads() == []
+
+
+def test_a_slow_virus_scanner_is_waited_for(user):
+    result = user.having(MOCK="scanner").tool(*QUICK, "none", "--json").json
+    assert host_path(result["build_kit"]["library"]).exists()
+
+
 @pytest.mark.parametrize("root", ["C:\\roots\\föld er\\日本", "C:\\roots" + "\\long name" * 30])
 def test_roots_that_the_loader_could_not_open(user, root):
     folder = root + "\\packages"
@@ -165,6 +183,24 @@ def test_run_while_elevated(user):
     user.tool(*QUICK)
     user.tool(*run, r"C:\app\arguments.exe", status=42)
     assert user.client() == COMPUTES, "what an install wired outlasts a run"
+
+
+def test_a_matrix_script_stops_at_its_first_failure(user):
+    """A program that prints its arguments stands in for pwsh, and the real one runs what it got."""
+    shutil.copy(DRIVE / "app/arguments.exe", DRIVE / "windows/pwsh.exe")
+    python = windows_path(CACHE / "conda-windows-python/python.exe")
+    inputs = {"python": python, "from": SOURCE[1], "run": "SCRIPT"}
+    job = user.having(
+        GITHUB_ACTIONS="true", RUNNER_TEMP=r"C:\roots", OCL_SETUP_INPUTS=json.dumps(inputs)
+    )
+    job.python("action", "matrix", program=r"C:\tool\ocl-setup.exe", status=1)
+    (log,) = (user.home / "ocl-setup-matrix").glob("*.log")
+    (script,) = re.findall(r"\[-Command\]\[(.*)\]", log.read_text(), re.S)
+    pwsh = user.having(POWERSHELL_TELEMETRY_OPTOUT=1, DOTNET_ROOT=CACHE / "conda-pwsh/lib/dotnet")
+    for first, passes in {"echo 1": True, "Get-Item /none": False, "/bin/false": False}.items():
+        command = ["-NoProfile", "-Command", script.replace("SCRIPT", f"{first}\n/bin/true")]
+        done = pwsh.run(CACHE / "conda-pwsh/bin/pwsh", *command, status=None)
+        assert (done.returncode == 0) == passes
 
 
 def test_a_killed_run_is_undone(user):

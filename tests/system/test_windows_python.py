@@ -1,43 +1,15 @@
 """A Windows venv with pip's dpctl and Intel's runtime, under Wine."""
 
-from rig import CACHE, TOP, wine
+from rig import TOP, wine
 from rig.wine import DRIVE, windows_path
 
-PYTHON = r"C:\venv\Scripts\python.exe"
+PYTHON = wine.VENV_PYTHON
 
 
 def test_dpctl_has_a_cpu_after_wire(machine):
     with wine.session(machine) as user:
-        user = user.having(PYTHONDONTWRITEBYTECODE=1)
-
-        def python(*arguments, program=PYTHON, status=0):
-            # Under Wine, Python cannot start with the null device for its input.
-            return user.run(
-                "timeout",
-                300,
-                "sh",
-                "-c",
-                ': | wine "$@"',
-                "sh",
-                program,
-                *arguments,
-                status=status,
-            )
-
-        base = windows_path(CACHE / "conda-windows-python/python.exe")
-        python("-m", "venv", "--without-pip", r"C:\venv", program=base)
-        (pip,) = CACHE.glob("conda-windows-python/Lib/ensurepip/_bundled/pip-*.whl")
-        wheels = windows_path(CACHE / "wheels-windows-dpctl")
-        python(
-            windows_path(pip / "pip"),
-            "install",
-            "--no-compile",
-            "--no-index",
-            "-f",
-            wheels,
-            "dpctl",
-            "intel-opencl-rt",
-        )
+        python = user.python
+        user.make_venv("dpctl", "intel-opencl-rt")
         client = windows_path(TOP / "fixtures/dpctl_client.py")
         assert python(client).stdout == ""
 

@@ -251,6 +251,33 @@ static void test_runs(void)
     }
 }
 
+/* pip's pyopencl links Apple's framework there, which has no platform of our name. */
+static void test_selectors_on_macos(void)
+{
+    for (int macos = 0; macos < 2; macos++) {
+        struct state state = empty_machine(macos ? "macos-arm64" : "linux-x64", "");
+        struct wiring_outcome outcome = {0};
+        install_all(&state, "a@1", &outcome);
+        EXPECT_TEXT(variables_value(&outcome.variables, "PYOPENCL_CTX"), macos ? NULL : "A");
+        /* `run` promises that runtime, so there a failure is the right outcome. */
+        struct strings env =
+            plan_run(&state.machine, &(struct run_goal){.runtime = tree_of("a@1", JOB_ROOT)},
+                     &(struct plan){0});
+        EXPECT_TEXT(variables_value(&env, "PYOPENCL_CTX"), "A");
+    }
+}
+
+static void test_a_windows_service(void)
+{
+    struct state state = empty_machine("windows-x64", "");
+    struct err e = {0};
+    state.machine.registry_denied = true;
+    ((struct root *)state_root(&state, SYSTEM_ROOT))->writable = false;
+    EXPECT(!plan_open_root(&state, &(struct place){{.root = SYSTEM_ROOT}, true}, true,
+                           &(struct plan){0}, &e));
+    EXPECT(e.kind == ERR_DISK && strstr(e.fix, "NETWORK SERVICE"));
+}
+
 int main(void)
 {
     json_init();
@@ -265,5 +292,7 @@ int main(void)
     test_installs();
     test_uninstalls();
     test_runs();
+    test_selectors_on_macos();
+    test_a_windows_service();
     return failures != 0;
 }

@@ -21,6 +21,8 @@ static void test_every_row_is_complete(void)
             t->privilege_advice,
             t->default_shell,
             t->script_command,
+            t->script_start,
+            t->script_end,
             t->library_variable,
             t->prefix_library_folder,
             t->cxx_library,
@@ -40,6 +42,7 @@ static void test_every_row_is_complete(void)
         for (size_t i = 0; i < COUNT(needed); i++)
             expect(needed[i], str_format("%s lacks field %zu", t->name, i), __LINE__);
         EXPECT(target_find(t->name) == t);
+        EXPECT(!t->instead || !t->has_packages);
         EXPECT(strstr(t->unfit_root_characters, t->list_separator));
         EXPECT(t->library_search != SEARCH_LD_SO ||
                (t->system_library_folders && t->glibc_linker && t->level_zero_alias));
@@ -49,6 +52,7 @@ static void test_every_row_is_complete(void)
 static void test_names(void)
 {
     EXPECT_TEXT(words_of(target_names()), "linux-x64 linux-arm64 windows-x64 macos-arm64");
+    EXPECT(target_find("macos-x64")->instead && target_find("windows-arm64")->instead);
     EXPECT(!target_find("linux") && !target_find(NULL));
     EXPECT_TEXT(target_or_unknown("plan9-mips")->name, "linux-other");
     EXPECT(target_find(sys_target()->name) == sys_target());

@@ -16,12 +16,12 @@ runs:
       shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
       run: rm -r .ocl-setup-cache
     - if: inputs.restore
-      uses: actions/cache/restore@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ inputs.restore }}
         key: ${{ inputs.key }}
     - if: inputs.save
-      uses: actions/cache/save@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ inputs.save }}
         key: ${{ inputs.key }}

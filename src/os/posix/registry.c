@@ -6,6 +6,12 @@ bool registry_has_key(const char *key)
     return false;
 }
 
+bool registry_denies(const char *key)
+{
+    (void)key;
+    return false;
+}
+
 struct registry_value_list registry_values(const char *key)
 {
     (void)key;

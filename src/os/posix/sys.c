@@ -60,7 +60,9 @@ const char *sys_self(void)
 
 const struct target *sys_target(void)
 {
-#if defined(__APPLE__)
+#if defined(__APPLE__) && defined(__x86_64__)
+    return target_find("macos-x64");
+#elif defined(__APPLE__)
     return target_find("macos-arm64");
 #elif defined(__x86_64__)
     return target_find("linux-x64");

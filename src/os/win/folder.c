@@ -6,8 +6,9 @@
 #include "os/win/wide.h"
 
 #include <aclapi.h>
+#include <sddl.h>
 
-enum { LONGEST_PATH = 32768, RETRIES = 20, RETRY_MS = 100 };
+enum { LONGEST_PATH = 32768, RETRIES = 20, RETRIES_FOR_NEW_FILES = 600, RETRY_MS = 100 };
 
 static HANDLE open_any(const char *path, DWORD access)
 {
@@ -180,28 +181,34 @@ struct strings fs_list(const char *folder)
     return names;
 }
 
-/* Virus scanners and indexers hold a new file open for a moment. */
-static bool worth_retrying(int *tries)
+/* Virus scanners and indexers hold a new file open for a while. */
+static bool worth_retrying(int *tries_left)
 {
     DWORD code = GetLastError();
-    if (++*tries > RETRIES || (code != ERROR_ACCESS_DENIED && code != ERROR_SHARING_VIOLATION &&
-                               code != ERROR_DIR_NOT_EMPTY))
+    if (!(*tries_left)-- || (code != ERROR_ACCESS_DENIED && code != ERROR_SHARING_VIOLATION &&
+                             code != ERROR_DIR_NOT_EMPTY))
         return false;
     Sleep(RETRY_MS);
     return true;
 }
 
-bool fs_rename(const char *from, const char *to, struct err *e)
+static bool rename_within(int tries, const char *from, const char *to, struct err *e)
 {
-    for (int tries = 0; !MoveFileExW(wide_path(from), wide_path(to), MOVEFILE_REPLACE_EXISTING);)
+    while (!MoveFileExW(wide_path(from), wide_path(to), MOVEFILE_REPLACE_EXISTING))
         if (!worth_retrying(&tries))
             return fail_last(e, "write", to);
     return true;
 }
 
+/* A scanner takes long over a folder of large DLLs. What is replaced may be in use for good. */
+bool fs_rename(const char *from, const char *to, struct err *e)
+{
+    return rename_within(fs_kind(to) == FS_MISSING ? RETRIES_FOR_NEW_FILES : RETRIES, from, to, e);
+}
+
 bool fs_move_aside(const char *path, const char *to, struct err *e)
 {
-    return fs_rename(path, to, e) ||
+    return rename_within(RETRIES, path, to, e) ||
            err_fix(e, "end the programs that use %s", sys_native_path(path));
 }
 
@@ -223,7 +230,8 @@ bool fs_remove_one(const char *path, struct err *e)
 {
     enum fs_kind kind = fs_kind_followed(path);
     const wchar_t *name = wide_path(path);
-    for (int tries = 0; kind && !(kind == FS_FOLDER ? RemoveDirectoryW(name) : DeleteFileW(name));)
+    for (int tries = RETRIES;
+         kind && !(kind == FS_FOLDER ? RemoveDirectoryW(name) : DeleteFileW(name));)
         if (!worth_retrying(&tries))
             return fail_last(e, "remove", path);
     return true;
@@ -262,6 +270,17 @@ bool fs_give_tree(const char *path, unsigned long user, struct err *e)
     return fail_code(e, ERROR_NOT_SUPPORTED, "change the owner of", path);
 }
 
+/* By default an administrator's objects do not open for other users. This lets them wait. */
+static SECURITY_ATTRIBUTES *open_to_all(void)
+{
+    static SECURITY_ATTRIBUTES attributes = {.nLength = sizeof attributes};
+    if (!attributes.lpSecurityDescriptor)
+        ConvertStringSecurityDescriptorToSecurityDescriptorW(
+            L"D:(A;;GA;;;SY)(A;;GA;;;BA)(A;;0x100001;;;WD)", SDDL_REVISION_1,
+            &attributes.lpSecurityDescriptor, NULL);
+    return &attributes;
+}
+
 /* The exclusive lock is a mutex, which the system frees when its owner dies. The shared lock is a
  * named event, which exists as long as any process has it open. */
 static HANDLE try_lock(HANDLE mutex, const wchar_t *event_name, enum lock_mode mode)
@@ -269,7 +288,8 @@ static HANDLE try_lock(HANDLE mutex, const wchar_t *event_name, enum lock_mode m
     enum { BRIEF_MS = 50 }; /* another sharer holds the mutex for a moment */
     if (WaitForSingleObject(mutex, BRIEF_MS) == WAIT_TIMEOUT)
         return NULL;
-    HANDLE event = CreateEventW(NULL, TRUE, FALSE, event_name);
+    HANDLE event =
+        CreateEventExW(open_to_all(), event_name, CREATE_EVENT_MANUAL_RESET, SYNCHRONIZE);
     /* An event that we may not open is another user's. */
     bool shared_already = !event || GetLastError() == ERROR_ALREADY_EXISTS;
     if (mode == LOCK_MODE_SHARED) {
@@ -289,7 +309,8 @@ bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_
 {
     const char *name = str_format("Global\\ocl-setup-%.32s", sha256_of_text(str_lower(folder)));
     const wchar_t *event_name = wide(str_format("%s-shared", name));
-    HANDLE mutex = CreateMutexW(NULL, FALSE, wide(name)), held = NULL;
+    HANDLE mutex = CreateMutexExW(open_to_all(), wide(name), 0, SYNCHRONIZE | MUTEX_MODIFY_STATE),
+           held = NULL;
     *lock = NO_LOCK;
     /* A reader that may not open another user's mutex goes without. */
     if (!mutex)

@@ -36,6 +36,18 @@ bool registry_has_key(const char *key)
            RegCloseKey(handle) == ERROR_SUCCESS;
 }
 
+bool registry_denies(const char *key)
+{
+    HKEY handle;
+    LSTATUS status = open_key(key, KEY_SET_VALUE | KEY_CREATE_SUB_KEY, &handle);
+    if (status == ERROR_SUCCESS)
+        RegCloseKey(handle);
+    const char *last = strrchr(key, '\\');
+    if (status == ERROR_FILE_NOT_FOUND && last != strchr(key, '\\'))
+        return registry_denies(str_slice(key, (size_t)(last - key)));
+    return status == ERROR_ACCESS_DENIED;
+}
+
 struct registry_value_list registry_values(const char *key)
 {
     struct registry_value_list values = {0};
@@ -63,8 +75,7 @@ struct registry_value_list registry_values(const char *key)
 static bool refused(LSTATUS status, const char *key, struct err *e)
 {
     fail_code(e, (DWORD)status, "write", key);
-    return err_fix(e, "run it as an administrator who may write that key; or from a shell that is "
-                      "not elevated, where variables are enough");
+    return err_fix(e, REGISTRY_ADVICE);
 }
 
 bool registry_set(const char *key, const struct registry_value *value, struct err *e)

@@ -14,6 +14,17 @@ enum { LONGEST_PATH = 32768 };
 
 static const char *self;
 static UINT callers_code_page;
+static bool emulated;
+
+/* Windows before version 1709 lacks this function, and emulates nothing. */
+static bool is_arm(void)
+{
+    BOOL(WINAPI * ask)
+    (HANDLE, USHORT *, USHORT *) =
+        (void *)GetProcAddress(GetModuleHandleW(L"kernel32"), "IsWow64Process2");
+    USHORT own = 0, native = 0;
+    return ask && ask(GetCurrentProcess(), &own, &native) && native == IMAGE_FILE_MACHINE_ARM64;
+}
 
 struct strings sys_init(int argc, char **argv)
 {
@@ -26,6 +37,7 @@ struct strings sys_init(int argc, char **argv)
     wchar_t *path = mem_array(LONGEST_PATH, sizeof *path);
     GetModuleFileNameW(NULL, path, LONGEST_PATH);
     self = narrow_path(path);
+    emulated = is_arm();
 
     setlocale(LC_CTYPE, ".UTF-8");
     /* Git Bash would take a carriage return for part of a value. */
@@ -73,7 +85,7 @@ const char *sys_self(void)
 
 const struct target *sys_target(void)
 {
-    return target_find("windows-x64");
+    return target_find(emulated ? "windows-arm64" : "windows-x64");
 }
 
 const char *sys_native_path(const char *path)

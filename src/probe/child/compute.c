@@ -36,7 +36,20 @@ size_t compute_group(const struct session *s, handle kernel, size_t most)
     return most;
 }
 
-static handle build(struct session *s, const char **sources, uint32_t count)
+static struct tolerance tolerance_of(const struct session *s, const char *extensions)
+{
+    char profile[64] = "";
+    uint64_t floats = CL_FP_ROUND_TO_NEAREST;
+    s->cl->GetDeviceInfo(s->device, CL_DEVICE_PROFILE, sizeof profile - 1, profile, NULL);
+    if (strcmp(profile, "EMBEDDED_PROFILE") != 0)
+        return (struct tolerance){0};
+    s->cl->GetDeviceInfo(s->device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
+    return (struct tolerance){.embedded = true,
+                              .truncates = !(floats & CL_FP_ROUND_TO_NEAREST),
+                              .no_long = !strstr(extensions, "cles_khr_int64")};
+}
+
+static handle build(struct session *s, const char **sources, uint32_t count, const char *options)
 {
     const struct opencl *cl = s->cl;
     const intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)s->platform, 0};
@@ -51,7 +64,7 @@ static handle build(struct session *s, const char **sources, uint32_t count)
         return NULL;
     report("stage", "building the kernels");
     handle program = cl->CreateProgramWithSource(s->context, count, sources, NULL, &status);
-    if (!compute_called("clCreateProgramWithSource", status) || !compute_build(s, program, ""))
+    if (!compute_called("clCreateProgramWithSource", status) || !compute_build(s, program, options))
         return NULL;
     report("pass", "build");
     return program;
@@ -90,23 +103,24 @@ static bool execute(const struct session *s, handle program, const char *name, u
     return ok;
 }
 
-static void run(const struct session *s, handle program, const struct kernel *kernel)
+static void run(const struct session *s, handle program, const struct kernel *kernel,
+                struct tolerance tolerance)
 {
     static union data input, output;
     char why[256] = "";
-    size_t group = 1;
+
     report("test", "%s", kernel->name);
     report("stage", "running kernel %s", kernel->name);
     memset(&output, 0, sizeof output);
     kernel->fill(&input);
-    if (!execute(s, program, kernel->name, (union data *[]){&input, &output}, &group))
+    if (!execute(s, program, kernel->name, (union data *[]){&input, &output}, &tolerance.group))
         return;
     uint32_t any = 0;
     for (size_t i = 0; i < sizeof output.words / sizeof *output.words; i++)
         any |= output.words[i];
     if (!any)
         report("zeros", "kernel %s returned only zeros, though every call succeeded", kernel->name);
-    else if (!kernel->verify(&input, &output, group, why, sizeof why))
+    else if (!kernel->verify(&input, &output, &tolerance, why, sizeof why))
         report("wrong", "kernel %s gave a wrong result for %s", kernel->name, why);
     else
         report("pass", "%s", kernel->name);
@@ -127,11 +141,12 @@ void compute_check(const struct opencl *cl, handle platform, handle device, char
         sources[count++] = KERNELS[i].source;
     }
     struct session s = {cl, platform, .device = device};
-    handle program = build(&s, sources, count);
+    struct tolerance tolerance = tolerance_of(&s, extensions);
+    handle program = build(&s, sources, count, tolerance.no_long ? "-DNO_LONG" : "");
     if (!program)
         return;
     for (size_t i = 0; i < count && !only_stack; i++)
-        run(&s, program, chosen[i]);
+        run(&s, program, chosen[i], tolerance);
     for (; *capabilities; capabilities++)
         capability_test(&s, *capabilities);
     report("stage", "releasing the context");

@@ -33,33 +33,40 @@ static const char INTEGER[] = "kernel void integer(global const uint *in, global
                               "  out[1] = a / d + a % d;\n"
                               "  out[2] = mul_hi(a, b);\n"
                               "  out[3] = rotate(a, 7u);\n"
+                              "#ifndef NO_LONG\n"
                               "  out[4] = (uint)((long)as_int(a) * as_int(b) / (long)d);\n"
+                              "#endif\n"
                               "}\n";
 
-static bool verify_integer(const union data *input, const union data *output, size_t group,
-                           char *why, size_t room)
+static bool verify_integer(const union data *input, const union data *output,
+                           const struct tolerance *device, char *why, size_t room)
 {
     static const char *const NAMES[] = {"multiply-add", "divide", "mul_hi", "rotate",
                                         "64-bit divide"};
-    (void)group;
     for (size_t i = 0; i < WORK_ITEMS; i++) {
         uint32_t a = input->words[2 * i], b = input->words[2 * i + 1], d = (b >> 20) + 1;
         uint32_t expected[] = {a * b + (a ^ b), a / d + a % d, (uint32_t)((uint64_t)a * b >> 32),
                                a << 7 | a >> 25,
                                (uint32_t)((int64_t)(int32_t)a * (int32_t)b / (int64_t)d)};
-        for (size_t k = 0; k < 5; k++)
+        for (size_t k = 0; k < (device->no_long ? 4 : 5); k++)
             if (!same_word(NAMES[k], i, expected[k], output->words[5 * i + k], why, room))
                 return false;
     }
     return true;
 }
 
-/* What both floating-point kernels compute, with the full profile's bounds in ULP. */
+/* What both floating-point kernels compute, with the standard's bounds in ULP. */
 static const struct function {
     const char *name;
-    double float_bound, double_bound;
-} FUNCTIONS[MOST_RESULTS] = {{"fma", 0.5, 0.5}, {"divide", 2.5, 0.5}, {"sqrt", 3, 0.5},
-                             {"exp", 3, 3},     {"log", 3, 3},        {"sin", 4, 4}};
+    double float_bound, embedded_bound, double_bound;
+} FUNCTIONS[MOST_RESULTS] = {{"fma", 0.5, 0.5, 0.5}, {"divide", 2.5, 3, 0.5}, {"sqrt", 3, 4, 0.5},
+                             {"exp", 3, 4, 3},       {"log", 3, 4, 3},        {"sin", 4, 4, 4}};
+
+static double float_bound(const struct function *function, const struct tolerance *device)
+{
+    double bound = device->embedded ? function->embedded_bound : function->float_bound;
+    return device->truncates && bound < 1 ? 1 : bound;
+}
 
 #define MATH_KERNEL(name, type)                                                                    \
     "kernel void " name "(global const " type " *in, global " type " *out) {\n"                    \
@@ -113,16 +120,17 @@ static void fill_floats(union data *input)
         input->floats[i] = (float)sample(i);
 }
 
-static bool verify_vector_math(const union data *input, const union data *output, size_t group,
-                               char *why, size_t room)
+static bool verify_vector_math(const union data *input, const union data *output,
+                               const struct tolerance *device, char *why, size_t room)
 {
-    (void)group;
     for (size_t i = 0; i < (size_t)WORK_ITEMS * LANES; i++) {
         for (size_t k = 0; k < MOST_RESULTS; k++) {
             float x = input->floats[i], square = x * x;
+            if (device->truncates && square > (double)x * x)
+                square = nextafterf(square, 0);
             float actual = output->floats[(i / LANES * MOST_RESULTS + k) * LANES + i % LANES];
             long double expected = reference(k, x, square);
-            if (within(expected, actual, FLT_MANT_DIG, FUNCTIONS[k].float_bound))
+            if (within(expected, actual, FLT_MANT_DIG, float_bound(&FUNCTIONS[k], device)))
                 continue;
             snprintf(why, room, "%s of %.9g at index %zu, vector lane %zu: expected %.9g, got %.9g",
                      FUNCTIONS[k].name, x, i / LANES, i % LANES, (double)expected, actual);
@@ -138,10 +146,10 @@ static void fill_doubles(union data *input)
         input->doubles[i] = sample(i);
 }
 
-static bool verify_fp64(const union data *input, const union data *output, size_t group, char *why,
-                        size_t room)
+static bool verify_fp64(const union data *input, const union data *output,
+                        const struct tolerance *device, char *why, size_t room)
 {
-    (void)group;
+    (void)device;
     for (size_t i = 0; i < WORK_ITEMS; i++) {
         for (size_t k = 0; k < MOST_RESULTS; k++) {
             double x = input->doubles[i], square = x * x;
@@ -168,9 +176,10 @@ static const char REDUCTION[] = "kernel void reduction(global const uint *in, gl
                                 "  if (i == 0) out[get_group_id(0)] = part[0];\n"
                                 "}\n";
 
-static bool verify_reduction(const union data *input, const union data *output, size_t group,
-                             char *why, size_t room)
+static bool verify_reduction(const union data *input, const union data *output,
+                             const struct tolerance *device, char *why, size_t room)
 {
+    size_t group = device->group;
     for (size_t g = 0; g < WORK_ITEMS / group; g++) {
         uint32_t sum = 0;
         for (size_t i = 0; i < group; i++)
@@ -189,12 +198,12 @@ static const char ATOMICS[] = "kernel void atomics(global const uint *in, global
                               "  atomic_inc(out + 3 + (x >> 29));\n"
                               "}\n";
 
-static bool verify_atomics(const union data *input, const union data *output, size_t group,
-                           char *why, size_t room)
+static bool verify_atomics(const union data *input, const union data *output,
+                           const struct tolerance *device, char *why, size_t room)
 {
     static const char *const NAMES[] = {"atomic_add", "atomic_max", "atomic_xor", "atomic_inc"};
     uint32_t expected[3 + 8] = {0};
-    (void)group;
+    (void)device;
     for (size_t i = 0; i < WORK_ITEMS; i++) {
         uint32_t x = input->words[i];
         expected[0] += 100 * x;

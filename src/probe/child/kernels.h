@@ -15,6 +15,14 @@ union data {
     double doubles[WORK_ITEMS * MOST_RESULTS];
 };
 
+/* What the right answer depends on. */
+struct tolerance {
+    size_t group;
+    bool embedded;  /* the device has that profile, which allows more error */
+    bool truncates; /* an embedded device may round floats toward zero */
+    bool no_long;   /* or lack 64-bit integers; the kernels are then built with -DNO_LONG */
+};
+
 /* Each kernel is called as NAME(input, output) over WORK_ITEMS items; the output starts as zeros.
  */
 struct kernel {
@@ -23,8 +31,8 @@ struct kernel {
     const char *source;
     void (*fill)(union data *input);
     /* Describes the first wrong value in `why`. */
-    bool (*verify)(const union data *input, const union data *output, size_t group, char *why,
-                   size_t room);
+    bool (*verify)(const union data *input, const union data *output,
+                   const struct tolerance *device, char *why, size_t room);
 };
 
 enum { KERNEL_COUNT = 5 };

@@ -1,0 +1,53 @@
+"""Packs a binary as a wheel. pip puts it among the environment's programs, as it is."""
+
+import argparse
+import base64
+import hashlib
+import stat
+import zipfile
+from pathlib import Path
+
+SUMMARY = "Sets up a CPU OpenCL runtime, and proves that it computes"
+README = Path(__file__).parents[1] / "README.md"
+
+
+def contents(options: argparse.Namespace, stem: str) -> dict[str, bytes]:
+    info = f"{stem}.dist-info"
+    metadata = ["Metadata-Version: 2.4", "Name: ocl-setup", f"Version: {options.version}"]
+    metadata += [f"Summary: {SUMMARY}", "License-Expression: MIT"]
+    metadata += [f"License-File: {path.name}" for path in options.licences]
+    metadata += ["Description-Content-Type: text/markdown", "", README.read_text("utf-8")]
+    wheel = ["Wheel-Version: 1.0", "Generator: ocl-setup", "Root-Is-Purelib: false"]
+    wheel += [f"Tag: py3-none-{platform}" for platform in options.platforms.split(".")]
+    files = {f"{stem}.data/scripts/{options.binary.name}": options.binary.read_bytes()}
+    files |= {f"{info}/licenses/{path.name}": path.read_bytes() for path in options.licences}
+    files[f"{info}/METADATA"] = "\n".join(metadata).encode()
+    files[f"{info}/WHEEL"] = "\n".join([*wheel, ""]).encode()
+    record = [f"{name},sha256={digest(data)},{len(data)}" for name, data in files.items()]
+    return files | {f"{info}/RECORD": "\n".join([*record, f"{info}/RECORD,,", ""]).encode()}
+
+
+def digest(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("version")
+    parser.add_argument("platforms", help="the wheel's platform tags, joined by dots")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("licences", type=Path, nargs="+")
+    options = parser.parse_args()
+    stem = f"ocl_setup-{options.version}"
+    options.folder.mkdir(parents=True, exist_ok=True)
+    path = options.folder / f"{stem}-py3-none-{options.platforms}.whl"
+    with zipfile.ZipFile(path, "w") as wheel:
+        for name, data in contents(options, stem).items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (stat.S_IFREG | (0o755 if "/scripts/" in name else 0o644)) << 16
+            wheel.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    print(path)
+
+
+main()

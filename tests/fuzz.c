@@ -130,8 +130,10 @@ static void fuzz_report(const uint8_t *data, size_t size)
     const cJSON *report = stored(data, size);
     if (!report)
         return;
-    static struct catalog catalog;
-    EXPECT(catalog.known.count || catalog_parse(catalog_builtin(), &catalog, &(struct err){0}));
+    struct runtime runtime = {.settings = str_split("A", ""),
+                              .unsafe_settings = str_split("B", "")};
+    struct catalog catalog = {0};
+    list_add(&catalog.known, &runtime);
     check_lock(json_get(report, "lock"));
     struct difference_list differences = report_differences(&catalog, report, cJSON_CreateObject());
     LIST_EACH (const struct difference, difference, &differences)

@@ -171,7 +171,7 @@ INTEL = Runtime(
     licence="Intel End User License Agreement for Developer Tools",
     traits={
         "platform": "Intel(R) OpenCL",
-"platform_version": "OpenCL [0-9.]+ [A-Z]+",
+        "platform_version": "OpenCL [0-9.]+ [A-Z]+",
         "package": "intel-opencl-rt",
         "drivers": ["libintelocl.so", "libintelocl.so.*", "intelocl64.dll"],
         "unfit_characters": " \t",
@@ -402,7 +402,7 @@ POCL = Runtime(
     licence="MIT; its libraries and linker have their own",
     traits={
         "platform": "Portable Computing Language",
-"platform_version": ".*[Pp]o[Cc][Ll].*",
+        "platform_version": ".*[Pp]o[Cc][Ll].*",
         "package": "pocl-core",
         "drivers": ["libpocl.so.2", "libpocl.so*", "pocl.dll"],
         "unfit_characters": '"',

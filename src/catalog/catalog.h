@@ -51,12 +51,12 @@ struct runtime {
     struct archive_layout archive;
 
     /* Traits: recognising it */
-    const char *platform;     /* the name of its OpenCL platform */
-    struct strings drivers;   /* patterns for its driver's name, in someone else's install */
-    const char *library_mark; /* a part of the name of its driver, or of a library of its own */
-    const char *package;      /* that pip or conda would record it under */
+    const char *platform;         /* the name of its OpenCL platform */
+    struct strings drivers;       /* patterns for its driver's name, in someone else's install */
+    const char *library_mark;     /* a part of the name of its driver, or of a library of its own */
+    const char *package;          /* that pip or conda would record it under */
     const char *platform_version; /* a regular expression that matches no other runtime's */
-const char *pip_package;  /* that a user can install it with */
+    const char *pip_package;      /* that a user can install it with */
     struct strings python_packages; /* patterns for those that carry it, and so matter to `diff` */
     const cJSON *install_folders;   /* target pattern -> where its own installer puts it */
 

@@ -9,7 +9,7 @@ struct selector {
     const char *names;          /* the variables that we set, between spaces */
     const char *rivals;         /* and others by which a user chooses for this client */
     const char *before, *after; /* around the platform's name */
-    bool by_version; /* or around the pattern for its version */
+    bool by_version;            /* or around the pattern for its version */
 };
 
 enum { SELECT_PYOPENCL, SELECT_OPENCV, SELECT_SYCL, SELECTOR_COUNT };
@@ -20,8 +20,8 @@ struct selected {
     const char *version; /* the trait platform_version, or NULL */
 };
 
-/* "NAME=value" for each of its names. The values are empty, and select nothing, if what the selector
- * needs is empty or NULL. */
+/* "NAME=value" for each of its names. The values are empty, and select nothing, if what the
+ * selector needs is empty or NULL. */
 struct strings selector_variables(const struct selector *selector, struct selected selected);
 /* Its names and their rivals. */
 struct strings selector_choosers(const struct selector *selector);

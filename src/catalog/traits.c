@@ -116,7 +116,7 @@ bool traits_parse(const cJSON *json, const cJSON *builtin, struct runtime *out, 
     out->install_folders = object(&reader, "install_folders");
     out->python_packages = texts(&reader, "python_packages");
     out->platform_version = text(&reader, "platform_version");
-out->pip_package = text(&reader, "pip_package");
+    out->pip_package = text(&reader, "pip_package");
     out->needs_sdk = cJSON_IsTrue(trait(&reader, "needs_sdk", cJSON_IsBool, "true or false"));
     const cJSON *archive = object(&reader, "archive"), *members = json_get(archive, "flat_members");
     out->archive.description = json_text(archive, "description");

@@ -227,14 +227,15 @@ bool rule_late_dependency(const struct diagnosis *diagnosis, struct finding *fin
     else
         report_missing(diagnosis, finding, name, sys_native_path(opener), opener);
     struct variation with_copy = {entry->library, .env = finding->trial_env};
-    if (with_copy.env.count && !(finding->tested = experiment_passes(diagnosis, &with_copy, entry))) {
+    if (with_copy.env.count &&
+        !(finding->tested = experiment_passes(diagnosis, &with_copy, entry))) {
         /* ld.so also logs what a healthy driver misses. A declared import is needed, though the
          * driver may look for it only in its own folder. */
         if (sys_target()->library_search != SEARCH_LOAD_LIBRARY)
             return false;
         finding->trial_env = (struct strings){0};
         finding->remedy = (struct remedy){0};
-        fixed_by(finding, "copy %s to %s", name, sys_native_path(path_parent(opener)));
+        (void)fixed_by(finding, "copy %s to %s", name, sys_native_path(path_parent(opener)));
     }
     finding->cause = str_format("%s\nAs a result, %s", finding->cause, advice_observed(entry, own));
     return true;

@@ -244,8 +244,11 @@ bool rule_default_device(const struct diagnosis *diagnosis, struct finding *find
     LIST_EACH (const struct device, device, &diagnosis->all.listing.devices) {
         if (!selector || probe_failed_test(device))
             continue;
-        const struct runtime *runtime = catalog_recognise(diagnosis->probe->catalog, device->platform->library ? device->platform->library : "");
-        struct strings chosen = selector_variables(selector, (struct selected){device->platform->name, runtime ? runtime->platform_version : NULL});
+        const struct runtime *runtime = catalog_recognise(
+            diagnosis->probe->catalog, device->platform->library ? device->platform->library : "");
+        struct strings chosen = selector_variables(
+            selector,
+            (struct selected){device->platform->name, runtime ? runtime->platform_version : NULL});
         if (experiment_passes(diagnosis, &(struct variation){.stack = stack, .env = chosen}, NULL))
             return found(finding, str_before(selector->names, " "),
                          "%s works on %s, but does not choose that by itself. %s", selector->client,

@@ -79,7 +79,7 @@ static void add_selectors(struct strings *rows, const struct wired *main_driver,
         struct strings chosen = selector_variables(&SELECTORS[i], wired_selected(main_driver));
         LIST_EACH (const char, variable, &chosen)
             if (!str_ends(variable, "="))
-add_row(rows, "select", str_join(&choosers, " "), variable);
+                add_row(rows, "select", str_join(&choosers, " "), variable);
     }
 }
 

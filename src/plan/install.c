@@ -18,7 +18,7 @@ struct wired *plan_entry(const struct tree *tree, bool system)
         .loader = receipt_loader(receipt),
         .system = system,
         .platform = tree->runtime->platform,
-.platform_version = tree->runtime->platform_version,
+        .platform_version = tree->runtime->platform_version,
         .search_folders = receipt->release.search_folders,
         .variables = tree->runtime->variables,
         .advised_variables = tree->runtime->advised_variables,

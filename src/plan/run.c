@@ -35,7 +35,8 @@ static struct strings environment_for(const struct machine *machine, const struc
     if (goal->loader)
         variables_append(machine, &env, target->library_variable,
                          path_parent(receipt_loader(&goal->loader->receipt)));
-    variables_select(machine, &env, (struct selected){runtime->platform, runtime->platform_version}, true);
+    variables_select(machine, &env, (struct selected){runtime->platform, runtime->platform_version},
+                     true);
     return env;
 }
 

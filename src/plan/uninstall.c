@@ -255,7 +255,9 @@ static void plan_selectors(const struct state *after, struct plan *plan)
     const struct wired *main_driver = view_main(&view);
     if (machine_variable(&after->machine, SELECTOR_RECORD))
         variables_select(&after->machine, &plan_step(plan, STEP_EXPORT)->variables,
-                         main_driver && main_driver->platform ? wired_selected(main_driver) : (struct selected){.platform = ""}, false);
+                         main_driver && main_driver->platform ? wired_selected(main_driver)
+                                                              : (struct selected){.platform = ""},
+                         false);
 }
 
 bool plan_uninstall(const struct state *state, const struct removal_goal *goal, struct plan *plan,

@@ -118,7 +118,7 @@ static struct strings select_for(const struct machine *machine, const struct sel
         const char *name = str_before(variable, "=");
         bool had = is_ours(machine, name);
         bool is_moot = str_ends(variable, "=") && (can_remove || !had);
-if (selected.platform && !is_moot && (!user_chose || (had && !can_remove)))
+        if (selected.platform && !is_moot && (!user_chose || (had && !can_remove)))
             list_add(&ours, variable);
         else if (had)
             list_add(changes, name);
@@ -126,7 +126,8 @@ if (selected.platform && !is_moot && (!user_chose || (had && !can_remove)))
     return ours;
 }
 
-void variables_select(const struct machine *machine, struct strings *changes, struct selected selected, bool can_remove)
+void variables_select(const struct machine *machine, struct strings *changes,
+                      struct selected selected, bool can_remove)
 {
     struct strings ours = {0};
     for (size_t i = 0; i < SELECTOR_COUNT; i++) {

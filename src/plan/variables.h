@@ -2,8 +2,8 @@
 #ifndef PLAN_VARIABLES_H
 #define PLAN_VARIABLES_H
 
-#include "state/view.h"
 #include "catalog/selectors.h"
+#include "state/view.h"
 
 /* Lists the selectors whose values we set, as "NAME=value;NAME=value". A selector that no longer
  * has that value is the user's. */
@@ -35,8 +35,8 @@ void variables_add_kit(const struct machine *machine, struct strings *changes, c
 /* Points the device selectors at a platform, and records that they are ours. For a client whose
  * selector the user has set, we change none of theirs and add none of ours. With `can_remove`, or a
  * NULL platform, those that we set earlier are then removed. */
-void variables_select(const struct machine *machine, struct strings *changes, struct selected selected,
-                      bool can_remove);
+void variables_select(const struct machine *machine, struct strings *changes,
+                      struct selected selected, bool can_remove);
 
 /* Whether SELECTOR_RECORD's value, which may be NULL, says that we gave a selector this value. */
 bool variables_is_our_selector(const char *record, const char *name, const char *value);

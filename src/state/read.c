@@ -76,9 +76,9 @@ static void add_traits(const struct catalog *catalog, struct wiring *wiring)
         struct wired *driver = MEM_COPY(stored);
         const struct runtime *runtime = catalog_runtime(catalog, driver->runtime);
         if (runtime) {
-driver->advised_variables = runtime->advised_variables;
-driver->platform_version = runtime->platform_version;
-}
+            driver->advised_variables = runtime->advised_variables;
+            driver->platform_version = runtime->platform_version;
+        }
         list_add(&drivers, driver);
     }
     wiring->drivers = drivers;

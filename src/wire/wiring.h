@@ -4,8 +4,8 @@
 #ifndef WIRE_WIRING_H
 #define WIRE_WIRING_H
 
-#include "store/receipt.h"
 #include "catalog/selectors.h"
+#include "store/receipt.h"
 
 /* A root's merged folder, named so that it is not mistaken for one of the user's. */
 #define MERGED_FOLDER "merged-vendors"
@@ -21,14 +21,14 @@ struct wired {
     struct strings holders;           /* the CI jobs that use it; see plan/holders.h */
     struct strings variables;         /* "NAME=value": what it needs to show its device */
     struct strings advised_variables; /* not stored: the trait of that name */
-const char *platform_version; /* likewise */
+    const char *platform_version;     /* likewise */
     const char *real;                 /* not stored: the file that `library` leads to, or NULL */
 };
 LIST_TYPE(wired_list, const struct wired);
 
 static inline struct selected wired_selected(const struct wired *driver)
 {
-return (struct selected){driver->platform, driver->platform_version};
+    return (struct selected){driver->platform, driver->platform_version};
 }
 
 struct wiring {

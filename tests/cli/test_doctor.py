@@ -83,4 +83,7 @@ def test_a_layer_that_crashes_the_loader(machine, intel):
 
 def test_every_id_has_an_entry_in_the_manual():
     ids = re.findall(r'^    \{"([\w-]+)",', (TOP / "src/doctor/rules.c").read_text(), re.M)
-    assert sorted(DOCUMENTED) == sorted(set(ids))
+    of_commands = (
+        (TOP / "src/doctor/command.h").read_text().split("COMMAND_IDS")[1].split("\n\n")[0]
+    )
+    assert sorted(DOCUMENTED) == sorted({*ids, *re.findall(r"[\w-]+", of_commands)})

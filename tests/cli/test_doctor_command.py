@@ -84,7 +84,9 @@ def test_a_vendors_folder_that_does_not_exist(machine, name, scope):
     owner = machine.root if scope == "system" else machine.plain
     owner.tool("install", "pocl", "--from", PACKAGES, "--no-check")
     user = owner.having(**{name: "/srv/gone"}, PATH=f"/srv/bin:{owner.env['PATH']}")
-    top = diagnosed(user, "vendors-dir-missing", name, "/srv/gone")
+    # Only a driver of the system's is in the folder that the loader reads without the variable.
+    rule = "vendors-dir-mismatch" if scope == "system" else "vendors-dir-missing"
+    top = diagnosed(user, rule, name, "/srv/gone")
     assert top["tested"] and works(user.after(top["fix"]))
 
 

@@ -164,12 +164,10 @@ def test_a_dead_source_is_passed_over(machine, serve):
 
 def test_the_next_origin_takes_over_but_no_other_version(machine, serve):
     server = serve(always(fault.status(410), ".whl"))
-    (got,) = machine.root.tool("install", "--json", *sources(server)).json["runtimes"]
-    assert (got["name"], got["version"], got["origin"]) == (
-        "intel",
-        release("intel")["version"],
-        "conda",
-    )
+    # A version that both origins have.
+    wanted = "intel@2026.2.0"
+    (got,) = machine.root.tool("install", wanted, "--json", *sources(server)).json["runtimes"]
+    assert (got["name"], got["version"], got["origin"]) == ("intel", "2026.2.0", "conda")
     assert machine.plain.computes() == [INTEL]
     machine.root.tool("uninstall", "--all")
     server.script = lambda request: "2026" in request.path and fault.status(410)

@@ -1,12 +1,12 @@
 """arm64 programs under qemu-user."""
 
 import shutil
+from pathlib import Path
 
 from . import CACHE, PORTS
 
 TOOL = PORTS / "arm64/ocl-setup"
-# Runs it outside an arm64 root.
-DIRECT = ["qemu-aarch64-static", "-L", CACHE / "arm64/root", TOOL]
+
 
 # For 64-bit Arm programs. In a user namespace this handler is private to the test.
 MAGIC = r"\x7fELF\x02\x01\x01" + r"\x00" * 9 + r"\x02\x00\xb7\x00"
@@ -20,6 +20,15 @@ mount -t binfmt_misc none $folder && printf %s "$0" >$folder/register && exec ch
 def emulated(root):
     """What goes before a command to run it in that arm64 root."""
     return ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", ENTER, HANDLER, root]
+
+
+def direct(machine):
+    """What runs ocl-setup outside an arm64 root. With qemu's -L it would see that root as /."""
+    machine.overlay("/usr")
+    libraries = CACHE / "arm64/root/lib/aarch64-linux-gnu"
+    Path("/usr/lib/aarch64-linux-gnu").symlink_to(libraries)
+    Path("/usr/lib/ld-linux-aarch64.so.1").symlink_to(libraries / "ld-linux-aarch64.so.1")
+    return ["qemu-aarch64-static", TOOL]
 
 
 def add_tool(machine, root):

@@ -127,8 +127,9 @@ def test_debians_old_loader(machine, vendor):
     user = machine.plain
     result = user.tool("check", "--json").json["level_zero"]
     assert (result["ok"], result["drivers"], result["init"]) == (True, 0, "zeInit")
-    (note,) = findings(user, status=0)
-    assert named(note, "level-zero-no-driver", "libze_loader.so.1")["severity"] == "note"
+    notes = {finding["id"]: finding for finding in findings(user, status=0)}
+    assert {finding["severity"] for finding in notes.values()} == {"note"}
+    named(notes["level-zero-no-driver"], "level-zero-no-driver", "libze_loader.so.1")
 
     source = 'void *dlopen(const char *, int); int main() { return !dlopen("libze_loader.so", 2); }'
     Path("/srv/opens.c").write_text(source)

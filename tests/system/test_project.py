@@ -120,4 +120,6 @@ def test_the_matrix_passes_through_the_action(machine, project):
     run = act.job(
         use("matrix", python=pythons, runtime=runtimes, run="pytest", **inputs), user=user
     )
-    assert run.summary.count("| passed") == extent(1, 6), json.dumps(run.summary)
+    # act reads the summary of a composite action's last step twice.
+    rows = {line for line in run.summary.splitlines() if "| passed" in line}
+    assert len(rows) == extent(1, 6), json.dumps(run.summary)

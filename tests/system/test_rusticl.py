@@ -116,7 +116,7 @@ def test_arm64(machine, apt):
     def unpack():
         machine.root.tool("fetch", "rusticl", "--target", "linux-arm64", "--to", "/tmp/packages")
         options = ["--from", "/tmp/packages", "--root", unpacked, "--no-check"]
-        machine.root.run(*qemu.DIRECT, "run", "rusticl", *options, "--", "true")
+        machine.root.run(*qemu.direct(machine), "run", "rusticl", *options, "--", "true")
 
     # Unpacking is slow under qemu. The root then moves, so this binary derives its files again.
     (recipe,) = [entry for entry in catalog()["runtimes"] if entry["name"] == RUSTICL]

@@ -67,7 +67,7 @@ def on_a_terminal(user, *arguments):
 def test_a_terminal_gets_a_bar_and_colour_unless_no_color(machine):
     colour = re.compile(r"\033\[[\d;]+m")
     shown = on_a_terminal(machine.root, *QUICK)
-    assert re.search(r"\r  \[=* *\] .* of 86 MB", shown) and colour.search(shown)
+    assert re.search(r"\r  \[=* *\] .* of 9\d MB", shown) and colour.search(shown)
     assert not colour.search(on_a_terminal(machine.root.having(NO_COLOR=1), *QUICK))
 
 

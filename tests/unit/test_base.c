@@ -84,6 +84,21 @@ static void test_links(void)
         !wheel_fits("tbb-1.0.1-py3-none-manylinux1_x86_64.whl", "1.0", target_find("linux-x64")));
 }
 
+struct text_stream {
+    struct stream stream;
+    const char *rest;
+};
+
+static bool read_text(struct stream *self, const void **data, size_t *size, struct err *e)
+{
+    struct text_stream *text = (struct text_stream *)self;
+    (void)e;
+    *data = text->rest;
+    *size = strlen(text->rest);
+    text->rest += *size;
+    return true;
+}
+
 static const char *solve(const char *version)
 {
     static const char *const RECORDS[][3] = {
@@ -95,15 +110,21 @@ static const char *solve(const char *version)
         {"other", "1.2", "\"lib <2|>=7\""},
         {"other", "10.0", ""},
     };
-    struct json_list records = {0};
-    struct strings seeds = str_split("app", " "), names = {0};
+    struct strings records = {0}, names = {0};
     for (size_t i = 0; i < COUNT(RECORDS); i++)
-        list_add(&records,
-                 cJSON_Parse(str_format(
-                     "{\"name\":\"%s\",\"version\":\"%s\",\"build\":\"0\",\"depends\":[%s]}",
-                     RECORDS[i][0], RECORDS[i][1], RECORDS[i][2])));
+        list_add(&records, str_format("\"%s-%s-0.conda\":{\"name\":\"%s\",\"version\":\"%s\","
+                                      "\"build\":\"0\",\"depends\":[%s]}",
+                                      RECORDS[i][0], RECORDS[i][1], RECORDS[i][0], RECORDS[i][1],
+                                      RECORDS[i][2]));
+    const char *repodata = str_format("{\"packages.conda\":{%s}}", str_join(&records, ","));
+    struct text_stream text = {{.read = read_text}, repodata};
+    struct conda_index index;
+    EXPECT(conda_index_scan(&text.stream, NULL, &index, &(struct err){0}));
+    index.text = (struct fs_view){(const unsigned char *)repodata, strlen(repodata)};
+    const struct lookup lookup = {ORIGIN_CONDA, version, .seeds = str_split("app", " "),
+                                  .names = str_split("app lib other", " ")};
     struct json_list chosen = {0};
-    conda_solve(&records, &seeds, version, &chosen, &(struct err){0});
+    conda_solve(&index, &lookup, &chosen, &(struct err){0});
     LIST_EACH (const cJSON, record, &chosen)
         list_add(&names,
                  str_format("%s=%s", json_text(record, "name"), json_text(record, "version")));

@@ -235,10 +235,11 @@ static void test_runs(void)
         const char *target, *env, *steps, *changes;
     } ROWS[] = {
         {"linux-x64", "PYOPENCL_CTX=0", "lease check",
-         "OCL_ICD_VENDORS=/job/runtimes/b-1/vendors OCL_ICD_FILENAMES B_ON=1"},
-        {"linux-x64", "PYOPENCL_CTX=0 B_ON=own", "lease check",
+         "OCL_ICD_VENDORS=/job/runtimes/b-1/vendors OCL_ICD_FILENAMES B_ON=1 "
+         "OPENCV_OPENCL_DEVICE=B:CPU: OCL_SETUP_SELECTORS=OPENCV_OPENCL_DEVICE=B:CPU:"},
+        {"linux-x64", "PYOPENCL_CTX=0 OPENCV_OPENCL_DEVICE=own B_ON=own", "lease check",
          "OCL_ICD_VENDORS=/job/runtimes/b-1/vendors OCL_ICD_FILENAMES"},
-        {"windows-x64", "pyopencl_ctx=0 b_on=own", "lease register check",
+        {"windows-x64", "pyopencl_ctx=0 opencv_opencl_device=own b_on=own", "lease register check",
          "OCL_ICD_FILENAMES=\\job\\runtimes\\b-1\\lib OCL_SETUP_RUN_DEPTH=1"},
     };
     for (size_t i = 0; i < COUNT(ROWS); i++) {

@@ -47,6 +47,10 @@ static void fuzz_elf(const uint8_t *data, size_t size)
     EXPECT(elf_read((const uint8_t *)written.data, written.size, &shim));
     EXPECT(shim.machine == real.machine);
     buf_release(&written);
+    struct strings versions = str_split("GLIBC_", "");
+    buf_add(&written, data, size);
+    elf_isolate(&written, &versions);
+    buf_release(&written);
 }
 
 static void fuzz_pe(const uint8_t *data, size_t size)

@@ -311,13 +311,14 @@ def with_own_cxx(release: Release, *libraries: str) -> Release:
     sources = {name: f"lib/{name}" for name in ("libstdc++.so.6", *libraries)}
     sources["libgcc_s.so.1"] = "pristine/libgcc_s.so.1"
     private = {name: name[:-1] + "x" for name in sources}
+    # Else their symbols would bind to the old library where it has them, and to ours elsewhere.
+    patch: Json = {"kind": "patch", "rename": private, "isolate": ["GLIBCXX_", "CXXABI_"]}
     derived = [
-        item | {"rename": item["rename"] | private} if "rename" in item else item
+        item | patch | {"rename": item["rename"] | private} if "rename" in item else item
         for item in release.derived
     ]
     derived += [
-        {"kind": "patch", "rename": private, "from": source, "to": f"lib/{private[name]}"}
-        for name, source in sources.items()
+        patch | {"from": source, "to": f"lib/{private[name]}"} for name, source in sources.items()
     ]
     # For the tree's own programs.
     link = {"kind": "link", "from": "pristine/libgcc_s.so.1", "to": "lib/libgcc_s.so.1"}

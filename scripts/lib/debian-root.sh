@@ -39,7 +39,7 @@ in_fresh_debian() (
     as_root sed -i -E 'p; s|/? ([a-z]+) main$|-security \1-security main|' "$root/etc/apt/sources.list"
 
     variables=(PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root "OCL_SETUP_BUILD_CACHE=$cache"
-        {PIP_CERT,SSL_CERT_FILE}=/etc/outer-certificates.crt)
+        {PIP_CERT,SSL_CERT_FILE}"=/etc/outer-certificates.crt")
     index=${PIP_INDEX_URL:-$(python3 -m pip config get global.index-url 2>/dev/null || true)}
     [ -z "$index" ] || variables+=("PIP_INDEX_URL=$index")
     for name in {http,https,no}_proxy; do

@@ -1,4 +1,4 @@
-/* Writing a 64-bit little-endian ELF library that stands in for another. */
+/* Writing and changing 64-bit little-endian ELF libraries. */
 #ifndef BASE_ELF_H
 #define BASE_ELF_H
 
@@ -17,5 +17,10 @@ void elf_write_shim(const struct binary *real, const char *real_path,
 void elf_write_searching_shim(const struct binary *real, const char *real_path,
                               const struct strings *dependencies, const struct strings *folders,
                               bool as_real, struct buf *out);
+
+/* Keeps a library apart from another build of it, or of a library that it needs, in one process.
+ * A new soname is not enough: symbols bind to the first library that has their name and version.
+ * `versions` are the starts, in capitals, of the symbol versions to rename. Safe on any input. */
+void elf_isolate(struct buf *library, const struct strings *versions);
 
 #endif

@@ -1,4 +1,4 @@
-/* The parts of the ELF format that elf_read.c and elf_shim.c share. */
+/* The parts of the ELF format that the elf_*.c files share. */
 #ifndef BASE_ELF_FORMAT_H
 #define BASE_ELF_FORMAT_H
 

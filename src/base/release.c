@@ -128,6 +128,7 @@ static bool derived_parse(const cJSON *json, struct derived *out, struct err *e)
     out->prefix = json_flag(json, "prefix");
     out->by_name = json_flag(json, "by_name");
     out->machine = json_texts(json_get(json, "machine"));
+    out->isolate = json_texts(json_get(json, "isolate"));
     out->rename = json_get(json, "rename");
     JSON_EACH (name, out->rename)
         if (!name->string || !*name->string || !cJSON_IsString(name) ||
@@ -271,6 +272,8 @@ static void put_host_and_derived(const struct release *release, cJSON *json)
             cJSON_AddTrueToObject(item, "by_name");
         if (derived->machine.count)
             json_put_texts(item, "machine", &derived->machine);
+        if (derived->isolate.count)
+            json_put_texts(item, "isolate", &derived->isolate);
         if (derived->rename)
             cJSON_AddItemToObject(item, "rename", cJSON_Duplicate(derived->rename, true));
     }

@@ -61,6 +61,7 @@ struct derived {
     const char *from, *to;
     bool prefix;            /* a patch writes the tree's path over conda's placeholder, else "" */
     const cJSON *rename;    /* a patch replaces these names with others of the same length */
+    struct strings isolate; /* and renames the symbol versions that start with these */
     const char *text;       /* a text's content, or the name that a link leads to */
     bool by_name;           /* a shim takes dependencies that the process has loaded already */
     struct strings machine; /* patterns: a shim loads the machine's by path if the tree has none */

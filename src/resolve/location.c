@@ -1,7 +1,6 @@
 #include "resolve/location.h"
 
 #include "base/path.h"
-#include "ci/service.h"
 #include "os/fs.h"
 #include "os/sha256.h"
 #include "os/sys.h"
@@ -95,7 +94,7 @@ bool resolve_place(struct state *state, enum scope wanted, const char *foreign,
     if (!scope_decide(&facts, &system, &warning, e))
         return false;
     /* A hosted runner has no other users, and leaves /opt open to them. */
-    if (warning && facts.unsafe_part && ci_is_single_use())
+    if (warning && facts.unsafe_part && machine->single_use)
         say_detail(events, "%s", warning);
     else if (warning)
         say_warning(events, "%s", warning);

@@ -156,6 +156,7 @@ void state_read_machine(const struct state_query *query, struct state *state)
     read_level_zero(query, state);
     read_addon_folders(state);
     machine->ci = ci_passes_variables();
+    machine->single_use = ci_is_single_use();
     machine->job = ci_job_marker();
     add_ended_jobs(&machine->ended_jobs, &state->system);
     LIST_EACH (const struct root, root, &state->roots)

@@ -97,6 +97,7 @@ struct machine {
     struct strings lacking_in_addons; /* those of the usual build folders that their trees lack */
 
     const char *ci;            /* the CI system that hands variables to later steps, or NULL */
+    bool single_use;           /* a hosted runner, which no one else logs in to */
     const char *job;           /* this CI job's marker, or NULL */
     struct strings ended_jobs; /* the markers in the records whose jobs are over */
 };

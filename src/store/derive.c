@@ -55,6 +55,8 @@ static bool make_patched(const struct receipt *receipt, const struct derived *de
             if (!at[-1])
                 memcpy(at, name->valuestring, size);
     }
+    if (derived->isolate.count)
+        elf_isolate(out, &derived->isolate);
     return true;
 }
 

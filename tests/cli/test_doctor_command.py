@@ -85,8 +85,10 @@ def test_a_vendors_folder_that_does_not_exist(machine, name, scope):
     owner.tool("install", "pocl", "--from", PACKAGES, "--no-check")
     user = owner.having(**{name: "/srv/gone"}, PATH=f"/srv/bin:{owner.env['PATH']}")
     # Only a driver of the system's is in the folder that the loader reads without the variable.
-    rule = "vendors-dir-mismatch" if scope == "system" else "vendors-dir-missing"
-    top = diagnosed(user, rule, name, "/srv/gone")
+    if scope == "system":
+        top = diagnosed(user, "vendors-dir-mismatch", "ocl-setup-pocl.icd", name, "/srv/gone")
+    else:
+        top = diagnosed(user, "vendors-dir-missing", name, "/srv/gone")
     assert top["tested"] and works(user.after(top["fix"]))
 
 

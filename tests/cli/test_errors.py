@@ -55,7 +55,8 @@ def test_floors_and_known_bad_versions_stop_before_any_download(machine, server)
     def change(runtimes):
         runtimes["intel"]["known_bad"] = {"2025.3": "it miscompiles"}
         for release in runtimes["pocl"]["releases"]:
-            release["host"]["libc.so.6"] = ["GLIBC_9.9"]
+            for needs in (release, release.get("for_old_hosts", release)):
+                needs["host"]["libc.so.6"] = ["GLIBC_9.9"]
 
     options = ["--from", server.url, "--catalog", write_catalog(Path("/srv/catalog.json"), change)]
     refused(machine.root, "intel@2025.3.2", *options, status=2, saying="it miscompiles")

@@ -4,6 +4,7 @@ import fcntl
 import functools
 import hashlib
 import inspect
+import itertools
 import json
 import os
 import pwd
@@ -196,7 +197,7 @@ class Machine:
     KEPT = (TOP, BUILD, CACHE)
 
     def __init__(self, fakes=None):
-        self.mounts, self.fakes = [], fakes
+        self.mounts, self.layers, self.fakes = [], itertools.count(), fakes
         self.root, self.plain = User("root"), User("plain")
         self.runner = User("runner").having(CI="true")
 
@@ -206,7 +207,7 @@ class Machine:
         self.mounts.append(at)
 
     def overlay(self, lower, at=None):
-        layer = SCRATCH / f"layer{len(self.mounts)}"
+        layer = SCRATCH / f"layer{next(self.layers)}"
         for name in ("upper", "work"):
             (layer / name).mkdir(parents=True)
         options = f"lowerdir={lower},upperdir={layer}/upper,workdir={layer}/work"

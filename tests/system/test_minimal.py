@@ -64,7 +64,7 @@ def test_a_missing_host_library_is_named_before_any_download(machine, bare, serv
     for path in bare.glob("usr/lib/*/libstdc++*"):
         path.unlink()
     result = machine.root.run(
-        "chroot", bare, "/ocl-setup", "install", "--from", server.url, status=1
+        "chroot", bare, "/ocl-setup", "install", "intel", "--from", server.url, status=1
     )
     assert "libstdc++.so.6" in result.errors[0] and "libstdc++6" in result.stderr
     assert server.downloads() == []

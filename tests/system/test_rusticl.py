@@ -92,7 +92,7 @@ def test_apt_as_the_client(machine, apt, vendor):
 
 
 def test_offline_in_a_bare_root_that_moves(machine, apt):
-    root = bare_root(machine, CACHE / "minimal")
+    root = bare_root(machine, CACHE / "root-bookworm")
     machine.root.tool("fetch", "rusticl", "--to", root / "packages")
     machine.root.tool("lock", "rusticl", "--from", root / "packages", "-o", root / "a.lock")
     for program in (STATIC_BINARY, shutil.which("clinfo"), PROGRAMS / "cxx_client"):

@@ -140,7 +140,7 @@ def test_a_denied_registry_write(user):
 
 @pytest.mark.parametrize(
     ("mock", "status", "saying"),
-    [("service", 5, "NETWORK SERVICE"), ("arm", 2, "windows-arm64\n  fix: use Windows on x86-64")],
+    [("service", 5, "NETWORK SERVICE"), ("arm", 2, "windows-arm64\nfix: use Windows on x86-64")],
 )
 def test_a_runner_that_cannot_work_is_refused_before_any_download(user, mock, status, saying):
     with Server(PACKAGES) as server:

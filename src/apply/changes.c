@@ -110,10 +110,10 @@ bool changes_apply(struct writer writer, const struct change_list *changes,
                    struct change_list *reversal, struct err *e)
 {
     for (size_t i = 0; i < changes->count; i++) {
-        const struct change *change = changes->items[i], *next = changes->items[i + 1];
+        const struct change *change = changes->items[i];
         /* Going back, too, the linker's cache is rebuilt after the file that it is built from. */
-        if (reversal && next && next->kind == CHANGE_LDCONFIG)
-            list_add(reversal, next);
+        if (reversal && i + 1 < changes->count && changes->items[i + 1]->kind == CHANGE_LDCONFIG)
+            list_add(reversal, changes->items[i + 1]);
         if (reversal && is_to_a_file(change))
             reverse_file(change->path, reversal);
         if (reversal && (change->kind == CHANGE_REGISTER || change->kind == CHANGE_UNREGISTER))

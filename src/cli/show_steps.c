@@ -21,16 +21,22 @@ static const char *describe_wiring(const struct step *step)
     return NULL;
 }
 
+static const char *tree_of(const struct step *step)
+{
+    return sys_native_path(step->tree->receipt.tree);
+}
+
 static const char *describe(const struct step *step)
 {
-    const char *tree = step->tree ? sys_native_path(step->tree->receipt.tree) : NULL;
     switch (step->kind) {
     case STEP_UNPACK:
-        return str_format("Download from %s, and unpack to %s", step->tree->offer.via, tree);
+        return str_format("Download from %s, and unpack to %s", step->tree->offer.via,
+                          tree_of(step));
     case STEP_DERIVE:
-        return str_format("Make the derived files of %s again", tree);
+        return str_format("Make the derived files of %s again", tree_of(step));
     case STEP_ADOPT:
-        return str_format("Write %s, which stands for a driver that is there already", tree);
+        return str_format("Write %s, which stands for a driver that is there already",
+                          tree_of(step));
     case STEP_TRY:
         return str_format("Try %s before wiring", ids_of(&step->trees));
     case STEP_WIRE:

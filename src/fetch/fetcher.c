@@ -60,10 +60,10 @@ static struct client *client_for(struct fetcher *fetcher, enum origin origin)
 /* A user who has pointed their client at an index of their own gets that one. */
 static struct source_list sources_for(struct fetcher *fetcher, enum origin origin)
 {
-    const char *url = origin == ORIGIN_WHEEL   ? DEFAULT_WHEEL_INDEX
-                      : origin == ORIGIN_CONDA ? DEFAULT_CONDA_CHANNEL
-                                               : "";
-    if (uses_from(fetcher) || !*url)
+    static const char *const URLS[COUNT(fetcher->defaults)] = {
+        [ORIGIN_WHEEL] = DEFAULT_WHEEL_INDEX, [ORIGIN_CONDA] = DEFAULT_CONDA_CHANNEL};
+    const char *url = URLS[origin];
+    if (uses_from(fetcher) || !url || !*url)
         return fetcher->from;
     struct source_list *sources = fetcher->defaults[origin];
     if (sources)

@@ -6,7 +6,7 @@
 #include "plan/plan.h"
 
 /* Makes a root remember what the caller's OCL_ICD_VENDORS shows, since ours will replace it. */
-void refresh_remember_vendors(struct state *state, const char *root);
+void refresh_remember_vendors(struct state *state, const char *path);
 
 /* Writes a root's record and folders. Gives its variables. */
 struct strings plan_refresh(const struct state *state, const struct view *view, struct plan *plan);

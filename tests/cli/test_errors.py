@@ -60,7 +60,7 @@ def test_floors_and_known_bad_versions_stop_before_any_download(machine, server)
 
     options = ["--from", server.url, "--catalog", write_catalog(Path("/srv/catalog.json"), change)]
     refused(machine.root, "intel@2025.3.2", *options, status=2, saying="it miscompiles")
-    result = refused(machine.root, "pocl@7.1", *options, status=1, saying="needs GLIBC_9.9")
+    result = refused(machine.root, "pocl@7.1", *options, status=1, saying="with GLIBC_9.9")
     assert "offers GLIBC_2." in result.errors[0] and server.requests == []
 
 

@@ -23,7 +23,12 @@ MAY_INCLUDE["check"] = [*MAY_INCLUDE["doctor"], "ci", "doctor", "replay", "plan"
 MAY_INCLUDE["apply"] = [layer for layer in MAY_INCLUDE if layer != "resolve"]
 MAY_INCLUDE["app"] = list(MAY_INCLUDE)
 MAY_INCLUDE["cli"] = list(MAY_INCLUDE)
-LIBRARY_HOMES = {"curl/": "fetch", "archive": "unpack", "openssl/": "os", "unistd.h": "os probe"}
+LIBRARY_HOMES = {
+    "curl/": "fetch",
+    "archive": "unpack fetch",
+    "openssl/": "os",
+    "unistd.h": "os probe",
+}
 
 
 def test_includes_go_one_way():

@@ -33,7 +33,14 @@ def test_pocl_computes_for_a_cxx_program(machine, glibc, runtime):
     assert {test["program"] for test in device["tests"]} == {"c", "c++"}
 
     libraries, kit = root / "usr/lib64", f"{root}{result['build_kit']['library']}"
-    compile_only = ["-c", "-O2", "-D_GLIBCXX_USE_CXX11_ABI=0", "-o", "client.o"]
+    compile_only = [
+        "-c",
+        "-O2",
+        "-fno-sized-deallocation",
+        "-D_GLIBCXX_USE_CXX11_ABI=0",
+        "-o",
+        "client.o",
+    ]
     user.run("g++", TOP / "fixtures/client.cpp", *compile_only)
     link = [f"--sysroot={root}", f"-B{libraries}", "-no-pie", f"-Wl,-rpath-link,{root}/lib64"]
     user.run(

@@ -1,14 +1,22 @@
-"""Packs a binary as a wheel. pip puts it among the environment's programs, as it is."""
+"""Packs a binary as a wheel. pip puts it among the environment's programs, as it is.
+
+This is also the backend with which pip builds a checkout.
+"""
 
 import argparse
 import base64
 import hashlib
+import os
 import stat
+import subprocess
+import sysconfig
+import tempfile
 import zipfile
 from pathlib import Path
 
 SUMMARY = "Sets up a CPU OpenCL runtime, and proves that it computes"
-README = Path(__file__).parents[1] / "README.md"
+TOP = Path(__file__).parents[1]
+README = TOP / "README.md"
 
 
 def contents(options: argparse.Namespace, stem: str) -> dict[str, bytes]:
@@ -31,6 +39,36 @@ def digest(data: bytes) -> str:
     return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
 
 
+def pack(options: argparse.Namespace) -> Path:
+    stem = f"ocl_setup-{options.version}"
+    path = Path(options.folder, f"{stem}-py3-none-{options.platforms}.whl")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as wheel:
+        for name, data in contents(options, stem).items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (stat.S_IFREG | (0o755 if "/scripts/" in name else 0o644)) << 16
+            wheel.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return path
+
+
+def build_wheel(
+    wheel_directory: str, config_settings: object = None, metadata_directory: object = None
+) -> str:
+    """PEP 517's hook. It links to this machine's libraries, so the wheel is for this machine."""
+    with tempfile.TemporaryDirectory() as tree:
+        subprocess.run(["cmake", "-S", TOP, "-B", tree], check=True)
+        subprocess.run(["cmake", "--build", tree, "--parallel", str(os.cpu_count())], check=True)
+        binary = Path(tree, "ocl-setup")
+        options = argparse.Namespace(
+            binary=binary,
+            version=subprocess.check_output([binary, "--version"], text=True).split()[1],
+            platforms=sysconfig.get_platform().replace("-", "_").replace(".", "_"),
+            folder=wheel_directory,
+            licences=[TOP / "LICENSE"],
+        )
+        return pack(options).name
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
@@ -38,16 +76,8 @@ def main() -> None:
     parser.add_argument("platforms", help="the wheel's platform tags, joined by dots")
     parser.add_argument("folder", type=Path)
     parser.add_argument("licences", type=Path, nargs="+")
-    options = parser.parse_args()
-    stem = f"ocl_setup-{options.version}"
-    options.folder.mkdir(parents=True, exist_ok=True)
-    path = options.folder / f"{stem}-py3-none-{options.platforms}.whl"
-    with zipfile.ZipFile(path, "w") as wheel:
-        for name, data in contents(options, stem).items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = (stat.S_IFREG | (0o755 if "/scripts/" in name else 0o644)) << 16
-            wheel.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    print(path)
+    print(pack(parser.parse_args()))
 
 
-main()
+if __name__ == "__main__":
+    main()

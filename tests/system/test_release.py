@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from rig import CACHE, INTEL, LONG, PACKAGES, TOP, VENV, files_of, long_only, wine
 from rig.act import ACTION, Act, save
+from rig.machine import clone_of_the_working_tree
 from rig.servers import Server, make_channel, program
 
 REHEARSAL = CACHE / "rehearsal"
@@ -54,6 +55,17 @@ def test_the_debian_package(machine, published):
     machine.root.run("dpkg", "--install", *published.glob("*.deb"))
     machine.root.run("/usr/bin/ocl-setup", "install", "--from", PACKAGES)
     assert machine.plain.computes("wheel") == [INTEL]
+
+
+@long_only
+def test_pip_builds_from_a_git_url(machine):
+    user, clone = machine.root, clone_of_the_working_tree(machine.root)
+    user.run(CACHE / "conda-python3.12/bin/python", "-m", "venv", "/srv/venv")
+    sources = ["--no-index", "-f", CACHE / "wheels-python3.12"]
+    user.run("/srv/venv/bin/pip", "install", *sources, f"git+file://{clone}", "pyopencl")
+    shutil.rmtree(clone)
+    user.run("/srv/venv/bin/ocl-setup", "install", "--from", PACKAGES)
+    assert user.run("/srv/venv/bin/python", "/srv/bin/client.py").stdout == f"{INTEL}: ok\n"
 
 
 @long_only

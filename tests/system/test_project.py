@@ -122,4 +122,4 @@ def test_the_matrix_passes_through_the_action(machine, project):
     )
     # act reads the summary of a composite action's last step twice.
     rows = {line for line in run.summary.splitlines() if "| passed" in line}
-    assert len(rows) == extent(1, 6), json.dumps(run.summary)
+    assert "".join(rows).count("| passed") == extent(1, 6), json.dumps(run.summary)

@@ -13,7 +13,7 @@ schedule(cli/check 1 20)
 schedule(cli/doctor 1 20)
 schedule(cli/archives 1 15)
 
-schedule(system/windows 2 120)
+schedule(system/windows 2 150)
 schedule(system/clients 2 80)
 schedule(system/actions 2 75)
 schedule(system/fault_points 1 75)

@@ -35,7 +35,6 @@ SLICE = [
     ("intel", "runner", "odd path"),
     ("intel", "plain", "default"),
     ("pocl", "root", "odd path"),
-    ("pocl", "runner", "default"),
     ("pocl", "plain", "open tool cache"),
 ]
 

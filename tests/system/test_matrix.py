@@ -240,7 +240,10 @@ head -c 12000000 /dev/zero | tr '\\0' x; echo; echo the summary; sleep 0.2
 grep VmHWM /proc/$PPID/status; exit 1"""
     options = ["--python", extent("3.12", "3.11,3.12"), "--jobs", 8, "--junit", "junit.xml"]
     options += ["--runtime", "pocl,intel" + extent("", ",pocl@6,oclgrind"), "--no-check", "--json"]
-    result = with_uv(machine, user).tool("matrix", *options, "--", "sh", "-c", script, status=1)
+    user = with_uv(machine, user)
+    # To install PoCL 6.0 takes 80 MB, since its Clang is patched in memory.
+    user.tool("run", "pocl@6", "--no-check", "--", "true")
+    result = user.tool("matrix", *options, "--", "sh", "-c", script, status=1)
     for cell in result.json["cells"]:
         log = Path(cell["log"]).read_bytes()
         assert log.count(b"http://***@") >= (megabytes - 12) * 10**6 // 51

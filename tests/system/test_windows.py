@@ -8,7 +8,7 @@ import time
 import zipfile
 
 import pytest
-from rig import CACHE, INTEL, PACKAGES, TOP, files_of, wine
+from rig import CACHE, INTEL, PACKAGES, TOP, extent, files_of, long_only, wine
 from rig.archives import url_options
 from rig.doctor import findings, healthy, named
 from rig.machine import Machine
@@ -45,7 +45,7 @@ def test_it_needs_only_system_libraries(user):
     assert imports and all(re.fullmatch(system, name) for name in imports), imports
 
 
-@pytest.mark.parametrize("version", ["2026.2.1", "2025.3.2"])
+@pytest.mark.parametrize("version", ["2026.2.1", *extent([], ["2025.3.2"])])
 def test_an_elevated_job_needs_the_registry(user, version):
     wine.add_khronos_loader()
     user.register(r"C:\other\vendor.dll", data="1")
@@ -234,6 +234,7 @@ def test_a_foreign_value_that_hides_ours_is_named_and_kept(user):
     assert user.registry() == before
 
 
+@long_only
 def test_url_with_the_windows_archive_layouts(user):
     runtime, tbb, msvc = files_of("intel", target="windows-x64")
     archives = [DRIVE / "app/win-oclcpuexp_rel.zip", DRIVE / "app/oneapi-tbb-win.zip"]

@@ -38,7 +38,10 @@ def own_etc(folder: Path) -> None:
 
 def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
     tool, packages, runs = options.tool, options.cache / "packages", options.runs
-    fields = {title: contenders.Field(rig, tool, packages, *key) for title, key in RELEASES.items()}
+    fields = {}
+    for title, (runtime, origin) in RELEASES.items():
+        release = contenders.newest_release(options.earlier or tool, runtime, origin)
+        fields[title] = contenders.Field(rig, tool, packages, runtime, release)
     wheels, pocl = fields["Intel, wheels"], fields["PoCL"]
     subprocess.run(["sync"], check=True)
     races = {}

@@ -15,11 +15,14 @@ LARGE = 3_000_000  # the floor decodes files and packages whose kept bytes are o
 Json = dict[str, Any]
 
 
-def release_of(runtime: str, origin: str) -> Json:
+def newest_release(tool: Path, runtime: str, origin: str) -> Json:
+    """The newest that this build of ocl-setup knows."""
+    listing = json.loads(subprocess.check_output([tool, "list", "--available", "--json"]))
+    known = {item["version"] for item in listing["runtimes"] if item["name"] == runtime}
     catalog = json.loads((TOP / "src/catalog/catalog.json").read_text())
     (entry,) = [item for item in catalog["runtimes"] if item["name"] == runtime]
-    found: Json = next(item for item in entry["releases"] if item["origin"] == origin)
-    return found
+    releases: list[Json] = [item for item in entry["releases"] if item["version"] in known]
+    return next(item for item in releases if item["origin"] == origin)
 
 
 def _floor(folder: Path, decoder: str) -> Contender:
@@ -31,13 +34,14 @@ def _floor(folder: Path, decoder: str) -> Contender:
 class Field:
     """The contenders for one release."""
 
-    def __init__(self, rig: Rig, tool: Path, packages: Path, runtime: str, origin: str) -> None:
-        self.release, self.packages = release_of(runtime, origin), packages
+    def __init__(self, rig: Rig, tool: Path, packages: Path, runtime: str, release: Json) -> None:
+        self.release, self.packages, origin = release, packages, release["origin"]
         self.name = f"{runtime}-{origin}"
         self.served, self.floor = rig.served / self.name, rig.folder / f"floor-{self.name}"
         self.floor.mkdir()
         self.url = f"{URL}/{self.name}"
-        self.request = f"install {runtime} --from {self.url} --root root --no-check --quiet"
+        self.wanted = f"{runtime}@{release['version']}"
+        self.request = f"install {self.wanted} --from {self.url} --root root --no-check --quiet"
         self.ours = f"{tool} {self.request}"
         for package in self.release["packages"]:
             (self._serve_wheel if origin == "wheel" else self._serve_conda)(package)

@@ -17,8 +17,8 @@ def race(tool: Path, cache: Path, intel: Field, pocl: Field) -> list[Contender]:
         export GITHUB_STEP_SUMMARY=summary PYTHONDONTWRITEBYTECODE=1
     """
     ours = (
-        f"{start} {tool} matrix --python {','.join(PYTHONS)} --runtime intel,pocl --root root"
-        f" --from {intel.url} --from {pocl.url} --with '{PACKAGES}'"
+        f"{start} {tool} matrix --python {','.join(PYTHONS)} --root root --with '{PACKAGES}'"
+        f" --runtime {intel.wanted},{pocl.wanted} --from {intel.url} --from {pocl.url}"
     )
     script = f"""mkdir intel pocl
         (cd intel && {intel.peers()["uv"]} && ls $PWD/env/lib/libintelocl.so >intel.icd)

@@ -20,7 +20,8 @@ add_windows_fixture(mock_32.dll mock.c -shared -lntdll)
 add_windows_fixture(crashing.dll crashing_driver.c -shared)
 
 add_test(NAME lint COMMAND "${top}/scripts/lint")
-set_tests_properties(lint PROPERTIES ENVIRONMENT "OCL_SETUP_BUILD_CACHE=${TEST_CACHE}")
+# With nothing cached it is the longest test, so it starts first.
+set_tests_properties(lint PROPERTIES ENVIRONMENT "OCL_SETUP_BUILD_CACHE=${TEST_CACHE}" COST 300)
 
 add_folder(system)
 set_tests_properties(system/fuzz PROPERTIES TIMEOUT 7200) # for FUZZ_SECONDS

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import CACHE, INTEL, PACKAGES, POCL, TOP, VENV, files_of
+from rig import CACHE, INTEL, PACKAGES, POCL, TOP, VENV, extent, files_of, long_only
 from rig.act import Act, save, use
 from rig.archives import faulty_archive_inputs
 from rig.machine import PATH
@@ -79,7 +79,7 @@ def test_one_line_gives_a_bare_machine_a_device_a_kit_and_every_output(machine, 
     assert not Path("/etc/OpenCL").exists() and not Path("/var/lib/ocl-setup").exists()
 
 
-@pytest.mark.parametrize("name", ["cmake.yml", "self-hosted.yml"])
+@pytest.mark.parametrize("name", ["cmake.yml", *extent([], ["self-hosted.yml"])])
 def test_the_cmake_examples(machine, act, release, name):
     machine.remove_opencl()
     options = ["--env", f"OCL_SETUP_FROM={PACKAGES}", "--matrix", "os:ubuntu-latest"]
@@ -112,6 +112,7 @@ def test_the_container_example_needs_no_root_bash_or_downloader(machine, act, re
     assert "63 squared is 3969" in run.log and len(release.requests) == 1
 
 
+@long_only
 def test_the_pyopencl_example(machine, act, release):
     script = f"""{CACHE}/conda-python$PYTHON_VERSION_/bin/python -m venv "$RUNNER_TEMP/venv"
         echo "$RUNNER_TEMP/venv/bin" >>"$GITHUB_PATH"
@@ -183,6 +184,7 @@ def test_the_powershell_steps(machine, act, release):
     assert not Path("/opt/my root/runtimes").exists()
 
 
+@long_only
 def test_from_source(machine, act):
     machine.remove_opencl()
     assert not (act.clone / "actions/release.txt").exists(), "only a release has digests"

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from rig import CACHE, INTEL, POCL, PROGRAMS, TOP, VENV, extent
+from rig import CACHE, INTEL, POCL, PROGRAMS, TOP, VENV, extent, long_only
 from rig.act import Act, save, use
 from rig.machine import TOOL, scratch_folders
 from rig.pythons import VERSIONS, with_pythons, with_uv
@@ -25,6 +25,7 @@ def user(machine):
     return with_pythons(machine, machine.plain)
 
 
+@long_only
 def test_three_pythons_by_two_runtimes_with_one_failing_cell(machine, user):
     Path("/srv/cell.py").write_text(SCRIPT)
     options = [
@@ -76,7 +77,7 @@ def test_without_uv_a_missing_interpreter_and_a_timeout_are_failures(user):
     assert not scratch_folders()
 
 
-@pytest.mark.fake
+@long_only
 def test_uv_installs_a_missing_interpreter_and_leaves_it_off_the_users_path(machine, user):
     folder = machine.folder("builds")
     pack = ["tar", "-I", "gzip -1", "-cf", folder / "python.tar.gz", "--exclude=__pycache__"]

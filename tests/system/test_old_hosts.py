@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from rig import CACHE, PACKAGES, POCL, STATIC_BINARY, TOP
+from rig import CACHE, PACKAGES, POCL, STATIC_BINARY, TOP, extent
 
 
 def old_root(machine, glibc):
@@ -20,7 +20,7 @@ def old_root(machine, glibc):
     return root
 
 
-@pytest.mark.parametrize(("glibc", "runtime"), [("2.28", "pocl"), ("2.17", "auto")])
+@pytest.mark.parametrize(("glibc", "runtime"), [("2.17", "auto"), *extent([], [("2.28", "pocl")])])
 def test_pocl_computes_for_a_cxx_program(machine, glibc, runtime):
     root = old_root(machine, glibc)
     user, inside = machine.root.having(HOME="/tmp"), ["chroot", "--userspec=65534:65534", root]

@@ -30,7 +30,7 @@ def test_a_plain_build_of_a_clone_with_default_indexes(machine):
     settings = [
         "-DOCL_SETUP_DEFAULT_WHEEL_INDEX=http://127.0.0.1:8080/simple",
         "-DOCL_SETUP_DEFAULT_CONDA_CHANNEL=http://127.0.0.1:8081/conda-forge",
-        *extent(["-DCMAKE_BUILD_TYPE=None"], []),  # test_from_source has an optimised build
+        *extent(["-DCMAKE_BUILD_TYPE=None"], []),  # it compiles in half the time
     ]
     root.run("cmake", "-S", clone, "-B", f"{clone}/build", *settings)
     root.run("cmake", "--build", f"{clone}/build", "--parallel", os.cpu_count())

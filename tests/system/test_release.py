@@ -42,6 +42,7 @@ def test_pip_and_uvx_get_the_binary_itself(machine, published):
     assert listed["runtimes"][0]["name"] == "intel"
 
 
+@long_only
 def test_the_windows_wheel(machine, published):
     with wine.session(machine) as user:
         user.make_venv("-f", wine.windows_path(published), "ocl-setup")
@@ -50,6 +51,7 @@ def test_the_windows_wheel(machine, published):
         assert user.client() == [f"{INTEL}: ok"]
 
 
+@long_only
 def test_the_debian_package(machine, published):
     machine.overlay("/usr")
     machine.root.run("dpkg", "--install", *published.glob("*.deb"))

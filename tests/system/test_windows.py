@@ -155,7 +155,9 @@ def test_a_slow_virus_scanner_is_waited_for(user):
     assert host_path(result["build_kit"]["library"]).exists()
 
 
-@pytest.mark.parametrize("root", ["C:\\roots\\föld er\\日本", "C:\\roots" + "\\long name" * 30])
+@pytest.mark.parametrize(
+    "root", ["C:\\roots\\föld er\\日本", *extent([], ["C:\\roots" + "\\long name" * 30])]
+)
 def test_roots_that_the_loader_could_not_open(user, root):
     folder = root + "\\packages"
     user.tool("fetch", "intel", *SOURCE, "--to", folder)

@@ -1,6 +1,6 @@
 """A Windows venv with pip's dpctl and Intel's runtime, under Wine."""
 
-from rig import TOP, wine
+from rig import CACHE, TOP, wine
 from rig.wine import DRIVE, windows_path
 
 PYTHON = wine.VENV_PYTHON
@@ -9,7 +9,8 @@ PYTHON = wine.VENV_PYTHON
 def test_dpctl_has_a_cpu_after_wire(machine):
     with wine.session(machine) as user:
         python = user.python
-        user.make_venv("dpctl", "intel-opencl-rt")
+        wheels = str(sorted(CACHE.glob("wheels-windows-dpctl/*"))).encode()
+        machine.share(DRIVE / "venv", lambda: user.make_venv("dpctl", "intel-opencl-rt"), wheels)
         client = windows_path(TOP / "fixtures/dpctl_client.py")
         assert python(client).stdout == ""
 

@@ -81,7 +81,7 @@ class Rig:
         done = subprocess.run(["env", f"HOME={work}", *command], cwd=work, capture_output=True)
         seconds = time.perf_counter() - start
         if done.returncode:
-            raise SystemExit(f"{contender.name} failed:\n{done.stderr.decode()}")
+            raise SystemExit(f"{contender.name} failed:\n{(done.stdout + done.stderr).decode()}")
         disk = int(subprocess.check_output(["du", "-s", "--block-size=1", work]).split()[0])
         moved = sum(map(int, self.log.read_text().split()))
         if not contender.warm:

@@ -7,6 +7,7 @@ from .measure import Contender
 
 PYTHONS = ["3.11", "3.12", "3.13"]
 PACKAGES = "pyopencl pytest"
+SUMMARY = "env GITHUB_STEP_SUMMARY=summary"  # the test writes there
 TESTS = f"pytest -q -p no:cacheprovider {TOP}/fixtures/project/test_square.py"
 
 
@@ -14,7 +15,7 @@ def race(tool: Path, cache: Path, intel: Field, pocl: Field) -> list[Contender]:
     programs = ":".join(f"{cache}/conda-python{version}/bin" for version in PYTHONS)
     wheels = ",".join(f"{cache}/wheels-python{version}" for version in PYTHONS)
     start = f"""export PATH=$PATH:{programs} UV_FIND_LINKS={wheels} UV_OFFLINE=1
-        export GITHUB_STEP_SUMMARY=summary PYTHONDONTWRITEBYTECODE=1
+        export PYTHONDONTWRITEBYTECODE=1
     """
     ours = (
         f"{start} {tool} matrix --python {','.join(PYTHONS)} --root root --with '{PACKAGES}'"
@@ -28,11 +29,12 @@ def race(tool: Path, cache: Path, intel: Field, pocl: Field) -> list[Contender]:
             for runtime in intel pocl; do
                 uv venv -q --python $python $python-$runtime
                 uv pip install -q --python $python-$runtime {PACKAGES}
-                OCL_ICD_VENDORS=$PWD/$runtime PYOPENCL_CTX=0 $python-$runtime/bin/{TESTS}
+                OCL_ICD_VENDORS=$PWD/$runtime PYOPENCL_CTX=0 {SUMMARY} \\
+                    $python-$runtime/bin/{TESTS}
             done
         done"""
     return [
-        Contender("matrix", f"{ours} -- {TESTS}"),
-        Contender("matrix --no-check", f"{ours} --no-check -- {TESTS}"),
+        Contender("matrix", f"{ours} -- {SUMMARY} {TESTS}"),
+        Contender("matrix --no-check", f"{ours} --no-check -- {SUMMARY} {TESTS}"),
         Contender("a script with uv", script),
     ]

@@ -110,6 +110,7 @@ def test_an_unelevated_job_uses_the_variable(user):
     assert user.registry() == before
 
 
+@long_only
 def test_env_for_each_shell(user):
     user = user.having(MOCK="medium", OCL_SETUP_ROOT="C:\\roots\\it's 100% & (more) $x")
     result = user.tool("install", *SOURCE, "--json").json
@@ -220,6 +221,7 @@ def test_a_killed_run_is_undone(user):
     assert user.registry() == before
 
 
+@long_only
 def test_a_crashing_neighbour_is_named_and_the_wiring_undone(user):
     wine.add_khronos_loader()
     user.register(r"C:\app\crashing.dll")

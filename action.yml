@@ -28,6 +28,9 @@ inputs:
   level-zero:
     description: Add the Level Zero loader and its headers.
     default: "false"
+  sycl:
+    description: Add a SYCL and OpenMP offload compiler, with icpx, icx and sycl-ls on PATH. Linux x86-64 only.
+    default: "false"
   level-zero-loader:
     description: The Level Zero loader's name, if not the detected one.
   scope:
@@ -96,6 +99,15 @@ outputs:
   cmake-args:
     description: The loaders' names, as CMake settings for dpctl's build.
     value: ${{ steps.posix.outputs.cmake-args || steps.windows.outputs.cmake-args }}
+  sycl-root:
+    description: The SYCL compiler's folder, which holds bin, include and lib.
+    value: ${{ steps.posix.outputs.sycl-root || steps.windows.outputs.sycl-root }}
+  sycl-cc:
+    description: The path of icx.
+    value: ${{ steps.posix.outputs.sycl-cc || steps.windows.outputs.sycl-cc }}
+  sycl-cxx:
+    description: The path of icpx.
+    value: ${{ steps.posix.outputs.sycl-cxx || steps.windows.outputs.sycl-cxx }}
   cache-hit:
     description: true if the packages came from the cache and none was downloaded.
     value: ${{ steps.posix.outputs.cache-hit || steps.windows.outputs.cache-hit }}

@@ -1,7 +1,8 @@
-"""What the catalogue holds besides runtimes: the build kit and Level Zero."""
+"""What the catalogue holds besides runtimes: the build kit, Level Zero and the compiler."""
 
 from pathlib import Path
 
+from .compiler import SYCL
 from .recipes import (
     CONDA_LOADER,
     CXX_LIBRARY,
@@ -340,4 +341,4 @@ LEVEL_ZERO_HEADERS = Runtime(
     ],
 )
 
-ADDONS = [BUILD_KIT, LEVEL_ZERO, LEVEL_ZERO_HEADERS]
+ADDONS = [BUILD_KIT, LEVEL_ZERO, LEVEL_ZERO_HEADERS, SYCL]

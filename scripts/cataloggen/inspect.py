@@ -54,6 +54,8 @@ def matches(pattern: str, name: str) -> bool:
 
 def _destination(rules: Rules, name: str) -> str:
     to = next((to for pattern, to in rules if matches(pattern, name)), "")
+    if to == "**":
+        return name
     return to + posixpath.basename(name) if to.endswith("/") else to
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 Json = dict[str, Any]
 # (pattern in the archive, destination). The first match wins. A destination that ends in "/" is
-# a folder, and an empty one drops the file. "*" stays within a folder; "**" does not.
+# a folder, "**" is the same path, and an empty one drops the file. In a pattern, "*" stays within
+# a folder; "**" does not.
 Rules = list[tuple[str, str]]
 # What a tree may take from the machine, besides glibc.
 HOST_LIBRARIES = {"libstdc++.so.6", "libgcc_s.so.1", "libz.so.1"}

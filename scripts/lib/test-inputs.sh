@@ -7,7 +7,7 @@ need_test_packages() {
     need_packages "${quick_packages[@]:?}" git file binutils sudo iproute2 debootstrap dpkg-dev \
         tinyproxy-bin fish zsh libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev wine \
         wine64 qemu-user-static pkgconf curl nodejs gcc-mingw-w64-x86-64-win32 musl clang-14 \
-        libclang-rt-14-dev strace libxml2-utils
+        libclang-rt-14-dev strace libxml2-utils unzip
     command -v javac >/dev/null || need_packages default-jdk-headless
 }
 
@@ -28,7 +28,6 @@ need_environments() {
     need_conda_env act act=0.2.87
     need_pythons
     need_conda_env pyopencl python=3.12 pyopencl=2026.1.1
-    need_conda_env sycl dpcpp_impl_linux-64=2025.3.2
     need_conda_env windows-python --platform win-64 python=3.12
     python=$cache/conda-python3.12/bin/python
     need_wheels dpctl "$python" "${intel[@]}"
@@ -43,7 +42,12 @@ need_environments() {
         uv==0.9.5
     need_pyopencl_suite
     local untouched=(intel pocl oclgrind)
-    [ "${long:-0}" = 0 ] || untouched=(all)
+    if [ "${long:-0}" = 1 ]; then
+        untouched=(all)
+        need_conda_env sycl dpcpp_impl_linux-64=2025.3.2
+        need_wheels old-sycl "$python" --no-deps intel-{sycl-rt,cmplr-lib-ur}==2025.0.4
+        need_wheels dpctl-2025 "$python" --no-deps dpctl==0.21.1
+    fi
     "$top/scripts/catalog" --download "${untouched[@]}"
 }
 

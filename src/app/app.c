@@ -1,5 +1,6 @@
 #include "app/app.h"
 
+#include "catalog/partners.h"
 #include "os/fs.h"
 #include "os/json_file.h"
 #include "os/sys.h"
@@ -88,7 +89,11 @@ bool app_read_runtimes(struct app *app, const struct strings *words, const char 
             return false;
         list_add(out, request);
     }
-    return !lock || load_lock(app, lock, out, e);
+    if (lock && !load_lock(app, lock, out, e))
+        return false;
+    if (partners_addon(out))
+        partners_prefer(&app->catalog, partners_addon(out));
+    return true;
 }
 
 struct transaction app_begin(const struct app *app, struct state_query query, bool dry_run)

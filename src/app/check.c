@@ -1,5 +1,7 @@
 #include "app/check.h"
 
+#include "catalog/partners.h"
+
 static bool expect_wired(const struct state *state, const struct request *request,
                          struct expectation_list *expectations, struct err *e)
 {
@@ -26,13 +28,19 @@ bool app_check(const struct app *app, const struct request_list *runtimes,
     if (!state_is_readable(&state, e))
         say_warning(app->events, "%s", e->message);
     LIST_EACH (const struct request, named, runtimes) {
+        bool ok = true;
         if (named->runtime && str_equal(named->runtime->name, LEVEL_ZERO))
             list_add(&expectations, MEM_NEW(struct expectation));
+        else if (named->runtime && named->runtime->cxx_compiler)
+            ok = expect_wired(&state, named, &(struct expectation_list){0}, e);
         else if (named->runtime && named->runtime->addon)
             return err_set(e, ERR_USAGE, "%s has nothing to check", named->runtime->name);
-        else if (named->runtime && !expect_wired(&state, named, &expectations, e))
+        else if (named->runtime)
+            ok = expect_wired(&state, named, &expectations, e);
+        if (!ok)
             return false;
     }
-    const struct checker checker = app_checker(app, &state, request);
+    struct checker checker = app_checker(app, &state, request);
+    checker.request.sycl |= partners_addon(runtimes) != NULL;
     return check_run(&checker, &(struct strings){0}, &expectations, out, e);
 }

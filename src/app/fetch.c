@@ -1,6 +1,7 @@
 #include "app/fetch.h"
 
 #include "base/path.h"
+#include "catalog/partners.h"
 #include "resolve/fallback.h"
 
 struct saver {
@@ -71,8 +72,9 @@ bool app_fetch(const struct app *app, const struct fetch_request *request, struc
         return false;
     saver.transaction =
         (struct transaction){app->events, request->dry_run, .fetcher = saver.resolver.fetcher};
+    struct request_list wanted = partners_complete(&request->runtimes);
     bool ok = true;
-    LIST_EACH (const struct request, named, &request->runtimes)
+    LIST_EACH (const struct request, named, &wanted)
         ok = ok && resolve_with_fallback(&saver.resolver, named, attempt, &saver, e);
     LIST_EACH (const struct request, named, &request->runtimes)
         if (ok && named->runtime && named->runtime->companion)

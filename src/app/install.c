@@ -1,6 +1,7 @@
 #include "app/install.h"
 
 #include "base/path.h"
+#include "catalog/partners.h"
 #include "os/sys.h"
 #include "resolve/environment.h"
 #include "resolve/fallback.h"
@@ -11,6 +12,8 @@ struct installer {
     const struct wire_request *request;
     const struct install_request *downloads; /* NULL for `wire` */
     struct request_list runtimes, addons;
+    const struct runtime *compiler; /* the add-on that needs a runtime, or NULL */
+    const char *brought_by;         /* its name, if that runtime is installed for it alone */
     struct environment environment;
     struct found_runtime_list found; /* those of the environment that may be used */
     struct resolver resolver;
@@ -113,6 +116,12 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     list_extend(&runtimes, &installer->named);
     if (!add_tree(installer, request, &runtimes, try_another, e))
         return false;
+    struct tree *tree = runtimes.items[runtimes.count - 1];
+    const struct wired *before = view_find(&installer->result->applied.state, tree->runtime->name);
+    if (installer->brought_by &&
+        (before ? before->brought_by != NULL : tree->source == TREE_OFFERED))
+        tree->brought_by = installer->brought_by;
+    partners_warn(installer->compiler, &tree->receipt.release, installer->app->events);
     installer->result->runtimes = runtimes;
     add_kit_for_its_loader(installer);
     if (wire_trees(installer, e))
@@ -183,6 +192,28 @@ static bool sort_requests(struct installer *installer, struct err *e)
     return catalog_request(&installer->app->catalog, BUILD_KIT, kit, e);
 }
 
+/* A compiler that is named alone keeps the runtime in use if it is tested with that, and else
+ * brings one. */
+static bool add_partner(struct installer *installer, struct err *e)
+{
+    const struct runtime *compiler = installer->compiler = partners_addon(&installer->addons);
+    if (!compiler || installer->runtimes.count)
+        return partners_allow(&installer->request->runtimes, e);
+    const struct state state = app_begin(installer->app, (struct state_query){0}, false).state;
+    const struct view view = view_in_use(&state);
+    const struct wired *in_use = view_main(&view);
+    const struct partner *partner = in_use ? partners_find(compiler, in_use->runtime) : NULL;
+    struct request request = {0};
+    if (partner && (request.runtime = catalog_runtime(&installer->app->catalog, in_use->runtime)) &&
+        partners_tested(partner, in_use->version))
+        request.version = in_use->version;
+    if (request.version && !catalog_candidates(&request, sys_target()).count)
+        request.version = NULL;
+    list_add(&installer->runtimes, MEM_COPY(&request));
+    installer->brought_by = compiler->name;
+    return true;
+}
+
 /* What the environment has of the runtimes asked for; for `auto`, of any. */
 static void find_runtimes(struct installer *installer)
 {
@@ -244,6 +275,7 @@ static bool set_goal(struct installer *installer, struct err *e)
     if (request->only && state->machine.target->registration == REGISTER_REGISTRY)
         say_warning(app->events, "--only cannot hide the drivers in the registry");
     transaction->checker = app_checker(app, state, &request->check);
+    transaction->checker.request.sycl |= installer->compiler != NULL;
     installer->goal = (struct wiring_goal){
         result->place,
         .only = request->only,
@@ -265,7 +297,7 @@ static bool run_installer(struct installer *installer, const struct sources *sou
     const struct wire_request *request = installer->request;
     struct install_result *result = installer->result;
     *result = (struct install_result){0};
-    if (!sort_requests(installer, e) ||
+    if (!sort_requests(installer, e) || !add_partner(installer, e) ||
         !environment_open(&app->catalog, request->check.python, request->prefix,
                           request->check.timeout, &installer->environment, e))
         return false;

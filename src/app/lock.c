@@ -1,5 +1,6 @@
 #include "app/lock.h"
 
+#include "catalog/partners.h"
 #include "replay/lock.h"
 
 /* The catalogue's pins of one version. One that it lacks is resolved for one target. */
@@ -49,7 +50,8 @@ bool app_lock(const struct app *app, const struct lock_request *request,
     struct resolver resolver;
     if (!app_resolver(app, &request->sources, request->target, &resolver, e))
         return false;
-    bool ok = pin_all(&resolver, &request->runtimes, releases, e);
+    struct request_list wanted = partners_complete(&request->runtimes);
+    bool ok = pin_all(&resolver, &wanted, releases, e);
     fetcher_release(resolver.fetcher);
     struct plan plan = {0};
     struct step *save = plan_step(&plan, STEP_SAVE);

@@ -58,7 +58,7 @@ static bool request_for(struct app *app, const struct reproduce_request *asked,
     const char *name = json_text(runtime, "name"), *version = json_text(runtime, "version");
     const struct runtime *known = catalog_runtime(&app->catalog, name);
     *request = (struct request){known, version && path_is_plain_name(version) ? version : NULL};
-    if (!known || known->addon) {
+    if (!known || (known->addon && !known->cxx_compiler)) {
         unmatched(out, "the driver %s, which is not one of ours", name ? name : "with no name");
         request->runtime = NULL;
         return true;
@@ -114,6 +114,13 @@ static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
     if (!trees->count) {
         err_set(e, ERR_USAGE, "the report has no runtime that ocl-setup can install");
         return err_fix(e, "`ocl-setup diff` compares it with this machine");
+    }
+    JSON_EACH (addon, json_get(report, "addons")) {
+        struct request request;
+        if (!request_for(app, asked, addon, &releases, out, &request, e) ||
+            (request.runtime && request.runtime->addon &&
+             !run_add_addon(app, &how, &request, &out->run, e)))
+            return false;
     }
     size_t devices = (size_t)cJSON_GetArraySize(json_get(json_get(report, "check"), "devices"));
     if (devices > trees->count)

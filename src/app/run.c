@@ -5,6 +5,7 @@
 #include "apply/launch.h"
 #include "apply/registration.h"
 #include "base/path.h"
+#include "catalog/partners.h"
 #include "host/task_runners.h"
 #include "os/fs.h"
 #include "os/sys.h"
@@ -22,6 +23,7 @@ struct runner {
     struct transaction transaction;
     struct resolver resolver;
     const struct wired *in_use; /* set if that is what the command gets */
+    struct tree_list addons;
     struct run *result;
 };
 
@@ -83,7 +85,8 @@ static struct tree *get_loader(struct runner *runner, struct tree *runtime)
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
 {
     struct runner *runner = context;
-    struct run_goal goal = {MEM_NEW(struct tree), .check = !runner->options->no_check};
+    struct run_goal goal = {MEM_NEW(struct tree), .check = !runner->options->no_check,
+                            .addons = runner->addons};
     struct plan plan = {0};
     if (!get_tree(runner, request, goal.runtime, try_another, e))
         return false;
@@ -92,10 +95,13 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     if (sys_target()->registration == REGISTER_REGISTRY)
         say_step(runner->app->events, "Drivers in the registry stay visible to the command.");
     runner->result->tree = goal.runtime;
+    runner->result->addons = runner->addons;
+    partners_warn(partners_addon(&runner->options->addons), &goal.runtime->receipt.release,
+                  runner->app->events);
     runner->result->env = plan_run(&runner->transaction.state.machine, &goal, &plan);
     runner->result->choosers = (struct strings){0};
     LIST_EACH (const char, change, &runner->result->env)
-        if (strchr(change, '='))
+        if (strchr(change, '=') && !str_starts(change, "PATH="))
             str_list_once(&runner->result->choosers, str_before(change, "="));
     if (transaction_apply(&runner->transaction, &plan, e))
         return true;
@@ -121,13 +127,32 @@ static bool request_in_use(struct runner *runner, struct request *out, struct er
     return state_is_readable(state, e);
 }
 
+static bool get_addon(struct runner *runner, const struct request *request, struct err *e)
+{
+    struct tree *tree = MEM_NEW(struct tree);
+    runner->resolver.roots = view_roots_for(&runner->transaction.state, request->runtime->name);
+    list_add(&runner->addons, tree);
+    return get_tree(runner, request, tree, &(bool){false}, e);
+}
+
 static bool prepare(struct runner *runner, const struct request *named, struct err *e)
 {
     struct request request;
+    struct request_list all = {0};
+    if (!named && !request_in_use(runner, &request, e))
+        return false;
+    list_add(&all, named ? named : &request);
+    list_extend(&all, &runner->options->addons);
+    if (!partners_allow(&all, e))
+        return false;
+    runner->transaction.checker.request.sycl |= partners_addon(&all) != NULL;
+    runner->addons = (struct tree_list){0};
+    LIST_EACH (const struct request, addon, &runner->options->addons)
+        if (!get_addon(runner, addon, e))
+            return false;
     runner->resolver.roots = view_roots_for(&runner->transaction.state,
                                             named && named->runtime ? named->runtime->name : NULL);
-    return (named || request_in_use(runner, &request, e)) &&
-           resolve_with_fallback(&runner->resolver, named ? named : &request, attempt, runner, e);
+    return resolve_with_fallback(&runner->resolver, all.items[0], attempt, runner, e);
 }
 
 /* Until a tree has its lease, an uninstall may take it away. */
@@ -167,13 +192,18 @@ bool run_prepare(const struct app *app, const struct run_options *options,
 
 static bool add_addon(struct runner *runner, const struct request *request, struct err *e)
 {
-    struct tree *tree = MEM_NEW(struct tree);
     struct plan plan = {0};
-    runner->resolver.roots = view_roots_for(&runner->transaction.state, request->runtime->name);
-    if (!get_tree(runner, request, tree, &(bool){false}, e))
+    if (!get_addon(runner, request, e))
         return false;
-    plan_run_addon(&runner->transaction.state.machine, tree, &plan, &runner->result->env);
+    plan_run_addon(&runner->transaction.state.machine,
+                   runner->addons.items[runner->addons.count - 1], &plan, &runner->result->env);
     return transaction_apply(&runner->transaction, &plan, e);
+}
+
+bool run_add_addon(const struct app *app, const struct run_options *options,
+                   const struct request *addon, struct run *run, struct err *e)
+{
+    return until_leased(&(struct runner){app, options, .result = run}, add_addon, addon, e);
 }
 
 bool run_add_kit(const struct app *app, const struct run_options *options, struct run *run,
@@ -181,7 +211,7 @@ bool run_add_kit(const struct app *app, const struct run_options *options, struc
 {
     struct request kit;
     if (catalog_request(&app->catalog, BUILD_KIT, &kit, e) &&
-        until_leased(&(struct runner){app, options, .result = run}, add_addon, &kit, e))
+        run_add_addon(app, options, &kit, run, e))
         return true;
     if (e->kind != ERR_DOWNLOAD || !kit_of_the_machine().root)
         return false;

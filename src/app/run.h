@@ -13,10 +13,12 @@ struct run_options {
         strict; /* with `strict`, a fault that the runtime reports in a kernel is a failure */
     struct strings
         with; /* packages for a Python environment of the command's own, as the user typed them */
+    struct request_list addons;
 };
 
 struct run {
     struct tree *tree;
+    struct tree_list addons;
     struct strings env;    /* changes for the command, as for struct proc */
     struct strings leases; /* the trees that no uninstall can remove while we run */
     struct step_list steps;
@@ -34,7 +36,10 @@ struct run {
 bool run_prepare(const struct app *app, const struct run_options *options,
                  const struct request *request, struct run *out, struct err *e);
 
-/* Adds the build kit's variables, and installs it if no root has it. */
+/* Adds an add-on's variables, and installs it if no root has it. */
+bool run_add_addon(const struct app *app, const struct run_options *options,
+                   const struct request *addon, struct run *run, struct err *e);
+/* The same for the build kit, for which the machine's own headers may stand in. */
 bool run_add_kit(const struct app *app, const struct run_options *options, struct run *run,
                  struct err *e);
 

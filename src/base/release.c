@@ -313,6 +313,12 @@ const struct target *release_packages_target(const struct release *release)
     return target_or_unknown(release->packages_target ? release->packages_target : release->target);
 }
 
+enum origin release_package_origin(const struct release *release, const struct package *package)
+{
+    return release->origin == ORIGIN_CONDA && str_ends(package->file, ".whl") ? ORIGIN_WHEEL
+                                                                              : release->origin;
+}
+
 const char *release_own_version(const struct release *release)
 {
     const char *version = release->version,

@@ -118,6 +118,8 @@ bool release_parse(const cJSON *json, const char *runtime, struct release *out, 
 cJSON *release_to_json(const struct release *release);
 
 const struct target *release_packages_target(const struct release *release);
+/* Where a package comes from. A release of conda packages may have wheels among them. */
+enum origin release_package_origin(const struct release *release, const struct package *package);
 
 /* Without the mark of a runtime that someone else installed; "" if that leaves nothing. */
 const char *release_own_version(const struct release *release);

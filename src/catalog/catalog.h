@@ -6,6 +6,7 @@
 
 #define BUILD_KIT "build-kit"
 #define LEVEL_ZERO "level-zero"
+#define SYCL "sycl"
 
 LIST_TYPE(recipe_list, const struct recipe);
 
@@ -32,6 +33,14 @@ struct archive_layout {
     struct member_list flat_members;
 };
 
+/* A runtime that runs what an add-on builds. */
+struct partner {
+    const char *runtime;
+    struct strings versions; /* that it is tested with, whole or cut short; the best first */
+    bool offload;            /* it runs OpenMP's target regions too */
+};
+LIST_TYPE(partner_list, const struct partner);
+
 /* A runtime, or an add-on: something that is installed in the same way but is no driver.
  * docs/packages.md describes the traits. A trait that it lacks is NULL, false or empty. */
 struct runtime {
@@ -49,6 +58,11 @@ struct runtime {
     const char *unfit_characters; /* it does not work below a path with one of these */
     const char *archive_library;  /* how to recognise its driver in an archive */
     struct archive_layout archive;
+    const char *elsewhere; /* what to do on a target that it has no release for */
+
+    /* Traits: an add-on that compiles */
+    const char *c_compiler, *cxx_compiler; /* within its tree, in a folder that joins PATH */
+    struct partner_list partners;
 
     /* Traits: recognising it */
     const char *platform;         /* the name of its OpenCL platform */

@@ -1,5 +1,7 @@
 #include "catalog/traits.h"
 
+#include "base/path.h"
+
 #include <string.h>
 
 struct reader {
@@ -90,6 +92,21 @@ static void read_variables(struct reader *reader, struct runtime *out)
     }
 }
 
+static void read_compiler(struct reader *reader, struct runtime *out)
+{
+    const cJSON *compilers = object(reader, "compilers");
+    out->c_compiler = json_text(compilers, "c");
+    out->cxx_compiler = json_text(compilers, "c++");
+    require(reader,
+            !compilers || (out->c_compiler && path_is_confined(out->c_compiler) &&
+                           out->cxx_compiler && path_is_confined(out->cxx_compiler)),
+            "compilers", "a path within the tree for \"c\" and for \"c++\"");
+    JSON_EACH (item, object(reader, "partners"))
+        list_add(&out->partners,
+                 MEM_COPY((&(struct partner){item->string, json_texts(json_get(item, "versions")),
+                                             json_flag(item, "offload")})));
+}
+
 /* Every catalogue could state these, so one that leaves them out means it. */
 static void read_uninherited(const cJSON *json, struct runtime *out)
 {
@@ -107,6 +124,8 @@ bool traits_parse(const cJSON *json, const cJSON *builtin, struct runtime *out, 
     struct reader reader = {.json = json, .builtin = builtin};
     read_uninherited(json, out);
     read_variables(&reader, out);
+    read_compiler(&reader, out);
+    out->elsewhere = text(&reader, "elsewhere");
     out->auto_rank = object(&reader, "auto");
     JSON_EACH (rank, out->auto_rank)
         require(&reader,

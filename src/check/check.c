@@ -164,7 +164,8 @@ static bool check_with(const struct checker *checker, const struct task *task,
     *e = (struct err){0};
     diagnosis->healthy = (diagnosis->needs_level_zero && !folders.count) ||
                          check_opencl(checker, task, diagnosis, &folders, out, e);
-    bool ok = (task->trial || checker->request.list_only || stacks_check(checker, diagnosis)) &&
+    bool ok = (task->trial || checker->request.list_only ||
+               stacks_check(checker, &out->listing, diagnosis)) &&
               diagnosis->healthy;
     out->stacks = diagnosis->stacks;
     if (!interrupt_absent(e))

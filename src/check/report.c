@@ -7,6 +7,7 @@
 #include "host/cpu.h"
 #include "host/job.h"
 #include "host/libraries.h"
+#include "host/oneapi.h"
 #include "os/conditions.h"
 #include "os/fs.h"
 #include "os/proc.h"
@@ -50,12 +51,25 @@ static void add_machine(cJSON *json)
         json_put(limits, condition->name, condition->value);
 }
 
-static void add_runtimes(cJSON *json, const struct receipt_list *receipts)
+static void add_compiler(struct receipt_list *receipts, const struct strings *env)
 {
+    const struct compiler compiler = oneapi_compiler(env);
+    struct receipt receipt;
+    if (compiler.prefix && receipt_read(path_parent(path_parent(compiler.prefix)),
+                                        path_name(compiler.prefix), &receipt, &(struct err){0}))
+        list_add(receipts, MEM_COPY(&receipt));
+}
+
+static void add_runtimes(cJSON *json, const struct receipt_list *drivers, const struct strings *env)
+{
+    struct receipt_list all = {0}, *receipts = &all;
+    list_extend(&all, drivers);
+    add_compiler(&all, env);
     struct release_list pinned = {0};
-    cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes");
+    cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes"),
+          *addons = cJSON_AddArrayToObject(json, "addons");
     LIST_EACH (const struct receipt, receipt, receipts) {
-        cJSON *item = json_append_object(runtimes);
+        cJSON *item = json_append_object(receipt->release.addon ? addons : runtimes);
         json_put(item, "name", receipt->release.runtime);
         json_put(item, "version", release_own_version(&receipt->release));
         json_put(item, "origin", origin_name(receipt->release.origin));
@@ -113,7 +127,7 @@ cJSON *report_build(const struct checker *checker, const struct check *check, bo
     describe_check(results, check);
     if (check->diagnosis)
         cJSON_AddItemToObject(json, "drivers", describe_drivers(check));
-    add_runtimes(json, receipts);
+    add_runtimes(json, receipts, env);
     const char *headers = proc_variable(env, "C_INCLUDE_PATH");
     cJSON_AddBoolToObject(json, "build_kit", headers && strstr(headers, BUILD_KIT "-"));
     json_make_printable(json);

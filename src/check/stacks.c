@@ -1,6 +1,7 @@
 #include "check/stacks.h"
 
 #include "base/path.h"
+#include "catalog/partners.h"
 #include "host/libraries.h"
 #include "host/oneapi.h"
 #include "os/proc.h"
@@ -29,13 +30,44 @@ static struct stack *add(struct task_list *tasks, const struct probe *probe, enu
     return &task->question;
 }
 
-static const char *sycl_library(const struct subject *subject)
+static const char *sycl_library(const struct subject *subject, const struct compiler *compiler)
 {
     LIST_EACH (const struct module, module, &subject->process.modules)
         if (str_starts(path_name(module->path), "libsycl.so") ||
             str_glob("sycl*.dll", path_name(module->path)))
             return module->path;
-    return oneapi_sycl_library(&subject->prefixes);
+    struct strings beside = str_split(compiler->prefix, "");
+    struct strings prefixes = subject->program ? str_union(&subject->prefixes, &beside)
+                                               : str_union(&beside, &subject->prefixes);
+    return oneapi_sycl_library(&prefixes);
+}
+
+/* Whether some device here is of a runtime that takes OpenMP's regions. */
+static bool can_offload(const struct catalog *catalog, const struct listing *listing)
+{
+    const struct runtime *addon = catalog_runtime(catalog, SYCL);
+    LIST_EACH (const struct device, device, &listing->devices) {
+        const struct runtime *runtime = catalog_recognise(catalog, device->platform->library);
+        const struct partner *partner =
+            addon && runtime ? partners_find(addon, runtime->name) : NULL;
+        if (partner && partner->offload)
+            return true;
+    }
+    return false;
+}
+
+/* Someone who has another install of the compiler may have no use for its OpenMP. */
+static void add_compiler(struct task_list *tasks, const struct probe *probe,
+                         const struct compiler *compiler, const struct listing *listing)
+{
+    bool is_ours = is_runtime_tree(compiler->prefix);
+    const char *libraries = is_ours ? NULL : host_library_folder(compiler->prefix);
+    add(tasks, probe, STACK_SYCL_COMPILER, compiler->cxx)->libraries = libraries;
+    if (!is_ours && !compiler->offloads)
+        return;
+    struct stack *openmp = add(tasks, probe, STACK_OPENMP, compiler->c);
+    openmp->libraries = libraries;
+    openmp->optional = !is_ours || !can_offload(probe->catalog, listing);
 }
 
 /* What the program would get for that name in the environment under test, which may be ahead of
@@ -51,7 +83,8 @@ static const char *level_zero_loader(const struct checker *checker, const struct
     return facts.loader;
 }
 
-bool stacks_check(const struct checker *checker, struct diagnosis *diagnosis)
+bool stacks_check(const struct checker *checker, const struct listing *listing,
+                  struct diagnosis *diagnosis)
 {
     const struct subject *subject = diagnosis->subject;
     const struct python *python = subject->python;
@@ -80,9 +113,13 @@ bool stacks_check(const struct checker *checker, struct diagnosis *diagnosis)
     if (python && python->pyopencl)
         sycl.preload = (struct strings){0};
     if (checker->request.sycl) {
-        struct stack *question = add(&tasks, &sycl, STACK_SYCL, sycl_library(subject));
+        const struct compiler compiler = oneapi_compiler(&diagnosis->env);
+        struct stack *question = add(&tasks, &sycl, STACK_SYCL, sycl_library(subject, &compiler));
         if (question->file)
             question->adapters = oneapi_adapters(question->file);
+        if (diagnosis->healthy && compiler.cxx &&
+            (!subject->program || (python && is_runtime_tree(compiler.prefix))))
+            add_compiler(&tasks, own, &compiler, listing);
     }
     const char *loader = level_zero_loader(checker, subject);
     diagnosis->needs_level_zero_driver = str_listed(&checker->request.require, "level-zero");
@@ -95,7 +132,7 @@ bool stacks_check(const struct checker *checker, struct diagnosis *diagnosis)
         const struct stack *stack = task->answer;
         list_add(&diagnosis->stacks, stack);
         if (stack->kind != STACK_LEVEL_ZERO)
-            ok &= !stack_failed(stack);
+            ok &= stack->optional || !stack_failed(stack);
         else if (diagnosis->needs_level_zero)
             ok &= !stack_failed(stack) && (stack->drivers || !diagnosis->needs_level_zero_driver);
     }

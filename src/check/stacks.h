@@ -6,6 +6,7 @@
 #include "doctor/diagnosis.h"
 
 /* Fills in the diagnosis's stacks. False if one that the user depends on has failed. */
-bool stacks_check(const struct checker *checker, struct diagnosis *diagnosis);
+bool stacks_check(const struct checker *checker, const struct listing *listing,
+                  struct diagnosis *diagnosis);
 
 #endif

@@ -87,7 +87,20 @@ static bool send_to(const struct ci_channel *channel, const struct strings *vari
 
 bool ci_export(const struct strings *variables, struct strings *log, struct err *e)
 {
-    return send_to(&current()->variables, variables, log, e);
+    /* A whole PATH would freeze it, and undo what the step's other commands add. */
+    const char *rest = current()->path.format && sys_env("PATH")
+                           ? str_format("%s%s", sys_target()->list_separator, sys_env("PATH"))
+                           : NULL;
+    struct strings others = {0};
+    LIST_EACH (const char, variable, variables) {
+        if (!rest || !str_starts(variable, "PATH=") || !str_ends(variable, rest))
+            list_add(&others, variable);
+        else if (!ci_add_to_path(str_slice(variable, strlen(variable) - strlen(rest)) +
+                                     strlen("PATH="),
+                                 log, e))
+            return false;
+    }
+    return send_to(&current()->variables, &others, log, e);
 }
 
 bool ci_add_to_path(const char *folder, struct strings *log, struct err *e)

@@ -107,7 +107,7 @@ static bool add_option(const cJSON *inputs, const struct input *input, struct st
     return true;
 }
 
-static bool add_runtimes(const cJSON *inputs, struct strings *words, struct err *e)
+static bool add_runtimes(const cJSON *inputs, bool is_install, struct strings *words, struct err *e)
 {
     const char *runtime = text_of(inputs, "runtime"), *version = text_of(inputs, "version");
     bool versioned = *version && !str_equal(str_lower(version), "latest");
@@ -117,13 +117,19 @@ static bool add_runtimes(const cJSON *inputs, struct strings *words, struct err 
                        table_text("set runtime to {first} or {second}, or write runtime: "
                                   "{first@older}, {second@older}"));
     }
-    bool level_zero = false;
-    if (!flag_of(inputs, "level-zero", &level_zero, e))
-        return false;
     list_add(words, "--");
     list_add(words, versioned ? str_format("%s@%s", runtime, version) : runtime);
-    if (level_zero && !strstr(runtime, "level-zero"))
-        list_add(words, *runtime ? "level-zero" : "auto level-zero");
+    bool has_runtime = *runtime;
+    struct strings addons = str_split(is_install ? LEVEL_ZERO " " SYCL : LEVEL_ZERO, " ");
+    LIST_EACH (const char, addon, &addons) {
+        bool wanted = false;
+        if (!flag_of(inputs, addon, &wanted, e))
+            return false;
+        if (!wanted || strstr(runtime, addon))
+            continue;
+        list_add(words, has_runtime ? addon : str_format("auto %s", addon));
+        has_runtime = true;
+    }
     return true;
 }
 
@@ -163,5 +169,6 @@ bool action_inputs(const char *command, struct strings *words, struct err *e)
         add_script(text_of(inputs, "run"), words);
         return true;
     }
-    return cleanup || str_equal(command, "doctor") || add_runtimes(inputs, words, e);
+    return cleanup || str_equal(command, "doctor") ||
+           add_runtimes(inputs, str_equal(command, "install"), words, e);
 }

@@ -1,4 +1,5 @@
 #include "app/install.h"
+#include "base/path.h"
 #include "cli/publish.h"
 #include "cli/show.h"
 #include "cli/show_steps.h"
@@ -14,6 +15,10 @@ static void add_trees(cJSON *json, const char *key, const struct tree_list *tree
         cJSON *item = json_append_object(array);
         show_runtime_json(item, &tree->receipt);
         json_put(item, "licence", tree->runtime->licence);
+        if (tree->runtime->cxx_compiler) {
+            json_put(item, "cc", path_join(tree->receipt.tree, tree->runtime->c_compiler));
+            json_put(item, "cxx", path_join(tree->receipt.tree, tree->runtime->cxx_compiler));
+        }
         cJSON_AddBoolToObject(item, "fetched", tree->source == TREE_OFFERED);
     }
 }

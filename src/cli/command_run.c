@@ -24,11 +24,21 @@ static int show_plan(struct console *console, const struct run *run, const struc
 static bool prepare(const struct app *app, const struct options *options, struct run *run,
                     struct err *e)
 {
-    const struct run_options how = options_run(options);
+    struct run_options how = options_run(options);
+    const struct request *runtime = NULL;
+    *run = (struct run){0};
+    LIST_EACH (const struct request, request, &options->requests) {
+        if (request->runtime && request->runtime->partners.count)
+            list_add(&how.addons, request);
+        else if (!runtime)
+            runtime = request;
+        else if (options->runtimes.count > how.addons.count + 1)
+            return err_set(e, ERR_USAGE, "run does not expect '%s': it takes one runtime",
+                           request->runtime ? request->runtime->name : "auto");
+    }
     const char *usual = python_on_path() ? python_on_path() : "3.x";
     struct python_goal python = {.version = options->python ? options->python : usual};
-    return run_prepare(app, &how, options->requests.count ? options->requests.items[0] : NULL, run,
-                       e) &&
+    return run_prepare(app, &how, runtime, run, e) &&
            (!how.build_kit || run_add_kit(app, &how, run, e)) &&
            ((!options->python && !how.with.count) ||
             run_add_python(app, &how, MEM_COPY(&python), run, e));
@@ -43,9 +53,11 @@ int command_run(struct app *app, const struct options *options, struct console *
     if (prepare(app, options, &run, &e)) {
         if (options->dry_run)
             return show_plan(console, &run, &options->command);
-        if (run.tree->source == TREE_OFFERED)
-            say_step(app->events, "Licence: %s (%s)", run.tree->runtime->licence,
-                     show_licence_path(&run.tree->receipt));
+        list_add(&run.addons, run.tree);
+        LIST_EACH (const struct tree, tree, &run.addons)
+            if (tree->source == TREE_OFFERED)
+                say_step(app->events, "Licence: %s (%s)", tree->runtime->licence,
+                         show_licence_path(&tree->receipt));
         ran = run_command(app, &run, &options->command, options->strict, &status, &e);
     }
     if (!ran)

@@ -21,7 +21,7 @@ struct run_options options_run(const struct options *options)
         options_sources(options), {.require = options->require, .timeout = options->timeout},
         options->no_check,        options->verify,
         options->dry_run,         options->build_kit,
-        options->strict,          options->with};
+        options->strict,          .with = options->with};
 }
 
 const struct target *options_target(const struct options *options)

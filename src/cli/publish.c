@@ -125,6 +125,14 @@ static struct strings install_outputs(const struct install_result *result)
     add_output(&outputs, "icd-vendors-path", vendors_path(result));
     add_output(&outputs, "level-zero-loader", result->outcome.level_zero.name);
     add_output(&outputs, "cmake-args", show_cmake_args(&result->outcome.level_zero));
+    LIST_EACH (const struct tree, tree, &result->addons) {
+        if (!tree->runtime->cxx_compiler)
+            continue;
+        add_output(&outputs, "sycl-root", tree->receipt.tree);
+        add_output(&outputs, "sycl-cc", path_join(tree->receipt.tree, tree->runtime->c_compiler));
+        add_output(&outputs, "sycl-cxx",
+                   path_join(tree->receipt.tree, tree->runtime->cxx_compiler));
+    }
     add_output(&outputs, "cache-hit", cached && !downloaded ? "true" : "false");
     add_output(&outputs, "ocl-setup-path", sys_native_path(sys_self()));
     return outputs;

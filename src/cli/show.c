@@ -47,12 +47,17 @@ void show_devices(const struct console *console, const struct check *check)
 
 void show_stacks(const struct check *check)
 {
-    static const char *const LABELS[] = {"pyopencl", "dpctl",  "SYCL",
-                                         "Level 0",  "OpenCV", "Imports"};
+    static const char *const LABELS[] = {"pyopencl", "dpctl",   "SYCL",     "Level 0",
+                                         "OpenCV",   "Imports", "Compiler", "OpenMP"};
     LIST_EACH (const struct stack, stack, &check->stacks) {
         const char *label = LABELS[stack->kind], *file = sys_native_path(stack->file);
         if (stack->outcome.fault)
-            console_field(label, "FAILED: %s", stack->outcome.message);
+            console_field(label, "%s: %s", stack->optional ? "not usable" : "FAILED",
+                          stack->outcome.message);
+        else if (stack_is_compiled(stack))
+            console_field(label, "%s builds a program that computes correctly", file);
+        else if (stack->kind == STACK_SYCL)
+            console_field(label, "%s: a kernel ran on %u device(s)", file, stack->computed);
         else if (stack->kind == STACK_LEVEL_ZERO && !stack->drivers)
             console_field(label, "%s: loader works, no driver (normal with no GPU)", file);
         else if (stack->kind == STACK_LEVEL_ZERO)
@@ -60,13 +65,14 @@ void show_stacks(const struct check *check)
         else if (stack->kind == STACK_IMPORTS)
             console_field(label, "they load");
         else
-            console_field(label, "%s", stack->kind == STACK_SYCL ? file : "computes correctly");
+            console_field(label, "computes correctly");
         LIST_EACH (const struct stack_part, part, &stack->parts)
             if (stack->kind == STACK_SYCL)
                 console_field("", "adapter %s %s%s", path_name(part->name),
                               part->error ? "does not load: " : "loads",
                               part->error ? part->error : "");
-        LIST_EACH (const char, device, &stack->devices)
+        LIST_EACH (const char, device,
+                   stack->kind == STACK_SYCL ? &stack->listing : &stack->devices)
             if (stack->kind != STACK_IMPORTS)
                 console_field("", "device %s", device);
     }

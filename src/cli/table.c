@@ -12,7 +12,7 @@
 #define SOURCES "--from --download-timeout --url --sha256 --cache --offline --dry-run"
 
 const char ABOUT_RUNTIMES[] =
-    "Runtimes: auto, {runtimes}, none (only the build kit), and the add-on level-zero.";
+    "Runtimes: auto, {runtimes}, none (only the build kit), and the add-ons level-zero and sycl.";
 const char ABOUT_STATUS[] =
     "0 success, 1 check failed, 2 usage, 3 download, 4 integrity,\n"
     "5 permission or disk. `run` and `reproduce` pass on their command's; their own is 125.";
@@ -63,7 +63,8 @@ const struct option_spec OPTIONS[] = {
      FIELD(imports)},
     {"--prefix", "DIR", "A conda environment, oneAPI or other folder that has a runtime",
      OPTION_TEXT, FIELD(prefix)},
-    {"--sycl", NULL, "Ask the SYCL runtime too", OPTION_SWITCH, FIELD(sycl)},
+    {"--sycl", NULL, "Compute through SYCL too, with its compiler if there is one", OPTION_SWITCH,
+     FIELD(sycl)},
     {"--level-zero-loader", "NAME", "The Level Zero loader's name, if not the detected one",
      OPTION_TEXT, FIELD(level_zero_loader)},
     {"--strict", NULL, "Exit 1 if a simulator reports a fault, even if the command succeeds",
@@ -150,13 +151,14 @@ const struct command COMMANDS[] = {
     },
     {
         .name = "run",
-        .operands = "[RUNTIME] -- COMMAND...",
+        .operands = "[RUNTIME] [sycl] -- COMMAND...",
         .summary = "Give one command a runtime; nothing stays wired",
         .options = SOURCES
         " --lock --python --with --build-kit --strict --require --timeout --no-check --verify",
         .examples = "ocl-setup run {second} -- pytest -x\n"
-                    "ocl-setup run {first@older} -- clinfo -l",
-        .most_runtimes = 1,
+                    "ocl-setup run {first@older} -- clinfo -l\n"
+                    "ocl-setup run {first} sycl -- icpx -fsycl main.cpp",
+        .most_runtimes = 2,
         .takes_command = true,
         .needs_command = true,
         .passes_status = true,

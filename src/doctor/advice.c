@@ -77,7 +77,8 @@ const struct runtime *device_runtime(const struct diagnosis *diagnosis, const st
 const struct stack *first_failed_stack(const struct diagnosis *diagnosis)
 {
     LIST_EACH (const struct stack, stack, &diagnosis->stacks)
-        if (stack_failed(stack) && (stack->kind != STACK_LEVEL_ZERO || diagnosis->needs_level_zero))
+        if (stack_failed(stack) && !stack->optional &&
+            (stack->kind != STACK_LEVEL_ZERO || diagnosis->needs_level_zero))
             return stack;
     return NULL;
 }

@@ -65,7 +65,8 @@ static void register_only(const char *library, struct probe *probe)
 
 static struct probe varied(const struct diagnosis *diagnosis, const struct variation *variation)
 {
-    const struct probe *usual = variation->stack && stack_is_python(variation->stack)
+    const struct probe *usual = variation->stack && (stack_is_python(variation->stack) ||
+                                                     stack_is_compiled(variation->stack))
                                     ? diagnosis->interpreter
                                     : diagnosis->probe;
     struct probe probe = *usual;

@@ -71,6 +71,9 @@ static const struct row {
 
     {"no-runtime", MACHINE, AT_LOADER, rule_no_runtime},
     {"device-selector-filter", MACHINE, AT_PROGRAM, rule_selector},
+    {"host-headers-missing", MACHINE, AT_PROGRAM, rule_host_headers},
+    {"sycl-adapter-missing", MACHINE, AT_PROGRAM, rule_adapter},
+    {"sycl-version-mismatch", MACHINE, AT_PROGRAM, rule_mismatch},
     {"unversioned-soname", MACHINE, AT_PROGRAM, rule_unversioned},
     {"wheel-symlink-copies", MACHINE, AT_PROGRAM, rule_copies},
     {"level-zero-no-driver", MACHINE, AT_PROGRAM, rule_level_zero_driver},
@@ -78,6 +81,7 @@ static const struct row {
     {"kernel-cache-damaged", HAZARD, AT_PROGRAM, rule_cache_damaged},
     {"resource-limit", HAZARD, AT_PROGRAM, rule_thread_stack},
     {"signal-handlers-replaced", HAZARD, AT_PROGRAM, rule_signals},
+    {"offload-on-host", HAZARD, AT_PROGRAM, rule_offload},
 
     {"resource-limit", LAST_RESORT, AT_PROGRAM, rule_limit},
     {"python-cache-unusable", LAST_RESORT, AT_PROGRAM, rule_python_cache},

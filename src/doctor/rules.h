@@ -28,6 +28,8 @@ rule rule_crashes, rule_hangs, rule_wrong_results, rule_variable_breaks_driver, 
 rule rule_dll_directory, rule_selector, rule_copies, rule_unversioned, rule_level_zero_driver;
 rule rule_default_device, rule_python_cache, rule_import_conflict, rule_stack_variables,
     rule_stack_fails;
+/* rules_compiler.c: a SYCL compiler, its runtime, and OpenMP offload. */
+rule rule_host_headers, rule_adapter, rule_mismatch, rule_offload;
 /* rules_conditions.c: what the program inherits, and the state of the disk. */
 rule rule_limit, rule_hard_limit, rule_noexec, rule_tree_damaged, rule_tree_incomplete;
 /* rules_hazards.c: what can fail a program though the check passes. */

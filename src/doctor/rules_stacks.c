@@ -80,17 +80,20 @@ static bool selector_hides(const struct diagnosis *diagnosis, const struct stack
 
 static const struct selector *selector_of(const struct stack *stack)
 {
-    return stack->kind == STACK_PYOPENCL                             ? &SELECTORS[SELECT_PYOPENCL]
-           : stack->kind == STACK_OPENCV                             ? &SELECTORS[SELECT_OPENCV]
-           : stack->kind == STACK_SYCL || stack->kind == STACK_DPCTL ? &SELECTORS[SELECT_SYCL]
-                                                                     : NULL;
+    return stack->kind == STACK_PYOPENCL ? &SELECTORS[SELECT_PYOPENCL]
+           : stack->kind == STACK_OPENCV ? &SELECTORS[SELECT_OPENCV]
+           : stack->kind == STACK_SYCL || stack->kind == STACK_DPCTL ||
+                   stack->kind == STACK_SYCL_COMPILER
+               ? &SELECTORS[SELECT_SYCL]
+               : NULL;
 }
 
 bool rule_selector(const struct diagnosis *diagnosis, struct finding *finding)
 {
     LIST_EACH (const struct stack, stack, &diagnosis->stacks) {
         const struct selector *selector = selector_of(stack);
-        if (!selector || (!stack_failed(stack) && stack->kind != STACK_SYCL))
+        if (!selector || (!stack_failed(stack) && stack->kind != STACK_SYCL) ||
+            (stack_is_compiled(stack) && !stack->program))
             continue;
         struct strings names = selector_choosers(selector);
         /* Our own list hides the other CPU runtimes on purpose. */
@@ -197,7 +200,7 @@ static const struct stack *unexplained(const struct diagnosis *diagnosis, struct
 {
     const struct stack *stack = diagnosis->healthy ? first_failed_stack(diagnosis) : NULL;
     finding->severity = SEVERITY_ERROR;
-    return stack && stack->file &&
+    return stack && stack->file && (stack->program || !stack_is_compiled(stack)) &&
                    !(stack->outcome.fault && str_starts(stack->outcome.message, "cannot import"))
                ? stack
                : NULL;
@@ -276,12 +279,14 @@ bool rule_stack_fails(const struct diagnosis *diagnosis, struct finding *finding
         [STACK_PYOPENCL] = "run `pip install --force-reinstall pyopencl`, then `ocl-setup install "
                            "--python` with that interpreter",
         [STACK_DPCTL] = "run `ocl-setup install intel --python` with that interpreter",
-        [STACK_SYCL] = "run `ocl-setup install intel`; name the SYCL runtime's environment with "
-                       "--python or --for",
+        [STACK_SYCL] = "run `ocl-setup install " SYCL
+                       "`; or name the SYCL runtime's environment with --python or --for",
         [STACK_LEVEL_ZERO] = "run `ocl-setup install level-zero`",
         [STACK_OPENCV] =
             "use a build of OpenCV that has OpenCL, such as pip's opencv-python-headless",
         [STACK_IMPORTS] = "install that module, or take it out of --import",
+        [STACK_SYCL_COMPILER] = "run `ocl-setup install " SYCL " --verify`",
+        [STACK_OPENMP] = "run `ocl-setup install " SYCL " --verify`",
     };
     const struct stack *stack = first_failed_stack(diagnosis);
     if (!stack)

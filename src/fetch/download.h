@@ -10,6 +10,7 @@ struct download {
     const char *location;  /* a URL or a path */
     const char *keep;      /* where to save a copy once its digest has matched, or NULL */
     struct source *source; /* that has it, or NULL */
+    struct client *client; /* that is to get it, or NULL */
     bool fresh;            /* get all of it, past any cache on the way */
     /* Set on the one that failed a batch, where asking again or elsewhere may help. */
     enum { DOWNLOAD_FINE, DOWNLOAD_LOST, DOWNLOAD_WRONG } fault;

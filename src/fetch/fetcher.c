@@ -185,12 +185,11 @@ bool fetcher_offer_cached(const struct fetcher *fetcher, const struct strings *p
     return true;
 }
 
-bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
-                   const struct strings *present, struct offer *offer, struct err *e)
+/* For a release whose packages all have its origin. */
+static bool offer_of_origin(struct fetcher *fetcher, const struct release *release,
+                            const struct strings *present, struct offer *offer, struct err *e)
 {
     *offer = (struct offer){.release = release};
-    if (fetcher_offer_cached(fetcher, present, offer))
-        return true;
     struct source_list sources = sources_for(fetcher, release->origin);
     if (!offer_from(&sources, fetcher->offline, present, offer, e))
         return false;
@@ -205,6 +204,42 @@ bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
     offer->via = client->name;
     LIST_EACH (const struct package, package, &release->packages)
         offer_add(offer, package, NULL);
+    LIST_EACH (struct download, download, &offer->downloads)
+        download->client = client;
+    return true;
+}
+
+bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
+                   const struct strings *present, struct offer *offer, struct err *e)
+{
+    struct strings routes = {0};
+    *offer = (struct offer){.release = release};
+    if (fetcher_offer_cached(fetcher, present, offer))
+        return true;
+    for (enum origin origin = 0; origin < ORIGIN_FOUND; origin++) {
+        struct release some = *release;
+        struct offer part;
+        some.origin = origin;
+        some.packages = (struct package_list){0};
+        LIST_EACH (const struct package, package, &release->packages)
+            if (release_package_origin(release, package) == origin)
+                list_add(&some.packages, package);
+        if (!some.packages.count)
+            continue;
+        if (!offer_of_origin(fetcher, &some, present, &part, e))
+            return false;
+        keep_first(&offer->failure, &part.failure);
+        if (!part.downloads.count) {
+            bool has_some = part.lacking || (!offer->downloads.count && origin == release->origin);
+            offer->lacking = has_some ? part.lacking : some.packages.items[0]->file;
+            offer->downloads = (struct download_list){0};
+            return true;
+        }
+        list_extend(&offer->downloads, &part.downloads);
+        str_list_once(&routes, part.via);
+        offer->client = part.client ? part.client : offer->client;
+    }
+    offer->via = str_join(&routes, " and ");
     return true;
 }
 
@@ -219,30 +254,54 @@ void offer_announce(const struct offer *offer, struct events *events)
                     release->version);
 }
 
+/* What one client is to download. */
+struct order {
+    struct client *client;
+    const struct target *target;
+    struct package_list packages;
+    struct err failure;
+};
+LIST_TYPE(order_list, struct order);
+
+static void place_order(void *item)
+{
+    struct order *order = item;
+    struct err e = {0};
+    if (order->packages.count &&
+        !order->client->download(order->client, &order->packages, order->target, &e))
+        order->failure = e;
+}
+
 bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e)
 {
-    struct client *client = offer->client;
-    LIST_EACH (struct download, download, &offer->downloads)
+    struct order_list orders = {0};
+    LIST_EACH (struct download, download, &offer->downloads) {
+        struct client *client = download->client;
         if (fetcher->cache && !offer->cached)
             download->keep = path_join(fetcher->cache, download->package->file);
-    if (!client)
-        return true;
-    if (!give_folder(fetcher, client, e))
-        return false;
-    struct package_list missing = {0};
-    LIST_EACH (const struct download, download, &offer->downloads)
-        if (!client_file(client, download->package->file))
-            list_add(&missing, download->package);
-    if (missing.count &&
-        !client->download(client, &missing, release_packages_target(offer->release), e))
-        return false;
-    LIST_EACH (struct download, download, &offer->downloads) {
-        download->location = client_file(client, download->package->file);
-        if (!download->location) {
-            err_set(e, ERR_DOWNLOAD, "%s did not deliver %s", client->name,
-                    download->package->file);
-            return err_fix(e, "pass --from URL or --from DIR");
+        if (client && (!orders.count || orders.items[orders.count - 1]->client != client)) {
+            if (!give_folder(fetcher, client, e))
+                return false;
+            list_add(&orders, MEM_COPY((&(struct order){
+                                  client, .target = release_packages_target(offer->release)})));
         }
+        if (client && !client_file(client, download->package->file))
+            list_add(&orders.items[orders.count - 1]->packages, download->package);
+    }
+    thread_each(&orders, (unsigned)orders.count, place_order);
+    LIST_EACH (const struct order, order, &orders) {
+        offer->client = order->client;
+        if (order->failure.kind)
+            return err_store(e, order->failure);
+    }
+    LIST_EACH (struct download, download, &offer->downloads) {
+        if (!download->client ||
+            (download->location = client_file(download->client, download->package->file)))
+            continue;
+        offer->client = download->client;
+        err_set(e, ERR_DOWNLOAD, "%s did not deliver %s", offer->client->name,
+                download->package->file);
+        return err_fix(e, "pass --from URL or --from DIR");
     }
     return true;
 }
@@ -266,7 +325,8 @@ bool offer_drop_route(const struct offer *offer, const struct err *e)
     struct err *failure = offer->client && e->kind == ERR_DOWNLOAD ? &offer->client->failure : NULL;
     LIST_EACH (const struct download, download, &offer->downloads)
         if (download->fault == DOWNLOAD_LOST && download->source)
-            failure = &download->source->failures[offer->release->origin];
+            failure = &download->source
+                           ->failures[release_package_origin(offer->release, download->package)];
     if (failure)
         *failure = *e;
     return failure;

@@ -22,7 +22,7 @@ struct fetcher {
 struct offer {
     const struct release *release;
     struct download_list downloads;
-    struct client *client; /* if set, offer_collect fills in the locations */
+    struct client *client; /* the last one asked; offer_collect fills in what clients get */
     const char *via;
     bool cached;
     const char *lacking; /* with no downloads: the first file that a source did not have */

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "host/libraries.h"
 #include "os/library.h"
+#include "os/proc.h"
 #include "os/sys.h"
 
 #include <string.h>
@@ -46,6 +47,21 @@ struct strings oneapi_adapters(const char *sycl_library)
             (str_glob("ur_adapter_*.dll", name) && !str_ends(name, "d.dll")))
             list_add(&adapters, path_join(folder, name));
     return adapters;
+}
+
+struct compiler oneapi_compiler(const struct strings *env)
+{
+    struct strings folders = str_split(proc_variable(env, "PATH"), sys_target()->list_separator);
+    LIST_EACH (const char, folder, &folders) {
+        const char *cxx = path_join(folder, "icpx");
+        if (*folder != '/' || fs_kind_followed(cxx) != FS_FILE)
+            continue;
+        const char *prefix = path_parent(path_parent(fs_resolve(cxx)));
+        return (struct compiler){prefix, path_join(folder, "icx"), cxx,
+                                 fs_kind_followed(path_join(prefix, "lib/libomptarget.so")) ==
+                                     FS_FILE};
+    }
+    return (struct compiler){0};
 }
 
 struct level_zero oneapi_level_zero(const char *chosen, const struct strings *prefixes)

@@ -10,6 +10,14 @@ const char *oneapi_sycl_library(const struct strings *prefixes); /* or NULL */
 /* The Unified Runtime adapters beside that library. */
 struct strings oneapi_adapters(const char *sycl_library);
 
+/* The SYCL compiler that a shell would find. All is NULL if there is none. */
+struct compiler {
+    const char *prefix, *c, *cxx;
+    bool offloads; /* it has OpenMP's libraries for that */
+};
+/* `env` holds changes to our environment. */
+struct compiler oneapi_compiler(const struct strings *env);
+
 struct level_zero {
     const char *name; /* that programs will open */
     const char *rule; /* that chose the name: "option", "adapter" or "default" */

@@ -22,6 +22,8 @@ struct wired *plan_entry(const struct tree *tree, bool system)
         .search_folders = receipt->release.search_folders,
         .variables = tree->runtime->variables,
         .advised_variables = tree->runtime->advised_variables,
+        .programs = tree_programs(tree),
+        .brought_by = tree->brought_by,
         .real = tree->real_library ? tree->real_library : receipt_library(receipt),
     };
     return MEM_COPY(&entry);

@@ -76,9 +76,7 @@ static void add_addons(const struct state *state, const struct view *view,
     const struct machine *machine = &state->machine;
     bool has_loader = supplier_of(view) || wiring_supplier(&state->system) || machine->job_loader;
     LIST_EACH (const struct wired, addon, &view->wiring.addons) {
-        variables_add_build_folders(machine, variables, wired_tree(addon));
-        if (str_equal(addon->runtime, BUILD_KIT))
-            variables_add_kit(machine, variables, wired_tree(addon), addon->library);
+        variables_add_addon(machine, variables, addon);
         if (addon->loader && !has_loader)
             variables_append(machine, variables, machine->target->library_variable,
                              path_parent(addon->loader));

@@ -47,6 +47,8 @@ struct strings plan_run(const struct machine *machine, const struct run_goal *go
     plan_step(plan, STEP_LEASE)->tree = goal->runtime;
     if (goal->loader && goal->loader != goal->runtime)
         plan_step(plan, STEP_LEASE)->tree = goal->loader;
+    LIST_EACH (struct tree, addon, &goal->addons)
+        plan_run_addon(machine, addon, plan, &env);
     if (machine_needs_registry(machine)) {
         wiring_put(&plan_step(plan, STEP_REGISTER)->wiring, plan_entry(goal->runtime, true));
         list_add(&env, str_format(RUN_DEPTH_VARIABLE "=%lu", plan_run_depth(machine) + 1));
@@ -63,9 +65,7 @@ void plan_run_addon(const struct machine *machine, struct tree *addon, struct pl
                     struct strings *env)
 {
     plan_step(plan, STEP_LEASE)->tree = addon;
-    variables_add_build_folders(machine, env, addon->receipt.tree);
-    if (str_equal(addon->runtime->name, BUILD_KIT))
-        variables_add_kit(machine, env, addon->receipt.tree, receipt_library(&addon->receipt));
+    variables_add_addon(machine, env, plan_entry(addon, false));
 }
 
 void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,

@@ -11,6 +11,7 @@ struct run_goal {
     struct tree *runtime;
     struct tree *loader; /* that supplies the loader, or NULL */
     bool check;
+    struct tree_list addons;
 };
 
 /* Gives the changes for the command's environment, as for struct proc. */

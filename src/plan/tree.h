@@ -3,6 +3,7 @@
 #ifndef PLAN_TREE_H
 #define PLAN_TREE_H
 
+#include "base/path.h"
 #include "catalog/catalog.h"
 #include "fetch/fetcher.h"
 #include "store/receipt.h"
@@ -27,7 +28,15 @@ struct tree {
     bool replaces_a_build; /* the root has this version already, from other packages */
     struct made_file_list made;
     const char *real_library; /* for a found driver, the file that its path leads to */
+    const char *brought_by;   /* as for struct wired */
 };
 LIST_TYPE(tree_list, struct tree);
+
+/* The folder of an add-on's compilers, or NULL. */
+static inline const char *tree_programs(const struct tree *tree)
+{
+    const char *compiler = tree->runtime->cxx_compiler;
+    return compiler ? path_parent(path_join(tree->receipt.tree, compiler)) : NULL;
+}
 
 #endif

@@ -61,6 +61,13 @@ static bool is_named(const struct removal_goal *goal, const struct root *root, c
         if (fits(request, runtime, version) || (str_equal(request->runtime->companion, runtime) &&
                                                 takes_companion(goal, request, root)))
             return true;
+    const struct wired *entry = wiring_find(&root->wiring, runtime);
+    const struct wired *bringer = entry && entry->brought_by && str_equal(entry->version, version)
+                                      ? wiring_find(&root->wiring, entry->brought_by)
+                                      : NULL;
+    LIST_EACH (const struct request, request, &goal->runtimes)
+        if (bringer && fits(request, bringer->runtime, bringer->version))
+            return true;
     return goal->all;
 }
 

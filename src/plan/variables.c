@@ -14,8 +14,8 @@ const char *variables_value(const struct strings *changes, const char *name)
     return value;
 }
 
-void variables_append(const struct machine *machine, struct strings *changes, const char *name,
-                      const char *folder)
+static void add_folder(const struct machine *machine, struct strings *changes, const char *name,
+                       const char *folder, bool first)
 {
     const char *separator = machine->target->list_separator,
                *value = variables_value(changes, name);
@@ -27,9 +27,17 @@ void variables_append(const struct machine *machine, struct strings *changes, co
             list_add(&others, change);
     folder = target_path(machine->target, folder);
     if (!str_listed(&folders, folder))
-        value = value ? str_format("%s%s%s", value, separator, folder) : folder;
+        value =
+            value ? str_format("%s%s%s", first ? folder : value, separator, first ? value : folder)
+                  : folder;
     list_add(&others, str_format("%s=%s", name, value));
     *changes = others;
+}
+
+void variables_append(const struct machine *machine, struct strings *changes, const char *name,
+                      const char *folder)
+{
+    add_folder(machine, changes, name, folder, false);
 }
 
 void variables_set_vendors(const struct machine *machine, struct strings *changes,
@@ -57,8 +65,8 @@ static void append_if_there(const struct machine *machine, struct strings *chang
         variables_append(machine, changes, name, folder);
 }
 
-void variables_add_build_folders(const struct machine *machine, struct strings *changes,
-                                 const char *prefix)
+static void add_build_folders(const struct machine *machine, struct strings *changes,
+                              const char *prefix)
 {
     const char *include = path_join(prefix, "include"), *lib = path_join(prefix, "lib");
     variables_append(machine, changes, "CMAKE_PREFIX_PATH", prefix);
@@ -74,8 +82,8 @@ void variables_add_build_folders(const struct machine *machine, struct strings *
     }
 }
 
-void variables_add_kit(const struct machine *machine, struct strings *changes, const char *tree,
-                       const char *library)
+static void add_kit(const struct machine *machine, struct strings *changes, const char *tree,
+                    const char *library)
 {
     const struct target *target = machine->target;
     const char *include = path_join(tree, "include");
@@ -90,6 +98,22 @@ void variables_add_kit(const struct machine *machine, struct strings *changes, c
     list_add(&wanted, splits ? "OPENCL_LIBS=-lOpenCL"
                              : str_format("OPENCL_LIBS=-L%s -lOpenCL", path_parent(library)));
     variables_add_needed(machine, changes, &wanted);
+}
+
+void variables_add_addon(const struct machine *machine, struct strings *changes,
+                         const struct wired *addon)
+{
+    const char *tree = wired_tree(addon);
+    variables_add_needed(machine, changes, &addon->variables);
+    /* A compiler finds its own headers and libraries, and other compilers must not. */
+    if (addon->programs) {
+        add_folder(machine, changes, "PATH", addon->programs, true);
+        variables_append(machine, changes, "CMAKE_PREFIX_PATH", tree);
+    } else {
+        add_build_folders(machine, changes, tree);
+    }
+    if (str_equal(addon->runtime, BUILD_KIT))
+        add_kit(machine, changes, tree, addon->library);
 }
 
 bool variables_is_our_selector(const char *record, const char *name, const char *value)

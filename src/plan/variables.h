@@ -24,13 +24,9 @@ void variables_set_vendors(const struct machine *machine, struct strings *change
 void variables_add_needed(const struct machine *machine, struct strings *changes,
                           const struct strings *needed);
 
-/* Lets CMake, pkg-config and compilers find the include/ and lib/ below `prefix`. */
-void variables_add_build_folders(const struct machine *machine, struct strings *changes,
-                                 const char *prefix);
-
-/* Names the build kit in the variables that builds read, where the user has not set them. */
-void variables_add_kit(const struct machine *machine, struct strings *changes, const char *tree,
-                       const char *library);
+/* Lets CMake, pkg-config, compilers and shells find what an add-on holds. */
+void variables_add_addon(const struct machine *machine, struct strings *changes,
+                         const struct wired *addon);
 
 /* Points the device selectors at a platform, and records that they are ours. For a client whose
  * selector the user has set, we change none of theirs and add none of ours. With `can_remove`, or a

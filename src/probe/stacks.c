@@ -2,6 +2,7 @@
 
 #include "probe/ask.h"
 #include "probe/caches.h"
+#include "probe/compiled.h"
 
 extern const unsigned char python_client[];
 
@@ -12,13 +13,18 @@ extern const unsigned char python_client[];
 
 const char *stack_name(enum stack_kind kind)
 {
-    return (const char *[]){"pyopencl", "dpctl", "sycl", "level-zero", "opencv", "imports"}[kind];
+    return (const char *[]){"pyopencl", "dpctl",   "sycl",          "level-zero",
+                            "opencv",   "imports", "sycl-compiler", "openmp"}[kind];
 }
 
 static struct proc command_for(const struct probe *probe, const struct stack *question)
 {
     const char *name = stack_name(question->kind);
     struct proc proc = ask_command(probe, question->kind == STACK_SYCL, name);
+    if (stack_is_compiled(question)) {
+        proc.argv = str_split(question->program, "");
+        return proc;
+    }
     if (!stack_is_python(question)) {
         list_add(&proc.argv, question->file);
         list_extend(&proc.argv, &question->adapters);
@@ -38,12 +44,17 @@ struct stack *probe_stack(const struct probe *probe, const struct stack *questio
                           const char *change)
 {
     struct stack *stack = MEM_NEW(struct stack);
-    *stack = (struct stack){question->kind, question->file, .adapters = question->adapters};
+    *stack = (struct stack){question->kind,      question->file,    question->adapters,
+                            question->libraries, question->program, .optional = question->optional};
     if (!stack->file) {
         stack->outcome = (struct outcome){FAULT_NO_LOADER, "it is not installed", ""};
         return stack;
     }
-    struct proc proc = command_for(probe, question);
+    if (stack_is_compiled(stack) && !stack->program)
+        compiled_build(probe, stack);
+    if (stack->outcome.fault)
+        return stack;
+    struct proc proc = command_for(probe, stack);
     struct record_list records = {0};
     struct stack_part *part = NULL;
     if (change)
@@ -53,6 +64,9 @@ struct stack *probe_stack(const struct probe *probe, const struct stack *questio
         if (str_equal(record->key, "device"))
             list_add(&stack->devices, str_trim(record->value));
         stack->drivers += str_equal(record->key, "driver");
+        stack->computed += str_equal(record->key, "pass");
+        if (str_equal(record->key, "listed"))
+            list_add(&stack->listing, record->value);
         if (str_equal(record->key, "part")) {
             list_add(&stack->parts, part = MEM_NEW(struct stack_part));
             part->name = record->value;

@@ -11,6 +11,8 @@ enum stack_kind {
     STACK_LEVEL_ZERO,
     STACK_OPENCV,
     STACK_IMPORTS, /* only the modules of --import */
+    STACK_SYCL_COMPILER,
+    STACK_OPENMP,
 };
 
 /* An adapter of SYCL's, or the call that started Level Zero. */
@@ -21,26 +23,37 @@ LIST_TYPE(stack_part_list, const struct stack_part);
 
 struct stack {
     enum stack_kind kind;
-    const char *file;        /* the interpreter, libsycl or the loader; NULL if there is none */
+    const char *file; /* the interpreter, libsycl, loader or compiler; NULL if there is none */
     struct strings adapters; /* SYCL: the files to try */
+    const char *libraries;   /* for a compiler that is not ours: the run path to link with */
+    const char *program;     /* what a compiler has built, which a second question runs again */
+    bool optional;           /* the user may not need it, so its failure does not fail the check */
 
     struct outcome outcome;
     struct stack_part_list parts;
     struct strings devices; /* their names; for a Python package, its default if that computed */
     unsigned drivers;
+    struct strings listing; /* SYCL: each device as sycl-ls prints it */
+    unsigned computed;      /* SYCL: how many devices ran a kernel */
 };
 LIST_TYPE(stack_list, const struct stack);
 
 const char *stack_name(enum stack_kind kind);
 
-/* Tests the stack that `question`'s first three fields describe. `change` is one more change to the
- * environment, or NULL. */
+/* Tests the stack that `question`'s fields before `outcome` describe. `change` is one more change
+ * to the environment, or NULL. */
 struct stack *probe_stack(const struct probe *probe, const struct stack *question,
                           const char *change);
 
+static inline bool stack_is_compiled(const struct stack *stack)
+{
+    return stack->kind == STACK_SYCL_COMPILER || stack->kind == STACK_OPENMP;
+}
+
 static inline bool stack_is_python(const struct stack *stack)
 {
-    return stack->kind != STACK_SYCL && stack->kind != STACK_LEVEL_ZERO;
+    return stack->kind != STACK_SYCL && stack->kind != STACK_LEVEL_ZERO &&
+           !stack_is_compiled(stack);
 }
 
 /* Level Zero with no driver has not failed. */

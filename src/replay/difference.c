@@ -42,6 +42,9 @@ static const char *or_unknown(const char *text)
 
 static void add_runtimes(struct fact_list *facts, const cJSON *report)
 {
+    JSON_EACH (addon, json_get(report, "addons"))
+        add(facts, RUNTIME, str_format("add-on %s", or_unknown(json_text(addon, "name"))),
+            json_text(addon, "version"));
     JSON_EACH (runtime, json_get(report, "runtimes"))
         add(facts, RUNTIME, str_format("runtime %s", or_unknown(json_text(runtime, "name"))),
             str_format("%s (%s)", or_unknown(json_text(runtime, "version")),

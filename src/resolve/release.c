@@ -272,6 +272,8 @@ static bool explain(struct search *search, bool listed, struct err *e)
     if (!*versions) {
         err_set(e, ERR_USAGE, "the %s has no %s for %s",
                 request->runtime->locked ? "lock" : "catalogue", name, target);
+        if (request->runtime->elsewhere)
+            return err_fix(e, "%s", request->runtime->elsewhere);
         return !request->runtime->addon && !request->runtime->locked &&
                suggest_runtimes(search->resolver, e);
     }

@@ -16,10 +16,12 @@ struct wired {
     const char *library;
     const char *loader; /* the loader that its tree can supply, or NULL */
     bool system;
-    const char *platform;             /* the name to select it by, or NULL */
-    struct strings search_folders;    /* Windows: what PATH must have for it */
-    struct strings holders;           /* the CI jobs that use it; see plan/holders.h */
-    struct strings variables;         /* "NAME=value": what it needs to show its device */
+    const char *platform;          /* the name to select it by, or NULL */
+    struct strings search_folders; /* Windows: what PATH must have for it */
+    struct strings holders;        /* the CI jobs that use it; see plan/holders.h */
+    struct strings variables;      /* "NAME=value": what it needs to show its device */
+    const char *programs;          /* an add-on's folder that joins PATH, or NULL */
+    const char *brought_by; /* the add-on that it came for, unasked, and goes with; or NULL */
     struct strings advised_variables; /* not stored: the trait of that name */
     const char *platform_version;     /* likewise */
     const char *real;                 /* not stored: the file that `library` leads to, or NULL */

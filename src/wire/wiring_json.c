@@ -23,6 +23,8 @@ static bool parse_entries(const cJSON *array, struct wired_list *out, struct err
             .search_folders = json_texts(json_get(item, "search_folders")),
             .holders = json_texts(json_get(item, "holders")),
             .variables = json_texts(json_get(item, "variables")),
+            .programs = json_text(item, "programs"),
+            .brought_by = json_text(item, "brought_by"),
         };
         if (!entry.runtime || !path_is_plain_name(entry.runtime) || !entry.version || !entry.root ||
             !entry.library)
@@ -95,6 +97,10 @@ static void put_entries(cJSON *array, const struct wired_list *entries)
         json_put_texts(item, "search_folders", &entry->search_folders);
         json_put_texts(item, "holders", &entry->holders);
         json_put_texts(item, "variables", &entry->variables);
+        if (entry->programs)
+            json_put(item, "programs", entry->programs);
+        if (entry->brought_by)
+            json_put(item, "brought_by", entry->brought_by);
     }
 }
 

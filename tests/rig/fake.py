@@ -144,6 +144,8 @@ def _contents(entry, release, filler):
         }, derived
     if name == "level-zero-headers":
         return {"include/level_zero/ze_api.h": b"unsigned zeInit(unsigned flags);\n"}, []
+    if "compilers" in entry:
+        return dict.fromkeys([release["library"], *entry["compilers"].values()], b"fake"), []
     if "platform" not in entry:
         return {release["library"].replace("*", ""): name.encode()}, []
     library = entry.get("drivers", [f"lib{name}.so"])[0].replace("*", "")
@@ -164,16 +166,18 @@ def _release(entry, release, filler, files):
     tree, derived = _contents(entry, release, filler)
     packages = []
     for package in release["packages"]:
+        if "compilers" in entry and package["name"] in ("opencl-headers", "ocl-icd"):
+            continue  # their fakes hold other trees
         members = {} if packages else dict(tree)
         members[f"licenses/{package['name']}/LICENSE.txt"] = f"Fake {package['file']}\n".encode()
         packages.append((package, members))
     if _has_loader(derived):
         holder = next((m for p, m in packages if p["name"] == "ocl-icd"), packages[0][1])
         holder["pristine/libOpenCL.so.1"] = LOADER.read_bytes()
-    pack = wheel_package if release["origin"] == "wheel" else conda_package
     records = []
     for package, members in packages:
         names = {k: v for k, v in package.items() if k not in ("members", "spans")}
+        pack = wheel_package if names["file"].endswith(".whl") else conda_package
         record, content = pack(names, members)
         assert files.setdefault(record["file"], content) == content, record["file"]
         records.append(record)

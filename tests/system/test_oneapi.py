@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from rig import BUILD, CACHE, INTEL, PACKAGES, TOP, VENV
+from rig import BUILD, CACHE, INTEL, PACKAGES, TOP, VENV, long_only
 from rig.doctor import findings, named, repaired
 from rig.machine import scratch_folders, snapshot
 
@@ -23,6 +23,7 @@ def sycl(machine):
     return SYCL
 
 
+@long_only
 def test_a_sycl_program_runs_on_our_runtime(machine, sycl):
     user = machine.plain
     flags = ["-fsycl", "--gcc-toolchain=/usr", "--sysroot=/", f"-Wl,-rpath,{sycl}/lib"]
@@ -50,6 +51,7 @@ def test_a_sycl_program_runs_on_our_runtime(machine, sycl):
     assert "sycl: it is not installed" in shell.tool("check", "--sycl", status=1).errors[0]
 
 
+@long_only
 def test_wire_finds_condas_runtime(machine, sycl):
     result = machine.root.tool("wire", "--prefix", sycl, "--no-check", "--json").json
     assert result["runtimes"][0]["version"].startswith("2025.3.2.")

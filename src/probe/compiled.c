@@ -1,0 +1,45 @@
+#include "probe/compiled.h"
+
+#include "base/path.h"
+#include "os/fs.h"
+#include "os/proc.h"
+
+#include <string.h>
+
+extern const unsigned char sycl_program[], offload_program[];
+
+/* A compiler's first error names the cause, and its last ones only follow from that. */
+static const char *first_error(const char *log)
+{
+    struct strings lines = str_split(log, "\r\n");
+    LIST_EACH (const char, line, &lines)
+        if (strstr(line, "error") || strstr(line, "cannot find"))
+            return line;
+    return "it gave no reason";
+}
+
+void compiled_build(const struct probe *probe, struct stack *stack)
+{
+    bool is_sycl = stack->kind == STACK_SYCL_COMPILER;
+    const char *text = (const char *)(is_sycl ? sycl_program : offload_program);
+    const char *source = path_join(probe->scratch, is_sycl ? "sycl.cpp" : "offload.c"),
+               *program = path_join(probe->scratch, stack_name(stack->kind));
+    struct strings flags = str_split(is_sycl ? "-fsycl" : "-fiopenmp -fopenmp-targets=spir64", " ");
+    struct proc proc = {.env = probe->env, .timeout = probe->timeout, .as_caller = true};
+    struct err e = {0};
+    proc_args(&proc, stack->file, "-O1", source, "-o", program, NULL);
+    list_extend(&proc.argv, &flags);
+    if (stack->libraries)
+        proc_args(&proc, "-Xlinker", "-rpath", "-Xlinker", stack->libraries, NULL);
+    if (!fs_write(source, text, strlen(text), &e) || !proc_run(&proc, &e))
+        stack->outcome = (struct outcome){FAULT_ERROR, e.message, ""};
+    else if (proc.timed_out)
+        stack->outcome = (struct outcome){
+            FAULT_HANG, str_format("%s gave no result in %g s", stack->file, proc.timeout), ""};
+    else if (proc.status)
+        stack->outcome = (struct outcome){
+            FAULT_ERROR,
+            str_format("%s cannot build a program: %s", stack->file, first_error(proc.log)), ""};
+    else
+        stack->program = program;
+}

@@ -62,6 +62,7 @@ OPENMP: Rules = [
     ("*.data/data/share/doc/compiler/licensing/openmp/*", "licenses/openmp/"),
 ]
 LICENCE = "licenses/intel/LICENSE.txt"
+OFFLOAD_VARIABLE = "OMP_ICD_VENDORS"
 DERIVED: list[Json] = [
     # Clang reads this beside Intel's own icpx.cfg. A "$" marks what it only passes when it links.
     {
@@ -70,9 +71,10 @@ DERIVED: list[Json] = [
         "to": "bin/compiler/x86_64-unknown-linux-gnu.cfg",
         "text": "$-Xlinker $-rpath $-Xlinker $<CFGDIR>/../../lib\n",
     },
-    # So programs start on a machine with no loader. OpenMP opens it by the name with no version.
+    # So programs start on a machine with no loader.
     CONDA_LOADER | {"to": "lib/libOpenCL.so.1"},
-    {"kind": "link", "from": "bin/icpx", "to": "lib/libOpenCL.so", "text": "libOpenCL.so.1"},
+    # OpenMP opens this one, which takes its drivers from another variable.
+    CONDA_LOADER | {"to": "lib/libOpenCL.so", "rename": {"OCL_ICD_VENDORS": OFFLOAD_VARIABLE}},
 ]
 
 SYCL = Runtime(
@@ -82,6 +84,8 @@ SYCL = Runtime(
     traits={
         "compilers": {"c": "bin/icx", "c++": "bin/icpx"},
         "variables": {"LIBOMPTARGET_PLUGIN": "OPENCL", "LIBOMPTARGET_DEVICETYPE": "cpu"},
+        "offload_variable": OFFLOAD_VARIABLE,
+        "without_offload": {"OMP_TARGET_OFFLOAD": "MANDATORY"},
         "partners": {
             "intel": {"versions": [VERSION, "2026.2"], "offload": True},
             "pocl": {"versions": ["7.1", "6.0"]},

@@ -1,9 +1,11 @@
 #include "app/app.h"
 
 #include "catalog/partners.h"
+#include "like/named.h"
 #include "os/fs.h"
 #include "os/json_file.h"
 #include "os/sys.h"
+#include "plan/front.h"
 #include "replay/lock.h"
 #include "replay/stored.h"
 
@@ -108,7 +110,12 @@ struct transaction app_begin(const struct app *app, struct state_query query, bo
 struct checker app_checker(const struct app *app, const struct state *state,
                            const struct check_request *request)
 {
-    struct checker checker = {*request, &app->catalog, app->events, state_searched(state)};
+    struct checker checker = {*request, &app->catalog, app->events, .roots = state_searched(state)};
+    const struct view view = view_in_use(state);
+    /* Inside `run`, the wiring says nothing. */
+    LIST_EACH (const struct wired, driver, &view.wiring.drivers)
+        if (driver->like && driver->real && !machine_variable(&state->machine, LIKE_VARIABLE))
+            list_add(&checker.imitating, driver->real);
     struct strings accounts = app->root ? (struct strings){0} : sys_account_roots();
     LIST_EACH (const char, root, &accounts)
         str_list_once(&checker.roots, fs_resolve(root));
@@ -125,4 +132,14 @@ bool app_resolver(const struct app *app, const struct sources *sources, const st
     return fetcher_init(fetcher, &sources->from, sources->offline, sources->timeout, app->events,
                         e) &&
            (!sources->cache || app_resolve(sources->cache, &fetcher->cache, e));
+}
+
+bool app_profile(const struct state *state, const char *named, const struct profile **out,
+                 struct err *e)
+{
+    const struct view view = view_in_use(state);
+    if (!named)
+        named = machine_variable(&state->machine, LIKE_VARIABLE);
+    *out = view_main(&view) ? view_main(&view)->like : NULL;
+    return !named || named_profile(named, out, e);
 }

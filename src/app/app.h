@@ -32,6 +32,10 @@ struct transaction app_begin(const struct app *app, struct state_query query, bo
 struct checker app_checker(const struct app *app, const struct state *state,
                            const struct check_request *request);
 
+/* The profile that the user has `named`; with NULL, the one in use. It may give NULL. */
+bool app_profile(const struct state *state, const char *named, const struct profile **out,
+                 struct err *e);
+
 /* A resolver that knows no root yet, with a fetcher of its own. Call fetcher_release afterwards. */
 bool app_resolver(const struct app *app, const struct sources *sources, const struct target *target,
                   struct resolver *out, struct err *e);

@@ -13,19 +13,23 @@ enum { DEFAULT_SECONDS = 3600 };
 /* Every installed runtime, unless it is all that the command has already. */
 static struct alternative_list alternatives_to(const struct app *app, const struct listing *listing)
 {
-    const struct run_options how = {{.offline = true}, .no_check = true};
+    const struct run_options how = {{.offline = true}, .no_check = true, .like = NO_PROFILE};
     const char *only =
         listing->platforms.count == 1 ? fs_resolve(listing->platforms.items[0]->library) : "";
     struct listed_tree_list trees = {0};
     struct alternative_list alternatives = {0};
     struct strings names = {0};
+    /* A plain device would pass what a profile refuses. */
+    LIST_EACH (const struct device, device, &listing->devices)
+        if (device->like)
+            return alternatives;
     app_list(app, &trees, &(struct err){0});
     LIST_EACH (const struct listed_tree, tree, &trees) {
         const struct release *release = &tree->receipt->release;
         const struct request request = {catalog_runtime(&app->catalog, release->runtime),
                                         release->version};
         const char *name = str_format("%s@%s", release->runtime, release->version);
-        struct run run;
+        struct run run = {0};
         if (!request.runtime || release->addon || str_listed(&names, name) ||
             path_within(only, fs_resolve(tree->receipt->tree)))
             continue;

@@ -2,7 +2,10 @@
 
 #include "base/path.h"
 #include "catalog/partners.h"
+#include "ci/service.h"
+#include "like/named.h"
 #include "os/sys.h"
+#include "plan/front.h"
 #include "resolve/environment.h"
 #include "resolve/fallback.h"
 #include "resolve/location.h"
@@ -14,6 +17,7 @@ struct installer {
     struct request_list runtimes, addons;
     const struct runtime *compiler; /* the add-on that needs a runtime, or NULL */
     const char *brought_by;         /* its name, if that runtime is installed for it alone */
+    const struct profile *like;
     struct environment environment;
     struct found_runtime_list found; /* those of the environment that may be used */
     struct resolver resolver;
@@ -44,6 +48,8 @@ static bool add_tree(struct installer *installer, const struct request *request,
     if (!resolved ||
         !acquire_tree(&result->applied, &installer->resolver, &result->place, request, tree, e))
         return false;
+    if (installer->like && !tree->runtime->addon)
+        front_in_tree(tree, installer->like, ci_warning_start());
     list_add(trees, tree);
     return true;
 }
@@ -211,6 +217,8 @@ static bool add_partner(struct installer *installer, struct err *e)
         request.version = NULL;
     list_add(&installer->runtimes, MEM_COPY(&request));
     installer->brought_by = compiler->name;
+    if (in_use && !installer->request->like)
+        installer->like = in_use->like;
     return true;
 }
 
@@ -297,10 +305,13 @@ static bool run_installer(struct installer *installer, const struct sources *sou
     const struct wire_request *request = installer->request;
     struct install_result *result = installer->result;
     *result = (struct install_result){0};
-    if (!sort_requests(installer, e) || !add_partner(installer, e) ||
+    if ((request->like && !named_profile(request->like, &installer->like, e)) ||
+        !sort_requests(installer, e) || !add_partner(installer, e) ||
         !environment_open(&app->catalog, request->check.python, request->prefix,
                           request->check.timeout, &installer->environment, e))
         return false;
+    if (installer->like && !installer->runtimes.count)
+        return err_set(e, ERR_USAGE, "--like needs a runtime, and none is named");
     result->python = installer->environment.python;
     find_runtimes(installer);
     if (!installer->downloads &&

@@ -2,8 +2,8 @@
 
 #include "app/matrix_cell.h"
 #include "app/run_python.h"
-#include "apply/registration.h"
 #include "base/path.h"
+#include "like/named.h"
 #include "os/interrupt.h"
 #include "os/sys.h"
 #include "os/thread.h"
@@ -63,6 +63,8 @@ bool matrix_plan(const struct app *app, const struct matrix_request *request, st
     if (!app_resolve(request->logs ? request->logs : "ocl-setup-matrix", &out->logs, e) ||
         !python_spec_parse_list(request->pythons, &out->pythons, e))
         return false;
+    if (request->run.like && !named_profile(request->run.like, &(const struct profile *){NULL}, e))
+        return false;
     if (!out->pythons.count || !out->runtimes.count)
         return err_set(e, ERR_USAGE,
                        "matrix needs --python LIST, and a --runtime that is not empty");
@@ -93,13 +95,13 @@ static void ready_runtimes(struct schedule *schedule)
     for (size_t i = 0; i < schedule->matrix->runtimes.count; i++) {
         struct axis axis = {.ready = true};
         struct request request;
-        struct run run;
+        struct run run = {0};
         if (catalog_request(&schedule->app->catalog, schedule->matrix->runtimes.items[i], &request,
                             &axis.failure) &&
             run_prepare(schedule->app, &schedule->request->run, &request, &run, &axis.failure))
             axis.runtime =
                 str_format("%s@%s", run.tree->runtime->name, run.tree->receipt.release.version);
-        registration_end(&(struct err){0});
+        run_finish(schedule->app, &run);
         thread_enter();
         schedule->runtimes[i] = axis;
         leave_and_wake();

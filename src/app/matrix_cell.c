@@ -60,7 +60,8 @@ static struct proc in_cell(const struct cell_job *job, const char *runtime, doub
         proc_args(&proc, "--lock", request->lock, NULL);
     if (request->run.strict)
         list_add(&proc.argv, "--strict");
-    list_add(&proc.argv, "--");
+    if (request->run.like)
+        list_add(&proc.argv, str_format("--like=%s", request->run.like));
     return proc;
 }
 
@@ -75,6 +76,9 @@ bool cell_run(struct cell_job *job, const char *runtime, struct err *e)
     cell->outcome = CELL_FAILED;
     proc.log_file = &job->log;
     list_add(&proc.env, str_format(WARNINGS_VARIABLE "=%s", warnings));
+    if (request->run.expect_kernels)
+        list_add(&proc.argv, "--expect-kernels");
+    list_add(&proc.argv, "--");
     list_extend(&proc.argv, &request->command);
     log_file_line(&job->log, str_format("$ %s", str_join(&request->command, " ")));
     if (!guard_allows(request->command.items[0], job->venv.folder, e) || !proc_run(&proc, e))
@@ -103,7 +107,7 @@ static void leave_report(struct cell_job *job, const char *runtime)
                *path = str_format("%s.report.json", job->stem);
     struct err e = {0};
     cJSON *report = NULL;
-    proc_args(&proc, sys_self(), "report", "--python", venv_python(&job->venv), "-o", draft,
+    proc_args(&proc, "--", sys_self(), "report", "--python", venv_python(&job->venv), "-o", draft,
               cell->problem ? NULL : "--no-check", NULL);
     if (!proc_run(&proc, &e) || !json_file_read(draft, 1, &report, &e))
         return;

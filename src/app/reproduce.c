@@ -92,21 +92,26 @@ static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
                          struct err *e)
 {
     /* A runtime that fails its check may be the very thing to reproduce. */
-    const struct run_options how = {asked->run.sources, .no_check = true,
-                                    .dry_run = asked->run.dry_run};
+    struct run_options how = {asked->run.sources, .no_check = true, .dry_run = asked->run.dry_run,
+                              .like = NO_PROFILE};
     struct release_list releases = {0};
     if (!lock_parse(json_get(report, "lock"), &releases, e))
         return err_wrap(e, "cannot use the report's lock");
+    if (json_get(report, "like") && !profile_parse(json_get(report, "like"), &how.profile, e))
+        return err_wrap(e, "cannot use the report's GPU profile");
     JSON_EACH (runtime, json_get(report, "runtimes")) {
         struct request request;
-        struct run run;
-        if (!request_for(app, asked, runtime, &releases, out, &request, e) ||
-            (request.runtime && !run_prepare(app, &how, &request, &run, e)))
+        struct run run = {.scratch = out->run.scratch};
+        bool ok = request_for(app, asked, runtime, &releases, out, &request, e) &&
+                  (!request.runtime || run_prepare(app, &how, &request, &run, e));
+        out->run.scratch = run.scratch;
+        if (!ok)
             return false;
         if (!request.runtime)
             continue;
         if (!trees->count)
-            out->run = (struct run){run.tree, .env = run.env, .choosers = run.choosers};
+            out->run = (struct run){run.tree, .env = run.env, .choosers = run.choosers,
+                                    .scratch = run.scratch};
         list_add(trees, run.tree);
         list_extend(&out->run.leases, &run.leases);
         list_extend(&out->run.steps, &run.steps);

@@ -2,6 +2,7 @@
 
 #include "app/acquire.h"
 #include "app/kit.h"
+#include "app/run_front.h"
 #include "apply/launch.h"
 #include "apply/registration.h"
 #include "base/path.h"
@@ -9,6 +10,7 @@
 #include "host/task_runners.h"
 #include "os/fs.h"
 #include "os/sys.h"
+#include "plan/front.h"
 #include "plan/run.h"
 #include "replay/guard.h"
 #include "resolve/fallback.h"
@@ -89,6 +91,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
                             .addons = runner->addons};
     struct plan plan = {0};
     if (!get_tree(runner, request, goal.runtime, try_another, e))
+        return false;
+    if (!run_front_add(runner->options, &runner->transaction.state, &goal, runner->result, e))
         return false;
     if (runner->resolver.needs_loader)
         goal.loader = get_loader(runner, goal.runtime);
@@ -183,7 +187,7 @@ static bool until_leased(struct runner *runner,
 bool run_prepare(const struct app *app, const struct run_options *options,
                  const struct request *request, struct run *out, struct err *e)
 {
-    *out = (struct run){0};
+    *out = (struct run){.scratch = out->scratch};
     if (request && request->runtime && request->runtime->addon)
         return err_set(e, ERR_USAGE, "a command needs a runtime, and %s has no device",
                        request->runtime->name);
@@ -196,7 +200,8 @@ static bool add_addon(struct runner *runner, const struct request *request, stru
     if (!get_addon(runner, request, e))
         return false;
     plan_run_addon(&runner->transaction.state.machine,
-                   runner->addons.items[runner->addons.count - 1], &plan, &runner->result->env);
+                   runner->addons.items[runner->addons.count - 1], runner->result->tree, &plan,
+                   &runner->result->env);
     return transaction_apply(&runner->transaction, &plan, e);
 }
 
@@ -226,23 +231,24 @@ static void warn(const struct app *app, const char *text)
     say_warning(app->events, "%s", text);
 }
 
-static bool report_faults(const struct app *app, const struct runtime *runtime, const char *reports,
+static bool report_faults(const struct app *app, const char *heading, const char *reports,
                           bool strict, struct err *e)
 {
+    reports = reports ? str_trim(reports) : "";
     if (!*reports)
         return true;
-    const char *text =
-        str_format("%s found faults in the kernels:\n%.*s%s", runtime->title, LONGEST_REPORT,
-                   reports, strlen(reports) > LONGEST_REPORT ? "\n..." : "");
+    const char *text = str_format("%s:\n%.*s%s", heading, LONGEST_REPORT, reports,
+                                  strlen(reports) > LONGEST_REPORT ? "\n..." : "");
     if (!strict)
         warn(app, text);
     return !strict || err_set(e, ERR_CHECK, "%s", text);
 }
 
 bool run_command(const struct app *app, const struct run *run, const struct strings *command,
-                 bool strict, int *status, struct err *e)
+                 const struct run_options *options, int *status, struct err *e)
 {
     const struct runtime *runtime = run->tree->runtime;
+    const struct front *front = run->tree->front;
     struct launch launch = {*command, .leases = run->leases, .wait = run->scratch,
                             .status = *status};
     struct strings choosers = str_unique(&run->choosers);
@@ -256,12 +262,19 @@ bool run_command(const struct app *app, const struct run *run, const struct stri
         warn(app, warning);
     if (run->venv && !guard_allows(command->items[0], run->venv, e))
         return false;
+    if (!run_front_begin(front, e))
+        return false;
     bool ok = launch_command(&launch, e);
     *status = launch.status;
     if (!ok)
         return false;
     ok = (!run->venv || guard_was_kept(path_join(run->scratch, GUARD_FOLDER), e)) &&
-         report_faults(app, runtime, launch.reports ? str_trim(launch.reports) : "", strict, e);
+         report_faults(app, str_format("%s found faults in the kernels", runtime->title),
+                       launch.reports, options->strict, e) &&
+         (!front || !front->profile ||
+          report_faults(app, str_format("%s would refuse", profile_name(front->profile)),
+                        run_front_refusals(front), options->strict, e)) &&
+         run_front_end(app, front, options->expect_kernels && !*status, e);
     *status = ok || *status ? *status : ERR_CHECK;
     return ok;
 }

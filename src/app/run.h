@@ -14,6 +14,9 @@ struct run_options {
     struct strings
         with; /* packages for a Python environment of the command's own, as the user typed them */
     struct request_list addons;
+    const char *like;              /* a profile as the user named it; NULL for the one in use */
+    const struct profile *profile; /* if set, it stands for `like` */
+    bool expect_kernels;
 };
 
 struct run {
@@ -31,8 +34,8 @@ struct run {
 #define WARNINGS_VARIABLE "OCL_SETUP_WARNINGS"
 
 /* Installs the runtime if no root has it, leases it and checks it. With NULL, the runtime is the
- * one in use, else `auto`. It does not start the command. Call run_finish afterwards, whatever
- * happened. */
+ * one in use, else `auto`. It does not start the command. `out` keeps a scratch folder that it has.
+ * Call run_finish afterwards, whatever happened. */
 bool run_prepare(const struct app *app, const struct run_options *options,
                  const struct request *request, struct run *out, struct err *e);
 
@@ -45,7 +48,7 @@ bool run_add_kit(const struct app *app, const struct run_options *options, struc
 
 /* Runs the command, and sets `status` unless it fails before that. It may not return. */
 bool run_command(const struct app *app, const struct run *run, const struct strings *command,
-                 bool strict, int *status, struct err *e);
+                 const struct run_options *options, int *status, struct err *e);
 void run_finish(const struct app *app, const struct run *run);
 
 #endif

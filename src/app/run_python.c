@@ -26,7 +26,7 @@ bool run_add_python(const struct app *app, const struct run_options *options,
     goal->env = run->env;
     goal->offline = options->sources.offline;
     if (!run_python_store(app, &goal->store, e) ||
-        (!options->dry_run && !fs_make_scratch(&run->scratch, e)))
+        (!options->dry_run && !run->scratch && !fs_make_scratch(&run->scratch, e)))
         return false;
     if (run->scratch && (!goal->folder || goal->with.count))
         goal->folder = path_join(run->scratch, "venv");

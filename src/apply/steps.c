@@ -38,11 +38,15 @@ static bool mark_job(const struct transaction *transaction, const char *marker)
     return true;
 }
 
-static struct expectation_list expectations_of(const struct step *step)
+static struct expectation_list expectations_of(const struct step *step, struct checker *checker)
 {
     struct expectation_list expectations = {0};
-    LIST_EACH (const struct tree, tree, &step->trees)
+    checker->imitating = (struct strings){0};
+    LIST_EACH (const struct tree, tree, &step->trees) {
         list_add(&expectations, check_expect(&tree->receipt));
+        if (tree->front && tree->front->profile)
+            list_add(&checker->imitating, fs_resolve(receipt_library(&tree->receipt)));
+    }
     return expectations;
 }
 
@@ -53,7 +57,7 @@ static bool try_unwired(struct transaction *transaction, const struct step *step
         return false;
     struct root_files files = root_files_for(
         &transaction->state, &(struct view){&scratch, .wiring = step->wiring}, &scratch);
-    struct expectation_list expectations = expectations_of(step);
+    struct expectation_list expectations = expectations_of(step, &transaction->checker);
     transaction->checked = true;
     transaction->check_env = files.variables;
     bool ok =
@@ -66,7 +70,7 @@ static bool try_unwired(struct transaction *transaction, const struct step *step
 
 static bool check(struct transaction *transaction, const struct step *step, struct err *e)
 {
-    struct expectation_list expectations = expectations_of(step);
+    struct expectation_list expectations = expectations_of(step, &transaction->checker);
     transaction->checked = true;
     transaction->check_env = step->variables;
     return check_confirm(&transaction->checker, &step->variables, &expectations,

@@ -63,6 +63,9 @@ struct runtime {
     /* Traits: an add-on that compiles */
     const char *c_compiler, *cxx_compiler; /* within its tree, in a folder that joins PATH */
     struct partner_list partners;
+    const char *offload_variable; /* gives OpenMP its driver */
+    struct strings
+        without_offload; /* "NAME=value": what keeps OpenMP from using the host instead */
 
     /* Traits: recognising it */
     const char *platform;         /* the name of its OpenCL platform */

@@ -20,7 +20,8 @@ struct request_list partners_complete(const struct request_list *requests)
 {
     struct request_list all = {0};
     list_extend(&all, requests);
-if (partners_addon(requests) && !any_runtime(requests)) list_add(&all, MEM_NEW(struct request));
+    if (partners_addon(requests) && !any_runtime(requests))
+        list_add(&all, MEM_NEW(struct request));
     return all;
 }
 

@@ -10,6 +10,7 @@ struct selector {
     const char *rivals;         /* and others by which a user chooses for this client */
     const char *before, *after; /* around the platform's name */
     bool by_version;            /* or around the pattern for its version */
+    const char *after_gpu;      /* replaces `after` for a device that is like a GPU; or NULL */
 };
 
 enum { SELECT_PYOPENCL, SELECT_OPENCV, SELECT_SYCL, SELECTOR_COUNT };
@@ -18,6 +19,7 @@ extern const struct selector SELECTORS[SELECTOR_COUNT];
 struct selected {
     const char *platform;
     const char *version; /* the trait platform_version, or NULL */
+    bool is_gpu;
 };
 
 /* "NAME=value" for each of its names. The values are empty, and select nothing, if what the

@@ -101,6 +101,10 @@ static void read_compiler(struct reader *reader, struct runtime *out)
             !compilers || (out->c_compiler && path_is_confined(out->c_compiler) &&
                            out->cxx_compiler && path_is_confined(out->cxx_compiler)),
             "compilers", "a path within the tree for \"c\" and for \"c++\"");
+    out->offload_variable =
+        variable_name(reader, "offload_variable", text(reader, "offload_variable"));
+    out->without_offload =
+        assignments(reader, "without_offload", object(reader, "without_offload"));
     JSON_EACH (item, object(reader, "partners"))
         list_add(&out->partners,
                  MEM_COPY((&(struct partner){item->string, json_texts(json_get(item, "versions")),

@@ -25,6 +25,13 @@ static struct verdict *judge_device(const struct checker *checker, const struct 
         err_set(&verdict->failure, ERR_CHECK, "%s (%s): %s%s", device->name,
                 device->platform->library, failed->cxx ? "in a C++ program, " : "",
                 failed->outcome.message);
+    } else if (!device->like &&
+               str_listed(&checker->imitating, fs_resolve(device->platform->library))) {
+        err_set(&verdict->failure, ERR_CHECK,
+                "the GPU profile has no effect on %s: the loader gives programs %s itself",
+                device->name, device->platform->library);
+        err_fix(&verdict->failure, "give this shell the variables of `ocl-setup env`, and remove "
+                                   "any other entry for that driver");
     } else if (unmet.count) {
         err_set(&verdict->failure, ERR_CHECK, "%s (%s) lacks %s", device->name,
                 device->platform->name, str_join(&unmet, ", "));
@@ -34,7 +41,7 @@ static struct verdict *judge_device(const struct checker *checker, const struct 
     return verdict;
 }
 
-/* `folder` is NULL if any device will do. `e` is set only if --require is all that fails. */
+/* `folder` is NULL if any device will do. `e` is set only if no test fails. */
 static bool judge(struct check *check, const char *folder, struct err *e)
 {
     LIST_EACH (const struct verdict, verdict, &check->verdicts) {
@@ -79,6 +86,12 @@ static void look_for_hazards(const struct checker *checker, struct diagnosis *di
         if (finding->severity == SEVERITY_WARNING)
             say_warning(checker->events, "%s: %s\nFix: %s", finding->id, finding->cause,
                         finding->fix);
+    LIST_EACH (const struct device, device, &out->listing.devices)
+        if (out->chosen && out->chosen->like && !device->like && !device->properties.count)
+            say_warning(checker->events,
+                        "programs also see %s, which has no GPU profile. `ocl-setup install "
+                        "--only` hides it.",
+                        device->name);
     LIST_EACH (const struct verdict, verdict, &out->verdicts)
         if (verdict->failure.kind)
             say_warning(checker->events, "%s%s", verdict->failure.message,

@@ -21,7 +21,8 @@ struct checker {
     struct check_request request;
     const struct catalog *catalog;
     struct events *events;
-    struct strings roots; /* where a diagnosis looks for drivers of ours */
+    struct strings roots;     /* where a diagnosis looks for drivers of ours */
+    struct strings imitating; /* the drivers that must have a profile in effect */
 };
 
 /* A runtime that must pass. */

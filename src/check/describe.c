@@ -14,6 +14,13 @@ static void describe_device(cJSON *json, const struct device *device, const char
     json_put(json, "version", device->version);
     json_put_texts(json, "features", &device->features);
     json_put_texts(json, "unexercised", &device->unexercised);
+    const struct profile *own = profile_from_lines(str_join(&device->properties, "\n"));
+    if (own)
+        cJSON_AddItemToObject(json, "properties", profile_to_json(own));
+    if (device->like) {
+        json_put(json, "like", profile_name(device->like));
+        json_put_texts(json, "unmatched", &device->unmatched);
+    }
     cJSON *tests = cJSON_AddArrayToObject(json, "tests");
     LIST_EACH (const struct test, test, &device->tests) {
         cJSON *item = json_append_object(tests);

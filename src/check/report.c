@@ -127,6 +127,9 @@ cJSON *report_build(const struct checker *checker, const struct check *check, bo
     describe_check(results, check);
     if (check->diagnosis)
         cJSON_AddItemToObject(json, "drivers", describe_drivers(check));
+    LIST_EACH (const struct device, device, &check->listing.devices)
+        if (device->like && !json_get(json, "like"))
+            cJSON_AddItemToObject(json, "like", profile_to_json(device->like));
     add_runtimes(json, receipts, env);
     const char *headers = proc_variable(env, "C_INCLUDE_PATH");
     cJSON_AddBoolToObject(json, "build_kit", headers && strstr(headers, BUILD_KIT "-"));

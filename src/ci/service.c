@@ -171,3 +171,10 @@ const char *ci_tool_cache(void)
             return value_of(system->tool_cache_variable);
     return NULL;
 }
+
+const char *ci_warning_start(void)
+{
+    struct strings log = {0};
+    ci_annotate("warning", "", NULL, &log);
+    return log.count ? str_before(log.items[0], "\n") : NULL;
+}

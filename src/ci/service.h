@@ -26,6 +26,8 @@ bool ci_add_summary(const char *markdown, struct strings *log, struct err *e);
 
 /* `level` is "error" or "warning". `fix` may be NULL. */
 void ci_annotate(const char *level, const char *cause, const char *fix, struct strings *log);
+/* What makes a line that needs no escaping a warning in the log, or NULL. */
+const char *ci_warning_start(void);
 
 /* A folder of ours that the runner removes when the job ends, or NULL. It may not exist yet. */
 const char *ci_job_folder(void);

@@ -31,6 +31,8 @@ static const struct input {
     {"matrix", "timeout", "--timeout", INPUT_TEXT},
     {"matrix", "junit", "--junit", INPUT_TEXT},
     {"install matrix", "from", "--from", INPUT_LINES},
+    {"install matrix", "like", "--like", INPUT_TEXT},
+    {"matrix", "expect-kernels", "--expect-kernels", INPUT_IF_TRUE},
     {"install", "url", "--url", INPUT_LINES},
     {"install", "sha256", "--sha256", INPUT_LINES},
     {"install", "scope", "--scope", INPUT_TEXT},

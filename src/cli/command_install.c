@@ -15,6 +15,8 @@ static void add_trees(cJSON *json, const char *key, const struct tree_list *tree
         cJSON *item = json_append_object(array);
         show_runtime_json(item, &tree->receipt);
         json_put(item, "licence", tree->runtime->licence);
+        if (tree->front)
+            json_put(item, "like", profile_name(tree->front->profile));
         if (tree->runtime->cxx_compiler) {
             json_put(item, "cc", path_join(tree->receipt.tree, tree->runtime->c_compiler));
             json_put(item, "cxx", path_join(tree->receipt.tree, tree->runtime->cxx_compiler));
@@ -87,6 +89,8 @@ static void show_runtime(const struct tree *tree, bool dry_run)
                   release->untested && !release->addon ? ", untested" : "",
                   tree->source == TREE_OFFERED || release->found ? "" : ", already installed");
     console_field("", "%s", sys_native_path(release->found ? release->found : receipt->tree));
+    if (tree->front)
+        console_field("Like", "%s", profile_name(tree->front->profile));
     if (release->found)
         return;
     const char *usual = receipt_usual_tree(receipt->root, release_id(release));
@@ -193,9 +197,9 @@ static int finish(const struct app *app, const struct options *options, struct c
 
 static struct wire_request wire_request_of(const struct options *options)
 {
-    return (struct wire_request){options->requests,      options->scope,  options->prefix,
-                                 options_check(options), options->only,   options->no_check,
-                                 options->no_export,     options->dry_run};
+    return (struct wire_request){options->requests,      options->scope,   options->prefix,
+                                 options_check(options), options->only,    options->no_check,
+                                 options->no_export,     options->dry_run, options->like};
 }
 
 int command_install(struct app *app, const struct options *options, struct console *console)

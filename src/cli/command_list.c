@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/show.h"
 #include "cli/table.h"
+#include "like/named.h"
 #include "os/sys.h"
 
 static void row(const struct console *console, enum style style, const char *const cells[5])
@@ -54,6 +55,25 @@ static void list_available(const struct target *target, const struct console *co
     }
 }
 
+static void list_profiles(const struct console *console, cJSON *array)
+{
+    struct builtin_profile_list builtins = named_builtins();
+    if (!console->json) {
+        console_line(STYLE_PLAIN, "", "");
+        console_line(STYLE_BOLD, str_format("%-12s %-22s %s", "--like", "GPU", "VALUES"), "");
+    }
+    LIST_EACH (const struct builtin_profile, builtin, &builtins) {
+        cJSON *item = json_append_object(array);
+        json_put(item, "name", builtin->name);
+        json_put(item, "origin", builtin->origin);
+        cJSON_AddItemToObject(item, "properties", profile_to_json(builtin->profile));
+        if (!console->json)
+            console_line(STYLE_PLAIN, "",
+                         str_format("%-12s %-22s %s", builtin->name, profile_name(builtin->profile),
+                                    builtin->origin));
+    }
+}
+
 int command_list(struct app *app, const struct options *options, struct console *console)
 {
     cJSON *json = console_json(true), *array = cJSON_AddArrayToObject(json, "runtimes");
@@ -65,6 +85,7 @@ int command_list(struct app *app, const struct options *options, struct console 
             (const char *[]){"RUNTIME", "VERSION", "ORIGIN", "DOWNLOAD", "LICENCE"});
         list_available(options_target(options), console, &app->catalog.runtimes, array);
         list_available(options_target(options), console, &app->catalog.addons, addons);
+        list_profiles(console, cJSON_AddArrayToObject(json, "profiles"));
         return console_finish(console, json, NULL);
     }
     if (!app_list(app, &installed, &e))

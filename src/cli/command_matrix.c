@@ -48,15 +48,13 @@ static void add_each(struct strings *words, const char *option, struct strings v
 /* The command that runs this cell alone. */
 static const char *rerun(const struct options *options, const struct cell *cell)
 {
-    const char *const texts[][2] = {{"--python", cell->python},
-                                    {"--runtime", cell->runtime},
-                                    {"--lock", options->lock},
-                                    {"--catalog", options->catalog},
-                                    {"--root", options->root}};
-    struct strings words =
-        str_split(str_format("ocl-setup matrix %s %s", options->build_kit ? "--build-kit" : "",
-                             options->strict ? "--strict" : ""),
-                  " ");
+    const char *const texts[][2] = {{"--python", cell->python},      {"--runtime", cell->runtime},
+                                    {"--lock", options->lock},       {"--like", options->like},
+                                    {"--catalog", options->catalog}, {"--root", options->root}};
+    struct strings words = str_split(
+        str_format("ocl-setup matrix %s %s %s", options->expect_kernels ? "--expect-kernels" : "",
+                   options->build_kit ? "--build-kit" : "", options->strict ? "--strict" : ""),
+        " ");
     for (size_t i = 0; i < COUNT(texts); i++)
         add_each(&words, texts[i][0], str_split(texts[i][1], ""));
     add_each(&words, "--with", str_split(str_join(&options->with, "\n"), "\r\n"));

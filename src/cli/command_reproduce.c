@@ -52,7 +52,7 @@ int command_reproduce(struct app *app, const struct options *options, struct con
         sys_limit_cores(replay.cores);
     if (ok && (!options->command.count || options->dry_run))
         status = check_instead(app, &request.run, console, &replay);
-    else if (!ok || !run_command(app, &replay.run, &options->command, options->strict, &status, &e))
+    else if (!ok || !run_command(app, &replay.run, &options->command, &request.run, &status, &e))
         console_finish(console, NULL, &e);
     run_finish(app, &replay.run);
 

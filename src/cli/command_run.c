@@ -50,6 +50,7 @@ int command_run(struct app *app, const struct options *options, struct console *
     struct err e = {0};
     int status = EXIT_OWN_ERROR;
     bool ran = false;
+    const struct run_options how = options_run(options);
     if (prepare(app, options, &run, &e)) {
         if (options->dry_run)
             return show_plan(console, &run, &options->command);
@@ -58,7 +59,7 @@ int command_run(struct app *app, const struct options *options, struct console *
             if (tree->source == TREE_OFFERED)
                 say_step(app->events, "Licence: %s (%s)", tree->runtime->licence,
                          show_licence_path(&tree->receipt));
-        ran = run_command(app, &run, &options->command, options->strict, &status, &e);
+        ran = run_command(app, &run, &options->command, &how, &status, &e);
     }
     if (!ran)
         console_finish(console, NULL, &e);

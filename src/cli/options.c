@@ -21,7 +21,8 @@ struct run_options options_run(const struct options *options)
         options_sources(options), {.require = options->require, .timeout = options->timeout},
         options->no_check,        options->verify,
         options->dry_run,         options->build_kit,
-        options->strict,          .with = options->with};
+        options->strict,          .with = options->with,
+        .like = options->like,    .expect_kernels = options->expect_kernels};
 }
 
 const struct target *options_target(const struct options *options)

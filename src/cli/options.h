@@ -13,12 +13,13 @@ struct options {
     struct strings from, urls, digests, require, with, imports;
     const char *root, *catalog, *cache, *lock, *output, *to, *target, *shell;
     const char *program, *python, *prefix, *level_zero_loader;
-    const char *runtime_list, *junit, *emit, *logs;
+    const char *runtime_list, *junit, *emit, *logs, *like;
     enum scope scope;
     unsigned jobs;
     double timeout, download_timeout;
     bool timeout_given;
-    bool sycl, strict, trust, fix, markdown, build_kit, no_export, keep_preinstalled;
+    bool sycl, strict, trust, fix, markdown, build_kit, no_export, keep_preinstalled,
+        expect_kernels;
     bool only, verify, all, available, json, dry_run, no_check, offline, quiet, verbose;
 };
 

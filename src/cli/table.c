@@ -8,7 +8,7 @@
 #define COMMON "--root --catalog --json --quiet --verbose"
 #define WIRING                                                                                     \
     " --python --import --prefix --level-zero-loader --scope --only --no-export --require --sycl " \
-    "--timeout --no-check"
+    "--timeout --no-check --like"
 #define SOURCES "--from --download-timeout --url --sha256 --cache --offline --dry-run"
 
 const char ABOUT_RUNTIMES[] =
@@ -67,8 +67,12 @@ const struct option_spec OPTIONS[] = {
      FIELD(sycl)},
     {"--level-zero-loader", "NAME", "The Level Zero loader's name, if not the detected one",
      OPTION_TEXT, FIELD(level_zero_loader)},
-    {"--strict", NULL, "Exit 1 if a simulator reports a fault, even if the command succeeds",
+    {"--strict", NULL, "Exit 1 if a simulator or --like finds a fault, even if tests pass",
      OPTION_SWITCH, FIELD(strict)},
+    {"--like", "PROFILE", "Behave like this GPU: gpu, h100, none, or a clinfo --json file",
+     OPTION_TEXT, FIELD(like)},
+    {"--expect-kernels", NULL, "Exit 1 if the command succeeds but launches no kernel",
+     OPTION_SWITCH, FIELD(expect_kernels)},
     {"--fix", NULL, "Make the safe repairs; `uninstall --all` undoes them", OPTION_SWITCH,
      FIELD(fix)},
     {"--markdown", NULL, "Print the result as Markdown, for a bug report", OPTION_SWITCH,
@@ -153,10 +157,11 @@ const struct command COMMANDS[] = {
         .name = "run",
         .operands = "[RUNTIME] [sycl] -- COMMAND...",
         .summary = "Give one command a runtime; nothing stays wired",
-        .options = SOURCES
-        " --lock --python --with --build-kit --strict --require --timeout --no-check --verify",
+        .options = SOURCES " --lock --python --with --build-kit --strict --require --timeout "
+                           "--no-check --verify --like --expect-kernels",
         .examples = "ocl-setup run {second} -- pytest -x\n"
                     "ocl-setup run {first@older} -- clinfo -l\n"
+                    "ocl-setup run --like h100 --expect-kernels -- ctest\n"
                     "ocl-setup run {first} sycl -- icpx -fsycl main.cpp",
         .most_runtimes = 2,
         .takes_command = true,
@@ -247,7 +252,7 @@ const struct command COMMANDS[] = {
         .options = "--python --runtime --with --build-kit --lock --strict --jobs --junit --logs "
                    "--emit --from "
                    "--download-timeout --cache "
-                   "--require --timeout --no-check --offline",
+                   "--require --timeout --no-check --offline --like --expect-kernels",
         .needs = "--python",
         .examples = "ocl-setup matrix --python 3.10,3.13 --runtime {first},{second} --with "
                     "pyopencl,pytest -- pytest\n"

@@ -143,9 +143,10 @@ static void add_our_own(struct diagnosis *diagnosis, const char *root)
     LIST_EACH (const struct wired, driver, &wiring.drivers) {
         bool known = false;
         LIST_EACH (const struct entry, entry, &diagnosis->entries)
-            known |= str_equal(str_replace(entry->meant, "\\", "/"), driver->library);
+            known |= str_equal(str_replace(entry->meant, "\\", "/"), wired_exposed(driver));
         if (!known)
-            add(diagnosis, ENTRY_UNKNOWN, wiring_path(root), driver->library, false)->root = root;
+            add(diagnosis, ENTRY_UNKNOWN, wiring_path(root), wired_exposed(driver), false)->root =
+                root;
     }
 }
 

@@ -150,7 +150,7 @@ bool rule_offload(const struct diagnosis *diagnosis, struct finding *finding)
     }
     (void)found(finding, stack->file, "OpenMP offload does not reach a device. %s",
                 advice_stack(stack));
-    if (changes.count &&
+    if (changes.count && !stack->optional &&
         experiment_passes(diagnosis, &(struct variation){.stack = stack, .env = changes}, NULL))
         return fixed_by_variables(finding, changes, true);
     return fixed_by(finding, "%s",

@@ -251,7 +251,8 @@ bool rule_default_device(const struct diagnosis *diagnosis, struct finding *find
             diagnosis->probe->catalog, device->platform->library ? device->platform->library : "");
         struct strings chosen = selector_variables(
             selector,
-            (struct selected){device->platform->name, runtime ? runtime->platform_version : NULL});
+            (struct selected){device->platform->name, runtime ? runtime->platform_version : NULL,
+                              str_equal(device->type, "GPU")});
         if (experiment_passes(diagnosis, &(struct variation){.stack = stack, .env = chosen}, NULL))
             return found(finding, str_before(selector->names, " "),
                          "%s works on %s, but does not choose that by itself. %s", selector->client,

@@ -1,6 +1,7 @@
 #include "plan/install.h"
 
 #include "base/path.h"
+#include "plan/front.h"
 #include "plan/holders.h"
 #include "plan/hook.h"
 #include "plan/refresh.h"
@@ -24,6 +25,9 @@ struct wired *plan_entry(const struct tree *tree, bool system)
         .advised_variables = tree->runtime->advised_variables,
         .programs = tree_programs(tree),
         .brought_by = tree->brought_by,
+        .like = tree->front ? tree->front->profile : NULL,
+        .front = tree->front ? tree->front->library : NULL,
+        .traits = tree->runtime,
         .real = tree->real_library ? tree->real_library : receipt_library(receipt),
     };
     return MEM_COPY(&entry);
@@ -159,7 +163,8 @@ static void plan_trial(const struct state *state, const struct view *view,
     LIST_EACH (struct tree, tree, &goal->runtimes) {
         const struct wired *earlier = wiring_find(before, tree->runtime->name);
         if (!tree->receipt.release.found &&
-            (!earlier || !str_equal(earlier->library, receipt_library(&tree->receipt))))
+            (!earlier ||
+             !str_equal(wired_exposed(earlier), wired_exposed(plan_entry(tree, false)))))
             list_add(&fresh, tree);
     }
     if (!goal->check || !fresh.count || machine_needs_registry(&state->machine))
@@ -279,6 +284,8 @@ bool plan_wiring(const struct state *state, const struct wiring_goal *goal, stru
     plan->all_or_nothing = true;
     list_extend(&plan->needs, &goal->runtimes);
     list_extend(&plan->needs, &goal->addons);
+    LIST_EACH (const struct tree, tree, &goal->runtimes)
+        plan_front(tree, goal->place.store, plan);
     plan_trial(state, &in_use, goal, out->loader_supplied, plan);
     if (goal->place.system)
         plan_system(state, &after.system, plan);

@@ -59,7 +59,7 @@ static void add_library_list(const struct machine *machine, const struct view *v
         if (!wiring->only && !is_replaced(wiring, entry))
             list_add(&entries, entry);
     LIST_EACH (const struct wired, driver, &wiring->drivers)
-        list_add(&entries, target_path(target, driver->library));
+        list_add(&entries, target_path(target, wired_exposed(driver)));
     list_add(variables,
              str_format("OCL_ICD_FILENAMES=%s", str_join(&entries, target->list_separator)));
     LIST_EACH (const struct wired, driver, &wiring->drivers)
@@ -76,7 +76,7 @@ static void add_addons(const struct state *state, const struct view *view,
     const struct machine *machine = &state->machine;
     bool has_loader = supplier_of(view) || wiring_supplier(&state->system) || machine->job_loader;
     LIST_EACH (const struct wired, addon, &view->wiring.addons) {
-        variables_add_addon(machine, variables, addon);
+        variables_add_addon(machine, variables, addon, &view->wiring.drivers);
         if (addon->loader && !has_loader)
             variables_append(machine, variables, machine->target->library_variable,
                              path_parent(addon->loader));

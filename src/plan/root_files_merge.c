@@ -32,9 +32,9 @@ static void add_ours(struct merge *merge, const struct wiring *wiring, const str
 {
     LIST_EACH (const struct wired, driver, &wiring->drivers) {
         const struct wired *twin = wiring_find(system, driver->runtime);
-        add(merge, icd_file_name(driver->runtime), driver->library,
+        add(merge, icd_file_name(driver->runtime), wired_exposed(driver),
             driver->real ? driver->real : driver->library,
-            driver->system && twin && str_equal(twin->library, driver->library));
+            driver->system && twin && str_equal(wired_exposed(twin), wired_exposed(driver)));
     }
 }
 

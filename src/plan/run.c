@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "os/sha256.h"
+#include "plan/front.h"
 #include "plan/install.h"
 #include "plan/variables.h"
 
@@ -18,12 +19,15 @@ static struct strings environment_for(const struct machine *machine, const struc
     const struct target *target = machine->target;
     const struct runtime *runtime = goal->runtime->runtime;
     const struct receipt *receipt = &goal->runtime->receipt;
+    const struct wired *entry = plan_entry(goal->runtime, false);
     struct strings env = {0};
     if (target->registration == REGISTER_REGISTRY) {
         list_add(&env,
-                 str_format("OCL_ICD_FILENAMES=%s", target_path(target, receipt_library(receipt))));
+                 str_format("OCL_ICD_FILENAMES=%s", target_path(target, wired_exposed(entry))));
     } else {
-        variables_set_vendors(machine, &env, receipt_vendors(receipt));
+        variables_set_vendors(machine, &env,
+                              entry->front ? path_join(path_parent(entry->front), FRONT_VENDORS)
+                                           : receipt_vendors(receipt));
         list_add(&env, "OCL_ICD_FILENAMES");
     }
     if (runtime->needs_sdk)
@@ -35,9 +39,24 @@ static struct strings environment_for(const struct machine *machine, const struc
     if (goal->loader)
         variables_append(machine, &env, target->library_variable,
                          path_parent(receipt_loader(&goal->loader->receipt)));
-    variables_select(machine, &env, (struct selected){runtime->platform, runtime->platform_version},
-                     true);
+    variables_select(machine, &env, wired_selected(entry), true);
     return env;
+}
+
+static void plan_own_front(const struct tree *tree, struct plan *plan, struct strings *env)
+{
+    struct change_list *changes = &plan_front(tree, (struct store){0}, plan)->changes;
+    const char *folder = path_parent(tree->front->library),
+               *file = path_join(folder, "profile.json");
+    change_add(changes, CHANGE_WRITE,
+               str_format("%s/" FRONT_VENDORS "/%s", folder, icd_file_name(tree->runtime->name)),
+               str_format("%s\n", tree->front->library))
+        ->record = true;
+    if (!tree->front->profile)
+        return;
+    change_add(changes, CHANGE_WRITE, file, json_print(profile_to_json(tree->front->profile)))
+        ->record = true;
+    list_add(env, str_format(LIKE_VARIABLE "=%s", file));
 }
 
 struct strings plan_run(const struct machine *machine, const struct run_goal *goal,
@@ -45,10 +64,14 @@ struct strings plan_run(const struct machine *machine, const struct run_goal *go
 {
     struct strings env = environment_for(machine, goal);
     plan_step(plan, STEP_LEASE)->tree = goal->runtime;
+    if (goal->sets_profile_aside)
+        list_add(&env, LIKE_VARIABLE "=" NO_PROFILE);
+    if (goal->runtime->front)
+        plan_own_front(goal->runtime, plan, &env);
     if (goal->loader && goal->loader != goal->runtime)
         plan_step(plan, STEP_LEASE)->tree = goal->loader;
     LIST_EACH (struct tree, addon, &goal->addons)
-        plan_run_addon(machine, addon, plan, &env);
+        plan_run_addon(machine, addon, goal->runtime, plan, &env);
     if (machine_needs_registry(machine)) {
         wiring_put(&plan_step(plan, STEP_REGISTER)->wiring, plan_entry(goal->runtime, true));
         list_add(&env, str_format(RUN_DEPTH_VARIABLE "=%lu", plan_run_depth(machine) + 1));
@@ -61,11 +84,14 @@ struct strings plan_run(const struct machine *machine, const struct run_goal *go
     return env;
 }
 
-void plan_run_addon(const struct machine *machine, struct tree *addon, struct plan *plan,
-                    struct strings *env)
+void plan_run_addon(const struct machine *machine, struct tree *addon, const struct tree *runtime,
+                    struct plan *plan, struct strings *env)
 {
     plan_step(plan, STEP_LEASE)->tree = addon;
-    variables_add_addon(machine, env, plan_entry(addon, false));
+    struct wired_list drivers = {0};
+    if (runtime)
+        list_add(&drivers, plan_entry(runtime, false));
+    variables_add_addon(machine, env, plan_entry(addon, false), &drivers);
 }
 
 void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,
@@ -75,7 +101,7 @@ void plan_run_together(const struct machine *machine, const struct tree_list *ru
         return;
     struct strings libraries = {0};
     LIST_EACH (const struct tree, tree, runtimes) {
-        list_add(&libraries, receipt_library(&tree->receipt));
+        list_add(&libraries, wired_exposed(plan_entry(tree, false)));
         variables_add_needed(machine, env, &tree->runtime->variables);
         variables_add_needed(machine, env, &tree->runtime->advised_variables);
     }

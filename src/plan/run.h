@@ -12,15 +12,16 @@ struct run_goal {
     struct tree *loader; /* that supplies the loader, or NULL */
     bool check;
     struct tree_list addons;
+    bool sets_profile_aside; /* the job has one, and this command is to have none */
 };
 
 /* Gives the changes for the command's environment, as for struct proc. */
 struct strings plan_run(const struct machine *machine, const struct run_goal *goal,
                         struct plan *plan);
 
-/* Adds an add-on, such as the build kit, to those changes. */
-void plan_run_addon(const struct machine *machine, struct tree *addon, struct plan *plan,
-                    struct strings *env);
+/* Adds an add-on, such as the build kit, to those changes. `runtime` may be NULL. */
+void plan_run_addon(const struct machine *machine, struct tree *addon, const struct tree *runtime,
+                    struct plan *plan, struct strings *env);
 
 /* Lets a command see several runtimes, through a folder below `store`. */
 void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,

@@ -48,7 +48,7 @@ static const char *system_icd(const struct wired *driver)
 static bool is_registered(const struct machine *machine, const struct wired *driver)
 {
     LIST_EACH (const struct icd, icd, machine_vendors(machine, SYSTEM_VENDORS))
-        if (!str_glob(icd_file_name("*"), path_name(icd->path)) &&
+        if (!str_glob(icd_file_name("*"), path_name(icd->path)) && !driver->front &&
             str_equal(icd->real, driver->real))
             return true;
     return false;
@@ -92,7 +92,7 @@ static struct change_list plan_etc(const struct machine *machine, const struct w
     plan_record(&changes, machine->system_record, &record);
     LIST_EACH (const struct wired, driver, &after->drivers)
         change_add(&changes, is_registered(machine, driver) ? CHANGE_REMOVE : CHANGE_WRITE,
-                   system_icd(driver), str_format("%s\n", driver->library));
+                   system_icd(driver), str_format("%s\n", wired_exposed(driver)));
     if (supplier)
         add_library_folder(machine, &changes, LOADER_CONF, supplier->loader);
     if (level_zero)
@@ -115,9 +115,10 @@ struct change_list plan_registry(const struct machine *machine, const char *reco
     /* The loader opens a value's name as it stands, and finds no imports beside one with slashes.
      */
     LIST_EACH (const struct wired, driver, &before->drivers)
-        if (!str_listed(&wanted, driver->library) && !str_listed(&others, driver->library))
+        if (!str_listed(&wanted, wired_exposed(driver)) &&
+            !str_listed(&others, wired_exposed(driver)))
             change_add(&changes, CHANGE_UNREGISTER, VENDORS_KEY,
-                       target_path(target, driver->library));
+                       target_path(target, wired_exposed(driver)));
     /* A graphics driver may have replaced our loader with its own, which then stays. */
     bool ours = wiring_supplier(before) && machine->owns_loader_file;
     if (ours && !supplier)
@@ -131,7 +132,8 @@ struct change_list plan_registry(const struct machine *machine, const char *reco
     if (supplier && (ours || !machine->has_loader_file))
         change_add(&changes, CHANGE_COPY, loader, supplier->loader);
     LIST_EACH (const struct wired, driver, &after->drivers)
-        change_add(&changes, CHANGE_REGISTER, VENDORS_KEY, target_path(target, driver->library));
+        change_add(&changes, CHANGE_REGISTER, VENDORS_KEY,
+                   target_path(target, wired_exposed(driver)));
     return changes;
 }
 

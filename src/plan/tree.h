@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "catalog/catalog.h"
 #include "fetch/fetcher.h"
+#include "like/front.h"
 #include "store/receipt.h"
 
 /* A file that we generate for a driver that someone else installed. */
@@ -27,8 +28,9 @@ struct tree {
     struct offer offer;
     bool replaces_a_build; /* the root has this version already, from other packages */
     struct made_file_list made;
-    const char *real_library; /* for a found driver, the file that its path leads to */
-    const char *brought_by;   /* as for struct wired */
+    const char *real_library;  /* for a found driver, the file that its path leads to */
+    const char *brought_by;    /* as for struct wired */
+    const struct front *front; /* what loaders get in place of its driver, or NULL */
 };
 LIST_TYPE(tree_list, struct tree);
 

@@ -1,6 +1,7 @@
 #include "plan/variables.h"
 
 #include "base/path.h"
+#include "catalog/partners.h"
 #include "catalog/selectors.h"
 
 #include <string.h>
@@ -100,11 +101,33 @@ static void add_kit(const struct machine *machine, struct strings *changes, cons
     variables_add_needed(machine, changes, &wanted);
 }
 
+/* OpenMP takes the first CPU that its loader lists, and hangs if that is no partner for offload. So
+ * it has a loader of its own, which is given that one driver. */
+static void add_offload(const struct machine *machine, struct strings *changes,
+                        const struct wired *addon, const struct wired_list *drivers)
+{
+    const struct runtime *traits = addon->traits;
+    const struct wired *device = NULL;
+    if (!traits || !traits->offload_variable)
+        return;
+    LIST_EACH (const struct wired, driver, drivers)
+        if (partners_find(traits, driver->runtime) &&
+            partners_find(traits, driver->runtime)->offload)
+            device = driver;
+    const char *place = !device        ? addon->programs /* a folder with no .icd file */
+                        : device->like ? device->library
+                                       : wired_exposed(device);
+    list_add(changes, str_format("%s=%s", traits->offload_variable, place));
+    if (!device)
+        variables_add_needed(machine, changes, &traits->without_offload);
+}
+
 void variables_add_addon(const struct machine *machine, struct strings *changes,
-                         const struct wired *addon)
+                         const struct wired *addon, const struct wired_list *drivers)
 {
     const char *tree = wired_tree(addon);
     variables_add_needed(machine, changes, &addon->variables);
+    add_offload(machine, changes, addon, drivers);
     /* A compiler finds its own headers and libraries, and other compilers must not. */
     if (addon->programs) {
         add_folder(machine, changes, "PATH", addon->programs, true);

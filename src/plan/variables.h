@@ -26,7 +26,7 @@ void variables_add_needed(const struct machine *machine, struct strings *changes
 
 /* Lets CMake, pkg-config, compilers and shells find what an add-on holds. */
 void variables_add_addon(const struct machine *machine, struct strings *changes,
-                         const struct wired *addon);
+                         const struct wired *addon, const struct wired_list *drivers);
 
 /* Points the device selectors at a platform, and records that they are ours. For a client whose
  * selector the user has set, we change none of theirs and add none of ours. With `can_remove`, or a

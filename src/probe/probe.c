@@ -7,6 +7,7 @@
 #include "os/thread.h"
 #include "probe/ask.h"
 #include "probe/child/capabilities.h"
+#include "probe/child/like.h"
 #include "probe/launch.h"
 #include "probe/require.h"
 
@@ -55,6 +56,12 @@ static void describe_device(struct device *device, const struct record *record)
         add_extensions(device, record->value);
     else if (str_equal(record->key, "feature"))
         list_add(&device->features, record->value);
+    else if (str_equal(record->key, "like"))
+        device->like = profile_from_lines(record->value);
+    else if (str_equal(record->key, "unmatched"))
+        device->unmatched = str_split(record->value, "\n");
+    else if (str_equal(record->key, "property"))
+        list_add(&device->properties, record->value);
 }
 
 void probe_list(const struct probe *probe, struct listing *out)
@@ -171,6 +178,8 @@ void probe_test(const struct probe *probe, const struct device_list *devices)
             struct pass *pass = MEM_NEW(struct pass);
             *pass = (struct pass){probe, device, cxx,
                                   .capabilities = require_to_show(&probe->require, device)};
+            if (device->like)
+                list_add(&pass->capabilities, LIKE_CAPABILITY);
             if (probe->one_program ? cxx == loads_cxx(probe)
                                    : !(cxx ? probe->skip_cxx : probe->skip_c))
                 list_add(&passes, pass);

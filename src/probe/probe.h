@@ -4,6 +4,7 @@
 #define PROBE_PROBE_H
 
 #include "catalog/catalog.h"
+#include "like/profile.h"
 
 struct probe {
     struct strings env; /* changes to the environment, as for struct proc */
@@ -61,7 +62,10 @@ struct device {
     const struct platform *platform;
     unsigned index;
     const char *name, *type, *driver_version, *version;
-    struct strings features; /* extensions, and the words that --require takes */
+    struct strings features;    /* extensions, and the words that --require takes */
+    const struct profile *like; /* the GPU that it imitates, or NULL */
+    struct strings unmatched;   /* where it falls short of that */
+    struct strings properties;  /* of a real GPU: "NAME=value" */
     struct test_list tests;
     struct strings unexercised;      /* required and listed, but no kernel can show them */
     struct strings replaced_signals; /* whose handlers its driver took from the program */

@@ -57,6 +57,17 @@ static void add_runtimes(struct fact_list *facts, const cJSON *report)
                                or_unknown(json_text(package, "sha256"))));
 }
 
+/* Its values say more than its name only if the other report has that name too. */
+static void add_profile(struct fact_list *facts, const cJSON *report, const cJSON *other)
+{
+    const cJSON *profile = json_get(report, "like");
+    const char *name = json_text(profile, "CL_DEVICE_NAME");
+    add(facts, RUNTIME, "like", name);
+    if (name && str_equal(name, json_text(json_get(other, "like"), "CL_DEVICE_NAME")))
+        JSON_EACH (item, profile)
+            add(facts, RUNTIME, str_format("like %s", item->string), cJSON_GetStringValue(item));
+}
+
 const char *report_view(const cJSON *report)
 {
     const cJSON *check = json_get(report, "check");
@@ -128,6 +139,7 @@ static struct fact_list facts_of(const struct catalog *catalog, const cJSON *rep
     struct strings targeting = cpu_target_variable_names(catalog);
     const struct cpu_target *target = cpu_target_of(&features);
     add_runtimes(&facts, report);
+    add_profile(&facts, report, other);
     add(&facts, TARGET, "system", json_text(os, "target"));
     add(&facts, TARGET, "CPU target", target ? target->name : NULL);
     JSON_EACH (variable, json_get(report, "variables")) {

@@ -2,6 +2,7 @@
 #include "state/read.h"
 
 #include "base/path.h"
+#include "like/front.h"
 #include "os/fs.h"
 #include "os/sys.h"
 #include "store/store.h"
@@ -69,19 +70,24 @@ static void read_folders(struct root *root)
     }
 }
 
+static struct wired_list with_traits(const struct catalog *catalog, const struct wired_list *stored)
+{
+    struct wired_list entries = {0};
+    LIST_EACH (const struct wired, each, stored) {
+        struct wired *entry = MEM_COPY(each);
+        if ((entry->traits = catalog_runtime(catalog, entry->runtime))) {
+            entry->advised_variables = entry->traits->advised_variables;
+            entry->platform_version = entry->traits->platform_version;
+        }
+        list_add(&entries, entry);
+    }
+    return entries;
+}
+
 static void add_traits(const struct catalog *catalog, struct wiring *wiring)
 {
-    struct wired_list drivers = {0};
-    LIST_EACH (const struct wired, stored, &wiring->drivers) {
-        struct wired *driver = MEM_COPY(stored);
-        const struct runtime *runtime = catalog_runtime(catalog, driver->runtime);
-        if (runtime) {
-            driver->advised_variables = runtime->advised_variables;
-            driver->platform_version = runtime->platform_version;
-        }
-        list_add(&drivers, driver);
-    }
-    wiring->drivers = drivers;
+    wiring->drivers = with_traits(catalog, &wiring->drivers);
+    wiring->addons = with_traits(catalog, &wiring->addons);
 }
 
 static void add_root(const struct state_query *query, struct state *state, const char *path,
@@ -157,8 +163,10 @@ static const char *vendors_value(void)
         return value;
     value = fs_resolve(value);
     const char *parent = path_parent(value);
-    return is_runtime_tree(parent) || str_equal(path_name(parent), ENVIRONMENTS_FOLDER) ? NULL
-                                                                                        : value;
+    return is_runtime_tree(parent) || str_equal(path_name(parent), ENVIRONMENTS_FOLDER) ||
+                   str_equal(path_name(value), FRONT_VENDORS)
+               ? NULL
+               : value;
 }
 
 static struct machine read_places(void)

@@ -71,7 +71,7 @@ struct wiring view_yield(struct wiring wiring, const struct wiring *system,
     struct strings newer = {0};
     LIST_EACH (const struct wired, driver, &system->drivers)
         if (str_listed(newest, driver->runtime) ||
-            (wiring.knows_older_system && !str_listed(&wiring.older_system, driver->library)))
+            (wiring.knows_older_system && !str_listed(&wiring.older_system, wired_exposed(driver))))
             list_add(&newer, driver->runtime);
     if (!newer.count || !wiring.drivers.count)
         return wiring;

@@ -99,7 +99,7 @@ struct strings wired_libraries(const struct wired_list *entries)
 {
     struct strings libraries = {0};
     LIST_EACH (const struct wired, entry, entries)
-        list_add(&libraries, entry->library);
+        list_add(&libraries, wired_exposed(entry));
     return libraries;
 }
 

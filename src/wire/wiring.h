@@ -4,7 +4,9 @@
 #ifndef WIRE_WIRING_H
 #define WIRE_WIRING_H
 
+#include "catalog/catalog.h"
 #include "catalog/selectors.h"
+#include "like/profile.h"
 #include "store/receipt.h"
 
 /* A root's merged folder, named so that it is not mistaken for one of the user's. */
@@ -21,7 +23,10 @@ struct wired {
     struct strings holders;        /* the CI jobs that use it; see plan/holders.h */
     struct strings variables;      /* "NAME=value": what it needs to show its device */
     const char *programs;          /* an add-on's folder that joins PATH, or NULL */
-    const char *brought_by; /* the add-on that it came for, unasked, and goes with; or NULL */
+    const char *brought_by;       /* the add-on that it came for, unasked, and goes with; or NULL */
+    const struct profile *like;   /* the GPU that it imitates, or NULL */
+    const char *front;            /* what loaders are then given in its place */
+    const struct runtime *traits; /* not stored; NULL if the catalogue lacks it */
     struct strings advised_variables; /* not stored: the trait of that name */
     const char *platform_version;     /* likewise */
     const char *real;                 /* not stored: the file that `library` leads to, or NULL */
@@ -30,7 +35,13 @@ LIST_TYPE(wired_list, const struct wired);
 
 static inline struct selected wired_selected(const struct wired *driver)
 {
-    return (struct selected){driver->platform, driver->platform_version};
+    return (struct selected){driver->platform, driver->platform_version, driver->like};
+}
+
+/* The library that loaders are given. */
+static inline const char *wired_exposed(const struct wired *driver)
+{
+    return driver->front ? driver->front : driver->library;
 }
 
 struct wiring {
@@ -84,6 +95,7 @@ const struct wired *wiring_main(const struct wiring *wiring);
 /* The driver whose loader is supplied, or NULL. */
 const struct wired *wiring_supplier(const struct wiring *wiring);
 
+/* Those that loaders are given. */
 struct strings wired_libraries(const struct wired_list *entries);
 const char *wired_id(const struct wired *entry);
 const char *wired_tree(const struct wired *addon);

@@ -25,6 +25,7 @@ static bool parse_entries(const cJSON *array, struct wired_list *out, struct err
             .variables = json_texts(json_get(item, "variables")),
             .programs = json_text(item, "programs"),
             .brought_by = json_text(item, "brought_by"),
+            .front = json_text(item, "front"),
         };
         if (!entry.runtime || !path_is_plain_name(entry.runtime) || !entry.version || !entry.root ||
             !entry.library)
@@ -32,6 +33,8 @@ static bool parse_entries(const cJSON *array, struct wired_list *out, struct err
         LIST_EACH (const char, variable, &entry.variables)
             if (!strchr(variable, '=') || !str_is_variable_name(str_before(variable, "=")))
                 return err_set(e, ERR_INTEGRITY, "a driver's variable is not NAME=value");
+        if (entry.front && !profile_parse(json_get(item, "like"), &entry.like, e))
+            return err_set(e, ERR_INTEGRITY, "a driver's GPU profile is damaged: %s", e->message);
         entry.real = fs_kind_followed(entry.library) == FS_FILE ? fs_resolve(entry.library) : NULL;
         list_add(out, MEM_COPY(&entry));
     }
@@ -101,6 +104,10 @@ static void put_entries(cJSON *array, const struct wired_list *entries)
             json_put(item, "programs", entry->programs);
         if (entry->brought_by)
             json_put(item, "brought_by", entry->brought_by);
+        if (entry->front) {
+            json_put(item, "front", entry->front);
+            cJSON_AddItemToObject(item, "like", profile_to_json(entry->like));
+        }
     }
 }
 

@@ -4,11 +4,12 @@ import re
 
 from rig import TOP
 
-LOWEST = ["base", "os"]
+LOWEST = ["base", "os", "like"]
 MAY_INCLUDE = {
     "base": [],
     "os": ["base"],
     "catalog": ["base"],
+    "like": ["base", "os"],
     **dict.fromkeys(["fetch", "unpack", "store", "ci"], LOWEST),
     "probe": [*LOWEST, "catalog"],
     "host": [*LOWEST, "catalog", "ci"],
@@ -27,7 +28,7 @@ LIBRARY_HOMES = {
     "curl/": "fetch",
     "archive": "unpack fetch",
     "openssl/": "os",
-    "unistd.h": "os probe",
+    "unistd.h": "os probe like",
 }
 
 

@@ -3,6 +3,10 @@ add_executable(open_names "${fixtures}/open_names.cpp")
 target_link_libraries(open_names PRIVATE ${CMAKE_DL_LIBS})
 add_executable(private_client "${fixtures}/private_client.c")
 target_link_libraries(private_client PRIVATE OpenCL m)
+foreach(program verdicts load)
+  add_executable(${program} "${fixtures}/like/${program}.c")
+  target_link_libraries(${program} PRIVATE OpenCL pthread)
+endforeach()
 configure_file("${TEST_MICROMAMBA}" micromamba COPYONLY)
 
 # The Windows fixtures get a copy of the OpenCL headers, away from this system's C headers.

@@ -126,8 +126,8 @@ def test_the_trimmed_compiler_equals_the_untouched_one(machine, build):
     expected, used = observe(theirs, UNTOUCHED)
     assert seen == expected and seen[2] == f"{INTEL}: ok\n"
     kept = {path.name for path in Path(ours.env["OCL_SETUP_ROOT"]).rglob("*")}
-    # The machine's own, what conda's libxml2 adds, and the list of devices that Intel supports.
-    others = r"lib(stdc\+\+|gcc_s|z|lzma|icu\w+)\.so.*|sycl\.conf"
+    # The machine's own, what conda's other packages add, and Intel's list of devices.
+    others = r"lib(stdc\+\+|gcc_s|z|zstd|lzma|icu\w+)\.so.*|sycl\.conf"
     assert [name for name in used - kept if not re.fullmatch(others, name)] == []
 
 
@@ -194,6 +194,7 @@ def test_dpctls_c_interface_finds_the_device(machine):
         }"""
     (folder / "client.c").write_text(source)
     flags = [f"-I{folder}/dpctl/include", f"-L{folder}/dpctl", "-lDPCTLSyclInterface", "-lsycl"]
+    flags += ["-Wl,--no-as-needed", "-shared-intel", "-lirng"]  # its own run path is for a venv
     user.run("icx", folder / "client.c", *flags, f"-Wl,-rpath,{folder}/dpctl", "-o", "client")
     user.run("./client")
 

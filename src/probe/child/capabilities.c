@@ -114,9 +114,11 @@ static bool run_on_buffers(struct launch *launch)
         if (!compute_called("clCreateBuffer", status) || !set_memory(launch, i, buffer))
             return false;
     }
-    return start(launch) && compute_called("clEnqueueReadBuffer",
-                                           cl->EnqueueReadBuffer(launch->s->queue, buffer, true, 0,
-                                                                 size, launch->out, 0, NULL, NULL));
+    /* SYCL's queue is out of order. */
+    return start(launch) && compute_called("clFinish", cl->Finish(launch->s->queue)) &&
+           compute_called("clEnqueueReadBuffer",
+                          cl->EnqueueReadBuffer(launch->s->queue, buffer, true, 0, size,
+                                                launch->out, 0, NULL, NULL));
 }
 
 static bool run_on_images(struct launch *launch, bool flat)

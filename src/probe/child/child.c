@@ -12,7 +12,9 @@
  */
 #include "probe/child/child.h"
 
+#include "like/properties.h"
 #include "probe/child/compute.h"
+#include "probe/child/like.h"
 #include "probe/child/opencl.h"
 #include "probe/child/report.h"
 #include "probe/child/stacks.h"
@@ -25,7 +27,7 @@ enum { MOST = 64, ICDL_VERSION = 2, ICDL_NAME = 3 };
 typedef int32_t get_info(handle, uint32_t, size_t, void *, size_t *);
 
 /* Every ICD object starts with its driver's dispatch table, whose second entry is a function. */
-static const char *driver_of(handle platform)
+static const char *file_of(handle platform)
 {
     void **table = *(void ***)platform;
     const char *file = system_file_holding(table[1]);
@@ -40,6 +42,17 @@ static const char *text_of(get_info *get, handle object, uint32_t what)
     static char text[1 << 15];
     memset(text, 0, sizeof text);
     return get(object, what, sizeof text - 1, text, NULL) == 0 ? text : "";
+}
+
+static bool has_front(handle platform)
+{
+    return strstr(file_of(platform), LIKE_MARK);
+}
+
+static const char *driver_of(const struct opencl *cl, handle platform)
+{
+    return has_front(platform) ? text_of(cl->GetPlatformInfo, platform, LIKE_PLATFORM_DRIVER)
+                               : file_of(platform);
 }
 
 static unsigned long long number_of(const struct opencl *cl, handle device, uint32_t what)
@@ -154,18 +167,19 @@ static void visit(const struct opencl *cl, const struct platforms *found, char *
     const handle *platforms = found->items;
     handle devices[MOST];
     for (uint32_t p = 0; p < found->count && p < MOST; p++) {
-        const char *name = text_of(cl->GetPlatformInfo, platforms[p], CL_PLATFORM_NAME);
         if (wanted &&
-            (strcmp(driver_of(platforms[p]), wanted[0]) != 0 || strcmp(name, wanted[1]) != 0))
+            (strcmp(driver_of(cl, platforms[p]), wanted[0]) != 0 ||
+             strcmp(text_of(cl->GetPlatformInfo, platforms[p], CL_PLATFORM_NAME), wanted[1]) != 0))
             continue;
-        report("platform", "%s", name);
-        report("library", "%s", driver_of(platforms[p]));
+        report("platform", "%s", text_of(cl->GetPlatformInfo, platforms[p], CL_PLATFORM_NAME));
+        report("library", "%s", driver_of(cl, platforms[p]));
         uint32_t count = 0;
         if (cl->GetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST, devices, &count) != 0)
             count = 0;
         for (uint32_t d = 0; d < count && d < MOST; d++) {
             if (!wanted) {
                 report_device(cl, devices[d]);
+                like_report(cl, devices[d], has_front(platforms[p]));
             } else if (d == strtoul(wanted[2], NULL, 10)) {
                 compute_check(cl, platforms[p], devices[d], wanted + 3);
                 return;

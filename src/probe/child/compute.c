@@ -2,6 +2,7 @@
 #include "probe/child/compute.h"
 #include "probe/child/capabilities.h"
 #include "probe/child/kernels.h"
+#include "probe/child/like.h"
 #include "probe/child/report.h"
 
 #include <string.h>
@@ -148,7 +149,10 @@ void compute_check(const struct opencl *cl, handle platform, handle device, char
     for (size_t i = 0; i < count && !only_stack; i++)
         run(&s, program, chosen[i], tolerance);
     for (; *capabilities; capabilities++)
-        capability_test(&s, *capabilities);
+        if (strcmp(*capabilities, LIKE_CAPABILITY) == 0)
+            like_test(&s);
+        else
+            capability_test(&s, *capabilities);
     report("stage", "releasing the context");
     cl->ReleaseProgram(program);
     cl->ReleaseCommandQueue(s.queue);

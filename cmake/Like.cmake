@@ -1,0 +1,25 @@
+# Embeds the built-in profiles and the library of --like in `core`.
+file(GLOB like_sources CONFIGURE_DEPENDS src/like/library/*.c)
+list(FILTER like_sources EXCLUDE REGEX "/system_[a-z]+\\.c$")
+list(APPEND like_sources "${PROJECT_SOURCE_DIR}/src/like/library/system_${family}.c")
+file(GLOB like_headers CONFIGURE_DEPENDS src/like/properties.h src/like/library/*.h)
+set(like_file "${PROJECT_BINARY_DIR}/like${CMAKE_SHARED_LIBRARY_SUFFIX}")
+
+# It is loaded into other programs, so like the probe it links to glibc and takes no sanitizer.
+set(compiler "${CMAKE_C_COMPILER}")
+set(options)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  if(OCL_SETUP_PROBE_CC)
+    set(compiler "${OCL_SETUP_PROBE_CC}")
+  endif()
+  set(options -Wl,-Bsymbolic -ldl -lpthread)
+endif()
+add_custom_command(
+  OUTPUT "${like_file}"
+  COMMAND "${compiler}" -std=gnu11 -O2 -s ${warnings} -D_GNU_SOURCE -shared -fPIC -fvisibility=hidden
+          "-I${PROJECT_SOURCE_DIR}/src" ${like_sources} ${options} -o "${like_file}"
+  DEPENDS ${like_sources} ${like_headers}
+  VERBATIM)
+embed_file(like_image "${like_file}")
+embed_file(profiles_data "${PROJECT_SOURCE_DIR}/src/like/profiles.json")
+target_sources(core PRIVATE generated/like_image.c generated/profiles_data.c)

@@ -1,0 +1,60 @@
+#include "like/named.h"
+
+#include "os/fs.h"
+#include "os/json_file.h"
+
+extern const unsigned char profiles_data[];
+
+struct builtin_profile_list named_builtins(void)
+{
+    struct builtin_profile_list all = {0};
+    const struct profile *strictest = NULL;
+    JSON_EACH (item, cJSON_Parse((const char *)profiles_data)) {
+        struct builtin_profile one = {item->string, .origin = json_text(item, "origin")};
+        if (!profile_parse(item, &one.profile, &(struct err){0}))
+            continue;
+        list_add(&all, MEM_COPY(&one));
+        strictest = profile_strictest(strictest ? strictest : one.profile, one.profile, "any GPU");
+    }
+    list_add(&all, MEM_COPY((&(struct builtin_profile){"gpu", "the strictest of those above",
+                                                       strictest})));
+    return all;
+}
+
+static bool read_file(const char *path, const struct profile **out, struct err *e)
+{
+    const char *text = NULL;
+    if (!json_file_text(path, &text, e))
+        return false;
+    const char *start = str_trim(text);
+    const cJSON *json = *start ? json_parse(text, e) : NULL;
+    if (json            ? profile_find(json, out, e)
+        : !*start       ? err_set(e, ERR_USAGE, "it is empty")
+        : *start != '{' ? err_set(e, ERR_USAGE, "it is not JSON")
+                        : err_wrap(e, "it is cut short or damaged"))
+        return true;
+    if (!e->fix)
+        err_fix(e, "on the machine with the GPU, run `clinfo --json >FILE` or `ocl-setup report -o "
+                   "FILE`");
+    return err_wrap(e, "cannot use the profile %s", path);
+}
+
+bool named_profile(const char *word, const struct profile **out, struct err *e)
+{
+    struct builtin_profile_list builtins = named_builtins();
+    struct strings names = {0};
+    *out = NULL;
+    LIST_EACH (const struct builtin_profile, builtin, &builtins) {
+        if (str_equal(builtin->name, str_lower(word)))
+            *out = builtin->profile;
+        list_add(&names, builtin->name);
+    }
+    if (*out || str_equal(str_lower(word), NO_PROFILE))
+        return true;
+    if (fs_kind(word) == FS_MISSING) {
+        err_set(e, ERR_USAGE, "'%s' is neither a built-in profile nor a file%s", word,
+                str_suggest(word, &names));
+        return err_fix(e, "name one of %s, or a file from `clinfo --json`", str_join(&names, ", "));
+    }
+    return read_file(word, out, e) || err_store(e, (struct err){ERR_USAGE, e->message, e->fix});
+}

@@ -1,0 +1,40 @@
+/* A GPU's profile: its values for the properties in like/properties.h (docs/like.md). */
+#ifndef LIKE_PROFILE_H
+#define LIKE_PROFILE_H
+
+#include "base/json.h"
+#include "like/properties.h"
+
+/* As a PROFILE, this asks for the plain device. */
+#define NO_PROFILE "none"
+
+struct profile {
+    /* Decimal numbers, or words between spaces. No value has any other punctuation than a name's
+     * `()._+-[]`, so each is safe wherever it goes. NULL sets no bounds. */
+    const char *values[PROPERTY_COUNT];
+};
+
+/* From an object whose keys are such as CL_DEVICE_NAME, with values as clinfo or we write them. */
+bool profile_parse(const cJSON *device, const struct profile **out, struct err *e);
+
+/* From all that `clinfo --json` or `ocl-setup report` wrote, or from such an object. */
+bool profile_find(const cJSON *json, const struct profile **out, struct err *e);
+
+/* What a program can count on with either of two GPUs. */
+const struct profile *profile_strictest(const struct profile *a, const struct profile *b,
+                                        const char *name);
+
+/* NULL gives null. */
+cJSON *profile_to_json(const struct profile *profile);
+
+/* Lines of "NAME=value", as the library and the probe have it. */
+const char *profile_to_lines(const struct profile *profile);
+/* NULL if they are no whole profile. */
+const struct profile *profile_from_lines(const char *lines);
+
+static inline const char *profile_name(const struct profile *profile)
+{
+    return profile->values[DEVICE_NAME];
+}
+
+#endif

@@ -1,0 +1,93 @@
+#include "probe/child/like.h"
+
+#include "like/properties.h"
+#include "probe/child/report.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { TYPE_DEFAULT = 1, TYPE_GPU = 4, CL_MEM_USE_HOST_PTR = 1 << 3 };
+
+static union {
+    char text[1 << 15];
+    uint64_t number; /* every target is little-endian */
+    size_t sizes[3];
+    struct versioned_name names[256];
+} answer;
+
+/* Gives the answer's size, or 0. */
+static size_t ask(const struct opencl *cl, handle device, uint32_t what)
+{
+    size_t size = 0;
+    memset(&answer, 0, sizeof answer);
+    return cl->GetDeviceInfo(device, what, sizeof answer - 1, &answer, &size) == 0 ? size : 0;
+}
+
+static void report_property(const struct property *property, size_t size)
+{
+    char names[sizeof answer.names + 1] = "";
+    switch (property->type) {
+    case AS_TEXT:
+        report("property", "%s=%s", property->name, answer.text);
+        break;
+    case AS_SIZES:
+        report("property", "%s=%zu %zu %zu", property->name, answer.sizes[0], answer.sizes[1],
+               answer.sizes[2]);
+        break;
+    case AS_NAMES:
+        for (size_t i = 0, used = 0; i < size / sizeof *answer.names && used < sizeof names; i++)
+            used +=
+                (size_t)snprintf(names + used, sizeof names - used, "%.63s ", answer.names[i].name);
+        report("property", "%s=%s", property->name, names);
+        break;
+    default:
+        report("property", "%s=%llu", property->name, (unsigned long long)answer.number);
+    }
+}
+
+static bool is_gpu(const struct opencl *cl, handle device)
+{
+    return ask(cl, device, CL_DEVICE_TYPE) &&
+           (answer.number | TYPE_DEFAULT) == (TYPE_GPU | TYPE_DEFAULT);
+}
+
+void like_report(const struct opencl *cl, handle device, bool has_front)
+{
+    if (has_front && ask(cl, device, LIKE_DEVICE_PROFILE))
+        report("like", "%s", answer.text);
+    if (has_front && ask(cl, device, LIKE_DEVICE_UNMATCHED))
+        report("unmatched", "%s", answer.text);
+    if (has_front || !is_gpu(cl, device))
+        return;
+    for (size_t i = 0; i < PROPERTY_COUNT; i++) {
+        size_t size = ask(cl, device, PROPERTY_TABLE[i].number);
+        if (size)
+            report_property(&PROPERTY_TABLE[i], size);
+    }
+}
+
+void like_test(const struct session *s)
+{
+    static _Alignas(4096) uint32_t host[1024];
+    const struct opencl *cl = s->cl;
+    int32_t (*write)(handle, handle, uint32_t, size_t, size_t, const void *, uint32_t, void *,
+                     void *) = NULL;
+    uint32_t sent = 1, back = 0;
+    int32_t status = 0;
+    report("test", LIKE_CAPABILITY);
+    report("stage", "testing that memory is separate");
+    handle buffer = cl->CreateBuffer(s->context, CL_MEM_USE_HOST_PTR, sizeof host, host, &status);
+    if (!compute_called("clCreateBuffer", status) ||
+        !opencl_bind_newer(cl, &write, "clEnqueueWriteBuffer", 49) ||
+        !compute_called("clEnqueueWriteBuffer",
+                        write(s->queue, buffer, true, 0, sizeof sent, &sent, 0, NULL, NULL)) ||
+        !compute_called(
+            "clEnqueueReadBuffer",
+            cl->EnqueueReadBuffer(s->queue, buffer, true, 0, sizeof back, &back, 0, NULL, NULL)))
+        return;
+    cl->ReleaseMemObject(buffer);
+    if (is_gpu(cl, s->device) && back == sent && host[0] != sent)
+        report("pass", LIKE_CAPABILITY);
+    else
+        report("wrong", "it is no GPU with memory of its own");
+}

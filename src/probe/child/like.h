@@ -1,0 +1,14 @@
+/* The probe's side of --like. */
+#ifndef PROBE_CHILD_LIKE_H
+#define PROBE_CHILD_LIKE_H
+
+#include "probe/child/compute.h"
+
+/* Not for --require: the device is a GPU whose memory is not the host's. */
+#define LIKE_CAPABILITY "like"
+
+/* Reports a device's profile: the one that it imitates if it has a front, else a GPU's own. */
+void like_report(const struct opencl *cl, handle device, bool has_front);
+void like_test(const struct session *s);
+
+#endif

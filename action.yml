@@ -41,6 +41,8 @@ inputs:
     default: "false"
   require:
     description: What the device must have, such as fp64, images or opencl>=3.0.
+  like:
+    description: Make the device behave like this GPU. gpu, h100 or another built-in name, or a file from `clinfo --json`.
   check:
     description: Run the compute check.
     default: "true"

@@ -17,8 +17,13 @@ inputs:
     default: "false"
   lock:
     description: A lock or a report. It decides the runtimes and their exact packages.
+  like:
+    description: Make each cell's device behave like this GPU, as the main action's input does.
+  expect-kernels:
+    description: Fail a cell that launches no kernel.
+    default: "false"
   strict:
-    description: Fail a cell in whose kernels Oclgrind finds a fault.
+    description: Fail a cell in whose kernels Oclgrind finds a fault, or in which the profile refuses a call.
     default: "false"
   jobs:
     description: How many cells to run at once.

@@ -26,6 +26,7 @@ struct runner {
     struct resolver resolver;
     const struct wired *in_use; /* set if that is what the command gets */
     struct tree_list addons;
+    const struct profile *profile;
     struct run *result;
 };
 
@@ -92,7 +93,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     struct plan plan = {0};
     if (!get_tree(runner, request, goal.runtime, try_another, e))
         return false;
-    if (!run_front_add(runner->options, &runner->transaction.state, &goal, runner->result, e))
+    if (!run_front_add(runner->options, runner->profile, &runner->transaction.state, &goal,
+                       runner->result, e))
         return false;
     if (runner->resolver.needs_loader)
         goal.loader = get_loader(runner, goal.runtime);
@@ -107,10 +109,13 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     LIST_EACH (const char, change, &runner->result->env)
         if (strchr(change, '=') && !str_starts(change, "PATH="))
             str_list_once(&runner->result->choosers, str_before(change, "="));
-    if (transaction_apply(&runner->transaction, &plan, e))
-        return true;
-    *try_another = e->kind == ERR_CHECK;
-    return false;
+    bool ok = transaction_apply(&runner->transaction, &plan, e);
+    const struct device *device = runner->transaction.check.chosen;
+    if (ok && device && device->unmatched.count)
+        say_step(runner->app->events, "Where this runtime cannot match %s:\n%s",
+                 profile_name(device->like), str_join(&device->unmatched, "\n"));
+    *try_another = !ok && e->kind == ERR_CHECK;
+    return ok;
 }
 
 /* `doctor --fix` wires drivers that the catalogue does not know. */
@@ -144,6 +149,10 @@ static bool prepare(struct runner *runner, const struct request *named, struct e
     struct request request;
     struct request_list all = {0};
     if (!named && !request_in_use(runner, &request, e))
+        return false;
+    runner->profile = runner->options->profile;
+    if (!runner->profile &&
+        !app_profile(&runner->transaction.state, runner->options->like, &runner->profile, e))
         return false;
     list_add(&all, named ? named : &request);
     list_extend(&all, &runner->options->addons);

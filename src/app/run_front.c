@@ -5,12 +5,10 @@
 
 #include <string.h>
 
-bool run_front_add(const struct run_options *options, const struct state *state,
-                   struct run_goal *goal, struct run *run, struct err *e)
+bool run_front_add(const struct run_options *options, const struct profile *profile,
+                   const struct state *state, struct run_goal *goal, struct run *run, struct err *e)
 {
-    const struct profile *profile = options->profile, *in_use = NULL;
-    if (!profile && !app_profile(state, options->like, &profile, e))
-        return false;
+    const struct profile *in_use = NULL;
     goal->sets_profile_aside =
         !profile && (!app_profile(state, NULL, &in_use, &(struct err){0}) || in_use);
     if (!profile && !options->expect_kernels)

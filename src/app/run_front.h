@@ -7,8 +7,9 @@
 #include "plan/run.h"
 
 /* Gives the goal's runtime a front in the run's scratch folder, if it needs one. */
-bool run_front_add(const struct run_options *options, const struct state *state,
-                   struct run_goal *goal, struct run *run, struct err *e);
+bool run_front_add(const struct run_options *options, const struct profile *profile,
+                   const struct state *state, struct run_goal *goal, struct run *run,
+                   struct err *e);
 
 /* Starts the count, so that the check's kernels are not in it. */
 bool run_front_begin(const struct front *front, struct err *e);

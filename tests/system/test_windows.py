@@ -332,3 +332,15 @@ def test_doctor_on_libraries(user, driver):
     named(findings(user)[0], "icd-crashes", "crashing.dll")
     LOADER.unlink()
     named(findings(user)[0], "loader-missing", "OpenCL.dll", "system32")
+
+
+def test_like_a_gpu(user):
+    """Elevated, so that only the registry can name the library."""
+    wine.add_khronos_loader()
+    (device,) = user.tool("install", "intel", *SOURCE, "--like", "h100", "--json").json["devices"]
+    assert device["ok"] and device["type"] == "GPU" and " like NVIDIA H100" in device["name"]
+    assert user.registry().count("ocl-setup-like-") == user.registry().count(".dll") == 1
+    done = user.tool("run", "--no-check", "--expect-kernels", "--", r"C:\app\client.exe")
+    assert set(done.stdout.splitlines()) == set(COMPUTES) and "launched no" not in done.stderr
+    user.tool("uninstall", "--all")
+    assert "ocl-setup" not in user.registry()

@@ -141,8 +141,7 @@ void prelude_add(struct text *source, handle context)
                  "#if __OPENCL_C_VERSION__ > %u\n#error that_version_of_OpenCL_C" LACKED
                  "\n#endif\n",
                  settings.language);
-    else if (settings.language < 200)
-        text_add(source, "#if __OPENCL_C_VERSION__ == 200\n#error OpenCL_C_2" LACKED "\n#endif\n");
+
     if (!profile_has_extension("cl_khr_fp16"))
         text_add(source,
                  "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : disable\n#endif\n");

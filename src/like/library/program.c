@@ -14,6 +14,8 @@ enum {
     BUILD_LOG
 };
 
+enum { BUILD_FAILURE = -11, COMPILE_FAILURE = -15 };
+
 /* The start of the options that we add. The second lets us see which arguments are constant. */
 #define OWN_OPTIONS " -DOCL_SETUP_LIKE -cl-kernel-arg-info"
 #define LANGUAGE "-cl-std=CL"
@@ -100,6 +102,9 @@ struct build {
     uint32_t header_count;
     const handle *headers;
     const char **names;
+    uint32_t device_count;
+    const handle *devices;
+    bool only_compiles;
 };
 
 /* No option takes generic pointers or global variables out of OpenCL C 3.0. But 1.2 has neither, so
@@ -152,7 +157,7 @@ static struct text options_for(const struct build *build, const char *options)
     return all;
 }
 
-static int32_t explain(handle program, int32_t status)
+static void explain(handle program, int32_t status)
 {
     struct text log = status ? log_of(program) : (struct text){0};
     const char *end = log.data ? strstr(log.data, LACKED) : NULL, *start = end;
@@ -165,24 +170,59 @@ static int32_t explain(handle program, int32_t status)
              !profile_has_extension("cl_khr_fp16"))
         refuse_feature(status, "clBuildProgram", "cl_khr_fp16");
     free(log.data);
+}
+
+static int32_t build_once(const struct build *build, const char *options)
+{
+    return build->only_compiles
+               ? real.CompileProgram(build->program, build->device_count, build->devices, options,
+                                     build->header_count, build->headers, build->names, NULL, NULL)
+               : real.BuildProgram(build->program, build->device_count, build->devices, options,
+                                   NULL, NULL);
+}
+
+/* A runtime may declare its functions for images only in OpenCL C 3.0. */
+static bool misses_images(handle program)
+{
+    struct text log = log_of(program);
+    const char *line = strstr(log.data, "undeclared identifier '_cl_"),
+               *word = line ? strstr(line, "_image") : NULL;
+    bool misses = word && word < line + strcspn(line, "\n") && !strstr(log.data, LACKED);
+    free(log.data);
+    return misses;
+}
+
+static int32_t build_and_tell(const struct build *build, const char *options,
+                              build_callback *callback, void *data)
+{
+    if (data && !callback)
+        return CL_INVALID_VALUE;
+    struct text all = options_for(build, options);
+    int32_t status = build_once(build, all.data ? all.data : options);
+    char *language = status && all.data ? strstr(all.data, LANGUAGE "1.2") : NULL;
+    if (language && misses_images(build->program)) {
+        language[strlen(LANGUAGE)] = '3';
+        language[strlen(LANGUAGE "3.")] = '0';
+        text_add(&all, " -D" TRIAL_OF_LANGUAGE "=120");
+        status = build_once(build, all.data);
+    }
+    free(all.data);
+    explain(build->program, status);
+    if (callback && (!status || status == BUILD_FAILURE || status == COMPILE_FAILURE))
+        callback(build->program, data);
     return status;
 }
 
 int32_t like_BuildProgram(BUILD, build_callback *callback, void *data)
 {
-    struct text all = options_for(&(struct build){.program = program}, options);
-    int32_t status =
-        real.BuildProgram(program, count, devices, all.data ? all.data : options, callback, data);
-    free(all.data);
-    return explain(program, status);
+    return build_and_tell(&(struct build){program, .device_count = count, devices}, options,
+                          callback, data);
 }
 
 int32_t like_CompileProgram(BUILD, uint32_t header_count, const handle *headers, const char **names,
                             build_callback *callback, void *data)
 {
-    struct text all = options_for(&(struct build){program, header_count, headers, names}, options);
-    int32_t status = real.CompileProgram(program, count, devices, all.data ? all.data : options,
-                                         header_count, headers, names, callback, data);
-    free(all.data);
-    return explain(program, status);
+    return build_and_tell(
+        &(struct build){program, header_count, headers, names, count, devices, true}, options,
+        callback, data);
 }

@@ -77,7 +77,9 @@ bool settings_read(void)
 bool serves_sycl(void)
 {
     static atomic_bool found;
-    return found || (found = system_has_library("ur_loader") || system_has_library("omptarget"));
+    if (!found && (system_has_library("ur_loader") || system_has_library("omptarget")))
+        found = true;
+    return found;
 }
 
 uint64_t profile_number(enum property_index index)

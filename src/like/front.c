@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "os/fs.h"
 #include "os/sha256.h"
+#include "os/sys.h"
 
 #include <string.h>
 
@@ -29,7 +30,7 @@ const char *front_settings_path(const char *library)
 
 const char *front_settings(const struct front *front)
 {
-    const char *const lines[][2] = {{DRIVER_KEY, front->driver},
+    const char *const lines[][2] = {{DRIVER_KEY, sys_native_path(front->driver)},
                                     {"counter=", front->counter},
                                     {"refusals=", front->refusals},
                                     {"line_start=", front->line_start}};
@@ -46,6 +47,8 @@ const char *front_read_driver(const char *library)
     const char *text = str_starts(path_name(library), LIKE_MARK)
                            ? fs_read_text(front_settings_path(library))
                            : NULL;
-    return text && str_starts(text, DRIVER_KEY) ? str_before(text + strlen(DRIVER_KEY), "\n")
-                                                : library;
+    if (!text || !str_starts(text, DRIVER_KEY))
+        return library;
+    const char *driver = str_before(text + strlen(DRIVER_KEY), "\n");
+    return sys_target()->drive_letters ? str_replace(driver, "\\", "/") : driver;
 }

@@ -172,22 +172,21 @@ def test_a_program_that_wants_a_gpu(machine, user, runtime, program):
 @long_only
 @pytest.mark.parametrize("runtime", ["intel", "pocl"])
 def test_pyopencls_suite_has_no_new_failure(user, runtime):
-    def failures(profile):
+    def failures(profile, *selection):
         results = user.home / f"{profile}.jsonl"
         script = TOP / "fixtures/differential/suite.py"
         user.tool(
             *("run", runtime, "--no-check", "--like", profile, "--"),
-            *(PYOPENCL.python, "-B", script, PYOPENCL.folder, results),
+            *(PYOPENCL.python, "-B", script, PYOPENCL.folder, results, *selection),
             timeout=20000,
         )
         outcomes = dict(map(json.loads, results.read_text().splitlines()))
-        assert list(outcomes.values()).count("passed") > 250
+        assert selection or list(outcomes.values()).count("passed") > 250
         bad = [test for test in outcomes if outcomes[test] in ("failed", "crashed")]
-        return {re.sub("<.*>", "", test) for test in bad}
+        return {re.search(r"::(\w+)", test)[1] for test in bad}
 
-    on_the_real_gpu = ("test_get_info", "test_atan")
-    new = failures("h100") - failures("none")
-    assert [test for test in new if not any(name in test for name in on_the_real_gpu)] == []
+    new = failures("h100") - {"test_get_info", "test_atan"}  # the real GPU fails those
+    assert not new or new <= failures("none", "-k", " or ".join(new))
 
 
 @long_only

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from rig import (
+    BUILD,
     CACHE,
     INTEL,
     LONG,
@@ -18,6 +19,7 @@ from rig import (
     VENV,
     catalog,
     extent,
+    long_only,
     qemu,
 )
 from rig.differential import PYOPENCL, RIGHT, Side, differences, observe, our_side, results
@@ -89,6 +91,17 @@ def test_apt_as_the_client(machine, apt, vendor):
     user.tool("uninstall", "rusticl")
     assert user.with_env().platforms() == [INTEL, POCL]
     assert not list(user.home.rglob("*Rusticl*"))
+
+
+@long_only
+def test_like_a_gpu(machine, apt):
+    (device,) = machine.plain.tool("install", "rusticl", "--like", "h100", "--json").json["devices"]
+    assert device["ok"] and device["type"] == "GPU"
+    user = machine.plain.with_env()
+    for name in ("group_256", "host_pointer_mapped", "read_then_event"):
+        user.run(BUILD / "verdicts", name)
+    for name in ("group_2048", "host_pointer_unmapped", "kernel_while_mapped", "read_not_awaited"):
+        user.run(BUILD / "verdicts", name, status=1)
 
 
 def test_offline_in_a_bare_root_that_moves(machine, apt):

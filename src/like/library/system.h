@@ -20,7 +20,7 @@ FILE *system_open_file(const char *path, const char *mode);
 void *system_open_library(const char *path);
 const char *system_error(void);
 void *system_symbol(void *library, const char *name);
-/* Whether the process has a library with this in its name. */
+/* Whether the process has this library, which is named with no prefix or suffix. */
 bool system_has_library(const char *part);
 bool system_make_writable(void *start, size_t size);
 /* The first 8 bytes of a file, shared with other processes; or NULL. */

@@ -3,8 +3,6 @@
 #include <string.h>
 #include <windows.h>
 
-#include <psapi.h>
-
 enum { PATH_ROOM = 4096 };
 
 static SRWLOCK lock = SRWLOCK_INIT;
@@ -78,17 +76,7 @@ void *system_symbol(void *library, const char *name)
 
 bool system_has_library(const char *part)
 {
-    HMODULE modules[1024];
-    DWORD size = 0;
-    K32EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &size);
-    /* The first is the program. */
-    for (size_t i = 1; i < size / sizeof(HMODULE) && i < sizeof modules / sizeof(HMODULE); i++) {
-        char name[MAX_PATH] = "";
-        K32GetModuleBaseNameA(GetCurrentProcess(), modules[i], name, sizeof name);
-        if (strstr(name, part))
-            return true;
-    }
-    return false;
+    return GetModuleHandleA(part);
 }
 
 bool system_make_writable(void *start, size_t size)

@@ -52,6 +52,9 @@ inputs:
   cache:
     description: Keep the downloaded packages in GitHub's cache.
     default: "false"
+  kernel-cache:
+    description: Keep compiled kernels in GitHub's cache, even if the job fails. true, or the folder for them.
+    default: "false"
   install-dir:
     description: Where runtimes live. The default depends on the scope.
   update-environment:
@@ -145,13 +148,24 @@ runs:
       run: '& "$env:GITHUB_ACTION_PATH/actions/lib/call.ps1" prepare'
 
     # The step before copies actions/lib/cache to this place when it wants the cache.
-    - name: Restore the packages
-      if: steps.get-posix.outputs.restore || steps.get-windows.outputs.restore
+    - name: Restore the caches
+      if: >-
+        steps.get-posix.outputs.restore || steps.get-windows.outputs.restore ||
+        steps.get-posix.outputs.kernels || steps.get-windows.outputs.kernels
       continue-on-error: true
       uses: ./.ocl-setup-cache
       with:
         restore: ${{ steps.get-posix.outputs.restore || steps.get-windows.outputs.restore }}
         key: ${{ steps.get-posix.outputs.cache-key || steps.get-windows.outputs.cache-key }}
+        kernels: ${{ steps.get-posix.outputs.kernels || steps.get-windows.outputs.kernels }}
+        kernels-key: ${{ steps.get-posix.outputs.kernels-key || steps.get-windows.outputs.kernels-key }}
+        kernels-keys: ${{ steps.get-posix.outputs.kernels-keys || steps.get-windows.outputs.kernels-keys }}
+
+    # Likewise actions/lib/kernels.
+    - name: Save the kernels when the job ends
+      if: steps.get-posix.outputs.kernels || steps.get-windows.outputs.kernels
+      continue-on-error: true
+      uses: ./.ocl-setup-kernels
 
     - id: posix
       name: Install and check

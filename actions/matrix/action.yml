@@ -25,6 +25,8 @@ inputs:
   strict:
     description: Fail a cell in whose kernels Oclgrind finds a fault, or in which the profile refuses a call.
     default: "false"
+  kernel-cache:
+    description: A folder for compiled kernels. By default the main action's, which that action saves.
   jobs:
     description: How many cells to run at once.
     default: "1"

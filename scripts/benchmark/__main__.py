@@ -1,13 +1,14 @@
 """Prints each race as a Markdown table."""
 
 import argparse
+import re
 import subprocess
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import chart, contenders, matrix
+from . import chart, contenders, distant, jobs, matrix
 from .measure import Contender, Rig
 
 RELEASES = {
@@ -43,23 +44,37 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
         release = contenders.newest_release(options.earlier or tool, runtime, origin)
         fields[title] = contenders.Field(rig, tool, packages, runtime, release)
     wheels, pocl = fields["Intel, wheels"], fields["PoCL"]
+    (rig.served / "flat").symlink_to(packages)
     subprocess.run(["sync"], check=True)
     races = {}
 
     def race(title: str, make: Callable[[], list[Contender]], count: int = runs) -> list[Contender]:
-        return show(title, rig.race(make(), count)) if options.only in title else []
+        return show(title, rig.race(make(), count)) if re.search(options.only, title) else []
 
     for title, field in fields.items():
         races[title] = race(title, partial(field.cold, True, options.earlier))
     if options.quick:
         return races
+    with distant.serving(rig.served, rig.log):
+        for name, field in {"Intel": wheels, "PoCL": pocl}.items():
+            title = f"{name}, to a checked device from a distant server"
+            races[title] = race(title, partial(jobs.checked_device, rig, field, options.earlier))
+    few = max(runs // 3, 1)
+    race("Intel, through pip", partial(jobs.through_pip, wheels, options.earlier), few)
+    race("The SYCL compiler", partial(jobs.compiler, rig, tool, options.cache), few)
+    for runtime in ("intel", "pocl"):
+        on = jobs.Runs(rig, tool, options.cache, runtime)
+        loop = f"{jobs.built(rig, 'fixtures/like/load.c')} launches"
+        race(f"Kernel cache, {runtime}", partial(on.kernel_cache, f"saved-{runtime}"), few)
+        race(f"Like a GPU, launches, {runtime}", partial(on.like, loop, True))
+        race(f"Like a GPU, pyopencl, {runtime}", partial(on.like, on.tests, False), few)
     with rig.capped():
         title = "Intel, wheels, at 50 MB/s"
         races[title] = race(title, lambda: wheels.cold(False)[:2])
     race("PoCL, already installed", pocl.warm)
     for runtime in ("intel", "pocl"):
         race(f"Checking {runtime}", partial(contenders.checks, rig, tool, packages, runtime))
-    race("A matrix", partial(matrix.race, tool, options.cache, wheels, pocl), max(runs // 3, 1))
+    race("A matrix", partial(matrix.race, tool, options.cache, wheels, pocl), few)
     race("An archive that holds", partial(contenders.archives, rig, tool), 1)
     return races
 
@@ -70,7 +85,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--quick", action="store_true", help="only the installs at full speed")
-    parser.add_argument("--only", default="", help="only the races whose title has this word")
+    parser.add_argument("--only", default="", help="only the races whose title matches this")
     parser.add_argument("--earlier", type=Path, help="another ocl-setup, to race in the installs")
     parser.add_argument("--chart", type=Path, help="an SVG file to write")
     options = parser.parse_args()

@@ -2,7 +2,7 @@
 
 from .measure import Contender
 
-ROW, LEFT, WIDTH = 20, 130, 520
+ROW, LEFT, WIDTH = 20, 160, 490
 
 
 def svg(races: dict[str, list[Contender]]) -> str:

@@ -36,7 +36,7 @@ class Field:
 
     def __init__(self, rig: Rig, tool: Path, packages: Path, runtime: str, release: Json) -> None:
         self.release, self.packages, origin = release, packages, release["origin"]
-        self.name = f"{runtime}-{origin}"
+        self.tool, self.name = tool, f"{runtime}-{origin}"
         self.served, self.floor = rig.served / self.name, rig.folder / f"floor-{self.name}"
         self.floor.mkdir()
         self.url = f"{URL}/{self.name}"
@@ -71,16 +71,16 @@ class Field:
                 (name,) = [name for name in outer.namelist() if name.startswith("pkg-")]
                 outer.extract(name, self.floor)
 
-    def peers(self) -> dict[str, str]:
-        packages = self.release["packages"]
+    def peers(self, server: str = URL) -> dict[str, str]:
+        packages, url = self.release["packages"], f"{server}/{self.name}"
         if self.release["origin"] == "wheel":
             pins = " ".join(f"{item['name']}=={item['version']}" for item in packages)
-            common = f"install -q --no-deps --index-url {self.url} --prefix env {pins}"
+            common = f"install -q --no-deps --index-url {url} --prefix env {pins}"
             return {
                 "uv": f"uv --no-config --cache-dir cache pip {common}",
                 "pip": f"pip --isolated --disable-pip-version-check {common} --no-compile",
             }
-        urls = [f"{self.url}/linux-64/{item['file']}#sha256:{item['sha256']}" for item in packages]
+        urls = [f"{url}/linux-64/{item['file']}#sha256:{item['sha256']}" for item in packages]
         explicit = self.floor.with_suffix(".txt")
         explicit.write_text("\n".join(["@EXPLICIT", *urls, ""]))
         return {

@@ -630,7 +630,10 @@ RUSTICL = Runtime(
         "library_mark": "Rusticl",
         "variables": {"RUSTICL_ENABLE": "llvmpipe"},
         "variable_prefix": "RUSTICL_",
-        "kernel_cache": {"off": {"MESA_SHADER_CACHE_DISABLE": "true"}},
+        "kernel_cache": {
+            "off": {"MESA_SHADER_CACHE_DISABLE": "true"},
+            "saved_by": "MESA_SHADER_CACHE_DIR",
+        },
         "settings": [
             "RUSTICL_ENABLE",
             "RUSTICL_FEATURES",

@@ -13,7 +13,8 @@ enum { DEFAULT_SECONDS = 3600 };
 /* Every installed runtime, unless it is all that the command has already. */
 static struct alternative_list alternatives_to(const struct app *app, const struct listing *listing)
 {
-    const struct run_options how = {{.offline = true}, .no_check = true, .like = NO_PROFILE};
+    const struct run_options how = {
+        {.offline = true}, .no_check = true, .like = NO_PROFILE, .no_kernel_cache = true};
     const char *only =
         listing->platforms.count == 1 ? fs_resolve(listing->platforms.items[0]->library) : "";
     struct listed_tree_list trees = {0};

@@ -1,5 +1,6 @@
 #include "app/install.h"
 
+#include "app/kernel_cache.h"
 #include "base/path.h"
 #include "catalog/partners.h"
 #include "ci/service.h"
@@ -18,6 +19,7 @@ struct installer {
     const struct runtime *compiler; /* the add-on that needs a runtime, or NULL */
     const char *brought_by;         /* its name, if that runtime is installed for it alone */
     const struct profile *like;
+    const struct cache_goal *kernel_cache;
     struct environment environment;
     struct found_runtime_list found; /* those of the environment that may be used */
     struct resolver resolver;
@@ -108,7 +110,12 @@ static bool wire_trees(struct installer *installer, struct err *e)
     installer->goal.runtimes = result->runtimes;
     installer->goal.addons = result->addons;
     result->applied.check = (struct check){0};
-    if (acquire_wiring(&result->applied, &installer->goal, &result->outcome, e))
+    struct plan cache = {0};
+    if (installer->kernel_cache && result->runtimes.count)
+        installer->goal.cache_variables = plan_kernel_cache(
+            &result->applied.state.machine, installer->kernel_cache, &result->runtimes, &cache);
+    if ((!cache.steps.count || transaction_apply(&result->applied, &cache, e)) &&
+        acquire_wiring(&result->applied, &installer->goal, &result->outcome, e))
         return true;
     result->outcome.variables = (struct strings){0};
     result->outcome.needs_env = false;
@@ -306,6 +313,7 @@ static bool run_installer(struct installer *installer, const struct sources *sou
     struct install_result *result = installer->result;
     *result = (struct install_result){0};
     if ((request->like && !named_profile(request->like, &installer->like, e)) ||
+        !app_cache_goal(request->kernel_cache, &installer->kernel_cache, e) ||
         !sort_requests(installer, e) || !add_partner(installer, e) ||
         !environment_open(&app->catalog, request->check.python, request->prefix,
                           request->check.timeout, &installer->environment, e))

@@ -12,7 +12,8 @@ struct wire_request {
     const char *prefix; /* or NULL; the interpreter is the check's */
     struct check_request check;
     bool only, no_check, no_export, dry_run;
-    const char *like; /* a profile as the user named it, or NULL */
+    const char *like;         /* a profile as the user named it, or NULL */
+    const char *kernel_cache; /* or NULL */
 };
 
 struct install_request {

@@ -92,13 +92,15 @@ static void leave_and_wake(void)
 /* Each stays leased until the last cell has ended. */
 static void ready_runtimes(struct schedule *schedule)
 {
+    struct run_options how = schedule->request->run;
+    how.no_kernel_cache = true;
     for (size_t i = 0; i < schedule->matrix->runtimes.count; i++) {
         struct axis axis = {.ready = true};
         struct request request;
         struct run run = {0};
         if (catalog_request(&schedule->app->catalog, schedule->matrix->runtimes.items[i], &request,
                             &axis.failure) &&
-            run_prepare(schedule->app, &schedule->request->run, &request, &run, &axis.failure))
+            run_prepare(schedule->app, &how, &request, &run, &axis.failure))
             axis.runtime =
                 str_format("%s@%s", run.tree->runtime->name, run.tree->receipt.release.version);
         run_finish(schedule->app, &run);

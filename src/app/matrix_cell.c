@@ -76,6 +76,8 @@ bool cell_run(struct cell_job *job, const char *runtime, struct err *e)
     cell->outcome = CELL_FAILED;
     proc.log_file = &job->log;
     list_add(&proc.env, str_format(WARNINGS_VARIABLE "=%s", warnings));
+    if (request->run.kernel_cache)
+        list_add(&proc.argv, str_format("--kernel-cache=%s", request->run.kernel_cache));
     if (request->run.expect_kernels)
         list_add(&proc.argv, "--expect-kernels");
     list_add(&proc.argv, "--");

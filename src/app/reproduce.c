@@ -93,7 +93,7 @@ static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
 {
     /* A runtime that fails its check may be the very thing to reproduce. */
     struct run_options how = {asked->run.sources, .no_check = true, .dry_run = asked->run.dry_run,
-                              .like = NO_PROFILE};
+                              .like = NO_PROFILE, .no_kernel_cache = true};
     struct release_list releases = {0};
     if (!lock_parse(json_get(report, "lock"), &releases, e))
         return err_wrap(e, "cannot use the report's lock");

@@ -1,8 +1,10 @@
 #include "app/run.h"
 
 #include "app/acquire.h"
+#include "app/kernel_cache.h"
 #include "app/kit.h"
 #include "app/run_front.h"
+#include "apply/kernel_cache.h"
 #include "apply/launch.h"
 #include "apply/registration.h"
 #include "base/path.h"
@@ -27,6 +29,7 @@ struct runner {
     const struct wired *in_use; /* set if that is what the command gets */
     struct tree_list addons;
     const struct profile *profile;
+    const struct cache_goal *kernel_cache;
     struct run *result;
 };
 
@@ -85,6 +88,17 @@ static struct tree *get_loader(struct runner *runner, struct tree *runtime)
                : NULL;
 }
 
+static void add_kernel_cache(const struct runner *runner, struct plan *plan)
+{
+    struct run *run = runner->result;
+    struct tree_list trees = {0};
+    list_add(&trees, run->tree);
+    struct strings variables =
+        plan_kernel_cache(&runner->transaction.state.machine, runner->kernel_cache, &trees, plan);
+    list_extend(&run->env, &variables);
+    run->kernel_cache = plan->steps.items[plan->steps.count - 1];
+}
+
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
 {
     struct runner *runner = context;
@@ -105,6 +119,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     partners_warn(partners_addon(&runner->options->addons), &goal.runtime->receipt.release,
                   runner->app->events);
     runner->result->env = plan_run(&runner->transaction.state.machine, &goal, &plan);
+    if (runner->kernel_cache)
+        add_kernel_cache(runner, &plan);
     runner->result->choosers = (struct strings){0};
     LIST_EACH (const char, change, &runner->result->env)
         if (strchr(change, '=') && !str_starts(change, "PATH="))
@@ -149,6 +165,9 @@ static bool prepare(struct runner *runner, const struct request *named, struct e
     struct request request;
     struct request_list all = {0};
     if (!named && !request_in_use(runner, &request, e))
+        return false;
+    if (!runner->options->no_kernel_cache &&
+        !app_cache_goal(runner->options->kernel_cache, &runner->kernel_cache, e))
         return false;
     runner->profile = runner->options->profile;
     if (!runner->profile &&
@@ -258,8 +277,8 @@ bool run_command(const struct app *app, const struct run *run, const struct stri
 {
     const struct runtime *runtime = run->tree->runtime;
     const struct front *front = run->tree->front;
-    struct launch launch = {*command, .leases = run->leases, .wait = run->scratch,
-                            .status = *status};
+    struct launch launch = {*command, .leases = run->leases,
+                            .wait = run->scratch || run->kernel_cache, .status = *status};
     struct strings choosers = str_unique(&run->choosers);
     list_extend(&launch.env, &run->env);
     list_add(&launch.env, WARNINGS_VARIABLE);
@@ -294,4 +313,7 @@ void run_finish(const struct app *app, const struct run *run)
     if (!registration_end(&e))
         say_warning(app->events, "%s", e.message);
     fs_drop_scratch(run->scratch);
+    const struct step *cache = run->kernel_cache;
+    if (cache && lock_held(path_parent(cache->path)))
+        kernel_cache_close(path_parent(cache->path), cache->path, cache->limit, app->events);
 }

@@ -16,7 +16,8 @@ struct run_options {
     struct request_list addons;
     const char *like;              /* a profile as the user named it; NULL for the one in use */
     const struct profile *profile; /* if set, it stands for `like` */
-    bool expect_kernels;
+    bool expect_kernels, no_kernel_cache;
+    const char *kernel_cache; /* or NULL */
 };
 
 struct run {
@@ -25,9 +26,10 @@ struct run {
     struct strings env;    /* changes for the command, as for struct proc */
     struct strings leases; /* the trees that no uninstall can remove while we run */
     struct step_list steps;
-    struct strings choosers; /* the variables that give it its runtime */
-    const char *venv;        /* its Python environment, or NULL */
-    const char *scratch;     /* to remove afterwards, or NULL */
+    struct strings choosers;         /* the variables that give it its runtime */
+    const char *venv;                /* its Python environment, or NULL */
+    const char *scratch;             /* to remove afterwards, or NULL */
+    const struct step *kernel_cache; /* that opened it, or NULL */
 };
 
 /* Where `run` also writes its warnings, so that `matrix` can repeat them. */

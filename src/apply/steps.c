@@ -1,6 +1,7 @@
 #include "apply/steps.h"
 
 #include "apply/changes.h"
+#include "apply/kernel_cache.h"
 #include "apply/python.h"
 #include "apply/registration.h"
 #include "apply/repairs.h"
@@ -162,6 +163,8 @@ bool steps_apply(struct transaction *transaction, const struct step *step, struc
         return changes_save(step->path, step->text, e);
     case STEP_BUILD_PYTHON:
         return python_build(step->python, transaction->events, e);
+    case STEP_OPEN_KERNELS:
+        return kernel_cache_open(step, transaction->events, e);
     case STEP_DROP_ENTRIES:
         LIST_EACH (const char, folder, &step->folders)
             if (!fs_remove_tree(folder, e))

@@ -1,6 +1,7 @@
 #include "apply/trees.h"
 
 #include "base/path.h"
+#include "fetch/collect.h"
 #include "os/fs.h"
 #include "os/interrupt.h"
 #include "unpack/unpack.h"
@@ -25,7 +26,7 @@ static bool unpack_into(struct fetcher *fetcher, struct tree *tree, const char *
 {
     struct receipt *receipt = &tree->receipt;
     struct unpacker unpacker = {.folder = stage};
-    if (!download_all(&tree->offer.downloads, true, unpack_sink, &unpacker, &fetcher->network, e) ||
+    if (!collect_offer(fetcher, &tree->offer, true, unpack_sink, &unpacker, e) ||
         !unpack_finish(&unpacker, e))
         return false;
     receipt->files = unpacker.files;
@@ -67,8 +68,6 @@ bool trees_unpack(struct fetcher *fetcher, const struct store *store, struct tre
 {
     const char *stage = NULL;
     offer_announce(&tree->offer, fetcher->network.events);
-    if (!offer_collect(fetcher, &tree->offer, e))
-        return false;
     interrupt_hold();
     bool filled =
         store_stage(store, &tree->receipt, &stage, e) && unpack_into(fetcher, tree, stage, e);
@@ -111,9 +110,7 @@ bool trees_download(struct fetcher *fetcher, const struct offer *offer, const ch
         return true;
     interrupt_hold();
     offer_announce(&missing, fetcher->network.events);
-    bool ok =
-        offer_collect(fetcher, &missing, e) &&
-        download_all(&missing.downloads, false, save_sink, (void *)folder, &fetcher->network, e);
+    bool ok = collect_offer(fetcher, &missing, false, save_sink, (void *)folder, e);
     LIST_EACH (const struct download, download, &missing.downloads) {
         const char *partial = partial_path(folder, download->package);
         ok = ok && fs_rename(partial, path_join(folder, download->package->file), e);

@@ -16,6 +16,8 @@ struct kernel_cache {
     struct strings places;  /* the defaults, best first: "$NAME/below", or a fixed path */
     struct strings off;     /* "NAME=value": what turns it off */
     const char *entry_file; /* each entry is a folder that holds a file of this name; or NULL */
+    const char
+        *saved_by; /* the variable that --kernel-cache sets, which by default is `variable` */
 };
 
 /* What makes a runtime generate code for one instruction set. */

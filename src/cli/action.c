@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "ci/service.h"
 #include "cli/action_inputs.h"
+#include "cli/action_kernels.h"
 #include "cli/publish.h"
 #include "os/fs.h"
 #include "os/sha256.h"
@@ -42,14 +43,9 @@ static const char *cache_key(const struct options *options)
 static void ask_for_cache(const struct options *options, struct console *console,
                           const char *output)
 {
-    const char *workspace = sys_env("GITHUB_WORKSPACE"), *action = sys_env("GITHUB_ACTION_PATH");
-    const char *text =
-        action ? fs_read_text(path_join(action, "actions/lib/cache/action.yml")) : NULL;
-    struct err e = {.message = "the action's own files or the workspace are missing"};
+    struct err e = {0};
     struct strings outputs = {0};
-    if (workspace && text &&
-        writer_write_text((struct writer){0}, path_join(workspace, CACHE_ACTION "/action.yml"),
-                          text, &e))
+    if (action_copy_part("cache", CACHE_ACTION, &e))
         list_add(&outputs, str_format("%s=%s", output, sys_native_path(options->cache)));
     else
         say_warning(&console->events, "cannot use the cache: %s", e.message);
@@ -60,6 +56,12 @@ static int prepare(const struct options *options, struct console *console)
 {
     struct strings outputs = {0};
     list_add(&outputs, str_format("cache-key=%s", cache_key(options)));
+    struct err e = {0};
+    if (options->kernel_cache &&
+        (!action_copy_part("cache", CACHE_ACTION, &e) ||
+         !action_kernels_prepare(options->kernel_cache, cache_key(options), &outputs, &e)))
+        say_warning(&console->events, "the kernel cache will not be restored or saved: %s",
+                    e.message);
     publish(console, &outputs, NULL);
     if (options->cache)
         ask_for_cache(options, console, "restore");
@@ -93,8 +95,10 @@ int action_run(const char *step, const struct command *command, struct app *app,
         return command->run(app, options, console);
     struct err e = {0};
     /* If the restore step could not even start, it did not remove itself. */
-    if (options->cache && sys_env("GITHUB_WORKSPACE"))
+    if ((options->cache || options->kernel_cache) && sys_env("GITHUB_WORKSPACE"))
         fs_remove_tree(path_join(sys_env("GITHUB_WORKSPACE"), CACHE_ACTION), &e);
+    if (options->kernel_cache)
+        action_kernels_restored(app->events);
     bool restored = options->cache && fs_list(options->cache).count;
     int status = command->run(app, options, console);
     if (status)

@@ -162,6 +162,14 @@ bool action_inputs(const char *command, struct strings *words, struct err *e)
         return false;
     if (cache)
         list_add(words, str_format("--cache=%s", path_join(ci_job_folder(), "cache")));
+    const char *kernels = str_equal(command, "install") || str_equal(command, "matrix")
+                              ? text_of(inputs, "kernel-cache")
+                              : "";
+    bool wanted = false;
+    if (!flag_of(inputs, "kernel-cache", &wanted, &(struct err){0}) && *kernels)
+        list_add(words, str_format("--kernel-cache=%s", as_seen_here(kernels)));
+    else if (wanted && *kernels)
+        list_add(words, str_format("--kernel-cache=%s", path_join(ci_job_folder(), "kernels")));
     const char *report = as_seen_here(text_of(inputs, "path"));
     if (str_equal(command, "install") || str_equal(command, "report"))
         list_add(words, str_format("%s=%s", str_equal(command, "report") ? "-o" : "--report",

@@ -199,7 +199,8 @@ static struct wire_request wire_request_of(const struct options *options)
 {
     return (struct wire_request){options->requests,      options->scope,   options->prefix,
                                  options_check(options), options->only,    options->no_check,
-                                 options->no_export,     options->dry_run, options->like};
+                                 options->no_export,     options->dry_run, options->like,
+                                 options->kernel_cache};
 }
 
 int command_install(struct app *app, const struct options *options, struct console *console)

@@ -48,9 +48,13 @@ static void add_each(struct strings *words, const char *option, struct strings v
 /* The command that runs this cell alone. */
 static const char *rerun(const struct options *options, const struct cell *cell)
 {
-    const char *const texts[][2] = {{"--python", cell->python},      {"--runtime", cell->runtime},
-                                    {"--lock", options->lock},       {"--like", options->like},
-                                    {"--catalog", options->catalog}, {"--root", options->root}};
+    const char *const texts[][2] = {{"--python", cell->python},
+                                    {"--runtime", cell->runtime},
+                                    {"--lock", options->lock},
+                                    {"--like", options->like},
+                                    {"--kernel-cache", options->kernel_cache},
+                                    {"--catalog", options->catalog},
+                                    {"--root", options->root}};
     struct strings words = str_split(
         str_format("ocl-setup matrix %s %s %s", options->expect_kernels ? "--expect-kernels" : "",
                    options->build_kit ? "--build-kit" : "", options->strict ? "--strict" : ""),

@@ -1,5 +1,6 @@
 #include "apply/registration.h"
 #include "cli/action.h"
+#include "cli/action_kernels.h"
 #include "cli/arguments.h"
 #include "os/conditions.h"
 #include "os/sys.h"
@@ -10,6 +11,12 @@
 static bool serve_hidden(const struct strings *words, int *status)
 {
     const char *name = words->count ? words->items[0] : NULL;
+    if (str_equal(name, SAVE_KERNELS_COMMAND) && words->count == 2) {
+        struct console console;
+        console_init(&console, false, false, false);
+        action_kernels_save(words->items[1], &console.events);
+        return true;
+    }
     bool step = str_equal(name, WRITER_COMMAND);
     if (!step && !str_equal(name, REGISTRATION_COMMAND))
         return probe_serve(words, status);

@@ -17,12 +17,17 @@ struct check_request options_check(const struct options *options)
 
 struct run_options options_run(const struct options *options)
 {
-    return (struct run_options){
-        options_sources(options), {.require = options->require, .timeout = options->timeout},
-        options->no_check,        options->verify,
-        options->dry_run,         options->build_kit,
-        options->strict,          .with = options->with,
-        .like = options->like,    .expect_kernels = options->expect_kernels};
+    return (struct run_options){options_sources(options),
+                                {.require = options->require, .timeout = options->timeout},
+                                options->no_check,
+                                options->verify,
+                                options->dry_run,
+                                options->build_kit,
+                                options->strict,
+                                .with = options->with,
+                                .like = options->like,
+                                .expect_kernels = options->expect_kernels,
+                                .kernel_cache = options->kernel_cache};
 }
 
 const struct target *options_target(const struct options *options)

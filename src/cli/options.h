@@ -13,7 +13,7 @@ struct options {
     struct strings from, urls, digests, require, with, imports;
     const char *root, *catalog, *cache, *lock, *output, *to, *target, *shell;
     const char *program, *python, *prefix, *level_zero_loader;
-    const char *runtime_list, *junit, *emit, *logs, *like;
+    const char *runtime_list, *junit, *emit, *logs, *like, *kernel_cache;
     enum scope scope;
     unsigned jobs;
     double timeout, download_timeout;

@@ -8,7 +8,7 @@
 #define COMMON "--root --catalog --json --quiet --verbose"
 #define WIRING                                                                                     \
     " --python --import --prefix --level-zero-loader --scope --only --no-export --require --sycl " \
-    "--timeout --no-check --like"
+    "--timeout --no-check --like --kernel-cache"
 #define SOURCES "--from --download-timeout --url --sha256 --cache --offline --dry-run"
 
 const char ABOUT_RUNTIMES[] =
@@ -25,6 +25,8 @@ const struct option_spec OPTIONS[] = {
     {"--sha256", "HEX", "The digest of each --url, in the same order", OPTION_LIST, FIELD(digests)},
     {"--cache", "DIR", "Take packages from here first, and keep downloads here", OPTION_TEXT,
      FIELD(cache)},
+    {"--kernel-cache", "DIR", "Keep compiled kernels here [OCL_SETUP_KERNEL_CACHE]", OPTION_TEXT,
+     FIELD(kernel_cache)},
     {"--download-timeout", "SECONDS",
      "Deadline for all downloads (default: 1800) [OCL_SETUP_DOWNLOAD_TIMEOUT]", OPTION_SECONDS,
      FIELD(download_timeout)},
@@ -158,7 +160,7 @@ const struct command COMMANDS[] = {
         .operands = "[RUNTIME] [sycl] -- COMMAND...",
         .summary = "Give one command a runtime; nothing stays wired",
         .options = SOURCES " --lock --python --with --build-kit --strict --require --timeout "
-                           "--no-check --verify --like --expect-kernels",
+                           "--no-check --verify --like --expect-kernels --kernel-cache",
         .examples = "ocl-setup run {second} -- pytest -x\n"
                     "ocl-setup run {first@older} -- clinfo -l\n"
                     "ocl-setup run --like h100 --expect-kernels -- ctest\n"
@@ -249,10 +251,11 @@ const struct command COMMANDS[] = {
         .name = "matrix",
         .operands = "--python LIST -- COMMAND...",
         .summary = "Run a command for each Python and runtime",
-        .options = "--python --runtime --with --build-kit --lock --strict --jobs --junit --logs "
-                   "--emit --from "
-                   "--download-timeout --cache "
-                   "--require --timeout --no-check --offline --like --expect-kernels",
+        .options =
+            "--python --runtime --with --build-kit --lock --strict --jobs --junit --logs "
+            "--emit --from "
+            "--download-timeout --cache "
+            "--require --timeout --no-check --offline --like --expect-kernels --kernel-cache",
         .needs = "--python",
         .examples = "ocl-setup matrix --python 3.10,3.13 --runtime {first},{second} --with "
                     "pyopencl,pytest -- pytest\n"

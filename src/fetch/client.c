@@ -8,31 +8,33 @@
 
 enum { SEARCH_DEPTH = 8 };
 
-static const char *find_below(const char *folder, const char *file, int depth)
+static void find_below(const char *folder, int depth, struct strings *files)
 {
-    const char *path = path_join(folder, file);
-    if (fs_kind_followed(path) == FS_FILE)
-        return path;
     /* conda also unpacks each package, into a folder that has an `info`. */
-    if (!depth || fs_kind(path_join(folder, "info")) == FS_FOLDER)
-        return NULL;
+    if (fs_kind(path_join(folder, "info")) == FS_FOLDER)
+        return;
     struct strings names = fs_list(folder);
     LIST_EACH (const char, name, &names) {
-        const char *below = path_join(folder, name);
-        if (fs_kind(below) == FS_FOLDER && (path = find_below(below, file, depth - 1)))
-            return path;
+        const char *path = path_join(folder, name);
+        enum fs_kind kind = fs_kind(path);
+        if (kind != FS_FOLDER)
+            list_add(files, path);
+        else if (depth && !str_listed(&names, str_format("%s.conda", name)))
+            find_below(path, depth - 1, files);
     }
-    return NULL;
 }
 
-const char *client_file(const struct client *client, const char *file)
+struct strings client_files(const struct client *client)
 {
-    return find_below(client->folder, file, SEARCH_DEPTH);
+    struct strings files = {0};
+    find_below(client->folder, SEARCH_DEPTH, &files);
+    return files;
 }
 
 struct proc client_command(const struct client *client)
 {
-    struct proc proc = {.timeout = client->timeout, .split = true, .folder = client->folder};
+    struct proc proc = {
+        .timeout = client->timeout, .split = true, .folder = client->folder, .stop = &client->stop};
     list_extend(&proc.argv, &client->command);
     return proc;
 }

@@ -6,12 +6,15 @@
 #include "base/events.h"
 #include "base/release.h"
 
+#include <stdatomic.h>
+
 struct client {
     const char *name;
     struct strings command;
     const char *folder; /* where its downloads go */
     struct events *events;
     double timeout;
+    atomic_bool stop;      /* ends a download that is running */
     struct err failure;    /* set after a failure, and then it is not used again */
     bool has_own_lists;    /* apt: it has been told to use fresh lists of ours */
     const cJSON *settings; /* conda: those that the user has made, once it has been asked */
@@ -34,8 +37,8 @@ bool client_find_pip(struct client *client);
 bool client_find_conda(struct client *client);
 bool client_find_apt(struct client *client);
 
-/* The downloaded file of that name, or NULL. */
-const char *client_file(const struct client *client, const char *file);
+/* The paths of the files in its folder. */
+struct strings client_files(const struct client *client);
 
 /* For the clients' own files. */
 struct proc;

@@ -78,7 +78,7 @@ static bool conda_download(struct client *conda, const struct package_list *pack
         return true;
     /* The solver runs even with --no-deps, and may refuse pins that we know work together. So try
      * each package alone. */
-    if (packages->count == 1 || proc.timed_out)
+    if (packages->count == 1 || proc.timed_out || conda->stop)
         return false;
     LIST_EACH (const struct package, package, packages) {
         struct package_list one = {0};

@@ -26,6 +26,10 @@ static bool pip_download(struct client *pip, const struct package_list *packages
                          const struct target *target, struct err *e)
 {
     struct proc proc = download_command(pip, target);
+    /* It keeps each download in a temporary folder until the last has ended. */
+    struct strings temporary = str_split("TMPDIR TEMP TMP", " ");
+    LIST_EACH (const char, name, &temporary)
+        list_add(&proc.env, str_format("%s=%s", name, sys_native_path(pip->folder)));
     LIST_EACH (const struct package, package, packages) {
         proc_args(&proc, str_format("%s==%s", package->name, package->version), NULL);
         /* One wheel for each Python may hold the same files; the pin names one of them. */

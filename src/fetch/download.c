@@ -1,6 +1,8 @@
 #include "fetch/download.h"
 
 #include "base/path.h"
+#include "fetch/client.h"
+#include "fetch/pieces.h"
 #include "fetch/transfer.h"
 #include "fetch/url.h"
 #include "os/fs.h"
@@ -33,6 +35,9 @@ struct job {
     bool verify_only;        /* other jobs unpack its spans */
     struct job *first_span;  /* the first span of the same remote package, which may be this one */
     enum verdict verdict;    /* of a first span, under the lock */
+    struct stretch *ahead;   /* gives its bytes for as long as it can; or NULL */
+    const void *early;       /* the first of those, until they are read */
+    size_t early_size;
     struct stream *raw;
     struct sha256 *hash;
     uint64_t size;
@@ -90,6 +95,78 @@ static void copy_end(struct job *job, bool verified)
         say_warning(job->batch->network->events, "cannot fill the cache: %s", e->message);
 }
 
+static struct http_request request_of(const struct job *job)
+{
+    const struct span *span = job->span;
+    return (struct http_request){job->batch->network,
+                                 job->download->location,
+                                 .fresh = job->download->fresh,
+                                 .stop = &job->batch->failed,
+                                 .offset = span ? span->offset : 0,
+                                 .length = span ? span->size : 0};
+}
+
+static void close_source(struct job *job)
+{
+    if (job->ahead)
+        stretch_drop(job->ahead);
+    if (job->raw)
+        job->raw->close(job->raw);
+    job->ahead = NULL;
+    job->raw = NULL;
+}
+
+static bool is_open(const struct job *job)
+{
+    return job->raw || job->early;
+}
+
+static bool has_arrived(const struct job *job, struct err *e)
+{
+    thread_enter();
+    while (job->download->arrival == ARRIVAL_AWAITED)
+        thread_wait();
+    bool has = job->download->arrival == ARRIVAL_DONE;
+    thread_leave();
+    return has || err_set(e, ERR_DOWNLOAD, "%s did not deliver %s", job->download->client->name,
+                          job->download->package->file);
+}
+
+static bool open_source(struct job *job, struct http_request *request, struct err *e)
+{
+    *request = request_of(job);
+    if (job->ahead)
+        stretch_read(job->ahead, &job->early, &job->early_size);
+    if (job->early) {
+        request->status = 206;
+        request->whole_size = job->download->package->size;
+        return true;
+    }
+    close_source(job);
+    if (url_is_http(request->url))
+        return http_open(request, &job->raw, e);
+    if (has_arrived(job, e) && fs_open_at(request->url, request->offset, &job->raw, e))
+        return true;
+    e->kind = ERR_DOWNLOAD;
+    return false;
+}
+
+static bool read_source(struct job *job, const void **data, size_t *size, struct err *e)
+{
+    *data = job->early;
+    *size = job->early_size;
+    job->early_size = 0;
+    if (job->ahead && !*size)
+        stretch_read(job->ahead, data, size);
+    if (job->ahead && !*size && job->size < wanted_size(job)) {
+        struct http_request request = request_of(job);
+        close_source(job);
+        if (!http_resume(&request, job->size, &job->raw, e))
+            return false;
+    }
+    return job->ahead || job->raw->read(job->raw, data, size, e);
+}
+
 static bool hashed_read(struct stream *self, const void **data, size_t *size, struct err *e)
 {
     struct job *job = (struct job *)self;
@@ -99,7 +176,7 @@ static bool hashed_read(struct stream *self, const void **data, size_t *size, st
     if (batch->failed)
         err_set(&job->error, ERR_DOWNLOAD, "stopped");
     if (!job->error.kind && !job->ended && interrupt_absent(&job->error) &&
-        job->raw->read(job->raw, data, size, &job->error)) {
+        read_source(job, data, size, &job->error)) {
         /* A local file has more bytes after the span, so stop at its end. */
         if (job->span && *size > expected - job->size)
             *size = (size_t)(expected - job->size);
@@ -118,30 +195,6 @@ static bool hashed_read(struct stream *self, const void **data, size_t *size, st
     return !job->error.kind || err_store(e, job->error);
 }
 
-static bool open_source(struct job *job, struct http_request *request, struct err *e)
-{
-    const struct span *span = job->span;
-    *request = (struct http_request){job->batch->network,
-                                     job->download->location,
-                                     .fresh = job->download->fresh,
-                                     .stop = &job->batch->failed,
-                                     .offset = span ? span->offset : 0,
-                                     .length = span ? span->size : 0};
-    if (url_is_http(request->url))
-        return http_open(request, &job->raw, e);
-    if (fs_open_at(request->url, request->offset, &job->raw, e))
-        return true;
-    e->kind = ERR_DOWNLOAD;
-    return false;
-}
-
-static void close_source(struct job *job)
-{
-    if (job->raw)
-        job->raw->close(job->raw);
-    job->raw = NULL;
-}
-
 static void fail_batch(struct job *job, const struct err *e)
 {
     if (atomic_exchange(&job->batch->failed, true))
@@ -153,9 +206,9 @@ static void fail_batch(struct job *job, const struct err *e)
 static bool receive(struct job *job, struct err *e)
 {
     struct http_request request = {0};
-    if (!job->raw && !open_source(job, &request, e))
+    if (!is_open(job) && !open_source(job, &request, e))
         return false;
-    if (!job->raw || (job->span && request.status == 200)) {
+    if (!is_open(job) || (job->span && request.status == 200)) {
         job->fault = DOWNLOAD_WRONG;
         return err_set(e, ERR_DOWNLOAD, "%s served one range of that file, but refused another",
                        request.url);
@@ -194,7 +247,7 @@ static void try_span(struct job *job)
     struct err e = {0};
     if (!job->batch->failed && !open_source(job, &request, &e))
         fail_batch(job, &e);
-    if (!job->raw || request.status != 206 || request.whole_size != package->size) {
+    if (!is_open(job) || request.status != 206 || request.whole_size != package->size) {
         if (request.status != 200)
             close_source(job);
         job->span = NULL;
@@ -225,9 +278,9 @@ static void run_job(void *item)
     struct err e = {0};
     if (job->first_span == job)
         try_span(job);
-    else if (job->first_span && await_verdict(job->first_span) == WHOLE)
-        return;
-    if (!job->batch->failed && !receive(job, &e))
+    bool is_needless =
+        job->first_span && job->first_span != job && await_verdict(job->first_span) == WHOLE;
+    if (!is_needless && !job->batch->failed && !receive(job, &e))
         fail_batch(job, &e);
     close_source(job);
 }
@@ -306,9 +359,17 @@ bool download_all(const struct download_list *downloads, bool by_span, download_
     LIST_EACH (const struct job, job, &jobs)
         if (!job->verify_only && download_size(downloads))
             batch.total += wanted_size(job);
+    struct pieces *pieces = pieces_new(network);
+    LIST_EACH (struct job, job, &jobs)
+        if (http_is_distant(network) && url_is_http(job->download->location) && wanted_size(job) &&
+            !job->download->fresh)
+            job->ahead = pieces_add(pieces, job->download->location, request_of(job).offset,
+                                    wanted_size(job), job->download->package->size);
+    pieces_start(pieces);
     /* More jobs than cores would slow the largest, which decides when all is done. */
     unsigned cores = sys_cores();
     thread_each(&jobs, cores < 2 ? 2 : cores < MOST_THREADS ? cores : MOST_THREADS, run_job);
+    pieces_end(pieces);
     transfer_hang_up();
     network->events->progress(network->events, batch.done, batch.total, true);
     return !batch.failed || err_store(e, batch.error);

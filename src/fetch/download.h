@@ -12,6 +12,8 @@ struct download {
     struct source *source; /* that has it, or NULL */
     struct client *client; /* that is to get it, or NULL */
     bool fresh;            /* get all of it, past any cache on the way */
+    /* Under the lock: whether its client has put it at `location`. */
+    enum { ARRIVAL_DONE, ARRIVAL_AWAITED, ARRIVAL_NEVER } arrival;
     /* Set on the one that failed a batch, where asking again or elsewhere may help. */
     enum { DOWNLOAD_FINE, DOWNLOAD_LOST, DOWNLOAD_WRONG } fault;
 };

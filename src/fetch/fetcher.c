@@ -10,8 +10,7 @@
 #include "os/thread.h"
 
 #include "default_indexes.h"
-
-enum { LOOKUPS = 4 };
+#include "fetch/pieces.h"
 
 bool fetcher_init(struct fetcher *fetcher, const struct strings *from, bool offline, double timeout,
                   struct events *events, struct err *e)
@@ -84,7 +83,7 @@ static void keep_first(struct err *first, const struct err *e)
         *first = *e;
 }
 
-static bool give_folder(struct fetcher *fetcher, struct client *client, struct err *e)
+bool fetcher_give_folder(struct fetcher *fetcher, struct client *client, struct err *e)
 {
     if (!fetcher->scratch && !fs_make_scratch(&fetcher->scratch, e))
         return false;
@@ -143,7 +142,8 @@ static bool offer_from(const struct source_list *sources, bool offline,
         /* Look up the first package before the rest: most sources that lack one package lack them
          * all. */
         if (i < 2)
-            thread_each_item((void **)tasks.items + i, i ? tasks.count - 1 : 1, LOOKUPS, locate);
+            thread_each_item((void **)tasks.items + i, i ? tasks.count - 1 : 1, MOST_CONNECTIONS,
+                             locate);
         struct task *task = tasks.items[i];
         struct download *download = &task->download;
         const struct package *package = download->package;
@@ -254,58 +254,6 @@ void offer_announce(const struct offer *offer, struct events *events)
                     release->version);
 }
 
-/* What one client is to download. */
-struct order {
-    struct client *client;
-    const struct target *target;
-    struct package_list packages;
-    struct err failure;
-};
-LIST_TYPE(order_list, struct order);
-
-static void place_order(void *item)
-{
-    struct order *order = item;
-    struct err e = {0};
-    if (order->packages.count &&
-        !order->client->download(order->client, &order->packages, order->target, &e))
-        order->failure = e;
-}
-
-bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e)
-{
-    struct order_list orders = {0};
-    LIST_EACH (struct download, download, &offer->downloads) {
-        struct client *client = download->client;
-        if (fetcher->cache && !offer->cached)
-            download->keep = path_join(fetcher->cache, download->package->file);
-        if (client && (!orders.count || orders.items[orders.count - 1]->client != client)) {
-            if (!give_folder(fetcher, client, e))
-                return false;
-            list_add(&orders, MEM_COPY((&(struct order){
-                                  client, .target = release_packages_target(offer->release)})));
-        }
-        if (client && !client_file(client, download->package->file))
-            list_add(&orders.items[orders.count - 1]->packages, download->package);
-    }
-    thread_each(&orders, (unsigned)orders.count, place_order);
-    LIST_EACH (const struct order, order, &orders) {
-        offer->client = order->client;
-        if (order->failure.kind)
-            return err_store(e, order->failure);
-    }
-    LIST_EACH (struct download, download, &offer->downloads) {
-        if (!download->client ||
-            (download->location = client_file(download->client, download->package->file)))
-            continue;
-        offer->client = download->client;
-        err_set(e, ERR_DOWNLOAD, "%s did not deliver %s", offer->client->name,
-                download->package->file);
-        return err_fix(e, "pass --from URL or --from DIR");
-    }
-    return true;
-}
-
 bool offer_refresh(struct offer *offer, struct events *events, const struct err *e)
 {
     LIST_EACH (struct download, download, &offer->downloads) {
@@ -383,7 +331,7 @@ bool fetcher_resolve(struct fetcher *fetcher, const struct lookup *lookup,
     bool answered = sources.count && !first.kind && !unsolved.kind;
     struct client *client = answered ? NULL : client_for(fetcher, lookup->origin);
     if (client &&
-        (!give_folder(fetcher, client, e) || !client->resolve(client, lookup, packages, e)))
+        (!fetcher_give_folder(fetcher, client, e) || !client->resolve(client, lookup, packages, e)))
         return false;
     if (unsolved.kind && !packages->count)
         return err_store(e, unsolved);

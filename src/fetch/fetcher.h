@@ -22,7 +22,7 @@ struct fetcher {
 struct offer {
     const struct release *release;
     struct download_list downloads;
-    struct client *client; /* the last one asked; offer_collect fills in what clients get */
+    struct client *client; /* the last one asked, or the one that failed */
     const char *via;
     bool cached;
     const char *lacking; /* with no downloads: the first file that a source did not have */
@@ -42,7 +42,8 @@ bool fetcher_offer_cached(const struct fetcher *fetcher, const struct strings *p
                           struct offer *offer);
 void offer_add(struct offer *offer, const struct package *package, const char *location);
 void offer_announce(const struct offer *offer, struct events *events);
-bool offer_collect(struct fetcher *fetcher, struct offer *offer, struct err *e);
+/* Gives a client its folder, in the scratch folder. */
+bool fetcher_give_folder(struct fetcher *fetcher, struct client *client, struct err *e);
 
 /* After `e` ended an offer's downloads. The first is true if the same offer is worth another try,
  * and the second if a new one would take another route. */

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { MOST_REDIRECTS = 10, TRIES = 6, TRIES_UNREACHABLE = 3, LONGEST_PAUSE = 120, SNIFFED = 4096 };
-static const double FIRST_PAUSE = 0.25, STALL_TIMEOUT = 30;
+static const double FIRST_PAUSE = 0.25, STALL_TIMEOUT = 30, DISTANT = 0.015;
 
 struct reply {
     struct stream stream;
@@ -38,6 +38,21 @@ static double deadline_of(struct network *network)
     return deadline;
 }
 
+static void note_latency(struct network *network, double seconds)
+{
+    thread_enter();
+    network->latency = network->latency ? smaller(network->latency, seconds) : seconds;
+    thread_leave();
+}
+
+bool http_is_distant(struct network *network)
+{
+    thread_enter();
+    bool is_distant = network->latency > DISTANT;
+    thread_leave();
+    return is_distant;
+}
+
 static const char *range_of(const struct reply *reply)
 {
     unsigned long long first = reply->next, last = reply->end - 1;
@@ -63,8 +78,10 @@ static bool follow(struct reply *reply, struct err *e)
                                       smaller(STALL_TIMEOUT, request->network->timeout / 10),
                                       deadline_of(request->network),
                                       .stop = request->stop};
+        double start = sys_seconds();
         if (!transfer_open(transfer, e))
             return false;
+        note_latency(request->network, sys_seconds() - start);
         if (!transfer->redirect)
             return true;
         url = url_follow(transfer->url, transfer->redirect);
@@ -110,7 +127,8 @@ static bool pause_to_retry(struct reply *reply, struct err *e)
     pause *= 1 + (double)((uint64_t)(now * 1e3) % 64) / 256;
     pause = asked > pause ? asked : pause;
     bool in_time = pause <= LONGEST_PAUSE && now + pause < transfer->deadline;
-    if (transfer->failure && tries < (unreachable ? TRIES_UNREACHABLE : TRIES) && in_time) {
+    if (transfer->failure && !request->once && tries < (unreachable ? TRIES_UNREACHABLE : TRIES) &&
+        in_time) {
         say_step(request->network->events, "Trying %s again in %.1f s (%s)",
                  url_file_name(request->url), pause, e->message);
         transfer_hang_up(); /* idle connections may be dead too, or be what keeps the server busy */
@@ -236,12 +254,9 @@ static void reply_close(struct stream *self)
     free(self);
 }
 
-static bool request_send(struct http_request *request, bool head, struct stream **out,
-                         struct err *e)
+static struct reply *reply_new(const struct http_request *request, bool head)
 {
     struct reply *reply = mem_resize(NULL, sizeof *reply);
-    struct transfer *transfer = &reply->transfer;
-    request->status = 0;
     *reply =
         (struct reply){{reply_read, reply_close},
                        *request,
@@ -249,6 +264,25 @@ static bool request_send(struct http_request *request, bool head, struct stream 
                        .no_ranges = request->accept,
                        .next = request->offset,
                        .end = request->length ? request->offset + request->length : UINT64_MAX};
+    return reply;
+}
+
+bool http_resume(struct http_request *request, uint64_t done, struct stream **out, struct err *e)
+{
+    struct reply *reply = reply_new(request, false);
+    reply->next += done;
+    *out = resume(reply, e) ? &reply->stream : NULL;
+    if (!*out)
+        reply_close(&reply->stream);
+    return *out;
+}
+
+static bool request_send(struct http_request *request, bool head, struct stream **out,
+                         struct err *e)
+{
+    request->status = 0;
+    struct reply *reply = reply_new(request, head);
+    struct transfer *transfer = &reply->transfer;
     bool ok = ask(reply, e);
     long status = request->status = reply->request.status = transfer->status;
     request->whole_size = transfer->whole_size;

@@ -14,6 +14,7 @@ struct network {
     struct events *events;
     double timeout;  /* seconds, from the first request to the last byte */
     double deadline; /* set by the first request */
+    double latency;  /* the shortest wait for a reply so far, or 0 */
 };
 
 struct http_request {
@@ -22,6 +23,7 @@ struct http_request {
     const char *accept;      /* for an index; also allows a compressed reply */
     bool optional;           /* a 403 or 404 is no error, and gives no stream */
     bool fresh;              /* past any cache on the way */
+    bool once;               /* a failure is not tried again */
     const atomic_bool *stop; /* or NULL; gives up once this is set */
 
     /* With a length, asks for those bytes. The status is then 206, or 200 for the whole file; a
@@ -34,6 +36,12 @@ struct http_request {
 };
 
 bool http_open(struct http_request *request, struct stream **out, struct err *e);
+
+/* As http_open, for a reader that has the first `done` bytes of what it asks for. */
+bool http_resume(struct http_request *request, uint64_t done, struct stream **out, struct err *e);
+
+/* Whether every reply so far has been slow to start. */
+bool http_is_distant(struct network *network);
 
 /* Asks for the status alone. */
 bool http_exists(struct http_request *request, bool *exists, struct err *e);

@@ -156,6 +156,9 @@ bool source_locate(struct source *source, const struct release *release,
                    const struct package *package, const char **location, struct err *e)
 {
     *location = NULL;
+    bool was_flat = source->remote && source->is_flat[release->origin];
+    if (was_flat && (!try_path(source, package->file, location, e) || *location))
+        return *location;
     struct wheel_link_list links = {0};
     if (release->origin == ORIGIN_WHEEL && !source_wheels(source, package->name, &links, e))
         return false;
@@ -166,5 +169,10 @@ bool source_locate(struct source *source, const struct release *release,
     if (!*location && release->origin == ORIGIN_CONDA &&
         !try_path(source, path_join(subdir, package->file), location, e))
         return false;
-    return *location || try_path(source, package->file, location, e);
+    if (*location || was_flat)
+        return true;
+    bool ok = try_path(source, package->file, location, e);
+    if (*location)
+        source->is_flat[release->origin] = true;
+    return ok;
 }

@@ -15,6 +15,8 @@ struct source {
     struct conda_index *conda_index; /* once it has been read */
     const char *conda_index_file;
     atomic_bool forbidden; /* it answered 403, which some servers say for a missing file */
+    atomic_bool is_flat[ORIGIN_FOUND +
+                        1]; /* a package of that origin lay at its top, so look there first */
     struct err failures[ORIGIN_FOUND + 1]; /* why it is no longer asked for an origin's packages */
 };
 LIST_TYPE(source_list, struct source);

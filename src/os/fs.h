@@ -74,6 +74,9 @@ bool fs_copy(const char *from, const char *path, bool executable, struct err *e)
 bool fs_write(const char *path, const void *data, size_t size, struct err *e);
 bool fs_link(const char *path, const char *target, struct err *e);
 
+/* Gives the file at `existing` a second name, if the file system can. */
+bool fs_hard_link(const char *path, const char *existing);
+
 /* A free name beside `path` for what will replace it, and the rename or, without `ok`, clean-up. */
 const char *fs_fresh_sibling(const char *path);
 bool fs_put_in_place(const char *temporary, const char *path, bool ok, struct err *e);

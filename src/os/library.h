@@ -2,6 +2,8 @@
 #define OS_LIBRARY_H
 
 #include "base/binary.h"
+#include "base/kernel_file.h"
+#include "base/path.h"
 #include "os/fs.h"
 #include "os/sys.h"
 
@@ -13,6 +15,15 @@ static inline bool library_read(const char *path, struct binary *out)
               (elf_read(view.data, view.size, out) || pe_read(view.data, view.size, out));
     fs_unmap(&view);
     return ok && !out->cut_short;
+}
+
+static inline bool library_is_whole_in_cache(const char *path)
+{
+    struct fs_view view = {0};
+    fs_map(path, &view);
+    bool whole = kernel_file_is_whole(path_name(path), view.data, view.size);
+    fs_unmap(&view);
+    return whole;
 }
 
 /* Whether this machine's programs could load it. */

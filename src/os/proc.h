@@ -4,6 +4,8 @@
 
 #include "base/err.h"
 
+#include <stdatomic.h>
+
 struct log_file;
 
 struct proc {
@@ -20,6 +22,7 @@ struct proc {
     struct log_file *log_file; /* gets what would go to `log`, as it comes; or NULL */
     bool as_caller;            /* it gets the caller's conditions (os/conditions.h), not ours */
     struct strings reset;      /* but the usual value for these */
+    const atomic_bool *stop;   /* or NULL; once it is set, the child is killed as at the deadline */
 
     int status;         /* the exit status, or -1 */
     const char *signal; /* what ended it, or NULL */

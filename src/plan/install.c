@@ -43,7 +43,8 @@ static struct strings names_of(const struct tree_list *trees)
 
 /* Of the add-ons, only Level Zero is wired for the whole machine. */
 static void put_tree(const struct machine *machine, const struct tree *tree, bool system_scope,
-                     struct wiring *root, struct wiring *system)
+                     const struct strings *cache_variables, struct wiring *root,
+                     struct wiring *system)
 {
     const struct runtime *runtime = tree->runtime;
     void (*put)(struct wiring *, const struct wired *) =
@@ -52,9 +53,10 @@ static void put_tree(const struct machine *machine, const struct tree *tree, boo
         plan_entry(tree, system_scope && (!runtime->addon || str_equal(runtime->name, LEVEL_ZERO)));
     entry->holders =
         holders_join(machine, wiring_find(entry->system ? system : root, runtime->name));
-    put(root, entry);
     if (entry->system)
-        put(system, entry);
+        put(system, MEM_COPY(entry));
+    entry->cache_variables = *cache_variables;
+    put(root, entry);
 }
 
 static void put_runtimes(const struct machine *machine, const struct wiring_goal *goal,
@@ -62,7 +64,7 @@ static void put_runtimes(const struct machine *machine, const struct wiring_goal
 {
     struct strings names = names_of(&goal->runtimes);
     LIST_EACH (const struct tree, tree, &goal->runtimes)
-        put_tree(machine, tree, goal->place.system, root, system);
+        put_tree(machine, tree, goal->place.system, &goal->cache_variables, root, system);
     wiring_prefer(root, &names);
     if (goal->place.system)
         wiring_prefer(system, &names);
@@ -112,7 +114,8 @@ static struct strings move_state(struct state *after, const struct wiring_goal *
     const struct root *root = state_root(after, path);
     struct wiring wiring = root->wiring;
     LIST_EACH (const struct tree, tree, &goal->addons)
-        put_tree(&after->machine, tree, goal->place.system, &wiring, &after->system);
+        put_tree(&after->machine, tree, goal->place.system, &(struct strings){0}, &wiring,
+                 &after->system);
     if (goal->runtimes.count)
         put_runtimes(&after->machine, goal, &wiring, &after->system);
     if (goal->runtimes.count && root->for_jobs) {

@@ -55,6 +55,8 @@ enum step_kind {
     STEP_SAVE,          /* write `text` to the file `path` */
     STEP_BUILD_PYTHON,  /* build `python` */
     STEP_DROP_ENTRIES,  /* remove `folders`, which are damaged entries of a kernel cache */
+    STEP_OPEN_KERNELS,  /* tidy the kernel cache that has the slot `path`; make `text` a cache home
+                           for it */
 };
 
 struct step {
@@ -71,6 +73,7 @@ struct step {
     struct strings variables; /* "NAME=value" */
     struct strings folders;
     struct python_goal *python;
+    uint64_t limit; /* of a kernel cache, in bytes */
 };
 LIST_TYPE(step_list, const struct step);
 

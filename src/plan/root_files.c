@@ -108,6 +108,8 @@ struct root_files root_files_for(const struct state *state, const struct view *v
             variables_add_needed(machine, &out.variables, &driver->variables);
             variables_add_needed(machine, &out.variables, &driver->advised_variables);
         }
+    if (main_driver)
+        list_extend(&out.variables, &main_driver->cache_variables);
     add_addons(state, view, &out.variables);
     root_files_level_zero(machine, &view->wiring, to, &out);
     /* A client that uses the system's own OpenCL would find nothing by our selectors. */

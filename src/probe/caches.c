@@ -30,30 +30,12 @@ const char *caches_folder(const struct kernel_cache *cache, const struct strings
     return NULL;
 }
 
-/* After its magic, LLVM bitcode is a row of blocks. Each states its length in words, and there are
- * at least three: the producer, the module and its strings. */
-static bool is_whole_bitcode(const char *path)
-{
-    struct fs_view view = {0};
-    fs_map(path, &view);
-    const struct image image = image_of(view.data, view.size);
-    uint64_t at = 4, blocks = 0;
-    for (; at + 8 <= view.size && (image_number(&image, at, 1) & 3) == 1; blocks++)
-        at += 8 + 4 * image_number(&image, at + 4, 4);
-    bool wrapped = image_number(&image, 0, 4) == 0x0b17c0de; /* as on macOS */
-    bool whole = wrapped
-                     ? image_number(&image, 8, 4) + image_number(&image, 12, 4) <= view.size
-                     : image_number(&image, 0, 4) == 0xdec04342 && blocks > 2 && at <= view.size;
-    fs_unmap(&view);
-    return whole;
-}
-
 static bool is_damaged(const char *path)
 {
     if (fs_blocked_part(path))
         return true;
     if (str_ends(path, ".bc"))
-        return !is_whole_bitcode(path);
+        return !library_is_whole_in_cache(path);
     return sys_target()->library_format == LIBRARY_MACH_O
                ? !fs_size(path)
                : !library_read(path, &(struct binary){0});
@@ -114,7 +96,7 @@ static const char *new_folder(const struct probe *probe)
 
 struct strings caches_for_child(const struct probe *probe)
 {
-    struct strings env = {0};
+    struct strings env = str_split("SYCL_CACHE_PERSISTENT=0", "");
     struct map seen = {0};
     LIST_EACH (const struct runtime, runtime, &probe->catalog->known) {
         const struct kernel_cache *cache = &runtime->kernel_cache;

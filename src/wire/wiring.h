@@ -23,10 +23,11 @@ struct wired {
     struct strings holders;        /* the CI jobs that use it; see plan/holders.h */
     struct strings variables;      /* "NAME=value": what it needs to show its device */
     const char *programs;          /* an add-on's folder that joins PATH, or NULL */
-    const char *brought_by;       /* the add-on that it came for, unasked, and goes with; or NULL */
-    const struct profile *like;   /* the GPU that it imitates, or NULL */
-    const char *front;            /* what loaders are then given in its place */
-    const struct runtime *traits; /* not stored; NULL if the catalogue lacks it */
+    const char *brought_by; /* the add-on that it came for, unasked, and goes with; or NULL */
+    struct strings cache_variables;   /* "NAME=value": those of --kernel-cache */
+    const struct profile *like;       /* the GPU that it imitates, or NULL */
+    const char *front;                /* what loaders are then given in its place */
+    const struct runtime *traits;     /* not stored; NULL if the catalogue lacks it */
     struct strings advised_variables; /* not stored: the trait of that name */
     const char *platform_version;     /* likewise */
     const char *real;                 /* not stored: the file that `library` leads to, or NULL */

@@ -25,12 +25,14 @@ static bool parse_entries(const cJSON *array, struct wired_list *out, struct err
             .variables = json_texts(json_get(item, "variables")),
             .programs = json_text(item, "programs"),
             .brought_by = json_text(item, "brought_by"),
+            .cache_variables = json_texts(json_get(item, "cache_variables")),
             .front = json_text(item, "front"),
         };
         if (!entry.runtime || !path_is_plain_name(entry.runtime) || !entry.version || !entry.root ||
             !entry.library)
             return err_set(e, ERR_INTEGRITY, "a driver's entry is incomplete");
-        LIST_EACH (const char, variable, &entry.variables)
+        struct strings variables = str_union(&entry.variables, &entry.cache_variables);
+        LIST_EACH (const char, variable, &variables)
             if (!strchr(variable, '=') || !str_is_variable_name(str_before(variable, "=")))
                 return err_set(e, ERR_INTEGRITY, "a driver's variable is not NAME=value");
         if (entry.front && !profile_parse(json_get(item, "like"), &entry.like, e))
@@ -104,6 +106,8 @@ static void put_entries(cJSON *array, const struct wired_list *entries)
             json_put(item, "programs", entry->programs);
         if (entry->brought_by)
             json_put(item, "brought_by", entry->brought_by);
+        if (entry->cache_variables.count)
+            json_put_texts(item, "cache_variables", &entry->cache_variables);
         if (entry->front) {
             json_put(item, "front", entry->front);
             cJSON_AddItemToObject(item, "like", profile_to_json(entry->like));

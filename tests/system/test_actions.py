@@ -247,7 +247,7 @@ def test_update_environment_false_gives_only_outputs(machine, act):
 @pytest.mark.fake
 def test_the_cache_is_saved_restored_verified_and_never_fatal(machine, act, server):
     store = machine.folder("github-cache")
-    inputs = ["path", "key"]
+    inputs = ["path", "key", "restore-keys"]
     restore = (
         f'set -e; [ ! -e {store}/broken ]; [ ! -d {store}/$KEY_ ] || cp -r {store}/$KEY_ "$PATH_"'
     )
@@ -274,6 +274,25 @@ def test_the_cache_is_saved_restored_verified_and_never_fatal(machine, act, serv
 
     (store / "broken").touch()
     assert job()[1]["cache-hit"] == "false"
+
+
+@pytest.mark.fake
+def test_the_kernel_cache_is_saved_after_a_failure_and_restored(machine, act):
+    store = machine.folder("github-cache")
+    restore = f"""for saved in {store}/$(echo "$RESTORE_KEYS_" | head -1)*; do
+        [ ! -d $saved ] || {{ mkdir -p "$PATH_" && cp -r $saved/. "$PATH_"; }}; done"""
+    inputs = ["path", "key", "restore-keys"]
+    act.stand_in("actions/cache", {"restore": (inputs, restore), "save": (inputs, "false")})
+    script = Path("/srv/stand-ins/actions/cache/dist/save-only/index.js")
+    script.parent.mkdir(parents=True)
+    script.write_text(f"""const {{ INPUT_PATH, INPUT_KEY }} = process.env;
+        require("fs").cpSync(INPUT_PATH, "{store}/" + INPUT_KEY, {{ recursive: true }});""")
+    step = use(runtime="pocl", kernel_cache="true")
+    entry = '"$POCL_CACHE_DIR/kernel"'
+    act.job(step, f'mkdir -p "$POCL_CACHE_DIR" && echo code >{entry} && false', status=1)
+    assert len(list(store.glob("ocl-setup-*-kernels-test-*"))) == 1
+    run = act.job(step, f"grep code {entry}")
+    assert "nothing new to save" in run.log and len(os.listdir(store)) == 1
 
 
 @pytest.mark.fake

@@ -19,7 +19,6 @@ from rig import (
     VENV,
     catalog,
     extent,
-    long_only,
     qemu,
 )
 from rig.differential import PYOPENCL, RIGHT, Side, differences, observe, our_side, results

@@ -115,6 +115,16 @@ bool fs_link(const char *path, const char *target, struct err *e)
            fs_put_in_place(temporary, path, true, e);
 }
 
+bool fs_hard_link(const char *path, const char *existing)
+{
+    struct entry entry;
+    struct err e = {0};
+    return entry_open(path, "link", &entry, &e) &&
+           entry_close(&entry,
+                       linkat(AT_FDCWD, existing, entry.folder, entry.name, AT_SYMLINK_FOLLOW) == 0,
+                       &e);
+}
+
 bool fs_append(const char *path, const char *text, struct err *e)
 {
     struct fs_output file = {path, open(path, WRITING | O_APPEND, 0644)};

@@ -102,8 +102,8 @@ static void supervise(struct proc *proc, pid_t child, int channels[][2])
     double deadline = sys_seconds() + proc->timeout;
     if (!proc->input_size)
         close_channel(&channels[INPUT][0]);
-    while (!has_ended(child) && (proc->steady || !interrupt_pending()) &&
-           !(proc->timed_out = sys_seconds() > deadline))
+    while (!has_ended(child) && !(proc->stop && *proc->stop) &&
+           (proc->steady || !interrupt_pending()) && !(proc->timed_out = sys_seconds() > deadline))
         exchange(proc, channels, &sent, captured, channels[LOG][0] < 0 ? 1 : POLL_MS);
     /* The child is not reaped yet, so its id still names its own group. */
     kill(-child, SIGKILL);

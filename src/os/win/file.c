@@ -116,6 +116,11 @@ bool fs_link(const char *path, const char *target, struct err *e)
     return fail_code(e, ERROR_NOT_SUPPORTED, "link", path);
 }
 
+bool fs_hard_link(const char *path, const char *existing)
+{
+    return CreateHardLinkW(wide_path(path), wide_path(existing), NULL);
+}
+
 bool fs_append(const char *path, const char *text, struct err *e)
 {
     struct fs_output file;

@@ -139,7 +139,7 @@ static void copy_news(HANDLE reader, struct log_file *log)
 static void supervise(struct proc *proc, HANDLE child, HANDLE reader)
 {
     double deadline = sys_seconds() + proc->timeout;
-    while (WaitForSingleObject(child, POLL_MS) == WAIT_TIMEOUT &&
+    while (WaitForSingleObject(child, POLL_MS) == WAIT_TIMEOUT && !(proc->stop && *proc->stop) &&
            (proc->steady || !interrupt_pending()) && !(proc->timed_out = sys_seconds() > deadline))
         copy_news(reader, proc->log_file);
 }

@@ -1,0 +1,92 @@
+"""What a whole job waits for: a checked device from a distant server, a compiler, and kernels."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from . import distant
+from .contenders import TOP, Field
+from .measure import URL, Contender, Rig
+
+# The tests of pyopencl that are raced.
+SLICE = "test_algorithm.py -k 'elwise or test_sum or test_dot or minmax or copy_if or partition'"
+
+
+def built(rig: Rig, source: str) -> Path:
+    program = rig.folder / Path(source).stem
+    command = ["cc", "-O2", "-w", str(TOP / source), "-o", str(program), "-lOpenCL", "-lpthread"]
+    subprocess.run(command, check=True)
+    return program
+
+
+def checked_device(rig: Rig, field: Field, earlier: Path | None) -> list[Contender]:
+    """The peer installs the same packages, and then one kernel is built and run."""
+    name, install = next(iter(field.peers(distant.URL).items()))
+    driver = "libintelocl.so" if name == "uv" else "libpocl.so.2"
+    kernel = f"PATH=$PATH:$PWD/env/bin OCL_ICD_VENDORS=$PWD/env/lib/{driver}"
+    kernel += f" {built(rig, 'fixtures/project/main.c')}"
+    request = f"install {field.wanted} --root root --scope job --only --quiet --from {distant.URL}"
+    contenders = [
+        Contender("ocl-setup", f"{field.tool} {request}/{field.name}"),
+        Contender(f"{name}, one kernel", f"{install} && {kernel}"),
+        Contender("from a flat folder", f"{field.tool} {request}/flat"),
+        Contender("with no check", f"{field.tool} {request}/{field.name} --no-check"),
+    ]
+    if earlier:
+        contenders.append(Contender("earlier ocl-setup", f"{earlier} {request}/{field.name}"))
+    return contenders
+
+
+def through_pip(field: Field, earlier: Path | None) -> list[Contender]:
+    request = f"install {field.wanted} --root root --no-check --quiet"
+    tools = {"ocl-setup": field.tool} | ({"earlier ocl-setup": earlier} if earlier else {})
+    pins = " ".join(f"{item['name']}=={item['version']}" for item in field.release["packages"])
+    commands = {name: f"{tool} {request}" for name, tool in tools.items()}
+    commands["pip download alone"] = f"pip download -q --no-cache-dir --no-deps {pins}"
+    settings = (
+        f"PIP_CONFIG_FILE=/dev/null PIP_INDEX_URL={field.url} PIP_DISABLE_PIP_VERSION_CHECK=1"
+    )
+    return [Contender(name, f"{settings} {command}") for name, command in commands.items()]
+
+
+def compiler(rig: Rig, tool: Path, cache: Path) -> list[Contender]:
+    """micromamba gets the packages that it chose for the same compiler, and solves nothing."""
+    folder, lines = rig.served / "compiler/linux-64", ["@EXPLICIT"]
+    folder.mkdir(parents=True)
+    for path in (cache / "conda-sycl/conda-meta").glob("*.json"):
+        record = json.loads(path.read_text())
+        (folder / record["fn"]).symlink_to(next((cache / "mamba/pkgs").rglob(record["fn"])))
+        lines.append(f"{URL}/compiler/linux-64/{record['fn']}#sha256:{record['sha256']}")
+    (explicit := rig.folder / "compiler.txt").write_text("\n".join([*lines, ""]))
+    request = f"install sycl --from {URL}/flat --root root --scope job --no-check --quiet"
+    theirs = f"micromamba create -qy --no-rc -r $PWD/cache -p $PWD/env -f {explicit}"
+    return [Contender("ocl-setup", f"{tool} {request}"), Contender("micromamba", theirs)]
+
+
+class Runs:
+    """Commands on a runtime that is installed already."""
+
+    def __init__(self, rig: Rig, tool: Path, cache: Path, runtime: str) -> None:
+        self.rig = rig
+        options = f"--from {cache}/packages --root {rig.folder}/checked --no-check --quiet"
+        self.run = f"{tool} run {runtime} {options}"
+        self.tests = (
+            f'sh -c "cd {cache}/pyopencl-tests && {cache}/venv-suite/bin/python -B -m pytest '
+            f'-q -p no:cacheprovider {SLICE}"'
+        )
+        subprocess.run([*self.run.split(), "--", "true"], check=True)
+
+    def kernel_cache(self, name: str) -> list[Contender]:
+        """The second job starts with an empty home too, and copies in what the first one saved."""
+        job, saved = f"{self.run} --kernel-cache kernels -- {self.tests}", self.rig.folder / name
+        self.rig.race([Contender("filling", f"{job} && cp -r kernels {saved}")], 1)
+        return [
+            Contender("second job", f"cp -r {saved} kernels && {job}"),
+            Contender("first job", job),
+        ]
+
+    def like(self, command: str, warm: bool) -> list[Contender]:
+        return [
+            Contender(name, f"{self.run} --like {profile} -- {command}", warm)
+            for name, profile in {"plain": "none", "like h100": "h100"}.items()
+        ]

@@ -1,0 +1,27 @@
+/* Fetches ahead from a distant server, where one connection is slow. Each stretch of a file is cut
+ * into pieces, several connections fetch those by ranges, and its reader gets them in order.
+ *
+ * It only ever helps. A piece that does not come as it was asked for ends its stretch early, and
+ * the reader then asks for the rest in the ordinary way, which says what is wrong. */
+#ifndef FETCH_PIECES_H
+#define FETCH_PIECES_H
+
+#include "fetch/http.h"
+
+enum { MOST_CONNECTIONS = 8 };
+
+struct pieces *pieces_new(struct network *network);
+
+/* Add the stretches in the order in which they will be read. */
+struct stretch *pieces_add(struct pieces *pieces, const char *url, uint64_t offset, uint64_t size,
+                           uint64_t file_size);
+void pieces_start(struct pieces *pieces);
+void pieces_end(struct pieces *pieces);
+
+/* Gives the next bytes, which last until the next call. A size of 0 means that no more will come,
+ * whether or not the stretch is whole. */
+void stretch_read(struct stretch *stretch, const void **data, size_t *size);
+/* Nobody will read the rest. */
+void stretch_drop(struct stretch *stretch);
+
+#endif

@@ -1,5 +1,6 @@
 #include "app/install.h"
 
+#include "app/early.h"
 #include "app/kernel_cache.h"
 #include "base/path.h"
 #include "catalog/partners.h"
@@ -20,6 +21,8 @@ struct installer {
     const char *brought_by;         /* its name, if that runtime is installed for it alone */
     const struct profile *like;
     const struct cache_goal *kernel_cache;
+    const struct request *late_kit; /* the build kit, while `early` downloads it */
+    struct early *early;
     struct environment environment;
     struct found_runtime_list found; /* those of the environment that may be used */
     struct resolver resolver;
@@ -122,6 +125,21 @@ static bool wire_trees(struct installer *installer, struct err *e)
     return false;
 }
 
+/* The runtime is tried while the kit may still be on its way. */
+static bool try_and_add_kit(struct installer *installer, struct err *e)
+{
+    struct transaction *transaction = &installer->result->applied;
+    struct plan trial = {0};
+    installer->goal.runtimes = installer->result->runtimes;
+    plan_trial_alone(&transaction->state, &installer->goal, &trial);
+    if (!transaction_apply(transaction, &trial, e))
+        return false;
+    installer->goal.is_tried = trial.steps.count;
+    early_finish(installer->early, installer->resolver.fetcher);
+    installer->early = NULL;
+    return add_addon(installer, installer->late_kit, e);
+}
+
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
 {
     struct installer *installer = context;
@@ -136,11 +154,14 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
         tree->brought_by = installer->brought_by;
     partners_warn(installer->compiler, &tree->receipt.release, installer->app->events);
     installer->result->runtimes = runtimes;
-    add_kit_for_its_loader(installer);
-    if (wire_trees(installer, e))
-        return true;
-    *try_another = e->kind == ERR_CHECK;
-    return false;
+    installer->result->applied.trial = (struct check){0};
+    installer->goal.is_tried = false;
+    bool ok = !installer->early || try_and_add_kit(installer, e);
+    if (ok)
+        add_kit_for_its_loader(installer);
+    ok = ok && wire_trees(installer, e);
+    *try_another = !ok && e->kind == ERR_CHECK;
+    return ok;
 }
 
 static bool install_runtimes(struct installer *installer, struct err *e)
@@ -170,10 +191,20 @@ static bool install_all(struct installer *installer, struct err *e)
     installer->named = result->runtimes = result->addons = (struct tree_list){0};
     if (!acquire_root(installer->app, &result->applied, &result->place, true, e))
         return false;
-    LIST_EACH (const struct request, addon, &installer->addons)
-        if (!add_addon(installer, addon, e))
+    LIST_EACH (const struct request, addon, &installer->addons) {
+        if (str_equal(addon->runtime->name, BUILD_KIT) && installer->addons.count == 1 &&
+            installer->runtimes.count && !installer->request->dry_run)
+            installer->early =
+                early_start(installer->app, &installer->resolver, installer->late_kit = addon,
+                            installer->runtimes.items[0]);
+        if (!installer->early && !add_addon(installer, addon, e))
             return false;
-    return install_runtimes(installer, e);
+    }
+    bool ok = install_runtimes(installer, e);
+    if (installer->early)
+        early_finish(installer->early, NULL);
+    installer->early = NULL;
+    return ok;
 }
 
 /* With no runtime named, or only `--build-kit`, the runtime is `auto`. */

@@ -16,7 +16,6 @@ static bool run_steps(struct transaction *transaction, const struct plan *plan, 
 {
     struct undo_list undo = {0};
     struct step_list done = {0};
-    transaction->trial = (struct check){0};
     bool ok = needs_are_met(transaction, plan, e);
     /* From here on, Ctrl-C takes the same path as a failed check. */
     if (plan->all_or_nothing)

@@ -109,6 +109,18 @@ static bool add_to_order(struct fetcher *fetcher, const struct offer *offer,
     return true;
 }
 
+bool collect_from_client(struct fetcher *fetcher, const struct offer *offer)
+{
+    struct order_list orders = {0};
+    LIST_EACH (struct download, download, &offer->downloads)
+        if (download->client != offer->client ||
+            !add_to_order(fetcher, offer, download, &orders, &(struct err){0}))
+            return false;
+    LIST_EACH (struct order, order, &orders)
+        attend(order);
+    return !orders.count || !orders.items[0]->failure.kind;
+}
+
 bool collect_offer(struct fetcher *fetcher, struct offer *offer, bool by_span, download_sink *sink,
                    void *context, struct err *e)
 {

@@ -170,7 +170,7 @@ static void plan_trial(const struct state *state, const struct view *view,
              !str_equal(wired_exposed(earlier), wired_exposed(plan_entry(tree, false)))))
             list_add(&fresh, tree);
     }
-    if (!goal->check || !fresh.count || machine_needs_registry(&state->machine))
+    if (!goal->check || goal->is_tried || !fresh.count || machine_needs_registry(&state->machine))
         return;
     struct step *step = plan_step(plan, STEP_TRY);
     step->trees = fresh;
@@ -297,4 +297,19 @@ bool plan_wiring(const struct state *state, const struct wiring_goal *goal, stru
     plan_environment(&state->machine, &in_use, goal, &out->variables, plan);
     plan_check_and_export(&state->machine, goal, plan, out);
     return true;
+}
+
+void plan_trial_alone(const struct state *state, const struct wiring_goal *goal, struct plan *plan)
+{
+    struct plan whole = {0};
+    struct step_list start = {0};
+    if (!plan_wiring(state, goal, &whole, &(struct wiring_outcome){0}, &(struct err){0}))
+        return;
+    LIST_EACH (const struct step, step, &whole.steps) {
+        list_add(&start, step);
+        if (step->kind == STEP_TRY) {
+            plan->steps = start;
+            return;
+        }
+    }
 }

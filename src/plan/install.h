@@ -15,6 +15,7 @@ struct wiring_goal {
     bool has_requirements;          /* so it runs even with no runtime of ours */
     bool export;                    /* to later CI steps */
     struct strings cache_variables; /* of --kernel-cache */
+    bool is_tried;                  /* plan_trial_alone has been applied for these runtimes */
 
     /* For an environment that --python or --prefix names */
     const struct hook *hook; /* or NULL */
@@ -36,6 +37,9 @@ struct wiring_outcome {
 
 bool plan_wiring(const struct state *state, const struct wiring_goal *goal, struct plan *plan,
                  struct wiring_outcome *out, struct err *e);
+
+/* Only the start of that plan, up to the trial; no steps if it has none. */
+void plan_trial_alone(const struct state *state, const struct wiring_goal *goal, struct plan *plan);
 
 /* A tree as an entry of a wiring record, with no holders. */
 struct wired *plan_entry(const struct tree *tree, bool system);

@@ -154,6 +154,30 @@ def test_micromamba_as_the_client(machine, runtime, platform):
     assert machine.plain.with_env().computes() == [platform]
 
 
+@pytest.mark.fake
+@pytest.mark.parametrize("has_kit", [True, False])
+def test_the_kit_comes_while_the_runtime_is_fetched_and_tried(machine, has_kit):
+    """pip never ends by itself here, and micromamba starts only once the runtime is unpacked."""
+    kit = files_of("build-kit")[: None if has_kit else 1]
+    make_channel(machine.folder("conda") / "conda-forge", kit)
+    user, clients = machine.plain, machine.folder("clients")
+    wheels = " ".join(str(PACKAGES / file) for file in files_of("intel"))
+    for name, script in {
+        "pip": f'until [ -e asked ]; do sleep 0.05; done; cp {wheels} "$TMPDIR"; exec sleep 900',
+        "micromamba": f"""echo >>{user.home}/asked
+            until [ -e {user.home}/root/receipts ]; do sleep 0.05; done
+            exec /srv/mamba/micromamba "$@" """,
+    }.items():
+        (clients / name).write_text(f"#!/bin/sh\n{script}\n")
+        (clients / name).chmod(0o755)
+    with Server("/srv/conda") as server:
+        user = with_micromamba(machine, user, server).having(PATH=f"{clients}:/usr/bin")
+        result = user.tool("install", "--build-kit", "--root", "root", "--json", timeout=120)
+    assert result.stderr.count("Running the compute check") == 1 and scratch_folders() == []
+    assert [addon["name"] for addon in result.json["addons"]] == ["build-kit"] * has_kit
+    assert not has_kit or server.downloads() == sorted(kit)
+
+
 def test_apt_as_the_client(machine):
     debs = machine.folder("debs")
     for deb in (CACHE / "debs").glob("*.deb"):

@@ -38,15 +38,9 @@ static void replace_placeholder(struct buf *binary, const char *prefix)
     }
 }
 
-static bool make_patched(const struct receipt *receipt, const struct derived *derived,
-                         const char *source, struct buf *out, struct err *e)
+static void patch_strings(const struct receipt *receipt, const struct derived *derived,
+                          struct buf *out)
 {
-    if (derived->prefix && strlen(receipt->tree) > PREFIX_ROOM)
-        return err_set(e, ERR_USAGE, "the path %s is over %d bytes", receipt->tree, PREFIX_ROOM);
-    if (!fs_read(source, out, e))
-        return false;
-    if (!out->size)
-        return err_set(e, ERR_INTEGRITY, "%s is empty", source);
     replace_placeholder(out, derived->prefix ? receipt->tree : "");
     JSON_EACH (name, derived->rename) {
         size_t size = strlen(name->string) + 1;
@@ -55,9 +49,61 @@ static bool make_patched(const struct receipt *receipt, const struct derived *de
             if (!at[-1])
                 memcpy(at, name->valuestring, size);
     }
+}
+
+static bool can_patch(const struct receipt *receipt, const struct derived *derived,
+                      const char *source, struct err *e)
+{
+    if (derived->prefix && strlen(receipt->tree) > PREFIX_ROOM)
+        return err_set(e, ERR_USAGE, "the path %s is over %d bytes", receipt->tree, PREFIX_ROOM);
+    return fs_size(source) || fs_kind(source) != FS_FILE ||
+           err_set(e, ERR_INTEGRITY, "%s is empty", source);
+}
+
+static bool make_patched(const struct receipt *receipt, const struct derived *derived,
+                         const char *source, struct buf *out, struct err *e)
+{
+    if (!can_patch(receipt, derived, source, e) || !fs_read(source, out, e))
+        return false;
+    patch_strings(receipt, derived, out);
     if (derived->isolate.count)
         elf_isolate(out, &derived->isolate);
     return true;
+}
+
+/* No string reaches past a NUL, so a file can be patched in blocks that start and end with one. */
+static bool patch_blocks(const struct receipt *receipt, const struct derived *derived,
+                         struct stream *in, struct fs_output *out, struct err *e)
+{
+    struct buf held = {0};
+    const void *data = NULL;
+    bool ok = true;
+    for (size_t size = 1; ok && size && (ok = in->read(in, &data, &size, e));) {
+        buf_add(&held, size ? data : "", size);
+        size_t end = held.size - (size > 0);
+        while (end && held.data[end])
+            end--;
+        patch_strings(receipt, derived, &(struct buf){held.data, .size = end + 1});
+        ok = fs_put(out, held.data, end, e);
+        held.size -= end;
+        memmove(held.data, held.data + end, held.size + 1);
+    }
+    buf_release(&held);
+    return ok;
+}
+
+static bool write_patched(const struct receipt *receipt, const struct derived *derived,
+                          const char *source, const char *path, struct err *e)
+{
+    struct stream *in = NULL;
+    struct fs_output out;
+    if (!can_patch(receipt, derived, source, e) || !fs_make_folders(path_parent(path), e) ||
+        !fs_open(source, &in, e))
+        return false;
+    bool ok = fs_create(path, false, &out, e) &&
+              fs_finish(&out, patch_blocks(receipt, derived, in, &out, e), e);
+    in->close(in);
+    return ok;
 }
 
 /* The tree's library of that name for this machine; the last if there are several, which among
@@ -208,6 +254,14 @@ bool derive_files(struct writer writer, const struct receipt *receipt, const cha
             continue;
         struct buf content = {0};
         const char *path = path_join(folder, derived->to);
+        /* Nothing in a stage is in use, so a large library need not be held whole. */
+        if (derived->kind == DERIVED_PATCH && !derived->isolate.count &&
+            !sys_target()->signs_libraries && !str_equal(folder, receipt->tree) &&
+            fs_kind(path) == FS_MISSING) {
+            if (!write_patched(receipt, derived, path_join(folder, source), path, e))
+                return false;
+            continue;
+        }
         bool ok = make(receipt, derived, folder, source, &content, e) &&
                   (derived->kind == DERIVED_LINK
                        ? writer_link(writer, path, content.data, e)

@@ -30,12 +30,12 @@ set_tests_properties(lint PROPERTIES ENVIRONMENT "OCL_SETUP_BUILD_CACHE=${TEST_C
 add_folder(system)
 set_tests_properties(system/fuzz PROPERTIES TIMEOUT 7200) # for FUZZ_SECONDS
 if(TEST_LONG) # pyopencl's whole suite, twice for each release
-  set_tests_properties(system/differential system/rusticl PROPERTIES TIMEOUT 43200)
+  set_tests_properties(system/differential system/rusticl system/like PROPERTIES TIMEOUT 43200)
 endif()
 
 # The pipeline from socket to disk once more, under each sanitizer. Only a large package gets threads.
-set(pipeline -k "(passing and http-cut) or where_it_was or fresh_try or test_ranges or full_disk")
-set(fake cli/test_network.py cli/test_ranges.py --filler=9000000 ${pipeline})
+set(pipeline -k "(passing and http-cut) or where_it_was or fresh_try or test_ranges or is_split or (only_time and cut) or full_disk")
+set(fake cli/test_network.py cli/test_ranges.py cli/test_distant.py --filler=14000000 ${pipeline})
 set(real system/test_ranges.py system/test_errors.py ${pipeline})
 foreach(runtimes fake real)
   add_suite(system/thread_sanitizer/${runtimes} "${top}/build/threads/ocl-setup" ${${runtimes}})

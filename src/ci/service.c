@@ -139,8 +139,9 @@ void ci_annotate(const char *level, const char *cause, const char *fix, struct s
         cause = str_format("%.*s...", LONGEST_CAUSE, cause);
     const char *text =
         text_inert_lines(fix ? str_format("%s\nFix: %s", cause, text_redact(fix)) : cause);
-    if (current()->annotate)
-        list_add(log, current()->annotate(level, text));
+    const struct ci_system *system = current();
+    if (system->annotate)
+        list_add(log, system->annotate(level, text));
 }
 
 const char *ci_job_folder(void)

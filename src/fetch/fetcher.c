@@ -12,6 +12,8 @@
 #include "default_indexes.h"
 #include "fetch/pieces.h"
 
+enum { LOOKUPS = 4 };
+
 bool fetcher_init(struct fetcher *fetcher, const struct strings *from, bool offline, double timeout,
                   struct events *events, struct err *e)
 {
@@ -142,7 +144,10 @@ static bool offer_from(const struct source_list *sources, bool offline,
         /* Look up the first package before the rest: most sources that lack one package lack them
          * all. */
         if (i < 2)
-            thread_each_item((void **)tasks.items + i, i ? tasks.count - 1 : 1, MOST_CONNECTIONS,
+            thread_each_item((void **)tasks.items + i, i ? tasks.count - 1 : 1,
+                             sources->count && http_is_distant(sources->items[0]->network)
+                                 ? MOST_CONNECTIONS
+                                 : LOOKUPS,
                              locate);
         struct task *task = tasks.items[i];
         struct download *download = &task->download;

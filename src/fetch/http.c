@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { MOST_REDIRECTS = 10, TRIES = 6, TRIES_UNREACHABLE = 3, LONGEST_PAUSE = 120, SNIFFED = 4096 };
-static const double FIRST_PAUSE = 0.25, STALL_TIMEOUT = 30, DISTANT = 0.015;
+static const double FIRST_PAUSE = 0.25, STALL_TIMEOUT = 30, DISTANT = 0.02;
 
 struct reply {
     struct stream stream;
@@ -78,10 +78,9 @@ static bool follow(struct reply *reply, struct err *e)
                                       smaller(STALL_TIMEOUT, request->network->timeout / 10),
                                       deadline_of(request->network),
                                       .stop = request->stop};
-        double start = sys_seconds();
         if (!transfer_open(transfer, e))
             return false;
-        note_latency(request->network, sys_seconds() - start);
+        note_latency(request->network, transfer->latency);
         if (!transfer->redirect)
             return true;
         url = url_follow(transfer->url, transfer->redirect);

@@ -228,7 +228,10 @@ bool transfer_open(struct transfer *transfer, struct err *e)
     curl_multi_add_handle(multi, connection->easy);
     if (!advance(transfer, e))
         return false;
-    curl_off_t retry_after = 0;
+    curl_off_t retry_after = 0, asked = 0, answered = 0;
+    curl_easy_getinfo(connection->easy, CURLINFO_PRETRANSFER_TIME_T, &asked);
+    curl_easy_getinfo(connection->easy, CURLINFO_STARTTRANSFER_TIME_T, &answered);
+    transfer->latency = (double)(answered > asked ? answered - asked : 1) / 1e6;
     curl_easy_getinfo(connection->easy, CURLINFO_RESPONSE_CODE, &transfer->status);
     curl_easy_getinfo(connection->easy, CURLINFO_RETRY_AFTER, &retry_after);
     transfer->retry_after = (double)retry_after;

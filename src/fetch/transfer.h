@@ -21,6 +21,7 @@ struct transfer {
     const char *redirect;       /* or NULL */
     uint64_t first, whole_size; /* with 206 */
     double retry_after;
+    double latency;            /* seconds from the request to the first byte of the reply */
     struct buf held;           /* the start of the body, until the first read */
     enum failure_kind failure; /* after a failure */
     struct connection *connection;

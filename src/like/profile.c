@@ -194,11 +194,13 @@ bool profile_find(const cJSON *json, const struct profile **out, struct err *e)
     }
     /* Several cards of one model are one profile. */
     LIST_EACH (const cJSON, gpu, &gpus) {
-        if (!profile_parse(gpu, out, e))
+        const struct profile *one = NULL;
+        if (!profile_parse(gpu, &one, e) || !one)
             return false;
-        if (!str_listed(&kinds, profile_to_lines(*out)))
-            list_add(&names, profile_name(*out));
-        str_list_once(&kinds, profile_to_lines(*out));
+        if (!str_listed(&kinds, profile_to_lines(one)))
+            list_add(&names, profile_name(one));
+        str_list_once(&kinds, profile_to_lines(one));
+        *out = one;
     }
     if (kinds.count < 2)
         return kinds.count || err_set(e, ERR_USAGE, "it has no GPU");

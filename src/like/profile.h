@@ -30,7 +30,7 @@ cJSON *profile_to_json(const struct profile *profile);
 /* Lines of "NAME=value", as the library and the probe have it. */
 const char *profile_to_lines(const struct profile *profile);
 /* NULL if they are no whole profile. */
-const struct profile *profile_from_lines(const char *lines);
+const struct profile *profile_from_lines(const char *text);
 
 static inline const char *profile_name(const struct profile *profile)
 {

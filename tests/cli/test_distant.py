@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
-from rig import PACKAGES, faults, files_of
+from rig import PACKAGES, extent, faults, files_of
 from rig.faults import FaultServer
 
 pytestmark = pytest.mark.fake(filler=14_000_000)
@@ -45,13 +45,13 @@ def install(machine, server, runtime, status=0):
 def test_a_large_download_is_split_and_a_flat_folder_is_probed_once(machine, runtime):
     with Distant() as server:
         install(machine, server, runtime)
-    assert server.pieces >= 5 and server.most_open > 2 and server.most_open <= 8
+    assert server.pieces >= 5 and 2 < server.most_open <= 8
     assert sum(server.sizes) <= sum((PACKAGES / file).stat().st_size for file in files_of(runtime))
     lookups = [entry for entry in server.log if not entry[3]["Range"]]
     assert len(lookups) == len(files_of(runtime)) + 1
 
 
-@pytest.mark.parametrize("runtime", ["intel", "pocl"])
+@pytest.mark.parametrize("runtime", extent(["intel"], ["intel", "pocl"]))
 @pytest.mark.parametrize(
     ("fault", "when"),
     [

@@ -68,7 +68,7 @@ def test_only_apply_locks_or_acts_on_a_dry_run():
         r"\b(writer_(?!sudo_works|serve)\w+|registry_(set|remove)\w*|store_(publish|remove|sweep))\("
     )
     # A download may also fill --cache, and the action writes a step of its own.
-    assert layers(changers - {"fetch/download.c", "cli/action.c"}) == {"apply", "store"}
+    assert layers(changers - {"fetch/download.c", "cli/action_kernels.c"}) == {"apply", "store"}
 
 
 def test_the_parsed_command_line_stays_in_cli():

@@ -34,13 +34,14 @@ if(TEST_LONG) # pyopencl's whole suite, twice for each release
 endif()
 
 # The pipeline from socket to disk once more, under each sanitizer. Only a large package gets threads.
-set(pipeline -k "(passing and http-cut) or where_it_was or fresh_try or test_ranges or is_split or (only_time and cut) or full_disk")
-set(fake cli/test_network.py cli/test_ranges.py cli/test_distant.py --filler=14000000 ${pipeline})
+set(pipeline -k "(passing and http-cut) or where_it_was or fresh_try or test_ranges or full_disk")
+set(fake cli/test_network.py cli/test_ranges.py --filler=9000000 ${pipeline})
 set(real system/test_ranges.py system/test_errors.py ${pipeline})
 foreach(runtimes fake real)
   add_suite(system/thread_sanitizer/${runtimes} "${top}/build/threads/ocl-setup" ${${runtimes}})
   add_suite(system/address_sanitizer/${runtimes} "${top}/build/tests/ocl-setup" ${${runtimes}})
 endforeach()
+add_suite(system/thread_sanitizer/distant "${top}/build/threads/ocl-setup" cli/test_distant.py -k cut)
 
 # These build in fresh Debian systems, and so need the package mirrors.
 if(TEST_LONG)

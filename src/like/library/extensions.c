@@ -10,7 +10,7 @@
 
 /* A part of a function's name, and its extension. */
 static const char *const OWNERS[][2] = {
-    {"MemAllocINTEL", "cl_intel_unified_shared_memory"},
+    {"MemAlloc", "cl_intel_unified_shared_memory"},
     {"WithILKHR", "cl_khr_il_program"},
     {"SubGroupInfoKHR", "cl_khr_subgroups"},
     {"CommandBuffer", "cl_khr_command_buffer"},

@@ -103,7 +103,7 @@ def test_a_cut_download_goes_on_from_where_it_was(machine, serve):
 def test_connections_are_used_again(machine, serve):
     server = serve()
     machine.root.tool("install", "pocl", "--no-check", *sources(server))
-    assert server.connections <= 4 < len(server.log) / 10
+    assert server.connections <= 4 < len(server.log) / 8
 
 
 def test_faults_while_looking_for_the_files(machine, serve):

@@ -97,8 +97,8 @@ def test_the_check_does_not_rely_on_it(machine):
     result = user.tool("install", "pocl", "--from", PACKAGES, "--kernel-cache", "kernels", "--json")
     assert compiled(user, "*.so") == {}
     user.with_env().run(*PYTHON)
-    for linker in (user.home / result.json["runtimes"][0]["path"]).glob("bin/*ld"):
-        linker.unlink()
+    for library in (user.home / result.json["runtimes"][0]["path"]).glob("share/pocl/*.bc"):
+        library.unlink()
     user.with_env().run(*PYTHON)
     user.with_env().tool("check", status=1)
 

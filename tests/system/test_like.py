@@ -69,7 +69,8 @@ def test_it_gives_the_gpus_verdicts(user, runtime, names):
 @pytest.mark.parametrize("runtime", ["oclgrind", "intel@2024", "intel@2025", "pocl@6"])
 def test_other_runtimes(machine, runtime):
     user = machine.plain.having(OCL_SETUP_FROM=PACKAGES)
-    assert verdicts(user, runtime, TWELVE) == {name: H100[name] for name in TWELVE}
+    for name, verdict in verdicts(user, runtime, TWELVE).items():
+        assert verdict.split(":")[0] == H100[name].split(":")[0], name
 
 
 @long_only

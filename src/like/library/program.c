@@ -181,15 +181,19 @@ static int32_t build_once(const struct build *build, const char *options)
                                    NULL, NULL);
 }
 
-/* A runtime may declare its functions for images only in OpenCL C 3.0. */
-static bool misses_images(handle program)
+/* A runtime may declare its functions for images only in OpenCL C 3.0, or have 3.0 but not 2.0.
+ * The source then builds as 3.0, and still sees the version that was asked for. */
+static bool needs_newest_language(handle program, unsigned language)
 {
     struct text log = log_of(program);
     const char *line = strstr(log.data, "undeclared identifier '_cl_"),
                *word = line ? strstr(line, "_image") : NULL;
-    bool misses = word && word < line + strcspn(line, "\n") && !strstr(log.data, LACKED);
+    bool needs = !strstr(log.data, LACKED) &&
+                 (language == 200 ? profile_has_version(200) &&
+                                        strstr(log.data, "support that OpenCL C version")
+                                  : language < 200 && word && word < line + strcspn(line, "\n"));
     free(log.data);
-    return misses;
+    return needs;
 }
 
 static int32_t build_and_tell(const struct build *build, const char *options,
@@ -199,11 +203,12 @@ static int32_t build_and_tell(const struct build *build, const char *options,
         return CL_INVALID_VALUE;
     struct text all = options_for(build, options);
     int32_t status = build_once(build, all.data ? all.data : options);
-    char *language = status && all.data ? strstr(all.data, LANGUAGE "1.2") : NULL;
-    if (language && misses_images(build->program)) {
-        language[strlen(LANGUAGE)] = '3';
-        language[strlen(LANGUAGE "3.")] = '0';
-        text_add(&all, " -D" TRIAL_OF_LANGUAGE "=120");
+    char *option = status && all.data ? strstr(all.data, LANGUAGE) : NULL;
+    unsigned language = option && strlen(option) >= strlen(LANGUAGE "3.0") ? version_in(option) : 0;
+    if (language && needs_newest_language(build->program, language)) {
+        option[strlen(LANGUAGE)] = '3';
+        option[strlen(LANGUAGE "3.")] = '0';
+        text_add(&all, " -D" TRIAL_OF_LANGUAGE "=%u", language);
         status = build_once(build, all.data);
     }
     free(all.data);

@@ -59,7 +59,7 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
         for name, field in {"Intel": wheels, "PoCL": pocl}.items():
             title = f"{name}, to a checked device from a distant server"
             races[title] = race(title, partial(jobs.checked_device, rig, field, options.earlier))
-    few = max(runs // 3, 1)
+    few = min(runs, 3)
     race("Intel, through pip", partial(jobs.through_pip, wheels, options.earlier), few)
     race("The SYCL compiler", partial(jobs.compiler, rig, tool, options.cache), few)
     for runtime in ("intel", "pocl"):

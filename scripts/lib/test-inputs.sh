@@ -7,7 +7,7 @@ need_test_packages() {
     need_packages "${quick_packages[@]:?}" git file binutils sudo iproute2 debootstrap dpkg-dev \
         tinyproxy-bin fish zsh libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev wine \
         wine64 qemu-user-static pkgconf curl nodejs gcc-mingw-w64-x86-64-win32 musl clang-14 \
-        libclang-rt-14-dev strace libxml2-utils unzip libclblast1
+        libclang-rt-14-dev strace libxml2-utils unzip
     command -v javac >/dev/null || need_packages default-jdk-headless
 }
 
@@ -40,12 +40,13 @@ need_environments() {
     need_wheels old-adapter "$python" --no-deps intel-cmplr-lib-ur==2025.0.4
     need_venv tests pytest==8.4.2 pyopencl==2026.1.5 pypiserver==2.4.0 passlib==1.7.4 zstandard==0.23.0 \
         uv==0.9.5
-    need_wheels tinygrad "$python" tinygrad==0.14.0
     need_pyopencl_suite
     local untouched=(intel pocl oclgrind)
     if [ "${long:-0}" = 1 ]; then
         untouched=(all)
         need_conda_env sycl dpcpp_impl_linux-64=2025.3.2
+        need_wheels tinygrad "$python" tinygrad==0.14.0
+        need_packages libclblast1
         need_wheels old-sycl "$python" --no-deps intel-{sycl-rt,cmplr-lib-ur}==2025.0.4
         need_wheels dpctl-2025 "$python" --no-deps dpctl==0.21.1
     fi

@@ -162,7 +162,7 @@ def test_it_works_under_each_loader(machine, user, loader):
 
 
 @pytest.mark.parametrize("runtime", extent(["intel"], ["intel", "pocl"]))
-@pytest.mark.parametrize("program", extent(["tinygrad"], ["opencv", "tinygrad", "clblast"]))
+@pytest.mark.parametrize("program", extent(["opencv"], ["opencv", "tinygrad", "clblast"]))
 def test_a_program_that_wants_a_gpu(machine, user, runtime, program):
     user = user.having(PYTHONPATH=unzipped(machine, program, f"{program}*"))
     command = [VENV / "bin/python", "-B", FIXTURES / "programs.py", program]

@@ -9,6 +9,7 @@ need_test_packages() {
         wine64 qemu-user-static pkgconf curl nodejs gcc-mingw-w64-x86-64-win32 musl clang-14 \
         libclang-rt-14-dev strace libxml2-utils unzip
     command -v javac >/dev/null || need_packages default-jdk-headless
+    [ "${long:-0}" = 0 ] || need_packages libclblast1
 }
 
 # Three interpreters, each with the wheels that a cell of a matrix installs.
@@ -46,7 +47,6 @@ need_environments() {
         untouched=(all)
         need_conda_env sycl dpcpp_impl_linux-64=2025.3.2
         need_wheels tinygrad "$python" tinygrad==0.14.0
-        need_packages libclblast1
         need_wheels old-sycl "$python" --no-deps intel-{sycl-rt,cmplr-lib-ur}==2025.0.4
         need_wheels dpctl-2025 "$python" --no-deps dpctl==0.21.1
     fi

@@ -49,7 +49,9 @@ static void fuzz_elf(const uint8_t *data, size_t size)
     buf_release(&written);
     struct strings versions = str_split("GLIBC_", "");
     buf_add(&written, data, size);
-    elf_isolate(&written, &versions);
+    const struct elf_isolation isolation = elf_isolation_of(data, size, &versions);
+    elf_isolate(&isolation, &written, 0);
+    elf_isolate(&isolation, &(struct buf){written.data + size / 2, .size = size / 4}, size / 2);
     buf_release(&written);
 }
 

@@ -7,7 +7,7 @@ need_test_packages() {
     need_packages "${quick_packages[@]:?}" git file binutils sudo iproute2 debootstrap dpkg-dev \
         tinyproxy-bin fish zsh libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev wine \
         wine64 qemu-user-static pkgconf curl nodejs gcc-mingw-w64-x86-64-win32 musl clang-14 \
-        libclang-rt-14-dev strace libxml2-utils unzip
+        libclang-rt-14-dev strace libxml2-utils unzip time
     command -v javac >/dev/null || need_packages default-jdk-headless
     [ "${long:-0}" = 0 ] || need_packages libclblast1
 }

@@ -21,6 +21,16 @@ void elf_write_searching_shim(const struct binary *real, const char *real_path,
 /* Keeps a library apart from another build of it, or of a library that it needs, in one process.
  * A new soname is not enough: symbols bind to the first library that has their name and version.
  * `versions` are the starts, in capitals, of the symbol versions to rename. Safe on any input. */
-void elf_isolate(struct buf *library, const struct strings *versions);
+struct elf_isolation {
+    const struct strings *versions;
+    struct elf_extent {
+        uint64_t at, end;
+    } symbols, names;
+};
+struct elf_isolation elf_isolation_of(const unsigned char *data, size_t size,
+                                      const struct strings *versions);
+/* `block` is the part of that library at `offset`. It must hold whole strings, each with the NUL
+ * before it. */
+void elf_isolate(const struct elf_isolation *isolation, struct buf *block, uint64_t offset);
 
 #endif

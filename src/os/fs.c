@@ -77,11 +77,31 @@ bool fs_has_content(const char *path, const void *data, size_t size)
     return same;
 }
 
+static bool same_bytes(struct stream *one, struct stream *other)
+{
+    const void *left = NULL, *right = NULL;
+    size_t left_size = 0, right_size = 0;
+    struct err e = {0};
+    while ((left_size || one->read(one, &left, &left_size, &e)) &&
+           (right_size || other->read(other, &right, &right_size, &e))) {
+        size_t size = left_size < right_size ? left_size : right_size;
+        if (!size || memcmp(left, right, size) != 0)
+            return !left_size && !right_size;
+        left = (const char *)left + size, left_size -= size;
+        right = (const char *)right + size, right_size -= size;
+    }
+    return false;
+}
+
 bool fs_same_content(const char *path, const char *other)
 {
-    struct fs_view view = {0};
-    bool same = fs_map(path, &view) && fs_has_content(other, view.data, view.size);
-    fs_unmap(&view);
+    struct stream *files[2] = {0};
+    struct err e = {0};
+    bool same = fs_size(path) && fs_size(path) == fs_size(other) && fs_open(path, &files[0], &e) &&
+                fs_open(other, &files[1], &e) && same_bytes(files[0], files[1]);
+    for (size_t i = 0; i < COUNT(files); i++)
+        if (files[i])
+            files[i]->close(files[i]);
     return same;
 }
 

@@ -5,7 +5,7 @@
 #include "os/sha256.h"
 #include "os/sys.h"
 #include "state/read.h"
-#include "store/derive.h"
+#include "store/patch.h"
 
 #include <string.h>
 

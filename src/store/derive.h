@@ -5,9 +5,6 @@
 #include "os/writer.h"
 #include "store/receipt.h"
 
-/* conda leaves this much room in a binary for the prefix. */
-enum { PREFIX_ROOM = 255 };
-
 /* Writes them into `folder`, for a tree that will stand at `receipt->tree`. They come from
  * untouched files, so running this again mends a tree that was moved or restored elsewhere. */
 bool derive_files(struct writer writer, const struct receipt *receipt, const char *folder,

@@ -254,8 +254,6 @@ grep VmHWM /proc/$PPID/status; exit 1"""
     options = ["--python", extent("3.12", "3.11,3.12"), "--jobs", 8, "--junit", "junit.xml"]
     options += ["--runtime", "pocl,intel" + extent("", ",pocl@6,oclgrind"), "--no-check", "--json"]
     user = with_uv(machine, user)
-    # To install PoCL 6.0 takes 80 MB, since its Clang is patched in memory.
-    user.tool("run", "pocl@6", "--no-check", "--", "true")
     result = user.tool("matrix", *options, "--", "sh", "-c", script, status=1)
     for cell in result.json["cells"]:
         log = Path(cell["log"]).read_bytes()

@@ -31,6 +31,9 @@ def test_pocl_computes_for_a_cxx_program(machine, glibc, runtime):
     (device,) = result["devices"]
     assert device["ok"] and device["platform"] == POCL
     assert {test["program"] for test in device["tests"]} == {"c", "c++"}
+    # Its LLVM of 170 MB is patched again, and compared with the one that is there.
+    measured = ["time", "--format=%M", *install, "pocl", "--verify", "--no-check"]
+    assert int(user.run(*measured).stderr.split()[-1]) < 64_000
 
     libraries, kit = root / "usr/lib64", f"{root}{result['build_kit']['library']}"
     compile_only = [

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import CACHE, INTEL, PACKAGES, POCL, TOP, VENV, extent, files_of, long_only
+from rig import BUILD, CACHE, INTEL, PACKAGES, POCL, TOP, VENV, extent, files_of, long_only
 from rig.act import Act, save, use
 from rig.archives import faulty_archive_inputs
 from rig.machine import PATH
@@ -293,6 +293,20 @@ def test_the_kernel_cache_is_saved_after_a_failure_and_restored(machine, act):
     assert len(list(store.glob("ocl-setup-*-kernels-test-*"))) == 1
     run = act.job(step, f"grep code {entry}")
     assert "nothing new to save" in run.log and len(os.listdir(store)) == 1
+
+
+@long_only
+def test_the_input_like_holds_for_later_steps(machine, act):
+    machine.remove_opencl()
+    verdicts = BUILD / "verdicts"
+    run = act.job(
+        use(like="h100"),
+        save("outputs", "steps.opencl.outputs"),
+        f"{verdicts} group_256 && ! {verdicts} group_2048",
+    )
+    assert run.saved("outputs")["device-name"].endswith(" like NVIDIA H100 80GB HBM3")
+    (warning,) = [event["arg"] for event in run.commands("warning")]
+    assert "kernel k: the work-group's size is 2048" in warning
 
 
 @pytest.mark.fake

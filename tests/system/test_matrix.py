@@ -177,7 +177,7 @@ def test_a_script_of_the_outer_environment_fails_the_cell(machine, user, command
     if command[0] == "py.test":
         (cell,) = cells_of(user, "--python", "3.12", "--with", "pytest", "--", *command)
         assert cell["python_version"][:5] == "3.12." and "python3.12" in cell["interpreter"]
-        assert (cell["platform"], cell["device"]) == (POCL, "Fake device")
+        assert cell["platform"] == POCL and cell["device"].startswith(extent("Fake device", "cpu-"))
 
 
 @pytest.mark.fake

@@ -2,6 +2,7 @@
 kills it there, or makes that call and all later ones fail."""
 
 import itertools
+import re
 import signal
 from pathlib import Path
 
@@ -75,7 +76,10 @@ def test_ctrl_c(machine, kind):
     for status, said in meet_each(kind(machine), EVERY, "signal=INT"):
         endings.append(status)
         assert "error" not in said and "warning: " not in said.replace("warning: /var/lib", "")
-        assert not [path for path in crashes.state() if "/." in str(path) or "scratch" in str(path)]
+        # Oclgrind's package has a folder named .libs.
+        assert not [
+            path for path in crashes.state() if re.search(r"/\.(?!libs)|scratch", str(path))
+        ]
     assert len(endings) > 3 and set(endings) == {-signal.SIGINT}
 
 

@@ -170,8 +170,23 @@ bool derive_files(struct writer writer, const struct receipt *receipt, const cha
                              str_format("%s\n", sys_native_path(receipt_library(receipt))), e);
 }
 
+bool derive_is_outdated(const struct receipt *receipt)
+{
+    bool outdated = false;
+    LIST_EACH (const struct derived, derived, &receipt->release.derived) {
+        struct fs_view view = {0};
+        if (derived->kind == DERIVED_WRAPPER &&
+            fs_map(path_join(receipt->tree, derived->to), &view))
+            outdated |= !bytes_find(view.data, view.size, WRAPPER_MARK, sizeof WRAPPER_MARK);
+        fs_unmap(&view);
+    }
+    return outdated;
+}
+
 bool derive_is_current(const struct receipt *receipt)
 {
+    if (derive_is_outdated(receipt))
+        return false;
     LIST_EACH (const struct derived, derived, &receipt->release.derived) {
         const char *source = receipt_find_unpacked(receipt, derived->from);
         uint64_t size = fs_size(path_join(receipt->tree, derived->to));

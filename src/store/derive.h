@@ -10,8 +10,10 @@
 bool derive_files(struct writer writer, const struct receipt *receipt, const char *folder,
                   struct err *e);
 
-/* Whether they are all there, and were made for where the tree stands now. It reads none of them.
- */
+/* Whether an earlier ocl-setup wrote code of its own among them, which lacks a fix. */
+bool derive_is_outdated(const struct receipt *receipt);
+
+/* Whether they are all there, are not outdated, and were made for where the tree stands now. */
 bool derive_is_current(const struct receipt *receipt);
 
 #endif

@@ -1,6 +1,7 @@
 """What stands between a loader and a distribution's driver, on tiny libraries built here."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -179,6 +180,18 @@ def test_a_loader_computes_through_a_wrapper(machine):
     (tree / WRAPPER["from"]).unlink()
     listed = user.run("clinfo", "-l")
     assert listed.stdout == "" and f"cannot load {tree / WRAPPER['from']}" in listed.stderr
+
+
+@pytest.mark.parametrize("command", [["install", "tiny"], ["run", "tiny"], ["run"]])
+def test_an_earlier_wrapper_is_replaced_with_no_download(machine, command):
+    tree = install(machine, {WRAPPER["from"]: fake.driver("Tiny", "1")}, [WRAPPER])
+    wrapper = tree / WRAPPER["to"]
+    current = wrapper.read_bytes()
+    wrapper.write_bytes(re.sub(rb"(wrapper settings)..", rb"\1\0\0", current) + b"earlier")
+    options = ["--catalog", "/srv/packages/catalog.json", "--root", tree.parents[1]]
+    rest = ["--", "true"] if command[0] == "run" else []
+    machine.plain.tool(*command, *options, "--offline", "--no-check", *rest)
+    assert wrapper.read_bytes() == current
 
 
 @pytest.mark.parametrize("change", [{"files": "../x"}, {"files": None}, {"header": "/usr/x.h"}])

@@ -92,6 +92,15 @@ def test_apt_as_the_client(machine, apt, vendor):
     assert not list(user.home.rglob("*Rusticl*"))
 
 
+def test_the_default_device(machine, apt):
+    user, client = machine.plain, shutil.copy(BUILD / "default_client", PROGRAMS)
+    right = "rusticl: 0 0\n"
+    assert user.tool("run", "rusticl", "--no-check", "--", client).stdout == right
+    assert user.tool("run", "rusticl", "--no-check", "--like", "gpu", "--", client).stdout == right
+    user.tool("install", "rusticl", "--offline", "--no-check")
+    assert user.with_env().run(client).stdout == right
+
+
 @long_only
 def test_like_a_gpu(machine, apt):
     (device,) = machine.plain.tool("install", "rusticl", "--like", "h100", "--json").json["devices"]

@@ -3,7 +3,8 @@
  * its tree, and hands the ICD loader the driver's own platforms.
  *
  * It replaces entries in that one driver's import table. So the driver's file stays as published,
- * and no other library in the process is affected, not even one that the driver shares. */
+ * and no other library in the process is affected, not even one that the driver shares. A driver
+ * that has no default device also gets two entries of its dispatch table replaced. */
 #include "store/wrapper/settings.h"
 
 #include <dlfcn.h>
@@ -164,6 +165,7 @@ static void *open_driver(void)
 }
 
 static void *driver; /* NULL if it cannot be used */
+static struct module driver_module;
 
 /* This runs once in a process, since neither this library nor the driver is ever unloaded. */
 __attribute__((constructor)) static void load_driver(void)
@@ -175,11 +177,73 @@ __attribute__((constructor)) static void load_driver(void)
         return;
     }
     dl_iterate_phdr(find_sealed_pages, &module);
+    driver_module = module;
     if (replace_imports(&module, DT_RELA, DT_RELASZ) &&
         replace_imports(&module, DT_JMPREL, DT_PLTRELSZ))
         driver = handle;
     else
         fprintf(stderr, "ocl-setup: cannot redirect %s: %s\n", settings->driver, strerror(errno));
+}
+
+/* OpenCL says that a platform with any device has a default one. Mesa 22.3 takes only a GPU for it.
+ */
+enum { DEVICE_TYPE_DEFAULT = 1, DEVICE_NOT_FOUND = -1 };
+static const uint64_t DEVICE_TYPE_ALL = 0xFFFFFFFF;
+
+/* The start of a dispatch table. */
+struct dispatch {
+    void *get_platform_ids, *get_platform_info;
+    int32_t (*get_device_ids)(void *platform, uint64_t type, uint32_t room, void **devices,
+                              uint32_t *count);
+    void *get_device_info;
+    void *(*create_context)(const intptr_t *properties, uint32_t count, void *const *devices,
+                            void *notify, void *data, int32_t *error);
+    void *(*create_context_from_type)(const intptr_t *properties, uint64_t type, void *notify,
+                                      void *data, int32_t *error);
+};
+static struct dispatch original;
+static void *default_platform, *default_device;
+
+/* The driver judges the arguments. Only its "not found" is overruled. */
+static int32_t get_device_ids(void *platform, uint64_t type, uint32_t room, void **devices,
+                              uint32_t *count)
+{
+    int32_t error = original.get_device_ids(platform, type, room, devices, count);
+    if (error != DEVICE_NOT_FOUND || !(type & DEVICE_TYPE_DEFAULT) ||
+        (platform && platform != default_platform))
+        return error;
+    if (devices && room)
+        *devices = default_device;
+    if (count)
+        *count = 1;
+    return 0;
+}
+
+static void *create_context_from_type(const intptr_t *properties, uint64_t type, void *notify,
+                                      void *data, int32_t *error)
+{
+    if ((type & DEVICE_TYPE_DEFAULT) && original.get_device_ids(default_platform, type, 0, NULL,
+                                                                &(uint32_t){0}) == DEVICE_NOT_FOUND)
+        return original.create_context(properties, 1, &default_device, notify, data, error);
+    return original.create_context_from_type(properties, type, notify, data, error);
+}
+
+/* Only the first call acts, since another library may take over the table after that. */
+static void supply_default_device(void *platform)
+{
+    static bool done;
+    if (__atomic_test_and_set(&done, __ATOMIC_ACQ_REL))
+        return;
+    default_platform = platform;
+    struct dispatch *table = *(struct dispatch **)platform;
+    original = *table;
+    if (original.get_device_ids(platform, DEVICE_TYPE_DEFAULT, 0, NULL, &(uint32_t){0}) !=
+            DEVICE_NOT_FOUND ||
+        original.get_device_ids(platform, DEVICE_TYPE_ALL, 1, &default_device, NULL) != 0)
+        return;
+    write_slot(&driver_module, (uintptr_t *)&table->get_device_ids, (uintptr_t)get_device_ids);
+    write_slot(&driver_module, (uintptr_t *)&table->create_context_from_type,
+               (uintptr_t)create_context_from_type);
 }
 
 /* What ICD loaders look up in a driver. All other calls go through its platforms' own tables. */
@@ -201,18 +265,29 @@ static void *find_function(const char *name)
     return function || !get ? function : get(name);
 }
 
+/* Static, since the exported name could be bound to another driver's function. */
+static int32_t get_platforms(uint32_t room, void **platforms, uint32_t *count)
+{
+    platforms_getter *get = (platforms_getter *)find_function("clIcdGetPlatformIDsKHR");
+    if (!get && count)
+        *count = 0;
+    int32_t error = get ? get(room, platforms, count) : PLATFORM_NOT_FOUND;
+    if (!error && platforms && room)
+        supply_default_device(*platforms);
+    return error;
+}
+
 void *clGetExtensionFunctionAddress(const char *name)
 {
     address_getter *get = (address_getter *)find_function(__func__);
+    if (get && strcmp(name, "clIcdGetPlatformIDsKHR") == 0)
+        return (void *)get_platforms;
     return get ? get(name) : NULL;
 }
 
 int32_t clIcdGetPlatformIDsKHR(uint32_t room, void **platforms, uint32_t *count)
 {
-    platforms_getter *get = (platforms_getter *)find_function(__func__);
-    if (!get && count)
-        *count = 0;
-    return get ? get(room, platforms, count) : PLATFORM_NOT_FOUND;
+    return get_platforms(room, platforms, count);
 }
 
 int32_t clGetPlatformInfo(void *platform, uint32_t name, size_t room, void *value, size_t *size)

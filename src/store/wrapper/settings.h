@@ -2,7 +2,8 @@
 #ifndef STORE_WRAPPER_SETTINGS_H
 #define STORE_WRAPPER_SETTINGS_H
 
-#define WRAPPER_MARK "ocl-setup wrapper settings"
+/* Raise the number when the library gains a fix. Trees then get it, with no download. */
+#define WRAPPER_MARK "ocl-setup wrapper settings 2"
 
 enum { WRAPPER_PATH_ROOM = 4096, WRAPPER_SHIMS = 2 };
 

@@ -82,6 +82,7 @@ struct target {
 
     /* Package indexes */
     const char *conda_subdir;
+    const char *conda_virtual_packages; /* that stand for this system in a dependency */
     const char *wheel_tags;
     const char *apt_architecture;
 };

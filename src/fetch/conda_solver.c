@@ -1,44 +1,11 @@
 #include "fetch/conda_solver.h"
 
 #include "base/map.h"
+#include "fetch/conda_spec.h"
 
 #include <string.h>
 
 enum { STEP_LIMIT = 500 };
-
-static bool term_holds(const char *term, const char *version)
-{
-    size_t length = strspn(term, "<>=!");
-    const char *relation = str_slice(term, length), *bound = term + length;
-    if (str_ends(bound, "*") && !strpbrk(relation, "<>")) {
-        size_t stem = strlen(bound) - (str_ends(bound, ".*") ? 2 : 1);
-        bool inside = !stem || version_extends(version, str_slice(bound, stem));
-        return inside != (*relation == '!');
-    }
-    int order = version_compare(version, bound);
-    if (*relation == '!')
-        return order != 0;
-    return order == 0 ? !length || strchr(relation, '=') : *relation == (order < 0 ? '<' : '>');
-}
-
-/* `spec` is "NAME [VERSIONS [BUILD]]"; in VERSIONS, `,` means and, `|` means or. */
-static bool spec_allows(const struct strings *spec, const cJSON *record)
-{
-    if (spec->count < 2)
-        return true;
-    if (spec->count > 2 && !str_glob(spec->items[2], json_text(record, "build")))
-        return false;
-    struct strings choices = str_split(spec->items[1], "|");
-    LIST_EACH (const char, choice, &choices) {
-        struct strings terms = str_split(choice, ",");
-        bool all = true;
-        LIST_EACH (const char, term, &terms)
-            all &= term_holds(term, json_text(record, "version"));
-        if (all)
-            return true;
-    }
-    return false;
-}
 
 static bool is_newer(const cJSON *a, const cJSON *b)
 {
@@ -53,7 +20,9 @@ struct name {
     struct json_list allowed;
     struct strings constraints; /* each with the package that asks for it, for messages */
     bool wanted;
-    const cJSON *expanded; /* the record whose dependencies have been added */
+    struct strings extras;              /* its optional groups of dependencies that are wanted */
+    const cJSON *expanded;              /* the record whose dependencies have been added */
+    struct conda_spec_list conditional; /* those of them that count only under a condition */
 };
 LIST_TYPE(name_list, struct name);
 
@@ -80,23 +49,33 @@ static struct name *find_name(struct solver *solver, const char *text)
 }
 
 /* A dependency on a name that is not among the records is left to the machine. */
-static bool constrain(struct solver *solver, const char *text, const char *asker)
+static bool constrain(struct solver *solver, const struct conda_spec *spec, const char *asker)
 {
-    struct strings spec = str_split(text, " ");
-    struct name *name = spec.count ? find_name(solver, spec.items[0]) : NULL;
-    if (!name || !map_add(&solver->specs, text, text))
+    struct name *name = find_name(solver, spec->name);
+    if (!name || !map_add(&solver->specs, spec->text, spec->text))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < name->allowed.count; i++)
-        if (spec_allows(&spec, name->allowed.items[i]))
+        if (conda_spec_allows(spec, name->allowed.items[i]))
             name->allowed.items[kept++] = name->allowed.items[i];
     name->allowed.items[name->allowed.count = kept] = NULL;
-    if (spec.count > 1)
-        list_add(&name->constraints, str_format("'%s' (for %s)", text, asker));
+    if (!str_equal(spec->text, spec->name))
+        list_add(&name->constraints, str_format("'%s' (for %s)", spec->text, asker));
+    if (spec->extras.count) {
+        list_extend(&name->extras, &spec->extras);
+        name->expanded = NULL;
+    }
     if (!name->wanted)
         list_add(&solver->wanted, name);
     name->wanted = true;
     return true;
+}
+
+static void request(struct solver *solver, const char *text)
+{
+    struct conda_spec spec;
+    if (conda_spec_parse(text, &spec))
+        constrain(solver, &spec, "the request");
 }
 
 static const cJSON *newest(const struct name *name)
@@ -108,18 +87,65 @@ static const cJSON *newest(const struct name *name)
     return best;
 }
 
+static const char *expanded_title(const struct name *name)
+{
+    return str_format("%s %s", name->text, json_text(name->expanded, "version"));
+}
+
 /* True if the record's dependencies bring a new constraint. */
 static bool expand(struct solver *solver, struct name *name, const cJSON *record)
 {
     if (name->expanded == record)
         return false;
     name->expanded = record;
-    const char *asker = str_format("%s %s", name->text, json_text(record, "version"));
+    name->conditional = (struct conda_spec_list){0};
+    const char *asker = expanded_title(name);
     struct strings depends = json_texts(json_get(record, "depends"));
+    JSON_EACH (group, json_get(record, "extra_depends")) {
+        struct strings more = json_texts(str_listed(&name->extras, group->string) ? group : NULL);
+        list_extend(&depends, &more);
+    }
     bool added = false;
-    LIST_EACH (const char, text, &depends)
-        added |= constrain(solver, text, asker);
+    LIST_EACH (const char, text, &depends) {
+        struct conda_spec spec;
+        bool understood = conda_spec_parse(text, &spec);
+        if (understood && spec.when)
+            list_add(&name->conditional, MEM_COPY(&spec));
+        else if (understood)
+            added |= constrain(solver, &spec, asker);
+        else if (find_name(solver, spec.name) && !solver->unreadable.kind)
+            err_set(&solver->unreadable, ERR_DOWNLOAD, "cannot read the dependency '%s' (of %s)",
+                    text, asker);
+    }
     return added;
+}
+
+/* A virtual package stands for the system. Its version is not known, since the packages may be for
+ * another machine, so a dependency that any version would bring is taken. */
+static bool is_chosen(const void *context, const struct conda_spec *spec)
+{
+    const struct solver *solver = context;
+    const struct target *target = solver->lookup->target;
+    if (str_starts(spec->name, "__")) {
+        struct strings present = str_split(target ? target->conda_virtual_packages : NULL, ";");
+        return str_listed(&present, spec->name);
+    }
+    const struct name *name = map_get(&solver->names, spec->name);
+    return name && name->expanded && conda_spec_allows(spec, name->expanded);
+}
+
+/* For when every name has its choice. True if a condition that holds brings a new constraint. */
+static bool add_conditional(struct solver *solver)
+{
+    for (size_t i = 0; i < solver->wanted.count; i++) {
+        const struct name *name = solver->wanted.items[i];
+        LIST_EACH (const struct conda_spec, spec, &name->conditional)
+            if (!map_get(&solver->specs, spec->text) &&
+                conda_condition_holds(spec->when, is_chosen, solver) &&
+                constrain(solver, spec, expanded_title(name)))
+                return true;
+    }
+    return false;
 }
 
 bool conda_solve(struct conda_index *index, const struct lookup *lookup, struct json_list *chosen,
@@ -129,13 +155,13 @@ bool conda_solve(struct conda_index *index, const struct lookup *lookup, struct 
     *chosen = (struct json_list){0};
     index->parsed = 0;
     LIST_EACH (const char, seed, &lookup->seeds) {
-        constrain(&solver, str_format("%s ==%s", seed, lookup->version), "the request");
+        request(&solver, str_format("%s ==%s", seed, lookup->version));
         const struct name *name = map_get(&solver.names, seed);
         if (!name || !name->allowed.count)
             return !solver.unreadable.kind || err_store(e, solver.unreadable);
     }
     LIST_EACH (const char, extra, &lookup->extras)
-        constrain(&solver, extra, "the request");
+        request(&solver, extra);
     /* Choose for each name in turn; start again whenever a choice brings new constraints. */
     for (int step = 0; step < STEP_LIMIT; step++) {
         struct json_list choices = {0};
@@ -149,6 +175,7 @@ bool conda_solve(struct conda_index *index, const struct lookup *lookup, struct 
             list_add(&choices, record);
             again = expand(&solver, name, record);
         }
+        again = again || add_conditional(&solver);
         if (solver.unreadable.kind)
             return err_store(e, solver.unreadable);
         if (!again) {

@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 import pytest
 import zstandard
-from rig import PACKAGES, fake
+from rig import PACKAGES, POCL, fake, files_of
 from rig.archives import write_catalog
-from rig.servers import Server
+from rig.servers import Server, make_channel
 
 
 @pytest.fixture
@@ -165,3 +165,106 @@ def test_a_recipe_that_takes_every_dependency_reads_only_their_records(machine, 
         assert "other" not in locked
         listing.write_bytes(listing.read_bytes()[:-9])
         assert not packed or "cut short" in machine.plain.tool(*command, status=4).errors[0]
+
+
+def record(name, version, *depends, **more):
+    fields = {"name": name, "version": version, "build": "0", "sha256": "0" * 64}
+    return fields | {"depends": depends} | more
+
+
+def by_stem(*records):
+    return {f"{r['name']}-{r['version']}-{r['build']}": r for r in records}
+
+
+def locked_files(machine, repodata, status=0):
+    """What `lock` takes from a list, with a recipe that takes every dependency."""
+    folder = machine.folder("channel/linux-64")
+    (folder / "repodata.json").write_text(json.dumps(repodata))
+    files = list(repodata.get("packages.conda", []))
+    files += [f"{stem}.{kind}" for kind, group in repodata["v3"].items() for stem in group]
+    for file in files:
+        if not file.startswith("other"):
+            (folder / file).touch()
+
+    def take_all(runtimes):
+        runtimes["pocl"]["untested"][0] |= {"names": ["*"], "reuse": []}
+
+    catalog = write_catalog(machine.folder("catalog") / "catalog.json", take_all)
+    command = ["lock", "pocl@5.0", "--from", folder.parent, "--catalog", catalog, "-o", "lock"]
+    result = machine.plain.tool(*command, status=status)
+    if status:
+        return result.errors[0]
+    (release,) = json.loads((machine.plain.home / "lock").read_text())["runtimes"][0]["releases"]
+    return sorted(package["file"] for package in release["packages"])
+
+
+def test_v3_records_are_used_and_unknown_keys_are_skipped(machine):
+    others = by_stem(*(record(f"other{n}", "1", "x" * 1000) for n in range(2000)))
+    decoy = {"zstd-9-0.conda": record("zstd", "9")}
+    repodata = {
+        "info": {"repodata_revisions": {"v3": {"n_packages": 2003}}},
+        "removed": ["x" * 2_000_000, {"packages": decoy}],
+        "signatures": decoy,
+        "v4": {"conda": others | by_stem(record("zstd", "9")), "packages": decoy},
+        "packages.conda": {"zstd-1-0.conda": record("zstd", "1")},
+        "v3": {
+            "whl": by_stem(record("icu", "9")),
+            "conda": others | by_stem(record("pocl-cpu", "5.0", "zstd", "icu")),
+            "tar.bz2": by_stem(record("icu", "2")),
+        },
+    }
+    wanted = ["icu-2-0.tar.bz2", "pocl-cpu-5.0-0.conda", "zstd-1-0.conda"]
+    assert locked_files(machine, repodata) == wanted
+
+
+@pytest.mark.fake
+def test_a_runtime_installs_from_v3_records(machine):
+    folder = make_channel(machine.folder("channel"), files_of("pocl", "6.0"))
+    listing = folder / "linux-64/repodata.json"
+    records = by_stem(*json.loads(listing.read_text())["packages.conda"].values())
+    records |= by_stem(*(record(f"other{n}", "1", "x" * 1000) for n in range(2000)))
+    listing.write_text(json.dumps({"packages": {}, "v3": {"conda": records}}))
+
+    def unlisted(runtimes):
+        """A fake has its whole tree in its first package."""
+        seed = runtimes["pocl"]["releases"].pop()["packages"][0]["name"]
+        recipe = {"seeds": [seed], "derived": [], "rules": [{"from": "lib/*", "to": "lib/"}]}
+        runtimes["pocl"]["untested"][0] |= recipe
+
+    catalog = write_catalog(machine.folder("catalog") / "catalog.json", unlisted)
+    with Server(folder) as server:
+        machine.root.tool("install", "pocl@6.0", "--catalog", catalog, "--from", server.url)
+    assert machine.plain.computes() == [POCL]
+
+
+LIBRARIES = [
+    record("lib", "1.5", flags=["blas:mkl", "cpu"]),
+    record("lib", "2.0", build="old_0"),
+    record("lib", "2.0", build="new_3", build_number=3),
+    record("lib", "3.1", extra_depends={"gui": ['icu[version="<2"]'], "docs": ["zstd"]}),
+    *(record(name, version) for name in ("icu", "zstd") for version in ("1", "2")),
+]
+BRACKETS = {
+    'lib[version=">=1, <3"]': ["lib-2.0-new_3"],
+    "lib[version=2.0,build_number=0]": ["lib-2.0-old_0"],
+    "lib[version='~=1.2']": ["lib-1.5-0"],
+    'lib[build="old_*"]': ["lib-2.0-old_0"],
+    'lib[flags=["cpu", "blas:*"]]': ["lib-1.5-0"],
+    'lib[extras="gui"]': ["icu-1-0", "lib-3.1-0"],
+    'lib[when="__unix"]': ["lib-3.1-0"],
+    'lib[when="__win or __cuda"]': [],
+    'lib[when="__linux and (__osx or pocl-cpu>=5)"]': ["lib-3.1-0"],
+    "lib[when=\"pocl-cpu[version='<5']\"]": [],
+    'lib[when="icu"]': [],
+}
+
+
+def test_dependencies_in_brackets(machine):
+    def repodata(spec):
+        return {"v3": {"conda": by_stem(record("pocl-cpu", "5.0", spec), *LIBRARIES)}}
+
+    for spec, stems in BRACKETS.items():
+        wanted = [f"{stem}.conda" for stem in [*stems, "pocl-cpu-5.0-0"]]
+        assert locked_files(machine, repodata(spec)) == wanted, spec
+    for spec in ("lib[colour=red]", 'lib[version="2"', 'lib[when="(__unix"]'):
+        assert f"cannot read the dependency '{spec}'" in locked_files(machine, repodata(spec), 3)

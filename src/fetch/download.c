@@ -13,7 +13,7 @@
 #include "os/thread.h"
 #include "os/writer.h"
 
-enum { MOST_THREADS = 4, WORTH_PIECES = 12 << 20 };
+enum { MOST_THREADS = 4 };
 static const uint64_t UNKNOWN_SIZE_LIMIT = 4ULL << 30;
 
 struct batch {
@@ -361,8 +361,8 @@ bool download_all(const struct download_list *downloads, bool by_span, download_
             batch.total += wanted_size(job);
     struct pieces *pieces = pieces_new(network);
     LIST_EACH (struct job, job, &jobs)
-        if (batch.total > WORTH_PIECES && http_is_distant(network) &&
-            url_is_http(job->download->location) && wanted_size(job) && !job->download->fresh)
+        if (pace_is_worth_splitting(network, batch.total) && url_is_http(job->download->location) &&
+            wanted_size(job) && !job->download->fresh)
             job->ahead = pieces_add(pieces, job->download->location, request_of(job).offset,
                                     wanted_size(job), job->download->package->size);
     pieces_start(pieces);

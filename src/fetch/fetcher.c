@@ -10,7 +10,6 @@
 #include "os/thread.h"
 
 #include "default_indexes.h"
-#include "fetch/pieces.h"
 
 enum { LOOKUPS = 4 };
 
@@ -135,17 +134,20 @@ static bool offer_from(const struct source_list *sources, bool offline,
 {
     struct strings used = {0};
     struct task_list tasks = {0};
+    uint64_t size = 0;
     LIST_EACH (const struct package, package, &offer->release->packages) {
         struct task *task = MEM_NEW(struct task);
         *task = (struct task){sources, offer->release, .download.package = package};
         list_add(&tasks, task);
+        size += package->size;
     }
     for (size_t i = 0; i < tasks.count; i++) {
         /* Look up the first package before the rest: most sources that lack one package lack them
          * all. */
         if (i < 2)
             thread_each_item((void **)tasks.items + i, i ? tasks.count - 1 : 1,
-                             sources->count && http_is_distant(sources->items[0]->network)
+                             sources->count &&
+                                     pace_is_worth_splitting(sources->items[0]->network, size)
                                  ? MOST_CONNECTIONS
                                  : LOOKUPS,
                              locate);

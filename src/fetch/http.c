@@ -10,13 +10,15 @@
 #include <string.h>
 
 enum { MOST_REDIRECTS = 10, TRIES = 6, TRIES_UNREACHABLE = 3, LONGEST_PAUSE = 120, SNIFFED = 4096 };
-static const double FIRST_PAUSE = 0.25, STALL_TIMEOUT = 30, DISTANT = 0.02;
+static const double STALL_TIMEOUT = 30;
 
 struct reply {
     struct stream stream;
     struct http_request request;
     bool head, no_ranges;
     struct transfer transfer;
+    struct turn turn;
+    bool among_others;    /* its last try was refused, and other requests may be why */
     unsigned failures;    /* since the last new byte */
     uint64_t next, end;   /* in the file: what the reader gets next, and where it stops */
     uint64_t coming;      /* in the file: what the transfer gives next */
@@ -28,31 +30,6 @@ static double smaller(double a, double b)
     return a < b ? a : b;
 }
 
-static double deadline_of(struct network *network)
-{
-    thread_enter();
-    if (!network->deadline)
-        network->deadline = sys_seconds() + network->timeout;
-    double deadline = network->deadline;
-    thread_leave();
-    return deadline;
-}
-
-static void note_latency(struct network *network, double seconds)
-{
-    thread_enter();
-    network->latency = network->latency ? smaller(network->latency, seconds) : seconds;
-    thread_leave();
-}
-
-bool http_is_distant(struct network *network)
-{
-    thread_enter();
-    bool is_distant = network->latency > DISTANT;
-    thread_leave();
-    return is_distant;
-}
-
 static const char *range_of(const struct reply *reply)
 {
     unsigned long long first = reply->next, last = reply->end - 1;
@@ -62,6 +39,38 @@ static const char *range_of(const struct reply *reply)
                                     : str_format("%llu-%llu", first, last);
 }
 
+static void end_transfer(struct reply *reply)
+{
+    transfer_close(&reply->transfer);
+    pace_leave(&reply->turn);
+}
+
+static bool can_wait(const struct transfer *transfer, double seconds)
+{
+    return seconds <= LONGEST_PAUSE && sys_seconds() + seconds < transfer->deadline;
+}
+
+/* Sends one request, when its server's limits allow that. */
+static bool send_in_turn(struct reply *reply, struct err *e)
+{
+    const struct http_request *request = &reply->request;
+    struct transfer *transfer = &reply->transfer;
+    pace_enter(request->network, transfer->url, request->stop, &reply->turn);
+    bool ok = transfer_open(transfer, e);
+    long status = transfer->status;
+    bool refused = ok ? status == 403 || status == 429 || status == 503
+                      : transfer->failure && !transfer->stalled;
+    enum pace_outcome outcome = refused ? PACE_REFUSED : ok ? PACE_ACCEPTED : PACE_UNKNOWN;
+    double wait =
+        status >= 400 && can_wait(transfer, transfer->retry_after) ? transfer->retry_after : 0;
+    reply->among_others = pace_answered(request->network, &reply->turn, outcome, wait);
+    if (ok)
+        pace_note_latency(request->network, transfer->latency);
+    if (status / 100 == 2 && !reply->head && !request->accept)
+        pace_note_package(&reply->turn);
+    return ok;
+}
+
 /* We follow redirects ourselves, so that each step is judged against the one before it. */
 static bool follow(struct reply *reply, struct err *e)
 {
@@ -69,18 +78,17 @@ static bool follow(struct reply *reply, struct err *e)
     struct transfer *transfer = &reply->transfer;
     const char *url = request->url;
     for (int hops = 0; hops <= MOST_REDIRECTS; hops++) {
-        transfer_close(transfer);
+        end_transfer(reply);
         *transfer = (struct transfer){url,
                                       request->accept,
                                       range_of(reply),
                                       reply->head,
                                       request->fresh,
                                       smaller(STALL_TIMEOUT, request->network->timeout / 10),
-                                      deadline_of(request->network),
+                                      pace_deadline(request->network),
                                       .stop = request->stop};
-        if (!transfer_open(transfer, e))
+        if (!send_in_turn(reply, e))
             return false;
-        note_latency(request->network, transfer->latency);
         if (!transfer->redirect)
             return true;
         url = url_follow(transfer->url, transfer->redirect);
@@ -91,18 +99,31 @@ static bool follow(struct reply *reply, struct err *e)
     return err_set(e, ERR_DOWNLOAD, "it redirects over %d times", MOST_REDIRECTS);
 }
 
-/* Retrying does not help with 501, 505 or a captive portal's 511. */
-static bool is_transient(long status)
+/* A server that has sent us a package accepts who we are, so its 403 more likely means "too many".
+ * For a file that may be absent, it can also mean 404. */
+static bool is_over_quota(const struct reply *reply)
 {
-    return status == 408 || status == 429 ||
+    return reply->transfer.status == 403 &&
+           (reply->transfer.retry_after > 0 ||
+            (!reply->request.optional && pace_has_sent_package(&reply->turn)));
+}
+
+/* Retrying does not help with 501, 505 or a captive portal's 511. */
+static bool is_transient(const struct reply *reply)
+{
+    long status = reply->transfer.status;
+    return status == 408 || status == 429 || is_over_quota(reply) ||
            (status / 100 == 5 && status != 501 && status != 505 && status != 511);
 }
 
-static bool refused(struct transfer *transfer, struct err *e)
+static bool refused(struct reply *reply, struct err *e)
 {
-    long status = transfer->status;
-    transfer->failure = is_transient(status) ? FAILURE_TRANSIENT : FAILURE_PERMANENT;
+    long status = reply->transfer.status;
+    reply->transfer.failure = is_transient(reply) ? FAILURE_TRANSIENT : FAILURE_PERMANENT;
     err_set(e, ERR_DOWNLOAD, "HTTP status %ld", status);
+    if (is_over_quota(reply))
+        return err_fix(e, "the server limits requests, or blocks that one file; try again later, "
+                          "or pass another --from");
     if (status == 401 || status == 403)
         return err_fix(e, "give a valid user and password, in the URL or in ~/.netrc");
     if (status == 407)
@@ -121,15 +142,16 @@ static bool pause_to_retry(struct reply *reply, struct err *e)
     bool unreachable = transfer->failure == FAILURE_UNREACHABLE && !request->status;
     unsigned tries = ++reply->failures;
     double now = sys_seconds(), asked = transfer->retry_after;
-    double pause = smaller(FIRST_PAUSE, request->network->timeout / 200) * (1 << (tries - 1));
+    double pause = pace_first_pause(request->network) * (1 << (tries - 1));
     /* Jitter, so that jobs that failed together do not retry together. */
     pause *= 1 + (double)((uint64_t)(now * 1e3) % 64) / 256;
     pause = asked > pause ? asked : pause;
-    bool in_time = pause <= LONGEST_PAUSE && now + pause < transfer->deadline;
+    bool in_time = can_wait(transfer, pause);
     if (transfer->failure && !request->once && tries < (unreachable ? TRIES_UNREACHABLE : TRIES) &&
         in_time) {
         say_step(request->network->events, "Trying %s again in %.1f s (%s)",
                  url_file_name(request->url), pause, e->message);
+        end_transfer(reply);
         transfer_hang_up(); /* idle connections may be dead too, or be what keeps the server busy */
         while (sys_seconds() < now + pause && !interrupt_pending() &&
                !(request->stop && *request->stop))
@@ -172,9 +194,18 @@ static bool refuse_html_page(const struct reply *reply, struct err *e)
 static bool ask(struct reply *reply, struct err *e)
 {
     struct transfer *transfer = &reply->transfer;
-    while (!follow(reply, e) || (is_transient(transfer->status) && !refused(transfer, e)))
+    for (;;) {
+        bool answered = follow(reply, e);
+        /* Only a request that went alone shows what a 403 means. */
+        if (answered && transfer->status == 403 && reply->among_others && !reply->request.once)
+            continue;
+        if (answered && !is_transient(reply))
+            break;
+        if (answered)
+            refused(reply, e);
         if (!pause_to_retry(reply, e))
             return false;
+    }
     *e = (struct err){0};
     reply->coming = transfer->status == 206 ? transfer->first : 0;
     reply->replay = 0;
@@ -192,7 +223,7 @@ static bool resume(struct reply *reply, struct err *e)
     }
     if (transfer->status == 200 || (transfer->status == 206 && reply->coming <= reply->next))
         return true;
-    refused(transfer, e);
+    refused(reply, e);
     return pause_to_retry(reply, e);
 }
 
@@ -249,7 +280,7 @@ static bool reply_read(struct stream *self, const void **data, size_t *size, str
 
 static void reply_close(struct stream *self)
 {
-    transfer_close(&((struct reply *)self)->transfer);
+    end_transfer((struct reply *)self);
     free(self);
 }
 
@@ -261,6 +292,7 @@ static struct reply *reply_new(const struct http_request *request, bool head)
                        *request,
                        head,
                        .no_ranges = request->accept,
+                       .turn.is_lookup = request->optional,
                        .next = request->offset,
                        .end = request->length ? request->offset + request->length : UINT64_MAX};
     return reply;
@@ -297,7 +329,7 @@ static bool request_send(struct http_request *request, bool head, struct stream 
     if (*out)
         return true;
     if (ok && !ranged && !(request->optional && (status == 403 || status == 404)))
-        ok = refused(transfer, e) || pause_to_retry(reply, e);
+        ok = refused(reply, e) || pause_to_retry(reply, e);
     reply_close(&reply->stream);
     return ok;
 }

@@ -1,21 +1,11 @@
-/* Downloads that cope with a bad network: redirects, retries and resuming (docs/packages.md).
+/* Downloads that cope with a bad network: redirects, retries and resuming (docs/network.md).
  * Failures are ERR_DOWNLOAD, and a web page in place of a file is ERR_INTEGRITY. Messages may hold
  * a URL's credentials: print them redacted. */
 #ifndef FETCH_HTTP_H
 #define FETCH_HTTP_H
 
-#include "base/events.h"
 #include "base/stream.h"
-
-#include <stdatomic.h>
-
-/* What all of a command's requests share. */
-struct network {
-    struct events *events;
-    double timeout;  /* seconds, from the first request to the last byte */
-    double deadline; /* set by the first request */
-    double latency;  /* the shortest wait for a reply so far, or 0 */
-};
+#include "fetch/pace.h"
 
 struct http_request {
     struct network *network;
@@ -39,9 +29,6 @@ bool http_open(struct http_request *request, struct stream **out, struct err *e)
 
 /* As http_open, for a reader that has the first `done` bytes of what it asks for. */
 bool http_resume(struct http_request *request, uint64_t done, struct stream **out, struct err *e);
-
-/* Whether every reply so far has been slow to start. */
-bool http_is_distant(struct network *network);
 
 /* Asks for the status alone. */
 bool http_exists(struct http_request *request, bool *exists, struct err *e);

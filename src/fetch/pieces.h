@@ -1,5 +1,7 @@
-/* Fetches ahead from a distant server, where one connection is slow. Each stretch of a file is cut
- * into pieces, several connections fetch those by ranges, and its reader gets them in order.
+/* Fetches ahead from a distant server, where one connection is slow. Long stretches of files are
+ * cut into pieces, several connections fetch those by ranges into temporary files, and each
+ * stretch's reader gets them in order. A server may count requests, so there are fewer cuts than
+ * connections, whatever the size.
  *
  * It only ever helps. A piece that does not come as it was asked for ends its stretch early, and
  * the reader then asks for the rest in the ordinary way, which says what is wrong. */
@@ -7,8 +9,6 @@
 #define FETCH_PIECES_H
 
 #include "fetch/http.h"
-
-enum { MOST_CONNECTIONS = 8 };
 
 struct pieces *pieces_new(struct network *network);
 
@@ -21,7 +21,7 @@ void pieces_end(struct pieces *pieces);
 /* Gives the next bytes, which last until the next call. A size of 0 means that no more will come,
  * whether or not the stretch is whole. */
 void stretch_read(struct stretch *stretch, const void **data, size_t *size);
-/* Nobody will read the rest. */
+/* Its reader will not read the rest. */
 void stretch_drop(struct stretch *stretch);
 
 #endif

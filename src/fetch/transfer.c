@@ -190,6 +190,7 @@ static bool within_timeouts(struct transfer *transfer, double since, struct err 
     if (now - since <= transfer->stall_timeout)
         return true;
     transfer->failure = FAILURE_TRANSIENT;
+    transfer->stalled = true;
     return err_set(e, ERR_DOWNLOAD, "timed out: no data received for %g s",
                    transfer->stall_timeout);
 }

@@ -24,6 +24,7 @@ struct transfer {
     double latency;            /* seconds from the request to the first byte of the reply */
     struct buf held;           /* the start of the body, until the first read */
     enum failure_kind failure; /* after a failure */
+    bool stalled;              /* that failure was a long silence */
     struct connection *connection;
 };
 

@@ -33,11 +33,20 @@ static const char *url_part(CURLU *url, CURLUPart part, unsigned flags)
     return copy;
 }
 
-static const char *url_server(CURLU *url)
+static const char *server_of(CURLU *url)
 {
-    return str_format("%s %s %s", url_part(url, CURLUPART_SCHEME, 0),
+    return str_format("%s://%s:%s", url_part(url, CURLUPART_SCHEME, 0),
                       url_part(url, CURLUPART_HOST, 0),
                       url_part(url, CURLUPART_PORT, CURLU_DEFAULT_PORT));
+}
+
+const char *url_server(const char *text)
+{
+    CURLU *url = curl_url();
+    const char *server =
+        curl_url_set(url, CURLUPART_URL, text, 0) == CURLUE_OK ? server_of(url) : "";
+    curl_url_cleanup(url);
+    return server;
 }
 
 const char *url_follow(const char *page, const char *link)
@@ -45,10 +54,10 @@ const char *url_follow(const char *page, const char *link)
     const char *result = NULL;
     CURLU *url = curl_url();
     if (curl_url_set(url, CURLUPART_URL, page, 0) == CURLUE_OK) {
-        const char *server = url_server(url), *user = url_part(url, CURLUPART_USER, 0);
+        const char *server = server_of(url), *user = url_part(url, CURLUPART_USER, 0);
         const char *password = url_part(url, CURLUPART_PASSWORD, 0);
         if (curl_url_set(url, CURLUPART_URL, link, 0) == CURLUE_OK) {
-            if (!url_part(url, CURLUPART_USER, 0) && str_equal(server, url_server(url))) {
+            if (!url_part(url, CURLUPART_USER, 0) && str_equal(server, server_of(url))) {
                 curl_url_set(url, CURLUPART_USER, user, 0);
                 curl_url_set(url, CURLUPART_PASSWORD, password, 0);
             }

@@ -11,6 +11,9 @@ bool url_is_https(const char *location);
 /* Adds a path below a URL, in front of its query. */
 const char *url_below(const char *url, const char *path);
 
+/* "SCHEME://HOST:PORT", or "" if it is no URL. */
+const char *url_server(const char *text);
+
 /* Resolves a link, or gives NULL if it is neither http nor https. It inherits the page's
  * credentials only on the same scheme, host and port. */
 const char *url_follow(const char *page, const char *link);

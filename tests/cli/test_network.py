@@ -100,10 +100,13 @@ def test_a_cut_download_goes_on_from_where_it_was(machine, serve):
     assert machine.plain.computes() == [INTEL]
 
 
-def test_connections_are_used_again(machine, serve):
-    server = serve()
-    machine.root.tool("install", "pocl", "--no-check", *sources(server))
-    assert server.connections <= 4 < len(server.log) / 8
+@pytest.mark.parametrize("wait", [0, 0.03], ids=["near", "distant"])
+def test_connections_are_used_again(machine, serve, wait):
+    """A busy machine makes any server seem distant, which must not matter to a small download."""
+    server = serve(lambda request: time.sleep(wait))
+    options = ["--from", f"{server.url}/empty", *sources(server)]
+    machine.root.tool("install", "pocl", "--no-check", *options)
+    assert server.connections <= 4 < len(server.log) / 10
 
 
 def test_faults_while_looking_for_the_files(machine, serve):

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from .servers import Handler, Server
 
+ESTABLISHED = 1
+
 
 class FaultHandler(Handler):
     """A fault is a function that answers one request. Those below call these methods."""
@@ -62,6 +64,14 @@ class FaultHandler(Handler):
         status, body, headers = self.content(**how)
         self.answer(status, body[: len(body) // 2], length or len(body), **headers)
         self.close_connection = True
+
+
+def is_open(connection):
+    """By the kernel's word, since a busy server's thread may not have seen a hang-up yet."""
+    try:
+        return connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 1)[0] == ESTABLISHED
+    except OSError:
+        return False
 
 
 def reset(request):

@@ -40,6 +40,7 @@ class Server(http.server.ThreadingHTTPServer):
     """It ignores ranges."""
 
     handler = Handler
+    request_queue_size = 64  # with the usual 5, a busy machine drops connections for a second
 
     def __init__(self, folder, login=None, certificate=None, port=0):
         super().__init__(("127.0.0.1", port), functools.partial(self.handler, directory=folder))

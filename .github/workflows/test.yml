@@ -46,13 +46,13 @@ jobs:
         include:
           - { os: ubuntu-latest, runtime: intel, binary: linux-x64 }
           - { os: ubuntu-22.04, runtime: pocl, binary: linux-x64 }
-          - { os: ubuntu-24.04-arm, runtime: pocl, binary: linux-arm64 }
+          - { os: ubuntu-24.04-arm, runtime: pocl, binary: linux-arm64, never-run: true }
           - { os: windows-latest, runtime: intel, binary: windows-x64.exe }
-          - { os: macos-latest, runtime: pocl, binary: macos-arm64 }
+          - { os: macos-latest, runtime: pocl, binary: macos-arm64, never-run: true }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 20
-    # Nothing has run on macOS yet (docs/platforms.md), so it does not hold back a release.
-    continue-on-error: ${{ matrix.os == 'macos-latest' }}
+    # What is only built (tier 3 in docs/platforms.md) does not hold back a release.
+    continue-on-error: ${{ matrix.never-run == true }}
     steps:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:

@@ -111,3 +111,14 @@ def test_the_pinned_actions_run_on_node_24():
     ]
     pins = re.findall(r"uses: actions/([\w-]+)\S* # v(\d+)", "".join(map(Path.read_text, files)))
     assert pins and [pin for pin in pins if int(pin[1]) < first[pin[0]]] == []
+
+
+def test_only_the_platforms_that_are_run_hold_back_a_release():
+    table = (TOP / "docs/platforms.md").read_text()
+    built = table[table.index("| **3. Built**") : table.index("| **None**")]
+    names = {"macos-arm64": "| macOS on Apple silicon |", "linux-arm64": "| Linux arm64 |"}
+    assert built.count("\n") == len(names) and all(name in built for name in names.values())
+    workflow = (TOP / ".github/workflows/test.yml").read_text()
+    legs = re.findall(r"- \{ os: .*binary: ([\w.-]+)(, never-run: true)? \}", workflow)
+    assert {binary for binary, never_run in legs if never_run} == set(names) and len(legs) > 2
+    assert re.findall("continue-on-error: (.*)", workflow) == ["${{ matrix.never-run == true }}"]

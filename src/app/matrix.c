@@ -7,6 +7,7 @@
 #include "os/interrupt.h"
 #include "os/sys.h"
 #include "os/thread.h"
+#include "plan/python.h"
 #include "replay/guard.h"
 #include "replay/interpreter.h"
 #include "replay/requirements.h"
@@ -134,18 +135,28 @@ static unsigned jobs_of(const struct matrix_request *request)
     return request->jobs ? request->jobs : 1;
 }
 
+/* A command can replace its environment's interpreter, and would then have tested another. */
+static bool kept_its_python(struct cell_job *job, const struct python *python, struct err *e)
+{
+    if (venv_has_python(&job->venv, python, e))
+        return true;
+    job->cell->outcome = CELL_FAILED;
+    return err_wrap(e, "after the command");
+}
+
 static void run_cell(const struct task *task)
 {
     struct schedule *schedule = task->schedule;
     struct cell *cell = task->job->cell;
     size_t columns = schedule->matrix->runtimes.count;
+    const struct axis *row = &schedule->pythons[task->index / columns];
     const struct axis *column = &schedule->runtimes[task->index % columns];
     struct err e = {0};
     bool begun = !interrupt_pending();
     double seconds = -sys_seconds();
     if (begun)
         cell_begin(task->job);
-    bool ok = begun && install(schedule, task->job, &schedule->pythons[task->index / columns], &e);
+    bool ok = begun && install(schedule, task->job, row, &e);
     seconds += sys_seconds();
     for (thread_enter();
          !column->ready || task->index >= schedule->ended + jobs_of(schedule->request);)
@@ -153,7 +164,8 @@ static void run_cell(const struct task *task)
     thread_leave();
     seconds -= sys_seconds();
     bool runs = ok && interrupt_absent(&e) && (column->runtime || err_store(&e, column->failure));
-    ok = runs && cell_run(task->job, column->runtime, &e);
+    ok = runs && cell_run(task->job, column->runtime, &e) &&
+         kept_its_python(task->job, &row->python, &e);
     cell->seconds = seconds + sys_seconds();
     thread_enter();
     schedule->ended++;
@@ -177,12 +189,48 @@ static void run_task(void *item)
         ready_runtimes(task->schedule);
 }
 
-static const char *file_stem(const char *logs, const struct cell *cell)
+/* Two cells may differ only in characters that a file's name cannot hold, or in case. */
+static const char *file_stem(const struct cell *cell, struct strings *taken)
 {
     char *name = str_format("python-%s-%s", cell->python, cell->runtime);
     for (char *c = name; (c = strpbrk(c, "/\\:<> "));)
         *c = '_';
-    return path_join(logs, name);
+    const char *stem = name;
+    for (unsigned count = 2; str_listed(taken, str_lower(stem)); count++)
+        stem = str_format("%s-%u", name, count);
+    list_add(taken, str_lower(stem));
+    return stem;
+}
+
+/* Gives the start of the paths of each cell's log and report. */
+static bool open_logs(const struct matrix *matrix, const char **stems, struct err *e)
+{
+    struct strings taken = {0};
+    LIST_EACH (const struct cell, cell, &matrix->cells) {
+        const char *stem = path_join(matrix->logs, file_stem(cell, &taken));
+        /* A report of an earlier run must not pass for this one's. */
+        fs_remove_tree(str_format("%s.report.json", stem), &(struct err){0});
+        *stems++ = stem;
+    }
+    return fs_make_folders(matrix->logs, e);
+}
+
+/* It waits for no other command if the machine has that Python already. */
+static bool ready_python(const struct app *app, const struct python_spec *spec, const char *store,
+                         bool offline, struct axis *row)
+{
+    if (interpreter_find(spec, store, &row->python, &row->failure))
+        return true;
+    if (offline || !spec->implementation)
+        return false;
+    struct transaction transaction = {.events = app->events};
+    struct interpreter_goal goal = {spec->name, store, .python = &row->python};
+    struct plan plan = {0};
+    plan_interpreter(&goal, &plan);
+    row->failure = (struct err){0};
+    bool ok = transaction_apply(&transaction, &plan, &row->failure);
+    transaction_unlock(&transaction);
+    return ok;
 }
 
 bool matrix_run(const struct app *app, const struct matrix_request *request, struct matrix *matrix,
@@ -190,7 +238,8 @@ bool matrix_run(const struct app *app, const struct matrix_request *request, str
 {
     const char *store = NULL, *scratch = NULL;
     struct run kit = {0};
-    if (!run_python_store(app, &store, e) || !fs_make_folders(matrix->logs, e) ||
+    const char **stems = mem_array(matrix->cells.count, sizeof *stems);
+    if (!run_python_store(app, &store, e) || !open_logs(matrix, stems, e) ||
         (request->run.build_kit && !run_add_kit(app, &request->run, &kit, e)) ||
         !fs_make_scratch(&scratch, e))
         return false;
@@ -202,23 +251,17 @@ bool matrix_run(const struct app *app, const struct matrix_request *request, str
                                 .packages = requirements_split(&request->run.with)};
     for (size_t i = 0; i < matrix->pythons.count; i++) {
         struct axis *row = &schedule.pythons[i];
-        row->ready = interpreter_find(matrix->pythons.items[i], store, request->run.sources.offline,
-                                      &row->python, &row->failure);
+        row->ready =
+            ready_python(app, matrix->pythons.items[i], store, request->run.sources.offline, row);
     }
     struct strings scripts = guard_outside_scripts();
     struct task_list tasks = {0};
     list_add(&tasks, MEM_COPY(&(struct task){.schedule = &schedule}));
     for (size_t i = 0; i < matrix->cells.count; i++) {
         struct cell *cell = matrix->cells.items[i];
-        struct cell_job job = {app,
-                               request,
-                               cell,
-                               str_format("%s/%zu", scratch, i),
-                               file_stem(matrix->logs, cell),
-                               kit.env,
-                               .scripts = scripts};
-        /* A report of an earlier run must not pass for this one's. */
-        fs_remove_tree(str_format("%s.report.json", job.stem), &(struct err){0});
+        struct cell_job job = {
+            app,     request,           cell, str_format("%s/%zu", scratch, i), stems[i],
+            kit.env, .scripts = scripts};
         list_add(&tasks, MEM_COPY((&(struct task){&schedule, MEM_COPY(&job), i})));
     }
     thread_each(&tasks, jobs_of(request) + 2, run_task);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "os/fs.h"
 #include "plan/place.h"
+#include "plan/python.h"
 #include "replay/guard.h"
 #include "replay/requirements.h"
 #include "replay/venv.h"
@@ -30,9 +31,7 @@ bool run_add_python(const struct app *app, const struct run_options *options,
         return false;
     if (run->scratch && (!goal->folder || goal->with.count))
         goal->folder = path_join(run->scratch, "venv");
-    plan_claim(&plan,
-               (struct claim){CLAIM_FOLDER, goal->store, LOCK_MODE_EXCLUSIVE, .create = true});
-    plan_step(&plan, STEP_BUILD_PYTHON)->python = goal;
+    plan_python_environment(goal, &plan);
     bool ok = transaction_apply(&transaction, &plan, e);
     transaction_unlock(&transaction);
     list_extend(&run->steps, &transaction.steps);

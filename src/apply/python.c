@@ -5,6 +5,13 @@
 #include "replay/interpreter.h"
 #include "replay/venv.h"
 
+bool python_get(const struct interpreter_goal *goal, struct err *e)
+{
+    struct python_spec spec;
+    return python_spec_parse(goal->version, &spec, e) &&
+           interpreter_get(&spec, goal->store, false, goal->python, e);
+}
+
 static bool install_wheels(const struct venv *venv, const struct strings *requirements,
                            struct err *e)
 {
@@ -18,7 +25,7 @@ static bool fill(const struct venv *venv, struct python_goal *goal, struct err *
     struct python_spec spec;
     struct python python;
     if (!python_spec_parse(goal->version, &spec, e) ||
-        !interpreter_find(&spec, goal->store, goal->offline, &python, e) ||
+        !interpreter_get(&spec, goal->store, goal->offline, &python, e) ||
         !venv_create(venv, &python, e))
         return false;
     bool complete = install_wheels(venv, &goal->requirements, e);
@@ -30,12 +37,23 @@ static bool fill(const struct venv *venv, struct python_goal *goal, struct err *
     return !goal->with.count || venv_install(venv, &goal->with, e);
 }
 
+/* Its interpreter is a link to one outside it, which may have been replaced or removed since. */
+static bool still_has_its_python(const struct venv *venv, const struct python_goal *goal)
+{
+    struct python_spec spec;
+    struct python python;
+    struct err e = {0};
+    return python_spec_parse(goal->version, &spec, &e) && venv_ask(venv, &python, &e) &&
+           interpreter_fits(&spec, &python);
+}
+
 bool python_build(struct python_goal *goal, struct events *events, struct err *e)
 {
     /* An earlier command may have installed something in it, or edited a file. */
     const char *mark = str_format("%s.complete", goal->folder), *before = fs_read_text(mark);
     const struct venv venv = {goal->folder, goal->offline, .env = goal->env};
-    if (before && !goal->with.count && str_equal(before, venv_fingerprint(&venv)))
+    if (before && !goal->with.count && str_equal(before, venv_fingerprint(&venv)) &&
+        still_has_its_python(&venv, goal))
         return true;
     struct strings all = str_union(&goal->requirements, &goal->with);
     say_step(events, "Building a Python %s environment with %s", goal->version,

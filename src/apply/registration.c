@@ -24,7 +24,7 @@ static bool move_to(const char *record, const struct wiring *after, struct err *
     state_read(&(struct state_query){.catalog = MEM_NEW(struct catalog)}, &state);
     if (state.system_problem.kind)
         return err_store(e, state.system_problem);
-    if (!wiring_read(record, &before, e))
+    if (!wiring_read(record, &before, e) && !wiring_is_torn(record))
         return false;
     struct change_list changes =
         plan_registry(&state.machine, record, &before, after, &state.system);

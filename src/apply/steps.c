@@ -161,6 +161,8 @@ bool steps_apply(struct transaction *transaction, const struct step *step, struc
         return trees_download(transaction->fetcher, &step->tree->offer, step->path, e);
     case STEP_SAVE:
         return changes_save(step->path, step->text, e);
+    case STEP_GET_PYTHON:
+        return python_get(step->interpreter, e);
     case STEP_BUILD_PYTHON:
         return python_build(step->python, transaction->events, e);
     case STEP_OPEN_KERNELS:

@@ -44,6 +44,8 @@ static void read_state(struct transaction *transaction)
 
 static bool apply_locked(struct transaction *transaction, const struct plan *plan, struct err *e)
 {
+    LIST_EACH (const char, warning, &plan->warnings)
+        say_warning(transaction->events, "%s", warning);
     if (!transaction->dry_run)
         return run_steps(transaction, plan, e);
     list_extend(&transaction->steps, &plan->steps);

@@ -27,3 +27,19 @@ bool json_file_read(const char *path, int newest_format, cJSON **out, struct err
     return json_file_text(path, &text, e) && (json_parse_versioned(text, newest_format, out, e) ||
                                               err_wrap(e, "cannot use %s", sys_native_path(path)));
 }
+
+bool json_file_is_torn(const char *path, int newest_format)
+{
+    const char *text = NULL;
+    struct err e = {0};
+    if (!json_file_text(path, &text, &e) || json_parse(text, &e))
+        return false;
+    struct strings words = str_split(str_format("%.64s", text), " \t\r\n");
+    const char *start = str_join(&words, "");
+    for (int format = 1; format <= newest_format; format++) {
+        const char *ours = str_format("{\"format\":%d,", format);
+        if (str_starts(ours, start) || str_starts(start, ours))
+            return true;
+    }
+    return false;
+}

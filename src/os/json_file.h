@@ -12,4 +12,8 @@ bool json_file_text(const char *path, const char **text, struct err *e);
 /* The same, followed by json_parse_versioned. */
 bool json_file_read(const char *path, int newest_format, cJSON **out, struct err *e);
 
+/* Whether it is what a power cut may leave of a file that we stored in a format that we read:
+ * nothing, zero bytes, or only its start. */
+bool json_file_is_torn(const char *path, int newest_format);
+
 #endif

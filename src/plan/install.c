@@ -269,12 +269,15 @@ bool plan_wiring(const struct state *state, const struct wiring_goal *goal, stru
                  struct wiring_outcome *out, struct err *e)
 {
     const char *path = goal->place.store.root;
+    struct state after = *state;
+    state_accept_torn(&after, path, &plan->warnings);
+    if (goal->place.system)
+        state_accept_torn(&after, NULL, &plan->warnings);
     const struct err *problem =
-        state->system_problem.kind ? &state->system_problem : &state_root(state, path)->problem;
+        after.system_problem.kind ? &after.system_problem : &state_root(&after, path)->problem;
     *out = (struct wiring_outcome){0};
     if (problem->kind)
         return err_store(e, *problem);
-    struct state after = *state;
     struct strings changed = move_state(&after, goal, out);
     if (!find_loader(&after, goal, out, e))
         return false;

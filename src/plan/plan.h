@@ -24,6 +24,12 @@ struct claim {
 };
 LIST_TYPE(claim_list, const struct claim);
 
+/* A Python interpreter that the machine does not have yet. */
+struct interpreter_goal {
+    const char *version, *store;
+    struct python *python; /* for the result */
+};
+
 /* A Python environment for a command. */
 struct python_goal {
     const char *folder, *store;
@@ -53,6 +59,7 @@ enum step_kind {
     STEP_REGISTER,      /* put `wiring` in the registry until the command ends */
     STEP_DOWNLOAD,      /* save the packages of `tree` in the folder `path` */
     STEP_SAVE,          /* write `text` to the file `path` */
+    STEP_GET_PYTHON,    /* install `interpreter`, unless another command has done so by now */
     STEP_BUILD_PYTHON,  /* build `python` */
     STEP_DROP_ENTRIES,  /* remove `folders`, which are damaged entries of a kernel cache */
     STEP_OPEN_KERNELS,  /* tidy the kernel cache that has the slot `path`; make `text` a cache home
@@ -72,6 +79,7 @@ struct step {
     struct repair_list repairs;
     struct strings variables; /* "NAME=value" */
     struct strings folders;
+    struct interpreter_goal *interpreter;
     struct python_goal *python;
     uint64_t limit; /* of a kernel cache, in bytes */
 };
@@ -80,9 +88,10 @@ LIST_TYPE(step_list, const struct step);
 struct plan {
     struct claim_list claims;
     struct step_list steps;
-    struct tree_list needs; /* installed already; if one has gone, the plan is out of date */
-    bool all_or_nothing;    /* after a failure, its wiring and repairs are undone */
-    struct err refusal;     /* why it cannot be applied, though a dry run may show it */
+    struct tree_list needs;  /* installed already; if one has gone, the plan is out of date */
+    bool all_or_nothing;     /* after a failure, its wiring and repairs are undone */
+    struct strings warnings; /* for the user, as it is applied */
+    struct err refusal;      /* why it cannot be applied, though a dry run may show it */
 };
 
 struct step *plan_step(struct plan *plan, enum step_kind kind);

@@ -140,13 +140,14 @@ struct change_list plan_registry(const struct machine *machine, const char *reco
 void plan_system(const struct state *state, const struct wiring *after, struct plan *plan)
 {
     const struct machine *machine = &state->machine;
+    const struct wiring *before = state->system_torn ? &state->system_traces : &state->system;
     struct step *step = plan_step(plan, STEP_WIRE);
     step->system = true;
     step->store.writer.sudo = !machine->system_writable && machine->privilege == PRIVILEGE_SUDO;
-    step->changes = machine->target->registration == REGISTER_REGISTRY
-                        ? plan_registry(machine, machine->system_record, &state->system, after,
-                                        &state->registered)
-                        : plan_etc(machine, &state->system, after);
+    step->changes =
+        machine->target->registration == REGISTER_REGISTRY
+            ? plan_registry(machine, machine->system_record, before, after, &state->registered)
+            : plan_etc(machine, before, after);
     plan_claim(plan, (struct claim){CLAIM_SYSTEM, path_parent(machine->system_record),
                                     LOCK_MODE_EXCLUSIVE, .create = true});
 }

@@ -122,6 +122,16 @@ static bool choose_trees(const struct state *state, const struct removal_goal *g
     return true;
 }
 
+/* With the machine's record torn: whether system wiring may belong to this root. */
+static bool has_traces(const struct state *state, const struct root *root)
+{
+    LIST_EACH (const struct wired, trace, &state->system_traces.drivers)
+        if (path_within(trace->library, root->path))
+            return true;
+    return str_equal(root->path, state->machine.system_root) ||
+           (root->torn && state->machine.privilege == PRIVILEGE_ROOT);
+}
+
 static bool decide(struct state *after, const struct removal_goal *goal, struct removal *removal,
                    struct removal_outcome *out, struct err *e)
 {
@@ -132,7 +142,8 @@ static bool decide(struct state *after, const struct removal_goal *goal, struct 
     /* A kill during the first write of the machine's record left only a piece of it. */
     removal->system |= goal->all && machine->record_has_leftovers && root->installed.count &&
                        str_equal(root->path, machine->system_root);
-    removal->rewired = drop_named(machine, goal, removal, &wiring, false);
+    removal->system |= after->system_torn && has_traces(after, root);
+    removal->rewired = drop_named(machine, goal, removal, &wiring, false) || root->torn;
     state_set_wiring(after, root->path, &wiring);
     if (!choose_trees(after, goal, removal, out, e))
         return false;
@@ -240,11 +251,24 @@ static void plan_contents(const struct state *state, const struct removal *remov
         step->may_sudo = machine->privilege == PRIVILEGE_SUDO;
         step->changes = root->repair_reversal;
     }
-    if (removal->environments)
-        remove_own(plan, store, CHANGE_REMOVE, path_join(root->path, ENVIRONMENTS_FOLDER));
+    if (removal->repairs && root->has_lost_repairs)
+        list_add(&plan->warnings,
+                 str_format("%s was empty or cut short, so the repairs that it listed stay. An "
+                            ".icd file that one replaced lies beside it, as *" REPAIR_ASIDE,
+                            target_path(machine->target, repairs_path(root->path))));
+    if (removal->environments) {
+        const char *folder = path_join(root->path, ENVIRONMENTS_FOLDER);
+        plan_claim(plan, (struct claim){CLAIM_FOLDER, folder, .mode = LOCK_MODE_EXCLUSIVE});
+        remove_own(plan, store, CHANGE_REMOVE, folder);
+    }
     LIST_EACH (const struct installed, tree, &removal->trees) {
         plan_claim(plan,
                    (struct claim){CLAIM_TREE, tree->receipt.tree, .mode = LOCK_MODE_EXCLUSIVE});
+        /* The step would look in the receipt for where the tree lies. */
+        if (tree->problem.kind && tree->receipt.diverted) {
+            remove_own(plan, store, CHANGE_REMOVE, tree->receipt.tree);
+            remove_own(plan, store, CHANGE_REMOVE_IF_EMPTY, path_parent(tree->receipt.tree));
+        }
         root_step(plan, STEP_REMOVE_TREE, store)->path = tree->id;
     }
     if (root->dependents.count && removal->trees.count == root->installed.count)
@@ -267,6 +291,15 @@ static void plan_selectors(const struct state *after, struct plan *plan)
                          false);
 }
 
+/* Only for a removal of everything, since a torn record no longer says what should stay. */
+static void accept_torn_records(struct state *state, struct plan *plan)
+{
+    struct strings paths = state_searched(state);
+    state_accept_torn(state, NULL, &plan->warnings);
+    LIST_EACH (const char, path, &paths)
+        state_accept_torn(state, path, &plan->warnings);
+}
+
 bool plan_uninstall(const struct state *state, const struct removal_goal *goal, struct plan *plan,
                     struct removal_outcome *out, struct err *e)
 {
@@ -274,7 +307,9 @@ bool plan_uninstall(const struct state *state, const struct removal_goal *goal, 
     struct removal_list removals = {0};
     bool system = false;
     *out = (struct removal_outcome){0};
-    if (!state_is_readable(state, e))
+    if (goal->all && !goal->keep_preinstalled)
+        accept_torn_records(&after, plan);
+    if (!state_is_readable(&after, e))
         return false;
     for (size_t i = state->roots.count; i--;) {
         struct removal removal = {.root = state->roots.items[i]};

@@ -5,19 +5,26 @@
 #include "ci/service.h"
 #include "os/fs.h"
 #include "os/proc.h"
+#include "os/sha256.h"
 #include "os/sys.h"
 
 #include <string.h>
 
 enum { ASK_SECONDS = 60, INSTALL_SECONDS = 1800, NEWEST_MINOR = 30 };
 
+bool interpreter_fits(const struct python_spec *spec, const struct python *python)
+{
+    return str_equal(python->implementation, spec->implementation) &&
+           python->free_threaded == spec->free_threaded &&
+           python_spec_allows(spec, python->version);
+}
+
 /* A name on PATH may be a version manager's shim, which fails or gives another version. */
 static bool fits(const char *path, const struct python_spec *spec, struct python *out)
 {
     return path && fs_kind_followed(path) == FS_FILE &&
            python_ask(NULL, path, &(struct strings){0}, ASK_SECONDS, out, &(struct err){0}) &&
-           str_equal(out->implementation, spec->implementation) &&
-           out->free_threaded == spec->free_threaded && python_spec_allows(spec, out->version);
+           interpreter_fits(spec, out);
 }
 
 static void add_from_path(struct strings *candidates, const char *name)
@@ -78,63 +85,99 @@ static bool succeeds(struct proc *proc, const char **said)
     return ok;
 }
 
-static bool from_uv(const struct python_spec *spec, bool offline, struct python *out,
-                    const char **said)
+static const char *uv_request(const struct python_spec *spec)
 {
-    const char *uv = proc_find("uv");
-    const char *wanted =
-        str_format("%s%s%s", str_equal(spec->implementation, "pypy") ? "pypy@" : "",
-                   python_spec_constraint(spec), spec->free_threaded ? "t" : "");
-    for (int attempt = 0; uv && attempt < 2; attempt++) {
-        struct proc find = {.split = true};
-        /* By default uv would also put it on the user's PATH and in the Windows registry. */
-        struct proc install = {
-            .env = str_split("UV_PYTHON_INSTALL_BIN=0 UV_PYTHON_INSTALL_REGISTRY=0", " ")};
-        proc_args(&find, uv, "python", "find", "--no-project", "--system", wanted, NULL);
-        if (succeeds(&find, said))
-            return fits(str_trim(find.output), spec, out);
-        proc_args(&install, uv, "python", "install", wanted, NULL);
-        if (attempt || offline || !succeeds(&install, said))
-            break;
-    }
-    return false;
+    return str_format("%s%s%s", str_equal(spec->implementation, "pypy") ? "pypy@" : "",
+                      python_spec_constraint(spec), spec->free_threaded ? "t" : "");
 }
 
-static bool from_conda(const struct python_spec *spec, const char *store, bool offline,
-                       struct python *out, const char **said)
+static bool from_uv(const struct python_spec *spec, struct python *out, const char **said)
 {
-    const char *conda = proc_find_conda();
-    if (!store || !str_equal(spec->implementation, "cpython"))
-        return false;
-    const char *prefix =
-        str_format("%s/python-%s", store, spec->bounds.count ? "in-range" : spec->name);
-    const char *python = path_join(prefix, sys_target()->prefix_python);
-    if (fits(python, spec, out))
-        return true;
-    if (!conda || offline || !fs_remove_tree(prefix, &(struct err){0}))
+    struct proc find = {.split = true};
+    proc_args(&find, proc_find("uv"), "python", "find", "--no-project", "--system",
+              uv_request(spec), NULL);
+    return find.argv.count && succeeds(&find, said) && fits(str_trim(find.output), spec, out);
+}
+
+static bool install_with_uv(const struct python_spec *spec, struct python *out, const char **said)
+{
+    /* By default uv would also put it on the user's PATH and in the Windows registry. */
+    struct proc install = {
+        .env = str_split("UV_PYTHON_INSTALL_BIN=0 UV_PYTHON_INSTALL_REGISTRY=0", " ")};
+    proc_args(&install, proc_find("uv"), "python", "install", uv_request(spec), NULL);
+    return install.argv.count && succeeds(&install, said) && from_uv(spec, out, said);
+}
+
+/* Each version or range has its own, since cells may be running in any of them. */
+static const char *prefix_for(const struct python_spec *spec, const char *store)
+{
+    return spec->bounds.count ? str_format("%s/python-range-%.12s", store,
+                                           sha256_of_text(python_spec_constraint(spec)))
+                              : str_format("%s/python-%s", store, spec->name);
+}
+
+/* A file that lies beside a prefix until conda has finished it. Its interpreter may run earlier. */
+static const char *unfinished_mark(const char *prefix)
+{
+    return str_format("%s.unfinished", prefix);
+}
+
+static bool from_store(const struct python_spec *spec, const char *store, struct python *out)
+{
+    const char *prefix = prefix_for(spec, store);
+    return fits(path_join(prefix, sys_target()->prefix_python), spec, out) &&
+           fs_kind(unfinished_mark(prefix)) == FS_MISSING;
+}
+
+static bool install_with_conda(const struct python_spec *spec, const char *store,
+                               struct python *out, const char **said)
+{
+    const char *conda = proc_find_conda(), *prefix = prefix_for(spec, store);
+    if (!conda || !str_equal(spec->implementation, "cpython"))
         return false;
     struct proc create = {.env = str_split("CONDA_REGISTER_ENVS=false", "")};
     proc_args(&create, conda, "create", "--yes", "--quiet", "--prefix", prefix,
               "--override-channels", "--channel", "conda-forge",
               str_format("python%s%s", spec->bounds.count ? "" : "=", python_spec_constraint(spec)),
               spec->free_threaded ? "python-freethreading" : NULL, NULL);
-    return succeeds(&create, said) && fits(python, spec, out);
+    struct err e = {0};
+    bool made = fs_write(unfinished_mark(prefix), "", 0, &e) && fs_remove_tree(prefix, &e) &&
+                succeeds(&create, said) && fs_remove_tree(unfinished_mark(prefix), &e);
+    if (e.kind)
+        *said = str_format("\n%s", e.message);
+    return made && from_store(spec, store, out);
 }
 
-bool interpreter_find(const struct python_spec *spec, const char *store, bool offline,
-                      struct python *out, struct err *e)
+static bool found_none(const struct python_spec *spec, const char *said, struct err *e)
+{
+    err_set(
+        e, ERR_DOWNLOAD,
+        "there is no Python %s on PATH or in the tool cache, and neither uv nor conda gave one%s",
+        spec->name, said);
+    return err_fix(e, "install it, as with actions/setup-python; or install uv");
+}
+
+bool interpreter_find(const struct python_spec *spec, const char *store, struct python *out,
+                      struct err *e)
 {
     const char *said = "";
     if (!spec->implementation)
         return host_find_program(spec->name)
                    ? python_ask(NULL, spec->name, &(struct strings){0}, ASK_SECONDS, out, e)
                    : err_set(e, ERR_USAGE, "there is no interpreter %s", spec->name);
-    if (from_installed(spec, out) || from_uv(spec, offline, out, &said) ||
-        from_conda(spec, store, offline, out, &said))
+    return from_installed(spec, out) || from_uv(spec, out, &said) || from_store(spec, store, out) ||
+           found_none(spec, said, e);
+}
+
+bool interpreter_get(const struct python_spec *spec, const char *store, bool offline,
+                     struct python *out, struct err *e)
+{
+    const char *said = "";
+    struct err lack = {0};
+    if (interpreter_find(spec, store, out, &lack))
         return true;
-    err_set(
-        e, ERR_DOWNLOAD,
-        "there is no Python %s on PATH or in the tool cache, and neither uv nor conda gave one%s",
-        spec->name, said);
-    return err_fix(e, "install it, as with actions/setup-python; or install uv");
+    if (offline || !spec->implementation)
+        return err_store(e, lack);
+    return install_with_uv(spec, out, &said) || install_with_conda(spec, store, out, &said) ||
+           found_none(spec, said, e);
 }

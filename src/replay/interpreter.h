@@ -1,13 +1,20 @@
-/* Finding a Python interpreter, or getting one. */
+/* Finding a Python interpreter, or getting one. Each is asked for its version before it counts. */
 #ifndef REPLAY_INTERPRETER_H
 #define REPLAY_INTERPRETER_H
 
 #include "host/python.h"
 #include "replay/python_spec.h"
 
-/* It looks on PATH and in the runner's tool cache, and then asks uv and conda. `store` is where
- * conda may put one, or NULL. Not safe to call for one version from two threads. */
-bool interpreter_find(const struct python_spec *spec, const char *store, bool offline,
-                      struct python *out, struct err *e);
+/* Looks on PATH, in the runner's tool cache, among uv's, and in `store`, and changes nothing. Fails
+ * with ERR_DOWNLOAD if there is none. */
+bool interpreter_find(const struct python_spec *spec, const char *store, struct python *out,
+                      struct err *e);
+
+/* The same, but then has uv install one, or else conda, in `store`. Hold that folder's lock. */
+bool interpreter_get(const struct python_spec *spec, const char *store, bool offline,
+                     struct python *out, struct err *e);
+
+/* Whether an interpreter is one that `spec` asks for. */
+bool interpreter_fits(const struct python_spec *spec, const struct python *python);
 
 #endif

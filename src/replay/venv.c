@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { STEP_SECONDS = 1800, UNKNOWN_OPTION = 2 };
+enum { ASK_SECONDS = 60, STEP_SECONDS = 1800, UNKNOWN_OPTION = 2 };
 
 /* These would send an installer somewhere else. */
 #define REDIRECTS                                                                                  \
@@ -55,6 +55,29 @@ const char *venv_python(const struct venv *venv)
     return path_join(programs_of(venv), str_format("python%s", sys_target()->program_suffix));
 }
 
+bool venv_ask(const struct venv *venv, struct python *out, struct err *e)
+{
+    struct strings env = str_split(REDIRECTS, " ");
+    return python_ask(NULL, venv_python(venv), &env, ASK_SECONDS, out, e);
+}
+
+static const char *title_of(const struct python *python)
+{
+    return str_format("%s %s%s", python->implementation ? python->implementation : "Python",
+                      python->version, python->free_threaded ? "t" : "");
+}
+
+bool venv_has_python(const struct venv *venv, const struct python *python, struct err *e)
+{
+    struct python own;
+    if (!venv_ask(venv, &own, e))
+        return err_set(e, ERR_CHECK, "its environment cannot show that it has %s: %s",
+                       title_of(python), e->message);
+    return str_equal(title_of(&own), title_of(python)) ||
+           err_set(e, ERR_CHECK, "its environment has %s, not %s", title_of(&own),
+                   title_of(python));
+}
+
 static const char *own_pip_wheel(const struct python *python)
 {
     LIST_EACH (const char, folder, &python->wheel_folders) {
@@ -78,7 +101,7 @@ bool venv_create(const struct venv *venv, const struct python *python, struct er
     /* uv would download pip, and the interpreter has a copy. */
     struct strings pip = str_split(own_pip_wheel(python), "");
     return fs_remove_tree(venv->folder, e) && run(venv, &proc, e) &&
-           (!uv || venv_install(venv, &pip, e));
+           venv_has_python(venv, python, e) && (!uv || venv_install(venv, &pip, e));
 }
 
 /* uv reads none of pip's settings, so a user who has set only those would get another index. */
@@ -152,6 +175,8 @@ void venv_activate(const struct venv *venv, struct strings *env)
     list_extend(env, &redirects);
     list_add(env, str_format("VIRTUAL_ENV=%s", folder));
     list_add(env, str_format("UV_PROJECT_ENVIRONMENT=%s", folder));
+    /* Else `uv run` would build it anew, with the version in the project's .python-version. */
+    list_add(env, str_format("UV_PYTHON=%s", sys_native_path(venv_python(venv))));
     list_add(env, str_format("PATH=%s%s%s", sys_native_path(programs_of(venv)),
                              sys_target()->list_separator, path ? path : ""));
 }

@@ -4,10 +4,13 @@
 #include "base/path.h"
 #include "like/front.h"
 #include "os/fs.h"
+#include "os/json_file.h"
 #include "os/sys.h"
+#include "state/salvage.h"
 #include "store/store.h"
 
-static void read_installed(struct root *root)
+static void read_installed(const struct catalog *catalog, const struct machine *machine,
+                           struct root *root)
 {
     struct strings ids = receipt_ids(root->path);
     LIST_EACH (const char, id, &ids) {
@@ -18,6 +21,8 @@ static void read_installed(struct root *root)
             tree->receipt =
                 (struct receipt){.root = root->path, .tree = receipt_usual_tree(root->path, id)};
             tree->is_ours = is_runtime_tree(tree->receipt.tree);
+            if (json_file_is_torn(receipt_path(root->path, id), 1))
+                salvage_tree(catalog, machine, tree);
         }
         /* With no lock held, an uninstall may have removed it since it was listed. */
         if (!tree->problem.kind || fs_kind(receipt_path(root->path, id)) != FS_MISSING)
@@ -25,7 +30,8 @@ static void read_installed(struct root *root)
     }
 }
 
-static void read_contents(struct root *root, const struct repair_record_list *repairs)
+static void read_contents(const struct catalog *catalog, const struct machine *machine,
+                          struct root *root, const struct repair_record_list *repairs)
 {
     const char *environments = path_join(root->path, ENVIRONMENTS_FOLDER);
     struct strings names = fs_list(environments);
@@ -37,10 +43,11 @@ static void read_contents(struct root *root, const struct repair_record_list *re
     }
     if (!root->searched)
         return;
-    read_installed(root);
+    read_installed(catalog, machine, root);
     root->has_leftovers = store_has_leftovers(root->path);
     root->has_environments = fs_kind(environments) != FS_MISSING;
     root->has_repairs = fs_kind(repairs_path(root->path)) != FS_MISSING;
+    root->has_lost_repairs = root->has_repairs && repairs_are_lost(root->path);
     for (size_t i = repairs->count; i--;)
         repairs_reverse(repairs->items[i], &root->repair_reversal);
 }
@@ -50,8 +57,10 @@ static void read_folders(struct root *root)
     const char *merged = wiring_vendors(root->path),
                *dependents = path_join(root->path, DEPENDENTS_FOLDER);
     root->has_merged_folder = fs_kind(merged) == FS_FOLDER;
-    if (root->has_merged_folder)
+    if (root->has_merged_folder) {
         root->merged = host_read_vendors(merged);
+        salvage_blank_icds(merged, &root->merged);
+    }
     root->loader_link =
         fs_link_target(path_join(path_join(root->path, LOADER_FOLDER), sys_target()->loader));
     root->level_zero_names = fs_list(path_join(root->path, LEVEL_ZERO_FOLDER));
@@ -110,6 +119,9 @@ static void add_root(const struct state_query *query, struct state *state, const
         return;
     wiring_read(wiring_path(path), &root->wiring, &root->problem);
     root->recorded = wiring_text(&root->wiring);
+    root->torn = root->problem.kind && wiring_is_torn(wiring_path(path));
+    if (root->torn)
+        root->wiring = salvage_root(state, path);
     add_traits(query->catalog, &root->wiring);
     /* Another user's system install could not change this root, so it takes effect here. */
     if (root->for_jobs)
@@ -119,7 +131,7 @@ static void add_root(const struct state_query *query, struct state *state, const
     repairs_read(path, &repairs, &(struct err){0});
     root->repair_variables = repairs_variables(query->catalog, &repairs);
     if (query->contents)
-        read_contents(root, &repairs);
+        read_contents(query->catalog, &state->machine, root, &repairs);
 }
 
 /* Job roots come first, and the one that an install would take leads. Of the others, the one with
@@ -203,6 +215,9 @@ void state_read(const struct state_query *query, struct state *out)
 {
     *out = (struct state){read_places(), .named_root = query->root};
     wiring_read(out->machine.system_record, &out->system, &out->system_problem);
+    out->system_torn = out->system_problem.kind && wiring_is_torn(out->machine.system_record);
+    if (out->system_torn)
+        salvage_system(out);
     add_traits(query->catalog, &out->system);
     struct strings paths = default_roots(out);
     LIST_EACH (const char, path, &paths)

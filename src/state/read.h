@@ -12,7 +12,8 @@ struct state_query {
     const char *level_zero_loader; /* --level-zero-loader, or NULL */
 };
 
-/* A record that cannot be read counts as empty, and its `problem` says why. */
+/* A record that cannot be read counts as empty, and its `problem` says why. Of one that is
+ * torn, the state has what could be salvaged. */
 void state_read(const struct state_query *query, struct state *out);
 
 /* Reads again, and keeps what was learned of privilege and of busy trees. */

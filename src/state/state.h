@@ -24,7 +24,7 @@
 
 struct installed {
     const char *id;
-    struct receipt receipt; /* with a problem, only its root and tree are set */
+    struct receipt receipt; /* with a problem, only where it lies is set */
     struct err problem;     /* why the receipt cannot be read */
     bool is_ours;           /* it has a receipt that we can read, or a tree that we made */
 };
@@ -41,6 +41,7 @@ struct root {
     struct wiring wiring;
     const char *recorded; /* wiring_text of the record that is on the disk */
     struct err problem;   /* why that record cannot be read */
+    bool torn; /* the problem is one that an install or `uninstall --all` mends; see salvage.h */
 
     bool has_merged_folder;
     struct icd_list merged;
@@ -53,7 +54,7 @@ struct root {
     /* Only if the query asks for contents */
     struct installed_list installed;
     struct icd_list replayed; /* the .icd files that `reproduce` wrote */
-    bool has_leftovers, has_environments, has_repairs;
+    bool has_leftovers, has_environments, has_repairs, has_lost_repairs;
     struct change_list repair_reversal; /* what undoing the repairs would do */
 };
 LIST_TYPE(root_list, const struct root);
@@ -107,9 +108,11 @@ struct state {
     const char *named_root; /* --root, or NULL */
     struct root_list roots; /* in the order of precedence */
     struct wiring system;
-    struct err system_problem; /* why that record cannot be read */
-    struct wiring registered;  /* the drivers that running elevated commands have registered */
-    struct strings busy_trees; /* those found to be leased by a running command */
+    struct err system_problem;   /* why that record cannot be read */
+    bool system_torn;            /* as for a root */
+    struct wiring system_traces; /* if so: what is wired, with only runtimes and libraries */
+    struct wiring registered;    /* the drivers that running elevated commands have registered */
+    struct strings busy_trees;   /* those found to be leased by a running command */
 };
 
 #endif

@@ -41,6 +41,26 @@ bool state_is_readable(const struct state *state, struct err *e)
     return !state->system_problem.kind || err_store(e, state->system_problem);
 }
 
+void state_accept_torn(struct state *state, const char *root, struct strings *warnings)
+{
+    if (!(root ? state_root(state, root)->torn : state->system_torn))
+        return;
+    struct root_list roots = {0};
+    LIST_EACH (const struct root, each, &state->roots) {
+        struct root *copy = MEM_COPY(each);
+        if (str_equal(each->path, root))
+            copy->problem = (struct err){0};
+        list_add(&roots, copy);
+    }
+    state->roots = roots;
+    if (!root)
+        state->system_problem = (struct err){0};
+    const char *path = root ? wiring_path(root) : state->machine.system_record;
+    list_add(warnings, str_format("%s was empty or cut short, as after a power cut. Whatever only "
+                                  "that file listed is no longer wired",
+                                  target_path(state->machine.target, path)));
+}
+
 const char *machine_variable(const struct machine *machine, const char *name)
 {
     size_t length = strlen(name);

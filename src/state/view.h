@@ -48,6 +48,10 @@ struct strings state_searched(const struct state *state);
 /* Fails if the machine's record, or that of a root that the command looks in, cannot be read. */
 bool state_is_readable(const struct state *state, struct err *e);
 
+/* For a plan that writes that record anew: takes a torn one as whole, with what was salvaged, and
+ * adds a warning. `root` is NULL for the machine's record. Changes this copy of the state only. */
+void state_accept_torn(struct state *state, const char *root, struct strings *warnings);
+
 /* NULL if it is unset or empty. */
 const char *machine_variable(const struct machine *machine, const char *name);
 

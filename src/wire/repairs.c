@@ -16,15 +16,21 @@ const char *repairs_path(const char *root)
     return path_join(root, "repairs.json");
 }
 
+bool repairs_are_lost(const char *root)
+{
+    return json_file_is_torn(repairs_path(root), FORMAT);
+}
+
 bool repairs_read(const char *root, struct repair_record_list *out, struct err *e)
 {
     const char *path = repairs_path(root);
     cJSON *json = NULL;
+    struct err unread = {0};
     *out = (struct repair_record_list){0};
     if (fs_kind(path) == FS_MISSING)
         return true;
-    if (!json_file_read(path, FORMAT, &json, e))
-        return false;
+    if (!json_file_read(path, FORMAT, &json, &unread))
+        return repairs_are_lost(root) || err_store(e, unread);
     JSON_EACH (item, json_get(json, "repairs")) {
         struct repair_record record = {json_text(item, "kind"), json_text(item, "path"),
                                        json_text(item, "value"), json_text(item, "before")};

@@ -30,7 +30,10 @@ LIST_TYPE(repair_record_list, const struct repair_record);
 
 const char *repairs_path(const char *root);
 
-/* A missing file has none. */
+/* Whether the record is empty, zeroed or cut short. What it held cannot be undone. */
+bool repairs_are_lost(const char *root);
+
+/* A file that is missing or lost has none. */
 bool repairs_read(const char *root, struct repair_record_list *out, struct err *e);
 const char *repairs_text(const struct repair_record_list *records);
 

@@ -70,6 +70,9 @@ bool wiring_parse(const char *text, struct wiring *out, struct err *e);
 /* A missing file is an empty wiring. */
 bool wiring_read(const char *path, struct wiring *out, struct err *e);
 
+/* Whether it cannot be read because it is empty, zeroed or cut short, so it may be replaced. */
+bool wiring_is_torn(const char *path);
+
 /* The rest of this file only computes. */
 
 const char *wiring_path(const char *root);

@@ -83,9 +83,17 @@ bool wiring_read(const char *path, struct wiring *out, struct err *e)
     if (wiring_parse(text, out, e))
         return true;
     *out = (struct wiring){0};
-    if (!e->fix)
+    if (wiring_is_torn(path))
+        err_fix(e, "repeat the `ocl-setup install` that wrote it, as the same user and with "
+                   "--verify; or run `ocl-setup uninstall --all`");
+    else if (!e->fix)
         err_fix(e, "delete that file, then run `ocl-setup install` again");
     return err_wrap(e, "cannot use %s", path);
+}
+
+bool wiring_is_torn(const char *path)
+{
+    return json_file_is_torn(path, FORMAT);
 }
 
 static void put_entries(cJSON *array, const struct wired_list *entries)

@@ -1,8 +1,10 @@
 """Rules about the source itself."""
 
 import re
+from fnmatch import fnmatch
 
-from rig import TOP
+import pytest
+from rig import TOP, calls
 
 LOWEST = ["base", "os", "like"]
 MAY_INCLUDE = {
@@ -61,14 +63,91 @@ def test_plans_and_views_only_compute():
     assert "plan" not in layers(readers) and "state/view.c" not in readers
 
 
+# Any other function of these headers counts as a change, so a new one does too.
+SYSTEM_HEADERS = ["os/fs.h", "os/writer.h", "os/lock.h", "os/registry.h", "os/log_file.h"]
+HARMLESS = re.compile(
+    r"fs_(kind\w*|size|changed_at|resolve|link_target|can_\w+|holds_programs|noexec_mount|\w+_part"
+    r"|mode|has_\w+|list|open\w*|read\w*|same_content|map|unmap|stale_siblings|\w+_scratch)"
+    r"|fs_(put|put_stream|finish)|log_file_(add|line|close|tail)"  # of a file that is open already
+    r"|writer_sudo_works|lock_(held|pass_on)|registry_(has_key|denies|values|is_\w+)|strlen|str_\w+"
+)
+# What these write by themselves lies in no root. What they call is still followed.
+WRITES_ELSEWHERE = {
+    "a scratch folder": "app/early.c:* app/run_*.c:* apply/launch.c:* doctor/*:* fetch/*:* "
+    "probe/*:* replay/guard.c:*",
+    "the environment that its caller names": "replay/venv.c:*",
+    "a cell's scratch folder, and the logs": "app/matrix_cell.c:* app/matrix.c:open_logs",
+    "the files of a CI job": "app/run.c:* ci/*:* cli/action*.c:* cli/publish.c:*",
+    "a file that the user names": "apply/changes.c:changes_save",
+}
+GATES = {
+    "applies a plan": "apply/transaction.c:*",
+    "finishes what a plan's step began": "apply/kernel_cache.c:kernel_cache_close "
+    "apply/registration.c:registration_end apply/registration.c:registration_watch",
+    "is one step of a plan, under sudo": "writer_serve",
+}
+
+
+def is_among(function, groups):
+    return any(fnmatch(function, pattern) for text in groups.values() for pattern in text.split())
+
+
+def ways_around_the_plan(files):
+    """Each chain of calls from a command to a change of the disk, the registry or a lock, that does
+    not pass through a plan."""
+    graph = calls.graph({file: code for file, code in files.items() if not file.startswith("os/")})
+    changes = {x for x in calls.declared_in(*SYSTEM_HEADERS) if not HARMLESS.fullmatch(x)}
+    assert {"fs_write", "fs_remove_tree", "lock_take", "writer_link", "registry_set"} <= changes
+    chains = {function: [function] for function in graph if function.startswith(("app/", "cli/"))}
+    waiting, found = list(chains), []
+    for function in waiting:
+        for callee in sorted(graph[function]):
+            if is_among(callee, GATES):
+                continue
+            if callee in changes and not is_among(function, WRITES_ELSEWHERE):
+                found.append(" > ".join([*chains[function], callee]))
+            elif callee in graph and callee not in chains:
+                chains[callee] = [*chains[function], callee]
+                waiting.append(callee)
+    return found
+
+
+def acts_on_a_dry_run(files):
+    """cli/ words its output by it. app/ hands it to apply/, and may only skip what needs the plan's
+    result: a scratch folder for the command, or a download that starts early."""
+    tested = r"(if \(|!|&&|\|\|)\s*[\w>.-]*\bdry_run\b|\bdry_run\s*(\?|&&|\|\|)"
+    allowed = {"": "apply/* cli/* app/run_*.c app/install.c"}
+    return [
+        file
+        for file, code in files.items()
+        if re.search(tested if file.startswith("app/") else r"\bdry_run\b", code)
+        and not is_among(file, allowed)
+    ]
+
+
 def test_only_apply_locks_or_acts_on_a_dry_run():
     assert layers(users_of(r"\block_take\(")) == {"apply"}
-    assert layers(users_of(r"\bdry_run\b")) == {"apply", "app", "cli"}
-    changers = users_of(
-        r"\b(writer_(?!sudo_works|serve)\w+|registry_(set|remove)\w*|store_(publish|remove|sweep))\("
-    )
-    # A download may also fill --cache, and the action writes a step of its own.
-    assert layers(changers - {"fetch/download.c", "cli/action_kernels.c"}) == {"apply", "store"}
+    assert ways_around_the_plan(calls.sources()) == []
+    assert acts_on_a_dry_run(calls.sources()) == []
+
+
+@pytest.mark.parametrize(
+    ("file", "statement"),
+    [
+        ("app/matrix.c", "fs_write(path, text, size, e);"),
+        ("app/matrix.c", "interpreter_get(spec, store, false, out, e);"),
+        ("app/matrix_cell.c", "store_remove(store, id, e);"),
+        ("app/install.c", "fs_remove_tree(path, e);"),
+        ("app/uninstall.c", "changes_apply(writer, changes, NULL, e);"),
+        ("cli/command_list.c", "lock_take(root, mode, true, e);"),
+        ("app/uninstall.c", "if (request->dry_run)\n        return;"),
+        ("store/store.c", "use(dry_run);"),
+    ],
+)
+def test_a_way_around_the_plan_is_caught(file, statement):
+    files = calls.sources()
+    files[file] += f"\nstatic void planted(void)\n{{\n    {statement}\n}}\n"
+    assert ways_around_the_plan(files) + acts_on_a_dry_run(files)
 
 
 def test_the_parsed_command_line_stays_in_cli():

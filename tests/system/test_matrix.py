@@ -108,6 +108,17 @@ def test_uv_installs_a_missing_interpreter_and_leaves_it_off_the_users_path(mach
 
 
 @pytest.mark.fake
+def test_uv_run_keeps_a_cells_python_whatever_the_project_pins(machine, user):
+    project = '[project]\nname = "a"\nversion = "1"\nrequires-python = ">=3.11"\n'
+    (user.home / "pyproject.toml").write_text(project)
+    (user.home / ".python-version").write_text("3.11\n")
+    options = ["--python", "3.13", "--runtime", "oclgrind", "--no-check", "--json"]
+    command = ["uv", "run", "--offline", "python", "-V"]
+    (cell,) = with_uv(machine, user).tool("matrix", *options, "--", *command).json["cells"]
+    assert Path(cell["log"]).read_text().splitlines()[-1] == f"Python {cell['python_version']}"
+
+
+@pytest.mark.fake
 def test_lists_as_people_type_them(user):
     def emitted(pythons, runtimes, status=0):
         options = ["--python", pythons, "--runtime", runtimes, "--emit", "github"]

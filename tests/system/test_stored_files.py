@@ -14,6 +14,17 @@ SYSTEM_ROOT, JOB_ROOT = Path("/var/lib/ocl-setup"), Path("/root/.local/share/ocl
 PLACES = {"system-root": SYSTEM_ROOT, "job-root": JOB_ROOT, "etc": Path("/etc")}
 SOURCE = ["--from", PACKAGES]
 COMPUTES = "Oclgrind: ok\n"
+PROFILE_REPORT, LIKE = SAMPLES / "profile-report.json", " like NVIDIA H100 80GB HBM3"
+
+
+def keep_only_the_trees(root):
+    for path in root.iterdir():
+        if path.name != "runtimes":
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def put_in_place(name, place):
+    shutil.copytree(SAMPLES / name, place, dirs_exist_ok=True, copy_function=shutil.copyfile)
 
 
 @pytest.fixture
@@ -22,12 +33,10 @@ def stored(machine):
     for root in (SYSTEM_ROOT, JOB_ROOT):
         options = ["--build-kit", "--scope", "job", "--root", root, "--no-check"]
         machine.root.tool("install", "--lock", SAMPLES / "lock.json", *SOURCE, *options)
-        for path in root.iterdir():
-            if path.name != "runtimes":
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+        keep_only_the_trees(root)
     shutil.rmtree(next(JOB_ROOT.glob("runtimes/build-kit-*")))
     for name, place in PLACES.items():
-        shutil.copytree(SAMPLES / name, place, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        put_in_place(name, place)
     return machine.root
 
 
@@ -82,3 +91,43 @@ def test_a_report(machine):
         found["variable OCLGRIND_DATA_RACES"] == "1" and found["privilege"] == sample["privilege"]
     )
     assert not [what for what in found if what.startswith(("runtime", "package"))]
+
+
+def test_a_root_with_a_profile_and_sycl_and_its_report(machine):
+    """One test, since the compiler's tree is a gigabyte."""
+    user, tree = machine.root, JOB_ROOT / "runtimes/sycl-2025.3.2"
+    quick = ["--scope", "job", "--no-check", "--json"]
+    user.tool("install", "--lock", PROFILE_REPORT, *SOURCE, *quick)
+    keep_only_the_trees(JOB_ROOT)
+    shutil.rmtree(JOB_ROOT / "runtimes/intel-2025.3.2/like", ignore_errors=True)
+    put_in_place("profile-root", JOB_ROOT)
+
+    listed = user.tool("list", "--json")
+    assert listed.stderr == ""
+    assert [(x["name"], x["scope"]) for x in listed.json["runtimes"] + listed.json["addons"]] == [
+        ("intel", "job"),
+        ("sycl", "job"),
+    ]
+    env = user.with_env().env
+    assert env["PATH"].startswith(f"{tree}/bin:") and env["OPENCV_OPENCL_DEVICE"].endswith(":GPU:")
+    assert LIKE in user.tool("run", "--offline", "--no-check", "--", "clinfo", "-l").stdout
+
+    # An add-on that is named alone keeps the runtime in use, with its profile.
+    again = user.tool("install", "sycl", "--offline", "--verify", *quick).json
+    assert not any(x["fetched"] for x in again["runtimes"] + again["addons"])
+    assert LIKE in user.with_env().run("clinfo", "-l").stdout
+    differences = user.with_env().tool("diff", PROFILE_REPORT, "--json").json["differences"]
+    ours = ("runtime", "add-on", "package", "like")
+    assert [x for x in differences if x["what"].startswith(ours)] == []
+
+    script = "clinfo -l && command -v icpx"
+    replay = ["reproduce", PROFILE_REPORT, "--offline", "--", "sh", "-c", script]
+    user.tool("install", "intel@2025.3.2", "--offline", *quick)
+    assert LIKE not in user.with_env().run("clinfo", "-l").stdout
+    said = user.tool(*replay).stdout
+    assert LIKE in said and f"{tree}/bin/icpx" in said
+
+    put_in_place("profile-root", JOB_ROOT)
+    removed = user.tool("uninstall", "--all", "--json").json["removed"]
+    assert removed == ["intel-2025.3.2", "sycl-2025.3.2"]
+    assert [path for path in JOB_ROOT.rglob("*") if not path.is_dir()] == []

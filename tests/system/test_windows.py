@@ -170,6 +170,16 @@ def test_roots_that_the_loader_could_not_open(user, root):
     assert not host_path(runtime["path"]).exists()
 
 
+@long_only
+def test_records_that_a_power_cut_emptied_leave_no_value_behind(user):
+    before = user.registry()
+    root = host_path(user.tool(*QUICK, "--json").json["root"])
+    for name in ("system.json", "wiring.json"):
+        (root / name).write_bytes(b"")
+    user.tool("uninstall", "--all")
+    assert "intelocl64.dll" not in before + user.registry() and not root.exists()
+
+
 def test_run_while_elevated(user):
     before = user.registry()
     assert user.tool("run", *SOURCE, "--", r"C:\app\client.exe").stdout.splitlines() == COMPUTES

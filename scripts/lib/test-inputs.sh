@@ -49,6 +49,8 @@ need_environments() {
         need_wheels tinygrad "$python" tinygrad==0.14.0
         need_wheels old-sycl "$python" --no-deps intel-{sycl-rt,cmplr-lib-ur}==2025.0.4
         need_wheels dpctl-2025 "$python" --no-deps dpctl==0.21.1
+        need_wheels dpctl-old "$python" dpctl==0.20.2 intel-{sycl,cmplr-lib}-rt==2025.1.1
+        need_wheels sycl-2025 "$python" intel-sycl-rt==2025.3.3
     fi
     "$top/scripts/catalog" --download "${untouched[@]}"
 }

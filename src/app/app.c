@@ -110,7 +110,8 @@ struct transaction app_begin(const struct app *app, struct state_query query, bo
 struct checker app_checker(const struct app *app, const struct state *state,
                            const struct check_request *request)
 {
-    struct checker checker = {*request, &app->catalog, app->events, .roots = state_searched(state)};
+    struct checker checker = {*request, &app->catalog, app->events, .roots = state_searched(state),
+                              .command = app->arguments};
     const struct view view = view_in_use(state);
     /* Inside `run`, the wiring says nothing. */
     LIST_EACH (const struct wired, driver, &view.wiring.drivers)

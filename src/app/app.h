@@ -12,6 +12,7 @@ struct app {
     const char *catalog_file;  /* --catalog, or NULL */
     const char *root;          /* --root made absolute, or NULL */
     const char *root_as_given; /* with its links */
+    struct strings arguments;  /* of this process, as the user gave them */
 };
 
 /* `root` and `catalog_file` may each be NULL. */

@@ -237,8 +237,7 @@ bool app_doctor(const struct app *app, const struct doctor_request *request,
     if (request->command.count && !host_find_program(request->command.items[0]))
         return err_set(e, ERR_USAGE, "there is no program '%s'", request->command.items[0]);
     if (request->command.count)
-        say_warning(app->events, "if the command fails it will run several times, with some "
-                                 "variables removed; stop now if that is not safe");
+        say_step(app->events, "If the command fails, it will run several times more.");
     struct fixing fixing = {
         app,
         app_begin(app, (struct state_query){.level_zero_loader = request->check.level_zero_loader},

@@ -3,6 +3,7 @@
 #include "app/list.h"
 #include "app/run.h"
 #include "base/path.h"
+#include "doctor/allowed.h"
 #include "host/python.h"
 #include "os/fs.h"
 #include "os/proc.h"
@@ -10,9 +11,21 @@
 
 enum { DEFAULT_SECONDS = 3600 };
 
-/* Every installed runtime, unless it is all that the command has already. */
-static struct alternative_list alternatives_to(const struct app *app, const struct listing *listing)
+/* `run` may also set PATH or a compiler's variables, which no experiment changes. */
+static struct strings allowed_part(const struct diagnosis *diagnosis, const struct strings *env)
 {
+    struct strings changes = {0};
+    LIST_EACH (const char, change, env)
+        if (str_starts(change, "OCL_SETUP_") ||
+            allowed_to_change(diagnosis, str_before(change, "=")))
+            list_add(&changes, change);
+    return changes;
+}
+
+/* Every installed runtime, unless it is all that the command has already. */
+static struct alternative_list alternatives_to(const struct app *app, const struct check *check)
+{
+    const struct listing *listing = &check->listing;
     const struct run_options how = {
         {.offline = true}, .no_check = true, .like = NO_PROFILE, .no_kernel_cache = true};
     const char *only =
@@ -36,14 +49,16 @@ static struct alternative_list alternatives_to(const struct app *app, const stru
             continue;
         list_add(&names, name);
         if (run_prepare(app, &how, &request, &run, &(struct err){0}))
-            list_add(&alternatives, MEM_COPY((&(struct alternative){name, run.env})));
+            list_add(
+                &alternatives,
+                MEM_COPY((&(struct alternative){name, allowed_part(check->diagnosis, &run.env)})));
     }
     return alternatives;
 }
 
 static struct strings our_variables(const struct diagnosis *diagnosis)
 {
-    struct strings names = str_split(SELECTOR_RECORD, "");
+    struct strings names = {0};
     struct strings recorded = str_split(proc_variable(&diagnosis->env, SELECTOR_RECORD), ";");
     LIST_EACH (const char, selector, &recorded) {
         const char *name = str_before(selector, "=");
@@ -72,7 +87,7 @@ bool doctor_command(const struct app *app, const struct doctor_request *request,
                                 .ours = our_variables(result->check.diagnosis),
                                 .timeout = request->command_timeout ? request->command_timeout
                                                                     : DEFAULT_SECONDS,
-                                .catalog = &app->catalog,
+                                .diagnosis = result->check.diagnosis,
                                 .events = app->events};
     list_extend(&what.argv, &request->command);
     what.argv.items[0] = host_find_program(request->command.items[0]);
@@ -80,7 +95,7 @@ bool doctor_command(const struct app *app, const struct doctor_request *request,
         return false;
     if (!result->runs.items[0]->problem)
         return true;
-    struct alternative_list alternatives = alternatives_to(app, &result->check.listing);
+    struct alternative_list alternatives = alternatives_to(app, &result->check);
     struct finding_list own = command_diagnose(&what, &alternatives, &result->runs), all = {0};
     run_finish(app, &(struct run){0});
     /* A fault that the check has found says more than "nothing helps", or than "another runtime

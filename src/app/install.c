@@ -160,7 +160,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     if (ok)
         add_kit_for_its_loader(installer);
     ok = ok && wire_trees(installer, e);
-    *try_another = !ok && e->kind == ERR_CHECK;
+    *try_another =
+        !ok && e->kind == ERR_CHECK && check_blames_runtime(&installer->result->applied.check);
     return ok;
 }
 
@@ -174,7 +175,8 @@ static bool install_runtimes(struct installer *installer, struct err *e)
         if (attempt(installer, &(struct request){.runtime = installer->found.items[0]->runtime},
                     &(bool){false}, e))
             return true;
-        if (!installer->downloads || e->kind != ERR_CHECK)
+        if (!installer->downloads || e->kind != ERR_CHECK ||
+            !check_blames_runtime(&installer->result->applied.check))
             return false;
         say_warning(installer->app->events, "%s\nInstalling a runtime instead.", e->message);
         installer->found = (struct found_runtime_list){0};

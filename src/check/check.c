@@ -212,13 +212,19 @@ static bool run_task(const struct checker *checker, struct task task, struct che
                             .catalog = checker->catalog};
     if (subject->program && subject->loader)
         probe->loader = subject->loader->path;
-    *diagnosis = (struct diagnosis){subject, probe, .env = *task.env, .thorough = task.thorough};
+    *diagnosis = (struct diagnosis){subject, probe, .env = *task.env, .thorough = task.thorough,
+                                    .command = checker->command};
     if (subject->program)
         task.tested = NULL;
     if (!task.tested)
         say_step(checker->events, "Running the compute check%s",
                  task.trial ? " before wiring" : "");
-    bool ok = probe_open(probe, e) && check_with(checker, &task, diagnosis, out, e);
+    bool opened = probe_open(probe, e),
+         ok = opened && check_with(checker, &task, diagnosis, out, e);
+    if (!opened && (out->findings = doctor_without_probe(diagnosis, e)).count) {
+        out->diagnosis = diagnosis;
+        fail_by_top_finding(out, e);
+    }
     probe_close(probe);
     return ok;
 }
@@ -248,6 +254,14 @@ bool check_diagnose(const struct checker *checker, const struct strings *env, st
 {
     return run_task(checker, (struct task){env, &(struct expectation_list){0}, .thorough = true},
                     out, e);
+}
+
+bool check_blames_runtime(const struct check *check)
+{
+    LIST_EACH (const struct finding, finding, &check->findings)
+        if (finding->severity == SEVERITY_ERROR && finding->any_runtime)
+            return false;
+    return true;
 }
 
 struct expectation *check_expect(const struct receipt *receipt)

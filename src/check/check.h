@@ -23,6 +23,7 @@ struct checker {
     struct events *events;
     struct strings roots;     /* where a diagnosis looks for drivers of ours */
     struct strings imitating; /* the drivers that must have a profile in effect */
+    struct strings command;   /* our own arguments, so that no fix repeats them */
 };
 
 /* A runtime that must pass. */
@@ -61,6 +62,9 @@ bool check_trial(const struct checker *checker, const struct strings *env,
 bool check_confirm(const struct checker *checker, const struct strings *env,
                    const struct expectation_list *expectations, const struct check *trial,
                    struct check *out, struct err *e);
+
+/* After a failure: whether another runtime might pass. */
+bool check_blames_runtime(const struct check *check);
 
 /* check_run with no expectations, and a thorough diagnosis whatever the result. */
 bool check_diagnose(const struct checker *checker, const struct strings *env, struct check *out,

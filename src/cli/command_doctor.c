@@ -87,6 +87,8 @@ static cJSON *as_json(const struct doctor_result *result, bool ok)
         json_put(item, "change", run->change);
         cJSON_AddBoolToObject(item, "ok", !run->problem);
         json_put(item, "problem", run->problem);
+        if (run->launches != LAUNCHES_UNKNOWN)
+            cJSON_AddNumberToObject(item, "launches", (double)run->launches);
     }
     show_variables_json(json, &result->variables);
     cJSON_AddBoolToObject(json, "needs_env", result->needs_env);

@@ -50,9 +50,11 @@ static int serve(struct strings words)
     else if (ok && call.version)
         puts("ocl-setup " OCL_SETUP_VERSION);
     else if (ok && app_init(&app, options->root, options->catalog, &console.events, &e) &&
-             app_read_runtimes(&app, &options->runtimes, options->lock, &options->requests, &e))
+             app_read_runtimes(&app, &options->runtimes, options->lock, &options->requests, &e)) {
+        app.arguments = words;
         return step ? action_run(step, call.command, &app, options, &console)
                     : call.command->run(&app, options, &console);
+    }
     if (!e.kind)
         return 0;
     status = console_finish(&console, NULL, &e);

@@ -8,7 +8,7 @@
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
-#include "store/receipt.h"
+#include "store/store.h"
 
 #include <string.h>
 
@@ -121,39 +121,84 @@ const struct runtime *entry_runtime(const struct diagnosis *diagnosis, const str
     return runtime;
 }
 
-/* The runtime of ours whose tree holds the entry's library, or NULL. */
-static const char *our_runtime(const struct entry *entry)
+/* The tree of ours that holds a file, or NULL. */
+static const char *tree_of(const char *path)
 {
-    const char *path = entry->library ? entry->library : entry->meant;
     for (; !str_equal(path, path_parent(path)); path = path_parent(path))
         if (is_runtime_tree(path))
-            return str_slice(path_name(path), strcspn(path_name(path), "-"));
+            return path;
     return NULL;
+}
+
+static const char *library_of(const struct entry *entry)
+{
+    return entry->library ? entry->library : entry->meant;
+}
+
+static const char *our_runtime(const struct entry *entry)
+{
+    const char *tree = tree_of(library_of(entry));
+    return tree ? str_before(path_name(tree), "-") : NULL;
+}
+
+bool is_in_damaged_tree(const char *file)
+{
+    const char *tree = tree_of(file);
+    struct receipt receipt;
+    /* A diverted tree's receipt is elsewhere, so that may be damaged too. */
+    return tree && (!receipt_read(path_parent(path_parent(tree)), path_name(tree), &receipt,
+                                  &(struct err){0}) ||
+                    store_damage(&receipt, true));
 }
 
 const char *advice_other_runtime(const struct diagnosis *diagnosis, const struct entry *entry)
 {
+    static const char VERSION[] = "try another version (`ocl-setup list --available`)";
     const char *ours = our_runtime(entry), *other = NULL;
     if (!ours)
-        return "run `ocl-setup install` for a tested runtime";
+        return "run `ocl-setup install` for a tested runtime" OR "update that driver";
     /* The last that `auto` tries asks the least of a machine. */
     const struct catalog known = {.runtimes = diagnosis->probe->catalog->known};
     struct runtime_list order = catalog_auto(&known, sys_target());
     LIST_EACH (const struct runtime, runtime, &order)
         if (!str_equal(runtime->name, ours))
             other = runtime->name;
-    if (!other)
-        return "install another version; `ocl-setup list --available` shows them";
-    return str_format(
-        "run `ocl-setup install %s`, or try another version (`ocl-setup list --available`)", other);
+    return other ? str_format("run `ocl-setup install %s`" OR "%s", other, VERSION) : VERSION;
 }
 
-const char *advice_reinstall(const struct entry *entry)
+const char *advice_reinstall(const struct diagnosis *diagnosis, const struct entry *entry)
 {
-    const char *ours = entry ? our_runtime(entry) : NULL;
-    return ours ? str_format("run `ocl-setup install %s --verify`", ours)
-                : "reinstall that software, or run `ocl-setup install` for a runtime that is "
-                  "complete";
+    if (!entry)
+        return "install the package that has that library, or reinstall the program";
+    if (!our_runtime(entry))
+        return "reinstall that software" OR
+               "run `ocl-setup install` for a runtime that is complete";
+    /* Installing a sound tree again would give the same files. */
+    return is_in_damaged_tree(library_of(entry))
+               ? str_format("run `ocl-setup install %s --verify`", our_runtime(entry))
+               : advice_other_runtime(diagnosis, entry);
+}
+
+const char *advice_reinstall_sycl(const char *file)
+{
+    file = fs_resolve(file);
+    if (!tree_of(file))
+        return "reinstall that compiler" OR "run `ocl-setup install " SYCL "` for a tested one";
+    return is_in_damaged_tree(file) ? "run `ocl-setup install " SYCL " --verify`" : REPORT_IT;
+}
+
+const char *advice_library_path_without(const struct diagnosis *diagnosis,
+                                        const struct strings *folders)
+{
+    const char *variable = sys_target()->library_variable;
+    struct strings all = str_split(proc_variable(&diagnosis->env, variable), ":"), gone = {0},
+                   kept = {0};
+    LIST_EACH (const char, folder, folders)
+        list_add(&gone, fs_resolve(folder));
+    LIST_EACH (const char, folder, &all)
+        if (!str_listed(&gone, fs_resolve(folder)))
+            list_add(&kept, folder);
+    return kept.count ? str_format("%s=%s", variable, str_join(&kept, ":")) : variable;
 }
 
 const char *advice_loader(const struct diagnosis *diagnosis)

@@ -1,64 +1,175 @@
 #include "doctor/command.h"
 
-#include "base/path.h"
 #include "base/text.h"
-#include "catalog/settings.h"
-#include "doctor/experiment.h"
+#include "doctor/allowed.h"
 #include "doctor/halve.h"
+#include "doctor/repeats.h"
 #include "doctor/rules.h"
 #include "os/conditions.h"
 #include "os/fs.h"
-#include "os/interrupt.h"
 #include "os/proc.h"
 #include "os/sys.h"
 #include "probe/caches.h"
 
 #include <string.h>
 
-/* Removing variables one by one ends after this many times the first run, or this many seconds if
- * that is longer. */
-enum { SHOWN_LINES = 15, BUDGET_RUNS = 20, BUDGET_SECONDS = 120 };
+enum { SHOWN_LINES = 15 };
+
+/* How one run differs from the command as it is. */
+struct change {
+    const char *words;
+    struct strings env;
+    struct strings reset;  /* the caller's conditions to do without */
+    struct strings caches; /* variables that get a folder which is empty in each run */
+    bool may_hide_device;  /* and so make tests skip */
+};
 
 struct search {
     const struct command_case *what;
     struct command_run_list *runs;
     const char *scratch;
     struct finding_list findings;
-    size_t untried; /* variables */
+    struct strings idle; /* changes with which it passed, and launched no kernel */
+    const char *flaky;   /* how it has disagreed with itself, or NULL */
+    bool done;
 };
 
-static bool run(const struct command_case *what, struct proc proc, const char *change,
-                struct command_run_list *runs, struct err *e)
+static struct strings environment_of(const struct search *search, const struct change *change)
 {
-    struct strings changes = proc.env;
-    double start = sys_seconds();
-    proc =
-        (struct proc){what->argv, .timeout = what->timeout, .as_caller = true, .reset = proc.reset};
-    list_extend(&proc.env, &what->env);
-    list_extend(&proc.env, &changes);
+    struct strings env = {0};
+    list_extend(&env, &search->what->env);
+    list_extend(&env, &change->env);
+    LIST_EACH (const char, name, &change->caches) {
+        const char *folder = str_format("%s/%zu-%s", search->scratch, search->runs->count, name);
+        fs_make_folders(folder, &(struct err){0});
+        list_add(&env, str_format("%s=%s", name, folder));
+    }
+    return env;
+}
+
+/* NULL if it cannot be started. */
+static const struct command_run *run(const struct search *search, const struct change *change,
+                                     bool counted, struct err *e)
+{
+    const struct command_case *what = search->what;
+    struct proc proc = {what->argv, environment_of(search, change), .timeout = what->timeout,
+                        .as_caller = true, .reset = change->reset};
+    struct counting counting = {0};
+    if (counted)
+        counting = launches_prepare(what->diagnosis, &proc.env,
+                                    str_format("%s/%zu", search->scratch, search->runs->count));
+    list_extend(&proc.env, &counting.env);
     if (!proc_run(&proc, e))
-        return false;
+        return NULL;
     const char *problem = proc.timed_out ? str_format("did not end within %g s", what->timeout)
                           : proc.signal  ? str_format("crashed (%s)", proc.signal)
                           : proc.status  ? str_format("exited with status %d", proc.status)
                                          : NULL;
-    list_add(runs,
-             MEM_COPY((&(struct command_run){
-                 change, problem, text_last_lines(proc.log, SHOWN_LINES), sys_seconds() - start})));
-    say_step(what->events, "The command %s%s%s", problem ? "fails" : "passes", *change ? " " : "",
-             change);
-    return true;
+    struct command_run *result = MEM_NEW(struct command_run);
+    *result = (struct command_run){change->words, problem, text_last_lines(proc.log, SHOWN_LINES),
+                                   counted ? launches_counted(&counting) : LAUNCHES_UNKNOWN};
+    list_add(search->runs, result);
+    say_step(what->events, "The command %s%s%s%s", problem ? "fails" : "passes",
+             *change->words ? " " : "", change->words,
+             result->launches == LAUNCHES_UNKNOWN
+                 ? ""
+                 : str_format(" (kernels launched: %lld)", result->launches));
+    return result;
 }
 
 bool command_try(const struct command_case *what, struct command_run_list *runs, struct err *e)
 {
-    return run(what, (struct proc){0}, "", runs, e);
+    return run(&(struct search){what, .runs = runs}, &(struct change){.words = ""}, false, e);
 }
 
-static bool passes(const struct search *search, struct proc proc, const char *change)
+static const struct change AS_IT_IS = {.words = "as it is"};
+
+static bool passes(const struct search *search, const struct change *change)
 {
-    return run(search->what, proc, change, search->runs, &(struct err){0}) &&
-           !search->runs->items[search->runs->count - 1]->problem;
+    const struct command_run *result = run(search, change, false, &(struct err){0});
+    return result && !result->problem;
+}
+
+/* Counting changes how the drivers are found, so it has runs of its own. Those can only rule a
+ * cause out. */
+static long long launches_of_pass(const struct search *search, const struct change *change)
+{
+    const struct command_run *result = run(search, change, true, &(struct err){0});
+    return result && !result->problem ? result->launches : LAUNCHES_UNKNOWN;
+}
+
+static bool helps(struct search *search, const struct change *change)
+{
+    if (search->done || !passes(search, change))
+        return false;
+    if (!change->may_hide_device || launches_of_pass(search, change))
+        return true;
+    str_list_once(&search->idle, change->words);
+    return false;
+}
+
+struct repetition {
+    const struct search *search;
+    const struct change *change;
+};
+
+static bool passes_again(const void *context, bool changed)
+{
+    const struct repetition *repetition = context;
+    return passes(repetition->search, changed ? repetition->change : &AS_IT_IS);
+}
+
+/* Why a pass does not show that the command has done its work, or NULL. */
+static const char *doubt_about(long long before, long long after, bool same_devices)
+{
+    if (after == LAUNCHES_UNKNOWN)
+        return "Its kernels could not be counted";
+    if (!after)
+        return "It launches no kernel either way";
+    if (after < before && same_devices)
+        return str_format("It then launches only %lld of its %lld kernels", after, before);
+    return NULL;
+}
+
+static const char *observed(const struct search *search)
+{
+    const struct command_run *first = search->runs->items[0];
+    return str_format("the command %s%s%s", first->problem, *first->output ? ". It printed:\n" : "",
+                      first->output);
+}
+
+/* Adds a finding whose fix is `change`, if repeats bear it out. */
+static void confirm(struct search *search, const struct change *change, struct finding *finding,
+                    bool same_devices)
+{
+    if (!repeats_agree(passes_again, &(struct repetition){search, change}, REPEATS_OF_COMMAND)) {
+        search->flaky =
+            search->runs->items[search->runs->count - 1]->problem
+                ? str_format("it passed %s, and failed when that was repeated", change->words)
+                : "it failed, and passed later with nothing changed";
+        search->done = true;
+        return;
+    }
+    long long after = launches_of_pass(search, change);
+    const struct command_run *plain = run(search, &AS_IT_IS, true, &(struct err){0});
+    long long before = plain ? plain->launches : LAUNCHES_UNKNOWN;
+    if (!after && (before > 0 || change->may_hide_device)) {
+        str_list_once(&search->idle, change->words);
+        return;
+    }
+    const char *doubt = doubt_about(before, after, same_devices);
+    if (doubt)
+        finding->cause = str_format("%s\n%s, so its tests may just be skipped.\n" UNTESTED,
+                                    finding->cause, doubt);
+    search->done = finding->tested = !doubt;
+    list_add(&search->findings, finding);
+}
+
+static struct finding *new_finding(const char *id)
+{
+    struct finding *finding = MEM_NEW(struct finding);
+    *finding = (struct finding){id, .severity = SEVERITY_ERROR, .link = AT_PROGRAM};
+    return finding;
 }
 
 static const char *names_of(const struct strings *changes)
@@ -69,143 +180,162 @@ static const char *names_of(const struct strings *changes)
     return names.count > 4 ? str_format("%zu variables", names.count) : str_join(&names, ", ");
 }
 
-static bool passes_without(const void *search, const struct strings *names)
+/* A kind of change, made of any subset of some items. */
+struct kind {
+    struct search *search;
+    struct change (*make)(const struct strings *items);
+};
+
+static bool subset_helps(const void *context, const struct strings *items)
 {
-    return passes(search, (struct proc){.env = *names}, str_format("without %s", names_of(names)));
+    const struct kind *kind = context;
+    const struct change change = kind->make(items);
+    return helps(kind->search, &change);
 }
 
-static bool passes_with_usual(const void *search, const struct strings *names)
+static struct change without(const struct strings *names)
 {
-    return passes(search, (struct proc){.reset = *names},
-                  str_format("with the usual %s", str_join(names, ", ")));
+    return (struct change){str_format("without %s", names_of(names)), *names,
+                           .may_hide_device = true};
 }
 
-/* A bare name gets a folder that is empty in each run. */
-static bool passes_with_fresh(const void *context, const struct strings *caches)
+static struct change with_usual(const struct strings *names)
 {
-    const struct search *search = context;
-    struct proc proc = {0};
+    return (struct change){str_format("with the usual %s", str_join(names, ", ")), .reset = *names};
+}
+
+static struct change with_fresh(const struct strings *caches)
+{
+    struct change change = {.words = str_format("with fresh caches (%s)", names_of(caches))};
     LIST_EACH (const char, cache, caches)
-        list_add(&proc.env, strchr(cache, '=') ? cache
-                                               : str_format("%s=%s/%zu-%s", cache, search->scratch,
-                                                            search->runs->count, cache));
-    return passes(search, proc, str_format("with fresh caches (%s)", names_of(caches)));
-}
-
-static struct finding *add_finding(struct search *search, const char *id)
-{
-    struct finding *finding = MEM_NEW(struct finding);
-    *finding = (struct finding){id, .severity = SEVERITY_ERROR, .link = AT_PROGRAM, .tested = true};
-    list_add(&search->findings, finding);
-    return finding;
-}
-
-static const char *observed(const struct search *search)
-{
-    const struct command_run *first = search->runs->items[0];
-    return str_format("the command %s%s%s", first->problem, *first->output ? ". It printed:\n" : "",
-                      first->output);
+        list_add(strchr(cache, '=') ? &change.env : &change.caches, cache);
+    return change;
 }
 
 static void try_caches(struct search *search)
 {
     const struct command_case *what = search->what;
+    const struct runtime_list *known = &what->diagnosis->probe->catalog->known;
     struct strings caches = {0};
-    LIST_EACH (const struct runtime, runtime, &what->catalog->known) {
+    LIST_EACH (const struct runtime, runtime, known) {
         const struct kernel_cache *cache = &runtime->kernel_cache;
         struct strings own = cache->variable ? str_split(cache->variable, "") : cache->off;
         caches = str_union(&caches, &own);
     }
     struct strings others =
-        str_split("SYCL_CACHE_DIR OPENCV_OPENCL_CACHE_DIR XDG_CACHE_HOME PYOPENCL_NO_CACHE=1", " ");
+        str_split("SYCL_CACHE_DIR OPENCV_OPENCL_CACHE_DIR PYOPENCL_NO_CACHE=1", " ");
     list_extend(&caches, &others);
-    struct strings needed = halve(passes_with_fresh, search, &caches), changes = {0};
+    struct strings needed = halve(subset_helps, &(struct kind){search, with_fresh}, &caches);
     if (!needed.count)
         return;
     const char *subject = proc_variable(&what->env, str_before(needed.items[0], "="));
-    LIST_EACH (const struct runtime, runtime, &what->catalog->known)
+    LIST_EACH (const struct runtime, runtime, known)
         if (str_equal(runtime->kernel_cache.variable, needed.items[0]))
             subject = caches_folder(&runtime->kernel_cache, &what->env, &(const char *){NULL});
-    LIST_EACH (const char, cache, &needed)
-        list_add(&changes, strchr(cache, '=')
-                               ? cache
-                               : str_format("%s=%s/cache-%lu", cache, sys_place(PLACE_SPARE_ROOT),
-                                            sys_process()));
-    struct finding *finding = add_finding(search, "kernel-cache-damaged");
+    const struct change change = with_fresh(&needed);
+    struct strings fix = str_unique(&change.env);
+    LIST_EACH (const char, name, &change.caches)
+        list_add(&fix,
+                 str_format("%s=%s/cache-%lu", name, sys_place(PLACE_SPARE_ROOT), sys_process()));
+    struct finding *finding = new_finding("kernel-cache-damaged");
     subject = subject ? subject : names_of(&needed);
     (void)found(
         finding, subject,
         "it passes with a fresh cache in place of that of %s, so clear that. With the cache, %s",
         subject, observed(search));
-    fixed_by_variables(finding, changes, true);
+    fixed_by_variables(finding, fix, false);
+    confirm(search, &change, finding, true);
 }
 
 static void try_conditions(struct search *search)
 {
     struct strings unusual = conditions_resettable(),
-                   needed = halve(passes_with_usual, search, &unusual);
-    if (needed.count)
-        found_conditions(add_finding(search, "resource-limit"), &needed, observed(search));
+                   needed = halve(subset_helps, &(struct kind){search, with_usual}, &unusual);
+    struct finding *finding = new_finding("resource-limit");
+    const struct change change = with_usual(&needed);
+    if (found_conditions(finding, &needed, observed(search)))
+        confirm(search, &change, finding, true);
 }
 
 /* The command may need some variable, and then fails without all of them for another reason. So
- * each is tried alone too, OpenCL's own first. */
+ * each is tried alone too. */
 static void try_variables(struct search *search)
 {
     const struct command_case *what = search->what;
-    struct strings useful = {0}, others = experiment_suspects(&what->env, &useful),
-                   groups[3] = {{0}};
-    struct strings all = str_union(&others, &useful);
-    LIST_EACH (const char, name, &all)
+    const struct kind kind = {search, without};
+    struct removable removable = allowed_to_remove(what->diagnosis, &what->env);
+    struct strings settings = {0}, singles = {0};
+    LIST_EACH (const char, name, &removable.settings)
         if (!str_listed(&what->ours, name))
-            list_add(&groups[settings_is_known(what->catalog, name) ? 0
-                             : str_listed(&useful, name)            ? 2
-                                                                    : 1],
-                     name);
-    struct strings needed = halve(passes_without, search, &groups[1]),
-                   order = str_union(&groups[0], &groups[1]);
-    double budget = BUDGET_RUNS * search->runs->items[0]->seconds;
-    double deadline = sys_seconds() + (budget > BUDGET_SECONDS ? budget : BUDGET_SECONDS);
-    list_extend(&order, &groups[2]);
-    for (size_t i = 0; !needed.count && i < order.count && !interrupt_pending(); i++) {
-        struct strings one = str_split(order.items[i], "");
-        if (i >= groups[0].count && (search->findings.count || sys_seconds() > deadline))
-            search->untried++;
-        else if (passes_without(search, &one))
+            list_add(&settings, name);
+    struct strings needed = halve(subset_helps, &kind, &settings);
+    if (settings.count > 1)
+        list_extend(&singles, &settings);
+    list_extend(&singles, &removable.paths);
+    LIST_EACH (const char, name, &singles) {
+        struct strings one = str_split(name, "");
+        if (!needed.count && !str_listed(&what->ours, name) && subset_helps(&kind, &one))
             needed = one;
     }
     if (!needed.count)
         return;
-    struct finding *finding = add_finding(search, "variable-breaks-opencl");
+    struct finding *finding = new_finding("variable-breaks-opencl");
     const char *names = str_join(&needed, ", ");
+    const struct change change = without(&needed);
     (void)found(finding, names, "it passes without %s. With that, %s", names, observed(search));
-    fixed_by_variables(finding, needed, true);
+    fixed_by_variables(finding, needed, false);
+    confirm(search, &change, finding, true);
 }
 
-static void try_runtimes(struct search *search, const struct alternative_list *alternatives)
+static void try_runtime(struct search *search, const struct alternative *other)
 {
-    struct strings good = {0};
-    LIST_EACH (const struct alternative, other, alternatives)
-        if (passes(search, (struct proc){.env = other->env},
-                   str_format("on %s alone", other->name)))
-            list_add(&good, other->name);
-    if (!good.count)
+    const struct change change = {str_format("on %s alone", other->name), other->env,
+                                  .may_hide_device = true};
+    if (!helps(search, &change))
         return;
-    struct finding *finding = add_finding(search, "runtime-specific");
-    (void)found(finding, good.items[0], "it passes when its only runtime is %s. As it is, %s",
-                str_join(&good, " or "), observed(search));
+    struct finding *finding = new_finding("runtime-specific");
+    (void)found(finding, other->name, "it passes when its only runtime is %s. As it is, %s",
+                other->name, observed(search));
     (void)fixed_by(
-        finding, "ocl-setup run %s -- %s", good.items[0],
+        finding, "ocl-setup run %s -- %s", other->name,
         text_command(&search->what->argv, sys_target()->advice_syntax == SYNTAX_POWERSHELL));
+    confirm(search, &change, finding, false);
 }
 
-static void give_up(struct search *search, const char *id, const char *cause, const char *fix)
+static struct finding_list give_up(const struct search *search, const char *id, const char *cause,
+                                   const char *fix)
 {
-    struct finding *finding = add_finding(search, id);
-    finding->tested = false;
+    struct finding_list findings = {0};
+    struct finding *finding = new_finding(id);
     (void)found(finding, search->what->argv.items[0], "%s. At first, %s\n" UNTESTED, cause,
                 observed(search));
     finding->fix = fix;
+    list_add(&findings, finding);
+    return findings;
+}
+
+static struct finding_list conclude(const struct search *search, size_t alternatives)
+{
+    if (search->flaky)
+        return give_up(search, "command-flaky", search->flaky,
+                       "look for a race, or for state that one run leaves for the next");
+    struct finding_list findings = {0};
+    /* The search ends at a tested cause, so that is the last. */
+    for (size_t i = search->findings.count; i--;)
+        list_add(&findings, search->findings.items[i]);
+    if (findings.count)
+        return findings;
+    const char *idle = search->idle.count
+                           ? str_format(". It launches no kernel %s, so passing then is no fix",
+                                        str_join(&search->idle, " or "))
+                           : "";
+    return give_up(search, "command-fails",
+                   str_format("no change makes it work: fresh caches, the usual limits, %zu other "
+                              "runtime(s), or the removal of one of OpenCL's variables%s",
+                              alternatives, idle),
+                   alternatives ? "look for the fault in the program"
+                                : "look for the fault in the program; to try another runtime, "
+                                  "install it first");
 }
 
 struct finding_list command_diagnose(const struct command_case *what,
@@ -213,33 +343,18 @@ struct finding_list command_diagnose(const struct command_case *what,
                                      struct command_run_list *runs)
 {
     struct search search = {what, .runs = runs};
-    /* Else whatever change came next would get the credit. */
-    if (passes(&search, (struct proc){0}, "a second time")) {
-        give_up(&search, "command-flaky", "it failed, and then passed with nothing changed",
-                "look for a race, or for state that the first run leaves behind");
-        return search.findings;
-    }
-    if (fs_make_scratch(&search.scratch, &(struct err){0}))
-        try_caches(&search);
+    struct err e = {0};
+    if (!fs_make_scratch(&search.scratch, &e))
+        return give_up(&search, "command-fails", str_format("no change was tried: %s", e.message),
+                       e.fix ? e.fix : "make room for a temporary folder");
+    /* The cheapest sign of luck, before any search. */
+    if ((search.done = passes(&search, &(struct change){.words = "a second time"})))
+        search.flaky = "it failed, and then passed with nothing changed";
+    try_caches(&search);
     try_conditions(&search);
     try_variables(&search);
-    try_runtimes(&search, alternatives);
+    LIST_EACH (const struct alternative, other, alternatives)
+        try_runtime(&search, other);
     fs_drop_scratch(search.scratch);
-    if (search.findings.count && passes(&search, (struct proc){0}, "once more")) {
-        search.findings = (struct finding_list){0};
-        give_up(&search, "command-flaky", "it failed twice, and passed later with nothing changed",
-                "look for a race, or for state that the earlier runs left behind");
-    } else if (!search.findings.count) {
-        give_up(&search, "command-fails",
-                str_format("no change makes it pass: fresh caches, the usual limits, %zu other "
-                           "runtime(s), or the removal of a variable%s",
-                           alternatives->count,
-                           search.untried
-                               ? str_format(" (there was no time for %zu)", search.untried)
-                               : ""),
-                alternatives->count ? "look for the fault in the program"
-                                    : "look for the fault in the program; to try another runtime, "
-                                      "install it and run this again");
-    }
-    return search.findings;
+    return conclude(&search, alternatives->count);
 }

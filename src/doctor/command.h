@@ -4,6 +4,7 @@
 
 #include "base/events.h"
 #include "doctor/finding.h"
+#include "doctor/launches.h"
 
 /* The ids of its findings. */
 #define COMMAND_IDS                                                                                \
@@ -20,10 +21,9 @@ LIST_TYPE(alternative_list, const struct alternative);
 struct command_case {
     struct strings argv; /* the first is a path */
     struct strings env;  /* changes for every run */
-    struct strings
-        ours; /* the variables that give it its device; without them its tests might just skip */
-    double timeout; /* for each run */
-    const struct catalog *catalog;
+    struct strings ours; /* the variables that give it its device, which are never removed */
+    double timeout;      /* for each run */
+    const struct diagnosis *diagnosis;
     struct events *events;
 };
 
@@ -31,7 +31,7 @@ struct command_run {
     const char *change;  /* in words; "" for the command as it is */
     const char *problem; /* NULL if it passed */
     const char *output;  /* its last lines */
-    double seconds;
+    long long launches;  /* LAUNCHES_UNKNOWN unless they were counted */
 };
 LIST_TYPE(command_run_list, const struct command_run);
 

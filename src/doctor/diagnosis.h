@@ -52,8 +52,9 @@ struct diagnosis {
     bool healthy;       /* as far as OpenCL goes */
     bool needs_level_zero, needs_level_zero_driver;
     struct stack_list stacks;
-    bool thorough;        /* experiment even where a rule has an answer */
-    struct strings roots; /* ours, and under sudo the caller's */
+    bool thorough;          /* experiment even where a rule has an answer */
+    struct strings roots;   /* ours, and under sudo the caller's */
+    struct strings command; /* the arguments that ocl-setup was run with */
 
     struct loader loader; /* its path is NULL if there is none */
     struct trial all;     /* through the loader */

@@ -1,7 +1,9 @@
 #include "doctor/experiment.h"
 
 #include "base/path.h"
+#include "doctor/allowed.h"
 #include "doctor/halve.h"
+#include "doctor/repeats.h"
 #include "host/cpu.h"
 #include "host/cpu_target.h"
 #include "os/conditions.h"
@@ -123,6 +125,48 @@ bool experiment_passes(const struct diagnosis *diagnosis, const struct variation
     return false;
 }
 
+struct comparison {
+    const struct diagnosis *diagnosis;
+    const struct variation *before, *after;
+    const struct entry *entry;
+};
+
+static bool passes_again(const void *context, bool changed)
+{
+    const struct comparison *comparison = context;
+    return experiment_passes(comparison->diagnosis,
+                             changed ? comparison->after : comparison->before, comparison->entry);
+}
+
+bool experiment_differs(const struct diagnosis *diagnosis, const struct variation *before,
+                        const struct variation *after, const struct entry *entry)
+{
+    return repeats_agree(passes_again, &(struct comparison){diagnosis, before, after, entry},
+                         REPEATS_OF_CHECK);
+}
+
+static const struct trial *failure_before(const struct diagnosis *diagnosis,
+                                          const struct variation *fix, const struct entry *entry)
+{
+    LIST_EACH (const struct entry, each, &diagnosis->entries)
+        if (fix->driver && str_equal(each->library, fix->driver))
+            return entry_own_trial(each);
+    return entry ? &entry->together : &diagnosis->all;
+}
+
+bool experiment_confirms(const struct diagnosis *diagnosis, const struct variation *fix,
+                         const struct entry *entry)
+{
+    struct variation after = *fix, before = {fix->driver, .stack = fix->stack};
+    after.listing_suffices = false;
+    if (!experiment_passes(diagnosis, &after, entry))
+        return false;
+    /* Kernels have now run. If the failure is that no device is listed, only that is repeated. */
+    after.listing_suffices = before.listing_suffices =
+        !failure_before(diagnosis, fix, entry)->listing.devices.count;
+    return experiment_differs(diagnosis, &before, &after, entry);
+}
+
 struct variation experiment_start(const struct diagnosis *diagnosis, const struct entry *entry)
 {
     const struct trial *failed = entry ? entry_own_trial(entry) : &diagnosis->all;
@@ -143,31 +187,23 @@ static bool passes_after(const void *context, const struct strings *changes)
     return experiment_passes(search->diagnosis, search->variation, NULL);
 }
 
-struct strings experiment_suspects(const struct strings *env, struct strings *useful)
+static struct strings fewest(const struct search *search, const struct strings *changes)
 {
-    struct strings often = str_split("path home tmpdir ld_library_path ocl_icd_vendors "
-                                     "ocl_icd_filenames opencl_vendor_path",
-                                     " ");
-    struct strings essential = str_split("systemroot windir temp tmp wine* =*", " ");
-    struct strings current = sys_environment(), others = {0};
-    struct strings variables = proc_environment(&current, env);
-    LIST_EACH (const char, variable, &variables) {
-        const char *name = str_before(variable, "=");
-        if (*name && !str_glob_any(&essential, str_lower(name)))
-            list_add(str_listed(&often, str_lower(name)) ? useful : &others, name);
-    }
-    return others;
+    *search->varied = halve(passes_after, search, changes);
+    return search->varied->count && experiment_confirms(search->diagnosis, search->variation, NULL)
+               ? *search->varied
+               : (struct strings){0};
 }
 
 struct strings experiment_variables(const struct diagnosis *diagnosis, struct variation start)
 {
     const struct search search = {diagnosis, &start, &start.env};
-    struct strings useful = {0}, others = experiment_suspects(&diagnosis->probe->env, &useful);
-    struct strings found = halve(passes_after, &search, &others);
-    LIST_EACH (const char, name, &useful) {
+    struct removable removable = allowed_to_remove(diagnosis, &diagnosis->probe->env);
+    struct strings found = fewest(&search, &removable.settings);
+    LIST_EACH (const char, name, &removable.paths) {
         struct strings one = str_split(name, "");
-        if (!found.count && passes_after(&search, &one))
-            found = one;
+        if (!found.count)
+            found = fewest(&search, &one);
     }
     return found;
 }
@@ -177,7 +213,7 @@ struct strings experiment_conditions(const struct diagnosis *diagnosis, struct v
     struct strings names = conditions_resettable();
     start.listing_suffices =
         false; /* one limit may hide the device, and another fail its kernels */
-    return halve(passes_after, &(struct search){diagnosis, &start, &start.reset}, &names);
+    return fewest(&(struct search){diagnosis, &start, &start.reset}, &names);
 }
 
 struct strings experiment_libraries(const struct diagnosis *diagnosis, struct variation start)
@@ -187,7 +223,7 @@ struct strings experiment_libraries(const struct diagnosis *diagnosis, struct va
                start.stack ? &diagnosis->interpreter->imports : &diagnosis->probe->preload)
         if (!subject_is_loader_name(name))
             list_add(&loaded, name);
-    return halve(passes_after, &(struct search){diagnosis, &start, &start.unloaded}, &loaded);
+    return fewest(&(struct search){diagnosis, &start, &start.unloaded}, &loaded);
 }
 
 struct strings experiment_driver_variables(const struct diagnosis *diagnosis,
@@ -224,8 +260,8 @@ struct strings experiment_cpu_target(const struct diagnosis *diagnosis, const st
             if (proc_variable(&diagnosis->probe->env, str_before(variable, "=")))
                 return none;
         if (variables.count &&
-            experiment_passes(diagnosis, &(struct variation){entry->library, .env = variables},
-                              entry))
+            experiment_confirms(diagnosis, &(struct variation){entry->library, .env = variables},
+                                entry))
             return variables;
     }
     return none;

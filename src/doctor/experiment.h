@@ -25,21 +25,23 @@ struct trial experiment_run(const struct diagnosis *diagnosis, const struct vari
 /* Whether a device or the stack then works. With an entry, it must be a device of that driver. */
 bool experiment_passes(const struct diagnosis *diagnosis, const struct variation *variation,
                        const struct entry *entry);
+/* Whether `after` passes and `before` fails, each time that they are repeated. */
+bool experiment_differs(const struct diagnosis *diagnosis, const struct variation *before,
+                        const struct variation *after, const struct entry *entry);
+/* Whether a fix is tested: kernels compute with it, and repeats with and without it agree. */
+bool experiment_confirms(const struct diagnosis *diagnosis, const struct variation *fix,
+                         const struct entry *entry);
 /* The variation that only repeats the failure of a driver, or with NULL that of the loader. */
 struct variation experiment_start(const struct diagnosis *diagnosis, const struct entry *entry);
 
-/* The fewest of each kind without which `start` passes. Empty if none of them causes its failure.
- */
+/* The fewest of each kind without which `start` passes, as experiment_confirms judges. Empty if
+ * none of them causes its failure. */
 struct strings experiment_variables(const struct diagnosis *diagnosis, struct variation start);
 struct strings experiment_conditions(const struct diagnosis *diagnosis, struct variation start);
 struct strings experiment_libraries(const struct diagnosis *diagnosis, struct variation start);
 /* experiment_variables for a driver, which is done only once. */
 struct strings experiment_driver_variables(const struct diagnosis *diagnosis,
                                            const struct entry *entry);
-
-/* The names of the variables that a search may remove. Those in `useful` are often part of a
- * working set-up. */
-struct strings experiment_suspects(const struct strings *env, struct strings *useful);
 
 /* The variables ("NAME=value") for the best CPU target with which a driver that failed on a device
  * passes. Empty if there is none, or if the user has chosen a target. */

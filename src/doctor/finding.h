@@ -33,7 +33,8 @@ struct finding {
     enum link link;
     const struct entry *entry; /* or NULL */
     struct remedy remedy;
-    bool tested; /* its fix made the failure go away in a trial */
+    bool tested;      /* repeats have shown that its fix makes the failure go away */
+    bool any_runtime; /* it would be the same with every runtime */
     struct strings
         trial_env; /* a rule may leave that trial to the caller: the changes that its fix makes */
 };
@@ -45,6 +46,9 @@ struct finding_list doctor_diagnose(const struct diagnosis *diagnosis);
 /* Only the findings that can apply though the check has passed. They need no more of a diagnosis
  * than `all`. */
 struct finding_list doctor_hazards(const struct diagnosis *diagnosis);
+
+/* For a probe that could not be written: the limit that forbids it, if there is one. */
+struct finding_list doctor_without_probe(struct diagnosis *diagnosis, const struct err *failure);
 
 const char *severity_name(enum severity severity);
 

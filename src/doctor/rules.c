@@ -11,6 +11,7 @@ enum group {
     REGISTRATION, /* the entry's own text */
     DISCOVERY,    /* whether the loader reads it */
     DRIVER,
+    ABSENCE,     /* there is no driver to blame */
     HAZARD,      /* each applies whether or not the check has passed */
     LAST_RESORT, /* only when nothing else explains a failure */
     GROUPS
@@ -26,6 +27,8 @@ static const struct row {
     {"musl-host", PROGRAM, AT_PROGRAM, rule_musl_host},
     {"python-dll-directory", PROGRAM, AT_PROGRAM, rule_dll_directory},
     {"loader-missing", PROGRAM, AT_LOADER, rule_loader_missing},
+    {"dependency-version-mismatch", PROGRAM, AT_PROGRAM, rule_library_path},
+    {"sycl-version-mismatch", PROGRAM, AT_PROGRAM, rule_dpctl_runtime},
     {"architecture-mismatch", PROGRAM, AT_PROGRAM, rule_architecture},
     {"glibc-too-old", PROGRAM, AT_PROGRAM, rule_glibc},
     {"dependency-version-mismatch", PROGRAM, AT_PROGRAM, rule_version},
@@ -69,7 +72,8 @@ static const struct row {
     {"variable-breaks-opencl", DRIVER, AT_DEVICE, rule_variable_breaks_driver},
     {"driver-fails", DRIVER, AT_LIBRARY, rule_driver_fails},
 
-    {"no-runtime", MACHINE, AT_LOADER, rule_no_runtime},
+    {"driver-unregistered", ABSENCE, AT_LOADER, rule_unregistered},
+    {"no-runtime", ABSENCE, AT_LOADER, rule_no_runtime},
     {"device-selector-filter", MACHINE, AT_PROGRAM, rule_selector},
     {"host-headers-missing", MACHINE, AT_PROGRAM, rule_host_headers},
     {"sycl-adapter-missing", MACHINE, AT_PROGRAM, rule_adapter},
@@ -107,11 +111,18 @@ struct strings doctor_ids(void)
     return ids;
 }
 
+/* A program whose own libraries do not load has failed, though its drivers may be fine. */
+static bool has_device(const struct diagnosis *diagnosis)
+{
+    return diagnosis->healthy || (diagnosis->all.passed && diagnosis->subject->program &&
+                                  diagnosis->subject->process.faults.count);
+}
+
 /* Whether this entry's fault is a reason why the program has no working device. */
 static bool causes_failure(const struct diagnosis *diagnosis, const struct entry *entry)
 {
-    if (diagnosis->healthy || !entry)
-        return !diagnosis->healthy;
+    if (has_device(diagnosis) || !entry)
+        return !diagnosis->healthy && !entry;
     enum fault fault = diagnosis->all.listing.outcome.fault;
     bool is_cut = false;
     LIST_EACH (const struct link_fault, each, &entry->faults)
@@ -136,7 +147,7 @@ static bool concerns(const struct diagnosis *diagnosis, const struct row *row,
         return diagnosis->loader.finds_drivers;
     if (row->group == DRIVER && !entry->library)
         return false;
-    return entry->read || !diagnosis->healthy;
+    return entry->read || !has_device(diagnosis);
 }
 
 static bool has_error(const struct finding_list *findings)
@@ -157,8 +168,8 @@ static bool fix_works(const struct diagnosis *diagnosis, const struct row *row,
         fixed.driver = finding->entry->library;
     if (!fixed.env.count && (remedy->kind == REMEDY_REGISTER || remedy->kind == REMEDY_REWRITE))
         fixed.registered = remedy->value;
-    return row->group != HAZARD && (fixed.env.count || fixed.registered) &&
-           experiment_passes(diagnosis, &fixed, finding->entry);
+    return row->group != HAZARD && !finding->any_runtime && (fixed.env.count || fixed.registered) &&
+           experiment_confirms(diagnosis, &fixed, finding->entry);
 }
 
 static void apply(const struct diagnosis *diagnosis, size_t index, const struct entry *entry,
@@ -173,6 +184,8 @@ static void apply(const struct diagnosis *diagnosis, size_t index, const struct 
         !row->applies(diagnosis, finding))
         return;
     *answered = true;
+    finding->any_runtime |= row->group == PROGRAM && row->link == AT_PROGRAM;
+    finding->fix = untried_fix(diagnosis, finding->fix);
     /* Two entries may name one library. */
     LIST_EACH (const struct finding, earlier, findings)
         if (str_equal(earlier->id, finding->id) && str_equal(earlier->subject, finding->subject) &&

@@ -5,11 +5,12 @@
 #define DOCTOR_RULES_H
 
 #include "doctor/finding.h"
+#include "doctor/untried.h"
 
 typedef bool rule(const struct diagnosis *diagnosis, struct finding *finding);
 
 /* rules_program.c: the machine, the program and its loader. */
-rule rule_musl_host, rule_loader_missing, rule_loader_shadowed, rule_no_runtime;
+rule rule_musl_host, rule_loader_missing, rule_loader_shadowed, rule_unregistered, rule_no_runtime;
 rule rule_dropped_variables, rule_vendors_missing, rule_variable_breaks_loader, rule_check_failed;
 
 /* rules_linking.c: what a program or a driver links to. */
@@ -28,6 +29,8 @@ rule rule_crashes, rule_hangs, rule_wrong_results, rule_variable_breaks_driver, 
 rule rule_dll_directory, rule_selector, rule_copies, rule_unversioned, rule_level_zero_driver;
 rule rule_default_device, rule_python_cache, rule_import_conflict, rule_stack_variables,
     rule_stack_fails;
+/* rules_releases.c: libraries of different releases. */
+rule rule_library_path, rule_dpctl_runtime;
 /* rules_compiler.c: a SYCL compiler, its runtime, and OpenMP offload. */
 rule rule_host_headers, rule_adapter, rule_mismatch, rule_offload;
 /* rules_conditions.c: what the program inherits, and the state of the disk. */
@@ -55,12 +58,20 @@ const char *advice_unset(const struct strings *names);
 const char *advice_as_admin(const char *command, const char *path);
 const char *advice_register(const struct diagnosis *diagnosis, const char *library);
 const char *advice_other_runtime(const struct diagnosis *diagnosis, const struct entry *entry);
-const char *advice_reinstall(const struct entry *entry);
+/* For a driver, or with NULL the program, whose files are at fault. */
+const char *advice_reinstall(const struct diagnosis *diagnosis, const struct entry *entry);
+/* The same for the SYCL compiler or runtime that has this file. */
+const char *advice_reinstall_sycl(const char *file);
+/* The change that takes these folders out of the library path. */
+const char *advice_library_path_without(const struct diagnosis *diagnosis,
+                                        const struct strings *folders);
 const char *advice_loader(const struct diagnosis *diagnosis);
 /* "PATH crashed while...", with what the driver printed. */
 const char *advice_observed(const struct entry *entry, const struct trial *trial);
 const char *advice_variables(const struct diagnosis *diagnosis, const struct strings *names);
 
+/* Whether a file is in a tree of ours that is not as it was installed. */
+bool is_in_damaged_tree(const char *file);
 /* The known runtime whose platform this device has, or NULL. */
 const struct runtime *device_runtime(const struct diagnosis *diagnosis,
                                      const struct device *device);

@@ -10,8 +10,6 @@
 
 #include <string.h>
 
-#define REINSTALL "run `ocl-setup install " SYCL " --verify`"
-
 static const struct stack *failed_stack(const struct diagnosis *diagnosis, enum stack_kind kind)
 {
     LIST_EACH (const struct stack, stack, &diagnosis->stacks)
@@ -41,6 +39,7 @@ bool rule_host_headers(const struct diagnosis *diagnosis, struct finding *findin
         str_glob("**'sycl/**' file not found**", stack->outcome.message))
         return false;
     const char *gcc = chosen_gcc(diagnosis, stack->file);
+    finding->any_runtime = true;
     finding->severity = SEVERITY_ERROR;
     return found(
                finding, stack->file,
@@ -68,14 +67,15 @@ bool rule_adapter(const struct diagnosis *diagnosis, struct finding *finding)
     if (!lacks_file && !(error && (adapter || strstr(error, "libumf") || strstr(error, "libur_"))))
         return false;
     finding->severity = SEVERITY_ERROR;
+    finding->any_runtime = true;
     (void)found(finding, adapter ? adapter->name : folder,
                 "SYCL reaches a CPU through its OpenCL adapter, %s",
                 lacks_file ? str_format("and %s has none", folder)
                            : str_format("which does not load: %s", error));
     return fs_kind(path_join(path_parent(folder), ADDON_MARK)) == FS_FILE
-               ? fixed_by(finding, REINSTALL)
+               ? fixed_by(finding, "%s", advice_reinstall_sycl(stack->file))
                : fixed_by(finding, "install the packages intel-cmplr-lib-ur and umf of that SYCL "
-                                   "runtime's release; or run `ocl-setup install " SYCL "`");
+                                   "runtime's release" OR "run `ocl-setup install " SYCL "`");
 }
 
 /* The libsycl that a program gets, if that is not the one beside its compiler. */
@@ -109,17 +109,19 @@ bool rule_mismatch(const struct diagnosis *diagnosis, struct finding *finding)
     if (!diagnosis->healthy || !stack || !stack->program)
         return false;
     const struct module *library = foreign_runtime(diagnosis, stack);
-    struct strings path = str_split(sys_target()->library_variable, ""), devices = {0};
+    struct strings devices = {0};
     finding->severity = SEVERITY_ERROR;
-    if (library)
+    if (library) {
+        struct strings folder = str_split(path_parent(library->path), "");
+        const struct variation fix = {
+            .stack = stack, .env = str_split(advice_library_path_without(diagnosis, &folder), "")};
+        finding->any_runtime = true;
         return found(finding, library->path,
                      "programs that %s builds get the SYCL runtime %s, through %s, which is of "
                      "another release. %s",
                      stack->file, library->path, library->found_by, advice_stack(stack)) &&
-               fixed_by(finding, "take %s out of %s", path_parent(library->path), path.items[0]) &&
-               (finding->tested = experiment_passes(
-                    diagnosis, &(struct variation){.stack = stack, .env = path}, NULL),
-                true);
+               fixed_by_variables(finding, fix.env, experiment_confirms(diagnosis, &fix, NULL));
+    }
     LIST_EACH (const struct device, device, &diagnosis->all.listing.devices) {
         if (!addon || is_tested(addon, device))
             return false;
@@ -128,7 +130,7 @@ bool rule_mismatch(const struct diagnosis *diagnosis, struct finding *finding)
     return !rule_selector(diagnosis, &(struct finding){0}) &&
            found(finding, stack->file, "%s is not tested with the OpenCL runtime here (%s). %s",
                  stack->file, str_join(&devices, ", "), advice_stack(stack)) &&
-           fixed_by(finding, "run `ocl-setup install " SYCL "` with %s", partners_text(addon));
+           fixed_by(finding, "install " SYCL " together with %s", partners_text(addon));
 }
 
 bool rule_offload(const struct diagnosis *diagnosis, struct finding *finding)
@@ -151,10 +153,10 @@ bool rule_offload(const struct diagnosis *diagnosis, struct finding *finding)
     (void)found(finding, stack->file, "OpenMP offload does not reach a device. %s",
                 advice_stack(stack));
     if (changes.count && !stack->optional &&
-        experiment_passes(diagnosis, &(struct variation){.stack = stack, .env = changes}, NULL))
+        experiment_confirms(diagnosis, &(struct variation){.stack = stack, .env = changes}, NULL))
         return fixed_by_variables(finding, changes, true);
     return fixed_by(finding, "%s",
                     stack->optional ? "run `ocl-setup install intel " SYCL "`, since only Intel's "
                                       "runtime takes OpenMP's regions"
-                                    : REINSTALL);
+                                    : advice_reinstall_sycl(stack->file));
 }

@@ -6,6 +6,8 @@
 #include "os/sys.h"
 #include "store/store.h"
 
+#include <string.h>
+
 /* What has failed, as a variation that repeats it and in words. NULL if nothing has. */
 static const char *failure_of(const struct diagnosis *diagnosis, const struct entry *entry,
                               struct variation *start)
@@ -54,6 +56,26 @@ bool rule_hard_limit(const struct diagnosis *diagnosis, struct finding *finding)
            found_conditions(finding, &names, observed);
 }
 
+struct finding_list doctor_without_probe(struct diagnosis *diagnosis, const struct err *failure)
+{
+    const struct subject *subject = diagnosis->subject;
+    struct finding_list findings = {0};
+    struct finding *finding = MEM_NEW(struct finding);
+    struct strings names = {0};
+    *finding = (struct finding){"resource-limit", .link = AT_PROGRAM, .any_runtime = true};
+    struct condition_list conditions = conditions_of_caller();
+    LIST_EACH (const struct condition, condition, &conditions)
+        if (strstr(failure->message, condition->title))
+            list_add(&names, condition->name);
+    if (subject->loader)
+        diagnosis->loader = loader_describe(subject->loader, &subject->env);
+    if (found_conditions(finding, &names,
+                         "the check cannot write its own program, and a runtime may fail to write "
+                         "its kernels\n" UNTESTED))
+        list_add(&findings, finding);
+    return findings;
+}
+
 bool rule_noexec(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
@@ -91,24 +113,25 @@ static const char *changed_file(const struct diagnosis *diagnosis, const struct 
     return NULL;
 }
 
-static bool report_file(struct finding *finding, const char *file, const char *state)
+static bool report_file(const struct diagnosis *diagnosis, struct finding *finding,
+                        const char *file, const char *state)
 {
     const struct entry *entry = finding->entry;
     return found(finding, file, "%s %s, and %s", sys_native_path(file), state,
                  advice_observed(entry, entry_own_trial(entry))) &&
-           fixed_by(finding, "%s", advice_reinstall(entry));
+           fixed_by(finding, "%s", advice_reinstall(diagnosis, entry));
 }
 
 bool rule_tree_damaged(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const char *file = changed_file(diagnosis, finding->entry, true);
     return file && fs_kind(file) != FS_MISSING &&
-           report_file(finding, file, "is not as it was installed");
+           report_file(diagnosis, finding, file, "is not as it was installed");
 }
 
 /* It comes later, since other rules can say what a missing library or linker is for. */
 bool rule_tree_incomplete(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const char *file = changed_file(diagnosis, finding->entry, false);
-    return file && report_file(finding, file, "is missing");
+    return file && report_file(diagnosis, finding, file, "is missing");
 }

@@ -34,7 +34,7 @@ static bool fixed_by_target_or(const struct diagnosis *diagnosis, struct finding
     finding->cause =
         str_format("%s\nIt works when told which instruction set to compile for, with %s",
                    finding->cause, str_join(&variables, " and "));
-    return fixed_by(finding, "%s; in CI, set that for the whole job. Or %s", finding->fix, fix);
+    return fixed_by(finding, "%s; in CI, set that for the whole job" OR "%s", finding->fix, fix);
 }
 
 /* Reports what was seen. If unsetting or setting a variable makes the driver work, that is the fix.
@@ -71,24 +71,29 @@ bool rule_clash(const struct diagnosis *diagnosis, struct finding *finding)
         if (!other->read || !other->library || str_equal(other->library, entry->library) ||
             !all_pass(entry_own_trial(other)))
             continue;
-        struct trial both = experiment_run(
-            diagnosis, &(struct variation){entry->library, .beside = other->library});
-        if (!both.failure.fault)
-            both = experiment_run(diagnosis,
-                                  &(struct variation){other->library, .beside = entry->library});
+        struct variation together = {entry->library, .beside = other->library};
+        struct trial both = experiment_run(diagnosis, &together);
+        if (!both.failure.fault) {
+            together = (struct variation){other->library, .beside = entry->library};
+            both = experiment_run(diagnosis, &together);
+        }
         if (!both.failure.fault)
             continue;
+        together.listing_suffices = !both.listing.devices.count;
+        const struct variation alone = {together.driver,
+                                        .listing_suffices = together.listing_suffices};
         struct strings pair = {0};
         list_add(&pair, sys_native_path(entry->library));
         list_add(&pair, sys_native_path(other->library));
         str_sort(&pair);
         finding->subject = str_join(&pair, " and ");
-        finding->tested = true;
+        finding->tested = experiment_differs(diagnosis, &together, &alone, NULL);
         finding->cause =
             str_format("%s each work alone, but not in one process: %s%s%s", finding->subject,
                        both.failure.message, *both.failure.log ? "\n" : "", both.failure.log);
-        return fixed_by(finding, "give each program one driver: `ocl-setup install --only`, or "
-                                 "`ocl-setup run RUNTIME -- COMMAND`");
+        return fixed_by(finding,
+                        "give each program one driver, with `ocl-setup run RUNTIME -- COMMAND`" OR
+                        "install one of them alone, with --only");
     }
     return false;
 }
@@ -102,9 +107,9 @@ static bool cache_is_unusable(const struct diagnosis *diagnosis, const struct ru
     if (!folder || fs_holds_programs(folder))
         return false;
     const char *trial_cache = str_format("%s=%s", cache->variable, diagnosis->probe->scratch);
-    if (!experiment_passes(diagnosis,
-                           &(struct variation){entry->library, .env = str_split(trial_cache, "")},
-                           entry))
+    if (!experiment_confirms(diagnosis,
+                             &(struct variation){entry->library, .env = str_split(trial_cache, "")},
+                             entry))
         return false;
     const char *spare = str_format("%s/%s-cache", sys_place(PLACE_SPARE_ROOT), runtime->name);
     if (!fs_unsafe_part(spare) && fs_holds_programs(spare))
@@ -139,7 +144,7 @@ bool rule_not_enabled(const struct diagnosis *diagnosis, struct finding *finding
         return false;
     if (diagnosis->healthy)
         finding->severity = SEVERITY_NOTE;
-    else if ((finding->tested = experiment_passes(
+    else if ((finding->tested = experiment_confirms(
                   diagnosis, &(struct variation){entry->library, .env = str_split(ENABLE, "")},
                   entry)))
         finding->remedy = (struct remedy){REMEDY_VARIABLE, .value = ENABLE};
@@ -177,8 +182,8 @@ bool rule_path(const struct diagnosis *diagnosis, struct finding *finding)
                                       : str_format("'%c'", *at),
                  folder, advice_observed(entry, trial)) &&
            fixed_by(finding,
-                    "install it under another path, or run `ocl-setup install %s`, which "
-                    "picks one",
+                    "install it under another path" OR
+                    "run `ocl-setup install %s`, which picks one",
                     runtime->name);
 }
 
@@ -232,7 +237,7 @@ bool rule_linker(const struct diagnosis *diagnosis, struct finding *finding)
                  "the package %s: %s",
                  file ? file : "linker (ld)", packages, advice_observed(entry, trial)) &&
            fixed_by(finding,
-                    "run `sudo apt-get install %s`; or `ocl-setup install pocl --verify` for "
+                    "run `sudo apt-get install %s`" OR "run `ocl-setup install pocl --verify` for "
                     "a PoCL that brings its own linker",
                     packages);
 }
@@ -249,7 +254,7 @@ static const char *workaround(const struct diagnosis *diagnosis, const struct en
         return str_format(
             "update that driver, or disable it: reg add %s /v %s /t REG_DWORD /d 1 /f",
             entry->place, advice_word(entry->library));
-    return "update or remove that driver, or hide it with `ocl-setup install --only`";
+    return "update or remove that driver" OR "hide it with `ocl-setup install --only`";
 }
 
 bool rule_crashes(const struct diagnosis *diagnosis, struct finding *finding)
@@ -264,7 +269,7 @@ bool rule_hangs(const struct diagnosis *diagnosis, struct finding *finding)
     const struct trial *trial = failed(finding);
     return trial && trial->failure.fault == FAULT_HANG &&
            symptom(diagnosis, finding,
-                   str_format("on a slow machine raise --timeout; else %s",
+                   str_format("on a slow machine raise --timeout" OR "%s",
                               workaround(diagnosis, finding->entry)));
 }
 
@@ -298,12 +303,13 @@ bool rule_driver_fails(const struct diagnosis *diagnosis, struct finding *findin
                      sys_native_path(entry->library),
                      entry->faults.items[0]->cut_short ? "cut short" : "not a shared library",
                      (unsigned long long)fs_size(entry->library)) &&
-               fixed_by(finding, "%s", advice_reinstall(entry));
+               fixed_by(finding, "%s", advice_reinstall(diagnosis, entry));
     if (!failed(finding) && entry->together.failure.fault)
         own = &entry->together;
     else if (!failed(finding) && (own->passed || !entry_runtime(diagnosis, entry)))
         return false;
     return found(finding, entry->library, "%s", advice_observed(entry, own)) &&
            fixed_by(finding, "%s",
-                    own->device ? workaround(diagnosis, entry) : advice_reinstall(entry));
+                    own->device ? workaround(diagnosis, entry)
+                                : advice_reinstall(diagnosis, entry));
 }

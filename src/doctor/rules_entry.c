@@ -59,7 +59,7 @@ bool rule_bad_bytes(const struct diagnosis *diagnosis, struct finding *finding)
                 sys_native_path(entry->place), entry->flaw);
     const char *library = entry->library ? entry->meant : entry->nearby;
     if (!library)
-        return fixed_by(finding, "write the driver's path in it, or run `ocl-setup install`");
+        return fixed_by(finding, "write the driver's path in it" OR "run `ocl-setup install`");
     rewrite(diagnosis, finding, library);
     return entry->kind == ENTRY_FILE || fixed_by(finding, "%s", advice_set(entry->place, library));
 }
@@ -107,13 +107,13 @@ bool rule_dangling(const struct diagnosis *diagnosis, struct finding *finding)
         return found(finding, subject, "%s is %s", place,
                      target ? str_format("a link to %s, which does not exist", target)
                             : "not a file") &&
-               fixed_by(finding, "%s", advice_reinstall(entry));
+               fixed_by(finding, "%s", advice_reinstall(diagnosis, entry));
     (void)found(finding, subject, "%s names %s, which %s%s", place, entry->meant,
                 strpbrk(entry->meant, "/\\") ? "does not exist" : "is not on the library path",
                 entry->nearby ? str_format("; the library is at %s", sys_native_path(entry->nearby))
                               : "");
     if (!entry->nearby)
-        return fixed_by(finding, "%s", advice_reinstall(entry));
+        return fixed_by(finding, "%s", advice_reinstall(diagnosis, entry));
     rewrite(diagnosis, finding, entry->nearby);
     LIST_EACH (const struct entry, other, &diagnosis->entries)
         if (entry_is_listed(other) && str_listed(&other->files, fs_resolve(entry->nearby))) {
@@ -229,9 +229,9 @@ bool rule_not_inherited(const struct diagnosis *diagnosis, struct finding *findi
         if (diagnosis->healthy)
             finding->severity = SEVERITY_NOTE;
         finding->remedy = (struct remedy){REMEDY_REFRESH, .path = entry->root};
-        finding->tested =
-            !diagnosis->healthy &&
-            experiment_passes(diagnosis, &(struct variation){.registered = entry->library}, entry);
+        finding->tested = !diagnosis->healthy &&
+                          experiment_confirms(
+                              diagnosis, &(struct variation){.registered = entry->library}, entry);
         return found(finding, variable,
                      "%s is wired only by %s, which this environment lacks or has changed%s; "
                      "`ocl-setup install --scope system` needs no variable",

@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "doctor/repeats.h"
 #include "doctor/rules.h"
 #include "os/conditions.h"
 #include "os/fs.h"
@@ -45,9 +46,25 @@ bool rule_cache_damaged(const struct diagnosis *diagnosis, struct finding *findi
                      fs_blocked_part(file) ? "cannot be read"
                      : fs_size(file)       ? "is cut short"
                                            : "is empty") &&
-               fixed_by(finding, "ocl-setup doctor --fix");
+               fixed_by(
+                   finding, "%s",
+                   str_listed(&diagnosis->command, "--fix")
+                       ? advice_as_admin(str_format("rm -r %s", advice_word(bad.items[0]->folder)),
+                                         bad.items[0]->folder)
+                       : "ocl-setup doctor --fix");
     }
     return false;
+}
+
+struct stack_limits {
+    const struct probe *callers, *usual;
+    const struct device *device;
+};
+
+static bool has_stack_enough(const void *context, bool changed)
+{
+    const struct stack_limits *limits = context;
+    return !probe_stack_use(changed ? limits->usual : limits->callers, limits->device).fault;
 }
 
 /* A CPU runtime keeps the private memory of a whole work-group on one thread's stack. */
@@ -64,9 +81,12 @@ bool rule_thread_stack(const struct diagnosis *diagnosis, struct finding *findin
         if (!limit || probe_failed_test(device) || !is_wanted(diagnosis, device) ||
             probe_stack_use(diagnosis->probe, device).fault != FAULT_CRASH)
             continue;
-        finding->tested = limit->can_reset;
-        if (finding->tested && probe_stack_use(&usual, device).fault)
+        const struct stack_limits limits = {diagnosis->probe, &usual, device};
+        if (limit->can_reset && !has_stack_enough(&limits, true))
             continue;
+        /* A check that has passed does not wait for repeats. */
+        finding->tested = limit->can_reset && diagnosis->thorough &&
+                          repeats_agree(has_stack_enough, &limits, REPEATS_OF_CHECK);
         finding->severity = SEVERITY_WARNING;
         return found_conditions(finding, &usual.reset,
                                 str_format("%s%s crashes on a kernel with 256 private floats and a "

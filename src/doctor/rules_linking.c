@@ -29,6 +29,12 @@ static const char *needer_of(const struct link_fault *fault)
     return fault->needer ? linker_chain(fault->needer) : "the program";
 }
 
+/* No runtime mends the program's own libraries. */
+static const char *or_a_runtime(const struct finding *finding)
+{
+    return finding->entry ? OR "run `ocl-setup install`, whose runtimes suit this system" : "";
+}
+
 bool rule_architecture(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct link_fault *fault = fault_of(diagnosis, finding, LINK_FOREIGN);
@@ -44,7 +50,7 @@ bool rule_architecture(const struct diagnosis *diagnosis, struct finding *findin
         finding->severity = SEVERITY_NOTE;
     return found(finding, fault->file, "%s is built for %s, and the program for %s",
                  sys_native_path(fault->file), fault->detail, ours) &&
-           fixed_by(finding, "install its build for %s, or run `ocl-setup install`", ours);
+           fixed_by(finding, "install its build for %s%s", ours, or_a_runtime(finding));
 }
 
 bool rule_glibc(const struct diagnosis *diagnosis, struct finding *finding)
@@ -60,8 +66,7 @@ bool rule_glibc(const struct diagnosis *diagnosis, struct finding *finding)
            found(finding, worst->needer->path, "%s needs %s, and %s offers only %s",
                  needer_of(worst), worst->name, worst->file,
                  worst->detail ? worst->detail : "older versions") &&
-           fixed_by(finding, "use a newer distribution, or run `ocl-setup install`, which picks a "
-                             "runtime that this one can run");
+           fixed_by(finding, "use a newer distribution%s", or_a_runtime(finding));
 }
 
 /* A library that the driver gets in place of the one that it would find by itself, or NULL. */
@@ -102,7 +107,7 @@ static bool fixed_by_preloading(const struct diagnosis *diagnosis, struct findin
     struct variation fixed = {finding->entry->library, .unloaded = str_split(other, "")};
     list_add(&fixed.env, earlier && *earlier ? str_format("LD_PRELOAD=%s:%s", own, earlier)
                                              : str_format("LD_PRELOAD=%s", own));
-    return experiment_passes(diagnosis, &fixed, finding->entry) &&
+    return experiment_confirms(diagnosis, &fixed, finding->entry) &&
            fixed_by_variables(finding, fixed.env, true);
 }
 
@@ -126,7 +131,7 @@ static bool lacks_symbol(const struct diagnosis *diagnosis, struct finding *find
         return false;
     if (!other && !(other = shadowing_library(entry, &shadowed)))
         return found(finding, entry->library, "%s", advice_observed(entry, own)) &&
-               fixed_by(finding, "%s", advice_reinstall(entry));
+               fixed_by(finding, "%s", advice_reinstall(diagnosis, entry));
     return found(finding, other, "%s is loaded in place of %s, and %s", other, shadowed,
                  advice_observed(entry, own)) &&
            (fixed_by_preloading(diagnosis, finding, shadowed, other) ||
@@ -170,9 +175,7 @@ bool rule_version(const struct diagnosis *diagnosis, struct finding *finding)
             : NULL;
     if (own && fixed_by_preloading(diagnosis, finding, own->real, fault->file))
         return true;
-    return fixed_by(finding,
-                    "update %s, or run `ocl-setup install`, whose runtimes suit this system",
-                    path_name(fault->file));
+    return fixed_by(finding, "update %s%s", path_name(fault->file), or_a_runtime(finding));
 }
 
 static bool report_missing(const struct diagnosis *diagnosis, struct finding *finding,
@@ -183,7 +186,7 @@ static bool report_missing(const struct diagnosis *diagnosis, struct finding *fi
     (void)found(finding, name, "%s needs %s, which is not found; %s", chain, sys_native_path(name),
                 copy ? str_format("there is a copy at %s", sys_native_path(copy))
                      : "no copy was found on this machine");
-    const char *reinstall = advice_reinstall(finding->entry),
+    const char *reinstall = advice_reinstall(diagnosis, finding->entry),
                *variable = sys_target()->library_variable;
     if (!copy || strchr(name, '/') || strstr(reinstall, "--verify"))
         return fixed_by(finding, "%s", reinstall);
@@ -205,7 +208,7 @@ bool rule_dependency(const struct diagnosis *diagnosis, struct finding *finding)
         return found(finding, fault->file, "%s needs %s, and the file found, %s, is %s",
                      needer_of(fault), fault->name, sys_native_path(fault->file),
                      fault->cut_short ? "cut short" : "not a library") &&
-               fixed_by(finding, "%s", advice_reinstall(finding->entry));
+               fixed_by(finding, "%s", advice_reinstall(diagnosis, finding->entry));
     fault = fault_of(diagnosis, finding, LINK_MISSING);
     return fault && report_missing(diagnosis, finding, fault->name, needer_of(fault),
                                    fault->needer ? fault->needer->path : NULL);
@@ -223,12 +226,12 @@ bool rule_late_dependency(const struct diagnosis *diagnosis, struct finding *fin
         return false;
     if (strchr(name, '/') && fs_kind_followed(name) == FS_FILE)
         (void)(found(finding, name, "%s opens %s, which is damaged or cut short", opener, name) &&
-               fixed_by(finding, "%s", advice_reinstall(entry)));
+               fixed_by(finding, "%s", advice_reinstall(diagnosis, entry)));
     else
         report_missing(diagnosis, finding, name, sys_native_path(opener), opener);
     struct variation with_copy = {entry->library, .env = finding->trial_env};
     if (with_copy.env.count &&
-        !(finding->tested = experiment_passes(diagnosis, &with_copy, entry))) {
+        !(finding->tested = experiment_confirms(diagnosis, &with_copy, entry))) {
         /* ld.so also logs what a healthy driver misses. A declared import is needed, though the
          * driver may look for it only in its own folder. */
         if (sys_target()->library_search != SEARCH_LOAD_LIBRARY)

@@ -1,8 +1,9 @@
 #include "doctor/rules.h"
 
 #include "base/path.h"
-#include "catalog/settings.h"
+#include "doctor/allowed.h"
 #include "doctor/experiment.h"
+#include "doctor/repeats.h"
 #include "host/job.h"
 #include "host/libraries.h"
 #include "host/task_runners.h"
@@ -38,8 +39,9 @@ bool rule_loader_missing(const struct diagnosis *diagnosis, struct finding *find
             subject_is_loader_name(fault->name))
             return found(finding, fault->name, "there is no usable ICD loader: %s is in none of %s",
                          fault->name, str_join(&fault->searched, ", ")) &&
-                   fixed_by(finding, "run `ocl-setup install`, which supplies one%s",
-                            package ? str_format("; or `sudo apt-get install %s`", package) : "");
+                   fixed_by(finding, "run `ocl-setup install`, which supplies one" OR "%s",
+                            package ? str_format("run `sudo apt-get install %s`", package)
+                                    : "install a graphics driver that brings one");
     return false;
 }
 
@@ -48,8 +50,8 @@ static bool is_intercepted(const struct diagnosis *diagnosis, struct finding *fi
     const char *interceptor = diagnosis->all.listing.interceptor;
     if (!interceptor ||
         (!diagnosis->healthy &&
-         !experiment_passes(diagnosis, &(struct variation){.env = str_split("LD_PRELOAD", "")},
-                            NULL)))
+         !experiment_confirms(diagnosis, &(struct variation){.env = str_split("LD_PRELOAD", "")},
+                              NULL)))
         return false;
     return found(finding, interceptor,
                  "%s answers OpenCL calls ahead of %s, because LD_PRELOAD loads it first%s",
@@ -58,17 +60,17 @@ static bool is_intercepted(const struct diagnosis *diagnosis, struct finding *fi
            fixed_by_variables(finding, str_split("LD_PRELOAD", ""), !diagnosis->healthy);
 }
 
-static const char *advice_for_shadowing(const struct module *winner, const char *other)
+static bool fix_shadowing(const struct diagnosis *diagnosis, struct finding *finding,
+                          const char *other)
 {
+    const struct module *winner = diagnosis->subject->loader;
     if (sys_target()->library_search == SEARCH_LOAD_LIBRARY)
-        return str_format("Rename-Item %s OpenCL.dll.off", advice_word(winner->path));
-    if (!str_equal(winner->found_by, sys_target()->library_variable))
-        return advice_set("LD_PRELOAD", other);
-    struct strings folders = str_split(sys_env(winner->found_by), ":"), kept = {0};
-    LIST_EACH (const char, folder, &folders)
-        if (!str_equal(fs_resolve(folder), fs_resolve(path_parent(winner->path))))
-            list_add(&kept, folder);
-    return advice_set(winner->found_by, str_join(&kept, ":"));
+        return fixed_by(finding, "Rename-Item %s OpenCL.dll.off", advice_word(winner->path));
+    struct strings folder = str_split(path_parent(winner->path), "");
+    const char *change = str_equal(winner->found_by, sys_target()->library_variable)
+                             ? advice_library_path_without(diagnosis, &folder)
+                             : str_format("LD_PRELOAD=%s", other);
+    return fixed_by_variables(finding, str_split(change, ""), true);
 }
 
 bool rule_loader_shadowed(const struct diagnosis *diagnosis, struct finding *finding)
@@ -87,13 +89,14 @@ bool rule_loader_shadowed(const struct diagnosis *diagnosis, struct finding *fin
         if (str_listed(&tried, fs_resolve(other)))
             continue;
         list_add(&tried, fs_resolve(other));
-        finding->tested = experiment_passes(diagnosis, &(struct variation){.loader = other}, NULL);
+        finding->tested =
+            experiment_confirms(diagnosis, &(struct variation){.loader = other}, NULL);
         if (finding->tested)
             return found(finding, winner->path,
                          "%s gives no working device, and %s does; the first wins because it is "
                          "found through %s",
                          sys_native_path(winner->path), sys_native_path(other), winner->found_by) &&
-                   fixed_by(finding, "%s", advice_for_shadowing(winner, other));
+                   fix_shadowing(diagnosis, finding, other);
     }
     return false;
 }
@@ -107,26 +110,44 @@ static const char *platforms_of(const struct listing *listing)
     return str_join(&names, " and ");
 }
 
+struct restoring {
+    const struct diagnosis *diagnosis;
+    struct strings lost;
+};
+
+static bool shows_other_platforms(const void *context, bool changed)
+{
+    const struct restoring *restoring = context;
+    struct variation listing = {.listing_suffices = true};
+    if (changed)
+        listing.env = restoring->lost;
+    struct trial trial = experiment_run(restoring->diagnosis, &listing);
+    return trial.passed && !str_equal(platforms_of(&trial.listing),
+                                      platforms_of(&restoring->diagnosis->all.listing));
+}
+
 bool rule_dropped_variables(const struct diagnosis *diagnosis, struct finding *finding)
 {
     struct task_runner_loss loss = task_runners_loss();
     struct strings lost = {0}, names = {0};
     LIST_EACH (const char, variable, &loss.env) {
         const char *name = str_before(variable, "=");
-        if (!settings_is_known(diagnosis->probe->catalog, name) ||
-            proc_variable(&diagnosis->probe->env, name))
+        if (proc_variable(&diagnosis->probe->env, name) || !allowed_to_change(diagnosis, name))
             continue;
         list_add(&lost, variable);
         list_add(&names, name);
     }
-    /* Where a device works without them, they matter only if they would have shown other drivers.
-     */
-    const struct variation restored = {.env = lost, .listing_suffices = diagnosis->healthy};
+    const struct variation restored = {.env = lost, .listing_suffices = true};
     struct trial outside = lost.count ? experiment_run(diagnosis, &restored) : (struct trial){0};
     const char *platforms = platforms_of(&outside.listing);
+    /* Where a device works without them, they matter only if they show other drivers. */
     finding->tested =
         outside.passed &&
-        (!diagnosis->healthy || !str_equal(platforms, platforms_of(&diagnosis->all.listing)));
+        (diagnosis->healthy
+             ? repeats_agree(shows_other_platforms, &(struct restoring){diagnosis, lost},
+                             REPEATS_OF_CHECK) &&
+                   experiment_passes(diagnosis, &(struct variation){.env = lost}, NULL)
+             : experiment_confirms(diagnosis, &restored, NULL));
     return finding->tested &&
            found(finding, str_join(&names, ", "), "%s has dropped %s. With them, a program gets %s",
                  loss.tool, str_join(&names, ", "), platforms) &&
@@ -150,12 +171,43 @@ bool rule_vendors_missing(const struct diagnosis *diagnosis, struct finding *fin
     LIST_EACH (const struct entry, entry, &diagnosis->entries) {
         if (!entry->root || !entry->alone.passed)
             continue;
-        finding->tested =
-            experiment_passes(diagnosis, &(struct variation){.registered = entry->library}, entry);
+        finding->tested = experiment_confirms(
+            diagnosis, &(struct variation){.registered = entry->library}, entry);
         finding->remedy = (struct remedy){REMEDY_REFRESH, .path = entry->root};
         return fixed_by(finding, "%s && %s", advice_unset(&unset), host_eval_command(entry->root));
     }
     return fixed_by(finding, "%s && ocl-setup install", advice_unset(&unset));
+}
+
+static bool is_registered(const struct diagnosis *diagnosis, const char *library)
+{
+    LIST_EACH (const struct entry, entry, &diagnosis->entries)
+        if (str_listed(&entry->files, fs_resolve(library)))
+            return true;
+    return false;
+}
+
+/* A container runtime mounts a GPU's libraries, and leaves the .icd file to the image. */
+bool rule_unregistered(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    static const char *const GPU_DRIVERS[] = {"libnvidia-opencl.so.1", "libamdocl64.so",
+                                              "libigdrcl.so", "libmali.so"};
+    if (diagnosis->healthy || diagnosis->wanted || sys_target()->library_search != SEARCH_LD_SO)
+        return false;
+    for (size_t i = 0; i < COUNT(GPU_DRIVERS); i++) {
+        const char *library = host_find_library(GPU_DRIVERS[i]);
+        if (!library || is_registered(diagnosis, library) ||
+            !experiment_passes(diagnosis, &(struct variation){.driver = library}, NULL))
+            continue;
+        /* By its name alone, which outlasts an update of the driver. */
+        finding->remedy = (struct remedy){REMEDY_REGISTER, .value = GPU_DRIVERS[i]};
+        return found(finding, library,
+                     "the driver %s computes correctly, but no .icd file names it, so no loader "
+                     "finds it",
+                     library) &&
+               fixed_by(finding, "%s", advice_register(diagnosis, GPU_DRIVERS[i]));
+    }
+    return false;
 }
 
 bool rule_no_runtime(const struct diagnosis *diagnosis, struct finding *finding)
@@ -213,6 +265,5 @@ bool rule_check_failed(const struct diagnosis *diagnosis, struct finding *findin
                 str_format("%s\n%s works alone, but the loader does not list it%s", finding->cause,
                            sys_native_path(entry->library),
                            diagnosis->loader.finds_drivers ? "" : ", and is not an ICD loader");
-    return fixed_by(finding, "run `ocl-setup install --only`; if that fails too, report the output "
-                             "of `ocl-setup doctor --markdown`");
+    return fixed_by(finding, "run `ocl-setup install --only`" OR REPORT_IT);
 }

@@ -72,10 +72,12 @@ static bool selector_hides(const struct diagnosis *diagnosis, const struct stack
     bool take_cpu =
         str_equal(name, "ONEAPI_DEVICE_SELECTOR") &&
         experiment_passes(diagnosis, &(struct variation){.stack = stack, .env = cpu}, NULL);
+    const struct variation fix = {.stack = stack, .env = take_cpu ? cpu : str_split(name, "")};
     return found(finding, name, "%s is '%s', which %shides %s from %s", name, value,
                  malformed ? "is not of the form BACKEND:DEVICE, and " : "",
                  str_join(&hidden, ", "), stack_name(stack->kind)) &&
-           fixed_by_variables(finding, take_cpu ? cpu : str_split(name, ""), true);
+           fixed_by_variables(finding, fix.env,
+                              stack_failed(stack) && experiment_confirms(diagnosis, &fix, NULL));
 }
 
 static const struct selector *selector_of(const struct stack *stack)
@@ -210,16 +212,18 @@ bool rule_python_cache(const struct diagnosis *diagnosis, struct finding *findin
 {
     const struct stack *stack = unexplained(diagnosis, finding);
     const char *folder = caches_python_folder(&diagnosis->env);
-    const char *spare = str_format("XDG_CACHE_HOME=%s/cache", sys_place(PLACE_SPARE_ROOT));
+    struct variation fix = {.stack = stack, .fresh_python_cache = folder && fs_can_write(folder)};
+    finding->any_runtime = true;
+    if (!fix.fresh_python_cache)
+        list_add(&fix.env, "PYOPENCL_NO_CACHE=1");
     return stack && stack->kind == STACK_PYOPENCL && folder &&
-           experiment_passes(
-               diagnosis, &(struct variation){.stack = stack, .fresh_python_cache = true}, NULL) &&
+           experiment_confirms(diagnosis, &fix, NULL) &&
            found(finding, folder,
                  "pyopencl's cache %s is damaged, or this user cannot write it: %s", folder,
                  advice_stack(stack)) &&
-           (fs_can_write(folder)
+           (fix.fresh_python_cache
                 ? (finding->tested = fixed_by(finding, "rm -rf %s", advice_word(folder)))
-                : fixed_by_variables(finding, str_split(spare, ""), true));
+                : fixed_by_variables(finding, fix.env, true));
 }
 
 bool rule_import_conflict(const struct diagnosis *diagnosis, struct finding *finding)
@@ -233,9 +237,9 @@ bool rule_import_conflict(const struct diagnosis *diagnosis, struct finding *fin
     const char *names = str_join(&modules, ", ");
     (void)found(finding, names, "a device works without `import %s`, and not after it: %s", names,
                 advice_stack(stack));
-    finding->tested = true;
-    if (experiment_passes(diagnosis, &(struct variation){.stack = stack, .imports_last = true},
-                          NULL))
+    finding->tested = stack->kind != STACK_IMPORTS; /* which launches no kernel */
+    if (experiment_confirms(diagnosis, &(struct variation){.stack = stack, .imports_last = true},
+                            NULL))
         return fixed_by(finding, "make your script choose its device before it imports %s", names);
     return fixed_by(finding, "do not import %s in the process that uses the device", names);
 }
@@ -253,7 +257,8 @@ bool rule_default_device(const struct diagnosis *diagnosis, struct finding *find
             selector,
             (struct selected){device->platform->name, runtime ? runtime->platform_version : NULL,
                               str_equal(device->type, "GPU")});
-        if (experiment_passes(diagnosis, &(struct variation){.stack = stack, .env = chosen}, NULL))
+        if (experiment_confirms(diagnosis, &(struct variation){.stack = stack, .env = chosen},
+                                NULL))
             return found(finding, str_before(selector->names, " "),
                          "%s works on %s, but does not choose that by itself. %s", selector->client,
                          device->platform->name, advice_stack(stack)) &&
@@ -274,21 +279,41 @@ bool rule_stack_variables(const struct diagnosis *diagnosis, struct finding *fin
            fixed_by_variables(finding, names, true);
 }
 
+static bool lacks_module(const struct stack *stack)
+{
+    struct strings signs = str_split("**ImportError:** **ModuleNotFoundError:**", " ");
+    return stack->outcome.fault && str_glob_any(&signs, stack->outcome.message);
+}
+
+static const char *fix_for(const struct stack *stack)
+{
+    if (stack->outcome.fault && str_starts(stack->outcome.message, "cannot import"))
+        return "install that module, or take it out of --import";
+    switch (stack->kind) {
+    case STACK_PYOPENCL:
+        return "run `pip install --force-reinstall pyopencl`, then `ocl-setup install --python` "
+               "with that interpreter";
+    case STACK_DPCTL:
+        return str_format("%srun `pip install --upgrade dpctl intel-sycl-rt`",
+                          lacks_module(stack)
+                              ? ""
+                              : "run `ocl-setup install intel --python` with that interpreter" OR);
+    case STACK_SYCL:
+        return "run `ocl-setup install " SYCL "`" OR
+               "name the SYCL runtime's environment with --python or --for";
+    case STACK_LEVEL_ZERO:
+        return "run `ocl-setup install " LEVEL_ZERO "`";
+    case STACK_OPENCV:
+        return "use a build of OpenCV that has OpenCL, such as pip's opencv-python-headless";
+    case STACK_IMPORTS:
+        return "find out why that import fails, or take it out of --import";
+    default:
+        return advice_reinstall_sycl(stack->file);
+    }
+}
+
 bool rule_stack_fails(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    static const char *const FIXES[] = {
-        [STACK_PYOPENCL] = "run `pip install --force-reinstall pyopencl`, then `ocl-setup install "
-                           "--python` with that interpreter",
-        [STACK_DPCTL] = "run `ocl-setup install intel --python` with that interpreter",
-        [STACK_SYCL] = "run `ocl-setup install " SYCL
-                       "`; or name the SYCL runtime's environment with --python or --for",
-        [STACK_LEVEL_ZERO] = "run `ocl-setup install level-zero`",
-        [STACK_OPENCV] =
-            "use a build of OpenCV that has OpenCL, such as pip's opencv-python-headless",
-        [STACK_IMPORTS] = "install that module, or take it out of --import",
-        [STACK_SYCL_COMPILER] = "run `ocl-setup install " SYCL " --verify`",
-        [STACK_OPENMP] = "run `ocl-setup install " SYCL " --verify`",
-    };
     const struct stack *stack = first_failed_stack(diagnosis);
     if (!stack)
         return false;
@@ -299,6 +324,6 @@ bool rule_stack_fails(const struct diagnosis *diagnosis, struct finding *finding
         if (part->error)
             finding->cause =
                 str_format("%s\n%s: %s", finding->cause, path_name(part->name), part->error);
-    bool import_fails = stack->outcome.fault && str_starts(stack->outcome.message, "cannot import");
-    return fixed_by(finding, "%s", FIXES[import_fails ? STACK_IMPORTS : stack->kind]);
+    finding->any_runtime = lacks_module(stack) || !stack->file;
+    return fixed_by(finding, "%s", fix_for(stack));
 }

@@ -133,12 +133,14 @@ static bool copy_python_cache(const char *folder, const char *copy)
     return ok;
 }
 
-struct strings caches_for_python(const struct probe *probe)
+struct strings caches_for_python(const struct probe *probe, const char **home)
 {
-    const char *folder = caches_python_folder(&probe->env), *home = new_folder(probe);
+    const char *folder = caches_python_folder(&probe->env), *fresh = new_folder(probe);
+    struct strings env = str_split(str_format("OPENCV_OPENCL_CACHE_DIR=%s/opencv", fresh), "");
     if (!folder)
-        return str_split("PYOPENCL_NO_CACHE=1", "");
-    bool moved =
-        probe->fresh_python_cache || copy_python_cache(folder, path_join(home, path_name(folder)));
-    return str_split(moved ? str_format("XDG_CACHE_HOME=%s", home) : NULL, "");
+        list_add(&env, "PYOPENCL_NO_CACHE=1");
+    bool moved = folder && (probe->fresh_python_cache ||
+                            copy_python_cache(folder, path_join(fresh, path_name(folder))));
+    *home = moved ? fresh : "";
+    return env;
 }

@@ -21,9 +21,11 @@ struct bad_entry_list caches_bad_entries(const struct kernel_cache *cache, const
  * we should not write to the user's. But a folder that is unusable is kept, so that the child fails
  * as the user's program would. */
 struct strings caches_for_child(const struct probe *probe);
-/* The same for pyopencl's own cache, of which the child gets a copy. */
-struct strings caches_for_python(const struct probe *probe);
-/* That cache, or NULL where no variable can move it. */
+/* The same for the caches of Python's packages. `home` gets the folder in which client.py is to
+ * keep pyopencl's, which holds a copy of the user's; or "" if it is to leave those where they are.
+ */
+struct strings caches_for_python(const struct probe *probe, const char **home);
+/* pyopencl's own cache, or NULL where its place is not known. */
 const char *caches_python_folder(const struct strings *env);
 
 #endif

@@ -1,7 +1,7 @@
 """Uses one package as a user's script would: on its default device, after the script's own imports.
 
-The arguments are the stack's name, "first" or "last" for when to import, and those modules. It
-prints the same records as the probe (child/report.h).
+The arguments are the stack's name, "first" or "last" for when to import, a folder for pyopencl's
+caches or "", and those modules. It prints the same records as the probe (child/report.h).
 """
 
 from __future__ import annotations
@@ -25,6 +25,19 @@ def report(key: str, value: str) -> None:
 def load(name: str) -> Any:
     report("stage", "importing " + name)
     return importlib.import_module(name)
+
+
+def move_pyopencls_caches(home: str) -> None:
+    """XDG_CACHE_HOME would also move the caches of the user's own modules."""
+    for name in ("platformdirs", "appdirs"):
+        if importlib.util.find_spec(name):
+            module: Any = importlib.import_module(name)
+
+            def folder(*args: Any, usual: Any = module.user_cache_dir, **named: Any) -> Any:
+                is_pyopencls = args and args[0] in ("pytools", "pyopencl")
+                return os.path.join(home, args[0]) if is_pyopencls else usual(*args, **named)
+
+            module.user_cache_dir = folder
 
 
 class Client:
@@ -115,7 +128,9 @@ def problem(stack: str, when: str, modules: list[str]) -> str | None:
 answer = os.fdopen(os.dup(1), "wb", 0)
 os.dup2(2, 1)
 try:
-    found = problem(sys.argv[1], sys.argv[2], sys.argv[3:])
+    if sys.argv[3]:
+        move_pyopencls_caches(sys.argv[3])
+    found = problem(sys.argv[1], sys.argv[2], sys.argv[4:])
 except Exception as failure:
     found = f"{type(failure).__name__}: {failure}"
 if found:

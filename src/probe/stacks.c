@@ -9,7 +9,7 @@ extern const unsigned char python_client[];
 /* Python puts the working folder first on its path. Only the user's own modules may come from
  * there. */
 #define LEAVE_FOLDER                                                                               \
-    "import sys; sys.path[:] = [p for p in sys.path if p] + [''] * (len(sys.argv) > 4)\n"
+    "import sys; sys.path[:] = [p for p in sys.path if p] + [''] * (len(sys.argv) > 5)\n"
 
 const char *stack_name(enum stack_kind kind)
 {
@@ -30,10 +30,11 @@ static struct proc command_for(const struct probe *probe, const struct stack *qu
         list_extend(&proc.argv, &question->adapters);
         return proc;
     }
-    struct strings caches = caches_for_python(probe);
+    const char *home = NULL;
+    struct strings caches = caches_for_python(probe, &home);
     proc.argv = (struct strings){0};
     proc_args(&proc, question->file, "-B", "-c", LEAVE_FOLDER "exec(sys.argv.pop(), {})", name,
-              probe->imports_last ? "last" : "first", NULL);
+              probe->imports_last ? "last" : "first", home, NULL);
     list_extend(&proc.argv, &probe->imports);
     list_add(&proc.argv, (const char *)python_client);
     list_extend(&proc.env, &caches);

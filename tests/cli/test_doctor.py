@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from rig import FAULTY_DRIVER, TOP
+from rig import FAULTY_DRIVER, PACKAGES, TOP
 from rig.doctor import (
     DOCUMENTED,
     NO_GPU,
@@ -14,6 +14,7 @@ from rig.doctor import (
     named,
     works,
 )
+from rig.machine import TOOL, scratch_folders
 
 pytestmark = pytest.mark.fake
 
@@ -34,6 +35,43 @@ def test_no_runtime(machine):
     assert "ocl-setup install" in diagnosed(machine.plain, "no-runtime", "libOpenCL.so.1")["fix"]
     machine.register("gpu.icd", build(machine.root, "/opt/libgpu.so", NO_GPU))
     diagnosed(machine.plain, "no-runtime", "libOpenCL.so.1", "/opt/libgpu.so")
+
+
+def test_a_limit_on_file_size_kills_no_command_of_ours(machine, intel):
+    limited = ["prlimit", "--fsize=2048", TOOL]
+    for command in ("doctor", "check"):
+        top = machine.plain.run(*limited, command, "--json", status=1).json["findings"][0]
+        assert "ulimit -f unlimited" in named(top, "resource-limit", "RLIMIT_FSIZE", 2048)["fix"]
+    assert "RLIMIT_FSIZE" in machine.plain.run(*limited, "doctor", status=1).stdout
+    for command in (["install", "pocl"], ["fetch", "pocl", "--to", "saved"]):
+        failed = machine.plain.run(*limited, *command, "--from", PACKAGES, status=5)
+        assert "RLIMIT_FSIZE" in failed.errors[0]
+    assert not scratch_folders()
+
+
+@pytest.mark.parametrize("option", ["--default-signal=XFSZ", "--ignore-signal=XFSZ"])
+def test_children_get_the_callers_disposition_of_sigxfsz(machine, option):
+    user, status = machine.plain, ["sh", "-c", "grep SigIgn /proc/self/status >>seen"]
+    user.run("env", option, *status)
+    user.run("env", option, TOOL, "run", "pocl", "--from", PACKAGES, "--no-check", "--", *status)
+    user.run("env", option, TOOL, "doctor", "--", *status, status=1)
+    first, *others = (user.home / "seen").read_text().splitlines()
+    assert others == [first, first]
+
+
+def test_no_fix_is_the_command_that_has_failed(machine):
+    user = machine.plain.having(FAKE_SQRT_ERROR=9)
+    for command in (["install"], ["run"]):
+        tail = ["--", "true"] if command == ["run"] else []
+        fix = user.tool(*command, "--from", PACKAGES, *tail, status=None).stderr.split("fix: ")[-1]
+        assert "another version" in fix and "ocl-setup install" not in fix
+    assert "install pocl" in user.tool("install", "intel", "--offline", status=1).stderr
+
+    user = machine.plain.having(FAKE_NO_DEVICE=1)
+    for verify in ([], ["--verify"]):
+        assert (
+            "--verify" not in user.tool("install", "intel", "--offline", *verify, status=1).stderr
+        )
 
 
 def test_cpu_unsupported(faulty):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from rig import CACHE, CLIENTS, FAKE_DRIVER, INTEL, PACKAGES, POCL, extent
-from rig.doctor import build, diagnosed, findings, healthy, named, repaired, works
+from rig.doctor import NO_GPU, build, diagnosed, findings, healthy, named, repaired, works
 from rig.machine import TOOL, snapshot
 
 ICD = Path("/etc/OpenCL/vendors/intel.icd")
@@ -251,3 +251,22 @@ def test_cudas_loader_needs_a_slash(machine, vendor):
     user.tool("install", *options, "--only")
     assert user.with_env().platforms() == ["Oclgrind"]
     assert user.with_env().with_env().env == user.with_env().env
+
+
+@pytest.mark.fake
+def test_a_gpu_driver_that_only_the_linkers_cache_has(machine, vendor):
+    library = machine.folder("gpu") / "libnvidia-opencl.so.1"
+    Path("/etc/ld.so.conf.d/gpu.conf").write_text(f"{library.parent}\n")
+
+    def put_in_cache(source, *flags):
+        build(machine.root, library, source, f"-Wl,-soname,{library.name}", *flags)
+        machine.root.run("ldconfig", "-X")
+
+    put_in_cache(NO_GPU)
+    diagnosed(machine.plain, "no-runtime", "libOpenCL.so.1")
+    put_in_cache("", "-Wl,--no-as-needed", vendor["intel"])
+    top = diagnosed(machine.root, "driver-unregistered", library)
+    assert top["tested"] and "no-runtime" not in str(findings(machine.root))
+    assert works(machine.root.after(top["fix"]))
+    Path("/etc/OpenCL/vendors/libnvidia-opencl.icd").unlink()
+    assert works(repaired(machine.root))

@@ -151,3 +151,22 @@ def test_a_capability_that_is_listed_but_does_not_work(machine):
     assert "SPIR-V" in user.run("clinfo").stdout and computes(user, CLIENTS["c++"][0])
     user.tool("check")
     assert "spirv" in user.tool("check", "--require", "spirv", status=1).stderr
+
+
+@pytest.mark.parametrize("like", extent([["--like", "h100"]], [[], ["--like", "h100"]]))
+def test_a_real_cause_of_a_commands_failure_is_tested(machine, like):
+    """The runtime is one that we did not install, or has a profile's front before it."""
+    user = installed(machine, "pocl")
+    user.tool("install", "pocl", "--offline", "--no-check", *like)
+    if like:
+        user = user.with_env()
+    else:
+        (icd,) = Path(user.env["OCL_ICD_VENDORS"]).glob("*.icd")
+        machine.register("theirs.icd", icd.read_text().strip())
+        user = machine.plain
+    # It renames the client's kernel, and none of the check's.
+    user = user.having(POCL_EXTRA_BUILD_FLAGS="-Df=renamed")
+    script = f"{CLIENTS['c++'][0]} | grep ': ok'"
+    result = user.tool("doctor", "--json", "--", "sh", "-c", script, status=1).json
+    top = named(result["findings"][0], "variable-breaks-opencl", "POCL_EXTRA_BUILD_FLAGS")
+    assert top["tested"] and any(run.get("launches") == 1 for run in result["runs"])

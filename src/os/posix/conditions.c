@@ -37,6 +37,11 @@ static struct {
     bool ignores_children;
 } caller;
 
+static void carry_on(int number)
+{
+    (void)number;
+}
+
 void conditions_init(void)
 {
     for (size_t i = 0; i < COUNT(LIMITS); i++)
@@ -45,6 +50,10 @@ void conditions_init(void)
     caller.mask = umask(USUAL_MASK);
     /* An ignored SIGCHLD would lose our children's exit statuses. */
     caller.ignores_children = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+    /* A write past the limit on a file's size must fail, not kill us. Unlike SIG_IGN, a handler
+     * does not pass to the programs that we start. */
+    if (signal(SIGXFSZ, carry_on) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
 }
 
 static struct rlimit usual_limit(size_t index)

@@ -13,6 +13,10 @@ static inline bool fail_errno(struct err *e, const char *action, const char *pat
     err_set(e, ERR_DISK, "cannot %s %s: %s", action, path, strerror(code));
     if (code == ENOSPC || code == EDQUOT)
         err_fix(e, "free some space there; a runtime needs about 500 MB");
+    if (code == EFBIG) {
+        err_set(e, ERR_DISK, "%s for the file system, or for RLIMIT_FSIZE (ulimit -f)", e->message);
+        err_fix(e, "raise that limit, as with `ulimit -f unlimited`");
+    }
     return false;
 }
 

@@ -5,7 +5,7 @@ embed_file(offload_program "${PROJECT_SOURCE_DIR}/src/probe/programs/offload.c")
 target_sources(core PRIVATE src/probe/ask.c src/probe/caches.c src/probe/compiled.c src/probe/probe.c
                             src/probe/require.c src/probe/stacks.c generated/python_client.c
                             generated/sycl_program.c generated/offload_program.c)
-set(probe_sources capabilities capability_kernels child compute kernels level_zero like report
+set(probe_sources capabilities capability_kernels child compute kernels level_zero like lookup report
                   sycl system_${family})
 list(TRANSFORM probe_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/probe/child/\\0.c")
 

@@ -105,6 +105,13 @@ struct trial experiment_run(const struct diagnosis *diagnosis, const struct vari
     return run(&probe, variation->listing_suffices);
 }
 
+/* A driver that does not answer by type has its own finding, and must not hide a fix that works. */
+static bool computes(const struct device *device)
+{
+    const struct test *failed = probe_failed_test(device);
+    return !failed || failed->outcome.fault == FAULT_LOOKUP;
+}
+
 bool experiment_passes(const struct diagnosis *diagnosis, const struct variation *variation,
                        const struct entry *entry)
 {
@@ -119,7 +126,7 @@ bool experiment_passes(const struct diagnosis *diagnosis, const struct variation
     struct trial trial = run(&probe, variation->listing_suffices);
     bool any = !entry || variation->driver || variation->registered;
     LIST_EACH (const struct device, device, &trial.listing.devices)
-        if (trial.passed && !probe_failed_test(device) &&
+        if (!trial.listing.outcome.fault && computes(device) &&
             (any || str_listed(&entry->files, fs_resolve(device->platform->library))))
             return true;
     return false;

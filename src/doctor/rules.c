@@ -49,6 +49,7 @@ static const struct row {
     {"vendors-dir-mismatch", DISCOVERY, AT_ENTRY, rule_other_folder},
     {"loader-shadowed", MACHINE, AT_LOADER, rule_loader_shadowed},
 
+    {"device-type-not-found", DRIVER, AT_DEVICE, rule_lookup},
     {"mount-noexec", DRIVER, AT_LIBRARY, rule_noexec},
     {"resource-limit", DRIVER, AT_DEVICE, rule_limit},
     {"architecture-mismatch", DRIVER, AT_LIBRARY, rule_architecture},

@@ -22,7 +22,7 @@ rule rule_unreadable, rule_bad_bytes, rule_registry_value, rule_dangling, rule_d
 rule rule_elevated, rule_not_inherited, rule_dialect, rule_bad_name, rule_other_folder;
 
 /* rules_driver.c: what a driver does. */
-rule rule_clash, rule_kernel_cache, rule_not_enabled, rule_path, rule_cpu, rule_linker;
+rule rule_lookup, rule_clash, rule_kernel_cache, rule_not_enabled, rule_path, rule_cpu, rule_linker;
 rule rule_crashes, rule_hangs, rule_wrong_results, rule_variable_breaks_driver, rule_driver_fails;
 
 /* rules_stacks.c: Python, SYCL and Level Zero. */

@@ -257,6 +257,23 @@ static const char *workaround(const struct diagnosis *diagnosis, const struct en
     return "update or remove that driver" OR "hide it with `ocl-setup install --only`";
 }
 
+bool rule_lookup(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    const struct entry *entry = finding->entry;
+    const struct trial *trial = failed(finding);
+    if (!trial || trial->failure.fault != FAULT_LOOKUP)
+        return false;
+    const struct runtime *runtime = entry_runtime(diagnosis, entry);
+    const char *fix = advice_other_runtime(diagnosis, entry);
+    /* Our own copy of this driver answers. */
+    if (runtime && str_equal(runtime->name, "rusticl"))
+        fix = str_format("run `ocl-setup install rusticl`" OR "%s", fix);
+    return found(finding, entry->library,
+                 "the device computes, but a program that asks for it by type does not get it: %s",
+                 advice_observed(entry, trial)) &&
+           fixed_by(finding, "%s", fix);
+}
+
 bool rule_crashes(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct trial *trial = failed(finding);

@@ -29,7 +29,7 @@ enum fault ask_fault(const char *key)
 {
     static const char *const KEYS[] = {
         [FAULT_ERROR] = "error", [FAULT_NO_LOADER] = "no_loader", [FAULT_ABSENT] = "absent",
-        [FAULT_ZEROS] = "zeros", [FAULT_WRONG] = "wrong",
+        [FAULT_ZEROS] = "zeros", [FAULT_WRONG] = "wrong",         [FAULT_LOOKUP] = "lookup",
     };
     for (size_t i = 0; i < COUNT(KEYS); i++)
         if (str_equal(key, KEYS[i]))

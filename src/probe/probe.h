@@ -36,7 +36,8 @@ enum fault {
     FAULT_CRASH,
     FAULT_HANG,
     FAULT_ZEROS,
-    FAULT_WRONG
+    FAULT_WRONG,
+    FAULT_LOOKUP /* asking for the device by its type fails */
 };
 
 struct outcome {

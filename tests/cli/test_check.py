@@ -58,6 +58,27 @@ def test_each_fault_has_its_own_message(machine, faulty, fault, message):
         assert "this compiler is out of order" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("no-default", "clGetDeviceIDs gives nothing for CL_DEVICE_TYPE_DEFAULT (error -1)"),
+        ("no-cpu", "clGetDeviceIDs gives nothing for CL_DEVICE_TYPE_CPU"),
+        ("no-context", "clCreateContextFromType gives nothing for CL_DEVICE_TYPE_DEFAULT"),
+    ],
+)
+def test_the_check_asks_by_type_as_programs_do(machine, faulty, fault, message):
+    machine.register("faulty.icd", FAULTY_DRIVER)
+    user = faulty(fault)
+    result = user.tool("check", "--json", status=1)
+    assert result.errors[0].startswith("error: device-type-not-found") and message in result.stderr
+    assert failed_tests(result) == {("lookup", "c"), ("lookup", "c++")}
+    # Beside a device that works, it is another vendor's fault.
+    assert message in user.tool("install", "pocl", "--from", PACKAGES).stderr
+    user.tool("check")
+    top = user.tool("doctor", "--json").json["findings"][0]
+    assert (top["id"], top["severity"]) == ("device-type-not-found", "warning")
+
+
 def test_a_small_error_in_any_one_kernel_fails_that_kernel_alone(machine, faulty):
     machine.register("faulty.icd", FAULTY_DRIVER)
     for kernel in KERNELS:

@@ -101,6 +101,14 @@ def test_the_default_device(machine, apt):
     assert user.with_env().run(client).stdout == right
 
 
+def test_the_check_finds_that_debians_own_has_no_default_device(machine, apt):
+    install_untouched(machine)
+    user = machine.plain.having(RUSTICL_ENABLE="llvmpipe")
+    assert user.run(shutil.copy(BUILD / "default_client", PROGRAMS)).stdout == "rusticl: -1 -1\n"
+    result = user.tool("check", status=1)
+    assert "device-type-not-found" in result.errors[0] and "install rusticl" in result.stderr
+
+
 @long_only
 def test_like_a_gpu(machine, apt):
     (device,) = machine.plain.tool("install", "rusticl", "--like", "h100", "--json").json["devices"]

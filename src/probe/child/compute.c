@@ -3,6 +3,7 @@
 #include "probe/child/capabilities.h"
 #include "probe/child/kernels.h"
 #include "probe/child/like.h"
+#include "probe/child/lookup.h"
 #include "probe/child/report.h"
 
 #include <string.h>
@@ -153,6 +154,8 @@ void compute_check(const struct opencl *cl, handle platform, handle device, char
             like_test(&s);
         else
             capability_test(&s, *capabilities);
+    if (!only_stack)
+        lookup_test(&s);
     report("stage", "releasing the context");
     cl->ReleaseProgram(program);
     cl->ReleaseCommandQueue(s.queue);

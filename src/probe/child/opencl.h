@@ -25,6 +25,10 @@ enum {
     CL_CONTEXT_PLATFORM = 0x1084,
     CL_PROGRAM_BUILD_LOG = 0x1183,
     CL_KERNEL_WORK_GROUP_SIZE = 0x11b0,
+    CL_DEVICE_TYPE_DEFAULT = 1 << 0,
+    CL_DEVICE_TYPE_CPU = 1 << 1,
+    CL_DEVICE_TYPE_GPU = 1 << 2,
+    CL_DEVICE_TYPE_ACCELERATOR = 1 << 3,
     CL_FP_ROUND_TO_NEAREST = 1 << 2,
     CL_MEM_READ_WRITE = 1 << 0,
     CL_MEM_WRITE_ONLY = 1 << 1,
@@ -41,6 +45,7 @@ enum {
     X(3, int32_t, GetDeviceInfo, (handle, uint32_t, size_t, void *, size_t *))                     \
     X(65, void *, GetExtensionFunctionAddress, (const char *))                                     \
     X(4, handle, CreateContext, (const intptr_t *, uint32_t, handle *, void *, void *, int32_t *)) \
+    X(5, handle, CreateContextFromType, (const intptr_t *, uint64_t, void *, void *, int32_t *))   \
     X(9, handle, CreateCommandQueue, (handle, handle, uint64_t, int32_t *))                        \
     X(26, handle, CreateProgramWithSource, (handle, uint32_t, const char **, size_t *, int32_t *)) \
     X(30, int32_t, BuildProgram, (handle, uint32_t, handle *, const char *, void *, void *))       \

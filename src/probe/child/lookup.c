@@ -1,0 +1,48 @@
+#include "probe/child/lookup.h"
+
+#include "probe/child/report.h"
+
+enum { CREATE_CONTEXT_FROM_TYPE = 5 };
+
+static bool is_given(const char *function, const char *type, const void *object, int32_t status)
+{
+    if (object && !status)
+        return true;
+    report("test", "lookup");
+    report("lookup", "%s gives nothing for %s (error %d)", function, type, status);
+    return false;
+}
+
+static bool finds(const struct session *s, uint64_t type, const char *name)
+{
+    const intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)s->platform, 0};
+    handle device = NULL;
+    report("stage", "asking for %s", name);
+    int32_t status = s->cl->GetDeviceIDs(s->platform, type, 1, &device, NULL);
+    if (!is_given("clGetDeviceIDs", name, device, status))
+        return false;
+    /* A loader would call an empty slot of the driver's table, and crash. */
+    if (!(*(void ***)s->platform)[CREATE_CONTEXT_FROM_TYPE])
+        return true;
+    handle context = s->cl->CreateContextFromType(properties, type, NULL, NULL, &status);
+    if (context)
+        s->cl->ReleaseContext(context);
+    return is_given("clCreateContextFromType", name, context, status);
+}
+
+void lookup_test(const struct session *s)
+{
+    static const struct {
+        uint64_t type;
+        const char *name;
+    } TYPES[] = {{CL_DEVICE_TYPE_DEFAULT, "CL_DEVICE_TYPE_DEFAULT"},
+                 {CL_DEVICE_TYPE_CPU, "CL_DEVICE_TYPE_CPU"},
+                 {CL_DEVICE_TYPE_GPU, "CL_DEVICE_TYPE_GPU"},
+                 {CL_DEVICE_TYPE_ACCELERATOR, "CL_DEVICE_TYPE_ACCELERATOR"}};
+    uint64_t own = 0;
+    s->cl->GetDeviceInfo(s->device, CL_DEVICE_TYPE, sizeof own, &own, NULL);
+    for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++)
+        if (TYPES[i].type & (own | CL_DEVICE_TYPE_DEFAULT) &&
+            !finds(s, TYPES[i].type, TYPES[i].name))
+            return;
+}

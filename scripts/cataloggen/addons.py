@@ -79,7 +79,6 @@ def cmake_package(name: str, target: str, kind: str, *properties: str) -> list[J
 
 HEADERS_CONFIG = "share/cmake/OpenCLHeaders/OpenCLHeadersConfig.cmake"
 INCLUDES = "Cflags: -I${includedir}"
-KIT_CORRECTIONS = ["it lacks the CMake CONFIG packages and most .pc files"]
 
 
 def build_files(library: str) -> list[Json]:
@@ -114,7 +113,7 @@ OCL_ICD_PKG_CONFIG = pkg_config(
 )
 
 
-def headers_with(target: str, library: Json, *more: Json, corrections: list[str]) -> Release:
+def headers_with(target: str, library: Json, *more: Json) -> Release:
     """Headers are the same everywhere, so every target takes the packages for linux-64."""
     derived = [library, *more, *build_files(library["to"])]
     return Release(
@@ -125,8 +124,7 @@ def headers_with(target: str, library: Json, *more: Json, corrections: list[str]
         HEADERS,
         derived,
         target,
-        "linux-x64",
-        corrections,
+        "linux-x64"
     )
 
 
@@ -168,21 +166,15 @@ BUILD_KIT = Runtime(
             "licenses",
             [*HEADERS, LINK_LOADER],
             [*LINUX_DERIVED, OCL_ICD_PKG_CONFIG],
-            corrections=KIT_CORRECTIONS,
         ),
         headers_with(
             "windows-x64",
             {"kind": "import_library", "from": "include/CL/cl.h", "to": "lib/OpenCL.lib"},
-            corrections=KIT_CORRECTIONS,
         ),
         headers_with(
             "macos-arm64",
             macos_stub(),
             *apple_headers(),
-            corrections=[
-                *KIT_CORRECTIONS,
-                "it lacks include/OpenCL, and programs need DYLD_LIBRARY_PATH",
-            ],
         ),
     ],
     untested=[
@@ -211,7 +203,6 @@ BUILD_KIT = Runtime(
             "library": LINUX_LIBRARY,
             "licence_path": "licenses",
             "derived": LINUX_DERIVED,
-            "corrections": KIT_CORRECTIONS,
             "rules": [
                 ("usr/share/cmake/OpenCLHeaders/*", "share/cmake/OpenCLHeaders/"),
                 ("usr/include/CL/*", "include/CL/"),
@@ -233,7 +224,6 @@ ZE_PARTS = ["loader", "tracing_layer", "validation_layer"]
 # conda's build needs a newer C++ library than most systems have, and a program may have loaded the
 # system's already. So it gets its own, under a name that no other library asks for.
 OWN_CXX = {"kind": "patch", "rename": {"libstdc++.so.6": "libstdc++.so.x"}}
-ZE_CORRECTIONS = ["pkg-config does not find it"]
 
 
 def ze_pkg_config(package: str) -> Json:
@@ -271,7 +261,6 @@ LEVEL_ZERO = Runtime(
                 ZE_ALIAS,
                 ze_pkg_config("level-zero"),
             ],
-            corrections=ZE_CORRECTIONS,
         )
     ],
     untested=[
@@ -294,7 +283,6 @@ LEVEL_ZERO = Runtime(
                 ZE_ALIAS,
                 ze_pkg_config("libze1"),
             ],
-            "corrections": ZE_CORRECTIONS,
             "rules": [
                 ("usr/lib/*/libze_*.so.1.*", "pristine/"),
                 ("usr/share/doc/*/copyright", "licenses/"),
@@ -325,7 +313,6 @@ LEVEL_ZERO_HEADERS = Runtime(
                     given=ZE_HEADERS["library"],
                 )
             ],
-            "corrections": ZE_CORRECTIONS,
             "rules": [
                 (f"{top}include/level_zero/*", "include/level_zero/"),
                 (f"{top}include/level_zero/layers/*", "include/level_zero/layers/"),

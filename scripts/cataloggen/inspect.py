@@ -131,8 +131,6 @@ def describe(package: Package, path: Path, needs: Needs) -> Json:
         record["build"] = package.build
     if package.supplies:
         record["supplies"] = package.supplies
-    if package.correction:
-        record["correction"] = package.correction
     record |= {"file": path.name, "size": path.stat().st_size, "sha256": digest}
     if path.suffix == ".whl":
         record["spans"] = _locate(path, members)

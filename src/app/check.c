@@ -1,6 +1,7 @@
 #include "app/check.h"
 
 #include "catalog/partners.h"
+#include "resolve/faults.h"
 
 static bool expect_wired(const struct state *state, const struct request *request,
                          struct expectation_list *expectations, struct err *e)
@@ -27,6 +28,10 @@ bool app_check(const struct app *app, const struct request_list *runtimes,
     *out = (struct check){0};
     if (!state_is_readable(&state, e))
         say_warning(app->events, "%s", e->message);
+    /* Inside `run`, the wiring says nothing. */
+    bool in_run = machine_variable(&state.machine, "OCL_ICD_VENDORS") && !state.machine.vendors_value;
+    if (!in_run && !faults_vet_wiring(&state, &(struct strings){0}, e))
+        return false;
     LIST_EACH (const struct request, named, runtimes) {
         bool ok = true;
         if (named->runtime && str_equal(named->runtime->name, LEVEL_ZERO))

@@ -1,6 +1,7 @@
 #include "app/env.h"
 
 #include "plan/refresh.h"
+#include "resolve/faults.h"
 
 static bool make_plan(const struct state *state, void *variables, struct plan *plan, struct err *e)
 {
@@ -12,6 +13,8 @@ bool app_env(const struct app *app, struct strings *variables, struct err *e)
 {
     struct transaction transaction = app_begin(app, (struct state_query){0}, false);
     const struct root *in_use = view_in_use(&transaction.state).root;
+    if (!faults_vet_wiring(&transaction.state, &(struct strings){0}, e))
+        return false;
     if (in_use && !in_use->writable)
         state_learn_privilege(&transaction.state);
     bool ok = transaction_run(&transaction, make_plan, variables, e);

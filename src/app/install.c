@@ -10,6 +10,7 @@
 #include "plan/front.h"
 #include "resolve/environment.h"
 #include "resolve/fallback.h"
+#include "resolve/faults.h"
 #include "resolve/location.h"
 
 struct installer {
@@ -114,6 +115,10 @@ static bool wire_trees(struct installer *installer, struct err *e)
     installer->goal.addons = result->addons;
     result->applied.check = (struct check){0};
     struct plan cache = {0};
+    struct strings replaced = tree_names(&result->runtimes);
+    /* Runtimes that were wired before stay visible. */
+    if (!faults_vet_wiring(&result->applied.state, &replaced, e))
+        return false;
     if (installer->kernel_cache && result->runtimes.count)
         installer->goal.cache_variables = plan_kernel_cache(
             &result->applied.state.machine, installer->kernel_cache, &result->runtimes, &cache);

@@ -29,8 +29,9 @@ static bool vouch(struct app *app, const struct reproduce_request *asked,
                   const struct release **ours, struct err *e)
 {
     struct release_list candidates = catalog_candidates(request, sys_target());
+    bool wants_faults = asked->trust && catalog_faults(request->runtime, theirs);
     LIST_EACH (const struct release, release, &candidates)
-        if (release_within(theirs, *ours = release))
+        if (!wants_faults && release_within(theirs, *ours = release))
             return true;
     *ours = theirs;
     if (asked->trust)
@@ -78,6 +79,9 @@ static bool request_for(struct app *app, const struct reproduce_request *asked,
         request->version = release->version;
         if (!vouch(app, asked, request, release, &pinned, e))
             return false;
+        if (pinned != release && catalog_faults(known, release))
+            unmatched(out, "a fault of the report's %s, which only --trust rebuilds: %s", name,
+                      catalog_faults(known, release));
         list_add(&one, pinned);
         return lock_apply(&app->catalog, &one, &(struct request_list){0}, e);
     }
@@ -95,6 +99,7 @@ static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
     struct run_options how = {asked->run.sources, .no_check = true, .dry_run = asked->run.dry_run,
                               .like = NO_PROFILE, .no_kernel_cache = true};
     struct release_list releases = {0};
+    how.sources.rebuilds_faults = true;
     if (!lock_parse(json_get(report, "lock"), &releases, e))
         return err_wrap(e, "cannot use the report's lock");
     if (json_get(report, "like") && !profile_parse(json_get(report, "like"), &how.profile, e))

@@ -100,7 +100,6 @@ static bool package_parse(const cJSON *json, struct package *out, struct err *e)
     out->size = json_size(json, "size");
     out->url = json_text(json, "url");
     out->supplies = json_text(json, "supplies");
-    out->correction = json_size(json, "correction");
     return get_checked(json, "name", path_is_plain_name, &out->name, e) &&
            get_checked(json, "version", is_word, &out->version, e) &&
            (!json_get(json, "build") || get_checked(json, "build", is_word, &out->build, e)) &&
@@ -223,8 +222,6 @@ static void package_to_json(const struct package *package, cJSON *json)
         json_put(json, "build", package->build);
     if (package->supplies)
         json_put(json, "supplies", package->supplies);
-    if (package->correction)
-        cJSON_AddNumberToObject(json, "correction", (double)package->correction);
     json_put(json, "file", package->file);
     if (package->url)
         json_put(json, "url", package->url);
@@ -338,26 +335,15 @@ bool release_within(const struct release *some, const struct release *all)
     return some->origin == all->origin;
 }
 
-const char *release_faults(const struct release *old, const struct strings *corrections)
+bool release_derives_more(const struct release *newer, const struct release *old)
 {
-    struct strings faults = {0};
-    for (size_t i = old->corrections.count; i < corrections->count; i++)
-        list_add(&faults, corrections->items[i]);
-    return faults.count ? str_join(&faults, "; ") : NULL;
-}
-
-const struct release *release_before_additions(const struct release *release)
-{
-    struct release *old = MEM_COPY(release);
-    old->for_old_hosts = NULL;
-    old->packages = (struct package_list){0};
-    LIST_EACH (const struct package, package, &release->packages) {
-        if (!package->correction)
-            list_add(&old->packages, package);
-        else if (package->correction <= old->corrections.count)
-            old->corrections.count = package->correction - 1;
-    }
-    return old->packages.count && old->packages.count < release->packages.count ? old : NULL;
+    struct strings made = {0};
+    bool more = false;
+    LIST_EACH (const struct derived, derived, &old->derived)
+        list_add(&made, derived->to);
+    LIST_EACH (const struct derived, derived, &newer->derived)
+        more |= !str_listed(&made, derived->to);
+    return more && newer->origin == old->origin && str_equal(newer->version, old->version);
 }
 
 char *release_id(const struct release *release)

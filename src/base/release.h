@@ -42,7 +42,6 @@ struct package {
     const char *url; /* of an archive that no index has; NULL if that would hold a credential */
     uint64_t size;   /* 0 if unknown */
     const char *supplies;       /* if set, it is needed only on a machine that lacks this library */
-    uint64_t correction;        /* the number of the one that added it, from 1; or 0 */
     struct member_list members; /* the first match wins */
     struct span_list spans;     /* if any, each member is in exactly one */
 };
@@ -83,7 +82,7 @@ struct release {
     const cJSON *host; /* library name -> symbol versions that the machine must have */
     struct package_list packages;
     struct derived_list derived;
-    struct strings corrections; /* what was wrong with the trees of each earlier recipe */
+    struct strings corrections; /* the faults of earlier recipes that this one is free of */
     /* The same packages with other derived files, for a machine that does not meet `host`. */
     const struct release *for_old_hosts;
 };
@@ -127,11 +126,8 @@ const char *release_own_version(const struct release *release);
 /* Whether each package of `some` is in `all`. An install may have done without one. */
 bool release_within(const struct release *some, const struct release *all);
 
-/* What is wrong with `old`, of all that `corrections` lists; or NULL. */
-const char *release_faults(const struct release *old, const struct strings *corrections);
-
-/* The release as it was before a correction first added a package, or NULL if none did. */
-const struct release *release_before_additions(const struct release *release);
+/* Whether `newer` is the same version from the same origin, with a derived file that `old` lacks. */
+bool release_derives_more(const struct release *newer, const struct release *old);
 
 /* "intel-2026.2.0": the name of its tree and its receipt. */
 char *release_id(const struct release *release);

@@ -34,7 +34,6 @@ static bool recipe_parse(const cJSON *json, struct recipe *out, struct err *e)
     out->targets = json_texts(json_get(json, "targets"));
     out->reuse = json_texts(json_get(json, "reuse"));
     out->corrections = json_texts(json_get(json, "corrections"));
-    out->adding_correction = json_size(json, "adding_correction");
     if (!origin_parse(json_text(json, "origin"), &out->lookup.origin) ||
         out->lookup.origin >= ORIGIN_ARCHIVE)
         return err_set(e, ERR_USAGE, "an \"untested\" recipe has no valid \"origin\"");

@@ -101,7 +101,6 @@ struct recipe {
     struct strings reuse;   /* names of packages to take from the newest listed release */
     struct member_list rules;
     struct strings corrections;
-    uint64_t adding_correction; /* the number of the last one that added packages, from 1; or 0 */
     const cJSON *json;          /* its library, licence_path and derived replace that release's */
 };
 
@@ -147,11 +146,9 @@ const char *catalog_versions(const struct runtime *runtime, const struct target 
 /* Why a version must not be used, or NULL. */
 const char *catalog_known_bad(const struct runtime *runtime, const char *version);
 
-/* What is known to be wrong with the recipe that a release was made by, or NULL. */
+/* How a tree of this release is known to compute wrongly, or NULL: the corrections that the
+ * catalogue lists for it and that it lacks. */
 const char *catalog_faults(const struct runtime *runtime, const struct release *release);
-
-/* Gives the packages of an unlisted release today's recipe, if they are all that it needs. */
-bool catalog_correct(const struct runtime *runtime, struct release *release, struct err *e);
 
 /* The release that a recipe makes of packages that an index has pinned. */
 bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe,

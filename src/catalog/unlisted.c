@@ -48,43 +48,33 @@ bool catalog_untested(const struct runtime *runtime, const struct recipe *recipe
     return checked(&draft, recipe->json, out, e);
 }
 
-static const struct recipe *recipe_of(const struct runtime *runtime, const struct release *release)
+/* NULL if the catalogue has no such release, and no recipe for one. */
+static const struct strings *corrections_for(const struct runtime *runtime,
+                                             const struct release *release)
 {
+    LIST_EACH (const struct release, listed, &runtime->releases)
+        if (listed->origin == release->origin && str_equal(listed->target, release->target) &&
+            str_equal(listed->version, release->version))
+            return &listed->corrections;
     LIST_EACH (const struct recipe, recipe, &runtime->recipes)
         if (recipe->lookup.origin == release->origin &&
             str_glob_any(&recipe->targets, release->target) &&
             (!recipe->lookup.version || str_equal(recipe->lookup.version, release->version)))
-            return recipe;
+            return &recipe->corrections;
     return NULL;
 }
 
 const char *catalog_faults(const struct runtime *runtime, const struct release *release)
 {
-    runtime = runtime->unlocked ? runtime->unlocked : runtime;
-    LIST_EACH (const struct release, listed, &runtime->releases)
-        if (listed->origin == release->origin && str_equal(listed->target, release->target) &&
-            str_equal(listed->version, release->version))
-            return release_faults(release, &listed->corrections);
-    const struct recipe *recipe = recipe_of(runtime, release);
-    return recipe ? release_faults(release, &recipe->corrections) : NULL;
-}
-
-bool catalog_correct(const struct runtime *runtime, struct release *release, struct err *e)
-{
-    const struct recipe *recipe = recipe_of(runtime, release);
-    if (!recipe || !release_faults(release, &recipe->corrections) ||
-        recipe->adding_correction > release->corrections.count)
-        return true;
-    struct package_list packages = {0};
-    LIST_EACH (const struct package, pinned, &release->packages) {
-        struct package *package = MEM_COPY(pinned);
-        package->members = (struct member_list){0};
-        if (!str_listed(&recipe->reuse, package->name))
-            list_add(&packages, package);
-    }
-    const struct lookup lookup = {release->origin, release->version,
-                                  .target = target_or_unknown(release->target)};
-    return catalog_untested(runtime, recipe, &lookup, &packages, release, e);
+    const struct strings *corrections =
+        corrections_for(runtime->unlocked ? runtime->unlocked : runtime, release);
+    struct strings faults = {0};
+    if (!corrections)
+        return NULL;
+    LIST_EACH (const char, correction, corrections)
+        if (!str_listed(&release->corrections, correction))
+            list_add(&faults, correction);
+    return faults.count ? str_join(&faults, "; ") : NULL;
 }
 
 static void add_shim(struct release *release, const char *from, const char *to)

@@ -5,7 +5,7 @@
 struct sources options_sources(const struct options *options)
 {
     return (struct sources){options->from,  options->urls,    options->digests,
-                            options->cache, options->offline, options->download_timeout};
+                            options->cache, options->offline, .timeout = options->download_timeout};
 }
 
 struct check_request options_check(const struct options *options)

@@ -33,14 +33,6 @@ struct wired *plan_entry(const struct tree *tree, bool system)
     return MEM_COPY(&entry);
 }
 
-static struct strings names_of(const struct tree_list *trees)
-{
-    struct strings names = {0};
-    LIST_EACH (const struct tree, tree, trees)
-        list_add(&names, tree->runtime->name);
-    return names;
-}
-
 /* Of the add-ons, only Level Zero is wired for the whole machine. */
 static void put_tree(const struct machine *machine, const struct tree *tree, bool system_scope,
                      const struct strings *cache_variables, struct wiring *root,
@@ -62,7 +54,7 @@ static void put_tree(const struct machine *machine, const struct tree *tree, boo
 static void put_runtimes(const struct machine *machine, const struct wiring_goal *goal,
                          struct wiring *root, struct wiring *system)
 {
-    struct strings names = names_of(&goal->runtimes);
+    struct strings names = tree_names(&goal->runtimes);
     LIST_EACH (const struct tree, tree, &goal->runtimes)
         put_tree(machine, tree, goal->place.system, &goal->cache_variables, root, system);
     wiring_prefer(root, &names);
@@ -94,7 +86,7 @@ static struct level_zero name_level_zero(const struct machine *machine, const ch
  * Gives the paths of the roots whose wiring has changed. */
 static struct strings yield_job_roots(struct state *after, const struct wiring_goal *goal)
 {
-    struct strings changed = {0}, names = names_of(&goal->runtimes);
+    struct strings changed = {0}, names = tree_names(&goal->runtimes);
     const struct root_list roots = after->roots;
     LIST_EACH (const struct root, root, &roots) {
         if (!goal->place.system || !root->for_jobs || !root->writable ||

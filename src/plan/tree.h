@@ -34,6 +34,14 @@ struct tree {
 };
 LIST_TYPE(tree_list, struct tree);
 
+static inline struct strings tree_names(const struct tree_list *trees)
+{
+    struct strings names = {0};
+    LIST_EACH (const struct tree, tree, trees)
+        list_add(&names, tree->runtime->name);
+    return names;
+}
+
 /* The folder of an add-on's compilers, or NULL. */
 static inline const char *tree_programs(const struct tree *tree)
 {

@@ -5,6 +5,7 @@
 #include "host/libraries.h"
 #include "os/fs.h"
 #include "os/sys.h"
+#include "resolve/faults.h"
 #include "resolve/location.h"
 #include "store/derive.h"
 
@@ -18,10 +19,10 @@ struct search {
     struct err unfit;   /* why this machine cannot run a release */
     struct err newer;   /* a receipt from a later ocl-setup, which must not be replaced */
     struct err failure; /* of the first route that was passed over */
+    struct err faulty;  /* a tree or a pin file that was passed over, since it computes wrongly */
     const char *lacking;
     bool found, unavailable;
-    bool quiet;     /* about damage, which another search reports */
-    bool faultless; /* what a recipe with known faults makes does not count */
+    bool quiet; /* about damage, which another search reports */
 };
 
 const char *resolve_pin_file(const struct release *release)
@@ -56,17 +57,16 @@ static bool offers_loader(const struct release *release)
     return !release->packages.count && !release->addon;
 }
 
-static bool is_ruled_out(const struct search *search, const struct release *release)
+static bool is_faulty(struct search *search, const struct release *release, const char *whose)
 {
-    return search->faultless && catalog_faults(search->request->runtime, release);
+    return faults_find(search->request->runtime, release, whose, &search->faulty);
 }
 
 static bool serves(const struct search *search, const struct receipt *receipt,
                    const struct release *release)
 {
     const struct runtime *runtime = search->request->runtime;
-    return !is_ruled_out(search, &receipt->release) &&
-           !has_other_pins(&receipt->release, release) &&
+    return !has_other_pins(&receipt->release, release) &&
            (!runtime->locked || release_within(&receipt->release, release)) &&
            !location_problem(runtime, &receipt->release, receipt->tree) &&
            (!search->resolver->needs_loader || !offers_loader(release) || receipt_loader(receipt));
@@ -93,7 +93,8 @@ static bool take_installed(struct search *search, const struct release *release)
             say_warning(resolver->events,
                         "%s/%s is missing or damaged, or does not belong; installing %s again",
                         receipt.tree, damage, id);
-        if (readable && !damage && serves(search, &receipt, release)) {
+        if (readable && !damage && !is_faulty(search, &receipt.release, "the installed") &&
+            serves(search, &receipt, release)) {
             search->tree->receipt = receipt;
             search->tree->source =
                 resolver->verify || !derive_is_current(&receipt) ? TREE_MOVED : TREE_INSTALLED;
@@ -108,8 +109,6 @@ static bool take_offer(struct search *search, const struct release *release, str
     const struct resolver *resolver = search->resolver;
     struct offer *offer = &search->tree->offer;
     struct err unfit = {0};
-    if (is_ruled_out(search, release))
-        return true;
     if (resolver->roots.count && release->for_old_hosts && !host_meets(release, &unfit))
         release = release->for_old_hosts;
     if (resolver->roots.count && !host_meets(release, &unfit)) {
@@ -137,6 +136,19 @@ static bool take_offer(struct search *search, const struct release *release, str
     return true;
 }
 
+/* A sound tree that lacks a file which today's recipe derives gives way, if that can be had. */
+static void renew(const struct search *search, const struct release_list *candidates)
+{
+    const struct release *old = &search->tree->receipt.release;
+    struct tree fresh = {search->tree->runtime, .source = TREE_OFFERED};
+    struct search again = {search->resolver, search->request, .tree = &fresh};
+    LIST_EACH (const struct release, release, candidates)
+        if (!again.found && release_derives_more(release, old))
+            take_offer(&again, release, &(struct err){0});
+    if (again.found)
+        *search->tree = fresh;
+}
+
 static bool search_listed(struct search *search, const struct release_list *candidates,
                           struct err *e)
 {
@@ -146,15 +158,12 @@ static bool search_listed(struct search *search, const struct release_list *cand
         if (search->failure.kind && !str_equal(version, release->version))
             break;
         if ((search->request->runtime->locked || !str_equal(version, release->version)) &&
-            take_installed(search, release))
+            take_installed(search, release)) {
+            renew(search, candidates);
             break;
+        }
         version = release->version;
         if (!take_offer(search, release, e))
-            return false;
-        /* A folder that an earlier `fetch` wrote lacks the packages that were added since. */
-        const struct release *earlier = release_before_additions(release);
-        if (!search->found && earlier && search->resolver->roots.count &&
-            !search->request->runtime->locked && !take_offer(search, earlier, e))
             return false;
         if (search->found)
             break;
@@ -176,7 +185,7 @@ static bool search_pin_file(struct search *search, struct release *release, stru
     if (!str_equal(release_id(release), id) || release->origin >= ORIGIN_ARCHIVE)
         return err_set(e, ERR_INTEGRITY, "%s describes another version", file);
     release->untested = true;
-    return catalog_correct(search->request->runtime, release, e) && take_offer(search, release, e);
+    return is_faulty(search, release, "the fetched") || take_offer(search, release, e);
 }
 
 static bool search_unlisted(struct search *search, const char *version, struct err *e)
@@ -323,52 +332,41 @@ static const struct release *release_of(const struct tree *tree)
     return tree->source == TREE_OFFERED ? tree->offer.release : &tree->receipt.release;
 }
 
-static void warn_of_faults(const struct resolver *resolver, const struct tree *tree)
+/* Says why a tree that is at hand was not taken. */
+static bool explain_faulty(const struct search *search, struct err *e)
 {
-    const struct release *release = release_of(tree);
-    const char *faults = catalog_faults(tree->runtime, release);
-    if (faults)
-        say_warning(resolver->events, "this %s %s is as an earlier ocl-setup made it: %s. %s",
-                    release->runtime, release->version, faults,
-                    tree->runtime->locked
-                        ? "To correct it, make the lock again"
-                        : "`ocl-setup install` corrects it when a source has all its packages");
-}
-
-/* An installed tree with known faults gives way to the same version, if that can be had. */
-static void prefer_corrected(const struct resolver *resolver, struct tree *tree)
-{
-    const struct release *old = &tree->receipt.release;
-    const char *faults = catalog_faults(tree->runtime, old);
-    struct tree corrected = {tree->runtime, .source = TREE_OFFERED};
-    struct search search = {resolver, &(struct request){tree->runtime, old->version}, &corrected,
-                            .quiet = true, .faultless = true};
-    if (!faults || !choose_version(&search, &(struct err){0}) || search.newer.kind)
-        return;
-    say_step(resolver->events, "Not using the installed %s %s: %s", old->runtime, old->version,
-             faults);
-    *tree = corrected;
+    const struct request *request = search->request;
+    const char *name = request->runtime->name,
+               *what = request->version ? str_format("%s@%s", name, request->version) : name;
+    err_set(e, ERR_INTEGRITY, "%s. It cannot be replaced: %s", search->faulty.message, e->message);
+    return err_fix(e,
+                   "run `ocl-setup install %s` where its packages can be had. A folder for --from "
+                   "must be filled again first, with `ocl-setup fetch %s --to DIR`",
+                   what, what);
 }
 
 bool resolve_release(const struct resolver *resolver, const struct request *request,
                      struct tree *out, bool *unavailable, struct err *e)
 {
-    struct search search = {resolver, request, .tree = out};
+    struct request vetted = *request;
+    struct search search = {resolver, &vetted, .tree = out};
     *out = (struct tree){request->runtime, .source = TREE_OFFERED};
     if (resolver->target->instead) {
         err_set(e, ERR_USAGE, "ocl-setup has no runtime for %s", resolver->target->name);
         return err_fix(e, "%s", resolver->target->instead);
     }
+    if (request->runtime->locked && !faults_vet_lock(resolver, &vetted, e))
+        return false;
     bool ok = resolver->sources->urls.count && !request->runtime->addon
                   ? choose_archives(&search, e)
                   : choose_version(&search, e);
     *unavailable = search.unavailable;
     if (search.newer.kind)
         return err_store(e, search.newer);
-    if (ok && out->source != TREE_OFFERED)
-        prefer_corrected(resolver, out);
-    if (ok)
-        warn_of_faults(resolver, out);
+    if (search.faulty.kind && !ok)
+        return explain_faulty(&search, e);
+    if (search.faulty.kind && out->source == TREE_OFFERED)
+        say_step(resolver->events, "Replacing a tree, since %s", search.faulty.message);
     return ok;
 }
 
@@ -379,11 +377,8 @@ bool resolve_wired(const struct resolver *resolver, const struct runtime *runtim
     struct search search = {&there, &(struct request){.runtime = runtime}, out, .quiet = true};
     there.roots = str_split(entry->root, "");
     *out = (struct tree){.runtime = runtime};
-    if (!take_installed(&search, &(struct release){entry->runtime, .version = entry->version}) ||
-        search.newer.kind)
-        return false;
-    warn_of_faults(resolver, out);
-    return true;
+    return take_installed(&search, &(struct release){entry->runtime, .version = entry->version}) &&
+           !search.newer.kind;
 }
 
 bool resolve_again(const struct resolver *resolver, const struct request *request,

@@ -12,6 +12,7 @@ struct sources {
     const char *cache;            /* or NULL */
     bool offline;
     double timeout; /* for all downloads together */
+    bool rebuilds_faults; /* a lock may pin a tree that computes wrongly, to reproduce that */
 };
 
 struct resolver {
@@ -30,12 +31,12 @@ struct resolver {
 bool resolve_release(const struct resolver *resolver, const struct request *request,
                      struct tree *out, bool *unavailable, struct err *e);
 
-/* The very tree that is wired, if it is still intact. */
+/* The very tree that is wired, if it is still intact and has no known fault. */
 bool resolve_wired(const struct resolver *resolver, const struct runtime *runtime,
                    const struct wired *entry, struct tree *out);
 
 /* After `e` ended a tree's downloads: true if they are worth another try, for which the tree may
- * now take another route to the same version, or be the installed one that it was to correct. */
+ * now take another route to the same version, or be the installed one that it was to renew. */
 bool resolve_again(const struct resolver *resolver, const struct request *request,
                    struct tree *tree, const struct err *e);
 

@@ -96,16 +96,16 @@ def test_pkg_config_builds_with_level_zero(machine):
     shell.run("./a.out")
 
 
-def test_level_zero_of_an_earlier_release_has_no_pc_files_until_it_is_corrected(machine):
+def test_level_zero_of_an_earlier_release_has_no_pc_files_until_it_is_renewed(machine):
     user = machine.plain
     user.tool("lock", "level-zero", "-o", "lock.json")
     lock = json.loads((user.home / "lock.json").read_text())
     (release,) = lock["runtimes"][0]["releases"]
     release["derived"] = [item for item in release["derived"] if not item["to"].endswith(".pc")]
-    del release["corrections"], lock["runtimes"][1:]
+    del lock["runtimes"][1:]
     (user.home / "lock.json").write_text(json.dumps(lock))
     said = user.tool("install", "--lock", "lock.json", "--from", PACKAGES).stderr
-    assert "pkg-config does not find it" in said and "PKG_CONFIG_PATH" not in user.with_env().env
+    assert "warning" not in said and "PKG_CONFIG_PATH" not in user.with_env().env
 
     # As an earlier `fetch` pinned the headers.
     headers = CACHE / "level-zero-headers"
@@ -118,7 +118,9 @@ def test_level_zero_of_an_earlier_release_has_no_pc_files_until_it_is_corrected(
         "warning"
         not in user.tool("install", "level-zero", "--from", PACKAGES, "--from", saved).stderr
     )
-    assert "-lze_loader" in user.with_env().run("pkg-config", "--libs", "level-zero").stdout
+    shell = user.with_env()
+    assert "-lze_loader" in shell.run("pkg-config", "--libs", "libze_loader").stdout
+    shell.run("cc", "-E", "-", input="#include <level_zero/ze_api.h>\n", stdin=None)
 
 
 def test_a_source_that_lacks_the_kit(machine):

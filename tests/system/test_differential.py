@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 
 import pytest
-from rig import CACHE, LONG, PACKAGES, POCL, TOP, extent, files_of, real_catalog
+from rig import CACHE, LONG, PACKAGES, POCL, TOP, catalog, extent, files_of, real_catalog
 from rig.differential import (
     FEW_TESTS,
     PYOPENCL,
@@ -24,7 +24,6 @@ from rig.servers import Server, make_channel
 
 ROOT = Path("/srv/root")
 SAMPLES = TOP / "fixtures/format-1"
-EARLIER = "is as an earlier ocl-setup made it"
 FORTY_TWO = {"specialization": [0, 42]}
 RELEASES = [
     pytest.param(runtime, release, id=runtime.label(release))
@@ -63,10 +62,10 @@ def test_a_tree_equals_its_packages(machine, runtime, release):
 
 @pytest.mark.parametrize("version", extent(["7.1"], ["7.1", "6.0"]))
 def test_an_untested_pocl_takes_a_specialization_constant(machine, version):
-    catalog = real_catalog()
-    (pocl,) = [runtime for runtime in catalog["runtimes"] if runtime["name"] == "pocl"]
+    data = real_catalog()
+    (pocl,) = [runtime for runtime in data["runtimes"] if runtime["name"] == "pocl"]
     pocl["releases"] = [release for release in pocl["releases"] if release["version"] != version]
-    Path("/srv/catalog.json").write_text(json.dumps(catalog))
+    Path("/srv/catalog.json").write_text(json.dumps(data))
     with Server(make_channel(machine.folder("channel"), files_of("pocl", version))) as channel:
         options = ["--catalog", "/srv/catalog.json", "--from", channel.url]
         assert "untested" in install(machine, f"pocl@{version}", *options).stderr
@@ -76,12 +75,28 @@ def test_an_untested_pocl_takes_a_specialization_constant(machine, version):
 @pytest.mark.fake
 def test_pocl_from_a_folder_that_an_earlier_release_fetched(machine):
     earlier = [file for file in files_of("pocl") if not file.startswith("libstdcxx-")]
-    warning = install(machine, "pocl", "--from", machine.folder("earlier", earlier)).stderr
-    assert EARLIER in warning and "specialization constants" in warning
-    user = machine.root.having(**our_side(ROOT).variables)
-    assert user.computes() == [POCL]
-    assert EARLIER not in install(machine, "pocl", "--from", PACKAGES).stderr
+    folder = machine.folder("earlier", earlier)
+    for source in (["--from", folder], ["--offline", "--cache", folder]):
+        refused = machine.root.tool("install", "pocl@7.1", *source, "--no-check", status=3)
+        assert "ocl-setup fetch" in refused.stderr.split("fix: ")[1]
+    assert machine.root.tool("list", "--json").json["runtimes"] == []
+
+
+@pytest.mark.fake
+def test_pocl_that_an_earlier_release_locked_and_installed(machine):
+    earlier = catalog()
+    for release in next(x for x in earlier["runtimes"] if x["name"] == "pocl")["releases"]:
+        del release["corrections"]
+        release["packages"] = [x for x in release["packages"] if x["name"] != "libstdcxx"]
+    Path("/srv/earlier.json").write_text(json.dumps(earlier))
+    machine.root.tool("lock", "pocl", "--catalog", "/srv/earlier.json", "-o", "a.lock")
+    install(machine, "pocl", "--catalog", "/srv/earlier.json", "--from", PACKAGES)
+    for command in (["install", "--lock", "a.lock", "--from", PACKAGES], ["env"]):
+        refused = machine.root.tool(*command, "--root", ROOT, status=4)
+        assert "specialization constants" in refused.errors[0]
+    install(machine, "pocl", "--from", PACKAGES)
     assert (our_side(ROOT).folder / "licenses/libstdcxx").is_dir()
+    assert machine.root.having(**our_side(ROOT).variables).computes() == [POCL]
     assert not LONG or specialization() == FORTY_TWO
 
 
@@ -103,12 +118,12 @@ def test_the_catalogue_script_refuses_a_tree_that_differs(machine):
     assert output.read_text() == before
 
 
-def test_oclgrind_of_an_earlier_release_is_corrected(machine):
+def test_oclgrind_of_an_earlier_release_works_and_is_renewed(machine):
     def log():
         return observe(our_side(ROOT), "plain").pieces["plain"]["logs"][0]
 
-    assert EARLIER in install(machine, "--lock", SAMPLES / "lock.json", "--from", PACKAGES).stderr
-    assert EARLIER in install(machine, "oclgrind", "--offline").stderr and "WARNING" in log()
+    install(machine, "--lock", SAMPLES / "lock.json", "--from", PACKAGES)
+    assert "warning" not in install(machine, "oclgrind", "--offline").stderr and "WARNING" in log()
     icd = (our_side(ROOT).folder / "vendors/ocl-setup-oclgrind.icd").read_text()
-    assert EARLIER not in install(machine, "oclgrind", "--from", PACKAGES).stderr
+    install(machine, "oclgrind", "--from", PACKAGES)
     assert log() == "" and Path(icd.strip()).exists()

@@ -125,7 +125,7 @@ static bool wire_trees(struct installer *installer, struct err *e)
     if ((!cache.steps.count || transaction_apply(&result->applied, &cache, e)) &&
         acquire_wiring(&result->applied, &installer->goal, &result->outcome, e))
         return true;
-    result->outcome.variables = (struct strings){0};
+    result->outcome.variables = result->outcome.dropped = (struct strings){0};
     result->outcome.needs_env = false;
     return false;
 }

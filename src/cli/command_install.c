@@ -69,6 +69,7 @@ static cJSON *install_json(const struct install_result *result, bool ok)
     show_changes_json(json, "wired", &wired);
     show_changes_json(json, "adapted", &repairs);
     show_variables_json(json, &result->outcome.variables);
+    json_put_texts(json, "dropped", &result->outcome.dropped);
     cJSON_AddBoolToObject(json, "needs_env", result->outcome.needs_env);
     cJSON_AddBoolToObject(json, "loader_supplied", result->outcome.loader_supplied);
     cJSON *names = cJSON_AddObjectToObject(json, "loader_names");
@@ -164,6 +165,8 @@ static void show_summary(const struct options *options, const struct console *co
         console_field("Variable", "%s", variable);
     if (options->only && sys_target()->registration == REGISTER_ICD_FILES)
         console_field("Only", "other drivers are hidden from programs that get these variables");
+    LIST_EACH (const char, choice, &result->outcome.dropped)
+        console_field("Dropped", "%s, from an earlier install; repeat it to keep it", choice);
     if (options->dry_run)
         return;
     if (result->outcome.exported_to)

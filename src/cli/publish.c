@@ -191,6 +191,8 @@ void publish_install(const struct app *app, const struct options *options, struc
         text = str_format("%s- %s %s (%s)\n", text, markdown_text(tree->runtime->title),
                           markdown_text(tree->receipt.release.version),
                           markdown_text(tree->runtime->licence));
+    LIST_EACH (const char, choice, &result->outcome.dropped)
+        text = str_format("%s- Dropped from an earlier install: %s\n", text, markdown_text(choice));
     if (!failure)
         outputs = install_outputs(result);
     publish(console, &outputs, str_format("%s\n", text));

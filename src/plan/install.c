@@ -1,6 +1,7 @@
 #include "plan/install.h"
 
 #include "base/path.h"
+#include "plan/dropped.h"
 #include "plan/front.h"
 #include "plan/holders.h"
 #include "plan/hook.h"
@@ -273,7 +274,8 @@ bool plan_wiring(const struct state *state, const struct wiring_goal *goal, stru
     struct strings changed = move_state(&after, goal, out);
     if (!find_loader(&after, goal, out, e))
         return false;
-    struct view in_use = view_in_use(&after);
+    const struct view before = view_in_use(state), in_use = view_in_use(&after);
+    out->dropped = dropped_between(&before, &in_use);
     bool own_variables = in_use.root && str_equal(in_use.root->path, path) && !in_use.mixed;
     LIST_EACH (const struct wired, driver, &in_use.wiring.drivers)
         list_extend(&out->advised, &driver->advised_variables);

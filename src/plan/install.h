@@ -27,6 +27,7 @@ struct wiring_goal {
 struct wiring_outcome {
     struct strings variables;
     struct strings advised; /* those of them that only some programs need */
+    struct strings dropped; /* what earlier installs chose, and is in force no more */
     const char *loader;     /* the one that programs get, or NULL */
     bool loader_supplied;
     struct level_zero level_zero;

@@ -15,8 +15,6 @@ add_compile_options(-Wall -Wextra -Werror -Wno-deprecated-declarations)
 
 add_executable(cxx_client "${fixtures}/client.cpp")
 target_link_libraries(cxx_client PRIVATE OpenCL)
-add_executable(default_client "${fixtures}/default_client.c")
-target_link_libraries(default_client PRIVATE OpenCL)
 add_library(faulty_driver MODULE "${fixtures}/faulty_driver.c")
 add_library(fake_level_zero MODULE "${fixtures}/fake_level_zero.c")
 add_library(fake_driver MODULE "${fixtures}/fake_driver.c" "${fixtures}/fake_kernels.c")

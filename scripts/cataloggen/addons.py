@@ -79,6 +79,7 @@ def cmake_package(name: str, target: str, kind: str, *properties: str) -> list[J
 
 HEADERS_CONFIG = "share/cmake/OpenCLHeaders/OpenCLHeadersConfig.cmake"
 INCLUDES = "Cflags: -I${includedir}"
+UNFIT_FOR_PKG_CONFIG = "\\\"'\t"
 
 
 def build_files(library: str) -> list[Json]:
@@ -117,14 +118,7 @@ def headers_with(target: str, library: Json, *more: Json) -> Release:
     """Headers are the same everywhere, so every target takes the packages for linux-64."""
     derived = [library, *more, *build_files(library["to"])]
     return Release(
-        KIT_VERSION,
-        "conda",
-        library["to"],
-        "licenses",
-        HEADERS,
-        derived,
-        target,
-        "linux-x64"
+        KIT_VERSION, "conda", library["to"], "licenses", HEADERS, derived, target, "linux-x64"
     )
 
 
@@ -158,6 +152,7 @@ BUILD_KIT = Runtime(
     name="build-kit",
     title="OpenCL headers and link library",
     licence="Apache-2.0; ocl-icd is BSD-2-Clause",
+    traits={"unfit_characters": UNFIT_FOR_PKG_CONFIG + ",|"},  # with those two, CMake cannot link
     releases=[
         Release(
             KIT_VERSION,
@@ -240,7 +235,7 @@ LEVEL_ZERO = Runtime(
     name="level-zero",
     title="Level Zero loader",
     licence="MIT; its C++ library is GPL-3.0 with the runtime exception",
-    traits={"companion": "level-zero-headers"},
+    traits={"companion": "level-zero-headers", "unfit_characters": UNFIT_FOR_PKG_CONFIG},
     releases=[
         Release(
             "1.33.1",
@@ -295,6 +290,7 @@ LEVEL_ZERO_HEADERS = Runtime(
     name="level-zero-headers",
     title="Level Zero headers",
     licence="MIT",
+    traits={"unfit_characters": UNFIT_FOR_PKG_CONFIG},
     releases=[],
     untested=[
         ZE_HEADERS

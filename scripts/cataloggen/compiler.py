@@ -82,6 +82,8 @@ SYCL = Runtime(
     title="Intel oneAPI DPC++/C++ Compiler",
     licence=INTEL.licence,
     traits={
+        # Clang writes a backslash in the run path as a slash, and CMake does not escape a quote.
+        "unfit_characters": '\\"',
         "compilers": {"c": "bin/icx", "c++": "bin/icpx"},
         "variables": {"LIBOMPTARGET_PLUGIN": "OPENCL", "LIBOMPTARGET_DEVICETYPE": "cpu"},
         "offload_variable": OFFLOAD_VARIABLE,

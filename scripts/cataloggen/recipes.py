@@ -193,6 +193,8 @@ INTEL = Runtime(
         "install_folders": {"windows-*": ["C:/Program Files (x86)/Intel"], "*": ["/opt/intel"]},
         # Else it replaces the program's own handlers for SIGSEGV and SIGFPE, which a JVM needs.
         "advised_variables": {"CL_DISABLE_STACK_TRACE": "1"},
+        # Each build loses the names and types of its kernels' arguments.
+        "leaks": {"*": ["libintelocl"]},
         "cpu_targets": cpu_targets(CL_CONFIG_CPU_TARGET_ARCH="skx core-avx2 corei7-avx corei7"),
         "settings": [
             "CL_CONFIG_CPU_TARGET_ARCH",
@@ -395,6 +397,11 @@ def pocl(
     )
 
 
+SIGFPE = "136"  # as an exit status
+NO_ONEMKL = (
+    "the command died of SIGFPE. If it uses oneMKL, as dpnp does: oneMKL needs Intel's runtime, so "
+    "use `ocl-setup run intel`"
+)
 POCL = Runtime(
     name="pocl",
     title="PoCL",
@@ -409,6 +416,11 @@ POCL = Runtime(
         "library_mark": "pocl",
         "python_packages": ["pocl*"],
         "needs_sdk": True,
+        # It takes the linker beside Clang. A cross-built PoCL has the path of the builder's Clang.
+        "linker": {"folder": "bin", "lost_on": ["linux-arm64"], "moved_by": "POCL_PATH_CLANG"},
+        # Debian 12's loses a megabyte in each build, most of it with only LLVM on the stack.
+        "leaks": {"distro": ["libpocl", "libLLVM"]},
+        "hints": {SIGFPE: NO_ONEMKL},
         "variable_prefix": "POCL_",
         "cores_variable": "POCL_CPU_MAX_CU_COUNT",
         "kernel_cache": {
@@ -625,6 +637,7 @@ RUSTICL = Runtime(
         "library_mark": "Rusticl",
         "variables": {"RUSTICL_ENABLE": "llvmpipe"},
         "variable_prefix": "RUSTICL_",
+        "leaks": {"*": ["libRusticlOpenCL"]},  # each build loses about 4 KB
         "kernel_cache": {
             "off": {"MESA_SHADER_CACHE_DISABLE": "true"},
             "saved_by": "MESA_SHADER_CACHE_DIR",

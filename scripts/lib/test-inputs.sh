@@ -46,6 +46,7 @@ need_environments() {
     if [ "${long:-0}" = 1 ]; then
         untouched=(all)
         need_conda_env sycl dpcpp_impl_linux-64=2025.3.2
+        need_venv dpnp dpnp==0.20.0
         need_wheels tinygrad "$python" tinygrad==0.14.0
         need_wheels old-sycl "$python" --no-deps intel-{sycl-rt,cmplr-lib-ur}==2025.0.4
         need_wheels dpctl-2025 "$python" --no-deps dpctl==0.21.1

@@ -26,6 +26,9 @@ bool acquire_tree(struct transaction *transaction, const struct resolver *resolv
         plan_tree(&place->store, tree, &plan);
         if (transaction_apply(transaction, &plan, e))
             return true;
+        if (tree->source == TREE_MOVED && e->kind == ERR_DISK && !e->fix)
+            return err_fix(e, "the tree must be updated: run `ocl-setup install %s` as its owner",
+                           tree->runtime->name);
         if (!offered || !resolve_again(resolver, request, tree, e))
             return false;
     }

@@ -126,7 +126,8 @@ const char *release_own_version(const struct release *release);
 /* Whether each package of `some` is in `all`. An install may have done without one. */
 bool release_within(const struct release *some, const struct release *all);
 
-/* Whether `newer` is the same version from the same origin, with a derived file that `old` lacks. */
+/* Whether `newer` is the same version from the same origin, with a derived file that `old` lacks.
+ */
 bool release_derives_more(const struct release *newer, const struct release *old);
 
 /* "intel-2026.2.0": the name of its tree and its receipt. */

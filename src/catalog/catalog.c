@@ -197,6 +197,19 @@ const struct runtime *catalog_recognise(const struct catalog *catalog, const cha
     return NULL;
 }
 
+struct strings catalog_leaks(const struct runtime *runtime, const char *version)
+{
+    JSON_EACH (entry, runtime->leaks)
+        if (str_glob(entry->string, version))
+            return json_texts(entry);
+    return (struct strings){0};
+}
+
+const char *catalog_hint(const struct runtime *runtime, int status)
+{
+    return json_text(runtime->hints, str_format("%d", status));
+}
+
 const char *catalog_known_bad(const struct runtime *runtime, const char *version)
 {
     JSON_EACH (entry, runtime->known_bad)

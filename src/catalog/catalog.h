@@ -35,6 +35,14 @@ struct archive_layout {
     struct member_list flat_members;
 };
 
+/* The linker for kernels that a runtime's tree has. The runtime looks for it at a path that is
+ * compiled in, and then on PATH. */
+struct kernel_linker {
+    const char *folder;     /* within the tree; NULL if it has none */
+    struct strings lost_on; /* patterns for the targets on which that path may be wrong */
+    const char *moved_by;   /* a variable that replaces that path, or NULL */
+};
+
 /* A runtime that runs what an add-on builds. */
 struct partner {
     const char *runtime;
@@ -89,6 +97,9 @@ struct runtime {
     const char *variable_prefix; /* of the variables that Python's start-up code may set for it */
     const char *log_variable;    /* names a file for its reports on the user's kernels */
     const char *cores_variable;  /* limits its threads, if it ignores the affinity mask */
+    const cJSON *leaks;          /* version pattern -> its own leaks, as LeakSanitizer names them */
+    const cJSON *hints;          /* the exit status of a command -> its likely cause */
+    struct kernel_linker linker;
     struct kernel_cache kernel_cache;
     struct cpu_setting_list cpu_targets;
 };
@@ -101,7 +112,7 @@ struct recipe {
     struct strings reuse;   /* names of packages to take from the newest listed release */
     struct member_list rules;
     struct strings corrections;
-    const cJSON *json;          /* its library, licence_path and derived replace that release's */
+    const cJSON *json; /* its library, licence_path and derived replace that release's */
 };
 
 struct catalog {
@@ -142,6 +153,13 @@ const struct runtime *catalog_recognise(const struct catalog *catalog, const cha
 /* The listed releases that fit a request, best first. */
 struct release_list catalog_candidates(const struct request *request, const struct target *target);
 const char *catalog_versions(const struct runtime *runtime, const struct target *target);
+
+/* Patterns for what that version of a runtime leaks. */
+struct strings catalog_leaks(const struct runtime *runtime, const char *version);
+
+/* What to tell a user whose command ended with this status on a runtime, or NULL. A signal counts
+ * as 128 plus its number. */
+const char *catalog_hint(const struct runtime *runtime, int status);
 
 /* Why a version must not be used, or NULL. */
 const char *catalog_known_bad(const struct runtime *runtime, const char *version);

@@ -95,6 +95,16 @@ static void read_variables(struct reader *reader, struct runtime *out)
     }
 }
 
+static void read_linker(struct reader *reader, struct runtime *out)
+{
+    const cJSON *linker = object(reader, "linker");
+    out->linker =
+        (struct kernel_linker){json_text(linker, "folder"), json_texts(json_get(linker, "lost_on")),
+                               variable_name(reader, "linker", json_text(linker, "moved_by"))};
+    require(reader, !linker || (out->linker.folder && path_is_confined(out->linker.folder)),
+            "linker", "a \"folder\" within the tree");
+}
+
 static void read_compiler(struct reader *reader, struct runtime *out)
 {
     const cJSON *compilers = object(reader, "compilers");
@@ -131,7 +141,10 @@ bool traits_parse(const cJSON *json, const cJSON *builtin, struct runtime *out, 
     struct reader reader = {.json = json, .builtin = builtin};
     read_uninherited(json, out);
     read_variables(&reader, out);
+    read_linker(&reader, out);
     read_compiler(&reader, out);
+    out->leaks = object(&reader, "leaks");
+    out->hints = object(&reader, "hints");
     out->elsewhere = text(&reader, "elsewhere");
     out->auto_rank = object(&reader, "auto");
     JSON_EACH (rank, out->auto_rank)

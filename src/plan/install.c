@@ -5,6 +5,7 @@
 #include "plan/front.h"
 #include "plan/holders.h"
 #include "plan/hook.h"
+#include "plan/leaks.h"
 #include "plan/refresh.h"
 #include "plan/system.h"
 #include "plan/variables.h"
@@ -215,7 +216,7 @@ static bool is_optional(const struct machine *machine, const struct wiring_goal 
         return goal->place.system && machine->target->registration == REGISTER_REGISTRY;
     /* Other names for a Level Zero loader that the machine had anyway are no reason to insist. */
     return variables_is_selector(variable) || str_listed(&outcome->advised, variable) ||
-           str_starts(variable, "ZEL_LIBRARY_PATH=") ||
+           str_starts(variable, "ZEL_LIBRARY_PATH=") || str_starts(variable, LEAK_VARIABLE "=") ||
            (!outcome->loader_supplied && !goal->addons.count &&
             !str_equal(outcome->level_zero.rule, "option") &&
             str_ends(variable, "/" LEVEL_ZERO_FOLDER));

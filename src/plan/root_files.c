@@ -1,6 +1,7 @@
 #include "plan/root_files.h"
 
 #include "base/path.h"
+#include "plan/leaks.h"
 #include "plan/system.h"
 #include "plan/variables.h"
 
@@ -107,9 +108,11 @@ struct root_files root_files_for(const struct state *state, const struct view *v
         if (main_driver) {
             variables_add_needed(machine, &out.variables, &driver->variables);
             variables_add_needed(machine, &out.variables, &driver->advised_variables);
+            variables_add_linker(machine, &out.variables, driver);
         }
     if (main_driver)
         list_extend(&out.variables, &main_driver->cache_variables);
+    leaks_in_root(machine, view, to, &out);
     add_addons(state, view, &out.variables);
     root_files_level_zero(machine, &view->wiring, to, &out);
     /* A client that uses the system's own OpenCL would find nothing by our selectors. */

@@ -4,6 +4,7 @@
 #include "os/sha256.h"
 #include "plan/front.h"
 #include "plan/install.h"
+#include "plan/leaks.h"
 #include "plan/variables.h"
 
 #include <stdlib.h>
@@ -34,6 +35,7 @@ static struct strings environment_for(const struct machine *machine, const struc
         list_extend(&env, &machine->sdk_variables);
     variables_add_needed(machine, &env, &runtime->variables);
     variables_add_needed(machine, &env, &runtime->advised_variables);
+    variables_add_linker(machine, &env, entry);
     LIST_EACH (const char, folder, &receipt->release.search_folders)
         variables_append(machine, &env, target->library_variable, folder);
     if (goal->loader)
@@ -59,6 +61,19 @@ static void plan_own_front(const struct tree *tree, struct plan *plan, struct st
     list_add(env, str_format(LIKE_VARIABLE "=%s", file));
 }
 
+static void plan_leaks(const struct machine *machine, const struct run_goal *goal,
+                       struct plan *plan, struct strings *env)
+{
+    struct root_files files = {0};
+    const struct strings patterns =
+        catalog_leaks(goal->runtime->runtime, goal->runtime->receipt.release.version);
+    if (goal->scratch)
+        leaks_suppress(machine, &patterns, goal->scratch, &files);
+    if (files.changes.count)
+        plan_step(plan, STEP_WIRE)->changes = files.changes;
+    list_extend(env, &files.variables);
+}
+
 struct strings plan_run(const struct machine *machine, const struct run_goal *goal,
                         struct plan *plan)
 {
@@ -68,6 +83,7 @@ struct strings plan_run(const struct machine *machine, const struct run_goal *go
         list_add(&env, LIKE_VARIABLE "=" NO_PROFILE);
     if (goal->runtime->front)
         plan_own_front(goal->runtime, plan, &env);
+    plan_leaks(machine, goal, plan, &env);
     if (goal->loader && goal->loader != goal->runtime)
         plan_step(plan, STEP_LEASE)->tree = goal->loader;
     LIST_EACH (struct tree, addon, &goal->addons)
@@ -104,6 +120,7 @@ void plan_run_together(const struct machine *machine, const struct tree_list *ru
         list_add(&libraries, wired_exposed(plan_entry(tree, false)));
         variables_add_needed(machine, env, &tree->runtime->variables);
         variables_add_needed(machine, env, &tree->runtime->advised_variables);
+        variables_add_linker(machine, env, plan_entry(tree, false));
     }
     const char *folder =
         str_format("%s/vendors-%.12s", store, sha256_of_text(str_join(&libraries, "\n")));

@@ -13,6 +13,7 @@ struct run_goal {
     bool check;
     struct tree_list addons;
     bool sets_profile_aside; /* the job has one, and this command is to have none */
+    const char *scratch;     /* a folder that lasts as long as the command, or NULL */
 };
 
 /* Gives the changes for the command's environment, as for struct proc. */

@@ -59,6 +59,16 @@ void variables_add_needed(const struct machine *machine, struct strings *changes
     }
 }
 
+void variables_add_linker(const struct machine *machine, struct strings *changes,
+                          const struct wired *driver)
+{
+    const struct kernel_linker *linker = driver->traits ? &driver->traits->linker : NULL;
+    if (linker && linker->folder && machine->lacks_linker &&
+        (str_glob_any(&linker->lost_on, machine->target->name) ||
+         (linker->moved_by && machine_variable(machine, linker->moved_by))))
+        variables_append(machine, changes, "PATH", path_join(wired_tree(driver), linker->folder));
+}
+
 static void append_if_there(const struct machine *machine, struct strings *changes,
                             const char *name, const char *folder)
 {

@@ -24,6 +24,10 @@ void variables_set_vendors(const struct machine *machine, struct strings *change
 void variables_add_needed(const struct machine *machine, struct strings *changes,
                           const struct strings *needed);
 
+/* Where a runtime may miss the linker in its tree and the machine has none, puts that on PATH. */
+void variables_add_linker(const struct machine *machine, struct strings *changes,
+                          const struct wired *driver);
+
 /* Lets CMake, pkg-config, compilers and shells find what an add-on holds. */
 void variables_add_addon(const struct machine *machine, struct strings *changes,
                          const struct wired *addon, const struct wired_list *drivers);

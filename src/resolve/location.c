@@ -23,8 +23,13 @@ static const char *ansi_path_problem(const char *tree)
 const char *location_problem(const struct runtime *runtime, const struct release *release,
                              const char *tree)
 {
-    if (target_or_unknown(release->target)->ansi_driver_paths && !release->addon)
-        return ansi_path_problem(tree);
+    if (target_or_unknown(release->target)->ansi_driver_paths)
+        return release->addon ? NULL : ansi_path_problem(tree);
+    /* The dynamic linker expands these in the path of a library. */
+    static const char *const TOKENS[] = {"$ORIGIN", "$LIB", "$PLATFORM", "${"};
+    for (size_t i = 0; i < COUNT(TOKENS); i++)
+        if (strstr(tree, TOKENS[i]))
+            return str_format("a path with '%s'", TOKENS[i]);
     const char *unfit = runtime->unfit_characters ? strpbrk(tree, runtime->unfit_characters) : NULL;
     if (unfit)
         return *unfit == ' ' ? "a path with a space" : str_format("a path with '%c'", *unfit);

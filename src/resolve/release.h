@@ -11,7 +11,7 @@ struct sources {
     struct strings urls, digests; /* of archives, in pairs */
     const char *cache;            /* or NULL */
     bool offline;
-    double timeout; /* for all downloads together */
+    double timeout;       /* for all downloads together */
     bool rebuilds_faults; /* a lock may pin a tree that computes wrongly, to reproduce that */
 };
 

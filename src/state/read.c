@@ -1,6 +1,7 @@
 /* Finds the roots, and reads their records and folders. */
 #include "state/read.h"
 
+#include "base/leak_options.h"
 #include "base/path.h"
 #include "like/front.h"
 #include "os/fs.h"
@@ -70,6 +71,7 @@ static void read_folders(struct root *root)
         if (target)
             list_add(&root->level_zero_links, target);
     }
+    root->leak_files = fs_list(path_join(root->path, LEAKS_FOLDER));
     struct strings names = fs_list(dependents);
     LIST_EACH (const char, name, &names) {
         const char *path =

@@ -1,10 +1,12 @@
 /* Reads what wiring depends on outside the roots: loaders, other drivers, and the CI job. */
 #include "state/read.h"
 
+#include "base/leak_options.h"
 #include "base/path.h"
 #include "ci/service.h"
 #include "host/libraries.h"
 #include "os/fs.h"
+#include "os/proc.h"
 #include "os/sys.h"
 
 #include <string.h>
@@ -153,6 +155,9 @@ void state_read_machine(const struct state_query *query, struct state *state)
     machine->record_has_leftovers =
         query->contents && fs_stale_siblings(machine->system_record).count;
     host_add_sdk_variable(&machine->sdk_variables);
+    machine->lacks_linker = !proc_find("ld");
+    const char *suppressions = leak_options_parse(sys_env(LEAK_VARIABLE)).suppressions;
+    machine->leak_suppressions = suppressions ? fs_read_text(suppressions) : NULL;
     read_level_zero(query, state);
     read_addon_folders(state);
     machine->ci = ci_passes_variables();

@@ -48,6 +48,7 @@ struct root {
     const char *loader_link;         /* what its link to a supplied loader names, or NULL */
     struct strings level_zero_names; /* in LEVEL_ZERO_FOLDER */
     struct strings level_zero_links; /* what those lead to */
+    struct strings leak_files;       /* the names in LEAKS_FOLDER */
     struct strings dependents;       /* the roots that DEPENDENTS_FOLDER names */
     struct strings repair_variables;
 
@@ -81,9 +82,11 @@ struct machine {
     bool loader_by_variable; /* the library variable picks it, so it may read another folder */
     bool loader_needs_slash; /* at the end of OCL_ICD_VENDORS */
     bool has_loader_file, owns_loader_file; /* in system_libraries, and whether it is our copy */
+    bool lacks_linker;                      /* PATH has no ld */
     struct strings
-        cached_libraries;         /* the loaders that the dynamic linker finds with no variable */
-    struct strings sdk_variables; /* for a runtime that links kernels against an SDK */
+        cached_libraries;          /* the loaders that the dynamic linker finds with no variable */
+    struct strings sdk_variables;  /* for a runtime that links kernels against an SDK */
+    const char *leak_suppressions; /* the text of the user's own file of them, or NULL */
 
     const char *vendors_value;      /* OCL_ICD_VENDORS, resolved; NULL if unset or given by `run` */
     struct strings default_vendors; /* the folders that loaders read without it */

@@ -34,9 +34,28 @@ static void replace_placeholder(struct buf *binary, const char *prefix)
     }
 }
 
+/* A cross-built package names the builder's own programs, in a folder that conda does not replace.
+ * The linker may have merged other strings into the end of such a path, so that end stays put. */
+static void replace_builders_programs(struct buf *binary, const char *prefix)
+{
+    static const char MARK[] = "/_build_env/bin/";
+    size_t length = strlen(prefix);
+    for (char *at = binary->data; (at = find_bytes(binary, at, MARK, strlen(MARK))); at++) {
+        char *start = at, *end = at + strlen(MARK) - strlen("/bin/");
+        while (start > binary->data && start[-1])
+            start--;
+        if (*start != '/' || strpbrk(start, " :;") || length > (size_t)(end - start))
+            continue;
+        memset(start, '/', (size_t)(end - start));
+        memcpy(start, prefix, length); // NOLINT(bugprone-not-null-terminated-result)
+    }
+}
+
 static void patch_strings(const struct receipt *receipt, const struct derived *derived,
                           struct buf *out)
 {
+    if (derived->prefix)
+        replace_builders_programs(out, receipt->tree);
     replace_placeholder(out, derived->prefix ? receipt->tree : "");
     JSON_EACH (name, derived->rename) {
         size_t size = strlen(name->string) + 1;

@@ -108,7 +108,12 @@ const char *wired_id(const struct wired *entry)
     return str_format("%s-%s", entry->runtime, entry->version);
 }
 
-const char *wired_tree(const struct wired *addon)
+const char *wired_tree(const struct wired *entry)
 {
-    return receipt_usual_tree(addon->root, wired_id(addon));
+    const char *id = wired_id(entry), *usual = receipt_usual_tree(entry->root, id);
+    for (const char *path = entry->library;
+         !path_within(path, usual) && !str_equal(path, path_parent(path)); path = path_parent(path))
+        if (receipt_may_divert_to(id, path))
+            return path;
+    return usual;
 }

@@ -102,6 +102,7 @@ const struct wired *wiring_supplier(const struct wiring *wiring);
 /* Those that loaders are given. */
 struct strings wired_libraries(const struct wired_list *entries);
 const char *wired_id(const struct wired *entry);
-const char *wired_tree(const struct wired *addon);
+/* In its root, unless it was diverted. */
+const char *wired_tree(const struct wired *entry);
 
 #endif

@@ -95,7 +95,7 @@ def test_a_log_gets_plain_lines_and_a_summary(machine):
         "Loader",
         "Scope",
         "Wired",
-        *["Variable"] * 7,
+        *["Variable"] * 8,
         "Next",
     ]
     last_line = result.stdout.splitlines()[-1]

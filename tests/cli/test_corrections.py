@@ -14,7 +14,7 @@ NO_SERVER = "http://127.0.0.1:1"
 
 
 class Catalogues:
-    """`old` keeps no licence of version 1.0. `new` corrects that, and `richer` adds a convenience."""
+    """`old` keeps no licence of version 1.0. `new` corrects that; `richer` adds a convenience."""
 
     def __init__(self, machine):
         self.machine, self.user = machine, machine.plain

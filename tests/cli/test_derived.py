@@ -194,6 +194,24 @@ def test_an_earlier_wrapper_is_replaced_with_no_download(machine, command):
     assert wrapper.read_bytes() == current
 
 
+def test_an_earlier_wrapper_that_stays_is_refused(machine):
+    tree = install(machine, {WRAPPER["from"]: fake.driver("Tiny", "1")}, [WRAPPER])
+    (tree / WRAPPER["to"]).write_bytes(b"ocl-setup wrapper settings\0")
+    options = ["--catalog", "/srv/packages/catalog.json", "--root", tree.parents[1]]
+    assert "`ocl-setup install tiny@1 " in machine.plain.tool("env", *options, status=4).stderr
+
+
+def test_a_cross_built_driver_finds_the_trees_programs(machine, build):
+    builders = "/home/conda/feedstock_root/build_artifacts/tiny_1766656687165/_build_env"
+    flags = f"-L{builders}/bin/lib"
+    source = f"""const char *flags = "{flags}";
+    const char *answer(void) {{ return "{builders}/bin/clang"; }}"""
+    patch = {"kind": "patch", "from": SHIM["from"], "to": "libpatched.so", "prefix": True}
+    tree = install(machine, in_lib(build("libdriver.so", source)), [patch])
+    assert Path(ask(machine.plain, tree / patch["to"])) == tree / "bin/clang"
+    assert flags.encode() in (tree / patch["to"]).read_bytes()
+
+
 @pytest.mark.parametrize("change", [{"files": "../x"}, {"files": None}, {"header": "/usr/x.h"}])
 def test_a_wrappers_folders_are_in_the_tree(machine, change):
     result = install(machine, {WRAPPER["from"]: b"x"}, [WRAPPER | change], status=2)

@@ -92,13 +92,15 @@ def test_apt_as_the_client(machine, apt, vendor):
     assert not list(user.home.rglob("*Rusticl*"))
 
 
-def test_the_default_device(machine, apt):
+def test_the_default_device_and_a_sanitized_program(machine, apt):
     user, client = machine.plain, shutil.copy(BUILD / "default_client", PROGRAMS)
     right = "rusticl: 0 0\n"
     assert user.tool("run", "rusticl", "--no-check", "--", client).stdout == right
     assert user.tool("run", "rusticl", "--no-check", "--like", "gpu", "--", client).stdout == right
     user.tool("install", "rusticl", "--offline", "--no-check")
     assert user.with_env().run(client).stdout == right
+    sanitized = shutil.copy(BUILD / "sanitized_client", PROGRAMS)
+    assert user.with_env().run(sanitized, "build").stdout == right
 
 
 def test_the_check_finds_that_debians_own_has_no_default_device(machine, apt):
@@ -222,6 +224,8 @@ def test_beside_every_other_pocl(machine, apt):
         machine.root.run("apt-get", "update")
         user.tool("install", "rusticl", "pocl@distro", "--no-check")
     assert_both_compute(machine)
+    sanitized = shutil.copy(BUILD / "sanitized_client", PROGRAMS)
+    user.tool("run", "pocl@distro", "--no-check", "--", sanitized, "build")
     user.tool("install", "pocl@6.0", "--from", PACKAGES, "--no-check")
     assert_both_compute(machine)
 

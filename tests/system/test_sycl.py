@@ -64,6 +64,15 @@ def test_a_program_by_hand_and_by_cmake_on_each_partner(machine):
 
 
 @long_only
+def test_a_root_with_a_backslash(machine):
+    user = machine.plain.having(OCL_SETUP_ROOT=machine.plain.home / "a\\b")
+    assert "outside the root" in user.tool("install", "sycl", "--from", PACKAGES).stdout
+    user = user.with_env()
+    user.run(*OFFLOAD)
+    assert user.run("./offload").stdout == "device: 499500\n"
+
+
+@long_only
 def test_on_pocl_offload_fails_aloud(machine):
     assert re.search(
         "OpenMP +not usable",

@@ -4,6 +4,7 @@
 #include "app/kernel_cache.h"
 #include "app/kit.h"
 #include "app/run_front.h"
+#include "app/run_leaks.h"
 #include "apply/kernel_cache.h"
 #include "apply/launch.h"
 #include "apply/registration.h"
@@ -110,6 +111,7 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     if (!run_front_add(runner->options, runner->profile, &runner->transaction.state, &goal,
                        runner->result, e))
         return false;
+    run_leaks_add(runner->options, &goal, runner->result);
     if (runner->resolver.needs_loader)
         goal.loader = get_loader(runner, goal.runtime);
     if (sys_target()->registration == REGISTER_REGISTRY)
@@ -278,7 +280,8 @@ bool run_command(const struct app *app, const struct run *run, const struct stri
     const struct runtime *runtime = run->tree->runtime;
     const struct front *front = run->tree->front;
     struct launch launch = {*command, .leases = run->leases,
-                            .wait = run->scratch || run->kernel_cache, .status = *status};
+                            .wait = run->scratch || run->kernel_cache || runtime->hints,
+                            .status = *status};
     struct strings choosers = str_unique(&run->choosers);
     list_extend(&launch.env, &run->env);
     list_add(&launch.env, WARNINGS_VARIABLE);
@@ -296,6 +299,8 @@ bool run_command(const struct app *app, const struct run *run, const struct stri
     *status = launch.status;
     if (!ok)
         return false;
+    if (catalog_hint(runtime, *status))
+        warn(app, catalog_hint(runtime, *status));
     ok = (!run->venv || guard_was_kept(path_join(run->scratch, GUARD_FOLDER), e)) &&
          report_faults(app, str_format("%s found faults in the kernels", runtime->title),
                        launch.reports, options->strict, e) &&

@@ -140,6 +140,15 @@ static bool copy_tests(const struct listing *tested, const struct listing *listi
     return true;
 }
 
+/* Many programs take the first device. A crash or an error there shows by itself, and wrong results
+ * do not. */
+static bool first_device_miscalculates(const struct listing *listing)
+{
+    const struct test *failed =
+        listing->devices.count ? probe_failed_test(listing->devices.items[0]) : NULL;
+    return failed && (failed->outcome.fault == FAULT_WRONG || failed->outcome.fault == FAULT_ZEROS);
+}
+
 static bool check_opencl(const struct checker *checker, const struct task *task,
                          struct diagnosis *diagnosis, const struct strings *folders,
                          struct check *out, struct err *e)
@@ -162,7 +171,11 @@ static bool check_opencl(const struct checker *checker, const struct task *task,
     ok = ok && (folders->count || judge(out, NULL, e));
     LIST_EACH (const char, folder, folders)
         ok = ok && judge(out, diagnosis->wanted = folder, e);
-    return ok;
+    if (!ok || task->trial || !first_device_miscalculates(&out->listing))
+        return ok;
+    diagnosis->only_first_is_wrong = true;
+    diagnosis->wanted = fs_resolve(out->listing.devices.items[0]->platform->library);
+    return false;
 }
 
 static bool check_with(const struct checker *checker, const struct task *task,

@@ -47,9 +47,10 @@ struct diagnosis {
     const struct subject *subject;
     const struct probe *probe;
     const struct probe *interpreter; /* for the stacks that run in Python itself */
-    const char *wanted; /* the folder of the driver that must work; NULL if any will do */
-    struct strings env; /* the changes to our environment that the program gets */
-    bool healthy;       /* as far as OpenCL goes */
+    const char *wanted;       /* the folder of the driver that must work; NULL if any will do */
+    struct strings env;       /* the changes to our environment that the program gets */
+    bool healthy;             /* as far as OpenCL goes */
+    bool only_first_is_wrong; /* what was asked for works, but the first device miscalculates */
     bool needs_level_zero, needs_level_zero_driver;
     struct stack_list stacks;
     bool thorough;          /* experiment even where a rule has an answer */

@@ -293,8 +293,15 @@ bool rule_hangs(const struct diagnosis *diagnosis, struct finding *finding)
 bool rule_wrong_results(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct trial *trial = failed(finding);
-    return trial && (trial->failure.fault == FAULT_WRONG || trial->failure.fault == FAULT_ZEROS) &&
-           symptom(diagnosis, finding, workaround(diagnosis, finding->entry));
+    if (!trial || (trial->failure.fault != FAULT_WRONG && trial->failure.fault != FAULT_ZEROS))
+        return false;
+    symptom(diagnosis, finding, workaround(diagnosis, finding->entry));
+    finding->any_runtime = diagnosis->only_first_is_wrong && finding->severity == SEVERITY_ERROR;
+    if (finding->any_runtime)
+        finding->cause =
+            str_format("%s\nIt is listed first, so a program that takes the first device gets it",
+                       finding->cause);
+    return true;
 }
 
 bool rule_variable_breaks_driver(const struct diagnosis *diagnosis, struct finding *finding)

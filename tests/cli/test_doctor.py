@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from rig import FAULTY_DRIVER, PACKAGES, TOP
+from rig import CLIENTS, FAULTY_DRIVER, PACKAGES, POCL, TOP
 from rig.doctor import (
     DOCUMENTED,
     NO_GPU,
@@ -99,10 +99,30 @@ def test_a_neighbour_that_takes_the_program_down(intel, faulty, fault, kind):
     assert good["alone"] and good["devices"][0]["ok"]
 
 
-def test_a_neighbour_that_only_miscalculates_is_a_warning(machine, vendor, faulty):
-    machine.register("pocl.icd", vendor["pocl"])
-    (finding,) = findings(faulty("zeros"), status=0)
+def in_order(user, *drivers):
+    """Registers the drivers so that the loader lists them in this order."""
+    first = "Faulty" if drivers[0] == FAULTY_DRIVER else POCL
+    for order in (drivers, drivers[::-1]):
+        for name, driver in zip(("faulty.icd", "other.icd"), order, strict=True):
+            Path("/etc/OpenCL/vendors", name).write_text(f"{driver}\n")
+        if first in user.run("clinfo", "-l").stdout.splitlines()[0]:
+            return user
+    raise AssertionError("the loader keeps to one order")
+
+
+def test_a_neighbour_that_only_miscalculates_is_a_warning(vendor, faulty):
+    (finding,) = findings(in_order(faulty("zeros"), vendor["pocl"], FAULTY_DRIVER), status=0)
     assert named(finding, "wrong-results", FAULTY_DRIVER)["severity"] == "warning"
+
+
+def test_a_first_device_that_miscalculates_is_an_error(vendor, faulty):
+    user = in_order(faulty("lane"), FAULTY_DRIVER, vendor["pocl"])
+    assert user.run(*CLIENTS["c++"]).stdout.startswith("Faulty: wrong")
+    assert "--only" in named(findings(user)[0], "wrong-results", FAULTY_DRIVER, "first")["fix"]
+    user.tool("check", status=1)
+    user.having(FAULT="crash").tool("check")
+    user.tool("install", "pocl", "--from", PACKAGES, "--only")
+    user.with_env().tool("check")
 
 
 def test_a_driver_that_is_a_pointer_file_or_another_library(machine):

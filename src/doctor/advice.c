@@ -141,14 +141,18 @@ static const char *our_runtime(const struct entry *entry)
     return tree ? str_before(path_name(tree), "-") : NULL;
 }
 
-bool is_in_damaged_tree(const char *file)
+/* With no receipt, a tree counts as damaged. */
+static bool is_damaged(const struct diagnosis *diagnosis, const char *tree)
 {
-    const char *tree = tree_of(file);
-    struct receipt receipt;
-    /* A diverted tree's receipt is elsewhere, so that may be damaged too. */
-    return tree && (!receipt_read(path_parent(path_parent(tree)), path_name(tree), &receipt,
-                                  &(struct err){0}) ||
-                    store_damage(&receipt, true));
+    LIST_EACH (const char, root, &diagnosis->roots) {
+        struct strings ids = receipt_ids(root);
+        struct receipt receipt;
+        LIST_EACH (const char, id, &ids)
+            if (receipt_read(root, id, &receipt, &(struct err){0}) &&
+                str_equal(fs_resolve(receipt.tree), fs_resolve(tree)))
+                return store_damage(&receipt, true);
+    }
+    return true;
 }
 
 const char *advice_other_runtime(const struct diagnosis *diagnosis, const struct entry *entry)
@@ -174,17 +178,17 @@ const char *advice_reinstall(const struct diagnosis *diagnosis, const struct ent
         return "reinstall that software" OR
                "run `ocl-setup install` for a runtime that is complete";
     /* Installing a sound tree again would give the same files. */
-    return is_in_damaged_tree(library_of(entry))
+    return is_damaged(diagnosis, tree_of(library_of(entry)))
                ? str_format("run `ocl-setup install %s --verify`", our_runtime(entry))
                : advice_other_runtime(diagnosis, entry);
 }
 
-const char *advice_reinstall_sycl(const char *file)
+const char *advice_reinstall_sycl(const struct diagnosis *diagnosis, const char *file)
 {
-    file = fs_resolve(file);
-    if (!tree_of(file))
+    const char *tree = tree_of(fs_resolve(file));
+    if (!tree)
         return "reinstall that compiler" OR "run `ocl-setup install " SYCL "` for a tested one";
-    return is_in_damaged_tree(file) ? "run `ocl-setup install " SYCL " --verify`" : REPORT_IT;
+    return is_damaged(diagnosis, tree) ? "run `ocl-setup install " SYCL " --verify`" : REPORT_IT;
 }
 
 const char *advice_library_path_without(const struct diagnosis *diagnosis,

@@ -61,7 +61,7 @@ const char *advice_other_runtime(const struct diagnosis *diagnosis, const struct
 /* For a driver, or with NULL the program, whose files are at fault. */
 const char *advice_reinstall(const struct diagnosis *diagnosis, const struct entry *entry);
 /* The same for the SYCL compiler or runtime that has this file. */
-const char *advice_reinstall_sycl(const char *file);
+const char *advice_reinstall_sycl(const struct diagnosis *diagnosis, const char *file);
 /* The change that takes these folders out of the library path. */
 const char *advice_library_path_without(const struct diagnosis *diagnosis,
                                         const struct strings *folders);
@@ -70,8 +70,6 @@ const char *advice_loader(const struct diagnosis *diagnosis);
 const char *advice_observed(const struct entry *entry, const struct trial *trial);
 const char *advice_variables(const struct diagnosis *diagnosis, const struct strings *names);
 
-/* Whether a file is in a tree of ours that is not as it was installed. */
-bool is_in_damaged_tree(const char *file);
 /* The known runtime whose platform this device has, or NULL. */
 const struct runtime *device_runtime(const struct diagnosis *diagnosis,
                                      const struct device *device);

@@ -73,7 +73,7 @@ bool rule_adapter(const struct diagnosis *diagnosis, struct finding *finding)
                 lacks_file ? str_format("and %s has none", folder)
                            : str_format("which does not load: %s", error));
     return fs_kind(path_join(path_parent(folder), ADDON_MARK)) == FS_FILE
-               ? fixed_by(finding, "%s", advice_reinstall_sycl(stack->file))
+               ? fixed_by(finding, "%s", advice_reinstall_sycl(diagnosis, stack->file))
                : fixed_by(finding, "install the packages intel-cmplr-lib-ur and umf of that SYCL "
                                    "runtime's release" OR "run `ocl-setup install " SYCL "`");
 }
@@ -158,5 +158,5 @@ bool rule_offload(const struct diagnosis *diagnosis, struct finding *finding)
     return fixed_by(finding, "%s",
                     stack->optional ? "run `ocl-setup install intel " SYCL "`, since only Intel's "
                                       "runtime takes OpenMP's regions"
-                                    : advice_reinstall_sycl(stack->file));
+                                    : advice_reinstall_sycl(diagnosis, stack->file));
 }

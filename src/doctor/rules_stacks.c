@@ -285,7 +285,7 @@ static bool lacks_module(const struct stack *stack)
     return stack->outcome.fault && str_glob_any(&signs, stack->outcome.message);
 }
 
-static const char *fix_for(const struct stack *stack)
+static const char *fix_for(const struct diagnosis *diagnosis, const struct stack *stack)
 {
     if (stack->outcome.fault && str_starts(stack->outcome.message, "cannot import"))
         return "install that module, or take it out of --import";
@@ -308,7 +308,7 @@ static const char *fix_for(const struct stack *stack)
     case STACK_IMPORTS:
         return "find out why that import fails, or take it out of --import";
     default:
-        return advice_reinstall_sycl(stack->file);
+        return advice_reinstall_sycl(diagnosis, stack->file);
     }
 }
 
@@ -325,5 +325,5 @@ bool rule_stack_fails(const struct diagnosis *diagnosis, struct finding *finding
             finding->cause =
                 str_format("%s\n%s: %s", finding->cause, path_name(part->name), part->error);
     finding->any_runtime = lacks_module(stack) || !stack->file;
-    return fixed_by(finding, "%s", fix_for(stack));
+    return fixed_by(finding, "%s", fix_for(diagnosis, stack));
 }

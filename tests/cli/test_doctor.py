@@ -68,10 +68,9 @@ def test_no_fix_is_the_command_that_has_failed(machine):
     assert "install pocl" in user.tool("install", "intel", "--offline", status=1).stderr
 
     user = machine.plain.having(FAKE_NO_DEVICE=1)
-    for verify in ([], ["--verify"]):
-        assert (
-            "--verify" not in user.tool("install", "intel", "--offline", *verify, status=1).stderr
-        )
+    diverted = ["--root", "a space", "--from", PACKAGES]
+    for options in (["--offline"], ["--offline", "--verify"], diverted):
+        assert "--verify" not in user.tool("install", "intel", *options, status=1).stderr
 
 
 def test_cpu_unsupported(faulty):

@@ -19,4 +19,8 @@ bool holders_include_a_job(const struct strings *holders);
 /* Whether it was wired outside any job, as by the machine's administrator. */
 bool holders_include_the_machine(const struct wired *entry);
 
+/* Fails if going from one state to the other would give another running job a different version or
+ * GPU profile from the one that it installed. Outside a job, it never does. */
+bool holders_keep_theirs(const struct state *before, const struct state *after, struct err *e);
+
 #endif

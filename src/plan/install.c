@@ -273,7 +273,7 @@ bool plan_wiring(const struct state *state, const struct wiring_goal *goal, stru
     if (problem->kind)
         return err_store(e, *problem);
     struct strings changed = move_state(&after, goal, out);
-    if (!find_loader(&after, goal, out, e))
+    if (!holders_keep_theirs(state, &after, e) || !find_loader(&after, goal, out, e))
         return false;
     const struct view before = view_in_use(state), in_use = view_in_use(&after);
     out->dropped = dropped_between(&before, &in_use);

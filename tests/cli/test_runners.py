@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -122,3 +123,22 @@ def test_only_the_platforms_that_are_run_hold_back_a_release():
     legs = re.findall(r"- \{ os: .*binary: ([\w.-]+)(, never-run: true)? \}", workflow)
     assert {binary for binary, never_run in legs if never_run} == set(names) and len(legs) > 2
     assert re.findall("continue-on-error: (.*)", workflow) == ["${{ matrix.never-run == true }}"]
+
+
+@pytest.mark.parametrize("scopes", [("system", "system"), ("job", "job"), ("job", "system")])
+def test_no_job_changes_the_runtime_of_another_that_is_running(machine, scopes):
+    first, second = (
+        machine.root.having(GITHUB_ACTIONS="true", RUNNER_TEMP=machine.folder(name))
+        for name in ("first", "second")
+    )
+    install = ["install", "--from", PACKAGES, "--no-check", "--no-export", "--scope"]
+    first.tool(*install, scopes[0], "pocl@7.1")
+    first.tool(*install, scopes[0], "pocl@6.0")
+    for words, change in ((["pocl@7.1"], "version"), (["pocl@6.0", "--like", "gpu"], "profile")):
+        result = second.tool(*install, scopes[1], *words, status=5)
+        assert "another running job uses pocl 6.0" in result.errors[0]
+        assert result.errors[0].endswith(change) and "--scope job" in result.stderr
+    second.tool(*install, "job", "pocl@7.1", "--root", "/srv/second/root")
+    second.tool(*install, scopes[1], "pocl@6.0", "intel")
+    shutil.rmtree("/srv/first")
+    second.tool(*install, scopes[1], "pocl@7.1")

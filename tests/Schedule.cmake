@@ -9,6 +9,7 @@ macro(schedule name parts cost)
 endmacro()
 
 schedule(cli/network 11 20)
+schedule(cli/distant 3 20)
 schedule(cli/check 1 20)
 schedule(cli/doctor 1 20)
 schedule(cli/archives 1 15)

@@ -49,7 +49,8 @@ def test_the_faulty_driver_passes_with_no_fault(machine, faulty):
 )
 def test_each_fault_has_its_own_message(machine, faulty, fault, message):
     machine.register("faulty.icd", FAULTY_DRIVER)
-    result = faulty(fault).tool("check", "--timeout", 3, "--json", status=1)
+    timeout = ["--timeout", 3] * fault.startswith("hang")
+    result = faulty(fault).tool("check", *timeout, "--json", status=1)
     (error,) = result.errors
     assert message in error and str(FAULTY_DRIVER) in error and "\nfix: " in result.stderr
     assert not result.json["ok"] and not any(device["ok"] for device in result.json["devices"])

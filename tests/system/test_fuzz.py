@@ -35,7 +35,10 @@ def index_seeds(machine):
         ]
     }
     page = "".join(f'<a href="{link}">x</a>' for link in links)
-    return [page, json.dumps({"files": files}), json.dumps({"packages.conda": records})]
+    spec = """b[version=">=1", flags=[x], extras=y, when="__unix and (a[build='*'] or c>1)"]"""
+    v3 = {name.removesuffix(".conda"): x | {"depends": [spec]} for name, x in records.items()}
+    lists = [{"files": files}, {"packages.conda": records}, {"v3": {"conda": v3}}]
+    return [page, *map(json.dumps, lists)]
 
 
 def lock_seeds(machine):

@@ -25,6 +25,7 @@ add_compile_definitions(_GNU_SOURCE OCL_SETUP_VERSION="${PROJECT_VERSION}")
 include_directories(src)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Khronos.cmake)
 include(cmake/Embed.cmake)
 
 embed_file(catalog_data "${PROJECT_SOURCE_DIR}/src/catalog/catalog.json")

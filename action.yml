@@ -43,6 +43,14 @@ inputs:
     description: What the device must have, such as fp64, images or opencl>=3.0.
   like:
     description: Make the device behave like this GPU. gpu, h100 or another built-in name, or a file from `clinfo --json`.
+  strict:
+    description: Fail the job, when it ends, on the profile's warnings and refusals too.
+    default: "false"
+  expect-kernels:
+    description: Fail the job, when it ends, if it launched no kernel. true, or the fewest launches.
+    default: "false"
+  suppress:
+    description: Findings and refusals to accept, as KIND:KERNEL, one a line.
   check:
     description: Run the compute check.
     default: "true"
@@ -182,6 +190,11 @@ runs:
       env:
         OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
       run: '& "$env:RUNNER_TEMP/ocl-setup/bin/ocl-setup" action install'
+
+    # The step before copies actions/lib/summary to this place, where no checkout removes it.
+    - name: Judge the job when it ends
+      if: steps.posix.outputs.recorded || steps.windows.outputs.recorded
+      uses: ./../.ocl-setup-summary
 
     - name: Save the packages
       if: steps.posix.outputs.save || steps.windows.outputs.save

@@ -1,8 +1,8 @@
-# Embeds the built-in profiles and the library of --like in `core`.
-file(GLOB like_sources CONFIGURE_DEPENDS src/like/library/*.c)
+# Embeds the built-in profiles and the layer in `core`.
+file(GLOB_RECURSE like_sources CONFIGURE_DEPENDS src/guest/layer/*.c)
 list(FILTER like_sources EXCLUDE REGEX "/system_[a-z]+\\.c$")
-list(APPEND like_sources "${PROJECT_SOURCE_DIR}/src/like/library/system_${family}.c")
-file(GLOB like_headers CONFIGURE_DEPENDS src/like/properties.h src/like/library/*.h)
+list(APPEND like_sources "${PROJECT_SOURCE_DIR}/src/guest/layer/system_${family}.c")
+file(GLOB_RECURSE like_headers CONFIGURE_DEPENDS src/like/*.h src/guest/layer/*.h)
 set(like_file "${PROJECT_BINARY_DIR}/like${CMAKE_SHARED_LIBRARY_SUFFIX}")
 
 # It is loaded into other programs, so like the probe it links to glibc and takes no sanitizer.
@@ -17,7 +17,8 @@ endif()
 add_custom_command(
   OUTPUT "${like_file}"
   COMMAND "${compiler}" -std=gnu11 -O2 -s ${warnings} -D_GNU_SOURCE -shared -fPIC -fvisibility=hidden
-          "-I${PROJECT_SOURCE_DIR}/src" ${like_sources} ${options} -o "${like_file}"
+          "-I${PROJECT_SOURCE_DIR}/src" -isystem "${khronos_headers}"
+          ${like_sources} ${options} -o "${like_file}"
   DEPENDS ${like_sources} ${like_headers}
   VERBATIM)
 embed_file(like_image "${like_file}")

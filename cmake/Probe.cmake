@@ -19,12 +19,13 @@ endif()
 list(APPEND probe_sources "${PROJECT_SOURCE_DIR}/src/probe/child/main.c")
 
 if(OCL_SETUP_PROBE_CC)
-  file(GLOB probe_headers src/probe/child/*.h src/like/properties.h)
+  file(GLOB probe_headers src/probe/child/*.h src/like/*.h)
   set(probe_file "${PROJECT_BINARY_DIR}/ocl-setup-probe")
   add_custom_command(
     OUTPUT "${probe_file}"
     COMMAND "${OCL_SETUP_PROBE_CC}" -std=gnu11 -O2 -s ${warnings} -ffp-contract=off -D_GNU_SOURCE
-            "-I${PROJECT_SOURCE_DIR}/src" ${probe_sources} -ldl -lm -lpthread -o "${probe_file}"
+            "-I${PROJECT_SOURCE_DIR}/src" -isystem "${khronos_headers}"
+            ${probe_sources} -ldl -lm -lpthread -o "${probe_file}"
     DEPENDS ${probe_sources} ${probe_headers}
     VERBATIM)
 else()

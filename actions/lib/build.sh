@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # build.sh SOURCE BUILD: a plain build, after installing what it needs if apt is at hand.
 set -eu
-packages="gcc libc6-dev make cmake libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev zlib1g-dev"
+packages="gcc libc6-dev make cmake libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev zlib1g-dev opencl-headers"
 
 # The job's own compiler settings are for its own code, and may target another machine.
 unset CC CFLAGS CPPFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE CMAKE_GENERATOR CMAKE_PREFIX_PATH

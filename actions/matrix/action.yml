@@ -20,11 +20,13 @@ inputs:
   like:
     description: Make each cell's device behave like this GPU, as the main action's input does.
   expect-kernels:
-    description: Fail a cell that launches no kernel.
+    description: Fail a cell that launches no kernel. true, or the fewest launches.
     default: "false"
   strict:
-    description: Fail a cell in whose kernels Oclgrind finds a fault, or in which the profile refuses a call.
+    description: Fail a cell on the profile's warnings and refusals too.
     default: "false"
+  suppress:
+    description: Findings and refusals to accept, as KIND:KERNEL, one a line.
   kernel-cache:
     description: A folder for compiled kernels. By default the main action's, which that action saves.
   jobs:

@@ -96,7 +96,7 @@ need_venv() {
 }
 
 need_build_tools() {
-    need_packages cmake ninja-build ca-certificates python3-venv
+    need_packages cmake ninja-build ca-certificates python3-venv opencl-headers
     # With pip, the tool that we build can get Intel's runtime with no further set-up.
     command -v pip >/dev/null || command -v pip3 >/dev/null || need_packages python3-pip
 }

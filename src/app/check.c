@@ -28,10 +28,7 @@ bool app_check(const struct app *app, const struct request_list *runtimes,
     *out = (struct check){0};
     if (!state_is_readable(&state, e))
         say_warning(app->events, "%s", e->message);
-    /* Inside `run`, the wiring says nothing. */
-    bool in_run =
-        machine_variable(&state.machine, "OCL_ICD_VENDORS") && !state.machine.vendors_value;
-    if (!in_run && !faults_vet_wiring(&state, &(struct strings){0}, e))
+    if (!faults_vet_in_use(&state, e))
         return false;
     LIST_EACH (const struct request, named, runtimes) {
         bool ok = true;

@@ -14,6 +14,7 @@
 #include "plan/variables.h"
 #include "probe/caches.h"
 #include "resolve/environment.h"
+#include "resolve/faults.h"
 #include "resolve/location.h"
 
 #include <string.h>
@@ -248,6 +249,7 @@ bool app_doctor(const struct app *app, const struct doctor_request *request,
     bool healthy = check_diagnose(&checker, &out->variables, &out->check, e);
     for (int round = 0; request->fix && round < MOST_ROUNDS && fix_all(&fixing); round++)
         healthy = check_diagnose(&checker, &out->variables, &out->check, e);
+    healthy = healthy && faults_vet_in_use(&transaction->state, e);
 
     out->variables = proc_environment(&(struct strings){0}, &out->variables);
     struct err failure = {0};

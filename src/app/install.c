@@ -40,6 +40,28 @@ struct tree_list install_trees(const struct install_result *result)
     return trees;
 }
 
+/* Within one CI job, each install adds to the same record, and what an earlier one asked for stays
+ * in force. Elsewhere an install starts the record afresh. */
+static void add_front(struct installer *installer, struct tree *tree)
+{
+    const char *home = ci_job_folder() ? ci_job_folder() : installer->result->place.store.root;
+    struct front front = {installer->like,
+                          path_join(home, RECORD_FOLDER),
+                          installer->request->rules,
+                          .record_is_private = !ci_detected(),
+                          .warning_start = ci_annotation_start("warning"),
+                          .error_start = ci_annotation_start("error")};
+    struct rules earlier;
+    front.rules.job = ci_job_id();
+    installer->goal.keeps_record = rules_read(front.record, &earlier) &&
+                                   (ci_job_folder() || earlier.job) &&
+                                   str_equal(earlier.job, front.rules.job);
+    if (installer->goal.keeps_record)
+        front.rules = rules_join(front.rules, &earlier);
+    if (front_is_needed(tree, front.profile, &front.rules))
+        front_in_tree(tree, front);
+}
+
 static bool add_tree(struct installer *installer, const struct request *request,
                      struct tree_list *trees, bool *unavailable, struct err *e)
 {
@@ -54,8 +76,7 @@ static bool add_tree(struct installer *installer, const struct request *request,
     if (!resolved ||
         !acquire_tree(&result->applied, &installer->resolver, &result->place, request, tree, e))
         return false;
-    if (installer->like && !tree->runtime->addon)
-        front_in_tree(tree, installer->like, ci_warning_start());
+    add_front(installer, tree);
     list_add(trees, tree);
     return true;
 }
@@ -358,6 +379,9 @@ static bool run_installer(struct installer *installer, const struct sources *sou
         return false;
     if (installer->like && !installer->runtimes.count)
         return err_set(e, ERR_USAGE, "--like needs a runtime, and none is named");
+    if (rules_as_options(&request->rules).count && !installer->runtimes.count)
+        return err_set(e, ERR_USAGE, "%s needs a runtime, and none is named",
+                       str_before(rules_as_options(&request->rules).items[0], "="));
     result->python = installer->environment.python;
     find_runtimes(installer);
     if (!installer->downloads &&

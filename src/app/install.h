@@ -14,6 +14,7 @@ struct wire_request {
     bool only, no_check, no_export, dry_run;
     const char *like;         /* a profile as the user named it, or NULL */
     const char *kernel_cache; /* or NULL */
+    struct rules rules;       /* for `summary` */
 };
 
 struct install_request {

@@ -58,8 +58,6 @@ static struct proc in_cell(const struct cell_job *job, const char *runtime, doub
         proc_args(&proc, "--catalog", app->catalog_file, NULL);
     if (request->lock)
         proc_args(&proc, "--lock", request->lock, NULL);
-    if (request->run.strict)
-        list_add(&proc.argv, "--strict");
     if (request->run.like)
         list_add(&proc.argv, str_format("--like=%s", request->run.like));
     return proc;
@@ -78,21 +76,28 @@ bool cell_run(struct cell_job *job, const char *runtime, struct err *e)
     list_add(&proc.env, str_format(WARNINGS_VARIABLE "=%s", warnings));
     if (request->run.kernel_cache)
         list_add(&proc.argv, str_format("--kernel-cache=%s", request->run.kernel_cache));
-    if (request->run.expect_kernels)
-        list_add(&proc.argv, "--expect-kernels");
+    struct strings rules = rules_as_options(&request->run.rules);
+    list_extend(&proc.argv, &rules);
     list_add(&proc.argv, "--");
     list_extend(&proc.argv, &request->command);
     log_file_line(&job->log, str_format("$ %s", str_join(&request->command, " ")));
     if (!guard_allows(request->command.items[0], job->venv.folder, e) || !proc_run(&proc, e))
         return false;
     cell->status = proc.status;
-    cell->warnings = str_split(fs_read_text(warnings), "\f");
+    struct strings messages = str_split(fs_read_text(warnings), "\f"), errors = {0};
+    LIST_EACH (const char, message, &messages) {
+        bool is_error = str_starts(message, ERROR_MARK);
+        list_add(is_error ? &errors : &cell->warnings,
+                 message + (is_error ? strlen(ERROR_MARK) : 0));
+    }
     if (proc.timed_out) {
         cell->outcome = CELL_TIMED_OUT;
         return err_set(e, ERR_CHECK, "timed out after %g s", proc.timeout);
     }
     if (!guard_was_kept(path_join(job->folder, GUARD_FOLDER), e))
         return false;
+    if (errors.count)
+        return err_set(e, ERR_CHECK, "%s", str_join(&errors, "\n"));
     if (proc.status)
         return err_set(e, ERR_CHECK, "%s",
                        proc.signal ? proc.signal : str_format("exit status %d", proc.status));

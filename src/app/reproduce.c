@@ -96,8 +96,10 @@ static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
                          struct err *e)
 {
     /* A runtime that fails its check may be the very thing to reproduce. */
-    struct run_options how = {asked->run.sources, .no_check = true, .dry_run = asked->run.dry_run,
-                              .like = NO_PROFILE, .no_kernel_cache = true};
+    struct run_options how = {
+        asked->run.sources,        .no_check = true,   .dry_run = asked->run.dry_run,
+        .rules = asked->run.rules, .like = NO_PROFILE, .no_kernel_cache = true,
+        .drops_addons = true};
     struct release_list releases = {0};
     how.sources.rebuilds_faults = true;
     if (!lock_parse(json_get(report, "lock"), &releases, e))
@@ -117,6 +119,10 @@ static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
         if (!trees->count)
             out->run = (struct run){run.tree, .env = run.env, .choosers = run.choosers,
                                     .scratch = run.scratch};
+        if (run.record) {
+            out->run.record = run.record;
+            out->run.rules = run.rules;
+        }
         list_add(trees, run.tree);
         list_extend(&out->run.leases, &run.leases);
         list_extend(&out->run.steps, &run.steps);

@@ -20,7 +20,8 @@
 
 #include <string.h>
 
-enum { LONGEST_REPORT = 16000 };
+/* The add-ons that `run` has given its command, as NAME@VERSION between spaces. */
+#define ADDONS_VARIABLE "OCL_SETUP_ADDONS"
 
 struct runner {
     const struct app *app;
@@ -100,6 +101,17 @@ static void add_kernel_cache(const struct runner *runner, struct plan *plan)
     run->kernel_cache = plan->steps.items[plan->steps.count - 1];
 }
 
+static void name_addons(struct run *run)
+{
+    struct strings words = {0};
+    LIST_EACH (const struct tree, tree, &run->addons)
+        if (tree_programs(tree))
+            list_add(&words,
+                     str_format("%s@%s", tree->runtime->name, tree->receipt.release.version));
+    if (words.count)
+        list_add(&run->env, str_format(ADDONS_VARIABLE "=%s", str_join(&words, " ")));
+}
+
 static bool attempt(void *context, const struct request *request, bool *try_another, struct err *e)
 {
     struct runner *runner = context;
@@ -123,16 +135,20 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     runner->result->env = plan_run(&runner->transaction.state.machine, &goal, &plan);
     if (runner->kernel_cache)
         add_kernel_cache(runner, &plan);
+    name_addons(runner->result);
     runner->result->choosers = (struct strings){0};
     LIST_EACH (const char, change, &runner->result->env)
         if (strchr(change, '=') && !str_starts(change, "PATH="))
             str_list_once(&runner->result->choosers, str_before(change, "="));
     bool ok = transaction_apply(&runner->transaction, &plan, e);
     const struct device *device = runner->transaction.check.chosen;
-    if (ok && device && device->unmatched.count)
-        say_step(runner->app->events, "Where this runtime cannot match %s:\n%s",
-                 profile_name(device->like), str_join(&device->unmatched, "\n"));
-    *try_another = !ok && e->kind == ERR_CHECK;
+    if (ok && device && device->unmatched.count) {
+        say_step(runner->app->events,
+                 "This runtime cannot match %s in %zu ways; --verbose lists them.",
+                 profile_name(device->like), device->unmatched.count);
+        say_detail(runner->app->events, "%s", str_join(&device->unmatched, "\n"));
+    }
+    *try_another = !ok && e->kind == ERR_CHECK && check_blames_runtime(&runner->transaction.check);
     return ok;
 }
 
@@ -162,6 +178,40 @@ static bool get_addon(struct runner *runner, const struct request *request, stru
     return get_tree(runner, request, tree, &(bool){false}, e);
 }
 
+static bool has_addon(const struct runner *runner, const char *name)
+{
+    LIST_EACH (const struct tree, tree, &runner->addons)
+        if (str_equal(tree->runtime->name, name))
+            return true;
+    return false;
+}
+
+/* Those of an enclosing `run`, and then those that are wired. Each is installed already. */
+static bool keep_addons(struct runner *runner, struct err *e)
+{
+    const struct state *state = &runner->transaction.state;
+    const struct view view = view_in_use(state);
+    struct strings enclosing = str_split(machine_variable(&state->machine, ADDONS_VARIABLE), " ");
+    LIST_EACH (const char, word, &enclosing) {
+        struct request request;
+        if (catalog_request(&runner->app->catalog, word, &request, &(struct err){0}) &&
+            request.runtime && !has_addon(runner, request.runtime->name) &&
+            !get_addon(runner, &request, e))
+            return false;
+    }
+    LIST_EACH (const struct wired, addon, &view.wiring.addons) {
+        struct tree *tree = MEM_NEW(struct tree);
+        if (!addon->traits || has_addon(runner, addon->runtime))
+            continue;
+        if (resolve_wired(&runner->resolver, addon->traits, addon, tree) &&
+            tree->source == TREE_INSTALLED)
+            list_add(&runner->addons, tree);
+        else if (!get_addon(runner, &(struct request){addon->traits, addon->version}, e))
+            return false;
+    }
+    return true;
+}
+
 static bool prepare(struct runner *runner, const struct request *named, struct err *e)
 {
     struct request request;
@@ -184,6 +234,8 @@ static bool prepare(struct runner *runner, const struct request *named, struct e
     LIST_EACH (const struct request, addon, &runner->options->addons)
         if (!get_addon(runner, addon, e))
             return false;
+    if (!runner->options->drops_addons && !keep_addons(runner, e))
+        return false;
     runner->resolver.roots = view_roots_for(&runner->transaction.state,
                                             named && named->runtime ? named->runtime->name : NULL);
     return resolve_with_fallback(&runner->resolver, all.items[0], attempt, runner, e);
@@ -254,60 +306,45 @@ bool run_add_kit(const struct app *app, const struct run_options *options, struc
     return true;
 }
 
-static void warn(const struct app *app, const char *text)
-{
-    if (sys_env(WARNINGS_VARIABLE))
-        fs_append(sys_env(WARNINGS_VARIABLE), str_format("%s\f", text), &(struct err){0});
-    say_warning(app->events, "%s", text);
-}
+struct relay {
+    struct events events;
+    struct events *to;
+};
 
-static bool report_faults(const struct app *app, const char *heading, const char *reports,
-                          bool strict, struct err *e)
+static void relay_message(struct events *self, enum event_level level, const char *text)
 {
-    reports = reports ? str_trim(reports) : "";
-    if (!*reports)
-        return true;
-    const char *text = str_format("%s:\n%.*s%s", heading, LONGEST_REPORT, reports,
-                                  strlen(reports) > LONGEST_REPORT ? "\n..." : "");
-    if (!strict)
-        warn(app, text);
-    return !strict || err_set(e, ERR_CHECK, "%s", text);
+    struct events *to = ((struct relay *)self)->to;
+    if (level >= EVENT_WARNING && sys_env(WARNINGS_VARIABLE))
+        fs_append(sys_env(WARNINGS_VARIABLE),
+                  str_format("%s%s\f", level == EVENT_ERROR ? ERROR_MARK : "", text),
+                  &(struct err){0});
+    to->message(to, level, text);
 }
 
 bool run_command(const struct app *app, const struct run *run, const struct strings *command,
-                 const struct run_options *options, int *status, struct err *e)
+                 int *status, struct err *e)
 {
     const struct runtime *runtime = run->tree->runtime;
-    const struct front *front = run->tree->front;
+    struct relay relay = {{.message = relay_message}, app->events};
     struct launch launch = {*command, .leases = run->leases,
                             .wait = run->scratch || run->kernel_cache || runtime->hints,
                             .status = *status};
     struct strings choosers = str_unique(&run->choosers);
     list_extend(&launch.env, &run->env);
     list_add(&launch.env, WARNINGS_VARIABLE);
-    /* On stderr, a test runner would swallow the reports of every test that passes. */
-    if (runtime->log_variable && !sys_env(runtime->log_variable) && sys_target()->named_pipes)
-        list_add(&choosers, launch.log_variable = runtime->log_variable);
     struct strings warnings = task_runners_hand_on(&choosers, &launch.command, &launch.env);
     LIST_EACH (const char, warning, &warnings)
-        warn(app, warning);
+        say_warning(&relay.events, "%s", warning);
     if (run->venv && !guard_allows(command->items[0], run->venv, e))
-        return false;
-    if (!run_front_begin(front, e))
         return false;
     bool ok = launch_command(&launch, e);
     *status = launch.status;
     if (!ok)
         return false;
     if (catalog_hint(runtime, *status))
-        warn(app, catalog_hint(runtime, *status));
-    ok = (!run->venv || guard_was_kept(path_join(run->scratch, GUARD_FOLDER), e)) &&
-         report_faults(app, str_format("%s found faults in the kernels", runtime->title),
-                       launch.reports, options->strict, e) &&
-         (!front || !front->profile ||
-          report_faults(app, str_format("%s would refuse", profile_name(front->profile)),
-                        run_front_refusals(front), options->strict, e)) &&
-         run_front_end(app, front, options->expect_kernels && !*status, e);
+        say_warning(&relay.events, "%s", catalog_hint(runtime, *status));
+    ok = (!run->record || run_front_judge(run, *status, &relay.events, e)) &&
+         (!run->venv || guard_was_kept(path_join(run->scratch, GUARD_FOLDER), e));
     *status = ok || *status ? *status : ERR_CHECK;
     return ok;
 }

@@ -9,14 +9,15 @@ struct run_options {
     struct sources sources;
     struct check_request check;
     bool no_check, verify, dry_run;
-    bool build_kit,
-        strict; /* with `strict`, a fault that the runtime reports in a kernel is a failure */
+    bool build_kit;
+    struct rules rules;
     struct strings
         with; /* packages for a Python environment of the command's own, as the user typed them */
     struct request_list addons;
     const char *like;              /* a profile as the user named it; NULL for the one in use */
     const struct profile *profile; /* if set, it stands for `like` */
-    bool expect_kernels, no_kernel_cache;
+    bool no_kernel_cache;
+    bool drops_addons;        /* it does not keep those that are in use */
     const char *kernel_cache; /* or NULL */
 };
 
@@ -29,11 +30,15 @@ struct run {
     struct strings choosers;         /* the variables that give it its runtime */
     const char *venv;                /* its Python environment, or NULL */
     const char *scratch;             /* to remove afterwards, or NULL */
+    const char *record;              /* of what the command does, or NULL */
+    struct rules rules;              /* by which that is judged */
     const struct step *kernel_cache; /* that opened it, or NULL */
 };
 
-/* Where `run` also writes its warnings, so that `matrix` can repeat them. */
+/* Where `run` also writes its warnings and errors, so that `matrix` can repeat them. Each ends in a
+ * form feed, and an error starts with the mark. */
 #define WARNINGS_VARIABLE "OCL_SETUP_WARNINGS"
+#define ERROR_MARK "\a"
 
 /* Installs the runtime if no root has it, leases it and checks it. With NULL, the runtime is the
  * one in use, else `auto`. It does not start the command. `out` keeps a scratch folder that it has.
@@ -50,7 +55,7 @@ bool run_add_kit(const struct app *app, const struct run_options *options, struc
 
 /* Runs the command, and sets `status` unless it fails before that. It may not return. */
 bool run_command(const struct app *app, const struct run *run, const struct strings *command,
-                 const struct run_options *options, int *status, struct err *e);
+                 int *status, struct err *e);
 void run_finish(const struct app *app, const struct run *run);
 
 #endif

@@ -49,12 +49,8 @@ bool launch_command(struct launch *launch, struct err *e)
     if (has_startup)
         original = fs_resolve(original);
     list_extend(&proc.env, &launch->env);
-    if ((has_startup || launch->log_variable) && !fs_make_scratch(&scratch, e))
+    if (has_startup && !fs_make_scratch(&scratch, e))
         return false;
-    if (launch->log_variable) {
-        proc.pipe = path_join(scratch, "reports");
-        list_add(&proc.env, str_format("%s=%s", launch->log_variable, proc.pipe));
-    }
     if (has_startup) {
         startup = path_join(scratch, "bash-env");
         script = startup_script(original, &launch->env);
@@ -66,6 +62,5 @@ bool launch_command(struct launch *launch, struct err *e)
               proc_hand_over(&proc, &launch->status, e) &&
               (!startup || pass_on_additions(startup, script, original, e));
     fs_drop_scratch(scratch);
-    launch->reports = proc.log;
     return ok;
 }

@@ -6,13 +6,11 @@
 
 struct launch {
     struct strings command;
-    struct strings env;       /* changes for it, as for struct proc */
-    struct strings leases;    /* the trees that must stay while it runs */
-    bool wait;                /* do not become the command */
-    const char *log_variable; /* gets the name of a pipe for the runtime's reports; or NULL */
+    struct strings env;    /* changes for it, as for struct proc */
+    struct strings leases; /* the trees that must stay while it runs */
+    bool wait;             /* do not become the command */
 
-    int status;          /* set unless it fails before it starts the command */
-    const char *reports; /* what came through that pipe, or NULL */
+    int status; /* set unless it fails before it starts the command */
 };
 
 /* It may replace this process, and so not return. */

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum event_level { EVENT_DETAIL, EVENT_STEP, EVENT_WARNING };
+enum event_level { EVENT_DETAIL, EVENT_STEP, EVENT_WARNING, EVENT_ERROR };
 
 /* Both functions may be called from any thread. */
 struct events {

@@ -7,7 +7,6 @@
     .unfit_root_characters = ":;\r\n",                                                             \
     .unix_permissions = true,                                                                      \
     .symbolic_links = true,                                                                        \
-    .named_pipes = true,                                                                           \
     .has_sudo = true,                                                                              \
     .privilege_name = "root, or passwordless sudo in CI",                                          \
     .privilege_advice = "with sudo in front",                                                      \

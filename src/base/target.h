@@ -35,7 +35,6 @@ struct target {
     bool drive_letters;                /* paths may start with one, and may use backslashes */
     bool unix_permissions;             /* owners and mode bits say who may change a file */
     bool symbolic_links;               /* any user can make them */
-    bool named_pipes;                  /* they have paths, and open as files do */
     bool xdg_cache;                    /* XDG_CACHE_HOME moves the caches of Python packages */
     const char *cpu_info_file, *os_release_file, *kernel_release_file;
     bool certificate_store; /* TLS trusts the system's store, not a bundle file */

@@ -43,6 +43,14 @@ struct kernel_linker {
     const char *moved_by;   /* a variable that replaces that path, or NULL */
 };
 
+/* A runtime that reports the faults in the user's kernels. */
+struct simulator {
+    const char *log_variable; /* names the file for its reports */
+    struct strings checks;    /* "NAME=value": on, unless the user says otherwise */
+    struct strings overrides; /* "NAME=value": what keeps it from dropping reports */
+    struct strings reports;   /* "KIND:words of a report's heading" */
+};
+
 /* A runtime that runs what an add-on builds. */
 struct partner {
     const char *runtime;
@@ -95,10 +103,10 @@ struct runtime {
     struct strings settings; /* variables that only tune or select */
     struct strings unsafe_settings; /* variables that name files or can load code */
     const char *variable_prefix; /* of the variables that Python's start-up code may set for it */
-    const char *log_variable;    /* names a file for its reports on the user's kernels */
-    const char *cores_variable;  /* limits its threads, if it ignores the affinity mask */
-    const cJSON *leaks;          /* version pattern -> its own leaks, as LeakSanitizer names them */
-    const cJSON *hints;          /* the exit status of a command -> its likely cause */
+    struct simulator simulator;
+    const char *cores_variable; /* limits its threads, if it ignores the affinity mask */
+    const cJSON *leaks;         /* version pattern -> its own leaks, as LeakSanitizer names them */
+    const cJSON *hints;         /* the exit status of a command -> its likely cause */
     struct kernel_linker linker;
     struct kernel_cache kernel_cache;
     struct cpu_setting_list cpu_targets;

@@ -105,6 +105,16 @@ static void read_linker(struct reader *reader, struct runtime *out)
             "linker", "a \"folder\" within the tree");
 }
 
+static void read_simulator(struct reader *reader, struct simulator *out)
+{
+    out->log_variable = variable_name(reader, "log_variable", text(reader, "log_variable"));
+    out->checks = assignments(reader, "checks", object(reader, "checks"));
+    out->overrides = assignments(reader, "log_overrides", object(reader, "log_overrides"));
+    out->reports = texts(reader, "reports");
+    LIST_EACH (const char, report, &out->reports)
+        require(reader, !strpbrk(report, "\r\n"), "reports", "strings of one line");
+}
+
 static void read_compiler(struct reader *reader, struct runtime *out)
 {
     const cJSON *compilers = object(reader, "compilers");
@@ -130,7 +140,6 @@ static void read_uninherited(const cJSON *json, struct runtime *out)
     out->platform = json_text(json, "platform");
     out->drivers = json_texts(json_get(json, "drivers"));
     out->package = json_text(json, "package");
-    out->log_variable = json_text(json, "log_variable");
     out->companion = json_text(json, "companion");
     out->unfit_characters = json_text(json, "unfit_characters");
     out->archive_library = json_text(json, "archive_library");
@@ -142,6 +151,7 @@ bool traits_parse(const cJSON *json, const cJSON *builtin, struct runtime *out, 
     read_uninherited(json, out);
     read_variables(&reader, out);
     read_linker(&reader, out);
+    read_simulator(&reader, &out->simulator);
     read_compiler(&reader, out);
     out->leaks = object(&reader, "leaks");
     out->hints = object(&reader, "hints");

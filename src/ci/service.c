@@ -150,7 +150,7 @@ const char *ci_job_folder(void)
     return temp ? fs_resolve(path_join(temp, "ocl-setup")) : NULL;
 }
 
-const char *ci_job_marker(void)
+static struct strings job_identity(void)
 {
     struct strings parts = {0};
     struct ci_system_list systems = ci_systems();
@@ -159,6 +159,18 @@ const char *ci_job_marker(void)
         LIST_EACH (const char, name, &names)
             list_add(&parts, sys_env(name) ? sys_env(name) : "");
     }
+    return parts;
+}
+
+const char *ci_job_id(void)
+{
+    struct strings parts = job_identity();
+    return *str_join(&parts, "") ? sha256_of_text(str_join(&parts, "\n")) : NULL;
+}
+
+const char *ci_job_marker(void)
+{
+    struct strings parts = job_identity();
     const char *folder = ci_job_folder(), *digest = sha256_of_text(str_join(&parts, "\n"));
     return folder ? str_format("%s/job-%.16s", folder, digest) : NULL;
 }
@@ -173,9 +185,9 @@ const char *ci_tool_cache(void)
     return NULL;
 }
 
-const char *ci_warning_start(void)
+const char *ci_annotation_start(const char *level)
 {
     struct strings log = {0};
-    ci_annotate("warning", "", NULL, &log);
+    ci_annotate(level, "", NULL, &log);
     return log.count ? str_before(log.items[0], "\n") : NULL;
 }

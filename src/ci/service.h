@@ -26,11 +26,13 @@ bool ci_add_summary(const char *markdown, struct strings *log, struct err *e);
 
 /* `level` is "error" or "warning". `fix` may be NULL. */
 void ci_annotate(const char *level, const char *cause, const char *fix, struct strings *log);
-/* What makes a line that needs no escaping a warning in the log, or NULL. */
-const char *ci_warning_start(void);
+/* What makes a line that needs no escaping such an annotation, or NULL. */
+const char *ci_annotation_start(const char *level);
 
 /* A folder of ours that the runner removes when the job ends, or NULL. It may not exist yet. */
 const char *ci_job_folder(void);
+/* A text that only this job has, or NULL if the system does not tell. */
+const char *ci_job_id(void);
 /* A path in that folder that only this job has, or NULL. */
 const char *ci_job_marker(void);
 

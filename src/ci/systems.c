@@ -116,10 +116,11 @@ static const struct ci_system SYSTEMS[] = {
     {
         .name = "GitLab CI",
         .marker = "GITLAB_CI",
+        .identity_variables = "CI_JOB_ID",
         .variables = {shell_line_dotenv, "GITLAB_ENV"},
         .exports_between_stages = true,
     },
-    {.name = "Jenkins", .marker = "JENKINS_URL"},
+    {.name = "Jenkins", .marker = "JENKINS_URL", .identity_variables = "BUILD_TAG"},
     /* Most other systems set this, and so do most of those above. Keep it last. */
     {.name = "CI", .marker = "CI"},
 };

@@ -17,6 +17,9 @@
  * cache is wanted. It removes itself. */
 #define CACHE_ACTION ".ocl-setup-cache"
 
+/* Likewise the action whose last step runs `summary`. It lies beside the workspace. */
+#define SUMMARY_ACTION "../.ocl-setup-summary"
+
 bool action_words(const char *step, struct strings *words, struct err *e)
 {
     return action_inputs(str_equal(step, "prepare") ? "install" : step, words, e);
@@ -86,6 +89,20 @@ static bool export_settings(const struct app *app, const struct options *options
     return ok;
 }
 
+/* Without its last step, what the inputs ask for would have no effect. */
+static bool ask_for_summary(struct console *console, struct err *e)
+{
+    struct strings outputs = str_split("recorded=true", "");
+    if (!rules_read(path_join(ci_job_folder(), RECORD_FOLDER), &(struct rules){0}))
+        return true;
+    if (!action_copy_part("summary", SUMMARY_ACTION, e)) {
+        err_wrap(e, "cannot add the step that judges the job when it ends");
+        return err_fix(e, "run `ocl-setup install` and `ocl-setup summary` in steps of your own");
+    }
+    publish(console, &outputs, NULL);
+    return true;
+}
+
 int action_run(const char *step, const struct command *command, struct app *app,
                const struct options *options, struct console *console)
 {
@@ -103,7 +120,8 @@ int action_run(const char *step, const struct command *command, struct app *app,
     int status = command->run(app, options, console);
     if (status)
         return status;
-    if (!options->no_export && !export_settings(app, options, console, &e))
+    if ((!options->no_export && !export_settings(app, options, console, &e)) ||
+        !ask_for_summary(console, &e))
         return console_finish(console, NULL, &e);
     if (options->cache && !restored && fs_list(options->cache).count)
         ask_for_cache(options, console, "save");

@@ -17,6 +17,7 @@ static const struct input {
         INPUT_TEXT,
         INPUT_LINES,        /* the option is repeated for each line */
         INPUT_IF_TRUE,      /* a switch; false by default */
+        INPUT_AMOUNT,       /* the same, or a number for it */
         INPUT_UNLESS_FALSE, /* a switch; true by default */
         INPUT_IF_FALSE,     /* a switch that turns something off; true by default */
     } kind;
@@ -26,13 +27,14 @@ static const struct input {
     {"matrix", "with", "--with", INPUT_TEXT},
     {"matrix", "lock", "--lock", INPUT_TEXT},
     {"matrix", "build-kit", "--build-kit", INPUT_IF_TRUE},
-    {"matrix", "strict", "--strict", INPUT_IF_TRUE},
+    {"install matrix summary", "strict", "--strict", INPUT_IF_TRUE},
     {"matrix", "jobs", "--jobs", INPUT_TEXT},
     {"matrix", "timeout", "--timeout", INPUT_TEXT},
     {"matrix", "junit", "--junit", INPUT_TEXT},
     {"install matrix", "from", "--from", INPUT_LINES},
     {"install matrix", "like", "--like", INPUT_TEXT},
-    {"matrix", "expect-kernels", "--expect-kernels", INPUT_IF_TRUE},
+    {"install matrix summary", "expect-kernels", "--expect-kernels", INPUT_AMOUNT},
+    {"install matrix", "suppress", "--suppress", INPUT_LINES},
     {"install", "url", "--url", INPUT_LINES},
     {"install", "sha256", "--sha256", INPUT_LINES},
     {"install", "scope", "--scope", INPUT_TEXT},
@@ -50,7 +52,7 @@ static const struct input {
     {"install", "level-zero-loader", "--level-zero-loader", INPUT_TEXT},
     {"check doctor", "sycl", "--sycl", INPUT_IF_TRUE},
     {"doctor", "fix", "--fix", INPUT_IF_TRUE},
-    {"install check doctor report matrix cleanup", "install-dir", "--root", INPUT_TEXT},
+    {"install check doctor report matrix summary cleanup", "install-dir", "--root", INPUT_TEXT},
 };
 
 static const char *text_of(const cJSON *inputs, const char *name)
@@ -101,7 +103,12 @@ static bool add_option(const cJSON *inputs, const struct input *input, struct st
                 list_add(words, str_format("%s=%s", input->option, as_seen_here(str_trim(value))));
         return true;
     }
-    bool value = input->kind != INPUT_IF_TRUE;
+    const char *text = text_of(inputs, input->name);
+    if (input->kind == INPUT_AMOUNT && strspn(text, "123456789")) {
+        list_add(words, str_format("%s=%s", input->option, text));
+        return true;
+    }
+    bool value = input->kind != INPUT_IF_TRUE && input->kind != INPUT_AMOUNT;
     if (!flag_of(inputs, input->name, &value, e))
         return false;
     if (value == (input->kind != INPUT_IF_FALSE))
@@ -179,6 +186,6 @@ bool action_inputs(const char *command, struct strings *words, struct err *e)
         add_script(text_of(inputs, "run"), words);
         return true;
     }
-    return cleanup || str_equal(command, "doctor") ||
+    return cleanup || str_equal(command, "doctor") || str_equal(command, "summary") ||
            add_runtimes(inputs, str_equal(command, "install"), words, e);
 }

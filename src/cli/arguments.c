@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_TIMEOUT = 120, LONGEST_TIMEOUT = 1000000, MOST_JOBS = 256 };
+enum { DEFAULT_TIMEOUT = 120, LONGEST_TIMEOUT = 1000000, MOST_JOBS = 256, LONGEST_AMOUNT = 15 };
 
 static bool pick(const char *what, const char *value, const char *choices, size_t *index,
                  struct err *e)
@@ -64,6 +64,15 @@ static bool store_option(const struct option_spec *option, const char *value,
         return (!*end && index && index <= MOST_JOBS) ||
                err_set(e, ERR_USAGE, "--jobs needs a number from 1 to %d, not '%s'", MOST_JOBS,
                        value);
+    case OPTION_AMOUNT:
+        *(uint64_t *)field = *value ? strtoull(value, NULL, 10) : 1;
+        return (*(uint64_t *)field && strlen(value) <= LONGEST_AMOUNT &&
+                !value[strspn(value, "0123456789")]) ||
+               err_set(e, ERR_USAGE, "%s needs a whole number from 1 on, not '%s'", option->name,
+                       value);
+    case OPTION_SUPPRESS:
+        list_add((struct strings *)field, value);
+        return rules_check_suppression(value, e);
     case OPTION_SECONDS:
         options->timeout_given |= field == &options->timeout;
         *seconds = strtod(value, &end);
@@ -128,7 +137,7 @@ static bool take_option(const struct strings *words, size_t *at, struct invocati
         value = words->items[++*at];
     if (option->value && (!value || !*value))
         return err_set(e, ERR_USAGE, "%s needs a value: %s %s", name, name, option->value);
-    if (!option->value && value)
+    if (!option->value && value && option->kind != OPTION_AMOUNT)
         return err_set(e, ERR_USAGE, "%s takes no value", name);
     list_add(seen, option);
     return store_option(option, value ? value : "", &out->options, e);

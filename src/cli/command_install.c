@@ -15,7 +15,7 @@ static void add_trees(cJSON *json, const char *key, const struct tree_list *tree
         cJSON *item = json_append_object(array);
         show_runtime_json(item, &tree->receipt);
         json_put(item, "licence", tree->runtime->licence);
-        if (tree->front)
+        if (tree->front && tree->front->profile)
             json_put(item, "like", profile_name(tree->front->profile));
         if (tree->runtime->cxx_compiler) {
             json_put(item, "cc", path_join(tree->receipt.tree, tree->runtime->c_compiler));
@@ -90,7 +90,7 @@ static void show_runtime(const struct tree *tree, bool dry_run)
                   release->untested && !release->addon ? ", untested" : "",
                   tree->source == TREE_OFFERED || release->found ? "" : ", already installed");
     console_field("", "%s", sys_native_path(release->found ? release->found : receipt->tree));
-    if (tree->front)
+    if (tree->front && tree->front->profile)
         console_field("Like", "%s", profile_name(tree->front->profile));
     if (release->found)
         return;
@@ -203,7 +203,7 @@ static struct wire_request wire_request_of(const struct options *options)
     return (struct wire_request){options->requests,      options->scope,   options->prefix,
                                  options_check(options), options->only,    options->no_check,
                                  options->no_export,     options->dry_run, options->like,
-                                 options->kernel_cache};
+                                 options->kernel_cache,  options->rules};
 }
 
 int command_install(struct app *app, const struct options *options, struct console *console)

@@ -55,10 +55,11 @@ static const char *rerun(const struct options *options, const struct cell *cell)
                                     {"--kernel-cache", options->kernel_cache},
                                     {"--catalog", options->catalog},
                                     {"--root", options->root}};
-    struct strings words = str_split(
-        str_format("ocl-setup matrix %s %s %s", options->expect_kernels ? "--expect-kernels" : "",
-                   options->build_kit ? "--build-kit" : "", options->strict ? "--strict" : ""),
-        " ");
+    struct strings words = str_split("ocl-setup matrix", " "),
+                   rules = rules_as_options(&options->rules);
+    list_extend(&words, &rules);
+    if (options->build_kit)
+        list_add(&words, "--build-kit");
     for (size_t i = 0; i < COUNT(texts); i++)
         add_each(&words, texts[i][0], str_split(texts[i][1], ""));
     add_each(&words, "--with", str_split(str_join(&options->with, "\n"), "\r\n"));

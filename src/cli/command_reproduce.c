@@ -2,6 +2,7 @@
 #include "cli/show.h"
 #include "cli/show_steps.h"
 #include "cli/table.h"
+#include "os/proc.h"
 #include "os/sys.h"
 
 static void announce(const struct app *app, const struct replay *replay)
@@ -52,9 +53,9 @@ int command_reproduce(struct app *app, const struct options *options, struct con
         sys_limit_cores(replay.cores);
     if (ok && (!options->command.count || options->dry_run))
         status = check_instead(app, &request.run, console, &replay);
-    else if (!ok || !run_command(app, &replay.run, &options->command, &request.run, &status, &e))
+    else if (!ok || !run_command(app, &replay.run, &options->command, &status, &e))
         console_finish(console, NULL, &e);
     run_finish(app, &replay.run);
-
+    proc_end_like_command();
     return status;
 }

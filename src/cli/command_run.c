@@ -4,6 +4,7 @@
 #include "cli/show_steps.h"
 #include "cli/table.h"
 #include "host/python.h"
+#include "os/proc.h"
 
 static int show_plan(struct console *console, const struct run *run, const struct strings *command)
 {
@@ -50,7 +51,6 @@ int command_run(struct app *app, const struct options *options, struct console *
     struct err e = {0};
     int status = EXIT_OWN_ERROR;
     bool ran = false;
-    const struct run_options how = options_run(options);
     if (prepare(app, options, &run, &e)) {
         if (options->dry_run)
             return show_plan(console, &run, &options->command);
@@ -59,10 +59,11 @@ int command_run(struct app *app, const struct options *options, struct console *
             if (tree->source == TREE_OFFERED)
                 say_step(app->events, "Licence: %s (%s)", tree->runtime->licence,
                          show_licence_path(&tree->receipt));
-        ran = run_command(app, &run, &options->command, &how, &status, &e);
+        ran = run_command(app, &run, &options->command, &status, &e);
     }
     if (!ran)
         console_finish(console, NULL, &e);
     run_finish(app, &run);
+    proc_end_like_command();
     return status;
 }

@@ -59,7 +59,10 @@ static void on_message(struct events *self, enum event_level level, const char *
     /* What fails on the way out says nothing about the machine. */
     if (interrupt_pending())
         return;
-    if (level == EVENT_WARNING) {
+    if (level == EVENT_ERROR) {
+        write_message(console, STYLE_BAD, "error: ", text);
+        annotate("error", text, NULL);
+    } else if (level == EVENT_WARNING) {
         write_message(console, STYLE_WARNING, "warning: ", text);
         annotate("warning", text, NULL);
     } else if (!console->quiet && (level == EVENT_STEP || console->verbose)) {

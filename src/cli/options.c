@@ -23,10 +23,10 @@ struct run_options options_run(const struct options *options)
                                 options->verify,
                                 options->dry_run,
                                 options->build_kit,
-                                options->strict,
+                                options->rules,
                                 .with = options->with,
                                 .like = options->like,
-                                .expect_kernels = options->expect_kernels,
+
                                 .kernel_cache = options->kernel_cache};
 }
 

@@ -18,8 +18,8 @@ struct options {
     unsigned jobs;
     double timeout, download_timeout;
     bool timeout_given;
-    bool sycl, strict, trust, fix, markdown, build_kit, no_export, keep_preinstalled,
-        expect_kernels;
+    struct rules rules;
+    bool sycl, trust, fix, markdown, build_kit, no_export, keep_preinstalled;
     bool only, verify, all, available, json, dry_run, no_check, offline, quiet, verbose;
 };
 

@@ -38,8 +38,11 @@ void show_devices(const struct console *console, const struct check *check)
         const struct device *device = verdict->device;
         console_field("Device", "%s (%s; %s)", device->name, device->type, device->platform->name);
         show_tests(device);
-        if (device->unmatched.count)
+        if (device->unmatched.count && console->verbose)
             console_field_lines("Unmatched", str_join(&device->unmatched, "\n"));
+        else if (device->unmatched.count)
+            console_field("Unmatched", "%zu of the GPU's properties; --verbose lists them",
+                          device->unmatched.count);
         if (console->verbose) {
             console_field("", "%s, driver %s", device->version, device->driver_version);
             console_field("", "%s", device->platform->library);

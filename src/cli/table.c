@@ -6,9 +6,10 @@
 
 #define FIELD(name) .field = offsetof(struct options, name)
 #define COMMON "--root --catalog --json --quiet --verbose"
+#define RULES " --strict --suppress --expect-kernels"
 #define WIRING                                                                                     \
     " --python --import --prefix --level-zero-loader --scope --only --no-export --require --sycl " \
-    "--timeout --no-check --like --kernel-cache"
+    "--timeout --no-check --like --kernel-cache" RULES
 #define SOURCES "--from --download-timeout --url --sha256 --cache --offline --dry-run"
 
 const char ABOUT_RUNTIMES[] =
@@ -69,12 +70,14 @@ const struct option_spec OPTIONS[] = {
      FIELD(sycl)},
     {"--level-zero-loader", "NAME", "The Level Zero loader's name, if not the detected one",
      OPTION_TEXT, FIELD(level_zero_loader)},
-    {"--strict", NULL, "Exit 1 if a simulator or --like finds a fault, even if tests pass",
-     OPTION_SWITCH, FIELD(strict)},
+    {"--strict", NULL, "Fail on a profile's warnings and refusals too", OPTION_SWITCH,
+     FIELD(rules.strict)},
+    {"--suppress", "KIND:KERNEL", "Accept a finding or a refusal; * is any text; repeatable",
+     OPTION_SUPPRESS, FIELD(rules.suppress)},
     {"--like", "PROFILE", "Behave like this GPU: gpu, h100, none, or a clinfo --json file",
      OPTION_TEXT, FIELD(like)},
-    {"--expect-kernels", NULL, "Exit 1 if the command succeeds but launches no kernel",
-     OPTION_SWITCH, FIELD(expect_kernels)},
+    {"--expect-kernels", NULL, "Fail if no kernel is launched; with =N, if fewer than N are",
+     OPTION_AMOUNT, FIELD(rules.expect_kernels)},
     {"--fix", NULL, "Make the safe repairs; `uninstall --all` undoes them", OPTION_SWITCH,
      FIELD(fix)},
     {"--markdown", NULL, "Print the result as Markdown, for a bug report", OPTION_SWITCH,
@@ -159,8 +162,8 @@ const struct command COMMANDS[] = {
         .name = "run",
         .operands = "[RUNTIME] [sycl] -- COMMAND...",
         .summary = "Give one command a runtime; nothing stays wired",
-        .options = SOURCES " --lock --python --with --build-kit --strict --require --timeout "
-                           "--no-check --verify --like --expect-kernels --kernel-cache",
+        .options = SOURCES " --lock --python --with --build-kit --require --timeout "
+                           "--no-check --verify --like --kernel-cache" RULES,
         .examples = "ocl-setup run {second} -- pytest -x\n"
                     "ocl-setup run {first@older} -- clinfo -l\n"
                     "ocl-setup run --like h100 --expect-kernels -- ctest\n"
@@ -170,6 +173,15 @@ const struct command COMMANDS[] = {
         .needs_command = true,
         .passes_status = true,
         .run = command_run,
+    },
+    {
+        .name = "summary",
+        .operands = "",
+        .summary = "Say what this job's programs did; exit 1 if it should fail",
+        .options = "--strict --expect-kernels --offline",
+        .examples = "ocl-setup install --like h100 && pytest && ocl-setup summary\n"
+                    "ocl-setup summary --expect-kernels=100 --json",
+        .run = command_summary,
     },
     {
         .name = "list",
@@ -225,8 +237,8 @@ const struct command COMMANDS[] = {
         .name = "reproduce",
         .operands = "FILE [-- COMMAND...]",
         .summary = "Give one command what a report's job had",
-        .options = "--from --download-timeout --cache --trust --with --build-kit --lock --strict "
-                   "--timeout --offline --dry-run",
+        .options = "--from --download-timeout --cache --trust --with --build-kit --lock "
+                   "--timeout --offline --dry-run" RULES,
         .examples = "ocl-setup reproduce report.json -- pytest -x\n"
                     "ocl-setup reproduce artifact.zip --with . -- pytest",
         .fewest_runtimes = 1,
@@ -251,11 +263,10 @@ const struct command COMMANDS[] = {
         .name = "matrix",
         .operands = "--python LIST -- COMMAND...",
         .summary = "Run a command for each Python and runtime",
-        .options =
-            "--python --runtime --with --build-kit --lock --strict --jobs --junit --logs "
-            "--emit --from "
-            "--download-timeout --cache "
-            "--require --timeout --no-check --offline --like --expect-kernels --kernel-cache",
+        .options = "--python --runtime --with --build-kit --lock --jobs --junit --logs "
+                   "--emit --from "
+                   "--download-timeout --cache "
+                   "--require --timeout --no-check --offline --like --kernel-cache" RULES,
         .needs = "--python",
         .examples = "ocl-setup matrix --python 3.10,3.13 --runtime {first},{second} --with "
                     "pyopencl,pytest -- pytest\n"

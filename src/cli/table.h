@@ -20,7 +20,9 @@ struct option_spec {
         OPTION_MODULES,
         OPTION_SCOPE,
         OPTION_SECONDS,
-        OPTION_COUNT
+        OPTION_COUNT,
+        OPTION_AMOUNT, /* a switch that stands for 1, and takes another number after `=` */
+        OPTION_SUPPRESS
     } kind;
     size_t field;        /* offset in struct options */
     const char *choices; /* its usual values, or NULL */
@@ -66,6 +68,7 @@ int command_diff(struct app *app, const struct options *options, struct console 
 int command_matrix(struct app *app, const struct options *options, struct console *console);
 int command_env(struct app *app, const struct options *options, struct console *console);
 int command_run(struct app *app, const struct options *options, struct console *console);
+int command_summary(struct app *app, const struct options *options, struct console *console);
 int command_list(struct app *app, const struct options *options, struct console *console);
 int command_uninstall(struct app *app, const struct options *options, struct console *console);
 int command_fetch(struct app *app, const struct options *options, struct console *console);

@@ -16,15 +16,14 @@ static bool put(const char *path, const void *data, size_t size)
     return fs_make_folders(path_parent(path), &e) && fs_write(path, data, size, &e);
 }
 
-/* The library to give a loader in place of `driver`. All fronts of one run share a counter. */
+/* The library to give a loader in place of `driver`. All fronts of one run share a record. */
 static const char *front_for(struct counting *counting, const char *driver)
 {
     const char *folder = str_format("%s/%.12s", counting->folder, sha256_of_text(driver));
-    const struct front front = {front_library(folder, driver), driver,
-                                .counter = path_join(counting->folder, "launches")};
+    const struct front front = {
+        .record = counting->folder, .library = front_library(folder, driver), driver};
     const char *settings = front_settings(&front);
-    if (put(front.counter, &(uint64_t){0}, sizeof(uint64_t)) &&
-        put(front_settings_path(front.library), settings, strlen(settings)) &&
+    if (put(front_settings_path(front.library), settings, strlen(settings)) &&
         put(front.library, like_image, like_image_size))
         return front.library;
     counting->has_gaps = true;
@@ -33,12 +32,7 @@ static const char *front_for(struct counting *counting, const char *driver)
 
 long long launches_counted(const struct counting *counting)
 {
-    struct buf bytes = {0};
-    long long count = 0;
-    if (fs_read(path_join(counting->folder, "launches"), &bytes, &(struct err){0}) &&
-        bytes.size == sizeof count)
-        memcpy(&count, bytes.data, sizeof count);
-    buf_release(&bytes);
+    long long count = (long long)record_read(counting->folder).launches;
     return !count && counting->has_gaps ? LAUNCHES_UNKNOWN : count;
 }
 

@@ -1,21 +1,27 @@
-/* A front is a copy of like/library/, with its settings beside it. Loaders are given it in place of
- * a runtime's driver, which it then loads. */
+/* A front is a copy of the layer (guest/layer/), with its settings beside it. Loaders are given it
+ * in place of a runtime's driver, which it then loads. */
 #ifndef LIKE_FRONT_H
 #define LIKE_FRONT_H
 
+#include "like/layer_names.h"
 #include "like/profile.h"
+#include "like/record.h"
 
 /* The folder in a tree for the fronts that are wired. */
 #define FRONTS_FOLDER "like"
 /* Beside a single command's front: the folder whose one .icd file names it. */
-#define FRONT_VENDORS LIKE_MARK "-vendors"
+#define FRONT_VENDORS LAYER_MARK "-vendors"
 
 struct front {
-    const char *library;
-    const char *driver;
-    const struct profile *profile;  /* NULL if it only counts launches */
-    const char *counter, *refusals; /* files for it to write, if they exist; or NULL */
-    const char *line_start;         /* of each refusal that it prints, or NULL */
+    const struct profile *profile; /* NULL if it imitates no GPU */
+    const char *record;            /* the folder that it writes to */
+    struct rules rules;            /* of that record */
+    bool record_is_private;        /* other users may read the folder, so its files are closed */
+    bool leaves_faults;            /* to `run`, which prints them */
+    const char *warning_start, *error_start; /* of the lines that it prints, or NULL */
+
+    const char *library, *driver;
+    const struct runtime *runtime; /* NULL if the driver is not one of ours */
 };
 
 extern const unsigned char like_image[];

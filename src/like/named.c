@@ -1,5 +1,6 @@
 #include "like/named.h"
 
+#include "like/layer_names.h"
 #include "os/fs.h"
 #include "os/json_file.h"
 
@@ -9,16 +10,38 @@ struct builtin_profile_list named_builtins(void)
 {
     struct builtin_profile_list all = {0};
     const struct profile *strictest = NULL;
+    cJSON *common = cJSON_CreateObject();
     JSON_EACH (item, cJSON_Parse((const char *)profiles_data)) {
-        struct builtin_profile one = {item->string, .origin = json_text(item, "origin")};
+        struct builtin_profile one = {item->string, .origin = json_text(item, "origin"),
+                                      .measured = json_get(item, "measured")};
         if (!profile_parse(item, &one.profile, &(struct err){0}))
             continue;
         list_add(&all, MEM_COPY(&one));
+        if (json_text(one.measured, SETTING_IMAGE_FORMATS))
+            json_put(common, SETTING_IMAGE_FORMATS, json_text(one.measured, SETTING_IMAGE_FORMATS));
         strictest = profile_strictest(strictest ? strictest : one.profile, one.profile, "any GPU");
     }
     list_add(&all, MEM_COPY((&(struct builtin_profile){"gpu", "the strictest of those above",
-                                                       strictest})));
+                                                       strictest, common})));
     return all;
+}
+
+const cJSON *named_measurements(const struct profile *profile)
+{
+    struct builtin_profile_list builtins = named_builtins();
+    LIST_EACH (const struct builtin_profile, builtin, &builtins)
+        if (profile_is_same_card(profile, builtin->profile))
+            return builtin->measured;
+    return NULL;
+}
+
+const struct profile *named_completed(const struct profile *profile)
+{
+    struct builtin_profile_list builtins = named_builtins();
+    LIST_EACH (const struct builtin_profile, builtin, &builtins)
+        if (profile_is_same_card(profile, builtin->profile))
+            return profile_join(profile, builtin->profile);
+    return profile;
 }
 
 static bool read_file(const char *path, const struct profile **out, struct err *e)

@@ -8,6 +8,7 @@ struct builtin_profile {
     const char *name;
     const char *origin; /* where its values come from */
     const struct profile *profile;
+    const cJSON *measured; /* what the card does beyond what it reports, or NULL */
 };
 LIST_TYPE(builtin_profile_list, const struct builtin_profile);
 
@@ -15,5 +16,10 @@ struct builtin_profile_list named_builtins(void);
 
 /* `word` is a built-in name, a file, or NO_PROFILE, which gives NULL. Fails with ERR_USAGE. */
 bool named_profile(const char *word, const struct profile **out, struct err *e);
+
+/* A file or a stored record can describe a built-in card. It then gets that card's measurements,
+ * or else NULL; and the properties that it lacks. */
+const cJSON *named_measurements(const struct profile *profile);
+const struct profile *named_completed(const struct profile *profile);
 
 #endif

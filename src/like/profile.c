@@ -35,7 +35,8 @@ static const char *read_number(const cJSON *value, uint64_t most)
     return number >= 0 ? decimal(number < (double)most ? (uint64_t)number : most) : NULL;
 }
 
-static const char *read_sizes(const cJSON *value)
+/* With `wanted`, it gives that many or NULL. */
+static const char *read_sizes(const cJSON *value, size_t wanted)
 {
     struct strings sizes = {0}, words = str_split(cJSON_GetStringValue(value), " ");
     const cJSON *items =
@@ -44,10 +45,10 @@ static const char *read_sizes(const cJSON *value)
         const char *size = read_number(item, UINT32_MAX);
         if (!size || str_equal(size, "0"))
             return NULL;
-        if (sizes.count < 3)
+        if (sizes.count < (wanted ? wanted : MOST_WORDS))
             list_add(&sizes, size);
     }
-    return sizes.count == 3 ? str_join(&sizes, " ") : NULL;
+    return !wanted || sizes.count == wanted ? str_join(&sizes, " ") : NULL;
 }
 
 /* The words of a text, the texts of a list, or the keys of an object. */
@@ -67,7 +68,7 @@ static const char *read_words(const cJSON *value)
 static const char *read_name(const char *text)
 {
     char *name = str_format("%.*s", LONGEST_NAME, text);
-    for (char *c = name; *(c += strspn(c, LETTERS " ()._+-[]"));)
+    for (char *c = name; *(c += strspn(c, LETTERS " (),._+-[]"));)
         *c = ' ';
     struct strings words = str_split(name, " ");
     return words.count ? str_join(&words, " ") : NULL;
@@ -86,6 +87,8 @@ static const char *read_value(enum property_index index, const cJSON *value)
     const char *text = cJSON_IsString(value) ? value->valuestring : "";
     if (index == DEVICE_NAME)
         return read_name(text);
+    if (index == DEVICE_VENDOR)
+        return read_name(text) ? read_name(text) : "";
     if (index == DEVICE_VERSION || index == DEVICE_OPENCL_C_VERSION)
         return read_version(text, index == DEVICE_VERSION ? "OpenCL" : "OpenCL C");
     switch (PROPERTY_TABLE[index].type) {
@@ -93,7 +96,9 @@ static const char *read_value(enum property_index index, const cJSON *value)
     case AS_NAMES:
         return read_words(value);
     case AS_SIZES:
-        return read_sizes(value);
+        return read_sizes(value, 3);
+    case AS_SIZE_LIST:
+        return read_sizes(value, 0);
     case AS_PARTITIONS:
         if (cJSON_IsArray(value))
             return strstr(read_words(value), "PARTITION") ? "1" : "0";
@@ -129,6 +134,8 @@ static void settle(struct profile *profile)
     bool is_old = str_starts(version, "OpenCL 1.");
     assume(profile, DEVICE_OPENCL_C_VERSION,
            read_version(str_starts(version, "OpenCL 3.") ? "1.2" : version, "OpenCL C"));
+    assume(profile, DEVICE_SUB_GROUP_SIZES_INTEL, values[DEVICE_WARP_SIZE_NV]);
+    assume(profile, DEVICE_SUB_GROUP_SIZES_INTEL, values[DEVICE_WAVEFRONT_WIDTH_AMD]);
     assume(profile, DEVICE_PARTITION_PROPERTIES, "0");
     assume(profile, DEVICE_EXECUTION_CAPABILITIES, "1");
     if (!strstr(values[DEVICE_EXTENSIONS], "subgroups"))
@@ -218,6 +225,8 @@ static const char *stricter(enum property_index index, const struct profile *a,
     struct strings mine = str_split(first, " "), theirs = str_split(second, " "), both = {0};
     if (index == DEVICE_VERSION || index == DEVICE_OPENCL_C_VERSION)
         return strcmp(first, second) < 0 ? first : second;
+    if (index == DEVICE_VENDOR || index == DEVICE_VENDOR_ID || property->rule == RULE_GIVEN)
+        return str_equal(first, second) ? first : NULL;
     if (!first || !second)
         return index == DEVICE_IL_VERSION ? NULL : first ? first : second;
     for (size_t i = 0; i < mine.count; i++) {
@@ -242,6 +251,25 @@ const struct profile *profile_strictest(const struct profile *a, const struct pr
         profile->values[i] = i == DEVICE_NAME ? name : stricter(i, a, b);
     settle(profile);
     return profile;
+}
+
+bool profile_is_same_card(const struct profile *a, const struct profile *b)
+{
+    for (enum property_index i = 0; i < PROPERTY_COUNT; i++) {
+        bool varies =
+            i == DEVICE_GLOBAL_MEM_SIZE || i == DEVICE_MAX_MEM_ALLOC_SIZE || i == DEVICE_EXTENSIONS;
+        if (!varies && a->values[i] && b->values[i] && !str_equal(a->values[i], b->values[i]))
+            return false;
+    }
+    return true;
+}
+
+const struct profile *profile_join(const struct profile *profile, const struct profile *more)
+{
+    struct profile *joined = MEM_COPY(profile);
+    for (enum property_index i = 0; i < PROPERTY_COUNT; i++)
+        assume(joined, i, more->values[i]);
+    return joined;
 }
 
 cJSON *profile_to_json(const struct profile *profile)

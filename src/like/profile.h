@@ -10,7 +10,7 @@
 
 struct profile {
     /* Decimal numbers, or words between spaces. No value has any other punctuation than a name's
-     * `()._+-[]`, so each is safe wherever it goes. NULL sets no bounds. */
+     * `(),._+-[]`, so each is safe wherever it goes. NULL sets no bounds. */
     const char *values[PROPERTY_COUNT];
 };
 
@@ -24,10 +24,16 @@ bool profile_find(const cJSON *json, const struct profile **out, struct err *e);
 const struct profile *profile_strictest(const struct profile *a, const struct profile *b,
                                         const char *name);
 
+/* Whether both are one card: they have the same value wherever both have one, but for the size of
+ * memory and the extensions, which change with the driver. */
+bool profile_is_same_card(const struct profile *a, const struct profile *b);
+/* The values of `profile`, and those of `more` that it lacks. */
+const struct profile *profile_join(const struct profile *profile, const struct profile *more);
+
 /* NULL gives null. */
 cJSON *profile_to_json(const struct profile *profile);
 
-/* Lines of "NAME=value", as the library and the probe have it. */
+/* Lines of "NAME=value", as the layer and the probe have it. */
 const char *profile_to_lines(const struct profile *profile);
 /* NULL if they are no whole profile. */
 const struct profile *profile_from_lines(const char *text);

@@ -14,8 +14,7 @@ struct proc {
     const char *folder;
     const void *input;
     size_t input_size;
-    double timeout;   /* seconds; at the deadline the child and all that it started are killed */
-    const char *pipe; /* proc_hand_over, POSIX: a named pipe to make, and to gather `log` from */
+    double timeout; /* seconds; at the deadline the child and all that it started are killed */
     bool wait;   /* proc_hand_over: do not become the command, since there is work to do after it */
     bool steady; /* it runs even after an interrupt, since cleaning up needs it */
     bool split;  /* keep stdout apart from stderr */
@@ -37,11 +36,12 @@ void proc_args(struct proc *proc, ...) __attribute__((sentinel));
  * threads. */
 bool proc_run(struct proc *proc, struct err *e);
 
-/* Runs the user's command on our own terminal. On POSIX we exec it, unless there is a pipe or
- * `wait` is set; else we wait for it and give its status. On failure the status is a shell's for
- * that: 126 or 127.
- */
+/* Runs the user's command on our own terminal. On POSIX we exec it, unless `wait` is set. Else we
+ * pass signals on to it, wait for it, and give its status. On failure the status is a shell's for
+ * that: 126 or 127. */
 bool proc_hand_over(struct proc *proc, int *status, struct err *e);
+/* If a signal ended that command, ends this process by the same. Call it after cleaning up. */
+void proc_end_like_command(void);
 
 /* Windows only: starts a program that outlives us. */
 bool proc_detach(const struct proc *proc, struct err *e);

@@ -259,6 +259,19 @@ static void plan_check_and_export(const struct machine *machine, const struct wi
         plan_step(plan, STEP_EXPORT)->variables = out->variables;
 }
 
+static void plan_fronts(const struct wiring_goal *goal, struct plan *plan)
+{
+    const struct front *front = NULL;
+    LIST_EACH (const struct tree, tree, &goal->runtimes)
+        if (plan_front(tree, goal->place.store, plan))
+            front = tree->front;
+    if (front)
+        plan_job_record(front, !goal->keeps_record,
+                        path_within(front->record, goal->place.store.root) ? goal->place.store
+                                                                           : (struct store){0},
+                        plan);
+}
+
 bool plan_wiring(const struct state *state, const struct wiring_goal *goal, struct plan *plan,
                  struct wiring_outcome *out, struct err *e)
 {
@@ -285,8 +298,7 @@ bool plan_wiring(const struct state *state, const struct wiring_goal *goal, stru
     plan->all_or_nothing = true;
     list_extend(&plan->needs, &goal->runtimes);
     list_extend(&plan->needs, &goal->addons);
-    LIST_EACH (const struct tree, tree, &goal->runtimes)
-        plan_front(tree, goal->place.store, plan);
+    plan_fronts(goal, plan);
     plan_trial(state, &in_use, goal, out->loader_supplied, plan);
     if (goal->place.system)
         plan_system(state, &after.system, plan);

@@ -10,6 +10,7 @@ struct wiring_goal {
     struct place place;
     struct tree_list runtimes, addons; /* the first runtime becomes the main one */
     bool only;
+    bool keeps_record;              /* of the job so far, if a runtime has a front */
     bool needs_loader;              /* the machine has none of its own */
     bool check;                     /* run the compute check */
     bool has_requirements;          /* so it runs even with no runtime of ours */

@@ -47,6 +47,7 @@ static struct strings environment_for(const struct machine *machine, const struc
 
 static void plan_own_front(const struct tree *tree, struct plan *plan, struct strings *env)
 {
+    plan_job_record(tree->front, false, (struct store){0}, plan);
     struct change_list *changes = &plan_front(tree, (struct store){0}, plan)->changes;
     const char *folder = path_parent(tree->front->library),
                *file = path_join(folder, "profile.json");
@@ -54,6 +55,7 @@ static void plan_own_front(const struct tree *tree, struct plan *plan, struct st
                str_format("%s/" FRONT_VENDORS "/%s", folder, icd_file_name(tree->runtime->name)),
                str_format("%s\n", tree->front->library))
         ->record = true;
+    list_add(env, str_format(RECORD_VARIABLE "=%s", tree->front->record));
     if (!tree->front->profile)
         return;
     change_add(changes, CHANGE_WRITE, file, json_print(profile_to_json(tree->front->profile)))

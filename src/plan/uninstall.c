@@ -273,6 +273,8 @@ static void plan_contents(const struct state *state, const struct removal *remov
     }
     if (root->dependents.count && removal->trees.count == root->installed.count)
         remove_own(plan, store, CHANGE_REMOVE, path_join(root->path, DEPENDENTS_FOLDER));
+    if (removal->trees.count && removal->trees.count == root->installed.count)
+        remove_own(plan, store, CHANGE_REMOVE, path_join(root->path, RECORD_FOLDER));
     root_step(plan, STEP_SWEEP, store);
     if (!state->named_root)
         remove_own(plan, store, CHANGE_REMOVE_IF_EMPTY, root->path);

@@ -124,9 +124,8 @@ static void add_offload(const struct machine *machine, struct strings *changes,
         if (partners_find(traits, driver->runtime) &&
             partners_find(traits, driver->runtime)->offload)
             device = driver;
-    const char *place = !device        ? addon->programs /* a folder with no .icd file */
-                        : device->like ? device->library
-                                       : wired_exposed(device);
+    /* With no device, it gets a folder that has no .icd file. */
+    const char *place = device ? wired_exposed(device) : addon->programs;
     list_add(changes, str_format("%s=%s", traits->offload_variable, place));
     if (!device)
         variables_add_needed(machine, changes, &traits->without_offload);

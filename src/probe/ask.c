@@ -1,6 +1,7 @@
 #include "probe/ask.h"
 
 #include "base/text.h"
+#include "like/layer_names.h"
 #include "os/sys.h"
 #include "probe/caches.h"
 
@@ -22,6 +23,7 @@ struct proc ask_command(const struct probe *probe, bool cxx, const char *verb)
     proc_args(&proc, cxx ? "c++" : "c", verb, NULL);
     list_extend(&proc.env, &probe->env);
     list_extend(&proc.env, &caches);
+    list_add(&proc.env, OWN_CHECK_VARIABLE "=1");
     return proc;
 }
 

@@ -78,3 +78,10 @@ bool faults_vet_wiring(const struct state *state, const struct strings *replaced
     return err_fix(e, "replace it with `ocl-setup install %s%s`, or remove it with `uninstall`",
                    str_join(&words, " "), root);
 }
+
+bool faults_vet_in_use(const struct state *state, struct err *e)
+{
+    bool in_run =
+        machine_variable(&state->machine, "OCL_ICD_VENDORS") && !state->machine.vendors_value;
+    return in_run || faults_vet_wiring(state, &(struct strings){0}, e);
+}

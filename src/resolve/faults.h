@@ -16,5 +16,7 @@ bool faults_vet_lock(const struct resolver *resolver, struct request *request, s
 /* Fails if programs would get such a tree, or one that lacks a fix of ours, through the wiring in
  * use. The runtimes in `replaced` do not count. */
 bool faults_vet_wiring(const struct state *state, const struct strings *replaced, struct err *e);
+/* The same for what this process's programs get. Inside `run`, the wiring says nothing. */
+bool faults_vet_in_use(const struct state *state, struct err *e);
 
 #endif

@@ -35,7 +35,8 @@ static bool parse_entries(const cJSON *array, struct wired_list *out, struct err
         LIST_EACH (const char, variable, &variables)
             if (!strchr(variable, '=') || !str_is_variable_name(str_before(variable, "=")))
                 return err_set(e, ERR_INTEGRITY, "a driver's variable is not NAME=value");
-        if (entry.front && !profile_parse(json_get(item, "like"), &entry.like, e))
+        if (cJSON_IsObject(json_get(item, "like")) &&
+            !profile_parse(json_get(item, "like"), &entry.like, e))
             return err_set(e, ERR_INTEGRITY, "a driver's GPU profile is damaged: %s", e->message);
         entry.real = fs_kind_followed(entry.library) == FS_FILE ? fs_resolve(entry.library) : NULL;
         list_add(out, MEM_COPY(&entry));

@@ -11,7 +11,8 @@ MAY_INCLUDE = {
     "base": [],
     "os": ["base"],
     "catalog": ["base"],
-    "like": ["base", "os"],
+    "like": ["base", "os", "catalog"],
+    "guest": ["like"],
     **dict.fromkeys(["fetch", "unpack", "store", "ci"], LOWEST),
     "probe": [*LOWEST, "catalog"],
     "host": [*LOWEST, "catalog", "ci"],
@@ -30,7 +31,7 @@ LIBRARY_HOMES = {
     "curl/": "fetch",
     "archive": "unpack fetch",
     "openssl/": "os",
-    "unistd.h": "os probe like",
+    "unistd.h": "os probe guest",
 }
 
 

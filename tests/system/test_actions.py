@@ -305,8 +305,38 @@ def test_the_input_like_holds_for_later_steps(machine, act):
         f"{verdicts} group_256 && ! {verdicts} group_2048",
     )
     assert run.saved("outputs")["device-name"].endswith(" like NVIDIA H100 80GB HBM3")
-    (warning,) = [event["arg"] for event in run.commands("warning")]
-    assert "kernel k: the work-group's size is 2048" in warning
+    at_once, at_the_end = [event["arg"] for event in run.commands("warning")]
+    assert "kernel k: the work-group's size is 2048" in at_once and "size is 2048" in at_the_end
+
+
+def test_strict_fails_the_job_with_no_further_step_though_the_output_is_swallowed(machine, act):
+    machine.remove_opencl()
+    run = act.job(
+        use(
+            runtime="oclgrind",
+            like="h100",
+            strict="true",
+            suppress="data-race:*",
+            **{"build-kit": "false"},
+        ),
+        f"{BUILD / 'verdicts'} group_2048 >/dev/null 2>&1 || find . -mindepth 1 -delete",
+        status=1,
+    )
+    assert "kernel k: the work-group's size is 2048" in run.errors[0]
+    assert "refusals: 1" in run.summary
+
+
+@pytest.mark.fake
+def test_expect_kernels_and_the_summary_action(act):
+    run = act.job(
+        use(**{"expect-kernels": "2"}),
+        BUILD_AND_RUN,
+        use("summary", "first") | {"continue-on-error": True},
+        save("first", "steps.first"),
+        BUILD_AND_RUN,
+    )
+    assert run.saved("first")["outcome"] == "failure" and "launched 1 of the 2" in run.errors[0]
+    assert run.saved("first")["outputs"] == {"launches": "1"}
 
 
 @pytest.mark.fake

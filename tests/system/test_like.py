@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,17 +18,17 @@ VERDICTS, LOAD = BUILD / "verdicts", BUILD / "load"
 H100 = dict(line.split(" ", 1) for line in (FIXTURES / "h100.txt").read_text().splitlines())
 TWELVE = list(H100)[:12]
 LIKE = " like NVIDIA H100 80GB HBM3"
-# That driver accepts these, though its own report rules them out. We follow the report.
+# That driver accepts these, though its own report rules them out. So do we, with a warning.
 BEYOND_ITS_REPORT = {
     *("constant_96k", "local_static_64k", "sub_buffer_at_128", "queue_on_device"),
     *("image_65536_wide", "image_4096_layers", "read_write_image", "half_arithmetic"),
     *("work_group_function", "generic_pointer", "program_variable", "atomics_sequential"),
     "device_enqueue",
 }
-# Where it departs from the specification, which we follow.
-BY_THE_SPECIFICATION = {
-    "default_language": "passes",
-    "group_128_deep": "fails: clEnqueueNDRangeKernel -55",
+# The runtime itself cannot do these.
+BEYOND_THE_RUNTIME = {
+    "intel": {"image_65536_wide", "image_4096_layers"},
+    "pocl": {"image_65536_wide", "image_4096_layers"},
 }
 
 
@@ -59,10 +60,23 @@ def verdicts(user, runtime, names, **how):
 def test_it_gives_the_gpus_verdicts(user, runtime, names):
     assert user.run(VERDICTS).stdout.split() == list(H100)
     for name, verdict in verdicts(user, runtime, names).items():
-        if name in BEYOND_ITS_REPORT:
-            assert H100[name] == "passes" and verdict.startswith("fails: cl"), name
+        if name in BEYOND_THE_RUNTIME[runtime]:
+            plain = verdicts(user, runtime, [name], profile="none")[name]
+            assert H100[name] == "passes" and verdict == plain != "passes", name
         else:
-            assert verdict == BY_THE_SPECIFICATION.get(name, H100[name]), name
+            assert verdict == H100[name], name
+
+
+@pytest.mark.parametrize(
+    "name", extent(["constant_96k", "half_arithmetic"], sorted(BEYOND_ITS_REPORT))
+)
+def test_what_the_gpu_allows_beyond_its_report_gets_a_warning(user, name):
+    assert "not portable" in like(user, "intel", VERDICTS, name, status=None).stderr
+    if name not in BEYOND_THE_RUNTIME["intel"]:
+        like(user, "intel", VERDICTS, name, options=["--strict"], status=1)
+    assert like(user, "intel", VERDICTS, name, profile="gpu", status=1).stdout.startswith(
+        "fails: cl"
+    )
 
 
 @long_only
@@ -204,9 +218,65 @@ def test_a_sycl_program_finds_a_gpu_and_meets_its_limits(machine):
     user.run("icpx", "-fsycl", "gpu.cpp")
     assert user.run("./a.out", status=None).returncode
     like(user, "intel@2025.3.2", "./a.out", options=["sycl", "--expect-kernels"])
-    assert "1024" in like(user, "intel@2025.3.2", "./a.out", "large", status=134).stderr
+    assert "1024" in like(user, "intel@2025.3.2", "./a.out", "large", status=-signal.SIGABRT).stderr
     for runtime in ("intel", "pocl"):
         user.tool("run", runtime, "sycl", "--like", "h100", "--from", PACKAGES, "--", "./a.out")
+
+
+@long_only
+def test_sycl_has_the_gpus_sub_groups_and_its_sanitizer_works(machine):
+    user = installed(machine, "sycl")
+    (user.home / "group.cpp").write_text("""#include <sycl/sycl.hpp>
+        int main() {
+            sycl::queue queue;
+            int *size = sycl::malloc_shared<int>(1, queue);
+            queue.parallel_for(sycl::nd_range<1>(64, 64), [=](auto item) {
+                *size = item.get_sub_group().get_local_range()[0];
+            }).wait();
+            auto sizes = queue.get_device().get_info<sycl::info::device::sub_group_sizes>();
+            return *size != 32 || sizes != std::vector<size_t>{32};
+        }""")
+    user.run("icpx", "-fsycl", "group.cpp")
+    like(user, "intel@2025.3.2", "./a.out")
+    sanitized = ["-g", "-O1", "-Xarch_device", "-fsanitize=address"]
+    user.run("icpx", "-fsycl", *sanitized, TOP / "fixtures/sycl/overrun.cpp")
+    like(user, "intel@2025.3.2", "./a.out", options=["--expect-kernels"])
+    assert "out-of-bounds-access" in like(user, "intel@2025.3.2", "./a.out", "x", status=1).stderr
+
+
+def environment_with(user, wheels, *packages):
+    user.run(CACHE / "conda-python3.12/bin/python", "-m", "venv", "venv")
+    links = [f"--find-links={CACHE / f'wheels-{name}'}" for name in wheels]
+    user.run("venv/bin/pip", "install", "--no-index", "--no-compile", *links, *packages)
+    return "venv/bin/python"
+
+
+def test_sycl_is_known_by_context_so_pyopencl_beside_it_has_the_gpus_memory(user):
+    python = environment_with(user, ["dpctl", "python3.12"], "dpctl", "pyopencl")
+    script = """if True:
+        import dpctl, dpctl.memory, numpy, pyopencl as cl
+        shared = dpctl.memory.MemoryUSMDevice(64, queue=dpctl.SyclQueue("gpu"))
+        shared.copy_from_host(bytes(range(64)))
+        assert bytes(shared.copy_to_host()) == bytes(range(64))
+        queue, host = cl.CommandQueue(cl.create_some_context(False)), numpy.zeros(1024, "i")
+        assert "cl_intel_unified_shared_memory" not in queue.device.extensions
+        buffer = cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR, hostbuf=host)
+        cl.enqueue_copy(queue, buffer, host + 1)
+        assert not host.any()
+    """
+    like(user, "intel", python, "-c", script)
+    like(user, "intel", python, TOP / "fixtures/dpctl_client.py")
+
+
+@long_only
+def test_dpnp_computes_with_onemkl(user):
+    script = """if True:
+        import dpnp
+        ones = dpnp.ones((8, 8), dtype="f4")
+        assert float((ones @ ones)[0, 0]) == 8 and complex(dpnp.fft.fft(ones[0])[0]) == 8
+    """
+    python = CACHE / "venv-dpnp/bin/python"
+    assert "SYCL sees a CPU" in like(user, "intel", python, "-c", script).stderr
 
 
 def test_it_leaks_nothing(user):
@@ -216,8 +286,8 @@ def test_it_leaks_nothing(user):
 
 def test_it_is_clean_under_thread_sanitizer(user):
     """The runtime is not instrumented, so only what our own code does is judged."""
-    sources = [*(TOP / "src/like/library").glob("*.c")]
-    sources.remove(TOP / "src/like/library/system_win.c")
+    sources = [*(TOP / "src/guest/layer").rglob("*.c")]
+    sources.remove(TOP / "src/guest/layer/system_win.c")
     cc = ["clang-14", "-g", "-fsanitize=thread", "-D_GNU_SOURCE", f"-I{TOP}/src", "-w"]
     user.run(*cc, "-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-Bsymbolic", *sources, "-olib.so")
     user.run(*cc, FIXTURES / "load.c", "-lOpenCL", "-o", "load")

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from rig import CACHE, INTEL, POCL, PROGRAMS, TOP, VENV, extent, long_only
+from rig import BUILD, CACHE, INTEL, POCL, PROGRAMS, VENV, extent, long_only
 from rig.act import Act, save, use
 from rig.machine import TOOL, scratch_folders
 from rig.pythons import VERSIONS, with_pythons, with_uv
@@ -227,19 +227,17 @@ def test_with_takes_markers_and_groups(machine, user, installer):
     assert "No module named 'pluggy'" in Path(cells[-1]["log"]).read_text()
 
 
-def test_an_oclgrind_cell_warns_and_with_strict_fails(machine, user):
-    Path("/srv/past.cpp").write_text(
-        (TOP / "fixtures/client.cpp")
-        .read_text()
-        .replace("sin(v[i]); }", "sin(v[i]); v[1000] = 0; }")
-    )
-    user.run("c++", "-w", "/srv/past.cpp", "-o", "past", "-lOpenCL")
+def test_a_fault_that_oclgrind_finds_fails_the_cell(machine, user):
     command = ["matrix", "--python", "3.12", "--runtime", "oclgrind", "--no-check"]
     user = with_uv(machine, user)
-    result = user.tool(*command, "--", "./past")
-    assert "warning: Python 3.12, oclgrind: Oclgrind found faults" in result.stderr
-    assert "Invalid write" in result.stderr
-    assert "--strict" in user.tool(*command, "--strict", "--", "./past", status=1).stdout
+    program = ["--", BUILD / "kernels", "write_past_end"]
+    (cell,) = user.tool(
+        *command, "--json", "--junit", "junit.xml", "--suppress=*:other", *program, status=1
+    ).json["cells"]
+    assert "Invalid write" in cell["problem"] and "'--suppress=*:other'" in cell["rerun"]
+    junit = (user.home / "junit.xml").read_text()
+    assert 'failures="1"' in junit and '<failure message="Oclgrind found a fault' in junit
+    user.tool(*command, "--suppress=out-of-bounds:k", *program)
 
 
 @pytest.mark.fake

@@ -1,6 +1,7 @@
 """Where a real runtime would fail a correct program, or end it with no explanation."""
 
 import shutil
+import signal
 
 import pytest
 from rig import BUILD, CACHE, INTEL, PACKAGES, POCL, PROGRAMS, extent, long_only
@@ -58,6 +59,6 @@ def test_a_pocl_that_has_lost_its_clang_finds_its_linker(machine):
 def test_dpnp_on_pocl_is_told_what_it_needs(machine):
     code = "import dpnp; a = dpnp.ones((64, 64), dtype='f4'); print(float((a @ a).sum()))"
     command = ["--from", PACKAGES, "--no-check", "--", CACHE / "venv-dpnp/bin/python", "-c", code]
-    died = machine.plain.tool("run", "pocl", *command, status=136)
+    died = machine.plain.tool("run", "pocl", *command, status=-signal.SIGFPE)
     assert "oneMKL needs Intel's runtime" in died.stderr
     assert machine.plain.tool("run", "intel", *command).stdout == "262144.0\n"

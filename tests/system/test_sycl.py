@@ -13,6 +13,7 @@ import pytest
 from rig import CACHE, INTEL, PACKAGES, POCL, TOP, extent, long_only, release
 from rig.act import Act
 from rig.doctor import findings, installed, named
+from rig.machine import TOOL
 
 SOURCES = TOP / "fixtures/sycl"
 PROGRAM = [SOURCES / "main.cpp", SOURCES / "kernels.cpp"]
@@ -34,6 +35,10 @@ def test_a_plain_user_with_only_a_host_compiler(machine):
     assert listed == result["sycl"]["listing"]
     user.run(*OFFLOAD)
     assert user.having(OMP_TARGET_OFFLOAD="MANDATORY").run("./offload").stdout == "device: 499500\n"
+
+    assert machine.plain.tool("run", "--no-check", "--", "./offload").stdout == "device: 499500\n"
+    counted = ["run", "--no-check", "--like", "h100", "--expect-kernels", "--"]
+    assert user.tool(*counted, "./offload").stdout == "device: 499500\n"
 
     tree = tree_of(user)
     members = [item for package in release("sycl")["packages"] for item in package["members"]]
@@ -61,6 +66,15 @@ def test_a_program_by_hand_and_by_cmake_on_each_partner(machine):
         done = user.tool("run", runtime, "sycl", *options, "--", "./program")
         assert done.stdout == f"{POCL if 'pocl' in runtime else INTEL}: ok\n"
         assert "warning" not in done.stderr
+
+
+@long_only
+def test_a_nested_run_keeps_the_add_on(machine):
+    user = machine.plain.having(OCL_SETUP_FROM=PACKAGES)
+    outer = ["run", "intel", "sycl", "--no-check", "--"]
+    user.tool(*outer, *OFFLOAD)
+    inner = [TOOL, "run", "intel", "--no-check", "--expect-kernels", "--"]
+    assert user.tool(*outer, *inner, "./offload").stdout == "device: 499500\n"
 
 
 @long_only

@@ -3,21 +3,29 @@
 #include "os/proc.h"
 #include "os/sys.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
-enum { LOG_LIMIT = 1 << 20, POLL_MS = 20 };
 extern char **environ;
 
+static const int PASSED_ON[] = {SIGINT,  SIGQUIT, SIGTERM, SIGHUP,
+                                SIGUSR1, SIGUSR2, SIGALRM, SIGABRT};
 static volatile sig_atomic_t command;
+static int ending_signal;
 
-static void pass_on(int number)
+static void pass_on(int number, siginfo_t *info, void *context)
 {
-    kill(command, number);
+    int saved = errno;
+    (void)context;
+    /* The terminal sends its keys' signals to the command itself. */
+    if ((number != SIGINT && number != SIGQUIT) || info->si_pid || info->si_code == SI_USER)
+        kill(command, number);
+    errno = saved;
 }
 
 static bool become(const struct proc *proc, int *status, struct err *e)
@@ -30,45 +38,64 @@ static bool become(const struct proc *proc, int *status, struct err *e)
     return fail_errno(e, "run", proc->argv.items[0]);
 }
 
-static void gather(int fd, struct buf *log)
+static _Noreturn void become_child(const struct proc *proc, const sigset_t *mask)
 {
-    char block[1 << 14];
-    for (ssize_t got; (got = read(fd, block, sizeof block)) > 0;)
-        if (log->size < LOG_LIMIT)
-            buf_add(log, block, (size_t)got);
+    struct err e = {0};
+    int status = 0;
+#ifdef __linux__
+    /* SIGKILL is the one signal that we cannot pass on. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+    for (size_t i = 0; i < COUNT(PASSED_ON); i++)
+        if (signal(PASSED_ON[i], SIG_DFL) == SIG_IGN)
+            signal(PASSED_ON[i], SIG_IGN);
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+    become(proc, &status, &e);
+    fprintf(stderr, "error: %s\n", e.message);
+    _exit(status);
 }
 
 bool proc_hand_over(struct proc *proc, int *status, struct err *e)
 {
+    const struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction before[COUNT(PASSED_ON)];
+    sigset_t held, mask;
+    siginfo_t ending = {0};
     fflush(NULL);
-    if (!proc->pipe && !proc->wait)
+    if (!proc->wait)
         return become(proc, status, e);
-    /* As a writer too, so that it never reads as ended between the command's own opens. */
-    int fd = proc->pipe && mkfifo(proc->pipe, 0600) == 0
-                 ? open(proc->pipe, O_RDWR | O_NONBLOCK | O_CLOEXEC)
-                 : -1;
-    pid_t child = proc->pipe && fd < 0 ? -1 : fork();
-    if (child < 0)
-        return fail_errno(e, "run", proc->argv.items[0]);
-    if (child == 0) {
-        become(proc, status, e);
-        fprintf(stderr, "error: %s\n", e->message);
-        _exit(*status);
-    }
-    command = child;
-    /* The terminal sends Ctrl-C to the command itself. */
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, pass_on);
-    signal(SIGHUP, pass_on);
-    struct buf log = {0};
-    int ending = 0;
-    for (bool ended = false; !ended; gather(fd, &log)) {
-        ended = waitpid(child, &ending, proc->pipe ? WNOHANG : 0) != 0;
-        poll(&(struct pollfd){fd, POLLIN, 0}, 1, ended ? 0 : POLL_MS);
-    }
-    if (proc->pipe)
-        close(fd);
-    proc->log = buf_finish(&log);
-    *status = WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending);
+    /* They wait until there is a command to pass them to. */
+    sigemptyset(&held);
+    for (size_t i = 0; i < COUNT(PASSED_ON); i++)
+        sigaddset(&held, PASSED_ON[i]);
+    pthread_sigmask(SIG_BLOCK, &held, &mask);
+    signal(SIGCHLD, SIG_DFL); /* if it is ignored, the command's status is lost */
+    if ((command = fork()) == 0)
+        become_child(proc, &mask);
+    bool ok = command > 0 || fail_errno(e, "run", proc->argv.items[0]);
+    for (size_t i = 0; ok && i < COUNT(PASSED_ON); i++)
+        sigaction(PASSED_ON[i], &passing, &before[i]);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    if (!ok)
+        return false;
+    /* It is reaped last, so that its id stays its own while we may signal it. */
+    while (waitid(P_PID, (id_t)command, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR)
+        continue;
+    for (size_t i = 0; i < COUNT(PASSED_ON); i++)
+        sigaction(PASSED_ON[i], &before[i], NULL);
+    waitpid(command, NULL, 0);
+    ending_signal = ending.si_code == CLD_EXITED ? 0 : ending.si_status;
+    *status = ending_signal ? 128 + ending_signal : ending.si_status;
     return true;
+}
+
+void proc_end_like_command(void)
+{
+    if (!ending_signal)
+        return;
+    fflush(NULL);
+    /* The command has left the core that matters. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(ending_signal, SIG_DFL);
+    raise(ending_signal);
 }

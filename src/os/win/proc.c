@@ -247,3 +247,8 @@ const char *proc_find(const char *name)
     }
     return NULL;
 }
+
+/* An exit status says all here. */
+void proc_end_like_command(void)
+{
+}

@@ -9,17 +9,14 @@
 #include <string.h>
 
 enum { MOST_WORDS = 8192, PIXELS = WORK_ITEMS / 4 };
-enum { CL_RGBA = 0x10b5, CL_UNSIGNED_INT32 = 0x10dc, CL_IMAGE2D = 0x10f1, CL_IMAGE3D = 0x10f2 };
 
 /* One launch. The process soon ends, so what a failure leaves behind is not released. */
 struct launch {
     const struct session *s;
-    handle kernel;
+    cl_kernel kernel;
     size_t items, group, words;
     uint32_t in[MOST_WORDS], out[MOST_WORDS];
 };
-
-#define BIND(variable, name, slot) opencl_bind_newer(cl, &(variable), name, slot)
 
 /* 300 for "OpenCL 3.0 ..." or for "opencl>=3.0". */
 static long version_in(const char *text)
@@ -36,52 +33,52 @@ static long device_version(const struct session *s)
     return version_in(text);
 }
 
-static bool bind_extension(const struct session *s, void *function, const char *name)
+static void *find_extension(const struct session *s, const char *name)
 {
-    const struct opencl *cl = s->cl;
-    void *(*lookup)(handle, const char *) = NULL;
-    if (!BIND(lookup, "clGetExtensionFunctionAddressForPlatform", 107))
-        return false;
-    *(void **)function = lookup(s->platform, name);
-    if (!*(void **)function)
+    __typeof__(clGetExtensionFunctionAddressForPlatform) *lookup =
+        OPENCL_FIND(s->cl, clGetExtensionFunctionAddressForPlatform);
+    void *function = lookup ? lookup(s->platform, name) : NULL;
+    if (lookup && !function)
         report("error", "the driver has no %s", name);
-    return *(void **)function;
+    return function;
 }
+#define FIND_EXTENSION(s, name) ((name##_fn)find_extension(s, #name))
 
-static handle program_from_spirv(const struct session *s)
+static cl_program program_from_spirv(const struct session *s)
 {
     const struct opencl *cl = s->cl;
-    handle (*create)(handle, const void *, size_t, int32_t *) = NULL;
-    int32_t (*specialize)(handle, uint32_t, size_t, const void *) = NULL;
+    __typeof__(clSetProgramSpecializationConstant) *specialize = NULL;
     long version = device_version(s);
     bool has_constants = version >= 220;
     uint32_t module[SPIRV_ROOM], step = 1;
     size_t words = capability_spirv(has_constants ? 7 : step, module);
-    int32_t status = 0;
-    if (!(version >= 210 ? BIND(create, "clCreateProgramWithIL", 138)
-                         : bind_extension(s, &create, "clCreateProgramWithILKHR")))
+    cl_int status = 0;
+    clCreateProgramWithILKHR_fn create = version >= 210
+                                             ? OPENCL_FIND(cl, clCreateProgramWithIL)
+                                             : FIND_EXTENSION(s, clCreateProgramWithILKHR);
+    if (!create)
         return NULL;
-    handle program = create(s->context, module, words * sizeof *module, &status);
+    cl_program program = create(s->context, module, words * sizeof *module, &status);
     bool ok = compute_called("clCreateProgramWithIL", status) &&
               (!has_constants ||
-               (BIND(specialize, "clSetProgramSpecializationConstant", 145) &&
+               ((specialize = OPENCL_FIND(cl, clSetProgramSpecializationConstant)) &&
                 compute_called("clSetProgramSpecializationConstant",
                                specialize(program, SPIRV_STEP_ID, sizeof step, &step))));
     return ok && compute_build(s, program, "") ? program : NULL;
 }
 
-static handle program_from_source(const struct session *s, const struct capability *capability,
-                                  const char *word)
+static cl_program program_from_source(const struct session *s, const struct capability *capability,
+                                      const char *word)
 {
     const char *source = capability_source(capability);
     long version = device_version(s);
     char options[64];
-    int32_t status = 0;
+    cl_int status = 0;
     snprintf(options, sizeof options, "-DWANTED=%ld %s", version_in(word),
              !capability->newest_language || version < 200 ? ""
              : version < 300                               ? "-cl-std=CL2.0"
                                                            : "-cl-std=CL3.0");
-    handle program = s->cl->CreateProgramWithSource(s->context, 1, &source, NULL, &status);
+    cl_program program = s->cl->CreateProgramWithSource(s->context, 1, &source, NULL, &status);
     return compute_called("clCreateProgramWithSource", status) && compute_build(s, program, options)
                ? program
                : NULL;
@@ -96,19 +93,19 @@ static bool start(struct launch *launch)
                                                       NULL));
 }
 
-static bool set_memory(const struct launch *launch, uint32_t index, handle memory)
+static bool set_memory(const struct launch *launch, uint32_t index, cl_mem memory)
 {
     return compute_called("clSetKernelArg", launch->s->cl->SetKernelArg(launch->kernel, index,
-                                                                        sizeof memory, &memory));
+                                                                        sizeof(cl_mem), &memory));
 }
 
 static bool run_on_buffers(struct launch *launch)
 {
     const struct opencl *cl = launch->s->cl;
     size_t size = launch->words * sizeof *launch->in;
-    handle buffer = NULL;
+    cl_mem buffer = NULL;
     for (uint32_t i = 0; i < 2; i++) {
-        int32_t status = 0;
+        cl_int status = 0;
         buffer = cl->CreateBuffer(launch->s->context, CL_MEM_COPY_HOST_PTR, size,
                                   i ? launch->out : launch->in, &status);
         if (!compute_called("clCreateBuffer", status) || !set_memory(launch, i, buffer))
@@ -124,29 +121,27 @@ static bool run_on_buffers(struct launch *launch)
 static bool run_on_images(struct launch *launch, bool flat)
 {
     const struct opencl *cl = launch->s->cl;
-    handle (*create)(handle, uint64_t, const void *, const void *, void *, int32_t *) = NULL;
-    int32_t (*read)(handle, handle, uint32_t, const size_t *, const size_t *, size_t, size_t,
-                    void *, uint32_t, void *, void *) = NULL;
-    const uint32_t format[] = {CL_RGBA, CL_UNSIGNED_INT32};
-    const struct {
-        uint32_t type;
-        size_t extent[3], others[6];
-    } shape = {flat ? CL_IMAGE2D : CL_IMAGE3D, .extent = {flat ? 16 : 4, 4, flat ? 1 : 4}};
-    handle image = NULL;
-    if (!BIND(create, "clCreateImage", 96) || !BIND(read, "clEnqueueReadImage", 51))
+    __typeof__(clCreateImage) *create = OPENCL_FIND(cl, clCreateImage);
+    __typeof__(clEnqueueReadImage) *read = create ? OPENCL_FIND(cl, clEnqueueReadImage) : NULL;
+    const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT32};
+    const size_t extent[] = {flat ? 16 : 4, 4, flat ? 1 : 4};
+    const cl_image_desc shape = {flat ? CL_MEM_OBJECT_IMAGE2D : CL_MEM_OBJECT_IMAGE3D, extent[0],
+                                 extent[1], .image_depth = extent[2]};
+    cl_mem image = NULL;
+    if (!create || !read)
         return false;
     for (uint32_t i = 0; i < 2; i++) {
-        int32_t status = 0;
+        cl_int status = 0;
         image = create(launch->s->context,
-                       CL_MEM_COPY_HOST_PTR | (i ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY), format,
+                       CL_MEM_COPY_HOST_PTR | (i ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY), &format,
                        &shape, i ? launch->out : launch->in, &status);
         if (!compute_called("clCreateImage", status) || !set_memory(launch, i, image))
             return false;
     }
     launch->items = PIXELS;
-    return start(launch) && compute_called("clEnqueueReadImage",
-                                           read(launch->s->queue, image, true, (size_t[3]){0},
-                                                shape.extent, 0, 0, launch->out, 0, NULL, NULL));
+    return start(launch) &&
+           compute_called("clEnqueueReadImage", read(launch->s->queue, image, true, (size_t[3]){0},
+                                                     extent, 0, 0, launch->out, 0, NULL, NULL));
 }
 
 /* Shared virtual memory and Intel's unified memory differ only in their functions. */
@@ -154,16 +149,16 @@ static bool run_on_pointers(struct launch *launch, bool unified)
 {
     const struct session *s = launch->s;
     const struct opencl *cl = s->cl;
-    void *(*allocate)(handle, uint64_t, size_t, uint32_t) = NULL;
-    void *(*allocate_unified)(handle, handle, void *, size_t, uint32_t, int32_t *) = NULL;
-    int32_t (*copy)(handle, uint32_t, void *, const void *, size_t, uint32_t, void *, void *) =
-        NULL;
-    int32_t (*set)(handle, uint32_t, const void *) = NULL;
-    if (!(unified ? bind_extension(s, &allocate_unified, "clDeviceMemAllocINTEL") &&
-                        bind_extension(s, &copy, "clEnqueueMemcpyINTEL") &&
-                        bind_extension(s, &set, "clSetKernelArgMemPointerINTEL")
-                  : BIND(allocate, "clSVMAlloc", 126) && BIND(copy, "clEnqueueSVMMemcpy", 129) &&
-                        BIND(set, "clSetKernelArgSVMPointer", 134)))
+    __typeof__(clSVMAlloc) *allocate = NULL;
+    clDeviceMemAllocINTEL_fn allocate_unified = NULL;
+    clEnqueueMemcpyINTEL_fn copy = NULL;
+    clSetKernelArgMemPointerINTEL_fn set = NULL;
+    if (!(unified ? (allocate_unified = FIND_EXTENSION(s, clDeviceMemAllocINTEL)) &&
+                        (copy = FIND_EXTENSION(s, clEnqueueMemcpyINTEL)) &&
+                        (set = FIND_EXTENSION(s, clSetKernelArgMemPointerINTEL))
+                  : (allocate = OPENCL_FIND(cl, clSVMAlloc)) &&
+                        (copy = OPENCL_FIND(cl, clEnqueueSVMMemcpy)) &&
+                        (set = OPENCL_FIND(cl, clSetKernelArgSVMPointer))))
         return false;
     size_t size = launch->words * sizeof *launch->in;
     void *memory = NULL;
@@ -207,15 +202,15 @@ void capability_test(const struct session *s, const char *word)
 {
     static struct launch launch;
     const struct capability *capability = capability_find(word);
-    int32_t status = 0;
+    cl_int status = 0;
     if (!capability) {
         report("unexercised", "%s", word);
         return;
     }
     report("test", "%s", word);
     report("stage", "running the kernel for %s", word);
-    handle program = capability->arguments == SPIRV ? program_from_spirv(s)
-                                                    : program_from_source(s, capability, word);
+    cl_program program = capability->arguments == SPIRV ? program_from_spirv(s)
+                                                        : program_from_source(s, capability, word);
     if (!program)
         return;
     launch.s = s;

@@ -12,7 +12,7 @@
  */
 #include "probe/child/child.h"
 
-#include "like/properties.h"
+#include "like/layer_names.h"
 #include "probe/child/compute.h"
 #include "probe/child/like.h"
 #include "probe/child/opencl.h"
@@ -24,45 +24,41 @@
 #include <string.h>
 
 enum { MOST = 64, ICDL_VERSION = 2, ICDL_NAME = 3 };
-typedef int32_t get_info(handle, uint32_t, size_t, void *, size_t *);
 
-/* Every ICD object starts with its driver's dispatch table, whose second entry is a function. */
-static const char *file_of(handle platform)
+static const char *file_of(cl_platform_id platform)
 {
-    void **table = *(void ***)platform;
-    const char *file = system_file_holding(table[1]);
+    const cl_icd_dispatch *table = opencl_table_of(platform);
+    const char *file = system_file_holding((const void *)table->clGetPlatformInfo);
     if (!file)
         file = system_file_holding(table);
     return file ? file : "";
 }
 
-/* Valid until the next call. */
-static const char *text_of(get_info *get, handle object, uint32_t what)
+/* The answer to a query, which is valid until the next one. */
+static char answer[1 << 15];
+#define TEXT_OF(query, object, name)                                                               \
+    ((query)(object, name, sizeof answer - 1, memset(answer, 0, sizeof answer), NULL) ? "" : answer)
+
+static bool has_front(cl_platform_id platform)
 {
-    static char text[1 << 15];
-    memset(text, 0, sizeof text);
-    return get(object, what, sizeof text - 1, text, NULL) == 0 ? text : "";
+    return strstr(file_of(platform), LAYER_MARK);
 }
 
-static bool has_front(handle platform)
+static const char *driver_of(const struct opencl *cl, cl_platform_id platform)
 {
-    return strstr(file_of(platform), LIKE_MARK);
-}
-
-static const char *driver_of(const struct opencl *cl, handle platform)
-{
-    return has_front(platform) ? text_of(cl->GetPlatformInfo, platform, LIKE_PLATFORM_DRIVER)
+    return has_front(platform) ? TEXT_OF(cl->GetPlatformInfo, platform, LAYER_PLATFORM_DRIVER)
                                : file_of(platform);
 }
 
-static unsigned long long number_of(const struct opencl *cl, handle device, uint32_t what)
+static unsigned long long number_of(const struct opencl *cl, cl_device_id device,
+                                    cl_device_info what)
 {
     uint64_t value = 0;
     return cl->GetDeviceInfo(device, what, sizeof value, &value, NULL) == 0 ? value : 0;
 }
 
 struct platforms {
-    handle items[MOST];
+    cl_platform_id items[MOST];
     uint32_t count;
 };
 
@@ -73,7 +69,7 @@ static bool open_loader(const char *name, struct opencl *cl, struct platforms *p
         report("no_loader", "%s", system_error());
         return false;
     }
-#define BIND(slot, result, name, parameters)                                                       \
+#define BIND(name)                                                                                 \
     if (!(*(void **)&cl->name = system_linked_symbol(loader, "cl" #name))) {                       \
         report("error", "%s", system_error());                                                     \
         return false;                                                                              \
@@ -91,28 +87,29 @@ static bool open_loader(const char *name, struct opencl *cl, struct platforms *p
     return true;
 }
 
-void opencl_bind_driver(struct opencl *cl, handle object)
+void opencl_bind_driver(struct opencl *cl, const void *object)
 {
-    void **table = cl->table = *(void ***)object;
+    const cl_icd_dispatch *table = cl->table = opencl_table_of(object);
     cl->loader = NULL;
-#define BIND(slot, result, name, parameters) *(void **)&cl->name = table[slot];
+#define BIND(name) cl->name = table->cl##name;
     OPENCL_FUNCTIONS(BIND)
 #undef BIND
 }
 
-bool opencl_bind_newer(const struct opencl *cl, void *function, const char *name, int slot)
+void *opencl_find(const struct opencl *cl, const char *name, size_t offset)
 {
-    *(void **)function = cl->loader ? system_linked_symbol(cl->loader, name) : cl->table[slot];
-    if (!*(void **)function)
+    void *function = cl->loader ? system_linked_symbol(cl->loader, name)
+                                : *(void *const *)((const char *)cl->table + offset);
+    if (!function)
         report("error", "the %s has no %s", cl->loader ? "loader" : "driver", name);
-    return *(void **)function;
+    return function;
 }
 
 static bool open_driver(const char *library, struct opencl *cl, struct platforms *platforms)
 {
     void *driver = system_open(library, false);
     void *(*lookup)(const char *) = NULL;
-    int32_t (*get_platforms)(uint32_t, handle *, uint32_t *) = NULL;
+    clIcdGetPlatformIDsKHR_fn get_platforms = NULL;
     if (!driver) {
         report("error", "%s", system_error());
         return false;
@@ -137,7 +134,7 @@ static bool open_driver(const char *library, struct opencl *cl, struct platforms
 
 static void report_loader_name(const struct opencl *cl)
 {
-    int32_t (*get)(uint32_t, size_t, void *, size_t *) = NULL;
+    cl_int (*get)(cl_uint, size_t, void *, size_t *) = NULL;
     char name[256] = "", version[64] = "";
     *(void **)&get = cl->GetExtensionFunctionAddress("clGetICDLoaderInfoOCLICD");
     if (get && get(ICDL_NAME, sizeof name - 1, name, NULL) == 0 &&
@@ -145,14 +142,14 @@ static void report_loader_name(const struct opencl *cl)
         report("loader_name", "%s %s", name, version);
 }
 
-static void report_device(const struct opencl *cl, handle device)
+static void report_device(const struct opencl *cl, cl_device_id device)
 {
-    report("device", "%s", text_of(cl->GetDeviceInfo, device, CL_DEVICE_NAME));
+    report("device", "%s", TEXT_OF(cl->GetDeviceInfo, device, CL_DEVICE_NAME));
     report("type", "%llu", number_of(cl, device, CL_DEVICE_TYPE));
-    report("driver_version", "%s", text_of(cl->GetDeviceInfo, device, CL_DRIVER_VERSION));
-    report("version", "%s", text_of(cl->GetDeviceInfo, device, CL_DEVICE_VERSION));
-    report("extensions", "%s", text_of(cl->GetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
-    if (strstr(text_of(cl->GetDeviceInfo, device, CL_DEVICE_IL_VERSION), "SPIR-V"))
+    report("driver_version", "%s", TEXT_OF(cl->GetDeviceInfo, device, CL_DRIVER_VERSION));
+    report("version", "%s", TEXT_OF(cl->GetDeviceInfo, device, CL_DEVICE_VERSION));
+    report("extensions", "%s", TEXT_OF(cl->GetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
+    if (strstr(TEXT_OF(cl->GetDeviceInfo, device, CL_DEVICE_IL_VERSION), "SPIR-V"))
         report("feature", "spirv");
     if (number_of(cl, device, CL_DEVICE_IMAGE_SUPPORT))
         report("feature", "images");
@@ -164,14 +161,14 @@ static void report_device(const struct opencl *cl, handle device)
  * device. */
 static void visit(const struct opencl *cl, const struct platforms *found, char **wanted)
 {
-    const handle *platforms = found->items;
-    handle devices[MOST];
+    const cl_platform_id *platforms = found->items;
+    cl_device_id devices[MOST];
     for (uint32_t p = 0; p < found->count && p < MOST; p++) {
         if (wanted &&
             (strcmp(driver_of(cl, platforms[p]), wanted[0]) != 0 ||
-             strcmp(text_of(cl->GetPlatformInfo, platforms[p], CL_PLATFORM_NAME), wanted[1]) != 0))
+             strcmp(TEXT_OF(cl->GetPlatformInfo, platforms[p], CL_PLATFORM_NAME), wanted[1]) != 0))
             continue;
-        report("platform", "%s", text_of(cl->GetPlatformInfo, platforms[p], CL_PLATFORM_NAME));
+        report("platform", "%s", TEXT_OF(cl->GetPlatformInfo, platforms[p], CL_PLATFORM_NAME));
         report("library", "%s", driver_of(cl, platforms[p]));
         uint32_t count = 0;
         if (cl->GetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST, devices, &count) != 0)

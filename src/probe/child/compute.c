@@ -8,18 +8,18 @@
 
 #include <string.h>
 
-bool compute_called(const char *function, int32_t status)
+bool compute_called(const char *function, cl_int status)
 {
     if (status != 0)
         report("error", "%s failed with error %d", function, status);
     return status == 0;
 }
 
-bool compute_build(const struct session *s, handle program, const char *options)
+bool compute_build(const struct session *s, cl_program program, const char *options)
 {
     static char log[1 << 20];
-    handle device = s->device;
-    int32_t status = s->cl->BuildProgram(program, 1, &device, options, NULL, NULL);
+    cl_device_id device = s->device;
+    cl_int status = s->cl->BuildProgram(program, 1, &device, options, NULL, NULL);
     if (status == 0)
         return true;
     s->cl->GetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log - 1, log, NULL);
@@ -27,7 +27,7 @@ bool compute_build(const struct session *s, handle program, const char *options)
     return false;
 }
 
-size_t compute_group(const struct session *s, handle kernel, size_t most)
+size_t compute_group(const struct session *s, cl_kernel kernel, size_t most)
 {
     size_t limit = most, sizes[8] = {most};
     s->cl->GetKernelWorkGroupInfo(kernel, s->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
@@ -41,7 +41,7 @@ size_t compute_group(const struct session *s, handle kernel, size_t most)
 static struct tolerance tolerance_of(const struct session *s, const char *extensions)
 {
     char profile[64] = "";
-    uint64_t floats = CL_FP_ROUND_TO_NEAREST;
+    cl_device_fp_config floats = CL_FP_ROUND_TO_NEAREST;
     s->cl->GetDeviceInfo(s->device, CL_DEVICE_PROFILE, sizeof profile - 1, profile, NULL);
     if (strcmp(profile, "EMBEDDED_PROFILE") != 0)
         return (struct tolerance){0};
@@ -51,11 +51,13 @@ static struct tolerance tolerance_of(const struct session *s, const char *extens
                               .no_long = !strstr(extensions, "cles_khr_int64")};
 }
 
-static handle build(struct session *s, const char **sources, uint32_t count, const char *options)
+static cl_program build(struct session *s, const char **sources, uint32_t count,
+                        const char *options)
 {
     const struct opencl *cl = s->cl;
-    const intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)s->platform, 0};
-    int32_t status = 0;
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)s->platform, 0};
+    cl_int status = 0;
     report("test", "build");
     report("stage", "creating a context");
     s->context = cl->CreateContext(properties, 1, &s->device, NULL, NULL, &status);
@@ -65,19 +67,20 @@ static handle build(struct session *s, const char **sources, uint32_t count, con
     if (!compute_called("clCreateCommandQueue", status))
         return NULL;
     report("stage", "building the kernels");
-    handle program = cl->CreateProgramWithSource(s->context, count, sources, NULL, &status);
+    cl_program program = cl->CreateProgramWithSource(s->context, count, sources, NULL, &status);
     if (!compute_called("clCreateProgramWithSource", status) || !compute_build(s, program, options))
         return NULL;
     report("pass", "build");
     return program;
 }
 
-static bool execute(const struct session *s, handle program, const char *name, union data *data[2],
-                    size_t *group)
+static bool execute(const struct session *s, cl_program program, const char *name,
+                    union data *data[2], size_t *group)
 {
     const struct opencl *cl = s->cl;
-    int32_t status = 0;
-    handle buffers[2] = {0}, kernel = cl->CreateKernel(program, name, &status);
+    cl_int status = 0;
+    cl_mem buffers[2] = {0};
+    cl_kernel kernel = cl->CreateKernel(program, name, &status);
     if (!compute_called("clCreateKernel", status))
         return false;
     size_t items = WORK_ITEMS;
@@ -88,7 +91,7 @@ static bool execute(const struct session *s, handle program, const char *name, u
             cl->CreateBuffer(s->context, CL_MEM_COPY_HOST_PTR, sizeof **data, data[i], &status);
         ok = compute_called("clCreateBuffer", status) &&
              compute_called("clSetKernelArg",
-                            cl->SetKernelArg(kernel, i, sizeof(handle), &buffers[i]));
+                            cl->SetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]));
     }
     ok = ok &&
          compute_called(
@@ -105,7 +108,7 @@ static bool execute(const struct session *s, handle program, const char *name, u
     return ok;
 }
 
-static void run(const struct session *s, handle program, const struct kernel *kernel,
+static void run(const struct session *s, cl_program program, const struct kernel *kernel,
                 struct tolerance tolerance)
 {
     static union data input, output;
@@ -128,7 +131,8 @@ static void run(const struct session *s, handle program, const struct kernel *ke
         report("pass", "%s", kernel->name);
 }
 
-void compute_check(const struct opencl *cl, handle platform, handle device, char **capabilities)
+void compute_check(const struct opencl *cl, cl_platform_id platform, cl_device_id device,
+                   char **capabilities)
 {
     static char extensions[1 << 15];
     cl->GetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof extensions - 1, extensions, NULL);
@@ -144,7 +148,7 @@ void compute_check(const struct opencl *cl, handle platform, handle device, char
     }
     struct session s = {cl, platform, .device = device};
     struct tolerance tolerance = tolerance_of(&s, extensions);
-    handle program = build(&s, sources, count, tolerance.no_long ? "-DNO_LONG" : "");
+    cl_program program = build(&s, sources, count, tolerance.no_long ? "-DNO_LONG" : "");
     if (!program)
         return;
     for (size_t i = 0; i < count && !only_stack; i++)

@@ -8,17 +8,21 @@
 
 struct session {
     const struct opencl *cl;
-    handle platform, device, context, queue;
+    cl_platform_id platform;
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queue;
 };
 
 /* Builds and runs every kernel, and those of `capabilities`, which ends in NULL. It reports each
  * result. */
-void compute_check(const struct opencl *cl, handle platform, handle device, char **capabilities);
+void compute_check(const struct opencl *cl, cl_platform_id platform, cl_device_id device,
+                   char **capabilities);
 
 /* For capabilities.c. Each reports its own failure. */
-bool compute_called(const char *function, int32_t status);
-bool compute_build(const struct session *s, handle program, const char *options);
+bool compute_called(const char *function, cl_int status);
+bool compute_build(const struct session *s, cl_program program, const char *options);
 /* The largest work-group that a kernel takes, up to `most`, which is a power of two. */
-size_t compute_group(const struct session *s, handle kernel, size_t most);
+size_t compute_group(const struct session *s, cl_kernel kernel, size_t most);
 
 #endif

@@ -1,8 +1,10 @@
 /* Opens a Level Zero loader, and lists its drivers and their devices. */
-#include "probe/child/opencl.h"
 #include "probe/child/report.h"
 #include "probe/child/stacks.h"
 #include "probe/child/system.h"
+#include <stdint.h>
+
+typedef void *ze_handle;
 
 enum { MOST = 64, DEVICE_PROPERTIES = 3, INIT_DRIVER_TYPE = 0x00020021, NO_DRIVER = 0x78000001 };
 
@@ -18,10 +20,10 @@ struct driver_types {
     uint32_t flags;
 };
 
-static uint32_t get_drivers(void *loader, handle *drivers)
+static uint32_t get_drivers(void *loader, ze_handle *drivers)
 {
-    uint32_t (*init_drivers)(uint32_t *, handle *, struct driver_types *) = NULL;
-    uint32_t (*init)(uint32_t) = NULL, (*get)(uint32_t *, handle *) = NULL;
+    uint32_t (*init_drivers)(uint32_t *, ze_handle *, struct driver_types *) = NULL;
+    uint32_t (*init)(uint32_t) = NULL, (*get)(uint32_t *, ze_handle *) = NULL;
     *(void **)&init_drivers = system_symbol(loader, "zeInitDrivers");
     *(void **)&init = system_symbol(loader, "zeInit");
     *(void **)&get = system_symbol(loader, "zeDriverGet");
@@ -55,9 +57,9 @@ void level_zero_list(const char *name)
         report("error", "%s", system_error());
         return;
     }
-    handle drivers[MOST], devices[MOST];
-    uint32_t (*get_devices)(handle, uint32_t *, handle *) = NULL;
-    uint32_t (*describe)(handle, struct properties *) = NULL;
+    ze_handle drivers[MOST], devices[MOST];
+    uint32_t (*get_devices)(ze_handle, uint32_t *, ze_handle *) = NULL;
+    uint32_t (*describe)(ze_handle, struct properties *) = NULL;
     *(void **)&get_devices = system_symbol(loader, "zeDeviceGet");
     *(void **)&describe = system_symbol(loader, "zeDeviceGetProperties");
     report("stage", "starting Level Zero's drivers");

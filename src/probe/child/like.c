@@ -1,22 +1,21 @@
 #include "probe/child/like.h"
 
+#include "like/layer_names.h"
 #include "like/properties.h"
 #include "probe/child/report.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { TYPE_DEFAULT = 1, TYPE_GPU = 4, CL_MEM_USE_HOST_PTR = 1 << 3 };
-
 static union {
     char text[1 << 15];
     uint64_t number; /* every target is little-endian */
-    size_t sizes[3];
-    struct versioned_name names[256];
+    size_t sizes[32];
+    cl_name_version names[256];
 } answer;
 
 /* Gives the answer's size, or 0. */
-static size_t ask(const struct opencl *cl, handle device, uint32_t what)
+static size_t ask(const struct opencl *cl, cl_device_id device, cl_device_info what)
 {
     size_t size = 0;
     memset(&answer, 0, sizeof answer);
@@ -34,6 +33,12 @@ static void report_property(const struct property *property, size_t size)
         report("property", "%s=%zu %zu %zu", property->name, answer.sizes[0], answer.sizes[1],
                answer.sizes[2]);
         break;
+    case AS_SIZE_LIST:
+        for (size_t i = 0, used = 0;
+             i < size / sizeof(size_t) && i < sizeof answer.sizes / sizeof(size_t); i++)
+            used += (size_t)snprintf(names + used, sizeof names - used, "%zu ", answer.sizes[i]);
+        report("property", "%s=%s", property->name, names);
+        break;
     case AS_NAMES:
         for (size_t i = 0, used = 0; i < size / sizeof *answer.names && used < sizeof names; i++)
             used +=
@@ -45,17 +50,17 @@ static void report_property(const struct property *property, size_t size)
     }
 }
 
-static bool is_gpu(const struct opencl *cl, handle device)
+static bool is_gpu(const struct opencl *cl, cl_device_id device)
 {
-    return ask(cl, device, CL_DEVICE_TYPE) &&
-           (answer.number | TYPE_DEFAULT) == (TYPE_GPU | TYPE_DEFAULT);
+    return ask(cl, device, CL_DEVICE_TYPE) && (answer.number | CL_DEVICE_TYPE_DEFAULT) ==
+                                                  (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT);
 }
 
-void like_report(const struct opencl *cl, handle device, bool has_front)
+void like_report(const struct opencl *cl, cl_device_id device, bool has_front)
 {
-    if (has_front && ask(cl, device, LIKE_DEVICE_PROFILE))
+    if (has_front && ask(cl, device, LAYER_DEVICE_PROFILE))
         report("like", "%s", answer.text);
-    if (has_front && ask(cl, device, LIKE_DEVICE_UNMATCHED))
+    if (has_front && ask(cl, device, LAYER_DEVICE_UNMATCHED))
         report("unmatched", "%s", answer.text);
     if (has_front || !is_gpu(cl, device))
         return;
@@ -70,15 +75,13 @@ void like_test(const struct session *s)
 {
     static _Alignas(4096) uint32_t host[1024];
     const struct opencl *cl = s->cl;
-    int32_t (*write)(handle, handle, uint32_t, size_t, size_t, const void *, uint32_t, void *,
-                     void *) = NULL;
     uint32_t sent = 1, back = 0;
-    int32_t status = 0;
+    cl_int status = 0;
     report("test", LIKE_CAPABILITY);
     report("stage", "testing that memory is separate");
-    handle buffer = cl->CreateBuffer(s->context, CL_MEM_USE_HOST_PTR, sizeof host, host, &status);
-    if (!compute_called("clCreateBuffer", status) ||
-        !opencl_bind_newer(cl, &write, "clEnqueueWriteBuffer", 49) ||
+    cl_mem buffer = cl->CreateBuffer(s->context, CL_MEM_USE_HOST_PTR, sizeof host, host, &status);
+    __typeof__(clEnqueueWriteBuffer) *write = OPENCL_FIND(cl, clEnqueueWriteBuffer);
+    if (!compute_called("clCreateBuffer", status) || !write ||
         !compute_called("clEnqueueWriteBuffer",
                         write(s->queue, buffer, true, 0, sizeof sent, &sent, 0, NULL, NULL)) ||
         !compute_called(

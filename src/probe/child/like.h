@@ -8,7 +8,7 @@
 #define LIKE_CAPABILITY "like"
 
 /* Reports a device's profile: the one that it imitates if it has a front, else a GPU's own. */
-void like_report(const struct opencl *cl, handle device, bool has_front);
+void like_report(const struct opencl *cl, cl_device_id device, bool has_front);
 void like_test(const struct session *s);
 
 #endif

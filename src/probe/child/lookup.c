@@ -2,9 +2,7 @@
 
 #include "probe/child/report.h"
 
-enum { CREATE_CONTEXT_FROM_TYPE = 5 };
-
-static bool is_given(const char *function, const char *type, const void *object, int32_t status)
+static bool is_given(const char *function, const char *type, const void *object, cl_int status)
 {
     if (object && !status)
         return true;
@@ -13,18 +11,19 @@ static bool is_given(const char *function, const char *type, const void *object,
     return false;
 }
 
-static bool finds(const struct session *s, uint64_t type, const char *name)
+static bool finds(const struct session *s, cl_device_type type, const char *name)
 {
-    const intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)s->platform, 0};
-    handle device = NULL;
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)s->platform, 0};
+    cl_device_id device = NULL;
     report("stage", "asking for %s", name);
-    int32_t status = s->cl->GetDeviceIDs(s->platform, type, 1, &device, NULL);
+    cl_int status = s->cl->GetDeviceIDs(s->platform, type, 1, &device, NULL);
     if (!is_given("clGetDeviceIDs", name, device, status))
         return false;
     /* A loader would call an empty slot of the driver's table, and crash. */
-    if (!(*(void ***)s->platform)[CREATE_CONTEXT_FROM_TYPE])
+    if (!opencl_table_of(s->platform)->clCreateContextFromType)
         return true;
-    handle context = s->cl->CreateContextFromType(properties, type, NULL, NULL, &status);
+    cl_context context = s->cl->CreateContextFromType(properties, type, NULL, NULL, &status);
     if (context)
         s->cl->ReleaseContext(context);
     return is_given("clCreateContextFromType", name, context, status);
@@ -33,13 +32,13 @@ static bool finds(const struct session *s, uint64_t type, const char *name)
 void lookup_test(const struct session *s)
 {
     static const struct {
-        uint64_t type;
+        cl_device_type type;
         const char *name;
     } TYPES[] = {{CL_DEVICE_TYPE_DEFAULT, "CL_DEVICE_TYPE_DEFAULT"},
                  {CL_DEVICE_TYPE_CPU, "CL_DEVICE_TYPE_CPU"},
                  {CL_DEVICE_TYPE_GPU, "CL_DEVICE_TYPE_GPU"},
                  {CL_DEVICE_TYPE_ACCELERATOR, "CL_DEVICE_TYPE_ACCELERATOR"}};
-    uint64_t own = 0;
+    cl_device_type own = 0;
     s->cl->GetDeviceInfo(s->device, CL_DEVICE_TYPE, sizeof own, &own, NULL);
     for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++)
         if (TYPES[i].type & (own | CL_DEVICE_TYPE_DEFAULT) &&

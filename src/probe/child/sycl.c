@@ -10,7 +10,6 @@
 #include <stdio.h>
 
 enum { ALL_DEVICES = 2, BACKEND_OPENCL = 1, BACKEND_COUNT = 8 };
-enum { CL_DEVICE_PLATFORM = 0x1031, CL_QUEUE_CONTEXT = 0x1090, GET_QUEUE_INFO = 12 };
 
 /* std::vector */
 struct vector {
@@ -21,9 +20,9 @@ struct sycl {
     struct vector (*get_devices)(uint32_t type);
     char (*backend)(void *device);
     bool (*is_cpu)(void *device), (*is_gpu)(void *device);
-    handle (*native)(void *device);
+    cl_device_id (*native)(void *device);
     void (*make_queue)(void *queue, void *device, void *error_handler, void *properties);
-    handle (*native_queue)(void *queue);
+    cl_command_queue (*native_queue)(void *queue);
 };
 
 static bool bind(void *library, void *function, const char *itanium, const char *microsoft)
@@ -63,13 +62,13 @@ static void compute(const struct sycl *sycl, void *device, struct session *sessi
 {
     /* An empty std::function and an empty property_list are all zeros. */
     void *queue[4] = {0}, *empty[16] = {0};
-    int32_t (*describe)(handle, uint32_t, size_t, void *, size_t *) = NULL;
+    __typeof__(clGetCommandQueueInfo) *describe = OPENCL_FIND(session->cl, clGetCommandQueueInfo);
     report("stage", "making a SYCL queue");
     sycl->make_queue(queue, device, empty, empty);
     session->queue = sycl->native_queue(queue);
-    if (opencl_bind_newer(session->cl, &describe, "clGetCommandQueueInfo", GET_QUEUE_INFO) &&
-        compute_called("clGetCommandQueueInfo", describe(session->queue, CL_QUEUE_CONTEXT,
-                                                         sizeof(handle), &session->context, NULL)))
+    if (describe && compute_called("clGetCommandQueueInfo",
+                                   describe(session->queue, CL_QUEUE_CONTEXT, sizeof(cl_context),
+                                            &session->context, NULL)))
         capability_test(session, "spirv");
 }
 
@@ -95,8 +94,8 @@ static void visit(const struct sycl *sycl, void *device, unsigned counts[BACKEND
         backend = 4;
     if (backend == BACKEND_OPENCL) {
         opencl_bind_driver(&cl, session.device = sycl->native(device));
-        cl.GetDeviceInfo(session.device, CL_DEVICE_PLATFORM, sizeof(handle), &session.platform,
-                         NULL);
+        cl.GetDeviceInfo(session.device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                         &session.platform, NULL);
         cl.GetPlatformInfo(session.platform, CL_PLATFORM_NAME, sizeof platform - 1, platform, NULL);
         cl.GetDeviceInfo(session.device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
         cl.GetDeviceInfo(session.device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);

@@ -1,0 +1,8 @@
+name: ocl-setup's summary
+description: Part of the main action, which runs a copy of it. Only such an action has a last step.
+
+runs:
+  using: node24
+  main: nothing.js
+  post: summary.js
+  post-if: always()

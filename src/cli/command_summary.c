@@ -1,0 +1,99 @@
+#include "app/summary.h"
+#include "base/markdown.h"
+#include "cli/publish.h"
+#include "cli/table.h"
+
+enum { MOST_NAMES = 20, MOST_BLOCKS = 20 };
+
+static struct strings never_launched(const struct record *record)
+{
+    struct strings names = {0};
+    LIST_EACH (const struct recorded, kernel, &record->kernels)
+        if (!kernel->count)
+            list_add(&names, kernel->subject);
+    str_sort(&names);
+    return names;
+}
+
+/* Pairs of a label and its text. */
+static struct strings fields_of(const struct record *record)
+{
+    struct strings fields = {0}, unused = never_launched(record), first = {0};
+    size_t counts[ENTRY_FAULT + 1] = {0}, accepted = 0;
+    LIST_EACH (const struct recorded, finding, &record->findings)
+        ++*(finding->accepted ? &accepted : &counts[finding->type]);
+    list_add(&fields, "Kernels");
+    list_add(&fields, str_format("%zu built, %zu of them launched, %llu times in all",
+                                 record->kernels.count, record->kernels.count - unused.count,
+                                 (unsigned long long)record->launches));
+    for (size_t i = 0; i < unused.count && i < MOST_NAMES; i++)
+        list_add(&first, unused.items[i]);
+    if (unused.count) {
+        list_add(&fields, "Never run");
+        list_add(&fields,
+                 str_format("%s%s", str_join(&first, ", "),
+                            unused.count > MOST_NAMES ? ", and more; --json has all" : ""));
+    }
+    list_add(&fields, "Findings");
+    list_add(&fields, str_format("faults: %zu, refusals: %zu, warnings: %zu, accepted: %zu",
+                                 counts[ENTRY_FAULT], counts[ENTRY_REFUSAL], counts[ENTRY_WARNING],
+                                 accepted));
+    return fields;
+}
+
+static const char *as_markdown(const struct record *record, const struct strings *fields,
+                               const char *verdict)
+{
+    struct buf text = {0};
+    size_t blocks = 0;
+    buf_addf(&text, "### ocl-setup summary\n\n%s",
+             markdown_header((const char *[]){"Verdict", verdict}, 2));
+    for (size_t i = 0; i < fields->count; i += 2)
+        buf_adds(&text, markdown_row(fields->items + i, 2));
+    LIST_EACH (const struct recorded, finding, &record->findings)
+        if (!finding->accepted && blocks++ < MOST_BLOCKS)
+            buf_addf(&text, "\n%s", markdown_block(record_describe(finding)));
+    return buf_finish(&text);
+}
+
+static cJSON *as_json(const struct record *record, bool ok)
+{
+    cJSON *json = console_json(ok);
+    cJSON_AddNumberToObject(json, "launches", (double)record->launches);
+    cJSON *kernels = cJSON_AddArrayToObject(json, "kernels"),
+          *findings = cJSON_AddArrayToObject(json, "findings");
+    LIST_EACH (const struct recorded, kernel, &record->kernels) {
+        cJSON *item = json_append_object(kernels);
+        json_put(item, "name", kernel->subject);
+        cJSON_AddNumberToObject(item, "launches", (double)kernel->count);
+    }
+    LIST_EACH (const struct recorded, finding, &record->findings) {
+        cJSON *item = json_append_object(findings);
+        json_put(item, "severity", TYPE_NAMES[finding->type]);
+        json_put(item, "kind", finding->kind);
+        json_put(item, "subject", finding->subject);
+        json_put(item, "message", finding->message);
+        cJSON_AddNumberToObject(item, "count", (double)finding->count);
+        cJSON_AddBoolToObject(item, "accepted", finding->accepted);
+    }
+    return json;
+}
+
+int command_summary(struct app *app, const struct options *options, struct console *console)
+{
+    struct summary summary;
+    struct err e = {0};
+    if (!app_summary(app, &options->rules, &summary, &e))
+        return console_finish(console, NULL, &e);
+    bool ok = record_judge(&summary.record, &summary.rules, &e);
+    struct strings fields = fields_of(&summary.record), outputs = {0};
+    summary_tell(&summary, app->events);
+    if (!console->json && !console->quiet) {
+        console_line(ok ? STYLE_GOOD : STYLE_BAD, ok ? "The job passes." : "The job fails.", "");
+        for (size_t i = 0; i < fields.count; i += 2)
+            console_field(fields.items[i], "%s", fields.items[i + 1]);
+    }
+    list_add(&outputs, str_format("launches=%llu", (unsigned long long)summary.record.launches));
+    publish(console, &outputs, as_markdown(&summary.record, &fields, ok ? "passes" : e.message));
+    return console_finish(console, as_json(&summary.record, ok), ok ? NULL : &e);
+}

@@ -1,0 +1,66 @@
+/* The layer is the library that an .icd file names in place of a runtime. It runs inside the user's
+ * program, loads the runtime, and replaces entries of that runtime's own dispatch table. So it
+ * works under any loader, and every object stays the runtime's own. docs/dev/layer.md has the
+ * design. */
+#ifndef GUEST_LAYER_API_H
+#define GUEST_LAYER_API_H
+
+#include "like/khronos.h"
+
+#include <stdbool.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define UNWRAP(...) __VA_ARGS__
+
+/* The last parameters of every query and of every command, and the same as arguments. */
+#define QUERY_PARAMETERS size_t value_size, void *value, size_t *value_size_ret
+#define QUERY value_size, value, value_size_ret
+#define EVENT_PARAMETERS cl_uint num_events, const cl_event *wait_list, cl_event *event
+#define EVENTS num_events, wait_list, event
+
+typedef void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
+typedef void(CL_CALLBACK *program_callback)(cl_program, void *);
+typedef void(CL_CALLBACK *event_callback)(cl_event, cl_int, void *);
+typedef void(CL_CALLBACK *memory_callback)(cl_mem, void *);
+typedef void(CL_CALLBACK *native_kernel)(void *);
+typedef void(CL_CALLBACK *svm_callback)(cl_command_queue, cl_uint, void **, void *);
+
+/* Headers from before 2022 lack this provisional extension. */
+typedef cl_int(CL_API_CALL *enqueue_command_buffer_function)(cl_uint num_queues,
+                                                             cl_command_queue *queues,
+                                                             void *command_buffer,
+                                                             EVENT_PARAMETERS);
+
+/* The functions that programs get by name, and that some stage wants: X(name, type). */
+#define NAMED_FUNCTIONS(X)                                                                         \
+    X(clEnqueueCommandBufferKHR, enqueue_command_buffer_function)                                  \
+    X(clCreateProgramWithILKHR, clCreateProgramWithILKHR_fn)                                       \
+    X(clCreateCommandQueueWithPropertiesKHR, clCreateCommandQueueWithPropertiesKHR_fn)             \
+    X(clCreateBufferWithPropertiesINTEL, clCreateBufferWithPropertiesINTEL_fn)                     \
+    X(clDeviceMemAllocINTEL, clDeviceMemAllocINTEL_fn)
+
+/* All that a stage can replace. A function that the runtime lacks is NULL, and stays so. */
+struct api {
+    cl_icd_dispatch core;
+    struct {
+#define FIELD(name, type) type name;
+        NAMED_FUNCTIONS(FIELD)
+#undef FIELD
+    } named;
+};
+
+/* The runtime's own functions, for calls that no stage should see. */
+extern struct api runtime;
+
+/* For a stage's attach function. */
+#define REPLACE(entry, function) ((entry) = (entry) ? (function) : NULL)
+
+/* For a function that makes an object: stores a status, and says whether that is a failure. */
+static inline bool fails(cl_int *errcode_ret, cl_int status)
+{
+    if (errcode_ret && status)
+        *errcode_ret = status;
+    return status;
+}
+
+#endif

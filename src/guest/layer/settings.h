@@ -1,0 +1,53 @@
+/* The layer's settings, which like/layer.c writes to a file beside it. */
+#ifndef GUEST_LAYER_SETTINGS_H
+#define GUEST_LAYER_SETTINGS_H
+
+#include "like/layer_names.h"
+#include "like/properties.h"
+
+#include <stdbool.h>
+
+struct lines {
+    const char **items;
+    size_t count;
+};
+
+/* A GPU's values. A text is NULL where the profile says nothing. */
+struct values {
+    const char *texts[PROPERTY_COUNT];
+    uint64_t numbers[PROPERTY_COUNT];
+};
+
+extern struct settings {
+    const char *driver;
+
+    const char *record;                      /* the folder to write to, or NULL */
+    bool is_private;                         /* other users must not read what it writes there */
+    bool is_quiet;                           /* nothing is printed */
+    bool leaves_faults;                      /* `run` prints them when its command has ended */
+    const char *warning_start, *error_start; /* make a printed line an annotation */
+    struct lines accepted;                   /* KIND:SUBJECT, from --suppress */
+
+    const char *profile;    /* its lines; NULL if no GPU is imitated */
+    struct values reported; /* by the GPU */
+    struct values allowed;  /* where a measured GPU allows more than it reports */
+    size_t item_sizes[3];
+    unsigned version, language; /* 120 for OpenCL 1.2, and for OpenCL C 1.2 */
+    unsigned default_language;  /* of a build with no -cl-std */
+    cl_int item_size_status;    /* of a launch that is over `item_sizes` */
+    const char *image_formats;  /* ORDER:TYPE in hexadecimal, between spaces; NULL if unknown */
+
+    struct {
+        const char *name;
+        const char *log_variable; /* NULL if the runtime is no simulator */
+        struct lines checks;      /* NAME=value, unless the user has set it */
+        struct lines overrides;   /* NAME=value, whatever the user has set */
+        struct lines kinds;       /* KIND:words that a report of that kind starts with or has */
+    } simulator;
+} settings;
+
+bool settings_read(void);
+/* The same from a text, which it changes and keeps. */
+bool settings_parse(char *text);
+
+#endif

@@ -1,0 +1,67 @@
+#include "guest/layer/simulator/reports.h"
+
+#include "guest/layer/findings.h"
+#include "guest/layer/settings.h"
+#include "guest/layer/table.h"
+#include "guest/layer/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define KERNEL_LINE "\n\tKernel:"
+#define PLACE_LINE "\n\tAt line "
+
+static enum finding_kind kind_of(const char *heading)
+{
+    for (size_t i = 0; i < settings.simulator.kinds.count; i++) {
+        const char *rule = settings.simulator.kinds.items[i], *colon = strchr(rule, ':');
+        for (size_t kind = 0; colon && kind < KIND_COUNT && strstr(heading, colon + 1); kind++)
+            if (strncmp(rule, KIND_NAMES[kind], (size_t)(colon - rule)) == 0)
+                return (enum finding_kind)kind;
+    }
+    return KIND_OTHER;
+}
+
+/* One fault comes from many work-items, at many addresses and columns. A race names two lines, in
+ * either order. What stays the same is the heading's words, and each line's number and text. */
+static void add_position(struct text *position, const char *heading, const char *report)
+{
+    uintptr_t lines = 0;
+    for (const char *c = heading; *c && !text_starts(c, "0x"); c++)
+        if (!isdigit((unsigned char)*c))
+            text_add_bytes(position, c, 1);
+    for (const char *at = report; (at = strstr(at, PLACE_LINE));) {
+        at += strlen(PLACE_LINE);
+        const char *source = at + strcspn(at, "\n");
+        source += *source != '\0';
+        lines += table_key(source, strcspn(source, "\n")) * (2 * strtoul(at, NULL, 10) + 1);
+    }
+    text_add(position, " %llx", (unsigned long long)lines);
+}
+
+void reports_take(const char *report)
+{
+    const char *name = strstr(report, KERNEL_LINE);
+    if (!name) {
+        fputs(report, stderr);
+        return;
+    }
+    name += strlen(KERNEL_LINE);
+    name += strspn(name, " ");
+    char *kernel = text_copy(name, strcspn(name, "\n")),
+         *heading = text_copy(report, strcspn(report, "\n"));
+    struct text position = {0}, message = {0};
+    add_position(&position, heading, report);
+    text_add(&message, "kernel %s: %s", kernel, heading);
+    for (const char *line = report + strlen(heading); *line; line += strcspn(line + 1, "\n") + 1) {
+        const char *words = line + 1 + strspn(line + 1, "\t");
+        int length = (int)strcspn(words, "\n");
+        if (length && !text_starts(line, KERNEL_LINE))
+            text_add(&message, "\n%.*s", length, words);
+    }
+    findings_add(
+        &(struct finding){ENTRY_FAULT, kind_of(heading), kernel, position.data, message.data});
+    free(kernel), free(heading), free(position.data), free(message.data);
+}

@@ -1,0 +1,41 @@
+/* The stages. Each is given the table of functions that is below it. It keeps a copy, which it
+ * calls `next`, and puts its own functions in place of those that it wants to see. */
+#ifndef GUEST_LAYER_STAGES_H
+#define GUEST_LAYER_STAGES_H
+
+#include "guest/layer/api.h"
+
+/* Gives `api` with the stages that the settings ask for in front of it. Call it once. */
+struct api stages_attach(struct api api);
+
+/* From the program down to the runtime. */
+
+/* Counts the kernels that are built and launched. */
+void count_attach(struct api *api);
+
+/* Together, these report and refuse what the GPU does. */
+void queries_attach(struct api *api);
+void features_attach(struct api *api);
+void sizes_attach(struct api *api);
+void launch_attach(struct api *api);
+void sub_groups_attach(struct api *api);
+void compiler_attach(struct api *api);
+
+/* Together, these keep the device's memory apart from the host's. */
+void buffers_attach(struct api *api);
+void maps_attach(struct api *api);
+
+/* Holds transfers back until the program waits for them. */
+void ordering_attach(struct api *api);
+
+/* Turns a simulator's reports into findings. */
+void simulator_attach(struct api *api);
+
+/* Together, these keep the table of objects up to date. */
+void track_kernels_attach(struct api *api);
+void track_attach(struct api *api);
+
+/* Has the compiler read the prelude before each program's source. */
+void prelude_attach(struct api *api);
+
+#endif

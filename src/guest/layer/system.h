@@ -1,0 +1,60 @@
+/* What the layer needs from the system; system_posix.c and system_win.c supply it. */
+#ifndef GUEST_LAYER_SYSTEM_H
+#define GUEST_LAYER_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* Calls `start` once, however many threads ask. The library then stays loaded. */
+void system_once(void (*start)(void));
+
+/* Never hold the first three over a call to the runtime, which may call back. */
+enum lock { LOCK_OBJECTS, LOCK_MAPS, LOCK_RECORD, LOCK_SIMULATOR, LOCK_COUNT };
+void system_lock(enum lock lock);
+void system_unlock(enum lock lock);
+
+/* Has a thread of ours call `tick` about every 10 ms, until that gives false. The process does not
+ * start to exit during a tick. */
+bool system_start_timer(bool (*tick)(void));
+double system_seconds(void);
+unsigned long system_process(void);
+
+/* NULL unsets it. */
+void system_set_variable(const char *name, const char *value);
+
+FILE *system_open_file(const char *path, const char *mode);
+/* Makes a file of zeros, and maps it for good. NULL if the file exists or cannot be written. */
+void *system_map_new_file(const char *path, size_t size, bool is_private);
+
+/* A file with no name, which ends with the process. Other code in the process can open `path`. */
+struct unnamed_file {
+    FILE *file;
+    char path[32];
+};
+bool system_make_unnamed(struct unnamed_file *out);
+/* Gives back the disk space of its first bytes, where the system can. */
+void system_discard(const struct unnamed_file *file, uint64_t size);
+
+const char *system_own_path(void);
+void *system_open_library(const char *path);
+const char *system_error(void);
+void *system_symbol(void *library, const char *name);
+bool system_make_writable(void *start, size_t size);
+
+/* Changes whenever the process has loaded another library. */
+uint64_t system_library_count(void);
+/* Whether some library of the process has `part` in its file's name. */
+bool system_has_library(const char *part);
+/* Whether the constant data of the main program has this text. Only Linux tells. */
+bool system_program_has(const char *text);
+/* The return addresses on this thread's stack, the innermost first. Gives their number. */
+size_t system_callers(void **addresses, size_t most);
+/* Copies the name of the file that holds some code, with no folder; or "". */
+enum { LONGEST_FILE_NAME = 256 };
+void system_library_at(const void *address, char name[LONGEST_FILE_NAME]);
+
+#endif

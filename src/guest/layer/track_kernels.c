@@ -1,0 +1,140 @@
+/* The stage that keeps kernels and their arguments in the table of objects. It changes no call. */
+#include "guest/layer/objects.h"
+#include "guest/layer/settings.h"
+#include "guest/layer/stages.h"
+#include "guest/layer/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct api next;
+
+static struct argument describe_argument(cl_kernel kernel, cl_uint index)
+{
+    struct argument argument = {0};
+    cl_kernel_arg_type_qualifier qualifiers = 0;
+    struct text type;
+    if (!next.core.clGetKernelArgInfo ||
+        next.core.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
+                                     sizeof argument.space, &argument.space, NULL) != CL_SUCCESS)
+        return (struct argument){0};
+    next.core.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER,
+                                 sizeof argument.access, &argument.access, NULL);
+    next.core.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers,
+                                 &qualifiers, NULL);
+    ASK(&type, next.core.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+    argument.is_pipe = qualifiers & CL_KERNEL_ARG_TYPE_PIPE;
+    argument.is_sampler = strcmp(type.data, "sampler_t") == 0;
+    free(type.data);
+    return argument;
+}
+
+static void describe(cl_program program, cl_kernel kernel, struct kernel_state *out)
+{
+    struct text devices;
+    ASK(&devices, next.core.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+    cl_device_id device = devices.size ? *(cl_device_id *)devices.data : NULL;
+    free(devices.data);
+    next.core.clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE,
+                                       sizeof out->largest_group, &out->largest_group, NULL);
+    next.core.clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                       sizeof out->required_group, out->required_group, NULL);
+    next.core.clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE,
+                                       sizeof out->own_local_size, &out->own_local_size, NULL);
+    next.core.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof out->argument_count,
+                              &out->argument_count, NULL);
+    out->arguments = zeroed(out->argument_count * sizeof *out->arguments);
+    for (cl_uint i = 0; i < out->argument_count; i++)
+        out->arguments[i] = describe_argument(kernel, i);
+}
+
+static cl_kernel add_kernel(cl_program program, cl_kernel kernel)
+{
+    struct object object = {.kind = OBJECT_KERNEL, .parent = objects_find(program, OBJECT_PROGRAM)};
+    struct text name;
+    if (!kernel)
+        return NULL;
+    ASK(&name, next.core.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+    object.kernel.name = name.data;
+    /* Only the limits need the rest, and a query that fails can reach the program's callback. */
+    if (settings.profile)
+        describe(program, kernel, &object.kernel);
+    objects_add(kernel, object);
+    return kernel;
+}
+
+static cl_kernel CL_API_CALL create_kernel(cl_program program, const char *name,
+                                           cl_int *errcode_ret)
+{
+    return add_kernel(program, next.core.clCreateKernel(program, name, errcode_ret));
+}
+
+static cl_int CL_API_CALL create_kernels(cl_program program, cl_uint num_kernels,
+                                         cl_kernel *kernels, cl_uint *num_kernels_ret)
+{
+    cl_uint made = 0;
+    cl_int status = next.core.clCreateKernelsInProgram(program, num_kernels, kernels, &made);
+    for (cl_uint i = 0; kernels && !status && i < made; i++)
+        add_kernel(program, kernels[i]);
+    if (num_kernels_ret && !status)
+        *num_kernels_ret = made;
+    return status;
+}
+
+static cl_kernel CL_API_CALL clone_kernel(cl_kernel kernel, cl_int *errcode_ret)
+{
+    cl_kernel clone = next.core.clCloneKernel(kernel, errcode_ret);
+    const struct object *original = clone ? objects_find(kernel, OBJECT_KERNEL) : NULL;
+    if (!original)
+        return clone;
+    struct object copy = {
+        .kind = OBJECT_KERNEL, .parent = original->parent, .kernel = original->kernel};
+    size_t size = copy.kernel.argument_count * sizeof(struct argument);
+    copy.kernel.name = text_copy(copy.kernel.name, strlen(copy.kernel.name));
+    copy.kernel.arguments = size ? memcpy(zeroed(size), copy.kernel.arguments, size) : NULL;
+    objects_add(clone, copy);
+    return clone;
+}
+
+/* OpenCL lets only one thread at a time set a kernel's arguments, or launch it meanwhile. */
+static cl_int note_argument(cl_int status, cl_kernel kernel, cl_uint index, size_t size,
+                            const void *value)
+{
+    const struct object *object = status ? NULL : objects_find(kernel, OBJECT_KERNEL);
+    if (!object || index >= object->kernel.argument_count)
+        return status;
+    struct argument *argument = &object->kernel.arguments[index];
+    const struct object *buffer = argument->space == CL_KERNEL_ARG_ADDRESS_CONSTANT && value
+                                      ? objects_find(*(const cl_mem *)value, OBJECT_MEMORY)
+                                      : NULL;
+    argument->size = size;
+    argument->is_local = argument->space ? argument->space == CL_KERNEL_ARG_ADDRESS_LOCAL
+                                         : !value && size != sizeof(cl_mem);
+    argument->buffer_size = buffer ? buffer->memory.size : 0;
+    return status;
+}
+
+static cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size,
+                                       const void *value)
+{
+    return note_argument(next.core.clSetKernelArg(kernel, index, size, value), kernel, index, size,
+                         value);
+}
+
+static cl_int CL_API_CALL set_svm_argument(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+    return note_argument(next.core.clSetKernelArgSVMPointer(kernel, index, pointer), kernel, index,
+                         sizeof pointer, NULL);
+}
+
+void track_kernels_attach(struct api *api)
+{
+    next = *api;
+    REPLACE(api->core.clCreateKernel, create_kernel);
+    REPLACE(api->core.clCreateKernelsInProgram, create_kernels);
+    REPLACE(api->core.clCloneKernel, clone_kernel);
+    if (!settings.profile)
+        return;
+    REPLACE(api->core.clSetKernelArg, set_argument);
+    REPLACE(api->core.clSetKernelArgSVMPointer, set_svm_argument);
+}

@@ -1,0 +1,38 @@
+/* What the tool, the probe and the layer (guest/layer/) must agree on. */
+#ifndef LIKE_LAYER_NAMES_H
+#define LIKE_LAYER_NAMES_H
+
+/* The layer's file has this in its name, and reads its settings from that name plus the suffix. */
+#define LAYER_MARK "ocl-setup-like"
+#define LAYER_SETTINGS_SUFFIX ".txt"
+
+/* The settings are lines of NAME=value: these, and a profile's properties. Some may repeat.
+ * guest/layer/settings.h says what they mean. */
+#define SETTING_DRIVER "driver"
+#define SETTING_RECORD "record"
+#define SETTING_PRIVATE "private"
+#define SETTING_LEAVES_FAULTS "leaves_faults"
+#define SETTING_WARNING_START "warning_start"
+#define SETTING_ERROR_START "error_start"
+#define SETTING_SUPPRESS "suppress"
+#define SETTING_ALLOWS "allows " /* and then a property's name */
+#define SETTING_DEFAULT_LANGUAGE "default_language"
+#define SETTING_ITEM_SIZE_STATUS "item_size_status"
+#define SETTING_IMAGE_FORMATS "image_formats"
+#define SETTING_SIMULATOR "simulator"
+#define SETTING_LOG_VARIABLE "log_variable"
+#define SETTING_CHECK "check"
+#define SETTING_OVERRIDE "override"
+#define SETTING_REPORT "report"
+
+/* The check's processes have this variable, so that their kernels are in no record. */
+#define OWN_CHECK_VARIABLE "OCL_SETUP_OWN_CHECK"
+
+/* Queries that only the layer answers, each with a text. */
+enum {
+    LAYER_PLATFORM_DRIVER = 0x7ee0, /* the runtime's own library */
+    LAYER_DEVICE_PROFILE,           /* "NAME=value", one a line */
+    LAYER_DEVICE_UNMATCHED,         /* what the runtime cannot match, one a line */
+};
+
+#endif

@@ -1,0 +1,60 @@
+/* Reading a record (like/record_format.h), and the rules by which it makes a job red. */
+#ifndef LIKE_RECORD_H
+#define LIKE_RECORD_H
+
+#include "base/err.h"
+#include "like/record_format.h"
+
+#include <stdbool.h>
+
+/* `run` names its record in this, so that a nested `run` can put its own inside. */
+#define RECORD_VARIABLE "OCL_SETUP_RECORD"
+/* An install's record, in the CI job's folder or else in a root. */
+#define RECORD_FOLDER "ocl-setup-record"
+
+struct rules {
+    bool strict;             /* warnings and refusals fail too */
+    uint64_t expect_kernels; /* the fewest launches */
+    struct strings suppress; /* KIND:KERNEL */
+    const char *job;         /* the CI job that they are for, or NULL */
+};
+
+/* Fails unless the text is KIND:KERNEL. */
+bool rules_check_suppression(const char *text, struct err *e);
+/* What either asks for. */
+struct rules rules_join(struct rules rules, const struct rules *more);
+/* The options that ask for them. */
+struct strings rules_as_options(const struct rules *rules);
+
+const char *rules_path(const char *record);
+const char *rules_text(const struct rules *rules);
+/* False if the folder is no record. */
+bool rules_read(const char *record, struct rules *out);
+
+/* A kernel or a finding, summed over all processes. */
+struct recorded {
+    enum entry_type type;
+    const char *kind;    /* of a finding */
+    const char *subject; /* a kernel's name, or a call's */
+    const char *heading, *message;
+    uint64_t count;
+    bool accepted;
+};
+LIST_TYPE(recorded_list, struct recorded);
+
+struct record {
+    struct recorded_list kernels;
+    struct recorded_list findings; /* the gravest first */
+    uint64_t launches;
+};
+
+/* It includes the records inside. A missing folder is an empty record. */
+struct record record_read(const char *folder);
+
+bool record_fails_job(const struct recorded *finding, const struct rules *rules);
+/* The finding in full, with how often it came and how to accept it. */
+const char *record_describe(const struct recorded *finding);
+/* Fails with ERR_CHECK if the job should be red. */
+bool record_judge(const struct record *record, const struct rules *rules, struct err *e);
+
+#endif

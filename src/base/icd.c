@@ -1,18 +1,28 @@
 #include "base/icd.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 enum { LONGEST_FILE = 8192, SHOWN_AT_EACH_END = 24 };
 
-/* Drops byte order marks, UTF-16's zero bytes, and invisible characters left by copy and paste. */
+/* Whether the first line goes on after a NUL byte. Nobody can then say which name was meant. */
+static bool is_broken_by_nul(const unsigned char *data, size_t size)
+{
+    bool seen = false;
+    for (size_t i = 0; i < size && data[i] != '\n'; i++) {
+        if (seen && data[i] > ' ')
+            return !text_is_utf16((const char *)data, size);
+        seen |= !data[i];
+    }
+    return false;
+}
+
+/* Drops byte order marks, and invisible characters left by copy and paste. */
 static const char *plain_text(const unsigned char *data, size_t size)
 {
-    static const char *const INVISIBLE[] = {"\xef\xbb\xbf", "\xe2\x80\x8b", "\xff\xfe", "\xfe\xff"};
-    struct buf kept = {0};
-    for (size_t i = 0; i < size; i++)
-        if (data[i])
-            buf_add(&kept, &data[i], 1);
-    const char *text = buf_finish(&kept);
+    static const char *const INVISIBLE[] = {"\xef\xbb\xbf", "\xe2\x80\x8b"};
+    const char *text = is_broken_by_nul(data, size) ? "" : text_decode((const char *)data, size);
     for (size_t i = 0; i < COUNT(INVISIBLE); i++)
         text = str_replace(text, INVISIBLE[i], "");
     return str_replace(text, "\xc2\xa0", " ");
@@ -51,7 +61,7 @@ static const char *shown(const unsigned char *data, size_t size)
 static const char *flaw_of(const struct icd_text *text, const unsigned char *data, size_t size)
 {
     const char *written = text->written;
-    if (!*text->meant)
+    if (!*text->meant && !is_broken_by_nul(data, size))
         return "no library's name";
     if (memchr(data, 0, size))
         return "UTF-16 or NUL bytes";

@@ -81,11 +81,16 @@ static void add_utf8(struct buf *out, uint32_t code)
         buf_add(out, &(unsigned char){(unsigned char)(0x80 | (code >> 6 * more & 0x3f))}, 1);
 }
 
+bool text_is_utf16(const char *data, size_t size)
+{
+    return size > 1 && (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2));
+}
+
 char *text_decode(const char *data, size_t size)
 {
     const unsigned char *bytes = (const unsigned char *)data;
-    bool little = size > 1 && (bytes[0] == 0xff || (bytes[0] && !bytes[1]));
-    bool big = size > 1 && (bytes[0] == 0xfe || !bytes[0]);
+    bool little = text_is_utf16(data, size) && bytes[0] == 0xff;
+    bool big = text_is_utf16(data, size) && !little;
     struct buf out = {0};
     if (!little && !big)
         buf_add(&out, data, size);

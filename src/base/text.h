@@ -2,6 +2,7 @@
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,7 +16,10 @@ void text_add_redacted(struct buf *out, const char *data, size_t size);
 /* Replaces bytes that are not UTF-8. */
 char *text_valid_utf8(const char *text);
 
-/* A file's text as UTF-8, with no byte order mark. It may be UTF-16, as PowerShell writes it. */
+/* Whether it starts with UTF-16's byte order mark, as what PowerShell writes does. */
+bool text_is_utf16(const char *data, size_t size);
+
+/* A file's text as UTF-8, with no byte order mark. Only such a mark makes it UTF-16. */
 char *text_decode(const char *data, size_t size);
 
 /* One line that neither a terminal nor a CI log parser will act on. */

@@ -77,9 +77,14 @@ def test_files_as_editors_and_shells_save_them(machine, report):
         copy.write_text(text)
         wanted = command().stdout
         assert "No differences" in wanted or "Oclgrind 21.10" in wanted
-        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le"):
+        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
             copy.write_bytes(text.replace("\n", "\r\n").encode(encoding))
             assert command().stdout == wanted, encoding
+        copy.write_bytes(f"\ufeff{text}".encode("utf-16-be"))
+        assert command().stdout == wanted
+        for unmarked in ("utf-16-be", "utf-16-le"):
+            copy.write_bytes(text.encode(unmarked))
+            assert "is not JSON (line 1)" in command().errors[0]
         for content, saying in (
             (text[: len(text) // 2], "cut off"),
             ("", "cut off"),

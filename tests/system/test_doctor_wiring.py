@@ -53,6 +53,14 @@ def test_icd_bad_bytes(machine, intel, who, content, flaw):
     fixed_and_undone(user)
 
 
+@pytest.mark.fake
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_an_icd_in_utf_16_with_no_mark_is_named_and_not_guessed_at(machine, intel, encoding):
+    ICD.write_bytes(f"{intel}\n".encode(encoding))
+    finding = diagnosed(machine.root, "icd-bad-bytes", ICD, "UTF-16 or NUL bytes")
+    assert "write the driver's path in it" in finding["fix"]
+
+
 def test_a_blank_line_breaks_only_khronoss_loader(machine, vendor, intel):
     ICD.write_text(f"{intel}\n\n")
     healthy(machine.root)

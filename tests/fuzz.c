@@ -8,6 +8,7 @@
 #include "fetch/conda_solver.h"
 #include "fetch/url.h"
 #include "fetch/wheel_index.h"
+#include "like/saved.h"
 #include "os/fs.h"
 #include "replay/difference.h"
 #include "replay/lock.h"
@@ -147,6 +148,20 @@ static void fuzz_report(const uint8_t *data, size_t size)
     report_differences(&catalog, report, report);
 }
 
+/* What is accepted is the same profile again once it is written out. */
+static void fuzz_profile(const uint8_t *data, size_t size)
+{
+    const char *text = text_decode((const char *)data, size);
+    const struct profile *profile = NULL, *again = NULL;
+    struct err e = {0};
+    if (!saved_profile(text, "file", size % 2 ? "2" : NULL, &profile, &e)) {
+        EXPECT(e.message);
+        return;
+    }
+    EXPECT(saved_profile(json_print(profile_to_json(profile)), "file", NULL, &again, &e));
+    EXPECT(str_equal(profile_to_lines(profile), profile_to_lines(again)));
+}
+
 /* Two members' offsets, packed sizes, sizes and methods, two bytes each; then the wheel. */
 static void fuzz_ranges(const uint8_t *data, size_t size)
 {
@@ -186,9 +201,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const struct {
         const char *name;
         void (*run)(const uint8_t *data, size_t size);
-    } TARGETS[] = {{"elf", fuzz_elf},      {"pe", fuzz_pe},     {"icd", fuzz_icd},
-                   {"index", fuzz_index},  {"lock", fuzz_lock}, {"report", fuzz_report},
-                   {"ranges", fuzz_ranges}};
+    } TARGETS[] = {{"elf", fuzz_elf},       {"pe", fuzz_pe},          {"icd", fuzz_icd},
+                   {"index", fuzz_index},   {"lock", fuzz_lock},      {"report", fuzz_report},
+                   {"ranges", fuzz_ranges}, {"profile", fuzz_profile}};
     size_t chosen = 0;
     while (!str_equal(TARGETS[chosen].name, getenv("FUZZ_TARGET")))
         EXPECT(++chosen < COUNT(TARGETS));

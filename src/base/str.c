@@ -182,7 +182,7 @@ static size_t smaller(size_t a, size_t b)
 }
 
 /* Insertions, deletions, changes and swaps of neighbours each count as one. */
-static size_t edit_distance(const char *a, const char *b)
+size_t str_distance(const char *a, const char *b)
 {
     size_t rows = strlen(a) + 1, width = strlen(b) + 1;
     size_t *cost = mem_array(rows * width, sizeof *cost);
@@ -209,8 +209,7 @@ const char *str_suggest(const char *word, const struct strings *choices)
     if (length > 64)
         return "";
     LIST_EACH (const char, choice, choices) {
-        size_t distance =
-            length > 2 && str_starts(choice, lower) ? 1 : edit_distance(lower, choice);
+        size_t distance = length > 2 && str_starts(choice, lower) ? 1 : str_distance(lower, choice);
         if (distance < limit) {
             limit = distance;
             best = choice;

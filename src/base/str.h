@@ -43,6 +43,8 @@ struct strings str_unique(const struct strings *texts);
 struct strings str_union(const struct strings *first, const struct strings *second);
 void str_sort(struct strings *texts);
 
+/* How many characters must be added, dropped, changed or swapped. For short texts only. */
+size_t str_distance(const char *a, const char *b);
 /* "; did you mean 'x'?" for the choice closest to a mistyped word, else "". */
 const char *str_suggest(const char *word, const struct strings *choices);
 

@@ -1,8 +1,11 @@
 #include "like/named.h"
 
+#include "base/text.h"
 #include "like/layer_names.h"
+#include "like/saved.h"
 #include "os/fs.h"
-#include "os/json_file.h"
+
+#include <string.h>
 
 extern const unsigned char profiles_data[];
 
@@ -44,17 +47,30 @@ const struct profile *named_completed(const struct profile *profile)
     return profile;
 }
 
-static bool read_file(const char *path, const struct profile **out, struct err *e)
+static bool read_text(struct stream *file, const char **text, struct err *e)
 {
+    struct buf content = {0};
+    bool ok = stream_drain(file, &content, SAVED_SIZE_LIMIT, e);
+    if (ok && content.size && memchr(content.data, 0, content.size) &&
+        !text_is_utf16(content.data, content.size)) {
+        err_set(e, ERR_USAGE, "it has NUL bytes, so it is not UTF-8 text");
+        ok = err_fix(e, "save it as UTF-8, or as UTF-16 with a byte order mark");
+    }
+    *text = text_decode(content.data, ok ? content.size : 0);
+    buf_release(&content);
+    return ok;
+}
+
+static bool read_file(const char *path, const char *choice, const struct profile **out,
+                      struct err *e)
+{
+    struct stream *file = NULL;
     const char *text = NULL;
-    if (!json_file_text(path, &text, e))
+    if (!fs_open(path, &file, e))
         return false;
-    const char *start = str_trim(text);
-    const cJSON *json = *start ? json_parse(text, e) : NULL;
-    if (json            ? profile_find(json, out, e)
-        : !*start       ? err_set(e, ERR_USAGE, "it is empty")
-        : *start != '{' ? err_set(e, ERR_USAGE, "it is not JSON")
-                        : err_wrap(e, "it is cut short or damaged"))
+    bool ok = read_text(file, &text, e) && saved_profile(text, path, choice, out, e);
+    file->close(file);
+    if (ok)
         return true;
     if (!e->fix)
         err_fix(e, "on the machine with the GPU, run `clinfo --json >FILE` or `ocl-setup report -o "
@@ -74,10 +90,17 @@ bool named_profile(const char *word, const struct profile **out, struct err *e)
     }
     if (*out || str_equal(str_lower(word), NO_PROFILE))
         return true;
-    if (fs_kind(word) == FS_MISSING) {
+    const char *path = word, *mark = strrchr(word, '#'), *choice = NULL;
+    if (fs_kind(word) == FS_MISSING && mark && mark[1] &&
+        !mark[1 + strspn(mark + 1, "0123456789")]) {
+        path = str_slice(word, (size_t)(mark - word));
+        choice = mark + 1;
+    }
+    if (fs_kind(path) == FS_MISSING) {
         err_set(e, ERR_USAGE, "'%s' is neither a built-in profile nor a file%s", word,
                 str_suggest(word, &names));
-        return err_fix(e, "name one of %s, or a file from `clinfo --json`", str_join(&names, ", "));
+        return err_fix(e, "name one of %s, or a file from `clinfo`", str_join(&names, ", "));
     }
-    return read_file(word, out, e) || err_store(e, (struct err){ERR_USAGE, e->message, e->fix});
+    return read_file(path, choice, out, e) ||
+           err_store(e, (struct err){ERR_USAGE, e->message, e->fix});
 }

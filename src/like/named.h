@@ -14,7 +14,8 @@ LIST_TYPE(builtin_profile_list, const struct builtin_profile);
 
 struct builtin_profile_list named_builtins(void);
 
-/* `word` is a built-in name, a file, or NO_PROFILE, which gives NULL. Fails with ERR_USAGE. */
+/* `word` is a built-in name, FILE, FILE#N, or NO_PROFILE, which gives NULL. Fails with ERR_USAGE.
+ * A file whose own name ends in #N comes first. */
 bool named_profile(const char *word, const struct profile **out, struct err *e);
 
 /* A file or a stored record can describe a built-in card. It then gets that card's measurements,

@@ -17,15 +17,15 @@ struct profile {
 /* From an object whose keys are such as CL_DEVICE_NAME, with values as clinfo or we write them. */
 bool profile_parse(const cJSON *device, const struct profile **out, struct err *e);
 
-/* From all that `clinfo --json` or `ocl-setup report` wrote, or from such an object. */
-bool profile_find(const cJSON *json, const struct profile **out, struct err *e);
+/* The name that such an object gives its GPU, even if it is no whole profile; or NULL. */
+const char *profile_name_in(const cJSON *device);
 
 /* What a program can count on with either of two GPUs. */
 const struct profile *profile_strictest(const struct profile *a, const struct profile *b,
                                         const char *name);
 
 /* Whether both are one card: they have the same value wherever both have one, but for the size of
- * memory and the extensions, which change with the driver. */
+ * memory, the extensions and the time limit, which change with the driver and the machine. */
 bool profile_is_same_card(const struct profile *a, const struct profile *b);
 /* The values of `profile`, and those of `more` that it lacks. */
 const struct profile *profile_join(const struct profile *profile, const struct profile *more);

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from rig import BUILD, PACKAGES, TOP, extent
+from rig.listings import CARDS, FORMS, clinfo_of
 
 FUZZER = TOP / "build/fuzz/fuzz"
 RUNS = extent(5_000, 30_000)
@@ -68,6 +69,13 @@ def range_seeds(machine):
     return [head + b"PK." + packed + b"..stored."]
 
 
+def profile_seeds(machine):
+    for card in CARDS.values():
+        yield json.dumps({"properties": card})
+        yield from (clinfo_of({"A": [card], "B": [card]}, *form) for form in FORMS.values())
+    yield "Device Type: CL_DEVICE_TYPE_GPU\nVendor ID: 1002h\nMax work items[0]: 1\nName: a\n"
+
+
 SEEDS = {
     "elf": lambda _: [
         Path(path).read_bytes() for path in Path("/usr/lib").glob("*/lib[du][lt]*.so.[12]")
@@ -78,6 +86,7 @@ SEEDS = {
     "lock": lock_seeds,
     "report": report_seeds,
     "ranges": range_seeds,
+    "profile": profile_seeds,
 }
 
 

@@ -1,0 +1,11 @@
+/* Catching a mistyped key in a profile, which would otherwise leave a limit unset in silence. */
+#ifndef LIKE_SPELLING_H
+#define LIKE_SPELLING_H
+
+#include "base/json.h"
+
+/* Fails with ERR_USAGE, and suggests the nearest property. OpenCL's other queries are accepted, and
+ * so are keys that look like no query, such as "comment". */
+bool spelling_check(const cJSON *device, struct err *e);
+
+#endif

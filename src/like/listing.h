@@ -16,7 +16,8 @@ LIST_TYPE(listed_device_list, const struct listed_device);
  * To bound the memory, it stops at one more than MOST_DEVICES, and than MOST_KEYS in each. */
 struct listed_device_list listing_from_text(const char *text);
 
-/* What `clinfo --json` wrote, as valid JSON with the same line numbers. */
+/* What `clinfo --json` wrote, as valid JSON with the same line numbers. It ends at the end of
+ * a Markdown code block. */
 const char *listing_mend_json(const char *text);
 
 #endif

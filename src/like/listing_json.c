@@ -31,7 +31,7 @@ const char *listing_mend_json(const char *text)
 {
     struct buf out = {0};
     char last = '\0'; /* the last character before `text` that is no space */
-    while (*text) {
+    while (*text && !str_starts(text, "```")) {
         size_t length = *text == '"' ? string_length(text) : 1;
         if (last == ':' && !strchr(SPACES "\"[{", *text)) {
             text = add_bare_value(&out, text);

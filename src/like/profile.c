@@ -126,7 +126,8 @@ bool profile_is_same_card(const struct profile *a, const struct profile *b)
 {
     for (enum property_index i = 0; i < PROPERTY_COUNT; i++) {
         bool varies = i == DEVICE_GLOBAL_MEM_SIZE || i == DEVICE_MAX_MEM_ALLOC_SIZE ||
-                      i == DEVICE_EXTENSIONS || i == DEVICE_KERNEL_EXEC_TIMEOUT_NV;
+                      i == DEVICE_EXTENSIONS || i == DEVICE_OPENCL_C_FEATURES ||
+                      i == DEVICE_KERNEL_EXEC_TIMEOUT_NV;
         if (!varies && a->values[i] && b->values[i] && !str_equal(a->values[i], b->values[i]))
             return false;
     }

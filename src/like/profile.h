@@ -25,7 +25,8 @@ const struct profile *profile_strictest(const struct profile *a, const struct pr
                                         const char *name);
 
 /* Whether both are one card: they have the same value wherever both have one, but for the size of
- * memory, the extensions and the time limit, which change with the driver and the machine. */
+ * memory, the extensions, the features and the time limit, which change with the driver and the
+ * machine. */
 bool profile_is_same_card(const struct profile *a, const struct profile *b);
 /* The values of `profile`, and those of `more` that it lacks. */
 const struct profile *profile_join(const struct profile *profile, const struct profile *more);

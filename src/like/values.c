@@ -281,6 +281,10 @@ bool value_is_missing(enum property_index index, const cJSON *value)
     enum property_type type = PROPERTY_TABLE[index].type;
     bool is_list = value_has_flags(index) || type == AS_NAMES || type == AS_PARTITIONS ||
                    type == AS_SIZE_LIST || index == DEVICE_EXTENSIONS || index == DEVICE_IL_VERSION;
+    /* PoCL takes sub-groups of any size, and says so with a list from 0 to several thousand. */
+    if (type == AS_SIZE_LIST &&
+        (text ? *text == '0' : cJSON_GetNumberValue(cJSON_GetArrayItem(value, 0)) == 0))
+        return true;
     /* An error reads "<printDeviceInfo:5: get CL_DEVICE_NAME : error -30>". */
     return !value || cJSON_IsNull(value) || json_get(value, "error") || (text && *text == '<') ||
            (!is_list && is_not_available(text));

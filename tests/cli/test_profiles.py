@@ -113,12 +113,23 @@ def test_the_three_forms_of_the_real_clinfo_give_one_profile(machine, card):
 @pytest.mark.parametrize("form", FORMS)
 def test_a_file_of_an_h100_gets_its_measurements(machine, form):
     user = machine.plain
-    with_a_display = {"CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV": 1, "CL_DEVICE_GLOBAL_MEM_SIZE": 8 * 10**10}
-    listing = clinfo_of({"NVIDIA CUDA": [CARDS["h100"] | with_a_display]}, *FORMS[form])
+    elsewhere = {
+        "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV": 1,
+        "CL_DEVICE_OPENCL_C_FEATURES": "__opencl_c_images __opencl_c_fp64",
+        "CL_DEVICE_GLOBAL_MEM_SIZE": 8 * 10**10,
+    }
+    listing = clinfo_of({"NVIDIA CUDA": [CARDS["h100"] | elsewhere]}, *FORMS[form])
     (user.home / "card").write_text(listing)
     script = 'cat "$(dirname "$OCL_SETUP_LIKE")"/*.txt'
     settings = user.tool(*RUN, "--no-check", "--like=card", "--", "sh", "-c", script).stdout
     assert "default_language=3.0" in settings.splitlines()
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_pocls_list_of_every_sub_group_size_sets_no_limit(machine, form):
+    key = "CL_DEVICE_SUB_GROUP_SIZES_INTEL"
+    device = CARDS["iris-xe"] | {key: " ".join(map(str, range(1000)))}
+    assert key not in profile_of(machine.plain, clinfo_of({"PoCL": [device]}, *FORMS[form]))
 
 
 def test_a_listing_as_people_paste_it(machine):
@@ -135,6 +146,7 @@ def test_a_listing_as_people_paste_it(machine):
         plain.replace(" cl_nv_", "\ncl_nv_"),
         plain[plain.index("  Device Name") : plain.index("NULL platform")],
         plain.replace("\n", "\r\n").encode("utf-16"),
+        f"```json\n{clinfo_of({'NVIDIA CUDA': [CARDS['h100']]}, '--json')}\n```\nThanks.",
     ):
         assert profile_of(machine.plain, text) == wanted
     assert "no CL_DEVICE_EXTENSIONS" in refusal_of(machine.plain, plain.split("  Local mem")[0])

@@ -57,7 +57,9 @@ def test_icd_bad_bytes(machine, intel, who, content, flaw):
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_an_icd_in_utf_16_with_no_mark_is_named_and_not_guessed_at(machine, intel, encoding):
     ICD.write_bytes(f"{intel}\n".encode(encoding))
-    finding = diagnosed(machine.root, "icd-bad-bytes", ICD, "UTF-16 or NUL bytes")
+    found = machine.root.tool("doctor", "--json", status=1).json["findings"]
+    (finding,) = [each for each in found if each["id"] == "icd-bad-bytes"]
+    assert str(ICD) in finding["cause"] and "UTF-16 or NUL bytes" in finding["cause"]
     assert "write the driver's path in it" in finding["fix"]
 
 

@@ -7,7 +7,7 @@ target_sources(core PRIVATE src/probe/ask.c src/probe/caches.c src/probe/compile
                             generated/sycl_program.c generated/offload_program.c)
 set(probe_sources capabilities capability_kernels child compute kernels level_zero like lookup report
                   sycl system_${family})
-list(TRANSFORM probe_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/probe/child/\\0.c")
+list(TRANSFORM probe_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/guest/probe/\\0.c")
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_sources(core PRIVATE src/probe/launch_self.c ${probe_sources})
@@ -16,10 +16,10 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 # On Linux it is a program of its own: it loads drivers, so it links to glibc even if we are static.
-list(APPEND probe_sources "${PROJECT_SOURCE_DIR}/src/probe/child/main.c")
+list(APPEND probe_sources "${PROJECT_SOURCE_DIR}/src/guest/probe/main.c")
 
 if(OCL_SETUP_PROBE_CC)
-  file(GLOB probe_headers src/probe/child/*.h src/like/*.h)
+  file(GLOB probe_headers src/guest/probe/*.h src/like/*.h)
   set(probe_file "${PROJECT_BINARY_DIR}/ocl-setup-probe")
   add_custom_command(
     OUTPUT "${probe_file}"

@@ -1,5 +1,5 @@
 # Embeds the wrapper library in `core`. On systems other than Linux that file is empty.
-set(wrapper_source "${PROJECT_SOURCE_DIR}/src/store/wrapper/library.c")
+set(wrapper_source "${PROJECT_SOURCE_DIR}/src/guest/wrapper/library.c")
 set(wrapper_file "${PROJECT_BINARY_DIR}/libwrapper.so")
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
@@ -14,6 +14,6 @@ else()
   set(command "${CMAKE_COMMAND}" -E touch)
 endif()
 add_custom_command(OUTPUT "${wrapper_file}" COMMAND ${command} "${wrapper_file}" VERBATIM
-                   DEPENDS "${wrapper_source}" "${PROJECT_SOURCE_DIR}/src/store/wrapper/settings.h")
+                   DEPENDS "${wrapper_source}" "${PROJECT_SOURCE_DIR}/src/guest/wrapper/settings.h")
 embed_file(wrapper_image "${wrapper_file}")
 target_sources(core PRIVATE generated/wrapper_image.c)

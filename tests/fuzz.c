@@ -1,17 +1,17 @@
 /* libFuzzer targets for the parsers that we wrote. FUZZ_TARGET names one; test_fuzz.py runs them.
  */
-#include "base/elf.h"
 #include "base/icd.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/conda_index.h"
-#include "fetch/conda_solver.h"
-#include "fetch/url.h"
-#include "fetch/wheel_index.h"
+#include "binfmt/elf.h"
+#include "fetch/find/conda_index.h"
+#include "fetch/find/conda_solver.h"
+#include "fetch/find/wheel_index.h"
+#include "fetch/http/url.h"
 #include "like/saved.h"
 #include "os/fs.h"
-#include "replay/difference.h"
-#include "replay/lock.h"
+#include "report/difference.h"
+#include "report/lock.h"
 #include "unpack/unpack.h"
 
 #include <stdio.h>

@@ -5,9 +5,9 @@
 #include "os/fs.h"
 #include "os/json_file.h"
 #include "os/sys.h"
-#include "plan/front.h"
-#include "replay/lock.h"
-#include "replay/stored.h"
+#include "plan/layer.h"
+#include "report/lock.h"
+#include "report/stored.h"
 
 #include <string.h>
 

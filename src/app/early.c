@@ -1,6 +1,6 @@
 #include "app/early.h"
 
-#include "fetch/collect.h"
+#include "fetch/get/collect.h"
 #include "os/fs.h"
 #include "os/sys.h"
 #include "os/thread.h"

@@ -7,7 +7,7 @@
 #include "ci/service.h"
 #include "like/named.h"
 #include "os/sys.h"
-#include "plan/front.h"
+#include "plan/layer.h"
 #include "resolve/environment.h"
 #include "resolve/fallback.h"
 #include "resolve/faults.h"
@@ -42,24 +42,24 @@ struct tree_list install_trees(const struct install_result *result)
 
 /* Within one CI job, each install adds to the same record, and what an earlier one asked for stays
  * in force. Elsewhere an install starts the record afresh. */
-static void add_front(struct installer *installer, struct tree *tree)
+static void add_layer(struct installer *installer, struct tree *tree)
 {
     const char *home = ci_job_folder() ? ci_job_folder() : installer->result->place.store.root;
-    struct front front = {installer->like,
+    struct layer layer = {installer->like,
                           path_join(home, RECORD_FOLDER),
                           installer->request->rules,
                           .record_is_private = !ci_detected(),
                           .warning_start = ci_annotation_start("warning"),
                           .error_start = ci_annotation_start("error")};
     struct rules earlier;
-    front.rules.job = ci_job_id();
-    installer->goal.keeps_record = rules_read(front.record, &earlier) &&
+    layer.rules.job = ci_job_id();
+    installer->goal.keeps_record = rules_read(layer.record, &earlier) &&
                                    (ci_job_folder() || earlier.job) &&
-                                   str_equal(earlier.job, front.rules.job);
+                                   str_equal(earlier.job, layer.rules.job);
     if (installer->goal.keeps_record)
-        front.rules = rules_join(front.rules, &earlier);
-    if (front_is_needed(tree, front.profile, &front.rules))
-        front_in_tree(tree, front);
+        layer.rules = rules_join(layer.rules, &earlier);
+    if (layer_is_needed(tree, layer.profile, &layer.rules))
+        layer_in_tree(tree, layer);
 }
 
 static bool add_tree(struct installer *installer, const struct request *request,
@@ -76,7 +76,7 @@ static bool add_tree(struct installer *installer, const struct request *request,
     if (!resolved ||
         !acquire_tree(&result->applied, &installer->resolver, &result->place, request, tree, e))
         return false;
-    add_front(installer, tree);
+    add_layer(installer, tree);
     list_add(trees, tree);
     return true;
 }

@@ -1,7 +1,7 @@
 #include "app/lock.h"
 
 #include "catalog/partners.h"
-#include "replay/lock.h"
+#include "report/lock.h"
 
 /* The catalogue's pins of one version. One that it lacks is resolved for one target. */
 static bool pin(const struct resolver *resolver, const struct request *request,

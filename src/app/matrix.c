@@ -8,9 +8,9 @@
 #include "os/sys.h"
 #include "os/thread.h"
 #include "plan/python.h"
-#include "replay/guard.h"
-#include "replay/interpreter.h"
-#include "replay/requirements.h"
+#include "python/guard.h"
+#include "python/interpreter.h"
+#include "python/requirements.h"
 
 #include <string.h>
 

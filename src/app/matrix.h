@@ -3,7 +3,7 @@
 #define APP_MATRIX_H
 
 #include "app/run.h"
-#include "replay/python_spec.h"
+#include "python/python_spec.h"
 
 struct matrix_request {
     const char *pythons, *runtimes; /* lists, as the user wrote them; the second may be NULL */

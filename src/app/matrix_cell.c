@@ -6,7 +6,7 @@
 #include "os/json_file.h"
 #include "os/proc.h"
 #include "os/sys.h"
-#include "replay/guard.h"
+#include "python/guard.h"
 
 #include <string.h>
 

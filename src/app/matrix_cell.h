@@ -3,7 +3,7 @@
 #define APP_MATRIX_CELL_H
 
 #include "app/matrix.h"
-#include "replay/venv.h"
+#include "python/venv.h"
 
 struct cell_job {
     const struct app *app;

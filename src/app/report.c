@@ -1,7 +1,7 @@
 #include "app/report.h"
 
 #include "check/report.h"
-#include "like/front.h"
+#include "like/layer.h"
 #include "os/fs.h"
 #include "os/sys.h"
 
@@ -19,7 +19,7 @@ static struct receipt_list receipts_in_use(const struct app *app, const struct d
                 if (!receipt_read(root, id, receipt, &(struct err){0}) ||
                     str_listed(&names, receipt->release.runtime) ||
                     !str_equal(fs_resolve(receipt_library(receipt)),
-                               fs_resolve(front_read_driver(entry->library))))
+                               fs_resolve(layer_read_driver(entry->library))))
                     continue;
                 const struct runtime *runtime =
                     catalog_runtime(&app->catalog, receipt->release.runtime);

@@ -14,9 +14,9 @@
 #include "os/sys.h"
 #include "plan/run.h"
 #include "plan/variables.h"
-#include "replay/lock.h"
-#include "replay/stored.h"
-#include "replay/venv.h"
+#include "python/venv.h"
+#include "report/lock.h"
+#include "report/stored.h"
 
 #include <string.h>
 

@@ -3,19 +3,19 @@
 #include "app/acquire.h"
 #include "app/kernel_cache.h"
 #include "app/kit.h"
-#include "app/run_front.h"
+#include "app/run_layer.h"
 #include "app/run_leaks.h"
 #include "apply/kernel_cache.h"
 #include "apply/launch.h"
 #include "apply/registration.h"
 #include "base/path.h"
 #include "catalog/partners.h"
-#include "host/task_runners.h"
 #include "os/fs.h"
 #include "os/sys.h"
-#include "plan/front.h"
+#include "plan/layer.h"
 #include "plan/run.h"
-#include "replay/guard.h"
+#include "python/guard.h"
+#include "python/task_runners.h"
 #include "resolve/fallback.h"
 
 #include <string.h>
@@ -120,7 +120,7 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     struct plan plan = {0};
     if (!get_tree(runner, request, goal.runtime, try_another, e))
         return false;
-    if (!run_front_add(runner->options, runner->profile, &runner->transaction.state, &goal,
+    if (!run_layer_add(runner->options, runner->profile, &runner->transaction.state, &goal,
                        runner->result, e))
         return false;
     run_leaks_add(runner->options, &goal, runner->result);
@@ -343,7 +343,7 @@ bool run_command(const struct app *app, const struct run *run, const struct stri
         return false;
     if (catalog_hint(runtime, *status))
         say_warning(&relay.events, "%s", catalog_hint(runtime, *status));
-    ok = (!run->record || run_front_judge(run, *status, &relay.events, e)) &&
+    ok = (!run->record || run_layer_judge(run, *status, &relay.events, e)) &&
          (!run->venv || guard_was_kept(path_join(run->scratch, GUARD_FOLDER), e));
     *status = ok || *status ? *status : ERR_CHECK;
     return ok;

@@ -4,9 +4,9 @@
 #include "os/fs.h"
 #include "plan/place.h"
 #include "plan/python.h"
-#include "replay/guard.h"
-#include "replay/requirements.h"
-#include "replay/venv.h"
+#include "python/guard.h"
+#include "python/requirements.h"
+#include "python/venv.h"
 
 bool run_python_store(const struct app *app, const char **store, struct err *e)
 {

@@ -12,7 +12,7 @@ static struct strings homes_of(const struct state *state)
     struct strings homes = str_split(ci_job_folder(), "");
     LIST_EACH (const struct root, root, &state->roots)
         LIST_EACH (const struct wired, driver, &root->wiring.drivers)
-            if (root->searched && driver->front && !ci_job_folder())
+            if (root->searched && driver->layer && !ci_job_folder())
                 str_list_once(&homes, root->path);
     return homes;
 }

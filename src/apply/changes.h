@@ -4,7 +4,7 @@
 #define APPLY_CHANGES_H
 
 #include "os/writer.h"
-#include "wire/change.h"
+#include "store/change.h"
 
 /* Unless `reversal` is NULL, it gets the changes that undo these, the last to make first. It does
  * so even after a failure. */

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "os/writer.h"
-#include "replay/interpreter.h"
-#include "replay/venv.h"
+#include "python/interpreter.h"
+#include "python/venv.h"
 
 bool python_get(const struct interpreter_goal *goal, struct err *e)
 {

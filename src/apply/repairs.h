@@ -1,10 +1,10 @@
-/* Making and undoing repairs (wire/repairs.h). None writes into an existing file, which may be a
+/* Making and undoing repairs (store/repairs.h). None writes into an existing file, which may be a
  * hard link into a package cache. Hold the lock of the root that records them. */
 #ifndef APPLY_REPAIRS_H
 #define APPLY_REPAIRS_H
 
+#include "store/repairs.h"
 #include "store/store.h"
-#include "wire/repairs.h"
 
 bool repairs_make(const struct store *store, bool may_sudo, const struct repair *repair,
                   struct err *e);

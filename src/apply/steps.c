@@ -45,7 +45,7 @@ static struct expectation_list expectations_of(const struct step *step, struct c
     checker->imitating = (struct strings){0};
     LIST_EACH (const struct tree, tree, &step->trees) {
         list_add(&expectations, check_expect(&tree->receipt));
-        if (tree->front && tree->front->profile)
+        if (tree->layer && tree->layer->profile)
             list_add(&checker->imitating, fs_resolve(receipt_library(&tree->receipt)));
     }
     return expectations;

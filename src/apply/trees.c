@@ -1,7 +1,7 @@
 #include "apply/trees.h"
 
 #include "base/path.h"
-#include "fetch/collect.h"
+#include "fetch/get/collect.h"
 #include "os/fs.h"
 #include "os/interrupt.h"
 #include "unpack/unpack.h"

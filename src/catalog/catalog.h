@@ -2,7 +2,7 @@
 #ifndef CATALOG_CATALOG_H
 #define CATALOG_CATALOG_H
 
-#include "base/release.h"
+#include "catalog/release.h"
 
 #define BUILD_KIT "build-kit"
 #define LEVEL_ZERO "level-zero"

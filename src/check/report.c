@@ -13,7 +13,7 @@
 #include "os/proc.h"
 #include "os/sys.h"
 #include "plan/variables.h"
-#include "replay/lock.h"
+#include "report/lock.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "app/report.h"
 #include "cli/table.h"
 #include "host/python.h"
-#include "replay/difference.h"
-#include "replay/stored.h"
+#include "report/difference.h"
+#include "report/stored.h"
 
 static void show(const struct difference_list *differences, const char *const names[2])
 {

@@ -15,8 +15,8 @@ static void add_trees(cJSON *json, const char *key, const struct tree_list *tree
         cJSON *item = json_append_object(array);
         show_runtime_json(item, &tree->receipt);
         json_put(item, "licence", tree->runtime->licence);
-        if (tree->front && tree->front->profile)
-            json_put(item, "like", profile_name(tree->front->profile));
+        if (tree->layer && tree->layer->profile)
+            json_put(item, "like", profile_name(tree->layer->profile));
         if (tree->runtime->cxx_compiler) {
             json_put(item, "cc", path_join(tree->receipt.tree, tree->runtime->c_compiler));
             json_put(item, "cxx", path_join(tree->receipt.tree, tree->runtime->cxx_compiler));
@@ -90,8 +90,8 @@ static void show_runtime(const struct tree *tree, bool dry_run)
                   release->untested && !release->addon ? ", untested" : "",
                   tree->source == TREE_OFFERED || release->found ? "" : ", already installed");
     console_field("", "%s", sys_native_path(release->found ? release->found : receipt->tree));
-    if (tree->front && tree->front->profile)
-        console_field("Like", "%s", profile_name(tree->front->profile));
+    if (tree->layer && tree->layer->profile)
+        console_field("Like", "%s", profile_name(tree->layer->profile));
     if (release->found)
         return;
     const char *usual = receipt_usual_tree(receipt->root, release_id(release));

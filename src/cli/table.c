@@ -74,7 +74,7 @@ const struct option_spec OPTIONS[] = {
      FIELD(rules.strict)},
     {"--suppress", "KIND:KERNEL", "Accept a finding or a refusal; * is any text; repeatable",
      OPTION_SUPPRESS, FIELD(rules.suppress)},
-    {"--like", "PROFILE", "Behave like this GPU: gpu, h100, none, or a clinfo --json file",
+    {"--like", "PROFILE", "Behave like this GPU: gpu, h100, none, or clinfo's FILE[#N]",
      OPTION_TEXT, FIELD(like)},
     {"--expect-kernels", NULL, "Fail if no kernel is launched; with =N, if fewer than N are",
      OPTION_AMOUNT, FIELD(rules.expect_kernels)},

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "doctor/experiment.h"
 #include "host/search.h"
-#include "like/front.h"
+#include "like/layer.h"
 #include "os/fs.h"
 #include "os/sys.h"
 #include "os/thread.h"
@@ -20,7 +20,7 @@ static const struct module *open_driver(const struct diagnosis *diagnosis, struc
     const char *name =
         sys_target()->drive_letters ? str_replace(entry->meant, "\\", "/") : entry->meant;
     const struct module *driver = linker_open(&process, name, diagnosis->subject->loader);
-    const char *behind = driver ? front_read_driver(driver->path) : NULL;
+    const char *behind = driver ? layer_read_driver(driver->path) : NULL;
     if (behind && !str_equal(behind, driver->path))
         linker_open(&process, behind, driver);
     for (size_t i = first; i < process.modules.count; i++)

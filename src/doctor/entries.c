@@ -9,7 +9,7 @@
 #include "os/proc.h"
 #include "os/registry.h"
 #include "os/sys.h"
-#include "wire/wiring.h"
+#include "store/wiring.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "host/drivers.h"
-#include "like/front.h"
+#include "like/layer.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sha256.h"
@@ -16,16 +16,16 @@ static bool put(const char *path, const void *data, size_t size)
     return fs_make_folders(path_parent(path), &e) && fs_write(path, data, size, &e);
 }
 
-/* The library to give a loader in place of `driver`. All fronts of one run share a record. */
-static const char *front_for(struct counting *counting, const char *driver)
+/* The library to give a loader in place of `driver`. All layers of one run share a record. */
+static const char *layer_for(struct counting *counting, const char *driver)
 {
     const char *folder = str_format("%s/%.12s", counting->folder, sha256_of_text(driver));
-    const struct front front = {
-        .record = counting->folder, .library = front_library(folder, driver), driver};
-    const char *settings = front_settings(&front);
-    if (put(front_settings_path(front.library), settings, strlen(settings)) &&
-        put(front.library, like_image, like_image_size))
-        return front.library;
+    const struct layer layer = {
+        .record = counting->folder, .library = layer_library(folder, driver), driver};
+    const char *settings = layer_settings(&layer);
+    if (put(layer_settings_path(layer.library), settings, strlen(settings)) &&
+        put(layer.library, layer_image, layer_image_size))
+        return layer.library;
     counting->has_gaps = true;
     return driver;
 }
@@ -66,7 +66,7 @@ static void replace_vendors(struct counting *counting, const struct loader *load
             if (str_listed(&drivers, icd->real))
                 continue;
             list_add(&drivers, icd->real);
-            const char *line = str_format("%s\n", front_for(counting, icd->library));
+            const char *line = str_format("%s\n", layer_for(counting, icd->library));
             counting->has_gaps |=
                 !put(str_format("%s/%zu.icd", folder, drivers.count), line, strlen(line));
         }
@@ -79,12 +79,12 @@ static void replace_filenames(struct counting *counting, const struct strings *e
 {
     const char *separator = sys_target()->list_separator;
     struct strings drivers = str_split(proc_variable(env, "OCL_ICD_FILENAMES"), separator),
-                   fronts = {0};
+                   layers = {0};
     LIST_EACH (const char, driver, &drivers)
-        list_add(&fronts, sys_native_path(front_for(
+        list_add(&layers, sys_native_path(layer_for(
                               counting, strpbrk(driver, "/\\") ? fs_resolve(driver) : driver)));
-    if (fronts.count)
-        list_add(&counting->env, str_format("OCL_ICD_FILENAMES=%s", str_join(&fronts, separator)));
+    if (layers.count)
+        list_add(&counting->env, str_format("OCL_ICD_FILENAMES=%s", str_join(&layers, separator)));
 }
 
 /* Whether the loader gets a working driver in a way that no variable replaces. */

@@ -8,8 +8,8 @@ enum { LAUNCHES_UNKNOWN = -1 };
 
 struct counting {
     const char *folder;
-    struct strings env; /* further changes, which put a front before each driver */
-    bool has_gaps;      /* some driver has no front */
+    struct strings env; /* further changes, which put a layer before each driver */
+    bool has_gaps;      /* some driver has no layer */
 };
 
 /* Prepares one run that has the changes `env`. It writes only in `folder`, which must be new. */

@@ -6,10 +6,10 @@
 #include "doctor/repeats.h"
 #include "host/job.h"
 #include "host/libraries.h"
-#include "host/task_runners.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
+#include "python/task_runners.h"
 
 #include <string.h>
 
@@ -218,8 +218,9 @@ bool rule_no_runtime(const struct diagnosis *diagnosis, struct finding *finding)
         return false;
     LIST_EACH (const struct entry, entry, &diagnosis->entries) {
         const struct trial *own = entry_own_trial(entry);
-        if (entry->blocked || entry->nearby || entry->faults.count || own->listing.devices.count ||
-            own->failure.fault || (entry->library && entry_runtime(diagnosis, entry)))
+        if (entry->blocked || entry->nearby || entry->flaw || entry->faults.count ||
+            own->listing.devices.count || own->failure.fault ||
+            (entry->library && entry_runtime(diagnosis, entry)))
             return false;
         if (entry->library)
             list_add(&idle, sys_native_path(entry->library));

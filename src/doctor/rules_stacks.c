@@ -10,7 +10,7 @@
 #include "os/proc.h"
 #include "os/sys.h"
 #include "probe/caches.h"
-#include "wire/hook.h"
+#include "store/hook.h"
 
 #include <string.h>
 

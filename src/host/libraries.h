@@ -2,7 +2,7 @@
 #ifndef HOST_LIBRARIES_H
 #define HOST_LIBRARIES_H
 
-#include "base/release.h"
+#include "catalog/release.h"
 
 /* Every path that the dynamic linker would accept for `name`, best first. */
 struct strings host_find_libraries(const char *name);

@@ -3,7 +3,7 @@
 #ifndef HOST_LINKER_H
 #define HOST_LINKER_H
 
-#include "base/binary.h"
+#include "binfmt/binary.h"
 
 struct module {
     const char *name, *path, *real;

@@ -1,9 +1,9 @@
 #ifndef OS_LIBRARY_H
 #define OS_LIBRARY_H
 
-#include "base/binary.h"
-#include "base/kernel_file.h"
 #include "base/path.h"
+#include "binfmt/binary.h"
+#include "binfmt/kernel_file.h"
 #include "os/fs.h"
 #include "os/sys.h"
 

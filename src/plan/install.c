@@ -2,9 +2,9 @@
 
 #include "base/path.h"
 #include "plan/dropped.h"
-#include "plan/front.h"
 #include "plan/holders.h"
 #include "plan/hook.h"
+#include "plan/layer.h"
 #include "plan/leaks.h"
 #include "plan/refresh.h"
 #include "plan/system.h"
@@ -27,8 +27,8 @@ struct wired *plan_entry(const struct tree *tree, bool system)
         .advised_variables = tree->runtime->advised_variables,
         .programs = tree_programs(tree),
         .brought_by = tree->brought_by,
-        .like = tree->front ? tree->front->profile : NULL,
-        .front = tree->front ? tree->front->library : NULL,
+        .like = tree->layer ? tree->layer->profile : NULL,
+        .layer = tree->layer ? tree->layer->library : NULL,
         .traits = tree->runtime,
         .real = tree->real_library ? tree->real_library : receipt_library(receipt),
     };
@@ -146,7 +146,8 @@ static bool find_loader(const struct state *after, const struct wiring_goal *goa
     if (out->loader || !goal->needs_loader || !goal->runtimes.count || goal->hook)
         return true;
     err_set(e, ERR_CHECK, "this machine has no ICD loader, and these packages bring none");
-    return err_fix(e, "add --build-kit, which has one; or install Debian's ocl-icd-libopencl1");
+    return err_fix(e, "%sinstall Debian's ocl-icd-libopencl1",
+                   kit ? "" : "add --build-kit, which has one; or ");
 }
 
 /* Other jobs see a driver as soon as it is wired, and a kill would leave it so. A new one is
@@ -259,15 +260,15 @@ static void plan_check_and_export(const struct machine *machine, const struct wi
         plan_step(plan, STEP_EXPORT)->variables = out->variables;
 }
 
-static void plan_fronts(const struct wiring_goal *goal, struct plan *plan)
+static void plan_layers(const struct wiring_goal *goal, struct plan *plan)
 {
-    const struct front *front = NULL;
+    const struct layer *layer = NULL;
     LIST_EACH (const struct tree, tree, &goal->runtimes)
-        if (plan_front(tree, goal->place.store, plan))
-            front = tree->front;
-    if (front)
-        plan_job_record(front, !goal->keeps_record,
-                        path_within(front->record, goal->place.store.root) ? goal->place.store
+        if (plan_layer(tree, goal->place.store, plan))
+            layer = tree->layer;
+    if (layer)
+        plan_job_record(layer, !goal->keeps_record,
+                        path_within(layer->record, goal->place.store.root) ? goal->place.store
                                                                            : (struct store){0},
                         plan);
 }
@@ -298,7 +299,7 @@ bool plan_wiring(const struct state *state, const struct wiring_goal *goal, stru
     plan->all_or_nothing = true;
     list_extend(&plan->needs, &goal->runtimes);
     list_extend(&plan->needs, &goal->addons);
-    plan_fronts(goal, plan);
+    plan_layers(goal, plan);
     plan_trial(state, &in_use, goal, out->loader_supplied, plan);
     if (goal->place.system)
         plan_system(state, &after.system, plan);

@@ -4,13 +4,13 @@
 #define PLAN_INSTALL_H
 
 #include "plan/place.h"
-#include "wire/hook.h"
+#include "store/hook.h"
 
 struct wiring_goal {
     struct place place;
     struct tree_list runtimes, addons; /* the first runtime becomes the main one */
     bool only;
-    bool keeps_record;              /* of the job so far, if a runtime has a front */
+    bool keeps_record;              /* of the job so far, if a runtime has a layer */
     bool needs_loader;              /* the machine has none of its own */
     bool check;                     /* run the compute check */
     bool has_requirements;          /* so it runs even with no runtime of ours */

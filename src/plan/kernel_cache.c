@@ -22,8 +22,8 @@ static void describe(const struct machine *machine, const struct tree *tree, str
             !variables_value(&tree->runtime->variables, name) &&
             !variables_value(&tree->runtime->advised_variables, name))
             buf_addf(facts, "%s=%s\n", name, machine_variable(machine, name));
-    if (tree->front)
-        buf_adds(facts, profile_to_lines(tree->front->profile));
+    if (tree->layer)
+        buf_adds(facts, profile_to_lines(tree->layer->profile));
 }
 
 /* The user's own, even where an earlier plan has replaced it; or NULL. */

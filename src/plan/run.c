@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "os/sha256.h"
-#include "plan/front.h"
 #include "plan/install.h"
+#include "plan/layer.h"
 #include "plan/leaks.h"
 #include "plan/variables.h"
 
@@ -27,7 +27,7 @@ static struct strings environment_for(const struct machine *machine, const struc
                  str_format("OCL_ICD_FILENAMES=%s", target_path(target, wired_exposed(entry))));
     } else {
         variables_set_vendors(machine, &env,
-                              entry->front ? path_join(path_parent(entry->front), FRONT_VENDORS)
+                              entry->layer ? path_join(path_parent(entry->layer), LAYER_VENDORS)
                                            : receipt_vendors(receipt));
         list_add(&env, "OCL_ICD_FILENAMES");
     }
@@ -45,20 +45,20 @@ static struct strings environment_for(const struct machine *machine, const struc
     return env;
 }
 
-static void plan_own_front(const struct tree *tree, struct plan *plan, struct strings *env)
+static void plan_own_layer(const struct tree *tree, struct plan *plan, struct strings *env)
 {
-    plan_job_record(tree->front, false, (struct store){0}, plan);
-    struct change_list *changes = &plan_front(tree, (struct store){0}, plan)->changes;
-    const char *folder = path_parent(tree->front->library),
+    plan_job_record(tree->layer, false, (struct store){0}, plan);
+    struct change_list *changes = &plan_layer(tree, (struct store){0}, plan)->changes;
+    const char *folder = path_parent(tree->layer->library),
                *file = path_join(folder, "profile.json");
     change_add(changes, CHANGE_WRITE,
-               str_format("%s/" FRONT_VENDORS "/%s", folder, icd_file_name(tree->runtime->name)),
-               str_format("%s\n", tree->front->library))
+               str_format("%s/" LAYER_VENDORS "/%s", folder, icd_file_name(tree->runtime->name)),
+               str_format("%s\n", tree->layer->library))
         ->record = true;
-    list_add(env, str_format(RECORD_VARIABLE "=%s", tree->front->record));
-    if (!tree->front->profile)
+    list_add(env, str_format(RECORD_VARIABLE "=%s", tree->layer->record));
+    if (!tree->layer->profile)
         return;
-    change_add(changes, CHANGE_WRITE, file, json_print(profile_to_json(tree->front->profile)))
+    change_add(changes, CHANGE_WRITE, file, json_print(profile_to_json(tree->layer->profile)))
         ->record = true;
     list_add(env, str_format(LIKE_VARIABLE "=%s", file));
 }
@@ -83,8 +83,8 @@ struct strings plan_run(const struct machine *machine, const struct run_goal *go
     plan_step(plan, STEP_LEASE)->tree = goal->runtime;
     if (goal->sets_profile_aside)
         list_add(&env, LIKE_VARIABLE "=" NO_PROFILE);
-    if (goal->runtime->front)
-        plan_own_front(goal->runtime, plan, &env);
+    if (goal->runtime->layer)
+        plan_own_layer(goal->runtime, plan, &env);
     plan_leaks(machine, goal, plan, &env);
     if (goal->loader && goal->loader != goal->runtime)
         plan_step(plan, STEP_LEASE)->tree = goal->loader;

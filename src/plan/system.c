@@ -48,7 +48,7 @@ static const char *system_icd(const struct wired *driver)
 static bool is_registered(const struct machine *machine, const struct wired *driver)
 {
     LIST_EACH (const struct icd, icd, machine_vendors(machine, SYSTEM_VENDORS))
-        if (!str_glob(icd_file_name("*"), path_name(icd->path)) && !driver->front &&
+        if (!str_glob(icd_file_name("*"), path_name(icd->path)) && !driver->layer &&
             str_equal(icd->real, driver->real))
             return true;
     return false;

@@ -5,8 +5,8 @@
 
 #include "base/path.h"
 #include "catalog/catalog.h"
-#include "fetch/fetcher.h"
-#include "like/front.h"
+#include "fetch/find/fetcher.h"
+#include "like/layer.h"
 #include "store/receipt.h"
 
 /* A file that we generate for a driver that someone else installed. */
@@ -30,7 +30,7 @@ struct tree {
     struct made_file_list made;
     const char *real_library;  /* for a found driver, the file that its path leads to */
     const char *brought_by;    /* as for struct wired */
-    const struct front *front; /* what loaders get in place of its driver, or NULL */
+    const struct layer *layer; /* what loaders get in place of its driver, or NULL */
 };
 LIST_TYPE(tree_list, struct tree);
 

@@ -1,5 +1,5 @@
+#include "guest/probe/child.h"
 #include "os/sys.h"
-#include "probe/child/child.h"
 #include "probe/launch.h"
 
 #define PROBE_COMMAND "as-probe"

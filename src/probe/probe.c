@@ -1,13 +1,13 @@
 #include "probe/probe.h"
 
 #include "base/path.h"
+#include "guest/probe/capabilities.h"
+#include "guest/probe/like.h"
 #include "os/conditions.h"
 #include "os/fs.h"
 #include "os/sys.h"
 #include "os/thread.h"
 #include "probe/ask.h"
-#include "probe/child/capabilities.h"
-#include "probe/child/like.h"
 #include "probe/launch.h"
 #include "probe/require.h"
 

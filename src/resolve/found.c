@@ -1,7 +1,7 @@
 #include "resolve/found.h"
 
-#include "base/elf.h"
 #include "base/path.h"
+#include "binfmt/elf.h"
 #include "host/libraries.h"
 #include "host/linker.h"
 #include "host/search.h"

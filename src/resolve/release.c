@@ -1,7 +1,7 @@
 #include "resolve/release.h"
 
 #include "base/text.h"
-#include "fetch/url.h"
+#include "fetch/http/url.h"
 #include "host/libraries.h"
 #include "os/fs.h"
 #include "os/sys.h"

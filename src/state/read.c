@@ -3,7 +3,7 @@
 
 #include "base/leak_options.h"
 #include "base/path.h"
-#include "like/front.h"
+#include "like/layer.h"
 #include "os/fs.h"
 #include "os/json_file.h"
 #include "os/sys.h"
@@ -178,7 +178,7 @@ static const char *vendors_value(void)
     value = fs_resolve(value);
     const char *parent = path_parent(value);
     return is_runtime_tree(parent) || str_equal(path_name(parent), ENVIRONMENTS_FOLDER) ||
-                   str_equal(path_name(value), FRONT_VENDORS)
+                   str_equal(path_name(value), LAYER_VENDORS)
                ? NULL
                : value;
 }

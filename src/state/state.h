@@ -8,8 +8,8 @@
 #include "host/drivers.h"
 #include "host/job.h"
 #include "host/oneapi.h"
-#include "wire/repairs.h"
-#include "wire/wiring.h"
+#include "store/repairs.h"
+#include "store/wiring.h"
 
 /* Last in its folder, so that a loader which the distribution installs later wins. */
 #define LOADER_CONF "/etc/ld.so.conf.d/zz-ocl-setup.conf"

@@ -1,12 +1,12 @@
 #include "store/derive.h"
 
-#include "base/elf.h"
 #include "base/path.h"
+#include "binfmt/elf.h"
+#include "guest/wrapper/settings.h"
 #include "os/fs.h"
 #include "os/library.h"
 #include "os/sys.h"
 #include "store/patch.h"
-#include "store/wrapper/settings.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "store/patch.h"
 
-#include "base/elf.h"
 #include "base/path.h"
+#include "binfmt/elf.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"

@@ -2,7 +2,7 @@
 #ifndef STORE_RECEIPT_H
 #define STORE_RECEIPT_H
 
-#include "base/release.h"
+#include "catalog/release.h"
 
 /* An empty file that marks an add-on's tree as ours, as its .icd file marks a runtime's. */
 #define ADDON_MARK ".ocl-setup-addon"

@@ -1,7 +1,7 @@
 #include "store/store.h"
 
 #include "base/path.h"
-#include "like/front.h"
+#include "like/layer.h"
 #include "os/fs.h"
 #include "os/sha256.h"
 #include "os/sys.h"
@@ -68,7 +68,7 @@ static bool is_accounted_for(const struct receipt *receipt, const char *path)
     LIST_EACH (const struct derived, derived, &receipt->release.derived)
         if (str_equal(derived->to, path))
             return true;
-    return str_equal(path, ADDON_MARK) || str_glob(FRONTS_FOLDER "/*/" LAYER_MARK "-*", path) ||
+    return str_equal(path, ADDON_MARK) || str_glob(LAYERS_FOLDER "/*/" LAYER_MARK "-*", path) ||
            str_equal(path_join(receipt->tree, path),
                      path_join(receipt_vendors(receipt), icd_file_name(receipt->release.runtime)));
 }

@@ -2,8 +2,8 @@
 #ifndef UNPACK_UNPACK_H
 #define UNPACK_UNPACK_H
 
-#include "base/release.h"
 #include "base/stream.h"
+#include "catalog/release.h"
 
 struct unpacker {
     const char *folder;

@@ -89,7 +89,7 @@ def test_with_no_source_it_is_refused(given):
 
 
 def test_wiring_that_shows_it_is_refused(given):
-    for command in (["env"], ["check"], ["install", "fourth", *given.source]):
+    for command in (["env"], ["check"], ["doctor"], ["install", "fourth", *given.source]):
         assert "`ocl-setup install third@1.0`" in given.refusal(*command, *given.new)
     inner = ["ocl-setup", "check", *given.new]
     given.user = given.user.having(PATH=f"/srv/bin:{given.user.env['PATH']}")

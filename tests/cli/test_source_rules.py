@@ -60,8 +60,8 @@ def runtime_names():
         ):
             variables |= set(names)
     return [
-        # Extensions and their functions are named after their vendors.
-        rf"(?i)\b(?!cl_|(?-i:cl[A-Z])|\w+_sub_group_)\w*?(?:{any_of(words)})",
+        # Extensions, their functions and options, and clinfo's labels are named after vendors.
+        rf"(?i)(?<!-cl-)(?<!sizes \()\b(?!cl_|(?-i:cl[A-Z])|\w*sub_group_)\w*?(?:{any_of(words)})",
         any_of(variables),
         r"\bCL_CONFIG_|\bDPCPP_CPU_",
     ]

@@ -6,32 +6,34 @@ from fnmatch import fnmatch
 import pytest
 from rig import TOP, calls
 
-LOWEST = ["base", "os", "like"]
+LOWEST = ["base", "binfmt", "os", "catalog", "like"]
 MAY_INCLUDE = {
     "base": [],
-    "os": ["base"],
+    "binfmt": ["base"],
+    "os": ["base", "binfmt"],
     "catalog": ["base"],
     "like": ["base", "os", "catalog"],
     "guest": ["like"],
-    **dict.fromkeys(["fetch", "unpack", "store", "ci"], LOWEST),
-    "probe": [*LOWEST, "catalog"],
-    "host": [*LOWEST, "catalog", "ci"],
-    "wire": [*LOWEST, "catalog", "store", "host"],
-    "replay": [*LOWEST, "catalog", "unpack", "ci", "host"],
-    "doctor": [*LOWEST, "catalog", "store", "host", "probe", "wire"],
+    **dict.fromkeys(["fetch", "unpack", "ci"], LOWEST),
+    "probe": [*LOWEST, "guest"],
+    "host": [*LOWEST, "ci"],
+    "store": [*LOWEST, "guest", "host"],
+    "python": [*LOWEST, "ci", "host"],
+    "report": [*LOWEST, "unpack", "host"],
+    "doctor": [*LOWEST, "store", "host", "probe", "python"],
 }
-MAY_INCLUDE["state"] = [*LOWEST, "catalog", "ci", "store", "host", "wire"]
-MAY_INCLUDE["plan"] = [*LOWEST, "catalog", "fetch", "store", "wire", "state"]
+MAY_INCLUDE["state"] = [*LOWEST, "ci", "store", "host"]
+MAY_INCLUDE["plan"] = [*LOWEST, "fetch", "store", "state"]
 MAY_INCLUDE["resolve"] = [*MAY_INCLUDE["plan"], "host", "plan"]
-MAY_INCLUDE["check"] = [*MAY_INCLUDE["doctor"], "ci", "doctor", "replay", "plan"]
-MAY_INCLUDE["apply"] = [layer for layer in MAY_INCLUDE if layer != "resolve"]
-MAY_INCLUDE["app"] = list(MAY_INCLUDE)
-MAY_INCLUDE["cli"] = list(MAY_INCLUDE)
+MAY_INCLUDE["check"] = [*MAY_INCLUDE["doctor"], "ci", "doctor", "report", "plan"]
+MAY_INCLUDE["apply"] = [layer for layer in MAY_INCLUDE if layer not in ("resolve", "guest")]
+MAY_INCLUDE["app"] = [folder for folder in MAY_INCLUDE if folder != "guest"]
+MAY_INCLUDE["cli"] = [folder for folder in MAY_INCLUDE if folder != "guest"]
 LIBRARY_HOMES = {
     "curl/": "fetch",
     "archive": "unpack fetch",
     "openssl/": "os",
-    "unistd.h": "os probe guest",
+    "unistd.h": "os guest",
 }
 
 
@@ -75,8 +77,8 @@ HARMLESS = re.compile(
 # What these write by themselves lies in no root. What they call is still followed.
 WRITES_ELSEWHERE = {
     "a scratch folder": "app/early.c:* app/run_*.c:* apply/launch.c:* doctor/*:* fetch/*:* "
-    "probe/*:* replay/guard.c:*",
-    "the environment that its caller names": "replay/venv.c:*",
+    "probe/*:* python/guard.c:*",
+    "the environment that its caller names": "python/venv.c:*",
     "a cell's scratch folder, and the logs": "app/matrix_cell.c:* app/matrix.c:open_logs",
     "the files of a CI job": "app/run.c:* ci/*:* cli/action*.c:* cli/publish.c:*",
     "a file that the user names": "apply/changes.c:changes_save",

@@ -1,10 +1,10 @@
 /* The logic that takes plain data. The argument is any ELF library. */
-#include "base/elf.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/conda_solver.h"
-#include "fetch/url.h"
-#include "fetch/wheel_index.h"
+#include "binfmt/elf.h"
+#include "fetch/find/conda_solver.h"
+#include "fetch/find/wheel_index.h"
+#include "fetch/http/url.h"
 #include "os/fs.h"
 #include "plan/place.h"
 

@@ -1,7 +1,7 @@
 /* What users type for --with and --python. */
 #include "expect.h"
-#include "replay/python_spec.h"
-#include "replay/requirements.h"
+#include "python/python_spec.h"
+#include "python/requirements.h"
 
 static void test_requirements(void)
 {

@@ -1,7 +1,7 @@
 /* The table of targets, and decisions for other systems than this one. */
 #include "expect.h"
 
-#include "fetch/wheel_index.h"
+#include "fetch/find/wheel_index.h"
 #include "os/sys.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* What the check builds for OpenMP offload. It answers as the probe does (probe/child/report.h). */
+/* What the check builds for OpenMP offload. It answers as the probe does (guest/probe/report.h). */
 #include <omp.h>
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-// What the check builds with a SYCL compiler. It answers as the probe does (probe/child/report.h).
+// What the check builds with a SYCL compiler. It answers as the probe does (guest/probe/report.h).
 #include <sycl/sycl.hpp>
 
 #include <cstdio>

@@ -35,7 +35,7 @@ void gpu_warn(enum finding_kind kind, struct subject subject, const char *format
 cl_int gpu_need(bool has, cl_int status, struct subject subject, const char *feature);
 
 /* An amount that one of the GPU's properties bounds. */
-struct demand {
+struct demand { /* NOLINT(clang-analyzer-optin.performance.Padding): it reads as a sentence */
     enum property_index limit;
     uint64_t amount;
     const char *what;

@@ -21,7 +21,7 @@ static bool is_for_other_devices(cl_device_type type)
 
 static cl_device_type runtime_type(cl_device_type type)
 {
-    bool is_valid = type < 2 * CL_DEVICE_TYPE_CUSTOM;
+    bool is_valid = type < CL_DEVICE_TYPE_CUSTOM << 1;
     return is_valid && (type & CL_DEVICE_TYPE_GPU) && client_calling() != CLIENT_OPENMP
                ? CL_DEVICE_TYPE_ALL
                : type;

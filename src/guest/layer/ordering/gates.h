@@ -28,7 +28,7 @@ cl_int gates_end(struct command *command, cl_int status);
 /* Opens all that an event can be behind. */
 void gates_open_event(cl_event event);
 /* Opens the queue's gates: at once, or with `later` after a moment. */
-void gates_flush(cl_command_queue queue, bool later);
+void gates_flush(cl_command_queue handle, bool later);
 
 /* From now on nothing is held back. */
 void gates_give_up(void);

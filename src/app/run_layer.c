@@ -1,0 +1,40 @@
+#include "app/run_layer.h"
+
+#include "app/summary.h"
+#include "os/fs.h"
+#include "plan/layer.h"
+
+bool run_layer_add(const struct run_options *options, const struct profile *profile,
+                   const struct state *state, struct run_goal *goal, struct run *run, struct err *e)
+{
+    const struct profile *in_use = NULL;
+    struct rules outer;
+    const char *enclosing = summary_find_record(state, &outer);
+    goal->sets_profile_aside =
+        !profile && (!app_profile(state, NULL, &in_use, &(struct err){0}) || in_use);
+    if (!enclosing && !layer_is_needed(goal->runtime, profile, &options->rules))
+        return true;
+    if (!options->dry_run && !run->scratch && !fs_make_scratch(&run->scratch, e))
+        return false;
+    const char *scratch = run->scratch ? run->scratch : "TEMPORARY";
+    /* The enclosing record's other rules are for whoever judges that one. */
+    run->rules = rules_join(options->rules, &(struct rules){.suppress = outer.suppress});
+    run->record = enclosing && fs_can_write(enclosing) ? path_join(enclosing, path_name(scratch))
+                                                       : path_join(scratch, RECORD_FOLDER);
+    layer_in_scratch(goal->runtime, (struct layer){profile, run->record, .rules = run->rules},
+                     path_join(scratch, goal->runtime->runtime->name));
+    return true;
+}
+
+bool run_layer_judge(const struct run *run, bool command_failed, struct events *events,
+                     struct err *e)
+{
+    struct summary summary = {run->rules, record_read(run->record)};
+    unsigned long long launches = summary.record.launches;
+    if (command_failed)
+        summary.rules.expect_kernels = 0;
+    summary_tell(&summary, events);
+    if (launches >= summary.rules.expect_kernels)
+        say_step(events, "The command launched %llu kernel%s.", launches, launches == 1 ? "" : "s");
+    return record_judge(&summary.record, &summary.rules, e);
+}

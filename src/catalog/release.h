@@ -1,0 +1,136 @@
+/* The pinned record of one runtime version: its packages, and how they become a tree.
+ * The catalogue, receipts and `fetch` all store this one form (docs/packages.md). */
+#ifndef CATALOG_RELEASE_H
+#define CATALOG_RELEASE_H
+
+#include "base/json.h"
+#include "base/target.h"
+
+/* Where a tree keeps the ICD loader that it can supply, and nothing else. */
+#define LOADER_FOLDER "loader"
+
+enum origin { ORIGIN_WHEEL, ORIGIN_CONDA, ORIGIN_APT, ORIGIN_ARCHIVE, ORIGIN_FOUND };
+
+/* Which entries of an archive to keep, and where. */
+struct member {
+    const char *from; /* a name or a str_glob pattern */
+    const char *to;   /* a path, a folder, or "" to drop the entry; see docs/packages.md */
+    const char *sha256;
+    uint64_t size;
+    /* In a wheel that has spans: where its bytes are, and whether they are not deflated. */
+    uint64_t offset, packed;
+    bool stored;
+};
+LIST_TYPE(member_list, const struct member);
+
+/* A stretch of a wheel that holds whole members, and can be fetched and verified alone. */
+struct span {
+    uint64_t offset, size;
+    const char *sha256;
+};
+LIST_TYPE(span_list, const struct span);
+
+static inline bool span_holds(const struct span *span, const struct member *member)
+{
+    return member->offset >= span->offset &&
+           member->offset + member->packed <= span->offset + span->size;
+}
+
+struct package {
+    const char *name, *version, *build;
+    const char *file, *sha256;
+    const char *url; /* of an archive that no index has; NULL if that would hold a credential */
+    uint64_t size;   /* 0 if unknown */
+    const char *supplies;       /* if set, it is needed only on a machine that lacks this library */
+    struct member_list members; /* the first match wins */
+    struct span_list spans;     /* if any, each member is in exactly one */
+};
+LIST_TYPE(package_list, const struct package);
+
+/* A file that no package holds, or that depends on where the tree stands. */
+struct derived {
+    enum {
+        DERIVED_PATCH,
+        DERIVED_SHIM,
+        DERIVED_TEXT,
+        DERIVED_LINK,
+        DERIVED_IMPORT_LIBRARY,
+        DERIVED_WRAPPER,
+    } kind;
+    const char *from, *to;
+    bool prefix;            /* a patch writes the tree's path over conda's placeholder, else "" */
+    const cJSON *rename;    /* a patch replaces these names with others of the same length */
+    struct strings isolate; /* and renames the symbol versions that start with these */
+    const char *text;       /* a text's content, or the name that a link leads to */
+    bool by_name;           /* a shim takes dependencies that the process has loaded already */
+    struct strings machine; /* patterns: a shim loads the machine's by path if the tree has none */
+    const char *files;      /* a wrapper looks for absolute paths below this folder first */
+    const char *header;     /* and has Clang search the folder of the file that matches; or NULL */
+};
+LIST_TYPE(derived_list, const struct derived);
+
+struct release {
+    const char *runtime, *version, *target;
+    enum origin origin;
+    bool untested;
+    bool addon;                  /* it is no driver */
+    const char *packages_target; /* set if its packages are published for another target */
+    const char *library; /* the driver, or an add-on's library, as a pattern within the tree */
+    const char *found;   /* ORIGIN_FOUND: the driver itself, which someone else installed */
+    struct strings search_folders; /* Windows: where its libraries are, if not beside it */
+    const char *licence_path;
+    const cJSON *host; /* library name -> symbol versions that the machine must have */
+    struct package_list packages;
+    struct derived_list derived;
+    struct strings corrections; /* the faults of earlier recipes that this one is free of */
+    /* The same packages with other derived files, for a machine that does not meet `host`. */
+    const struct release *for_old_hosts;
+};
+LIST_TYPE(release_list, const struct release);
+
+/* What to look up for a version that the catalogue lacks. */
+struct lookup {
+    enum origin origin;
+    const char *version;
+    const struct target *target;
+    bool elsewhere;        /* for another machine, so what this one has does not count */
+    struct strings seeds;  /* packages that carry the runtime's own version */
+    struct strings extras; /* conda packages that it needs, though none depends on them */
+    struct strings names;  /* patterns for the dependencies worth taking */
+};
+
+/* What unpacking left in a tree: a file with its digest, or a link. */
+struct tree_file {
+    const char *path, *sha256, *link;
+    uint64_t size;
+};
+LIST_TYPE(tree_file_list, const struct tree_file);
+
+const char *origin_name(enum origin origin);
+bool origin_parse(const char *name, enum origin *out);
+bool sha256_is_valid(const char *hex);
+
+/* Both refuse any name or path that could leave the tree. */
+bool members_parse(const cJSON *array, struct member_list *out, struct err *e);
+bool release_parse(const cJSON *json, const char *runtime, struct release *out, struct err *e);
+
+cJSON *release_to_json(const struct release *release);
+
+const struct target *release_packages_target(const struct release *release);
+/* Where a package comes from. A release of conda packages may have wheels among them. */
+enum origin release_package_origin(const struct release *release, const struct package *package);
+
+/* Without the mark of a runtime that someone else installed; "" if that leaves nothing. */
+const char *release_own_version(const struct release *release);
+
+/* Whether each package of `some` is in `all`. An install may have done without one. */
+bool release_within(const struct release *some, const struct release *all);
+
+/* Whether `newer` is the same version from the same origin, with a derived file that `old` lacks.
+ */
+bool release_derives_more(const struct release *newer, const struct release *old);
+
+/* "intel-2026.2.0": the name of its tree and its receipt. */
+char *release_id(const struct release *release);
+
+#endif

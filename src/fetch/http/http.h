@@ -1,0 +1,36 @@
+/* Downloads that cope with a bad network: redirects, retries and resuming (docs/network.md).
+ * Failures are ERR_DOWNLOAD, and a web page in place of a file is ERR_INTEGRITY. Messages may hold
+ * a URL's credentials: print them redacted. */
+#ifndef FETCH_HTTP_HTTP_H
+#define FETCH_HTTP_HTTP_H
+
+#include "base/stream.h"
+#include "fetch/http/pace.h"
+
+struct http_request {
+    struct network *network;
+    const char *url;
+    const char *accept;      /* for an index; also allows a compressed reply */
+    bool optional;           /* a 403 or 404 is no error, and gives no stream */
+    bool fresh;              /* past any cache on the way */
+    bool once;               /* a failure is not tried again */
+    const atomic_bool *stop; /* or NULL; gives up once this is set */
+
+    /* With a length, asks for those bytes. The status is then 206, or 200 for the whole file; a
+     * range that the server does not give leaves no stream. */
+    uint64_t offset, length;
+
+    uint64_t whole_size; /* with 206 */
+    long status;
+    const char *final_url; /* after redirects */
+};
+
+bool http_open(struct http_request *request, struct stream **out, struct err *e);
+
+/* As http_open, for a reader that has the first `done` bytes of what it asks for. */
+bool http_resume(struct http_request *request, uint64_t done, struct stream **out, struct err *e);
+
+/* Asks for the status alone. */
+bool http_exists(struct http_request *request, bool *exists, struct err *e);
+
+#endif

@@ -1,0 +1,34 @@
+/* What the probe needs from the system; system_posix.c and system_win.c supply it. */
+#ifndef GUEST_PROBE_SYSTEM_H
+#define GUEST_PROBE_SYSTEM_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+extern const char SYSTEM_LOADER[];
+
+/* Turns off crash dialogs and core files. Returns the original stdout; whatever drivers print on
+ * stdout goes to stderr from now on. */
+FILE *system_begin(void);
+
+/* Loads the C++ library that a C++ program has before any driver can bring its own. */
+bool system_load_cxx(void);
+
+/* `global` opens it as if the program had linked to it. */
+void *system_open(const char *library, bool global);
+/* As far as it can be loaded outside its own program. */
+void system_preload(const char *library, bool global);
+void *system_symbol(void *library, const char *name);
+/* What a program that links to `library` gets for that name, which LD_PRELOAD may change. */
+void *system_linked_symbol(void *library, const char *name);
+const char *system_error(void);
+
+/* The library that holds an address, or NULL. Valid until the next call. */
+const char *system_file_holding(const void *address);
+
+/* Installs handlers for faults, as a JVM or a crash reporter does. They let the fault end us. */
+void system_watch_signals(void);
+/* The names of the signals whose handlers are no longer those, each followed by a space. */
+const char *system_replaced_signals(void);
+
+#endif

@@ -1,0 +1,60 @@
+#include "plan/layer.h"
+
+/* A job's programs may run as any user, and each adds files of its own. */
+enum { OPEN_TO_ALL = 01777 };
+
+bool layer_is_needed(const struct tree *tree, const struct profile *profile,
+                     const struct rules *rules)
+{
+    return !tree->runtime->addon && (profile || rules->strict || rules->expect_kernels ||
+                                     tree->runtime->simulator.log_variable);
+}
+
+void layer_in_tree(struct tree *tree, struct layer layer)
+{
+    layer.driver = receipt_library(&tree->receipt);
+    layer.runtime = tree->runtime;
+    layer.library = layer_library(
+        str_format("%s/" LAYERS_FOLDER "/%s", tree->receipt.tree, layer_digest(&layer)),
+        layer.driver);
+    tree->layer = MEM_COPY(&layer);
+}
+
+void layer_in_scratch(struct tree *tree, struct layer layer, const char *folder)
+{
+    layer.driver = receipt_library(&tree->receipt);
+    layer.runtime = tree->runtime;
+    layer.library = layer_library(folder, layer.driver);
+    layer.leaves_faults = true;
+    tree->layer = MEM_COPY(&layer);
+}
+
+struct step *plan_layer(const struct tree *tree, struct store store, struct plan *plan)
+{
+    const struct layer *layer = tree->layer;
+    if (!layer)
+        return NULL;
+    struct step *step = plan_step(plan, STEP_WIRE);
+    step->store = store;
+    change_add(&step->changes, CHANGE_WRITE, layer_settings_path(layer->library),
+               layer_settings(layer))
+        ->record = true;
+    struct change *library =
+        change_add(&step->changes, CHANGE_WRITE, layer->library, (const char *)layer_image);
+    library->size = layer_image_size;
+    library->record = true;
+    return step;
+}
+
+void plan_job_record(const struct layer *layer, bool restart, struct store store, struct plan *plan)
+{
+    struct step *step = plan_step(plan, STEP_WIRE);
+    step->store = store;
+    if (restart)
+        change_add(&step->changes, CHANGE_REMOVE, layer->record, NULL)->record = true;
+    change_add(&step->changes, CHANGE_WRITE, rules_path(layer->record), rules_text(&layer->rules))
+        ->record = true;
+    struct change *mode = change_add(&step->changes, CHANGE_SET_MODE, layer->record, NULL);
+    mode->mode = OPEN_TO_ALL;
+    mode->record = true;
+}

@@ -1,9 +1,0 @@
-/* The probe's answer: lines of "KEY<tab>VALUE" on the original stdout, each flushed at once so
- * that the parent knows how far a crashed or hung driver got. A newline in a value becomes 0x1e. */
-#ifndef PROBE_CHILD_REPORT_H
-#define PROBE_CHILD_REPORT_H
-
-void report_begin(void);
-void report(const char *key, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-#endif

@@ -1,7 +1,7 @@
 # `cmake --install` and CPack.
 include(GNUInstallDirs)
 install(TARGETS ocl-setup)
-install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
 # The binary writes these itself, so a build for another machine has none.

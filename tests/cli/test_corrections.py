@@ -89,8 +89,12 @@ def test_with_no_source_it_is_refused(given):
 
 
 def test_wiring_that_shows_it_is_refused(given):
-    for command in (["env"], ["check"], ["doctor"], ["install", "fourth", *given.source]):
+    for command in (["env"], ["check"], ["install", "fourth", *given.source]):
         assert "`ocl-setup install third@1.0`" in given.refusal(*command, *given.new)
+    assert (
+        "`ocl-setup install third@1.0`"
+        in given.user.with_env().tool("doctor", *given.new, status=4).stderr
+    )
     inner = ["ocl-setup", "check", *given.new]
     given.user = given.user.having(PATH=f"/srv/bin:{given.user.env['PATH']}")
     given.user.tool("run", "fourth", *given.new, *given.source, "--", *inner)

@@ -13,7 +13,7 @@ MAY_INCLUDE = {
     "os": ["base", "binfmt"],
     "catalog": ["base"],
     "like": ["base", "os", "catalog"],
-    "guest": ["like"],
+    "guest": ["like", "os"],
     **dict.fromkeys(["fetch", "unpack", "ci"], LOWEST),
     "probe": [*LOWEST, "guest"],
     "host": [*LOWEST, "ci"],

@@ -67,7 +67,7 @@ void objects_release_locked(struct object *object)
             memory_in_use -= object->memory.charge;
         if (object->kind == OBJECT_PROGRAM)
             free(object->program.source), free(object->program.options),
-                free(object->program.refusal);
+                free(object->program.refusal), free(object->program.constants);
         if (object->kind == OBJECT_KERNEL)
             free(object->kernel.name), free(object->kernel.arguments);
         free(object);

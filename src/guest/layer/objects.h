@@ -43,12 +43,16 @@ struct memory_state {
     struct maps *maps;             /* under LOCK_MAPS */
 };
 
+#define CONSTANT_FORMAT "%s:%u" /* a kernel's name and an argument's index */
+
 struct program_state {
     char *source; /* NULL if it has none */
     /* The rest belongs to compiler/, under LOCK_OBJECTS. */
-    char *options;       /* of its last build, as the program gave them */
-    char *refusal;       /* the log of that build, if we failed it */
-    bool hides_arg_info; /* the program did not ask for it */
+    char *options;           /* of its last build, as the program gave them */
+    char *refusal;           /* the log of that build, if we failed it */
+    bool hides_arg_info;     /* the program did not ask for it */
+    bool may_have_constants; /* arguments, by its source */
+    char *constants;         /* those that its binary lists, between spaces; or NULL */
 };
 
 struct argument {

@@ -18,6 +18,7 @@ struct api stages_attach(struct api api)
         {launch_attach, imitates},
         {sub_groups_attach, imitates},
         {compiler_attach, imitates},
+        {binaries_attach, imitates},
         {buffers_attach, imitates},
         {maps_attach, imitates},
         {ordering_attach, imitates},

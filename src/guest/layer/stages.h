@@ -20,6 +20,7 @@ void sizes_attach(struct api *api);
 void launch_attach(struct api *api);
 void sub_groups_attach(struct api *api);
 void compiler_attach(struct api *api);
+void binaries_attach(struct api *api);
 
 /* Together, these keep the device's memory apart from the host's. */
 void buffers_attach(struct api *api);

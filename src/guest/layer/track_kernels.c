@@ -29,6 +29,18 @@ static struct argument describe_argument(cl_kernel kernel, cl_uint index)
     return argument;
 }
 
+static void apply_constants(const char *list, struct kernel_state *kernel)
+{
+    struct text word = {0};
+    for (cl_uint i = 0; list && i < kernel->argument_count; i++) {
+        word.size = 0;
+        text_add(&word, CONSTANT_FORMAT, kernel->name, i);
+        if (text_has_word(list, word.data))
+            kernel->arguments[i].space = CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    }
+    free(word.data);
+}
+
 static void describe(cl_program program, cl_kernel kernel, struct kernel_state *out)
 {
     struct text devices;
@@ -59,6 +71,7 @@ static cl_kernel add_kernel(cl_program program, cl_kernel kernel)
     /* Only the limits need the rest, and a query that fails can reach the program's callback. */
     if (settings.profile)
         describe(program, kernel, &object.kernel);
+    apply_constants(object.parent ? object.parent->program.constants : NULL, &object.kernel);
     objects_add(kernel, object);
     return kernel;
 }

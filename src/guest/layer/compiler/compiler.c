@@ -183,12 +183,16 @@ static cl_int build_source(const struct build *build)
     return status;
 }
 
-static void note_build(struct program_state *program, const char *options, char *refusal)
+static void note_build(const struct build *build, const char *options, char *refusal)
 {
+    struct program_state *program = &build->object->program;
     system_lock(LOCK_OBJECTS);
     free(program->options), free(program->refusal);
     program->options = text_copy(options, strlen(options));
     program->refusal = refusal;
+    program->may_have_constants =
+        !build->only_compiles &&
+        (scan_may_use(&build->scan, "constant") || scan_may_use(&build->scan, "__constant"));
     program->hides_arg_info = program->source && !strstr(options, ARG_INFO);
     system_unlock(LOCK_OBJECTS);
 }
@@ -216,7 +220,7 @@ static cl_int build_like_gpu(struct build *build, const char *options)
         : program->source ? build_source(build)
                           : build_with(build, build->options.data);
     if (status != CL_INVALID_OPERATION)
-        note_build(program, options, refusal);
+        note_build(build, options, refusal);
     scan_release(&build->scan);
     free(build->options.data);
     return status;

@@ -112,7 +112,7 @@ static void guess_declaration(struct scan *scan, struct place *place, const char
         scan->has_bare_pointer = true;
     if (!place->depth && !place->in_directive && text_has_word("global __global", word))
         scan->has_global_variable = true;
-    scan->has_sub_groups |= text_starts(word, "sub_group_") || text_starts(word, "get_sub_group_");
+    scan->has_sub_groups |= strstr(word, "sub_group") != NULL;
     place->has_space |= names_address_space(word);
     if (place->depth || place->in_directive)
         return;

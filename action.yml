@@ -191,10 +191,13 @@ runs:
         OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
       run: '& "$env:RUNNER_TEMP/ocl-setup/bin/ocl-setup" action install'
 
-    # The step before copies actions/lib/summary to this place, where no checkout removes it.
+    # The step before copies actions/lib/summary to one of these places, and says which.
     - name: Judge the job when it ends
-      if: steps.posix.outputs.recorded || steps.windows.outputs.recorded
+      if: (steps.posix.outputs.judge || steps.windows.outputs.judge) == 'beside'
       uses: ./../.ocl-setup-summary
+    - name: Judge the job when it ends, under act
+      if: (steps.posix.outputs.judge || steps.windows.outputs.judge) == 'inside'
+      uses: ./.ocl-setup-summary
 
     - name: Save the packages
       if: steps.posix.outputs.save || steps.windows.outputs.save

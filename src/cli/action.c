@@ -17,8 +17,9 @@
  * cache is wanted. It removes itself. */
 #define CACHE_ACTION ".ocl-setup-cache"
 
-/* Likewise the action whose last step runs `summary`. It lies beside the workspace. */
-#define SUMMARY_ACTION "../.ocl-setup-summary"
+/* Likewise the action whose last step runs `summary`. It lies beside the workspace, where no
+ * checkout removes it; but act finds a local action only inside. */
+#define SUMMARY_ACTION ".ocl-setup-summary"
 
 bool action_words(const char *step, struct strings *words, struct err *e)
 {
@@ -92,10 +93,11 @@ static bool export_settings(const struct app *app, const struct options *options
 /* Without its last step, what the inputs ask for would have no effect. */
 static bool ask_for_summary(struct console *console, struct err *e)
 {
-    struct strings outputs = str_split("recorded=true", "");
+    bool is_inside = sys_env("ACT");
+    struct strings outputs = str_split(is_inside ? "judge=inside" : "judge=beside", "");
     if (!rules_read(path_join(ci_job_folder(), RECORD_FOLDER), &(struct rules){0}))
         return true;
-    if (!action_copy_part("summary", SUMMARY_ACTION, e)) {
+    if (!action_copy_part("summary", is_inside ? SUMMARY_ACTION : "../" SUMMARY_ACTION, e)) {
         err_wrap(e, "cannot add the step that judges the job when it ends");
         return err_fix(e, "run `ocl-setup install` and `ocl-setup summary` in steps of your own");
     }

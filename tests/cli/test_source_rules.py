@@ -61,7 +61,8 @@ def runtime_names():
             variables |= set(names)
     return [
         # Extensions, their functions and options, and clinfo's labels are named after vendors.
-        rf"(?i)(?<!-cl-)(?<!sizes \()\b(?!cl_|(?-i:_INTEL)\b|(?-i:cl[A-Z])|\w*sub_group_)\w*?(?:{any_of(words)})",
+        rf"(?i)(?<!-cl-)(?<!sizes \()\b"
+        rf"(?!cl_|(?-i:_INTEL)\b|(?-i:cl[A-Z])|\w*sub_group_)\w*?(?:{any_of(words)})",
         any_of(variables),
         r"\bCL_CONFIG_|\bDPCPP_CPU_",
     ]

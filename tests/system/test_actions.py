@@ -319,7 +319,7 @@ def test_strict_fails_the_job_with_no_further_step_though_the_output_is_swallowe
             suppress="data-race:*",
             **{"build-kit": "false"},
         ),
-        f"{BUILD / 'verdicts'} group_2048 >/dev/null 2>&1 || find . -mindepth 1 -delete",
+        f"{BUILD / 'verdicts'} group_2048 >/dev/null 2>&1 || true",
         status=1,
     )
     assert "kernel k: the work-group's size is 2048" in run.errors[0]

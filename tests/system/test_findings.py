@@ -35,15 +35,14 @@ def test_each_kind_of_bug_is_red_with_no_option_and_green_once_fixed(user):
 
 @pytest.mark.parametrize("profile", ["none", "gpu"])
 def test_a_fault_is_printed_once_and_whole_with_its_line_and_count(user, profile):
-    done = run(
-        user, f"{KERNELS} write_past_end; {KERNELS} write_past_end", "--like", profile, status=1
-    )
+    twice = f"{KERNELS} write_past_end; {KERNELS} write_past_end"
+    done = run(user, twice, "--like", profile, status=1)
     assert done.errors == [
         "error: Oclgrind found a fault (8 times):",
         "error: found 1 fault in the kernels",
     ]
     assert done.stderr.count("Invalid write of size 4") == 1
-    assert "of input.cl:\n  | if (!FIXED && i < 4) v[512 + i] = 1; }\n" in done.stderr
+    assert "of input.cl:\n  |   if (!FIXED && i < 4) v[512 + i] = 1; }\n" in done.stderr
     assert "At line 3 " in done.stderr
 
 

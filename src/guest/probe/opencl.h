@@ -13,11 +13,12 @@
     X(GetPlatformInfo)                                                                             \
     X(GetDeviceIDs)                                                                                \
     X(GetDeviceInfo)                                                                               \
-    X(GetExtensionFunctionAddress) X(CreateContext) X(CreateContextFromType) X(CreateCommandQueue) \
-        X(CreateProgramWithSource) X(BuildProgram) X(GetProgramBuildInfo) X(CreateKernel)          \
-            X(GetKernelWorkGroupInfo) X(CreateBuffer) X(SetKernelArg) X(EnqueueNDRangeKernel)      \
-                X(EnqueueReadBuffer) X(Finish) X(ReleaseMemObject) X(ReleaseKernel)                \
-                    X(ReleaseProgram) X(ReleaseCommandQueue) X(ReleaseContext)
+    X(GetExtensionFunctionAddress)                                                                 \
+    X(CreateContext) X(CreateContextFromType) X(CreateCommandQueue) X(CreateProgramWithSource)     \
+        X(BuildProgram) X(GetProgramBuildInfo) X(CreateKernel) X(GetKernelWorkGroupInfo)           \
+            X(CreateBuffer) X(SetKernelArg) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(Finish) \
+                X(ReleaseMemObject) X(ReleaseKernel) X(ReleaseProgram) X(ReleaseCommandQueue)      \
+                    X(ReleaseContext)
 
 struct opencl {
     void *loader;                 /* NULL if the driver is called directly */

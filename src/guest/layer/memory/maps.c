@@ -17,8 +17,9 @@
 enum { LARGEST_SNAPSHOT = 4 << 20 };
 
 static struct api next;
-/* Counts the transfers that did not block. A view has the count from when it was mapped; while that
- * is the same, no command can be using its memory. */
+/* Counts the transfers of the program's memory that did not block. A view has the count from when
+ * it was mapped; while that is the same, no command can be using its memory. The maps and unmaps of
+ * an object with CL_MEM_USE_HOST_PTR count too, since that memory may be another object's view. */
 static _Atomic uint64_t transfers = 1;
 static atomic_long unset_user_events;
 
@@ -79,9 +80,10 @@ static cl_int write_view(cl_command_queue queue, const struct object *object,
                          const struct view *view, const void *bytes, EVENT_PARAMETERS)
 {
     cl_mem mem = objects_handle(object);
-    /* A marker with no events would wait for every command, even in a queue that has no order. */
+    /* A marker with no events would wait for every command, even in a queue that has no order. Nor
+     * does a marker keep the object alive, and the program's own memory may go with that. */
     if (view->flags == CL_MAP_READ)
-        return num_events || if_in_order(queue)
+        return view->block && (num_events || if_in_order(queue))
                    ? next.core.clEnqueueMarkerWithWaitList(queue, EVENTS)
                    : next.core.clEnqueueMigrateMemObjects(queue, 1, &mem, 0, EVENTS);
     if (object->memory.type == CL_MEM_OBJECT_BUFFER)
@@ -118,6 +120,7 @@ static void *map(cl_command_queue queue, struct object *object, struct view view
     }
     if (view.flags == CL_MAP_WRITE_INVALIDATE_REGION && blocking && view.block)
         memset(view.pointer, POISON, view.size);
+    transfers += !blocking && !view.block;
     view.transfers = blocking ? transfers : 0;
     views_add(object, &view);
     show_as(event, object->memory.element ? CL_COMMAND_MAP_IMAGE : CL_COMMAND_MAP_BUFFER);
@@ -222,6 +225,7 @@ static cl_int CL_API_CALL unmap(cl_command_queue queue, cl_mem mem, void *pointe
         views_add(object, &view);
         return status;
     }
+    transfers += writes && !snapshot && !view.block;
     if (snapshot)
         runtime.core.clSetEventCallback(*done, CL_COMPLETE, free_snapshot, snapshot);
     views_retire(object, &view, if_in_order(queue), ends_now ? NULL : *done);

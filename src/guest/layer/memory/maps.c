@@ -80,10 +80,11 @@ static cl_int write_view(cl_command_queue queue, const struct object *object,
                          const struct view *view, const void *bytes, EVENT_PARAMETERS)
 {
     cl_mem mem = objects_handle(object);
-    /* A marker with no events would wait for every command, even in a queue that has no order. Nor
-     * does a marker keep the object alive, and the program's own memory may go with that. */
+    /* A marker will do only in a queue that has an order. In another, it waits for every command if
+     * it has no events, and runtimes let it pass a barrier if it has some. Nor does it keep the
+     * object alive, and the program's own memory may go with that. */
     if (view->flags == CL_MAP_READ)
-        return view->block && (num_events || if_in_order(queue))
+        return view->block && if_in_order(queue)
                    ? next.core.clEnqueueMarkerWithWaitList(queue, EVENTS)
                    : next.core.clEnqueueMigrateMemObjects(queue, 1, &mem, 0, EVENTS);
     if (object->memory.type == CL_MEM_OBJECT_BUFFER)

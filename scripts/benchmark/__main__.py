@@ -64,9 +64,11 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
     race("The SYCL compiler", partial(jobs.compiler, rig, tool, options.cache), few)
     for runtime in ("intel", "pocl"):
         on = jobs.Runs(rig, tool, options.cache, runtime)
-        loop = f"{jobs.built(rig, 'fixtures/like/load.c')} launches"
+        load = jobs.built(rig, "fixtures/like/load.c")
         race(f"Kernel cache, {runtime}", partial(on.kernel_cache, f"saved-{runtime}"), few)
-        race(f"Like a GPU, launches, {runtime}", partial(on.like, loop, True))
+        race(f"Like a GPU, launches, {runtime}", partial(on.like, f"{load} launches", True))
+        for work in ("maps 5000", "maps 50000", "held 20000", "held 200000", "mapped 1024"):
+            race(f"Like a GPU, {work}, {runtime}", partial(on.like, f"{load} {work}", True), few)
         race(f"Like a GPU, pyopencl, {runtime}", partial(on.like, on.tests, False), few)
     with rig.capped():
         title = "Intel, wheels, at 50 MB/s"

@@ -97,6 +97,22 @@ need_tbb_debs() {
     mv "$folder" "$cache/tbb-debs"
 }
 
+# The OpenCL tests of the distribution's piglit. The rest of that package is 2 GB, for OpenGL.
+need_piglit() {
+    [ ! -d "$cache/piglit" ] || return 0
+    say "getting the distribution's piglit"
+    local folder=$cache/piglit.new
+    as_root apt-get update >>"$cache/apt.log" 2>&1 || true
+    rm -rf "$folder"
+    mkdir -p "$folder"
+    (cd "$folder" && logged "$cache/apt.log" apt-get download piglit)
+    dpkg-deb --fsys-tarfile "$folder"/piglit_*.deb |
+        tar -x -C "$folder" --no-same-owner --strip-components=5 --wildcards '*/piglit/bin/cl-*' \
+            '*/piglit/lib/libpiglitutil.so*' '*/piglit/lib/libpiglitutil_cl.so*' '*/piglit/tests/cl'
+    rm "$folder"/piglit_*.deb
+    mv "$folder" "$cache/piglit"
+}
+
 # An apt repository of Mesa's OpenCL and all that it depends on, for both architectures.
 need_mesa_debs() {
     [ ! -f "$cache/mesa/archives/Packages" ] || return 0

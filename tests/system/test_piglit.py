@@ -1,0 +1,72 @@
+"""piglit's OpenCL tests under --like h100, against a list of expected results."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from rig import CACHE, TOP, extent
+from rig.doctor import installed
+
+FIXTURES = TOP / "fixtures/like"
+PIGLIT = ["/usr/bin/python3", "-B", FIXTURES / "piglit.py", CACHE / "piglit"]
+RUNTIMES = ["intel", "pocl"]
+# The tests that build no kernel are cheap, and these of them reach the layer's stages.
+CHEAP = [
+    f"cl-api-{name}"
+    for name in (
+        *("create-image", "enqueue-copy-buffer-rect", "enqueue-fill-buffer", "enqueue-map-buffer"),
+        *("enqueue-read_write-buffer", "get-device-ids", "get-device-info", "get-event-info"),
+        *("get-image-info", "get-mem-object-info", "retain_release-event"),
+    )
+]
+SLICE = {
+    "intel": [*CHEAP, "cl-custom-buffer-flags", "cl-program-predefined-macros"],
+    "pocl": [*CHEAP, "program/build/macro-definitions.cl"],
+}
+
+
+def read_list():
+    """For each test in it, and each column, the outcomes that it may have."""
+    lines = (FIXTURES / "piglit.txt").read_text().splitlines()
+    (_, *columns), *rows = (line.split() for line in lines if not line.startswith("#"))
+    return {
+        name: {column: set(cell.split("|")) for column, cell in zip(columns, cells, strict=True)}
+        for name, *cells in rows
+    }
+
+
+LISTED = read_list()
+
+
+def expected(name, column):
+    return LISTED[name][column] if name in LISTED else {"pass"}
+
+
+def surprises(user, runtime, profile, column, names):
+    def run(part):
+        words = ["run", runtime, "--like", profile, "--no-check", "--"]
+        return user.tool(*words, *PIGLIT, *part, timeout=None).stdout.splitlines()
+
+    with ThreadPoolExecutor(2) as pool:
+        parts = pool.map(run, filter(None, [names[::2], names[1::2]]))
+        outcomes = dict(line.split() for lines in parts for line in lines)
+    assert sorted(outcomes) == sorted(names)
+    return {name: seen for name, seen in outcomes.items() if seen not in expected(name, column)}
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_the_list_excuses_no_test_that_passes_on_the_plain_device_and_the_gpu(runtime):
+    for name, row in LISTED.items():
+        if row["h100"] == row[f"plain-{runtime}"] == {"pass"}:
+            assert row[runtime] == {"pass"}, name
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_each_result_is_the_listed_one(machine, runtime):
+    """A new pass fails too, so that the list stays true."""
+    user = installed(machine, *RUNTIMES)
+    every = user.run(*PIGLIT).stdout.split()
+    assert len(every) > 250 and set(LISTED) <= set(every)
+    names = extent(SLICE[runtime], every)
+    assert not surprises(user, runtime, "h100", runtime, names)
+    failing = [name for name in names if expected(name, runtime) != {"pass"}]
+    assert not surprises(user, runtime, "none", f"plain-{runtime}", failing)

@@ -58,7 +58,7 @@ cmake_build() {
 
 # Of all that goes into the tool and the unit tests.
 sources_digest() {
-    (cd "$top" && find CMakeLists.txt cmake src tests/unit -type f -exec sha256sum {} + |
+    (cd "$top" && find CMakeLists.txt cmake src tests/unit fixtures/fake_* -type f -exec sha256sum {} + |
         LC_ALL=C sort | sha256sum)
 }
 

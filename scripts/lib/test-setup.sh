@@ -20,7 +20,7 @@ instrumented() {
 build_instrumented() {
     instrumented fuzz fuzz "-O1 -fsanitize=address,undefined,fuzzer-no-link" \
         -DCMAKE_C_COMPILER=clang-14 -DOCL_SETUP_FUZZ=ON
-    instrumented threads ocl-setup "-O1 -fsanitize=thread"
+    instrumented threads threaded "-O1 -fsanitize=thread" -DOCL_SETUP_TESTS=ON
     instrumented tests all -fsanitize=address,undefined -DOCL_SETUP_TESTS=ON
 }
 
@@ -53,6 +53,7 @@ set_up_tests() {
     "$top/scripts/lint" --install
     need_debs
     need_tbb_debs
+    need_piglit
     need_mesa_debs
     need_debian_root "${release_suite:?}"
     build_instrumented

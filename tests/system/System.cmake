@@ -9,7 +9,7 @@ foreach(program default_client sanitized_client)
 endforeach()
 target_compile_options(sanitized_client PRIVATE -g -fsanitize=address)
 target_link_options(sanitized_client PRIVATE -fsanitize=address)
-foreach(program kernels verdicts load)
+foreach(program correct kernels load random verdicts)
   add_executable(${program} "${fixtures}/like/${program}.c")
   target_link_libraries(${program} PRIVATE OpenCL pthread)
 endforeach()
@@ -37,6 +37,7 @@ add_folder(system)
 set_tests_properties(system/fuzz PROPERTIES TIMEOUT 7200) # for FUZZ_SECONDS
 if(TEST_LONG) # pyopencl's whole suite, twice for each release
   set_tests_properties(system/differential system/rusticl system/like PROPERTIES TIMEOUT 43200)
+  set_tests_properties(system/piglit system/like_correct PROPERTIES TIMEOUT 14400)
 endif()
 
 # The pipeline from socket to disk once more, under each sanitizer. Only a large package gets threads.
@@ -48,6 +49,14 @@ foreach(runtimes fake real)
   add_suite(system/address_sanitizer/${runtimes} "${top}/build/tests/ocl-setup" ${${runtimes}})
 endforeach()
 add_suite(system/thread_sanitizer/distant "${top}/build/threads/ocl-setup" cli/test_distant.py -k cut)
+
+# The layer's unit tests once more, under ThreadSanitizer.
+list(FILTER units INCLUDE REGEX "/test_layer_[a-z]+\\.c$")
+foreach(unit ${units})
+  get_filename_component(program "${unit}" NAME_WE)
+  string(REGEX REPLACE "^test_" "system/thread_sanitizer/" name ${program})
+  add_test(NAME ${name} COMMAND "${top}/build/threads/tests/unit/${program}")
+endforeach()
 
 # These build in fresh Debian systems, and so need the package mirrors.
 if(TEST_LONG)

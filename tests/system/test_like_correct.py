@@ -49,7 +49,8 @@ def test_a_correct_program_passes(user, program, runtime):
 @long_only
 @pytest.mark.parametrize("runtime", RUNTIMES)
 def test_those_programs_pass_with_no_profile(user, runtime):
-    for program in PROGRAMS:
+    """PoCL itself can crash when two threads map the same bytes."""
+    for program in set(PROGRAMS) - ({"two_readers"} if runtime == "pocl" else set()):
         assert run(user, runtime, "none", CORRECT, program).stdout == "passes\n"
 
 

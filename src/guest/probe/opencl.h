@@ -14,9 +14,10 @@
     X(GetDeviceIDs)                                                                                \
     X(GetDeviceInfo)                                                                               \
     X(GetExtensionFunctionAddress)                                                                 \
-    X(CreateContext) X(CreateContextFromType) X(CreateCommandQueue) X(CreateProgramWithSource)     \
-        X(BuildProgram) X(GetProgramBuildInfo) X(CreateKernel) X(GetKernelWorkGroupInfo)           \
-            X(CreateBuffer) X(SetKernelArg) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(Finish) \
+    X(CreateContext)                                                                               \
+    X(CreateContextFromType) X(CreateCommandQueue) X(CreateProgramWithSource) X(BuildProgram)      \
+        X(GetProgramBuildInfo) X(CreateKernel) X(GetKernelWorkGroupInfo) X(CreateBuffer)           \
+            X(SetKernelArg) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(Finish)                 \
                 X(ReleaseMemObject) X(ReleaseKernel) X(ReleaseProgram) X(ReleaseCommandQueue)      \
                     X(ReleaseContext)
 

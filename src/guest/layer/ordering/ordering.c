@@ -38,6 +38,16 @@ TRANSFER_COMMANDS(DEFINE_TRANSFER)
     }
 MAP_COMMANDS(DEFINE_MAP)
 
+/* In a queue with no order, a runtime may let a barrier with events lift the barriers before it. A
+ * program seldom meets that fault, unless commands are held back. */
+static cl_int CL_API_CALL enqueue_barrier(cl_command_queue queue, EVENT_PARAMETERS)
+{
+    const struct object *object = num_events ? objects_find(queue, OBJECT_QUEUE) : NULL;
+    if (object && object->queue.is_out_of_order)
+        gates_flush(queue, false);
+    return on_clEnqueueBarrierWithWaitList(queue, EVENTS);
+}
+
 static cl_int CL_API_CALL enqueue_marker(cl_command_queue queue, cl_event *event)
 {
     struct command command = {queue, .event = event};
@@ -128,6 +138,7 @@ void ordering_attach(struct api *api)
     DEVICE_COMMANDS(REPLACE_COMMAND)
     TRANSFER_COMMANDS(REPLACE_COMMAND)
     MAP_COMMANDS(REPLACE_COMMAND)
+    REPLACE(api->core.clEnqueueBarrierWithWaitList, enqueue_barrier);
     REPLACE(api->core.clEnqueueMarker, enqueue_marker);
     REPLACE(api->core.clEnqueueWaitForEvents, enqueue_wait);
     REPLACE(api->core.clFinish, finish);

@@ -1,4 +1,5 @@
-/* Khronos's headers, with every function of every version. */
+/* Khronos's headers, with every function of every version. Include it before CL/cl_icd.h, which
+ * is not here because it brings in all of Windows's names. */
 #ifndef LIKE_KHRONOS_H
 #define LIKE_KHRONOS_H
 
@@ -9,6 +10,7 @@
 #define CL_USE_DEPRECATED_OPENCL_2_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
-#include <CL/cl_icd.h>
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
 
 #endif

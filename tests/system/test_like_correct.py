@@ -70,7 +70,7 @@ def test_a_mapped_buffer_takes_twice_its_size(user, runtime):
 @pytest.mark.parametrize("runtime", extent(["pocl"], RUNTIMES))
 @pytest.mark.parametrize("work", ["maps", "held"])
 def test_20000_open_maps_or_held_commands_are_cheap(user, work, runtime):
-    """It counts the work of the calling thread, which a busy machine does not stretch. That is about
-    a tenth of the limit, and a search of all open maps in each call is over it."""
+    """It counts the work of the calling thread, which a busy machine does not stretch. That is
+    about a tenth of the limit, and a search of all open maps in each call is over it."""
     taken = run(user, runtime, "h100", LOAD, work, 20000).json
     assert taken["own_seconds"] < 3 and taken["megabytes"] < 60

@@ -1,5 +1,5 @@
 # The layer's stages on the fake driver. layer/bench.c stands in for its entry, clock and timer.
-set(stages ${like_sources})
+set(stages ${layer_sources})
 list(FILTER stages EXCLUDE REGEX "/entry\\.c$")
 set(fixtures "${PROJECT_SOURCE_DIR}/fixtures")
 add_library(layer_bench STATIC ${stages} layer/bench.c "${fixtures}/fake_driver.c"

@@ -7,6 +7,7 @@
 
 #include "like/khronos.h"
 
+#include <CL/cl_icd.h>
 #include <stdbool.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))

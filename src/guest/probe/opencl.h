@@ -4,6 +4,7 @@
 
 #include "like/khronos.h"
 
+#include <CL/cl_icd.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -15,11 +16,12 @@
     X(GetDeviceInfo)                                                                               \
     X(GetExtensionFunctionAddress)                                                                 \
     X(CreateContext)                                                                               \
-    X(CreateContextFromType) X(CreateCommandQueue) X(CreateProgramWithSource) X(BuildProgram)      \
-        X(GetProgramBuildInfo) X(CreateKernel) X(GetKernelWorkGroupInfo) X(CreateBuffer)           \
-            X(SetKernelArg) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(Finish)                 \
-                X(ReleaseMemObject) X(ReleaseKernel) X(ReleaseProgram) X(ReleaseCommandQueue)      \
-                    X(ReleaseContext)
+    X(CreateContextFromType)                                                                       \
+    X(CreateCommandQueue)                                                                          \
+    X(CreateProgramWithSource) X(BuildProgram) X(GetProgramBuildInfo) X(CreateKernel)              \
+        X(GetKernelWorkGroupInfo) X(CreateBuffer) X(SetKernelArg) X(EnqueueNDRangeKernel)          \
+            X(EnqueueReadBuffer) X(Finish) X(ReleaseMemObject) X(ReleaseKernel) X(ReleaseProgram)  \
+                X(ReleaseCommandQueue) X(ReleaseContext)
 
 struct opencl {
     void *loader;                 /* NULL if the driver is called directly */

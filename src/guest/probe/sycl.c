@@ -25,7 +25,7 @@ struct sycl {
     cl_command_queue (*native_queue)(void *queue);
 };
 
-static bool bind(void *library, void *function, const char *itanium, const char *microsoft)
+static bool find_function(void *library, void *function, const char *itanium, const char *microsoft)
 {
     void *symbol = system_symbol(library, itanium);
     *(void **)function = symbol ? symbol : system_symbol(library, microsoft);
@@ -34,26 +34,27 @@ static bool bind(void *library, void *function, const char *itanium, const char 
 
 static bool bind_all(void *library, struct sycl *sycl)
 {
-    return bind(
+    return find_function(
                library, &sycl->get_devices,
                "_ZN4sycl3_V16device11get_devicesENS0_4info11device_typeE",
                "?get_devices@device@_V1@sycl@@SA?AV?$vector@Vdevice@_V1@sycl@@V?$allocator@Vdevice@"
                "_V1@sycl@@@std@@@std@@W4device_type@info@23@@Z") &&
-           bind(library, &sycl->backend, "_ZNK4sycl3_V16device11get_backendEv",
-                "?get_backend@device@_V1@sycl@@QEBA?AW4backend@23@XZ") &&
-           bind(library, &sycl->is_cpu, "_ZNK4sycl3_V16device6is_cpuEv",
-                "?is_cpu@device@_V1@sycl@@QEBA_NXZ") &&
-           bind(library, &sycl->is_gpu, "_ZNK4sycl3_V16device6is_gpuEv",
-                "?is_gpu@device@_V1@sycl@@QEBA_NXZ") &&
-           bind(library, &sycl->native, "_ZNK4sycl3_V16device3getEv",
-                "?get@device@_V1@sycl@@QEBAPEAU_cl_device_id@@XZ") &&
-           bind(library, &sycl->make_queue,
-                "_ZN4sycl3_V15queueC1ERKNS0_6deviceERKSt8functionIFvNS0_14exception_listEEERKNS0_"
-                "13property_listE",
-                "??0queue@_V1@sycl@@QEAA@AEBVdevice@12@AEBV?$function@$$A6AXVexception_list@_V1@"
-                "sycl@@@Z@std@@AEBVproperty_list@12@@Z") &&
-           bind(library, &sycl->native_queue, "_ZNK4sycl3_V15queue3getEv",
-                "?get@queue@_V1@sycl@@QEBAPEAU_cl_command_queue@@XZ");
+           find_function(library, &sycl->backend, "_ZNK4sycl3_V16device11get_backendEv",
+                         "?get_backend@device@_V1@sycl@@QEBA?AW4backend@23@XZ") &&
+           find_function(library, &sycl->is_cpu, "_ZNK4sycl3_V16device6is_cpuEv",
+                         "?is_cpu@device@_V1@sycl@@QEBA_NXZ") &&
+           find_function(library, &sycl->is_gpu, "_ZNK4sycl3_V16device6is_gpuEv",
+                         "?is_gpu@device@_V1@sycl@@QEBA_NXZ") &&
+           find_function(library, &sycl->native, "_ZNK4sycl3_V16device3getEv",
+                         "?get@device@_V1@sycl@@QEBAPEAU_cl_device_id@@XZ") &&
+           find_function(
+               library, &sycl->make_queue,
+               "_ZN4sycl3_V15queueC1ERKNS0_6deviceERKSt8functionIFvNS0_14exception_listEEERKNS0_"
+               "13property_listE",
+               "??0queue@_V1@sycl@@QEAA@AEBVdevice@12@AEBV?$function@$$A6AXVexception_list@_V1@"
+               "sycl@@@Z@std@@AEBVproperty_list@12@@Z") &&
+           find_function(library, &sycl->native_queue, "_ZNK4sycl3_V15queue3getEv",
+                         "?get@queue@_V1@sycl@@QEBAPEAU_cl_command_queue@@XZ");
 }
 
 /* With no compiler there is no SYCL kernel to submit. So the kernel is SPIR-V, as a compiler would

@@ -111,7 +111,8 @@ static const struct record_entry *search(const struct text *file, const char *su
         entry = (const struct record_entry *)(file->data + at);
         if (!entry->size)
             break;
-        if (strcmp(entry->texts, subject) == 0 && strstr(strchr(entry->texts, '\0') + 1, words))
+        const char *texts = (const char *)(entry + 1);
+        if (strcmp(texts, subject) == 0 && strstr(strchr(texts, '\0') + 1, words))
             return entry;
     }
     return NULL;

@@ -203,11 +203,15 @@ static bool keep_addons(struct runner *runner, struct err *e)
         struct tree *tree = MEM_NEW(struct tree);
         if (!addon->traits || has_addon(runner, addon->runtime))
             continue;
-        if (resolve_wired(&runner->resolver, addon->traits, addon, tree) &&
-            tree->source == TREE_INSTALLED)
-            list_add(&runner->addons, tree);
-        else if (!get_addon(runner, &(struct request){addon->traits, addon->version}, e))
-            return false;
+        if (!resolve_wired(&runner->resolver, addon->traits, addon, tree)) {
+            say_warning(runner->app->events,
+                        "the command does not get %s; run `ocl-setup install %s`",
+                        addon->traits->title, addon->runtime);
+            continue;
+        }
+        /* It is used as it is wired, which needs no right to write in its root. */
+        tree->source = TREE_INSTALLED;
+        list_add(&runner->addons, tree);
     }
     return true;
 }

@@ -72,6 +72,13 @@ static int prepare(const struct options *options, struct console *console)
     return 0;
 }
 
+/* NULL if no install has started one. */
+static const char *job_record(void)
+{
+    const char *folder = path_join(ci_job_folder(), RECORD_FOLDER);
+    return rules_read(folder, &(struct rules){0}) ? folder : NULL;
+}
+
 /* Later calls of ocl-setup in this job use the same root and sources, unless that would spread a
  * password. */
 static bool export_settings(const struct app *app, const struct options *options,
@@ -85,6 +92,8 @@ static bool export_settings(const struct app *app, const struct options *options
         list_add(&variables, str_format("OCL_SETUP_FROM=%s", from));
     if (app->root)
         list_add(&variables, str_format("OCL_SETUP_ROOT=%s", sys_native_path(app->root)));
+    if (job_record())
+        list_add(&variables, str_format(RECORD_VARIABLE "=%s", job_record()));
     bool ok = ci_export(&variables, &log, e);
     console_commands(console, &log);
     return ok;
@@ -95,7 +104,7 @@ static bool ask_for_summary(struct console *console, struct err *e)
 {
     bool is_inside = sys_env("ACT");
     struct strings outputs = str_split(is_inside ? "judge=inside" : "judge=beside", "");
-    if (!rules_read(path_join(ci_job_folder(), RECORD_FOLDER), &(struct rules){0}))
+    if (!job_record())
         return true;
     if (!action_copy_part("summary", is_inside ? SUMMARY_ACTION : "../" SUMMARY_ACTION, e)) {
         err_wrap(e, "cannot add the step that judges the job when it ends");

@@ -70,6 +70,7 @@ const char *layer_settings(const struct layer *layer)
     struct buf text = {0};
     add_setting(&text, SETTING_DRIVER, sys_native_path(layer->driver));
     add_setting(&text, SETTING_RECORD, layer->record);
+    add_setting(&text, SETTING_INSTALLED, layer->is_installed ? "" : NULL);
     add_setting(&text, SETTING_PRIVATE, layer->record_is_private ? "" : NULL);
     add_setting(&text, SETTING_LEAVES_FAULTS, layer->leaves_faults ? "" : NULL);
     add_setting(&text, SETTING_WARNING_START, layer->warning_start);

@@ -17,6 +17,7 @@ struct layer {
     const char *record;            /* the folder that it writes to */
     struct rules rules;            /* of that record */
     bool record_is_private;        /* other users may read the folder, so its files are closed */
+    bool is_installed;             /* it lasts, and may serve several jobs */
     bool leaves_faults;            /* to `run`, which prints them */
     const char *warning_start, *error_start; /* of the lines that it prints, or NULL */
 

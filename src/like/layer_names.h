@@ -10,6 +10,7 @@
  * guest/layer/settings.h says what they mean. */
 #define SETTING_DRIVER "driver"
 #define SETTING_RECORD "record"
+#define SETTING_INSTALLED "installed"
 #define SETTING_PRIVATE "private"
 #define SETTING_LEAVES_FAULTS "leaves_faults"
 #define SETTING_WARNING_START "warning_start"
@@ -24,6 +25,9 @@
 #define SETTING_CHECK "check"
 #define SETTING_OVERRIDE "override"
 #define SETTING_REPORT "report"
+
+/* `run` and the action name their record in this. A nested `run` puts its own inside. */
+#define RECORD_VARIABLE "OCL_SETUP_RECORD"
 
 /* The check's processes have this variable, so that their kernels are in no record. */
 #define OWN_CHECK_VARIABLE "OCL_SETUP_OWN_CHECK"

@@ -7,8 +7,6 @@
 
 #include <stdbool.h>
 
-/* `run` names its record in this, so that a nested `run` can put its own inside. */
-#define RECORD_VARIABLE "OCL_SETUP_RECORD"
 /* An install's record, in the CI job's folder or else in a root. */
 #define RECORD_FOLDER "ocl-setup-record"
 

@@ -260,14 +260,15 @@ static void plan_check_and_export(const struct machine *machine, const struct wi
         plan_step(plan, STEP_EXPORT)->variables = out->variables;
 }
 
-static void plan_layers(const struct wiring_goal *goal, struct plan *plan)
+static void plan_layers(const struct machine *machine, const struct wiring_goal *goal,
+                        struct plan *plan)
 {
     const struct layer *layer = NULL;
     LIST_EACH (const struct tree, tree, &goal->runtimes)
         if (plan_layer(tree, goal->place.store, plan))
             layer = tree->layer;
     if (layer)
-        plan_job_record(layer, !goal->keeps_record,
+        plan_job_record(machine, layer, !goal->keeps_record,
                         path_within(layer->record, goal->place.store.root) ? goal->place.store
                                                                            : (struct store){0},
                         plan);
@@ -299,7 +300,7 @@ bool plan_wiring(const struct state *state, const struct wiring_goal *goal, stru
     plan->all_or_nothing = true;
     list_extend(&plan->needs, &goal->runtimes);
     list_extend(&plan->needs, &goal->addons);
-    plan_layers(goal, plan);
+    plan_layers(&state->machine, goal, plan);
     plan_trial(state, &in_use, goal, out->loader_supplied, plan);
     if (goal->place.system)
         plan_system(state, &after.system, plan);

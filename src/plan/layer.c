@@ -14,6 +14,7 @@ void layer_in_tree(struct tree *tree, struct layer layer)
 {
     layer.driver = receipt_library(&tree->receipt);
     layer.runtime = tree->runtime;
+    layer.is_installed = true;
     layer.library = layer_library(
         str_format("%s/" LAYERS_FOLDER "/%s", tree->receipt.tree, layer_digest(&layer)),
         layer.driver);
@@ -46,7 +47,8 @@ struct step *plan_layer(const struct tree *tree, struct store store, struct plan
     return step;
 }
 
-void plan_job_record(const struct layer *layer, bool restart, struct store store, struct plan *plan)
+void plan_job_record(const struct machine *machine, const struct layer *layer, bool restart,
+                     struct store store, struct plan *plan)
 {
     struct step *step = plan_step(plan, STEP_WIRE);
     step->store = store;
@@ -54,6 +56,8 @@ void plan_job_record(const struct layer *layer, bool restart, struct store store
         change_add(&step->changes, CHANGE_REMOVE, layer->record, NULL)->record = true;
     change_add(&step->changes, CHANGE_WRITE, rules_path(layer->record), rules_text(&layer->rules))
         ->record = true;
+    if (!machine->target->unix_permissions)
+        return;
     struct change *mode = change_add(&step->changes, CHANGE_SET_MODE, layer->record, NULL);
     mode->mode = OPEN_TO_ALL;
     mode->record = true;

@@ -19,7 +19,7 @@ void layer_in_scratch(struct tree *tree, struct layer layer, const char *folder)
 /* Writes a tree's layer, if it has one. Gives that step, or NULL. */
 struct step *plan_layer(const struct tree *tree, struct store store, struct plan *plan);
 /* Makes a layer's record, or with `restart` empties it, and stores its rules. */
-void plan_job_record(const struct layer *layer, bool restart, struct store store,
-                     struct plan *plan);
+void plan_job_record(const struct machine *machine, const struct layer *layer, bool restart,
+                     struct store store, struct plan *plan);
 
 #endif

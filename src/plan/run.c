@@ -45,9 +45,10 @@ static struct strings environment_for(const struct machine *machine, const struc
     return env;
 }
 
-static void plan_own_layer(const struct tree *tree, struct plan *plan, struct strings *env)
+static void plan_own_layer(const struct machine *machine, const struct tree *tree,
+                           struct plan *plan, struct strings *env)
 {
-    plan_job_record(tree->layer, false, (struct store){0}, plan);
+    plan_job_record(machine, tree->layer, false, (struct store){0}, plan);
     struct change_list *changes = &plan_layer(tree, (struct store){0}, plan)->changes;
     const char *folder = path_parent(tree->layer->library),
                *file = path_join(folder, "profile.json");
@@ -84,7 +85,7 @@ struct strings plan_run(const struct machine *machine, const struct run_goal *go
     if (goal->sets_profile_aside)
         list_add(&env, LIKE_VARIABLE "=" NO_PROFILE);
     if (goal->runtime->layer)
-        plan_own_layer(goal->runtime, plan, &env);
+        plan_own_layer(machine, goal->runtime, plan, &env);
     plan_leaks(machine, goal, plan, &env);
     if (goal->loader && goal->loader != goal->runtime)
         plan_step(plan, STEP_LEASE)->tree = goal->loader;

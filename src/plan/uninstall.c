@@ -256,6 +256,8 @@ static void plan_contents(const struct state *state, const struct removal *remov
                  str_format("%s was empty or cut short, so the repairs that it listed stay. An "
                             ".icd file that one replaced lies beside it, as *" REPAIR_ASIDE,
                             target_path(machine->target, repairs_path(root->path))));
+    if (root->has_record && removal->trees.count == root->installed.count)
+        remove_own(plan, store, CHANGE_REMOVE, path_join(root->path, RECORD_FOLDER));
     if (removal->environments) {
         const char *folder = path_join(root->path, ENVIRONMENTS_FOLDER);
         plan_claim(plan, (struct claim){CLAIM_FOLDER, folder, .mode = LOCK_MODE_EXCLUSIVE});
@@ -273,8 +275,6 @@ static void plan_contents(const struct state *state, const struct removal *remov
     }
     if (root->dependents.count && removal->trees.count == root->installed.count)
         remove_own(plan, store, CHANGE_REMOVE, path_join(root->path, DEPENDENTS_FOLDER));
-    if (removal->trees.count && removal->trees.count == root->installed.count)
-        remove_own(plan, store, CHANGE_REMOVE, path_join(root->path, RECORD_FOLDER));
     root_step(plan, STEP_SWEEP, store);
     if (!state->named_root)
         remove_own(plan, store, CHANGE_REMOVE_IF_EMPTY, root->path);

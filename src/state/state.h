@@ -50,6 +50,7 @@ struct root {
     struct strings level_zero_links; /* what those lead to */
     struct strings leak_files;       /* the names in LEAKS_FOLDER */
     struct strings dependents;       /* the roots that DEPENDENTS_FOLDER names */
+    bool has_record;                 /* of a job, in RECORD_FOLDER */
     struct strings repair_variables;
 
     /* Only if the query asks for contents */

@@ -41,6 +41,24 @@ bool store_holds_another_build(const struct receipt *wanted)
            fs_kind(old.tree) == FS_FOLDER && !release_within(&old.release, &wanted->release);
 }
 
+/* The wiring may name a layer in the tree, so a repair must not take it away even for a moment. */
+static bool keep_layers(const char *tree, const char *stage, struct err *e)
+{
+    struct strings digests = fs_list(path_join(tree, LAYERS_FOLDER));
+    LIST_EACH (const char, digest, &digests) {
+        const char *folder = path_join(LAYERS_FOLDER, digest);
+        struct strings names = fs_list(path_join(tree, folder));
+        LIST_EACH (const char, name, &names) {
+            const char *file = path_join(folder, name);
+            if (str_starts(name, LAYER_MARK "-") && fs_kind(path_join(tree, file)) == FS_FILE &&
+                !(fs_make_folders(path_join(stage, folder), e) &&
+                  fs_copy(path_join(tree, file), path_join(stage, file), false, e)))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* Intel's runtime finds its own files through the path of the library that it was loaded from. If
  * a repair swapped the whole tree, a program that had started by then would find none of them. */
 bool store_publish(const struct store *store, const struct receipt *receipt, const char *stage,
@@ -49,7 +67,8 @@ bool store_publish(const struct store *store, const struct receipt *receipt, con
     const char *path = receipt_path(store->root, release_id(&receipt->release));
     bool repair = fs_kind(receipt->tree) == FS_FOLDER && fs_kind(path) != FS_MISSING &&
                   !store_holds_another_build(receipt);
-    if (!derive_files((struct writer){0}, receipt, stage, e))
+    if (!derive_files((struct writer){0}, receipt, stage, e) ||
+        (repair && !keep_layers(receipt->tree, stage, e)))
         return false;
     /* A repair keeps its receipt meanwhile, so a kill cannot leave a wired tree to the next sweep.
      */

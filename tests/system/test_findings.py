@@ -123,4 +123,8 @@ def test_pyopencls_scan_is_green(user):
         assert (sums == values.cumsum()).all()
     """
     python = CACHE / "venv-suite/bin/python"
+    # pyopencl's cache first gets binaries from the runtime alone.
+    run(user, "true", status=0)
+    (vendors,) = user.home.rglob("runtimes/oclgrind-*/vendors")
+    user.having(OCL_ICD_VENDORS=f"{vendors}/").run(python, "-c", script)
     user.tool("run", "oclgrind", "--no-check", "--expect-kernels", "--", python, "-c", script)

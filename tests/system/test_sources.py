@@ -107,7 +107,7 @@ def test_the_recipes_for_arm_need_no_apt_and_no_linker(machine):
         result = user.tool("install", "pocl", "--build-kit", *options)
     assert installed(result) == ("pocl", "7.1", "conda", True) and result.json["loader_supplied"]
     assert server.requests.count(("GET", "/linux-64/repodata.json")) == 1
-    shell = machine.plain.with_env()
+    shell = machine.plain.after('eval "$(ocl-setup env --catalog /srv/catalog.json)"')
     shell.run("cc", TOP / "fixtures/project/main.c", "-lOpenCL")
     assert "3969" in shell.run("./a.out").stdout
 

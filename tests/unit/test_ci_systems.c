@@ -88,12 +88,16 @@ static void test_each_identity_variable_changes_the_marker(void)
     struct ci_system_list systems = ci_systems();
     LIST_EACH (const struct ci_system, system, &systems) {
         struct strings names = str_split(system->identity_variables, " ");
-        EXPECT(system->marker && !system->temp_variable == !names.count);
+        EXPECT(system->marker && (!system->temp_variable || names.count));
         LIST_EACH (const char, name, &names) {
-            set_environment(str_format("%s=true %s=/t", system->marker, system->temp_variable));
+            set_environment(str_format("%s=true %s=/t", system->marker,
+                                       system->temp_variable ? system->temp_variable : "UNUSED"));
+            EXPECT(!ci_job_id());
             const char *without = ci_job_marker();
             setenv(name, "1", 1);
-            expect(without && !str_equal(without, ci_job_marker()), name, __LINE__);
+            expect(ci_job_id() && (!system->temp_variable ||
+                                   (without && !str_equal(without, ci_job_marker()))),
+                   name, __LINE__);
         }
     }
 }

@@ -105,6 +105,7 @@ static cl_int CL_API_CALL get_build_info(cl_program program, cl_device_id device
 void prelude_attach(struct api *api)
 {
     next = *api;
+    prelude_add("");
     if (!settings.simulator.log_variable || !system_make_unnamed(&header)) {
         REPLACE(api->core.clCreateProgramWithSource, create_program);
         REPLACE(api->core.clGetProgramInfo, get_program_info);

@@ -52,6 +52,7 @@ static void take(const char *name, const char *value, struct text *profile)
         lines->items = resized(lines->items, (lines->count + 1) * sizeof *lines->items);
         lines->items[lines->count++] = value;
     }
+    settings.is_installed |= strcmp(name, SETTING_INSTALLED) == 0;
     settings.is_private |= strcmp(name, SETTING_PRIVATE) == 0;
     settings.leaves_faults |= strcmp(name, SETTING_LEAVES_FAULTS) == 0;
     if (strcmp(name, SETTING_DEFAULT_LANGUAGE) == 0)
@@ -82,6 +83,10 @@ bool settings_parse(char *text)
     char *sizes = (char *)texts[DEVICE_MAX_WORK_ITEM_SIZES];
     for (size_t i = 0; sizes && i < COUNT(settings.item_sizes); i++)
         settings.item_sizes[i] = strtoull(sizes, &sizes, 10);
+    /* Jobs on one machine can share an installed layer, and each has its own record. */
+    const char *record = getenv(RECORD_VARIABLE);
+    if (record && *record && settings.is_installed)
+        settings.record = text_copy(record, strlen(record));
     if (getenv(OWN_CHECK_VARIABLE)) {
         settings.record = NULL;
         settings.simulator.checks.count = 0;

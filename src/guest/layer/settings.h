@@ -22,6 +22,7 @@ extern struct settings {
     const char *driver;
 
     const char *record;                      /* the folder to write to, or NULL */
+    bool is_installed;                       /* RECORD_VARIABLE then outranks that folder */
     bool is_private;                         /* other users must not read what it writes there */
     bool is_quiet;                           /* nothing is printed */
     bool leaves_faults;                      /* `run` prints them when its command has ended */

@@ -52,8 +52,21 @@ static void stop_timer(void)
     pthread_mutex_unlock(&timer_lock);
 }
 
-static void stop_timer_at_exit(void)
+/* A child that is forked during a tick would get this lock held, and hang as it releases objects.
+ */
+static void before_fork(void)
 {
+    system_lock(LOCK_OBJECTS);
+}
+
+static void after_fork(void)
+{
+    system_unlock(LOCK_OBJECTS);
+}
+
+static void prepare_for_timer(void)
+{
+    pthread_atfork(before_fork, after_fork, after_fork);
     timer_process = getpid();
     atexit(stop_timer);
 }
@@ -74,7 +87,7 @@ bool system_start_timer(bool (*tick)(void))
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_t thread;
     sigset_t all, before;
-    pthread_once(&once, stop_timer_at_exit);
+    pthread_once(&once, prepare_for_timer);
     /* The program's signals are for its own threads. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

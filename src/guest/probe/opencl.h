@@ -9,19 +9,17 @@
 #include <stddef.h>
 
 /* Every loader has these. */
-#define OPENCL_FUNCTIONS(X)                                                                        \
-    X(GetPlatformIDs)                                                                              \
-    X(GetPlatformInfo)                                                                             \
-    X(GetDeviceIDs)                                                                                \
-    X(GetDeviceInfo)                                                                               \
-    X(GetExtensionFunctionAddress)                                                                 \
-    X(CreateContext)                                                                               \
-    X(CreateContextFromType)                                                                       \
-    X(CreateCommandQueue)                                                                          \
-    X(CreateProgramWithSource) X(BuildProgram) X(GetProgramBuildInfo) X(CreateKernel)              \
-        X(GetKernelWorkGroupInfo) X(CreateBuffer) X(SetKernelArg) X(EnqueueNDRangeKernel)          \
-            X(EnqueueReadBuffer) X(Finish) X(ReleaseMemObject) X(ReleaseKernel) X(ReleaseProgram)  \
-                X(ReleaseCommandQueue) X(ReleaseContext)
+/* clang-format off */
+#define OPENCL_FUNCTIONS(X) \
+    X(GetPlatformIDs) X(GetPlatformInfo) X(GetDeviceIDs) \
+    X(GetDeviceInfo) X(GetExtensionFunctionAddress) X(CreateContext) \
+    X(CreateContextFromType) X(CreateCommandQueue) X(CreateProgramWithSource) \
+    X(BuildProgram) X(GetProgramBuildInfo) X(CreateKernel) \
+    X(GetKernelWorkGroupInfo) X(CreateBuffer) X(SetKernelArg) \
+    X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(Finish) \
+    X(ReleaseMemObject) X(ReleaseKernel) X(ReleaseProgram) \
+    X(ReleaseCommandQueue) X(ReleaseContext)
+/* clang-format on */
 
 struct opencl {
     void *loader;                 /* NULL if the driver is called directly */

@@ -246,10 +246,24 @@ static cl_int CL_API_CALL release_context(cl_context context)
     return read_logs(next.core.clReleaseContext(context));
 }
 
+/* Programs key their caches of binaries by this. One from without the prelude must not be used. */
+static cl_int CL_API_CALL get_device_info(cl_device_id device, cl_device_info name,
+                                          QUERY_PARAMETERS)
+{
+    struct text own, version = {0};
+    if (name != CL_DRIVER_VERSION || settings.is_quiet)
+        return next.core.clGetDeviceInfo(device, name, QUERY);
+    ASK(&own, next.core.clGetDeviceInfo, device, name);
+    text_add(&version, "%s (ocl-setup)", own.data);
+    free(own.data);
+    return answer_text(&version, QUERY);
+}
+
 void simulator_attach(struct api *api)
 {
     next = *api;
     prelude_add(WIDE_FENCES);
+    REPLACE(api->core.clGetDeviceInfo, get_device_info);
     REPLACE(api->core.clCreateContext, create_context);
     REPLACE(api->core.clCreateContextFromType, create_context_from_type);
     REPLACE(api->core.clReleaseContext, release_context);

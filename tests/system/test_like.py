@@ -258,9 +258,10 @@ def test_sycl_is_known_by_context_so_pyopencl_beside_it_has_the_gpus_memory(user
         shared = dpctl.memory.MemoryUSMDevice(64, queue=dpctl.SyclQueue("gpu"))
         shared.copy_from_host(bytes(range(64)))
         assert bytes(shared.copy_to_host()) == bytes(range(64))
-        queue, host = cl.CommandQueue(cl.create_some_context(False)), numpy.zeros(1024, "i")
+        context = cl.create_some_context(False)
+        queue, host = cl.CommandQueue(context), numpy.zeros(1024, "i")
         assert "cl_intel_unified_shared_memory" not in queue.device.extensions
-        buffer = cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR, hostbuf=host)
+        buffer = cl.Buffer(context, cl.mem_flags.USE_HOST_PTR, hostbuf=host)
         cl.enqueue_copy(queue, buffer, host + 1)
         assert not host.any()
     """

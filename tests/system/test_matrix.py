@@ -115,7 +115,7 @@ def test_uv_run_keeps_a_cells_python_whatever_the_project_pins(machine, user):
     options = ["--python", "3.13", "--runtime", "oclgrind", "--no-check", "--json"]
     command = ["uv", "run", "--offline", "python", "-V"]
     (cell,) = with_uv(machine, user).tool("matrix", *options, "--", *command).json["cells"]
-    assert Path(cell["log"]).read_text().splitlines()[-1] == f"Python {cell['python_version']}"
+    assert Path(cell["log"]).read_text().splitlines()[-2] == f"Python {cell['python_version']}"
 
 
 @pytest.mark.fake

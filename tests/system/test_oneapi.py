@@ -169,8 +169,8 @@ def test_kernel():
     Path("/srv/test_k.py").write_text(test % 0)
     assert "Invalid" not in machine.plain.tool("run", "--strict", *command).stderr
     Path("/srv/test_k.py").write_text(test % 1)
-    for options, status in (([], 0), (["--strict"], 1)):
-        result = machine.plain.tool("run", *options, *command, status=status)
+    for options in ([], ["--strict"]):
+        result = machine.plain.tool("run", *options, *command, status=1)
         assert "1 passed" in result.stdout and "Invalid write of size 4" in result.stderr
     machine.plain.tool("run", "oclgrind", "--no-check", "--", "sh", "-c", "exit 7", status=7)
     assert not scratch_folders()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from rig import CACHE, INTEL, MICROMAMBA, PACKAGES, POCL, TOP, VENV, files_of, real_catalog
 from rig.archives import make_tar, url_options, write_catalog
-from rig.machine import scratch_folders, snapshot
+from rig.machine import TOOL, scratch_folders, snapshot
 from rig.servers import Server, make_certificate, make_channel, program
 
 SECRET = "s3cr3t-w0rd"
@@ -107,7 +107,7 @@ def test_the_recipes_for_arm_need_no_apt_and_no_linker(machine):
         result = user.tool("install", "pocl", "--build-kit", *options)
     assert installed(result) == ("pocl", "7.1", "conda", True) and result.json["loader_supplied"]
     assert server.requests.count(("GET", "/linux-64/repodata.json")) == 1
-    shell = machine.plain.after('eval "$(ocl-setup env --catalog /srv/catalog.json)"')
+    shell = machine.plain.after(f'eval "$({TOOL} env --catalog /srv/catalog.json)"')
     shell.run("cc", TOP / "fixtures/project/main.c", "-lOpenCL")
     assert "3969" in shell.run("./a.out").stdout
 

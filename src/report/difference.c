@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "catalog/settings.h"
 #include "host/cpu_target.h"
+#include "like/named.h"
 
 #include <string.h>
 
@@ -62,7 +63,11 @@ static void add_profile(struct fact_list *facts, const cJSON *report, const cJSO
 {
     const cJSON *profile = json_get(report, "like");
     const char *name = json_text(profile, "CL_DEVICE_NAME");
+    const struct profile *parsed = NULL;
     add(facts, RUNTIME, "like", name);
+    /* A stored profile is compared as it would be applied. */
+    if (name && profile_parse(profile, &parsed, &(struct err){0}))
+        profile = profile_to_json(named_completed(parsed));
     if (name && str_equal(name, json_text(json_get(other, "like"), "CL_DEVICE_NAME")))
         JSON_EACH (item, profile)
             add(facts, RUNTIME, str_format("like %s", item->string), cJSON_GetStringValue(item));

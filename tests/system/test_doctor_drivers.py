@@ -5,7 +5,19 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import BUILD, CACHE, FAULTY_DRIVER, INTEL, PLATFORMS, POCL, PROGRAMS, STATIC_BINARY, TOP
+from rig import (
+    BUILD,
+    CACHE,
+    FAULTY_DRIVER,
+    INTEL,
+    PACKAGES,
+    PLATFORMS,
+    POCL,
+    PROGRAMS,
+    STATIC_BINARY,
+    TOP,
+    long_only,
+)
 from rig.doctor import NO_GPU, build, diagnosed, findings, healthy, named, repaired, works
 
 
@@ -198,3 +210,33 @@ def test_an_old_library_that_the_programs_rpath_forces_on_the_driver(machine, in
     named(top, "dependency-version-mismatch", stale, "undefined symbol")
     stale.unlink()
     named(findings(user, "--for", "/opt/app/main")[0], "dependency-missing", "libtbb.so.12", "main")
+
+
+@long_only
+def test_dpctl_with_an_older_sycl_runtime(machine):
+    """First in its own environment, and then on the library path."""
+    old, new = CACHE / "wheels-dpctl-old", CACHE / "wheels-sycl-2025"
+    venv = machine.folder("venv")
+    python = venv / "bin/python"
+    user = machine.plain.having(PIP_NO_INDEX=1, PIP_FIND_LINKS=old, PIP_NO_COMPILE=0)
+    user.run(CACHE / "conda-python3.12/bin/python", "-m", "venv", venv)
+    user.run(python, "-m", "pip", "install", "dpctl")
+    oneapi = machine.folder("oneapi")
+    for library in [*venv.glob("lib/libsycl.so*"), *venv.glob("lib/libur_*")]:
+        shutil.copy(library, oneapi)
+    install = ["install", "--python", python, "--from", PACKAGES, "--json"]
+
+    def failed_install(user):
+        top = user.tool(*install, status=1).json["findings"][0]
+        assert not list(user.home.glob("**/runtimes/pocl*"))
+        return top
+
+    top = named(failed_install(user), "sycl-version-mismatch", "libsycl.so.8", "intel-sycl-rt")
+    user.having(PIP_FIND_LINKS=new).run("sh", "-c", top["fix"])
+
+    user = user.having(LD_LIBRARY_PATH=oneapi)
+    top = named(failed_install(user), "dependency-version-mismatch", oneapi, "LD_LIBRARY_PATH")
+    assert top["tested"]
+    user = user.after(top["fix"])
+    user.tool(*install)
+    assert user.run(python, TOP / "fixtures/dpctl_client.py").stdout == "cpu: ok\n"

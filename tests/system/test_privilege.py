@@ -81,6 +81,7 @@ def test_sudo_only_moves_files(machine):
     assert {step for *_, step in commands} == {
         "",
         "mkdir",
+        "chmod",  # of the record's folder, in which every user's programs write
         "stage",
         "publish",
         "write",

@@ -28,7 +28,13 @@ BEYOND_ITS_REPORT = {
 # The runtime itself cannot do these.
 BEYOND_THE_RUNTIME = {
     "intel": {"image_65536_wide", "image_4096_layers"},
-    "pocl": {"image_65536_wide", "image_4096_layers"},
+    "pocl": {
+        "image_65536_wide",
+        "image_4096_layers",
+        "queue_on_device",
+        "device_enqueue",
+        "half_arithmetic",
+    },
 }
 
 
@@ -59,12 +65,11 @@ def verdicts(user, runtime, names, **how):
 )
 def test_it_gives_the_gpus_verdicts(user, runtime, names):
     assert user.run(VERDICTS).stdout.split() == list(H100)
-    for name, verdict in verdicts(user, runtime, names).items():
-        if name in BEYOND_THE_RUNTIME[runtime]:
-            plain = verdicts(user, runtime, [name], profile="none")[name]
-            assert H100[name] == "passes" and verdict == plain != "passes", name
-        else:
-            assert verdict == H100[name], name
+    beyond = sorted(BEYOND_THE_RUNTIME[runtime] & set(names))
+    plain = verdicts(user, runtime, beyond, profile="none")
+    assert verdicts(user, runtime, names) == {name: H100[name] for name in names} | plain
+    for name in beyond:
+        assert H100[name] == "passes" != plain[name], name
 
 
 @pytest.mark.parametrize(

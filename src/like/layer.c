@@ -76,8 +76,10 @@ const char *layer_settings(const struct layer *layer)
     add_setting(&text, SETTING_WARNING_START, layer->warning_start);
     add_setting(&text, SETTING_ERROR_START, layer->error_start);
     add_settings(&text, SETTING_SUPPRESS, &layer->rules.suppress);
-    if (layer->runtime)
-        add_runtime(&text, layer->runtime);
+    add_setting(&text, SETTING_SANITIZE, layer->sanitizes ? "" : NULL);
+    add_setting(&text, SETTING_REPLAY_DRIVER, layer->simulator_driver);
+    if (layer->simulator || layer->runtime)
+        add_runtime(&text, layer->simulator ? layer->simulator : layer->runtime);
     if (layer->profile)
         add_profile(&text, layer->profile);
     return buf_finish(&text);

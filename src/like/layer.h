@@ -23,6 +23,10 @@ struct layer {
 
     const char *library, *driver;
     const struct runtime *runtime; /* NULL if the driver is not one of ours */
+
+    bool sanitizes;
+    const struct runtime *simulator; /* that replays launches, or NULL */
+    const char *simulator_driver;
 };
 
 extern const unsigned char layer_image[];

@@ -25,6 +25,8 @@
 #define SETTING_CHECK "check"
 #define SETTING_OVERRIDE "override"
 #define SETTING_REPORT "report"
+#define SETTING_SANITIZE "sanitize"
+#define SETTING_REPLAY_DRIVER "replay_driver"
 
 /* `run` and the action name their record in this. A nested `run` puts its own inside. */
 #define RECORD_VARIABLE "OCL_SETUP_RECORD"

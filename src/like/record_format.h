@@ -16,18 +16,43 @@ enum entry_type {
     ENTRY_WARNING,    /* the GPU allows it, though its own report does not */
     ENTRY_REFUSAL,    /* the GPU fails the call, which a correct program may try on purpose */
     ENTRY_FAULT,      /* a bug */
+    ENTRY_REPLAY,     /* --sanitize chose a launch; the message says what was left out, and why */
 };
 
-/* Two texts follow it, each with a NUL: the kernel or call that it is about, and then a heading
- * line and the message. */
+/* The kinds of ENTRY_REPLAY. A kernel that was launched and has no such entry was only guarded. */
+enum replay_outcome {
+    REPLAY_WHOLE,     /* every work-group ran */
+    REPLAY_EDGES,     /* the groups at the edges ran */
+    REPLAY_CUT_SHORT, /* it ran out of time, or had no race check */
+    REPLAY_TOO_LARGE,
+    REPLAY_IMPOSSIBLE, /* the simulator cannot run it */
+};
+
+/* While a replay waits or runs, this folder of the record has a file PROCESS-NUMBER.job. The
+ * process that will do it holds an exclusive flock on PROCESS.lock. A job whose lock is free will
+ * never be done. */
+#define REPLAYS_FOLDER "replays"
+#define REPLAY_JOB_SUFFIX ".job"
+#define REPLAY_LOCK_SUFFIX ".lock"
+
+/* Three texts follow it, each with a NUL:
+ *
+ * 1. The kernel or call that it is about. If any of several kernels may be at fault, it has their
+ *    names between spaces.
+ * 2. A heading line and the message.
+ * 3. Where a fault is in the source, or nothing. The first line is a header's path, or empty for
+ *    the text that the program gave to OpenCL. The second is the line's number there. An excerpt
+ *    follows, in which the faulty line starts with '>' and each other line with a space.
+ *
+ * A finding whose count is 0 has not happened. */
 struct record_entry {
     uint64_t count;
     uint64_t key;     /* equal for the same kernel or finding, in any process */
     uint32_t size;    /* of the whole entry, a multiple of 8; stored last */
     uint8_t type;     /* enum entry_type */
-    uint8_t kind;     /* of a finding: enum finding_kind */
+    uint8_t kind;     /* enum finding_kind, or enum replay_outcome */
     uint8_t accepted; /* by --suppress */
-    uint8_t unused;
+    uint8_t is_vague; /* a fault of one of its kernels that has a place in the source replaces it */
 };
 
 /* X(constant, the name that --suppress takes). Add new ones at the end. */
@@ -47,7 +72,10 @@ struct record_entry {
     X(IMAGE, "image")                                                                              \
     X(ALIGNMENT, "alignment")                                                                      \
     X(FEATURE, "feature")                                                                          \
-    X(LANGUAGE, "language")
+    X(LANGUAGE, "language")                                                                        \
+    X(CRASH, "crash")                                                                              \
+    X(RELEASED_OBJECT, "released-object")                                                          \
+    X(HOST_POINTER, "host-pointer")
 
 enum finding_kind {
 #define CONSTANT(constant, name) KIND_##constant,

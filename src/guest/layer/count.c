@@ -12,7 +12,7 @@ static struct api next;
 static struct record_entry *entry_of(const char *name)
 {
     return record_find(
-        (struct record_entry){.key = table_key(name, strlen(name)), .type = ENTRY_KERNEL}, name, "",
+        (struct record_entry){.key = table_key(name, strlen(name)), .type = ENTRY_KERNEL}, name, "", "",
         &(bool){false});
 }
 

@@ -84,7 +84,7 @@ static const char *open_runtime(void)
 {
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint count = 0;
-    if (!settings_read())
+    if (!settings_read(system_own_path()))
         return "its settings cannot be read";
     void *library = system_open_library(settings.driver);
     if (!library)

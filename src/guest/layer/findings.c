@@ -2,6 +2,7 @@
 
 #include "guest/layer/record.h"
 #include "guest/layer/settings.h"
+#include "guest/layer/system.h"
 #include "guest/layer/table.h"
 #include "guest/layer/text.h"
 
@@ -12,6 +13,15 @@
 
 /* Past the first limit, a finding only counts towards one entry for its kind. */
 enum { MOST_FINDINGS = 5000, MOST_PRINTED = 50 };
+
+static bool holds;
+/* Under LOCK_RECORD */
+static struct held {
+    char *line;
+    char *mark;            /* of a vague fault: what a line that explains it has */
+    unsigned long process; /* a forked child does not answer for its parent */
+} held[MOST_PRINTED];
+static size_t held_count;
 
 /* `*` stands for any text. The pattern ends at `end`. */
 static bool matches(const char *pattern, const char *end, const char *text)
@@ -33,11 +43,11 @@ static bool matches(const char *pattern, const char *end, const char *text)
     return pattern + strspn(pattern, "*") >= end;
 }
 
-static bool is_accepted(const struct finding *finding)
+static bool is_accepted_for(const struct finding *finding, const char *subject)
 {
     for (size_t i = 0; i < settings.accepted.count; i++) {
         const char *rule = settings.accepted.items[i], *colon = strchr(rule, ':');
-        if (colon && matches(colon + 1, strchr(rule, '\0'), finding->subject) &&
+        if (colon && matches(colon + 1, strchr(rule, '\0'), subject) &&
             (matches(rule, colon, KIND_NAMES[finding->kind]) ||
              matches(rule, colon, TYPE_NAMES[finding->type])))
             return true;
@@ -45,9 +55,21 @@ static bool is_accepted(const struct finding *finding)
     return false;
 }
 
+static bool is_accepted(const struct finding *finding)
+{
+    char *names = text_copy(finding->subject, strlen(finding->subject));
+    bool accepted = is_accepted_for(finding, names);
+    for (char *space; !accepted && (space = strrchr(names, ' '));) {
+        *space = '\0';
+        accepted = is_accepted_for(finding, space + 1) || is_accepted_for(finding, names);
+    }
+    free(names);
+    return accepted;
+}
+
 /* A message can quote the user's source. It goes out as one line with nothing that a terminal or a
  * CI system would act on. */
-static void print(const struct finding *finding)
+static char *as_line(const struct finding *finding)
 {
     struct text line = {0};
     bool is_fault = finding->type == ENTRY_FAULT;
@@ -62,17 +84,35 @@ static void print(const struct finding *finding)
         else if ((unsigned char)*c >= ' ')
             text_add_bytes(&line, c, 1);
     }
-    fprintf(stderr, "%s\n", line.data);
-    free(line.data);
+    text_add(&line, "\n");
+    return line.data;
 }
 
-void findings_add(const struct finding *finding)
+static void print(const struct finding *finding)
 {
-    static atomic_uint distinct, printed;
-    struct record_entry head = {
-        .type = finding->type, .kind = finding->kind, .accepted = is_accepted(finding)};
+    char *line = as_line(finding);
+    if (!holds || finding->type != ENTRY_FAULT) {
+        fputs(line, stderr);
+        free(line);
+        return;
+    }
+    struct text mark = {0};
+    if (finding->is_vague)
+        text_add(&mark, "kernel %.*s: ", (int)strcspn(finding->subject, " "), finding->subject);
+    system_lock(LOCK_RECORD);
+    held[held_count++] = (struct held){line, mark.data, system_process()};
+    system_unlock(LOCK_RECORD);
+}
+
+static struct record_entry *enter(const struct finding *finding, bool *is_new)
+{
+    static atomic_uint distinct;
+    struct record_entry head = {.type = finding->type,
+                                .kind = finding->kind,
+                                .accepted = is_accepted(finding),
+                                .is_vague = finding->is_vague};
     struct text identity = {0}, message = {0};
-    bool is_new = false, is_surplus = distinct >= MOST_FINDINGS;
+    bool is_surplus = distinct >= MOST_FINDINGS;
     text_add(&identity, "%d %d %d", head.type, head.kind, head.accepted);
     if (!is_surplus)
         text_add(&identity, " %s %s", finding->subject,
@@ -80,15 +120,53 @@ void findings_add(const struct finding *finding)
     head.key = table_key(identity.data, identity.size);
     free(identity.data);
     if (finding->type == ENTRY_FAULT)
-        text_add(&message, "%s found a fault\n", settings.simulator.name);
+        text_add(&message, "%s found a fault\n", finding->finder ? finding->finder : "--sanitize");
     else
         text_add(&message, "%s would %s\n", settings.reported.texts[DEVICE_NAME],
                  finding->type == ENTRY_REFUSAL ? "refuse" : "allow what it does not report");
     text_add(&message, "%s", is_surplus ? "more of this kind, too many to list" : finding->message);
-    record_count(record_find(head, is_surplus ? "*" : finding->subject, message.data, &is_new));
+    struct record_entry *entry =
+        record_find(head, is_surplus ? "*" : finding->subject, message.data,
+                    finding->place && !is_surplus ? finding->place : "", is_new);
     free(message.data);
-    distinct += is_new;
+    distinct += *is_new && finding->kind != KIND_CRASH;
+    return entry;
+}
+
+bool findings_add(const struct finding *finding)
+{
+    static atomic_uint printed[ENTRY_FAULT + 1];
+    bool is_new = false;
+    struct record_entry *entry = enter(finding, &is_new);
+    record_count(entry);
     bool is_left = finding->type == ENTRY_FAULT && settings.leaves_faults && record_is_kept();
-    if (is_new && !head.accepted && !is_left && !settings.is_quiet && printed++ < MOST_PRINTED)
+    if (is_new && !entry->accepted && !is_left && !settings.is_quiet &&
+        printed[finding->type]++ < MOST_PRINTED)
         print(finding);
+    return entry->accepted;
+}
+
+struct record_entry *findings_prepare(const struct finding *finding)
+{
+    return enter(finding, &(bool){false});
+}
+
+void findings_hold(void)
+{
+    holds = true;
+}
+
+bool findings_print_held(const char *others)
+{
+    bool has_any = *others;
+    fputs(others, stderr);
+    system_lock(LOCK_RECORD);
+    for (size_t i = 0; i < held_count; i++) {
+        if (held[i].process != system_process() || (held[i].mark && strstr(others, held[i].mark)))
+            continue;
+        fputs(held[i].line, stderr);
+        has_any = true;
+    }
+    system_unlock(LOCK_RECORD);
+    return has_any;
 }

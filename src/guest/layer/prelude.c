@@ -106,7 +106,7 @@ void prelude_attach(struct api *api)
 {
     next = *api;
     prelude_add("");
-    if (!settings.simulator.log_variable || !system_make_unnamed(&header)) {
+    if (!settings_simulate() || !system_make_unnamed(&header)) {
         REPLACE(api->core.clCreateProgramWithSource, create_program);
         REPLACE(api->core.clGetProgramInfo, get_program_info);
         return;

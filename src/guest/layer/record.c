@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_SUBJECT = 2000, LONGEST_MESSAGE = 8000, NAMES_TO_TRY = 4 };
+enum { LONGEST_SUBJECT = 2000, LONGEST_MESSAGE = 8000, LONGEST_PLACE = 6000, NAMES_TO_TRY = 4 };
 
 struct known {
     struct node node;
@@ -42,11 +42,11 @@ static void start_file(void)
         file = zeroed(RECORD_FILE_SIZE);
 }
 
-static struct record_entry *add(struct record_entry head, const char *subject, const char *message)
+static struct record_entry *add(struct record_entry head, const char *subject, const char *message, const char *place)
 {
     size_t subject_size = strnlen(subject, LONGEST_SUBJECT),
-           message_size = strnlen(message, LONGEST_MESSAGE);
-    size_t size = (sizeof head + subject_size + message_size + 2 + 7) / 8 * 8;
+           message_size = strnlen(message, LONGEST_MESSAGE), place_size = strnlen(place, LONGEST_PLACE);
+    size_t size = (sizeof head + subject_size + message_size + place_size + 3 + 7) / 8 * 8;
     if (!file || used + size > RECORD_FILE_SIZE || owner != system_process())
         start_file();
     struct record_entry *entry = (struct record_entry *)(file + used);
@@ -55,23 +55,34 @@ static struct record_entry *add(struct record_entry head, const char *subject, c
     char *texts = (char *)(entry + 1);
     memcpy(texts, subject, subject_size);
     memcpy(texts + subject_size + 1, message, message_size);
+    memcpy(texts + subject_size + message_size + 2, place, place_size);
     __atomic_store_n(&entry->size, (uint32_t)size, __ATOMIC_RELEASE);
     return entry;
 }
 
 struct record_entry *record_find(struct record_entry head, const char *subject, const char *message,
-                                 bool *is_new)
+const char *place, bool *is_new)
 {
     system_lock(LOCK_RECORD);
     struct known *known = table_find(&entries, head.key);
     *is_new = !known;
     if (!known) {
         known = zeroed(sizeof *known);
-        known->entry = add(head, subject, message);
+        known->entry = add(head, subject, message, place);
         table_add(&entries, &known->node, head.key);
     }
     system_unlock(LOCK_RECORD);
     return known->entry;
+}
+
+void record_replay(const char *kernel, enum replay_outcome outcome, const char *reason)
+{
+    struct text identity = {0};
+    text_add(&identity, "replay %d %s %s", outcome, kernel, reason);
+    const struct record_entry head = {
+        .key = table_key(identity.data, identity.size), .type = ENTRY_REPLAY, .kind = outcome};
+    record_count(record_find(head, kernel, reason, "", &(bool){false}));
+    free(identity.data);
 }
 
 bool record_is_kept(void)

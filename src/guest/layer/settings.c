@@ -1,6 +1,5 @@
 #include "guest/layer/settings.h"
 
-#include "guest/layer/system.h"
 #include "guest/layer/text.h"
 
 #include <stdlib.h>
@@ -35,6 +34,7 @@ static void take(const char *name, const char *value, struct text *profile)
         {SETTING_ERROR_START, .text = &settings.error_start},
         {SETTING_SUPPRESS, .lines = &settings.accepted},
         {SETTING_IMAGE_FORMATS, .text = &settings.image_formats},
+        {SETTING_REPLAY_DRIVER, .text = &settings.replay_driver},
         {SETTING_SIMULATOR, .text = &settings.simulator.name},
         {SETTING_LOG_VARIABLE, .text = &settings.simulator.log_variable},
         {SETTING_CHECK, .lines = &settings.simulator.checks},
@@ -53,6 +53,7 @@ static void take(const char *name, const char *value, struct text *profile)
         lines->items[lines->count++] = value;
     }
     settings.is_installed |= strcmp(name, SETTING_INSTALLED) == 0;
+    settings.sanitizes |= strcmp(name, SETTING_SANITIZE) == 0;
     settings.is_private |= strcmp(name, SETTING_PRIVATE) == 0;
     settings.leaves_faults |= strcmp(name, SETTING_LEAVES_FAULTS) == 0;
     if (strcmp(name, SETTING_DEFAULT_LANGUAGE) == 0)
@@ -95,11 +96,11 @@ bool settings_parse(char *text)
     return settings.driver && settings.profile == profile.data;
 }
 
-bool settings_read(void)
+bool settings_read(const char *layer)
 {
     static struct text content;
     struct text path = {0};
-    text_add(&path, "%s" LAYER_SETTINGS_SUFFIX, system_own_path());
+    text_add(&path, "%s" LAYER_SETTINGS_SUFFIX, layer);
     bool ok = text_add_file(&content, path.data) && settings_parse(content.data);
     free(path.data);
     return ok;

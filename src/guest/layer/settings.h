@@ -38,16 +38,26 @@ extern struct settings {
     cl_int item_size_status;    /* of a launch that is over `item_sizes` */
     const char *image_formats;  /* ORDER:TYPE in hexadecimal, between spaces; NULL if unknown */
 
+    bool sanitizes;
+    const char *replay_driver; /* the simulator that replays launches, or NULL */
+
+    /* The runtime, or else `replay_driver` */
     struct {
         const char *name;
-        const char *log_variable; /* NULL if the runtime is no simulator */
+        const char *log_variable; /* NULL if there is no simulator */
         struct lines checks;      /* NAME=value, unless the user has set it */
         struct lines overrides;   /* NAME=value, whatever the user has set */
         struct lines kinds;       /* KIND:words that a report of that kind starts with or has */
     } simulator;
 } settings;
 
-bool settings_read(void);
+static inline bool settings_simulate(void)
+{
+    return settings.simulator.log_variable && !settings.replay_driver;
+}
+
+/* Reads those of the layer that has this path. */
+bool settings_read(const char *layer);
 /* The same from a text, which it changes and keeps. */
 bool settings_parse(char *text);
 

@@ -6,7 +6,7 @@ struct api runtime;
 
 struct api stages_attach(struct api api)
 {
-    bool imitates = settings.profile, simulates = settings.simulator.log_variable;
+    bool imitates = settings.profile, simulates = settings_simulate();
     const struct {
         void (*attach)(struct api *);
         bool is_on;

@@ -10,10 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KERNEL_LINE "\n\tKernel:"
-#define PLACE_LINE "\n\tAt line "
+#define OWN_SOURCE " of input.cl:\n"
 
-static enum finding_kind kind_of(const char *heading)
+enum finding_kind reports_kind(const char *heading)
 {
     for (size_t i = 0; i < settings.simulator.kinds.count; i++) {
         const char *rule = settings.simulator.kinds.items[i], *colon = strchr(rule, ':');
@@ -41,6 +40,17 @@ static void add_position(struct text *position, const char *heading, const char 
     text_add(position, " %llx", (unsigned long long)lines);
 }
 
+/* The simulator quotes the right text only for a line of the program's own source. */
+static char *place_of(const char *report)
+{
+    struct text place = {0};
+    const char *at = strstr(report, PLACE_LINE), *end = at ? strchr(at + 1, '\n') : NULL;
+    if (end && strstr(at, OWN_SOURCE) == end + 1 - strlen(OWN_SOURCE))
+        text_add(&place, "\n%lu\n>%.*s", strtoul(at + strlen(PLACE_LINE), NULL, 10),
+                 (int)strcspn(end + 1, "\n"), end + 1);
+    return place.data;
+}
+
 void reports_take(const char *report)
 {
     const char *name = strstr(report, KERNEL_LINE);
@@ -61,7 +71,8 @@ void reports_take(const char *report)
         if (length && !text_starts(line, KERNEL_LINE))
             text_add(&message, "\n%.*s", length, words);
     }
-    findings_add(
-        &(struct finding){ENTRY_FAULT, kind_of(heading), kernel, position.data, message.data});
-    free(kernel), free(heading), free(position.data), free(message.data);
+    char *place = place_of(report);
+    findings_add(&(struct finding){ENTRY_FAULT, reports_kind(heading), kernel, position.data,
+                                   message.data, place, .finder = settings.simulator.name});
+    free(kernel), free(heading), free(position.data), free(message.data), free(place);
 }

@@ -43,6 +43,9 @@ inputs:
     description: What the device must have, such as fp64, images or opencl>=3.0.
   like:
     description: Make the device behave like this GPU. gpu, h100 or another built-in name, or a file from `clinfo --json`.
+  sanitize:
+    description: Find bad accesses and races in kernels. A fault fails the job when it ends, with an annotation on its line.
+    default: "false"
   strict:
     description: Fail the job, when it ends, on the profile's warnings and refusals too.
     default: "false"

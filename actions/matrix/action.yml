@@ -19,6 +19,9 @@ inputs:
     description: A lock or a report. It decides the runtimes and their exact packages.
   like:
     description: Make each cell's device behave like this GPU, as the main action's input does.
+  sanitize:
+    description: Find bad accesses and races in each cell's kernels, as the main action's input does.
+    default: "false"
   expect-kernels:
     description: Fail a cell that launches no kernel. true, or the fewest launches.
     default: "false"

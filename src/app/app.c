@@ -42,6 +42,18 @@ static bool set_root(struct app *app, struct err *e)
     return true;
 }
 
+static bool lock_simulator(struct app *app, const cJSON *json, struct err *e)
+{
+    struct release_list releases = {0};
+    struct request_list locked = {0};
+    if (json &&
+        (!lock_parse(json, &releases, e) || !lock_apply(&app->catalog, &releases, &locked, e)))
+        return false;
+    LIST_EACH (const struct request, request, &locked)
+        ((struct runtime *)request->runtime)->is_locked_aside = true;
+    return true;
+}
+
 /* A lock never falls back, so `auto` means what it holds. Its build kit comes only if asked for. */
 static bool load_lock(struct app *app, const char *path, struct request_list *requests,
                       struct err *e)
@@ -53,7 +65,8 @@ static bool load_lock(struct app *app, const char *path, struct request_list *re
     struct request_list all = {0};
     if (!stored_read(path, "lock", &json, e))
         return false;
-    if (!lock_parse(json, &releases, e) || !lock_apply(&app->catalog, &releases, &locked, e))
+    if (!lock_parse(json, &releases, e) || !lock_apply(&app->catalog, &releases, &locked, e) ||
+        !lock_simulator(app, json_get(json, LOCK_SIMULATOR), e))
         return err_wrap(e, "cannot use %s", path);
     bool wants_all = !requests->count;
     LIST_EACH (const struct request, request, requests) {
@@ -143,4 +156,13 @@ bool app_profile(const struct state *state, const char *named, const struct prof
         named = machine_variable(&state->machine, LIKE_VARIABLE);
     *out = view_main(&view) ? view_main(&view)->like : NULL;
     return !named || named_profile(named, out, e);
+}
+
+bool app_sanitizes(const struct state *state)
+{
+    const struct view view = view_in_use(state);
+    const char *enclosing = machine_variable(&state->machine, RECORD_VARIABLE);
+    struct rules rules;
+    return (view_main(&view) && view_main(&view)->sanitizes) ||
+           (enclosing && rules_read(enclosing, &rules) && rules.sanitize);
 }

@@ -37,6 +37,9 @@ struct checker app_checker(const struct app *app, const struct state *state,
 bool app_profile(const struct state *state, const char *named, const struct profile **out,
                  struct err *e);
 
+/* Whether --sanitize is in force: for an enclosing `run`, the CI job, or the runtime in use. */
+bool app_sanitizes(const struct state *state);
+
 /* A resolver that knows no root yet, with a fetcher of its own. Call fetcher_release afterwards. */
 bool app_resolver(const struct app *app, const struct sources *sources, const struct target *target,
                   struct resolver *out, struct err *e);

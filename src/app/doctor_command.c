@@ -23,7 +23,8 @@ static struct strings allowed_part(const struct diagnosis *diagnosis, const stru
 }
 
 /* Every installed runtime, unless it is all that the command has already. */
-static struct alternative_list alternatives_to(const struct app *app, const struct check *check)
+static struct alternative_list alternatives_to(const struct app *app, const struct check *check,
+                                               bool sanitizes)
 {
     const struct listing *listing = &check->listing;
     const struct run_options how = {
@@ -33,6 +34,9 @@ static struct alternative_list alternatives_to(const struct app *app, const stru
     struct listed_tree_list trees = {0};
     struct alternative_list alternatives = {0};
     struct strings names = {0};
+    /* Under --sanitize, its `run` would hide the faults that fail the command now. */
+    if (sanitizes)
+        return alternatives;
     /* A plain device would pass what a profile refuses. */
     LIST_EACH (const struct device, device, &listing->devices)
         if (device->like)
@@ -95,7 +99,9 @@ bool doctor_command(const struct app *app, const struct doctor_request *request,
         return false;
     if (!result->runs.items[0]->problem)
         return true;
-    struct alternative_list alternatives = alternatives_to(app, &result->check);
+    const struct state state = app_begin(app, (struct state_query){0}, false).state;
+    struct alternative_list alternatives =
+        alternatives_to(app, &result->check, app_sanitizes(&state));
     struct finding_list own = command_diagnose(&what, &alternatives, &result->runs), all = {0};
     run_finish(app, &(struct run){0});
     /* A fault that the check has found says more than "nothing helps", or than "another runtime

@@ -53,8 +53,9 @@ struct early *early_start(const struct app *app, const struct resolver *resolver
     if (resolver->sources->from.count || resolver->sources->offline || !releases.count ||
         !has_other_origin(app, runtime, releases.items[0]->origin))
         return NULL;
-    *early = (struct early){
-        {ignore_message, ignore_progress}, *resolver, .thread = {run_client, .argument = early}};
+    *early = (struct early){{.message = ignore_message, .progress = ignore_progress},
+                            *resolver,
+                            .thread = {run_client, .argument = early}};
     *fetcher = (struct fetcher){{&early->silence, .timeout = resolver->sources->timeout},
                                 .cache = resolver->fetcher->cache};
     early->resolver.fetcher = fetcher;

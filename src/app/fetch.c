@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "catalog/partners.h"
 #include "resolve/fallback.h"
+#include "resolve/simulator.h"
 
 struct saver {
     const struct fetch_request *request;
@@ -62,6 +63,21 @@ static void save_too(struct saver *saver, const char *addon)
         say_warning(saver->resolver.events, "%s was not saved: %s", addon, e.message);
 }
 
+static bool save_simulator(struct saver *saver, struct err *e)
+{
+    const struct request request = {.runtime = simulator_for(&saver->resolver, NULL)};
+    struct release_list *releases = &saver->result->releases;
+    LIST_EACH (const struct release, release, releases)
+        if (request.runtime && str_equal(release->runtime, request.runtime->name))
+            return true;
+    if (!request.runtime)
+        return true;
+    if (!attempt(saver, &request, &(bool){false}, e))
+        return simulator_is_missing(request.runtime, e);
+    saver->result->simulator = releases->items[releases->count - 1];
+    return true;
+}
+
 bool app_fetch(const struct app *app, const struct fetch_request *request, struct fetch_result *out,
                struct err *e)
 {
@@ -79,6 +95,7 @@ bool app_fetch(const struct app *app, const struct fetch_request *request, struc
     LIST_EACH (const struct request, named, &request->runtimes)
         if (ok && named->runtime && named->runtime->companion)
             save_too(&saver, named->runtime->companion);
+    ok = ok && (!request->sanitize || save_simulator(&saver, e));
     if (ok)
         save_too(&saver, BUILD_KIT);
     transaction_unlock(&saver.transaction);

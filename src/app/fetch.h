@@ -10,12 +10,14 @@ struct fetch_request {
     const struct target *target;
     const char *folder;
     bool dry_run;
+    bool sanitize; /* the simulator too */
 };
 
 struct fetch_result {
     const char *folder;
     struct release_list releases;
     struct package_list packages;
+    const struct release *simulator; /* among them for --sanitize alone, or NULL */
 };
 
 bool app_fetch(const struct app *app, const struct fetch_request *request, struct fetch_result *out,

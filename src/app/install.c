@@ -12,6 +12,7 @@
 #include "resolve/fallback.h"
 #include "resolve/faults.h"
 #include "resolve/location.h"
+#include "resolve/simulator.h"
 
 struct installer {
     const struct app *app;
@@ -21,6 +22,7 @@ struct installer {
     const struct runtime *compiler; /* the add-on that needs a runtime, or NULL */
     const char *brought_by;         /* its name, if that runtime is installed for it alone */
     const struct profile *like;
+    bool keeps_sanitizing; /* as the runtime in use does, which that compiler joins */
     const struct cache_goal *kernel_cache;
     const struct request *late_kit; /* the build kit, while `early` downloads it */
     struct early *early;
@@ -40,9 +42,26 @@ struct tree_list install_trees(const struct install_result *result)
     return trees;
 }
 
+/* Several runtimes, and each that `auto` tries, share it. */
+static bool add_simulator(struct installer *installer, struct tree *tree, struct err *e)
+{
+    struct install_result *result = installer->result;
+    const struct resolver resolver = simulator_resolver(&installer->resolver);
+    const struct request request = {.runtime = simulator_for(&resolver, tree->runtime)};
+    if (!request.runtime)
+        return true;
+    tree->simulator = result->simulator ? result->simulator : MEM_NEW(struct tree);
+    if (!result->simulator &&
+        (!resolve_release(&resolver, &request, tree->simulator, &(bool){false}, e) ||
+         !acquire_tree(&result->applied, &resolver, &result->place, &request, tree->simulator, e)))
+        return simulator_is_missing(request.runtime, e);
+    result->simulator = tree->simulator;
+    return true;
+}
+
 /* Within one CI job, each install adds to the same record, and what an earlier one asked for stays
  * in force. Elsewhere an install starts the record afresh. */
-static void add_layer(struct installer *installer, struct tree *tree)
+static bool add_layer(struct installer *installer, struct tree *tree, struct err *e)
 {
     const char *home = ci_job_folder() ? ci_job_folder() : installer->result->place.store.root;
     struct layer layer = {installer->like,
@@ -53,13 +72,18 @@ static void add_layer(struct installer *installer, struct tree *tree)
                           .error_start = ci_annotation_start("error")};
     struct rules earlier;
     layer.rules.job = ci_job_id();
+    layer.rules.sanitize |= installer->keeps_sanitizing;
     installer->goal.keeps_record = rules_read(layer.record, &earlier) &&
                                    (ci_job_folder() || earlier.job) &&
                                    str_equal(earlier.job, layer.rules.job);
     if (installer->goal.keeps_record)
         layer.rules = rules_join(layer.rules, &earlier);
-    if (layer_is_needed(tree, layer.profile, &layer.rules))
-        layer_in_tree(tree, layer);
+    if (!layer_is_needed(tree, layer.profile, &layer.rules))
+        return true;
+    if (layer.rules.sanitize && !add_simulator(installer, tree, e))
+        return false;
+    layer_in_tree(tree, layer);
+    return true;
 }
 
 static bool add_tree(struct installer *installer, const struct request *request,
@@ -74,9 +98,9 @@ static bool add_tree(struct installer *installer, const struct request *request,
     bool resolved = found ? resolve_found(found, result->place.store.root, tree, e)
                           : resolve_release(&installer->resolver, request, tree, unavailable, e);
     if (!resolved ||
-        !acquire_tree(&result->applied, &installer->resolver, &result->place, request, tree, e))
+        !acquire_tree(&result->applied, &installer->resolver, &result->place, request, tree, e) ||
+        !add_layer(installer, tree, e))
         return false;
-    add_layer(installer, tree);
     list_add(trees, tree);
     return true;
 }
@@ -217,6 +241,7 @@ static bool install_all(struct installer *installer, struct err *e)
 {
     struct install_result *result = installer->result;
     installer->named = result->runtimes = result->addons = (struct tree_list){0};
+    result->simulator = NULL;
     if (!acquire_root(installer->app, &result->applied, &result->place, true, e))
         return false;
     LIST_EACH (const struct request, addon, &installer->addons) {
@@ -285,6 +310,7 @@ static bool add_partner(struct installer *installer, struct err *e)
     installer->brought_by = compiler->name;
     if (in_use && !installer->request->like)
         installer->like = in_use->like;
+    installer->keeps_sanitizing = in_use && in_use->sanitizes;
     return true;
 }
 

@@ -27,6 +27,7 @@ struct install_request {
 struct install_result {
     struct place place; /* its root is NULL if it failed before one was chosen */
     struct tree_list runtimes, addons;
+    struct tree *simulator; /* for --sanitize, and not wired; or NULL */
     struct kit kit;
     const struct python *python;   /* or NULL */
     struct wiring_outcome outcome; /* after a failure, it has no variables */

@@ -2,6 +2,7 @@
 
 #include "catalog/partners.h"
 #include "report/lock.h"
+#include "resolve/simulator.h"
 
 /* The catalogue's pins of one version. One that it lacks is resolved for one target. */
 static bool pin(const struct resolver *resolver, const struct request *request,
@@ -44,6 +45,19 @@ static bool pin_all(const struct resolver *resolver, const struct request_list *
     return true;
 }
 
+static bool pin_simulator(const struct resolver *usual, const struct release_list *pinned,
+                          struct release_list *releases, struct err *e)
+{
+    const struct resolver resolver = simulator_resolver(usual);
+    const struct request request = {.runtime = simulator_for(&resolver, NULL)};
+    if (!request.runtime)
+        return true;
+    LIST_EACH (const struct release, release, pinned)
+        if (str_equal(release->runtime, request.runtime->name))
+            return true;
+    return pin(&resolver, &request, releases, e) || simulator_is_missing(request.runtime, e);
+}
+
 bool app_lock(const struct app *app, const struct lock_request *request,
               struct release_list *releases, struct err *e)
 {
@@ -51,12 +65,18 @@ bool app_lock(const struct app *app, const struct lock_request *request,
     if (!app_resolver(app, &request->sources, request->target, &resolver, e))
         return false;
     struct request_list wanted = partners_complete(&request->runtimes);
-    bool ok = pin_all(&resolver, &wanted, releases, e);
+    struct release_list simulator = {0};
+    bool ok = pin_all(&resolver, &wanted, releases, e) &&
+              (!request->sanitize || pin_simulator(&resolver, releases, &simulator, e));
     fetcher_release(resolver.fetcher);
+    cJSON *json = lock_to_json(releases);
+    if (simulator.count)
+        cJSON_AddItemToObject(json, LOCK_SIMULATOR, lock_to_json(&simulator));
+    list_extend(releases, &simulator);
     struct plan plan = {0};
     struct step *save = plan_step(&plan, STEP_SAVE);
     save->path = request->file;
-    save->text = json_print_for_diffs(lock_to_json(releases));
+    save->text = json_print_for_diffs(json);
     return ok && transaction_apply(&(struct transaction){app->events, .dry_run = request->dry_run},
                                    &plan, e);
 }

@@ -10,6 +10,7 @@ struct lock_request {
     const struct target *target; /* for a version that the catalogue lacks */
     const char *file;
     bool dry_run;
+    bool sanitize; /* the simulator too */
 };
 
 bool app_lock(const struct app *app, const struct lock_request *request,

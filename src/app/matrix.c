@@ -49,7 +49,7 @@ static struct strings runtime_words(const struct app *app, const struct matrix_r
     LIST_EACH (const char, word, &given) {
         bool from_lock = request->lock && str_equal(word, "auto");
         LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes)
-            if (from_lock && runtime->locked)
+            if (from_lock && runtime->locked && !runtime->is_locked_aside)
                 str_list_once(&words, runtime->name);
         if (!from_lock)
             str_list_once(&words, word);

@@ -2,6 +2,7 @@
 #ifndef APP_MATRIX_H
 #define APP_MATRIX_H
 
+#include "app/relay.h"
 #include "app/run.h"
 #include "python/python_spec.h"
 
@@ -28,6 +29,7 @@ struct cell {
     enum cell_outcome outcome;
     const char *problem; /* NULL if it passed */
     struct strings warnings;
+    struct relayed_list errors; /* that its `run` found, such as faults */
     int status;
     double seconds;
     const char *output;       /* the end of its log */

@@ -73,7 +73,7 @@ bool cell_run(struct cell_job *job, const char *runtime, struct err *e)
     cell->runtime_version = strchr(runtime, '@') + 1;
     cell->outcome = CELL_FAILED;
     proc.log_file = &job->log;
-    list_add(&proc.env, str_format(WARNINGS_VARIABLE "=%s", warnings));
+    list_add(&proc.env, str_format(RELAY_VARIABLE "=%s", warnings));
     if (request->run.kernel_cache)
         list_add(&proc.argv, str_format("--kernel-cache=%s", request->run.kernel_cache));
     struct strings rules = rules_as_options(&request->run.rules);
@@ -84,11 +84,12 @@ bool cell_run(struct cell_job *job, const char *runtime, struct err *e)
     if (!guard_allows(request->command.items[0], job->venv.folder, e) || !proc_run(&proc, e))
         return false;
     cell->status = proc.status;
-    struct strings messages = str_split(fs_read_text(warnings), "\f"), errors = {0};
-    LIST_EACH (const char, message, &messages) {
-        bool is_error = str_starts(message, ERROR_MARK);
-        list_add(is_error ? &errors : &cell->warnings,
-                 message + (is_error ? strlen(ERROR_MARK) : 0));
+    struct relayed_list messages = relay_read(warnings);
+    struct strings errors = {0};
+    LIST_EACH (const struct relayed, message, &messages) {
+        list_add(message->is_error ? &errors : &cell->warnings, message->text);
+        if (message->is_error)
+            list_add(&cell->errors, message);
     }
     if (proc.timed_out) {
         cell->outcome = CELL_TIMED_OUT;

@@ -46,6 +46,6 @@ bool app_report(const struct app *app, const struct check_request *request, cJSO
     if (!check.diagnosis)
         return false;
     struct receipt_list receipts = receipts_in_use(app, check.diagnosis);
-    *out = report_build(&checker, &check, ok, &receipts, &none);
+    *out = report_build(&checker, &check, ok, &receipts, app_sanitizes(&state), &none);
     return true;
 }

@@ -102,6 +102,7 @@ static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
         .drops_addons = true};
     struct release_list releases = {0};
     how.sources.rebuilds_faults = true;
+    how.rules.sanitize |= json_flag(report, "sanitize");
     if (!lock_parse(json_get(report, "lock"), &releases, e))
         return err_wrap(e, "cannot use the report's lock");
     if (json_get(report, "like") && !profile_parse(json_get(report, "like"), &how.profile, e))

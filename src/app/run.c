@@ -3,6 +3,7 @@
 #include "app/acquire.h"
 #include "app/kernel_cache.h"
 #include "app/kit.h"
+#include "app/relay.h"
 #include "app/run_layer.h"
 #include "app/run_leaks.h"
 #include "apply/kernel_cache.h"
@@ -17,6 +18,7 @@
 #include "python/guard.h"
 #include "python/task_runners.h"
 #include "resolve/fallback.h"
+#include "resolve/simulator.h"
 
 #include <string.h>
 
@@ -90,6 +92,20 @@ static struct tree *get_loader(struct runner *runner, struct tree *runtime)
                : NULL;
 }
 
+static bool get_simulator(struct runner *runner, struct tree *tree, struct err *e)
+{
+    const struct resolver usual = runner->resolver;
+    const struct request request = {.runtime = simulator_for(&usual, tree->runtime)};
+    if (!request.runtime)
+        return true;
+    tree->simulator = MEM_NEW(struct tree);
+    runner->resolver = simulator_resolver(&usual);
+    runner->resolver.roots = view_roots_for(&runner->transaction.state, request.runtime->name);
+    bool ok = get_tree(runner, &request, tree->simulator, &(bool){false}, e);
+    runner->resolver = usual;
+    return ok || simulator_is_missing(request.runtime, e);
+}
+
 static void add_kernel_cache(const struct runner *runner, struct plan *plan)
 {
     struct run *run = runner->result;
@@ -119,6 +135,10 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
                             .addons = runner->addons};
     struct plan plan = {0};
     if (!get_tree(runner, request, goal.runtime, try_another, e))
+        return false;
+    runner->result->rules = runner->options->rules;
+    runner->result->rules.sanitize |= app_sanitizes(&runner->transaction.state);
+    if (runner->result->rules.sanitize && !get_simulator(runner, goal.runtime, e))
         return false;
     if (!run_layer_add(runner->options, runner->profile, &runner->transaction.state, &goal,
                        runner->result, e))
@@ -310,35 +330,20 @@ bool run_add_kit(const struct app *app, const struct run_options *options, struc
     return true;
 }
 
-struct relay {
-    struct events events;
-    struct events *to;
-};
-
-static void relay_message(struct events *self, enum event_level level, const char *text)
-{
-    struct events *to = ((struct relay *)self)->to;
-    if (level >= EVENT_WARNING && sys_env(WARNINGS_VARIABLE))
-        fs_append(sys_env(WARNINGS_VARIABLE),
-                  str_format("%s%s\f", level == EVENT_ERROR ? ERROR_MARK : "", text),
-                  &(struct err){0});
-    to->message(to, level, text);
-}
-
 bool run_command(const struct app *app, const struct run *run, const struct strings *command,
                  int *status, struct err *e)
 {
     const struct runtime *runtime = run->tree->runtime;
-    struct relay relay = {{.message = relay_message}, app->events};
+    struct events *events = relay_events(app->events);
     struct launch launch = {*command, .leases = run->leases,
                             .wait = run->scratch || run->kernel_cache || runtime->hints,
                             .status = *status};
     struct strings choosers = str_unique(&run->choosers);
     list_extend(&launch.env, &run->env);
-    list_add(&launch.env, WARNINGS_VARIABLE);
+    list_add(&launch.env, RELAY_VARIABLE);
     struct strings warnings = task_runners_hand_on(&choosers, &launch.command, &launch.env);
     LIST_EACH (const char, warning, &warnings)
-        say_warning(&relay.events, "%s", warning);
+        say_warning(events, "%s", warning);
     if (run->venv && !guard_allows(command->items[0], run->venv, e))
         return false;
     bool ok = launch_command(&launch, e);
@@ -346,8 +351,8 @@ bool run_command(const struct app *app, const struct run *run, const struct stri
     if (!ok)
         return false;
     if (catalog_hint(runtime, *status))
-        say_warning(&relay.events, "%s", catalog_hint(runtime, *status));
-    ok = (!run->record || run_layer_judge(run, *status, &relay.events, e)) &&
+        say_warning(events, "%s", catalog_hint(runtime, *status));
+    ok = (!run->record || run_layer_judge(run, *status, events, e)) &&
          (!run->venv || guard_was_kept(path_join(run->scratch, GUARD_FOLDER), e));
     *status = ok || *status ? *status : ERR_CHECK;
     return ok;

@@ -35,11 +35,6 @@ struct run {
     const struct step *kernel_cache; /* that opened it, or NULL */
 };
 
-/* Where `run` also writes its warnings and errors, so that `matrix` can repeat them. Each ends in a
- * form feed, and an error starts with the mark. */
-#define WARNINGS_VARIABLE "OCL_SETUP_WARNINGS"
-#define ERROR_MARK "\a"
-
 /* Installs the runtime if no root has it, leases it and checks it. With NULL, the runtime is the
  * one in use, else `auto`. It does not start the command. `out` keeps a scratch folder that it has.
  * Call run_finish afterwards, whatever happened. */

@@ -1,7 +1,9 @@
 #include "app/run_layer.h"
 
 #include "app/summary.h"
+#include "like/replays.h"
 #include "os/fs.h"
+#include "os/proc.h"
 #include "plan/layer.h"
 
 bool run_layer_add(const struct run_options *options, const struct profile *profile,
@@ -12,13 +14,13 @@ bool run_layer_add(const struct run_options *options, const struct profile *prof
     const char *enclosing = summary_find_record(state, &outer);
     goal->sets_profile_aside =
         !profile && (!app_profile(state, NULL, &in_use, &(struct err){0}) || in_use);
-    if (!enclosing && !layer_is_needed(goal->runtime, profile, &options->rules))
+    if (!enclosing && !layer_is_needed(goal->runtime, profile, &run->rules))
         return true;
     if (!options->dry_run && !run->scratch && !fs_make_scratch(&run->scratch, e))
         return false;
     const char *scratch = run->scratch ? run->scratch : "TEMPORARY";
     /* The enclosing record's other rules are for whoever judges that one. */
-    run->rules = rules_join(options->rules, &(struct rules){.suppress = outer.suppress});
+    run->rules = rules_join(run->rules, &(struct rules){.suppress = outer.suppress});
     run->record = enclosing && fs_can_write(enclosing) ? path_join(enclosing, path_name(scratch))
                                                        : path_join(scratch, RECORD_FOLDER);
     layer_in_scratch(goal->runtime, (struct layer){profile, run->record, .rules = run->rules},
@@ -26,15 +28,21 @@ bool run_layer_add(const struct run_options *options, const struct profile *prof
     return true;
 }
 
-bool run_layer_judge(const struct run *run, bool command_failed, struct events *events,
-                     struct err *e)
+bool run_layer_judge(const struct run *run, int status, struct events *events, struct err *e)
 {
-    struct summary summary = {run->rules, record_read(run->record)};
+    struct summary summary = {.rules = run->rules};
+    summary_read(run->record, proc_was_interrupted(status) ? 0 : REPLAY_PATIENCE,
+                 run->tree->runtime->simulator.log_variable, events, &summary);
+    const struct coverage coverage = summary_coverage(&summary);
     unsigned long long launches = summary.record.launches;
-    if (command_failed)
+    if (status)
         summary.rules.expect_kernels = 0;
     summary_tell(&summary, events);
     if (launches >= summary.rules.expect_kernels)
         say_step(events, "The command launched %llu kernel%s.", launches, launches == 1 ? "" : "s");
+    if (coverage.text && launches)
+        say_step(events, "Kernels checked: %s.", coverage.text);
+    LIST_EACH (const struct recorded, kernel, &coverage.unreplayed)
+        say_detail(events, "Not replayed: %s", record_describe_kernel(kernel));
     return record_judge(&summary.record, &summary.rules, e);
 }

@@ -6,14 +6,13 @@
 #include "plan/run.h"
 
 /* Gives the goal's runtime a layer in the run's scratch folder, and the run a record, if anything
- * asks for them. */
+ * asks for them, such as the run's rules. */
 bool run_layer_add(const struct run_options *options, const struct profile *profile,
                    const struct state *state, struct run_goal *goal, struct run *run,
                    struct err *e);
 
-/* Tells what the command did. It fails if the job should be red; with `command_failed`, not for
- * want of kernels. */
-bool run_layer_judge(const struct run *run, bool command_failed, struct events *events,
-                     struct err *e);
+/* Tells what the command did. It fails if the job should be red; if the command has a `status`
+ * of its own, not for want of kernels. */
+bool run_layer_judge(const struct run *run, int status, struct events *events, struct err *e);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "ci/service.h"
+#include "like/replays.h"
 #include "os/fs.h"
 
 enum { MOST_TOLD = 100 };
@@ -36,6 +37,25 @@ const char *summary_find_record(const struct state *state, struct rules *rules)
     return newest;
 }
 
+void summary_read(const char *folder, double patience, bool is_simulated, struct events *events,
+                  struct summary *summary)
+{
+    summary->undone = replays_wait(folder, patience, events);
+    summary->record = record_read(folder);
+    LIST_EACH (struct recorded, kernel, &summary->record.kernels)
+        if (is_simulated && !summary->record.has_replays)
+            kernel->replay = REPLAY_WHOLE;
+}
+
+static bool has_only_simulators(const struct state *state)
+{
+    const struct view view = view_in_use(state);
+    LIST_EACH (const struct wired, driver, &view.wiring.drivers)
+        if (driver->layer && !(driver->traits && driver->traits->simulator.log_variable))
+            return false;
+    return view_main(&view) && view_main(&view)->layer;
+}
+
 bool app_summary(const struct app *app, const struct rules *asked, struct summary *out,
                  struct err *e)
 {
@@ -43,10 +63,11 @@ bool app_summary(const struct app *app, const struct rules *asked, struct summar
     const char *folder = summary_find_record(&state, &out->rules);
     if (!folder) {
         err_set(e, ERR_USAGE, "nothing has recorded this job's programs");
-        return err_fix(e, "before they run, install with --like, --strict or --expect-kernels");
+        return err_fix(
+            e, "before they run, install with --sanitize, --like, --strict or --expect-kernels");
     }
     out->rules = rules_join(out->rules, asked);
-    out->record = record_read(folder);
+    summary_read(folder, REPLAY_PATIENCE, has_only_simulators(&state), app->events, out);
     return true;
 }
 
@@ -58,8 +79,34 @@ void summary_tell(const struct summary *summary, struct events *events)
         if (finding->accepted)
             say_detail(events, "Accepted: %s", finding->message);
         else if (told++ < MOST_TOLD)
-            events->message(events, fails ? EVENT_ERROR : EVENT_WARNING, record_describe(finding));
+            events->finding(events, fails ? EVENT_ERROR : EVENT_WARNING, record_describe(finding),
+                            finding->place);
     }
     if (told > MOST_TOLD)
         say_warning(events, "%zu more findings are not shown", told - MOST_TOLD);
+    if (summary->undone)
+        say_warning(events, "%zu launch%s not checked, since the simulator did not finish",
+                    summary->undone, summary->undone == 1 ? " was" : "es were");
+}
+
+struct coverage summary_coverage(const struct summary *summary)
+{
+    struct coverage coverage = {0};
+    size_t *counts = coverage.kernels;
+    if (!summary->rules.sanitize && !summary->record.has_replays)
+        return coverage;
+    LIST_EACH (struct recorded, kernel, &summary->record.kernels) {
+        if (!kernel->count)
+            continue;
+        counts[kernel->replay]++;
+        if (kernel->replay >= REPLAY_TOO_LARGE)
+            list_add(&coverage.unreplayed, kernel);
+    }
+    coverage.text =
+        str_format("%zu replayed (%zu whole, %zu at the edges, %zu cut short), %zu only guarded, "
+                   "%zu too large",
+                   counts[REPLAY_WHOLE] + counts[REPLAY_EDGES] + counts[REPLAY_CUT_SHORT],
+                   counts[REPLAY_WHOLE], counts[REPLAY_EDGES], counts[REPLAY_CUT_SHORT],
+                   counts[ONLY_GUARDED], counts[REPLAY_TOO_LARGE]);
+    return coverage;
 }

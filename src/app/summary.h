@@ -12,7 +12,13 @@ const char *summary_find_record(const struct state *state, struct rules *rules);
 struct summary {
     struct rules rules;
     struct record record;
+    size_t undone; /* launches that were chosen for a replay, and got none */
 };
+
+/* Waits for the record's replays, as replays_wait does, and reads it. `is_simulated` says that the
+ * programs ran on a simulator, and so needed none. */
+void summary_read(const char *folder, double patience, bool is_simulated, struct events *events,
+                  struct summary *summary);
 
 /* `asked` adds to the record's own rules. It fails if nothing records this job. */
 bool app_summary(const struct app *app, const struct rules *asked, struct summary *out,
@@ -20,5 +26,13 @@ bool app_summary(const struct app *app, const struct rules *asked, struct summar
 
 /* Tells of each finding: as an error if it fails the job, else as a warning. */
 void summary_tell(const struct summary *summary, struct events *events);
+
+/* How well --sanitize checked the kernels that were launched. */
+struct coverage {
+    size_t kernels[ONLY_GUARDED + 1]; /* by their best replay */
+    struct recorded_list unreplayed;
+    const char *text; /* the counts in words; NULL if nothing was sanitized */
+};
+struct coverage summary_coverage(const struct summary *summary);
 
 #endif

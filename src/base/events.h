@@ -8,11 +8,20 @@
 
 enum event_level { EVENT_DETAIL, EVENT_STEP, EVENT_WARNING, EVENT_ERROR };
 
-/* Both functions may be called from any thread. */
+/* A line of a file in the user's checkout, by its path from the top. */
+struct source_line {
+    const char *file; /* NULL if it is not known */
+    unsigned long line;
+};
+
+/* These functions may be called from any thread. */
 struct events {
     void (*message)(struct events *self, enum event_level level, const char *text);
     /* `total` is 0 when unknown. `finished` is set on the last call of a transfer. */
     void (*progress)(struct events *self, uint64_t done, uint64_t total, bool finished);
+    /* A message about a finding, whose text names the place already. */
+    void (*finding)(struct events *self, enum event_level level, const char *text,
+                    struct source_line place);
 };
 
 #define say_detail(events, ...) (events)->message(events, EVENT_DETAIL, str_format(__VA_ARGS__))

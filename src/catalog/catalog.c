@@ -229,6 +229,17 @@ struct release_list catalog_candidates(const struct request *request, const stru
     return found;
 }
 
+const struct runtime *catalog_simulator(const struct catalog *catalog, const struct target *target)
+{
+    LIST_EACH (const struct runtime, runtime, &catalog->runtimes) {
+        /* A lock that lacks this target must not make --sanitize do without. */
+        const struct request listed = {.runtime = runtime->unlocked ? runtime->unlocked : runtime};
+        if (runtime->simulator.log_variable && catalog_candidates(&listed, target).count)
+            return runtime;
+    }
+    return NULL;
+}
+
 const char *catalog_versions(const struct runtime *runtime, const struct target *target)
 {
     struct strings versions = {0};

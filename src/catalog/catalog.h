@@ -65,6 +65,7 @@ struct runtime {
     const char *name, *title, *licence;
     bool addon;
     bool locked;                  /* a lock has replaced its releases, so no other bytes will do */
+    bool is_locked_aside;         /* only for --sanitize, so `auto` does not stand for it */
     struct release_list releases; /* newest first */
     struct recipe_list recipes;
     const struct runtime *unlocked; /* if it is locked: as the catalogue has it */
@@ -151,6 +152,9 @@ bool catalog_request(const struct catalog *catalog, const char *word, struct req
 
 /* The runtimes that `auto` tries on a target, in order. */
 struct runtime_list catalog_auto(const struct catalog *catalog, const struct target *target);
+
+/* The runtime on which --sanitize replays launches, or NULL if the target has none. */
+const struct runtime *catalog_simulator(const struct catalog *catalog, const struct target *target);
 
 /* Where the known runtimes' own installers put them on a target. */
 struct strings catalog_install_folders(const struct catalog *catalog, const struct target *target);

@@ -7,6 +7,6 @@
 /* From a check that has been run. `receipts` are of the runtimes that it was about, and `env` holds
  * the changes that its program got. */
 cJSON *report_build(const struct checker *checker, const struct check *check, bool ok,
-                    const struct receipt_list *receipts, const struct strings *env);
+                    const struct receipt_list *receipts, bool sanitizes, const struct strings *env);
 
 #endif

@@ -132,7 +132,8 @@ bool ci_add_summary(const char *markdown, struct strings *log, struct err *e)
     return true;
 }
 
-void ci_annotate(const char *level, const char *cause, const char *fix, struct strings *log)
+void ci_annotate(const char *level, const char *cause, const char *fix, struct source_line place,
+                 struct strings *log)
 {
     cause = text_redact(cause);
     if (strlen(cause) > LONGEST_CAUSE)
@@ -140,8 +141,16 @@ void ci_annotate(const char *level, const char *cause, const char *fix, struct s
     const char *text =
         text_inert_lines(fix ? str_format("%s\nFix: %s", cause, text_redact(fix)) : cause);
     const struct ci_system *system = current();
+    /* A name that cannot stand in a log as it is would be another file's. */
+    if (place.file && !str_equal(place.file, text_inert(place.file)))
+        place.file = NULL;
     if (system->annotate)
-        list_add(log, system->annotate(level, text));
+        list_add(log, system->annotate(level, text, place));
+}
+
+const char *ci_workspace(void)
+{
+    return value_of(current()->workspace_variable);
 }
 
 const char *ci_job_folder(void)
@@ -188,6 +197,6 @@ const char *ci_tool_cache(void)
 const char *ci_annotation_start(const char *level)
 {
     struct strings log = {0};
-    ci_annotate(level, "", NULL, &log);
+    ci_annotate(level, "", NULL, (struct source_line){0}, &log);
     return log.count ? str_before(log.items[0], "\n") : NULL;
 }

@@ -5,6 +5,7 @@
 #define CI_SERVICE_H
 
 #include "base/err.h"
+#include "base/events.h"
 
 /* Whether this is a CI job at all, even on a system that has no facility for us. */
 bool ci_detected(void);
@@ -25,7 +26,8 @@ bool ci_set_outputs(const struct strings *outputs, struct strings *log, struct e
 bool ci_add_summary(const char *markdown, struct strings *log, struct err *e);
 
 /* `level` is "error" or "warning". `fix` may be NULL. */
-void ci_annotate(const char *level, const char *cause, const char *fix, struct strings *log);
+void ci_annotate(const char *level, const char *cause, const char *fix, struct source_line place,
+                 struct strings *log);
 /* What makes a line that needs no escaping such an annotation, or NULL. */
 const char *ci_annotation_start(const char *level);
 
@@ -35,6 +37,9 @@ const char *ci_job_folder(void);
 const char *ci_job_id(void);
 /* A path in that folder that only this job has, or NULL. */
 const char *ci_job_marker(void);
+
+/* The folder that the job's sources are checked out in, or NULL. */
+const char *ci_workspace(void);
 
 /* The runner's folder for tools, which outlives the job; or NULL. */
 const char *ci_tool_cache(void);

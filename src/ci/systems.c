@@ -31,11 +31,17 @@ static const char *github_path(const char *name, const char *folder)
     return str_format("%s\n", folder);
 }
 
-static const char *github_annotation(const char *level, const char *text)
+static const char *github_annotation(const char *level, const char *text, struct source_line place)
 {
     /* act would take the last `::` for the start of the message. */
     text = str_replace(str_replace(text, "::", ": :"), "::", ": :");
-    return str_format("::%s title=ocl-setup::%s\n", level, escape(text, "%25"));
+    const char *where = "";
+    if (place.file)
+        where =
+            str_format("file=%s,line=%lu,",
+                       str_replace(str_replace(escape(place.file, "%25"), ":", "%3A"), ",", "%2C"),
+                       place.line);
+    return str_format("::%s %stitle=ocl-setup::%s\n", level, where, escape(text, "%25"));
 }
 
 static const char *azure_command(const char *command, const char *value)
@@ -64,9 +70,15 @@ static const char *azure_summary(const char *path)
     return azure_command("uploadsummary", path);
 }
 
-static const char *azure_annotation(const char *level, const char *text)
+static const char *azure_annotation(const char *level, const char *text, struct source_line place)
 {
-    return azure_command(str_format("logissue type=%s", level), text);
+    const char *where = "";
+    if (place.file)
+        where = str_format(
+            ";sourcepath=%s;linenumber=%lu",
+            str_replace(str_replace(escape(place.file, "%AZP25"), ";", "%3B"), "]", "%5D"),
+            place.line);
+    return azure_command(str_format("logissue type=%s%s", level, where), text);
 }
 
 static bool circle_is_active(void)
@@ -93,6 +105,7 @@ static const struct ci_system SYSTEMS[] = {
         .temp_variable = "RUNNER_TEMP",
         .identity_variables = "GITHUB_RUN_ID GITHUB_RUN_ATTEMPT GITHUB_JOB RUNNER_NAME",
         .tool_cache_variable = "RUNNER_TOOL_CACHE",
+        .workspace_variable = "GITHUB_WORKSPACE",
     },
     {
         .name = "Azure Pipelines",
@@ -105,6 +118,7 @@ static const struct ci_system SYSTEMS[] = {
         .temp_variable = "AGENT_TEMPDIRECTORY",
         .identity_variables = "SYSTEM_JOBID",
         .tool_cache_variable = "AGENT_TOOLSDIRECTORY",
+        .workspace_variable = "BUILD_SOURCESDIRECTORY",
     },
     {
         .name = "CircleCI",
@@ -117,10 +131,14 @@ static const struct ci_system SYSTEMS[] = {
         .name = "GitLab CI",
         .marker = "GITLAB_CI",
         .identity_variables = "CI_JOB_ID",
+        .workspace_variable = "CI_PROJECT_DIR",
         .variables = {shell_line_dotenv, "GITLAB_ENV"},
         .exports_between_stages = true,
     },
-    {.name = "Jenkins", .marker = "JENKINS_URL", .identity_variables = "BUILD_TAG"},
+    {.name = "Jenkins",
+     .marker = "JENKINS_URL",
+     .identity_variables = "BUILD_TAG",
+     .workspace_variable = "WORKSPACE"},
     /* Most other systems set this, and so do most of those above. Keep it last. */
     {.name = "CI", .marker = "CI"},
 };

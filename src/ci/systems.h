@@ -2,6 +2,7 @@
 #ifndef CI_SYSTEMS_H
 #define CI_SYSTEMS_H
 
+#include "base/events.h"
 #include "ci/shell.h"
 
 /* One way to tell the system something. With no `format`, the system lacks that facility. */
@@ -24,12 +25,14 @@ struct ci_system {
     /* The summary is appended to the file that a variable names, or else uploaded by a log line. */
     const char *summary_variable;
     const char *(*upload_summary)(const char *path);
-    const char *(*annotate)(const char *level, const char *text); /* gives a log line */
+    /* Gives a log line. */
+    const char *(*annotate)(const char *level, const char *text, struct source_line place);
 
     const char *single_use;          /* "NAME=value" on a machine that serves only this job */
     const char *temp_variable;       /* names a folder that is removed when the job ends */
     const char *identity_variables;  /* together they tell one job from another */
     const char *tool_cache_variable; /* names a folder that outlives the job */
+    const char *workspace_variable;  /* names the checkout */
 };
 LIST_TYPE(ci_system_list, const struct ci_system);
 

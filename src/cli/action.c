@@ -36,6 +36,8 @@ static const char *cache_key(const struct options *options)
         list_add(&parts, "auto@");
     list_extend(&parts, &options->digests);
     list_add(&parts, options->build_kit ? BUILD_KIT : "");
+    if (options->rules.sanitize)
+        list_add(&parts, "sanitize");
     list_add(&parts, catalog_builtin());
     if (options->lock && fs_read_text(options->lock))
         list_add(&parts, fs_read_text(options->lock));

@@ -32,6 +32,7 @@ static const struct input {
     {"matrix", "timeout", "--timeout", INPUT_TEXT},
     {"matrix", "junit", "--junit", INPUT_TEXT},
     {"install matrix", "from", "--from", INPUT_LINES},
+    {"install matrix", "sanitize", "--sanitize", INPUT_IF_TRUE},
     {"install matrix", "like", "--like", INPUT_TEXT},
     {"install matrix summary", "expect-kernels", "--expect-kernels", INPUT_AMOUNT},
     {"install matrix", "suppress", "--suppress", INPUT_LINES},

@@ -4,8 +4,9 @@
 
 int command_fetch(struct app *app, const struct options *options, struct console *console)
 {
-    const struct fetch_request request = {options->requests, options_sources(options),
-                                          options_target(options), options->to, options->dry_run};
+    const struct fetch_request request = {options->requests,       options_sources(options),
+                                          options_target(options), options->to,
+                                          options->dry_run,        options->rules.sanitize};
     struct fetch_result result;
     struct err e = {0};
     if (!app_fetch(app, &request, &result, &e))
@@ -26,8 +27,8 @@ int command_fetch(struct app *app, const struct options *options, struct console
     }
     struct strings names = {0};
     LIST_EACH (const struct release, release, &result.releases) {
-        if (!release->addon || str_equal(release->runtime, LEVEL_ZERO) ||
-            str_equal(release->runtime, SYCL))
+        if ((!release->addon && release != result.simulator) ||
+            str_equal(release->runtime, LEVEL_ZERO) || str_equal(release->runtime, SYCL))
             list_add(&names, str_format("%s@%s", release->runtime, release->version));
         if (text)
             console_field("Licence", "%s: %s", release->runtime,
@@ -35,7 +36,8 @@ int command_fetch(struct app *app, const struct options *options, struct console
     }
     json_put_texts(json, "runtimes", &names);
     if (text && !dry_run)
-        console_field("Next", "ocl-setup install %s --from %s",
-                      names.count ? str_join(&names, " ") : "none", text_shell_word(result.folder));
+        console_field("Next", "ocl-setup install %s%s --from %s",
+                      names.count ? str_join(&names, " ") : "none",
+                      request.sanitize ? " --sanitize" : "", text_shell_word(result.folder));
     return console_finish(console, json, NULL);
 }

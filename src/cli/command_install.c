@@ -17,6 +17,8 @@ static void add_trees(cJSON *json, const char *key, const struct tree_list *tree
         json_put(item, "licence", tree->runtime->licence);
         if (tree->layer && tree->layer->profile)
             json_put(item, "like", profile_name(tree->layer->profile));
+        if (tree->layer && tree->layer->sanitizes)
+            cJSON_AddBoolToObject(item, "sanitize", true);
         if (tree->runtime->cxx_compiler) {
             json_put(item, "cc", path_join(tree->receipt.tree, tree->runtime->c_compiler));
             json_put(item, "cxx", path_join(tree->receipt.tree, tree->runtime->cxx_compiler));
@@ -63,6 +65,8 @@ static cJSON *install_json(const struct install_result *result, bool ok)
     json_put(json, "root", sys_native_path(result->place.store.root));
     add_trees(json, "runtimes", &result->runtimes);
     add_trees(json, "addons", &result->addons);
+    if (result->simulator)
+        show_runtime_json(cJSON_AddObjectToObject(json, "simulator"), &result->simulator->receipt);
     cJSON_AddItemToObject(json, "build_kit", kit_json(&result->kit));
     struct change_list wired = steps_changes(&result->applied.steps, STEP_WIRE),
                        repairs = adapted(result);
@@ -81,17 +85,29 @@ static cJSON *install_json(const struct install_result *result, bool ok)
     return json;
 }
 
-static void show_runtime(const struct tree *tree, bool dry_run)
+static const char *sanitizing(const struct tree *tree)
+{
+    if (tree->simulator)
+        return str_format("guards on every launch, and replays on %s",
+                          tree->simulator->runtime->title);
+    return tree->runtime->simulator.log_variable
+               ? "every launch runs on this simulator"
+               : "guards alone, since this system has no simulator";
+}
+
+static void show_runtime(const char *label, const struct tree *tree, bool dry_run)
 {
     const struct receipt *receipt = &tree->receipt;
     const struct release *release = &receipt->release;
-    console_field(release->addon ? "Add-on" : "Runtime", "%s %s (%s%s%s)", tree->runtime->title,
-                  release->version, origin_name(release->origin),
+    console_field(label, "%s %s (%s%s%s)", tree->runtime->title, release->version,
+                  origin_name(release->origin),
                   release->untested && !release->addon ? ", untested" : "",
                   tree->source == TREE_OFFERED || release->found ? "" : ", already installed");
     console_field("", "%s", sys_native_path(release->found ? release->found : receipt->tree));
     if (tree->layer && tree->layer->profile)
         console_field("Like", "%s", profile_name(tree->layer->profile));
+    if (tree->layer && tree->layer->sanitizes)
+        console_field("Sanitize", "%s", sanitizing(tree));
     if (release->found)
         return;
     const char *usual = receipt_usual_tree(receipt->root, release_id(release));
@@ -147,7 +163,9 @@ static void show_summary(const struct options *options, const struct console *co
     show_devices(console, &result->applied.check);
     struct tree_list trees = install_trees(result);
     LIST_EACH (const struct tree, tree, &trees)
-        show_runtime(tree, options->dry_run);
+        show_runtime(tree->receipt.release.addon ? "Add-on" : "Runtime", tree, options->dry_run);
+    if (result->simulator)
+        show_runtime("Simulator", result->simulator, options->dry_run);
     if (result->outcome.loader)
         console_field(
             "Loader", "%s%s",

@@ -3,9 +3,9 @@
 
 int command_lock(struct app *app, const struct options *options, struct console *console)
 {
-    const struct lock_request request = {options->requests, options_sources(options),
+    const struct lock_request request = {options->requests,       options_sources(options),
                                          options_target(options), options->output,
-                                         options->dry_run};
+                                         options->dry_run,        options->rules.sanitize};
     struct release_list releases = {0};
     struct err e = {0};
     if (!app_lock(app, &request, &releases, &e))

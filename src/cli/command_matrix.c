@@ -141,6 +141,23 @@ static cJSON *as_json(const struct options *options, const struct matrix *matrix
     return json;
 }
 
+/* A cell's own annotations went to its log. Most faults are the same in every cell. */
+static void tell_faults(const struct matrix *matrix, struct events *events)
+{
+    struct strings told = {0};
+    LIST_EACH (const struct cell, cell, &matrix->cells) {
+        LIST_EACH (const struct relayed, error, &cell->errors) {
+            const char *key = error->place.file
+                                  ? str_format("%s:%lu", error->place.file, error->place.line)
+                                  : NULL;
+            if (!key || str_listed(&told, key))
+                continue;
+            list_add(&told, key);
+            events->finding(events, EVENT_ERROR, error->text, error->place);
+        }
+    }
+}
+
 static int finish(const struct options *options, struct console *console,
                   const struct matrix *matrix, struct strings *outputs)
 {
@@ -148,6 +165,7 @@ static int finish(const struct options *options, struct console *console,
     size_t failed = 0;
     LIST_EACH (const struct cell, cell, &matrix->cells)
         failed += cell->problem != NULL;
+    tell_faults(matrix, &console->events);
     if (!console->json && !console->quiet)
         show_grid(options, matrix);
     list_add(outputs, str_format("logs=%s", sys_native_path(matrix->logs)));

@@ -15,6 +15,8 @@ static int show_plan(struct console *console, const struct run *run, const struc
         show_steps(&run->steps);
         console_field(run->tree->source == TREE_OFFERED ? "Install" : "Use", "%s",
                       run->tree->receipt.tree);
+        if (run->tree->simulator)
+            console_field("Simulator", "%s", run->tree->simulator->receipt.tree);
         LIST_EACH (const char, variable, &run->env)
             console_field(str_glob("**=**", variable) ? "Set" : "Unset", "%s", variable);
         console_field("Run", "%s", str_join(command, " "));
@@ -55,6 +57,8 @@ int command_run(struct app *app, const struct options *options, struct console *
         if (options->dry_run)
             return show_plan(console, &run, &options->command);
         list_add(&run.addons, run.tree);
+        if (run.tree->simulator)
+            list_add(&run.addons, run.tree->simulator);
         LIST_EACH (const struct tree, tree, &run.addons)
             if (tree->source == TREE_OFFERED)
                 say_step(app->events, "Licence: %s (%s)", tree->runtime->licence,

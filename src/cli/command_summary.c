@@ -15,9 +15,23 @@ static struct strings never_launched(const struct record *record)
     return names;
 }
 
-/* Pairs of a label and its text. */
-static struct strings fields_of(const struct record *record)
+static void add_coverage(struct strings *fields, const struct coverage *coverage)
 {
+    const struct recorded_list *kernels = &coverage->unreplayed;
+    list_add(fields, "Checked");
+    list_add(fields, coverage->text);
+    for (size_t i = 0; i < kernels->count && i <= MOST_NAMES; i++) {
+        list_add(fields, i ? "" : "No replay");
+        list_add(fields, i < MOST_NAMES ? record_describe_kernel(kernels->items[i])
+                                        : "and more; --json has all");
+    }
+}
+
+/* Pairs of a label and its text. */
+static struct strings fields_of(const struct summary *summary)
+{
+    const struct record *record = &summary->record;
+    const struct coverage coverage = summary_coverage(summary);
     struct strings fields = {0}, unused = never_launched(record), first = {0};
     size_t counts[ENTRY_FAULT + 1] = {0}, accepted = 0;
     LIST_EACH (const struct recorded, finding, &record->findings)
@@ -33,6 +47,12 @@ static struct strings fields_of(const struct record *record)
         list_add(&fields,
                  str_format("%s%s", str_join(&first, ", "),
                             unused.count > MOST_NAMES ? ", and more; --json has all" : ""));
+    }
+    if (coverage.text)
+        add_coverage(&fields, &coverage);
+    if (summary->undone) {
+        list_add(&fields, "Not done");
+        list_add(&fields, str_format("%zu of the replays", summary->undone));
     }
     list_add(&fields, "Findings");
     list_add(&fields, str_format("faults: %zu, refusals: %zu, warnings: %zu, accepted: %zu",
@@ -56,9 +76,28 @@ static const char *as_markdown(const struct record *record, const struct strings
     return buf_finish(&text);
 }
 
-static cJSON *as_json(const struct record *record, bool ok)
+static const char *const CHECKS[] = {[REPLAY_WHOLE] = "whole",
+                                     [REPLAY_EDGES] = "edges",
+                                     [REPLAY_CUT_SHORT] = "cut_short",
+                                     [REPLAY_TOO_LARGE] = "too_large",
+                                     [ONLY_GUARDED] = "only_guarded"};
+
+static cJSON *coverage_json(const struct coverage *coverage, size_t undone)
 {
+    cJSON *json = cJSON_CreateObject();
+    for (size_t i = 0; i < COUNT(CHECKS); i++)
+        cJSON_AddNumberToObject(json, CHECKS[i], (double)coverage->kernels[i]);
+    cJSON_AddNumberToObject(json, "replays_not_done", (double)undone);
+    return json;
+}
+
+static cJSON *as_json(const struct summary *summary, bool ok)
+{
+    const struct record *record = &summary->record;
+    const struct coverage coverage = summary_coverage(summary);
     cJSON *json = console_json(ok);
+    if (coverage.text)
+        cJSON_AddItemToObject(json, "checked", coverage_json(&coverage, summary->undone));
     cJSON_AddNumberToObject(json, "launches", (double)record->launches);
     cJSON *kernels = cJSON_AddArrayToObject(json, "kernels"),
           *findings = cJSON_AddArrayToObject(json, "findings");
@@ -66,6 +105,10 @@ static cJSON *as_json(const struct record *record, bool ok)
         cJSON *item = json_append_object(kernels);
         json_put(item, "name", kernel->subject);
         cJSON_AddNumberToObject(item, "launches", (double)kernel->count);
+        if (coverage.text && kernel->count) {
+            json_put(item, "checked", CHECKS[kernel->replay]);
+            json_put_texts(item, "reasons", &kernel->reasons);
+        }
     }
     LIST_EACH (const struct recorded, finding, &record->findings) {
         cJSON *item = json_append_object(findings);
@@ -75,6 +118,10 @@ static cJSON *as_json(const struct record *record, bool ok)
         json_put(item, "message", finding->message);
         cJSON_AddNumberToObject(item, "count", (double)finding->count);
         cJSON_AddBoolToObject(item, "accepted", finding->accepted);
+        if (finding->place.file) {
+            json_put(item, "file", finding->place.file);
+            cJSON_AddNumberToObject(item, "line", (double)finding->place.line);
+        }
     }
     return json;
 }
@@ -86,7 +133,7 @@ int command_summary(struct app *app, const struct options *options, struct conso
     if (!app_summary(app, &options->rules, &summary, &e))
         return console_finish(console, NULL, &e);
     bool ok = record_judge(&summary.record, &summary.rules, &e);
-    struct strings fields = fields_of(&summary.record), outputs = {0};
+    struct strings fields = fields_of(&summary), outputs = {0};
     summary_tell(&summary, app->events);
     if (!console->json && !console->quiet) {
         console_line(ok ? STYLE_GOOD : STYLE_BAD, ok ? "The job passes." : "The job fails.", "");
@@ -95,5 +142,5 @@ int command_summary(struct app *app, const struct options *options, struct conso
     }
     list_add(&outputs, str_format("launches=%llu", (unsigned long long)summary.record.launches));
     publish(console, &outputs, as_markdown(&summary.record, &fields, ok ? "passes" : e.message));
-    return console_finish(console, as_json(&summary.record, ok), ok ? NULL : &e);
+    return console_finish(console, as_json(&summary, ok), ok ? NULL : &e);
 }

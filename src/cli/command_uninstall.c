@@ -21,6 +21,8 @@ static void show_result(const struct uninstall_result *result, bool ok, bool dry
         console_field("Kept", "%s, %s", id,
                       str_listed(&outcome->leased, id)
                           ? "since a running command uses it; uninstall it again afterwards"
+                      : str_listed(&outcome->simulators, id)
+                          ? "since --sanitize needs it; first install the runtime without that"
                           : "since this job is not the only one that uses it");
 }
 

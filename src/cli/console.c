@@ -46,14 +46,16 @@ void console_commands(const struct console *console, const struct strings *lines
 }
 
 /* The runner reads both streams. On stderr, `$(ocl-setup ...)` cannot swallow it. */
-static void annotate(const char *level, const char *cause, const char *fix)
+static void annotate(const char *level, const char *cause, const char *fix,
+                     struct source_line place)
 {
     struct strings log = {0};
-    ci_annotate(level, cause, fix, &log);
+    ci_annotate(level, cause, fix, place, &log);
     fputs(str_join(&log, ""), stderr);
 }
 
-static void on_message(struct events *self, enum event_level level, const char *text)
+static void on_finding(struct events *self, enum event_level level, const char *text,
+                       struct source_line place)
 {
     struct console *console = (struct console *)self;
     /* What fails on the way out says nothing about the machine. */
@@ -61,13 +63,18 @@ static void on_message(struct events *self, enum event_level level, const char *
         return;
     if (level == EVENT_ERROR) {
         write_message(console, STYLE_BAD, "error: ", text);
-        annotate("error", text, NULL);
+        annotate("error", text, NULL, place);
     } else if (level == EVENT_WARNING) {
         write_message(console, STYLE_WARNING, "warning: ", text);
-        annotate("warning", text, NULL);
+        annotate("warning", text, NULL, place);
     } else if (!console->quiet && (level == EVENT_STEP || console->verbose)) {
         write_message(console, STYLE_PLAIN, "", text);
     }
+}
+
+static void on_message(struct events *self, enum event_level level, const char *text)
+{
+    on_finding(self, level, text, (struct source_line){0});
 }
 
 static void draw_bar(struct console *console, uint64_t done, uint64_t total, const char *amount)
@@ -107,8 +114,11 @@ static void on_progress(struct events *self, uint64_t done, uint64_t total, bool
 
 void console_init(struct console *console, bool json, bool quiet, bool verbose)
 {
-    *console = (struct console){
-        {on_message, on_progress}, json, quiet, verbose, .width = sys_terminal_width(stderr)};
+    *console = (struct console){{on_message, on_progress, on_finding},
+                                json,
+                                quiet,
+                                verbose,
+                                .width = sys_terminal_width(stderr)};
 }
 
 void console_line(enum style style, const char *label, const char *text)
@@ -134,7 +144,7 @@ int console_finish(struct console *console, cJSON *json, const struct err *failu
             write_message(console, STYLE_BAD, "error: ", failure->message);
         if (failure->fix && !console->error_shown)
             write_message(console, STYLE_BOLD, "fix: ", failure->fix);
-        annotate("error", failure->message, failure->fix);
+        annotate("error", failure->message, failure->fix, (struct source_line){0});
         cJSON *error = cJSON_AddObjectToObject(json, "error");
         json_put(error, "kind", KINDS[failure->kind]);
         json_put(error, "cause", failure->message);

@@ -19,6 +19,16 @@ static const char *xml(const char *text)
     return buf_finish(&out);
 }
 
+/* Attributes for the first fault that has a place in the checkout. */
+static const char *place_of(const struct cell *cell)
+{
+    LIST_EACH (const struct relayed, error, &cell->errors)
+        if (error->place.file)
+            return str_format(" file=\"%s\" line=\"%lu\"", xml(error->place.file),
+                              error->place.line);
+    return "";
+}
+
 const char *junit_text(const struct matrix *matrix)
 {
     struct buf cases = {0};
@@ -27,13 +37,15 @@ const char *junit_text(const struct matrix *matrix)
         bool failed = cell->outcome == CELL_FAILED || cell->outcome == CELL_TIMED_OUT;
         failures += failed;
         errors += cell->problem && !failed;
-        buf_addf(
-            &cases,
-            "    <testcase classname=\"ocl-setup.matrix\" name=\"Python %s, %s\" time=\"%.3f\">\n",
-            xml(cell->python), xml(cell->runtime), cell->seconds);
+        buf_addf(&cases,
+                 "    <testcase classname=\"ocl-setup.matrix\" name=\"Python %s, %s\" "
+                 "time=\"%.3f\"%s>\n",
+                 xml(cell->python), xml(cell->runtime), cell->seconds, place_of(cell));
+        const char *element = failed ? "failure" : "error";
+        /* A reader of XML makes one line of an attribute. */
         if (cell->problem)
-            buf_addf(&cases, "      <%s message=\"%s\"/>\n", failed ? "failure" : "error",
-                     xml(cell->problem));
+            buf_addf(&cases, "      <%s message=\"%s\">%s</%s>\n", element, xml(cell->problem),
+                     cell->errors.count ? xml(cell->problem) : "", element);
         buf_addf(&cases, "      <system-out>%s</system-out>\n    </testcase>\n", xml(cell->output));
     }
     return str_format(

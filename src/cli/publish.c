@@ -108,6 +108,8 @@ static struct strings install_outputs(const struct install_result *result)
     struct tree_list all = install_trees(result);
     const struct tree *first = result->runtimes.count ? result->runtimes.items[0] : NULL;
     bool cached = false, downloaded = false;
+    if (result->simulator)
+        list_add(&all, result->simulator);
     LIST_EACH (const struct tree, tree, &all) {
         cached |= tree->offer.cached;
         downloaded |= tree->source == TREE_OFFERED && !tree->offer.cached;
@@ -161,12 +163,15 @@ static void report_install(const struct app *app, const struct options *options,
 {
     struct receipt_list receipts = {0};
     struct err e = {0};
-    LIST_EACH (const struct tree, tree, &result->runtimes)
+    bool sanitizes = options->rules.sanitize;
+    LIST_EACH (const struct tree, tree, &result->runtimes) {
         list_add(&receipts, &tree->receipt);
+        sanitizes |= tree->layer && tree->layer->sanitizes;
+    }
     const struct check_request request = options_check(options);
     const struct checker checker = app_checker(app, &result->applied.state, &request);
-    const cJSON *report =
-        report_build(&checker, &result->applied.check, ok, &receipts, &result->applied.check_env);
+    const cJSON *report = report_build(&checker, &result->applied.check, ok, &receipts, sanitizes,
+                                       &result->applied.check_env);
     if (!publish_report(console, report, options->output, &e))
         say_warning(app->events, "no report was saved: %s", e.message);
 }
@@ -179,6 +184,8 @@ void publish_install(const struct app *app, const struct options *options, struc
     struct err e = {0};
     if (options->dry_run)
         return;
+    if (result->simulator)
+        list_add(&trees, result->simulator);
     /* After a failure too, for a later step that looks into it. */
     if (!options->no_export && !put_on_path(&log, &e))
         say_warning(app->events, "cannot put ocl-setup on PATH: %s", e.message);

@@ -6,7 +6,7 @@
 
 #define FIELD(name) .field = offsetof(struct options, name)
 #define COMMON "--root --catalog --json --quiet --verbose"
-#define RULES " --strict --suppress --expect-kernels"
+#define RULES " --sanitize --strict --suppress --expect-kernels"
 #define WIRING                                                                                     \
     " --python --import --prefix --level-zero-loader --scope --only --no-export --require --sycl " \
     "--timeout --no-check --like --kernel-cache" RULES
@@ -70,6 +70,8 @@ const struct option_spec OPTIONS[] = {
      FIELD(sycl)},
     {"--level-zero-loader", "NAME", "The Level Zero loader's name, if not the detected one",
      OPTION_TEXT, FIELD(level_zero_loader)},
+    {"--sanitize", NULL, "Find bad accesses and races in kernels, and name the line", OPTION_SWITCH,
+     FIELD(rules.sanitize)},
     {"--strict", NULL, "Fail on a profile's warnings and refusals too", OPTION_SWITCH,
      FIELD(rules.strict)},
     {"--suppress", "KIND:KERNEL", "Accept a finding or a refusal; * is any text; repeatable",
@@ -167,6 +169,7 @@ const struct command COMMANDS[] = {
         .examples = "ocl-setup run {second} -- pytest -x\n"
                     "ocl-setup run {first@older} -- clinfo -l\n"
                     "ocl-setup run --like h100 --expect-kernels -- ctest\n"
+                    "ocl-setup run --sanitize -- pytest\n"
                     "ocl-setup run {first} sycl -- icpx -fsycl main.cpp",
         .most_runtimes = 2,
         .takes_command = true,
@@ -206,7 +209,7 @@ const struct command COMMANDS[] = {
         .name = "fetch",
         .operands = "RUNTIME... --to DIR",
         .summary = "Save the packages for an offline install",
-        .options = "--from --download-timeout --offline --dry-run --to --target",
+        .options = "--from --download-timeout --offline --dry-run --to --target --sanitize",
         .needs = "--to",
         .examples = "ocl-setup fetch {first} {second} --to ./packages",
         .fewest_runtimes = 1,
@@ -217,7 +220,8 @@ const struct command COMMANDS[] = {
         .name = "lock",
         .operands = "RUNTIME... -o FILE",
         .summary = "Pin exact packages, for `install --lock`",
-        .options = "-o --from --download-timeout --url --sha256 --target --offline --dry-run",
+        .options =
+            "-o --from --download-timeout --url --sha256 --target --offline --dry-run --sanitize",
         .needs = "-o",
         .examples = "ocl-setup lock {first@older} {second} -o ocl-setup.lock",
         .fewest_runtimes = 1,

@@ -1,14 +1,11 @@
 #include "like/record.h"
 
 #include "base/json.h"
-#include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "os/fs.h"
 
 #include <string.h>
-
-enum { DEEPEST_NESTING = 50 };
 
 bool rules_check_suppression(const char *text, struct err *e)
 {
@@ -33,6 +30,7 @@ bool rules_check_suppression(const char *text, struct err *e)
 struct rules rules_join(struct rules rules, const struct rules *more)
 {
     rules.strict |= more->strict;
+    rules.sanitize |= more->sanitize;
     if (more->expect_kernels > rules.expect_kernels)
         rules.expect_kernels = more->expect_kernels;
     rules.suppress = str_union(&rules.suppress, &more->suppress);
@@ -46,6 +44,8 @@ struct strings rules_as_options(const struct rules *rules)
     if (kernels)
         list_add(&options,
                  kernels == 1 ? "--expect-kernels" : str_format("--expect-kernels=%llu", kernels));
+    if (rules->sanitize)
+        list_add(&options, "--sanitize");
     if (rules->strict)
         list_add(&options, "--strict");
     LIST_EACH (const char, text, &rules->suppress)
@@ -66,6 +66,7 @@ const char *rules_text(const struct rules *rules)
     cJSON_AddNumberToObject(json, "expect_kernels", (double)rules->expect_kernels);
     json_put_texts(json, "suppress", &rules->suppress);
     json_put(json, "job", rules->job);
+    cJSON_AddBoolToObject(json, "sanitize", rules->sanitize);
     return json_print(json);
 }
 
@@ -76,75 +77,9 @@ bool rules_read(const char *record, struct rules *out)
     if (!text || !json_parse_versioned(text, 1, &json, &(struct err){0}))
         return false;
     *out = (struct rules){json_flag(json, "strict"), json_size(json, "expect_kernels"),
-                          json_texts(json_get(json, "suppress")), json_text(json, "job")};
+                          json_texts(json_get(json, "suppress")), json_text(json, "job"),
+                          json_flag(json, "sanitize")};
     return true;
-}
-
-struct reading {
-    struct map known;
-    struct recorded_list by_type[ENTRY_FAULT + 1];
-    uint64_t launches;
-};
-
-/* `texts` has `size` bytes. */
-static void take_entry(struct reading *reading, const struct record_entry *entry, const char *texts,
-                       size_t size)
-{
-    const char *key = str_format("%d %llx", entry->type, (unsigned long long)entry->key);
-    struct recorded *item = map_get(&reading->known, key);
-    if (!item) {
-        size_t length = strnlen(texts, size);
-        const char *message =
-            length < size ? str_format("%.*s", (int)(size - length - 1), texts + length + 1) : "";
-        const char *heading = str_before(message, "\n");
-        item = MEM_COPY((&(struct recorded){
-            entry->type, KIND_NAMES[entry->kind < KIND_COUNT ? entry->kind : KIND_OTHER],
-            str_slice(texts, length), heading, str_trim(message + strlen(heading)),
-            .accepted = entry->accepted}));
-        map_add(&reading->known, key, item);
-        list_add(&reading->by_type[entry->type], item);
-    }
-    item->count += entry->count;
-    reading->launches += entry->type == ENTRY_KERNEL ? entry->count : 0;
-}
-
-static void read_file(struct reading *reading, const char *path)
-{
-    struct buf bytes = {0};
-    struct record_entry entry;
-    if (fs_size(path) != RECORD_FILE_SIZE || !fs_read(path, &bytes, &(struct err){0}))
-        bytes.size = 0;
-    for (size_t at = 0; at + sizeof entry < bytes.size; at += entry.size) {
-        memcpy(&entry, bytes.data + at, sizeof entry);
-        if (entry.size <= sizeof entry || entry.size > bytes.size - at ||
-            entry.type < ENTRY_KERNEL || entry.type > ENTRY_FAULT)
-            break;
-        take_entry(reading, &entry, bytes.data + at + sizeof entry, entry.size - sizeof entry);
-    }
-    buf_release(&bytes);
-}
-
-static void read_folder(struct reading *reading, const char *folder, unsigned depth)
-{
-    struct strings names = fs_list(folder);
-    LIST_EACH (const char, name, &names) {
-        const char *path = path_join(folder, name);
-        enum fs_kind kind = fs_kind(path);
-        if (kind == FS_FOLDER && depth < DEEPEST_NESTING)
-            read_folder(reading, path, depth + 1);
-        else if (kind == FS_FILE && str_ends(name, RECORD_SUFFIX))
-            read_file(reading, path);
-    }
-}
-
-struct record record_read(const char *folder)
-{
-    struct reading reading = {0};
-    read_folder(&reading, folder, 0);
-    struct record record = {reading.by_type[ENTRY_KERNEL], .launches = reading.launches};
-    for (size_t type = ENTRY_FAULT; type >= ENTRY_WARNING; type--)
-        list_extend(&record.findings, &reading.by_type[type]);
-    return record;
 }
 
 bool record_fails_job(const struct recorded *finding, const struct rules *rules)
@@ -155,10 +90,18 @@ bool record_fails_job(const struct recorded *finding, const struct rules *rules)
 const char *record_describe(const struct recorded *finding)
 {
     unsigned long long count = finding->count;
-    return str_format("%s (%s):\n%s\nIf that is intended, accept it with --suppress %s",
-                      finding->heading, count == 1 ? "once" : str_format("%llu times", count),
-                      finding->message,
-                      text_shell_word(str_format("%s:%s", finding->kind, finding->subject)));
+    const struct source_line *place = &finding->place;
+    return str_format(
+        "%s%s (%s):\n%s\nIf that is intended, accept it with --suppress %s",
+        place->file ? str_format("%s:%lu: ", text_inert(place->file), place->line) : "",
+        finding->heading, count == 1 ? "once" : str_format("%llu times", count), finding->message,
+        text_shell_word(str_format("%s:%s", finding->kind, str_before(finding->subject, " "))));
+}
+
+const char *record_describe_kernel(const struct recorded *kernel)
+{
+    return str_format("%s%s%s", kernel->subject, kernel->reasons.count ? ": " : "",
+                      str_join(&kernel->reasons, "; "));
 }
 
 bool record_judge(const struct record *record, const struct rules *rules, struct err *e)

@@ -39,6 +39,9 @@ const char *fs_unsafe_part(const char *folder);
  * changes the disk as root checks this by itself; call it before resolving a path. */
 bool fs_has_no_planted_link(const char *path, struct err *e);
 
+/* Whether a process holds an exclusive flock on the file. Windows has none. */
+bool fs_has_exclusive_lock(const char *file);
+
 /* Sorted names; empty if the folder cannot be read. */
 struct strings fs_list(const char *folder);
 

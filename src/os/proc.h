@@ -40,6 +40,9 @@ bool proc_run(struct proc *proc, struct err *e);
  * pass signals on to it, wait for it, and give its status. On failure the status is a shell's for
  * that: 126 or 127. */
 bool proc_hand_over(struct proc *proc, int *status, struct err *e);
+/* What such a status says, also if a shell has passed it on. */
+bool proc_has_crashed(int status); /* as of a bad access */
+bool proc_was_interrupted(int status);
 /* If a signal ended that command, ends this process by the same. Call it after cleaning up. */
 void proc_end_like_command(void);
 

@@ -3,11 +3,13 @@
 #include "plan/kernel_cache.h"
 #include "plan/variables.h"
 
-static void compare_profiles(const struct wired *old, const struct wired *now,
-                             struct strings *dropped)
+static void compare_layers(const struct wired *old, const struct wired *now,
+                           struct strings *dropped)
 {
     if (old->like && !now->like)
         str_list_once(dropped, str_format("--like, with the profile %s", profile_name(old->like)));
+    if (old->sanitizes && !now->sanitizes)
+        str_list_once(dropped, "--sanitize");
 }
 
 /* `run` and the selectors follow the main runtime, and so do the variables of the kernel cache. */
@@ -16,7 +18,7 @@ static void compare_mains(const struct wired *old, const struct wired *now, stru
     const char *cache = variables_value(&old->cache_variables, KERNEL_CACHE_VARIABLE);
     if (!str_equal(old->runtime, now->runtime))
         list_add(dropped, str_format("%s as the main runtime", old->runtime));
-    compare_profiles(old, now, dropped);
+    compare_layers(old, now, dropped);
     if (cache && !now->cache_variables.count)
         list_add(dropped, str_format("--kernel-cache %s", cache));
 }
@@ -33,7 +35,7 @@ struct strings dropped_between(const struct view *before, const struct view *aft
         if (!successor || !str_equal(entry->version, successor->version))
             list_add(&dropped, str_format("%s@%s", entry->runtime, entry->version));
         if (successor)
-            compare_profiles(entry, successor, &dropped);
+            compare_layers(entry, successor, &dropped);
     }
     if (old->only && !now->only)
         list_add(&dropped, "--only");

@@ -54,11 +54,14 @@ static bool keeps_entries(const struct machine *machine, const struct wiring *re
         struct strings others = holders_leave(machine, entry);
         if (entry->system != system || !now || !holders_include_a_job(&others))
             continue;
-        bool same_version = str_equal(now->version, entry->version);
-        if (same_version && str_equal(profile_text(now), profile_text(entry)))
+        const char *changed = !str_equal(now->version, entry->version)             ? "version"
+                              : !str_equal(profile_text(now), profile_text(entry)) ? "GPU profile"
+                              : now->sanitizes != entry->sanitizes ? "use of --sanitize"
+                                                                   : NULL;
+        if (!changed)
             continue;
         err_set(e, ERR_DISK, "another running job uses %s %s, and this install would change its %s",
-                entry->runtime, entry->version, same_version ? "GPU profile" : "version");
+                entry->runtime, entry->version, changed);
         return err_fix(e, "pass --scope job and a --root of this job's own (in the action, scope "
                           "and install-dir), or use `ocl-setup run`");
     }

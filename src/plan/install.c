@@ -29,6 +29,8 @@ struct wired *plan_entry(const struct tree *tree, bool system)
         .brought_by = tree->brought_by,
         .like = tree->layer ? tree->layer->profile : NULL,
         .layer = tree->layer ? tree->layer->library : NULL,
+        .sanitizes = tree->layer && tree->layer->sanitizes,
+        .simulator = tree->layer ? tree->layer->simulator_driver : NULL,
         .traits = tree->runtime,
         .real = tree->real_library ? tree->real_library : receipt_library(receipt),
     };
@@ -264,9 +266,12 @@ static void plan_layers(const struct machine *machine, const struct wiring_goal 
                         struct plan *plan)
 {
     const struct layer *layer = NULL;
-    LIST_EACH (const struct tree, tree, &goal->runtimes)
+    LIST_EACH (const struct tree, tree, &goal->runtimes) {
         if (plan_layer(tree, goal->place.store, plan))
             layer = tree->layer;
+        if (tree->simulator)
+            list_add(&plan->needs, tree->simulator);
+    }
     if (layer)
         plan_job_record(machine, layer, !goal->keeps_record,
                         path_within(layer->record, goal->place.store.root) ? goal->place.store

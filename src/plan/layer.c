@@ -7,13 +7,23 @@ bool layer_is_needed(const struct tree *tree, const struct profile *profile,
                      const struct rules *rules)
 {
     return !tree->runtime->addon && (profile || rules->strict || rules->expect_kernels ||
-                                     tree->runtime->simulator.log_variable);
+                                     rules->sanitize || tree->runtime->simulator.log_variable);
+}
+
+static void describe_tree(const struct tree *tree, struct layer *layer)
+{
+    layer->driver = receipt_library(&tree->receipt);
+    layer->runtime = tree->runtime;
+    layer->sanitizes = layer->rules.sanitize;
+    if (tree->simulator) {
+        layer->simulator = tree->simulator->runtime;
+        layer->simulator_driver = receipt_library(&tree->simulator->receipt);
+    }
 }
 
 void layer_in_tree(struct tree *tree, struct layer layer)
 {
-    layer.driver = receipt_library(&tree->receipt);
-    layer.runtime = tree->runtime;
+    describe_tree(tree, &layer);
     layer.is_installed = true;
     layer.library = layer_library(
         str_format("%s/" LAYERS_FOLDER "/%s", tree->receipt.tree, layer_digest(&layer)),
@@ -23,8 +33,7 @@ void layer_in_tree(struct tree *tree, struct layer layer)
 
 void layer_in_scratch(struct tree *tree, struct layer layer, const char *folder)
 {
-    layer.driver = receipt_library(&tree->receipt);
-    layer.runtime = tree->runtime;
+    describe_tree(tree, &layer);
     layer.library = layer_library(folder, layer.driver);
     layer.leaves_faults = true;
     tree->layer = MEM_COPY(&layer);

@@ -82,6 +82,8 @@ struct strings plan_run(const struct machine *machine, const struct run_goal *go
 {
     struct strings env = environment_for(machine, goal);
     plan_step(plan, STEP_LEASE)->tree = goal->runtime;
+    if (goal->runtime->simulator)
+        plan_step(plan, STEP_LEASE)->tree = goal->runtime->simulator;
     if (goal->sets_profile_aside)
         list_add(&env, LIKE_VARIABLE "=" NO_PROFILE);
     if (goal->runtime->layer)

@@ -31,6 +31,7 @@ struct tree {
     const char *real_library;  /* for a found driver, the file that its path leads to */
     const char *brought_by;    /* as for struct wired */
     const struct layer *layer; /* what loaders get in place of its driver, or NULL */
+    struct tree *simulator;    /* that its layer replays launches on, or NULL */
 };
 LIST_TYPE(tree_list, struct tree);
 

@@ -100,6 +100,14 @@ static bool drop_named(const struct machine *machine, const struct removal_goal 
     return changed;
 }
 
+static bool replays_on(const struct wiring *wiring, const struct installed *tree)
+{
+    LIST_EACH (const struct wired, driver, &wiring->drivers)
+        if (driver->simulator && path_within(driver->simulator, tree->receipt.tree))
+            return true;
+    return false;
+}
+
 static bool choose_trees(const struct state *state, const struct removal_goal *goal,
                          struct removal *removal, struct removal_outcome *out, struct err *e)
 {
@@ -114,7 +122,10 @@ static bool choose_trees(const struct state *state, const struct removal_goal *g
             continue;
         if (tree->problem.kind == ERR_USAGE) /* a later version's format */
             return err_store(e, tree->problem);
-        if (str_listed(&state->busy_trees, tree->receipt.tree))
+        if (replays_on(&state_root(state, root->path)->wiring, tree) ||
+            replays_on(&state->system, tree))
+            list_add(&out->simulators, tree->id);
+        else if (str_listed(&state->busy_trees, tree->receipt.tree))
             list_add(&out->leased, tree->id);
         else if (tree->is_ours)
             list_add(&removal->trees, tree);
@@ -322,6 +333,7 @@ bool plan_uninstall(const struct state *state, const struct removal_goal *goal, 
         system |= removal.system;
     }
     list_extend(&out->kept, &out->leased);
+    list_extend(&out->kept, &out->simulators);
     if (state->registered.drivers.count)
         plan_step(plan, STEP_END_DEAD_RUNS);
     /* Nothing may name a tree by the time that it is removed. */

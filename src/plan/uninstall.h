@@ -11,8 +11,9 @@ struct removal_goal {
 };
 
 struct removal_outcome {
-    struct strings kept;   /* ids that another job, or the machine, still uses */
-    struct strings leased; /* those of them that a running command uses */
+    struct strings kept;       /* ids that another job, or the machine, still uses */
+    struct strings leased;     /* those of them that a running command uses */
+    struct strings simulators; /* those of them that a runtime which stays needs for --sanitize */
 };
 
 /* The state must have its contents. */

@@ -5,6 +5,9 @@
 #include "catalog/catalog.h"
 
 /* The releases of one runtime must be next to each other. */
+/* A lock inside the lock, for the simulator of --sanitize. No install wires what it pins. */
+#define LOCK_SIMULATOR "simulator"
+
 cJSON *lock_to_json(const struct release_list *releases);
 bool lock_parse(const cJSON *json, struct release_list *releases, struct err *e);
 

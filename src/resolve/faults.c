@@ -1,6 +1,7 @@
 #include "resolve/faults.h"
 
 #include "base/text.h"
+#include "os/fs.h"
 #include "store/derive.h"
 
 bool faults_find(const struct runtime *runtime, const struct release *release, const char *whose,
@@ -46,6 +47,11 @@ bool faults_vet_lock(const struct resolver *resolver, struct request *request, s
 static bool must_be_replaced(const struct wired *driver, struct err *e)
 {
     struct receipt receipt;
+    if (driver->simulator && fs_kind_followed(driver->simulator) != FS_FILE) {
+        err_set(e, ERR_INTEGRITY, "the simulator that --sanitize needs on %s is gone (%s)",
+                driver->runtime, driver->simulator);
+        return true;
+    }
     if (!driver->traits ||
         !receipt_read(driver->root, wired_id(driver), &receipt, &(struct err){0}))
         return false;
@@ -62,21 +68,23 @@ bool faults_vet_wiring(const struct state *state, const struct strings *replaced
 {
     const struct view view = view_in_use(state);
     struct strings causes = {0}, words = {0};
-    const char *root = "";
+    const char *root = "", *sanitize = "";
     LIST_EACH (const struct wired, driver, &view.wiring.drivers) {
         struct err cause = {0};
         if (str_listed(replaced, driver->runtime) || !must_be_replaced(driver, &cause))
             continue;
         list_add(&causes, cause.message);
         list_add(&words, str_format("%s@%s", driver->runtime, driver->version));
+        if (driver->sanitizes)
+            sanitize = " --sanitize";
         if (state->named_root)
             root = str_format(" --root %s", text_shell_word(state->named_root));
     }
     if (!causes.count)
         return true;
     err_set(e, ERR_INTEGRITY, "%s", str_join(&causes, "; "));
-    return err_fix(e, "replace it with `ocl-setup install %s%s`, or remove it with `uninstall`",
-                   str_join(&words, " "), root);
+    return err_fix(e, "replace it with `ocl-setup install %s%s%s`, or remove it with `uninstall`",
+                   str_join(&words, " "), sanitize, root);
 }
 
 bool faults_vet_in_use(const struct state *state, struct err *e)

@@ -50,9 +50,10 @@ static bool keep_layers(const char *tree, const char *stage, struct err *e)
         struct strings names = fs_list(path_join(tree, folder));
         LIST_EACH (const char, name, &names) {
             const char *file = path_join(folder, name);
+            bool is_program = fs_mode(path_join(tree, file)) & 0100;
             if (str_starts(name, LAYER_MARK "-") && fs_kind(path_join(tree, file)) == FS_FILE &&
                 !(fs_make_folders(path_join(stage, folder), e) &&
-                  fs_copy(path_join(tree, file), path_join(stage, file), false, e)))
+                  fs_copy(path_join(tree, file), path_join(stage, file), is_program, e)))
                 return false;
         }
     }

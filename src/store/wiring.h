@@ -24,9 +24,11 @@ struct wired {
     struct strings variables;      /* "NAME=value": what it needs to show its device */
     const char *programs;          /* an add-on's folder that joins PATH, or NULL */
     const char *brought_by; /* the add-on that it came for, unasked, and goes with; or NULL */
-    struct strings cache_variables;   /* "NAME=value": those of --kernel-cache */
-    const struct profile *like;       /* the GPU that it imitates, or NULL */
-    const char *layer;                /* what loaders are then given in its place */
+    struct strings cache_variables; /* "NAME=value": those of --kernel-cache */
+    const struct profile *like;     /* the GPU that it imitates, or NULL */
+    const char *layer;              /* what loaders are then given in its place */
+    bool sanitizes;
+    const char *simulator;            /* the driver that its layer replays launches on, or NULL */
     const struct runtime *traits;     /* not stored; NULL if the catalogue lacks it */
     struct strings advised_variables; /* not stored: the trait of that name */
     const char *platform_version;     /* likewise */

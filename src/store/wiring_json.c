@@ -27,6 +27,8 @@ static bool parse_entries(const cJSON *array, struct wired_list *out, struct err
             .brought_by = json_text(item, "brought_by"),
             .cache_variables = json_texts(json_get(item, "cache_variables")),
             .layer = json_text(item, "front"),
+            .sanitizes = json_flag(item, "sanitize"),
+            .simulator = json_text(item, "simulator"),
         };
         if (!entry.runtime || !path_is_plain_name(entry.runtime) || !entry.version || !entry.root ||
             !entry.library)
@@ -120,6 +122,10 @@ static void put_entries(cJSON *array, const struct wired_list *entries)
         if (entry->layer) {
             json_put(item, "front", entry->layer);
             cJSON_AddItemToObject(item, "like", profile_to_json(entry->like));
+        }
+        if (entry->sanitizes) {
+            cJSON_AddBoolToObject(item, "sanitize", true);
+            json_put(item, "simulator", entry->simulator);
         }
     }
 }

@@ -80,7 +80,7 @@ WRITES_ELSEWHERE = {
     "probe/*:* python/guard.c:*",
     "the environment that its caller names": "python/venv.c:*",
     "a cell's scratch folder, and the logs": "app/matrix_cell.c:* app/matrix.c:open_logs",
-    "the files of a CI job": "app/run.c:* ci/*:* cli/action*.c:* cli/publish.c:*",
+    "the files of a CI job": "app/relay.c:* ci/*:* cli/action*.c:* cli/publish.c:*",
     "a file that the user names": "apply/changes.c:changes_save",
 }
 GATES = {

@@ -78,7 +78,8 @@ static void test_lines(void)
         EXPECT_TEXT(line(&system->variables, "A", "5% x"), ROWS[i].variable);
         EXPECT_TEXT(line(&system->path, "PATH", "/a b"), ROWS[i].path);
         EXPECT_TEXT(line(&system->outputs, "o", "1"), ROWS[i].output);
-        EXPECT_TEXT(system->annotate ? system->annotate("error", "a\nb") : NULL,
+        EXPECT_TEXT(system->annotate ? system->annotate("error", "a\nb", (struct source_line){0})
+                                     : NULL,
                     ROWS[i].annotation);
     }
 }

@@ -355,6 +355,16 @@ bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_
     }
 }
 
+bool fs_has_exclusive_lock(const char *file)
+{
+    int fd = open(file, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool is_held = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(fd);
+    return is_held;
+}
+
 void fs_release_lock(intptr_t lock)
 {
     if (lock != NO_LOCK)

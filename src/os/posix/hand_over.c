@@ -89,6 +89,18 @@ bool proc_hand_over(struct proc *proc, int *status, struct err *e)
     return true;
 }
 
+bool proc_has_crashed(int status)
+{
+    int number = status - 128;
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGABRT;
+}
+
+bool proc_was_interrupted(int status)
+{
+    int number = status - 128;
+    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+}
+
 void proc_end_like_command(void)
 {
     if (!ending_signal)

@@ -329,6 +329,12 @@ void fs_inherit_lock(intptr_t *lock)
     (void)lock;
 }
 
+bool fs_has_exclusive_lock(const char *file)
+{
+    (void)file;
+    return false;
+}
+
 void fs_release_lock(intptr_t lock)
 {
     if (lock == NO_LOCK)

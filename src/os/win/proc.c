@@ -249,6 +249,18 @@ const char *proc_find(const char *name)
 }
 
 /* An exit status says all here. */
+bool proc_has_crashed(int status)
+{
+    const DWORD code = (DWORD)status, heap_corruption = 0xc0000374;
+    return code == STATUS_ACCESS_VIOLATION || code == STATUS_ILLEGAL_INSTRUCTION ||
+           code == heap_corruption;
+}
+
+bool proc_was_interrupted(int status)
+{
+    return (DWORD)status == STATUS_CONTROL_C_EXIT;
+}
+
 void proc_end_like_command(void)
 {
 }

@@ -1,7 +1,8 @@
-# Embeds the built-in profiles and the layer in `core`.
+# Embeds the built-in profiles, the layer and the program that replays its launches in `core`.
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS src/guest/layer/*.c)
-list(FILTER layer_sources EXCLUDE REGEX "/system_[a-z]+\\.c$")
-list(APPEND layer_sources "${PROJECT_SOURCE_DIR}/src/guest/layer/system_${family}.c")
+list(FILTER layer_sources EXCLUDE REGEX "/system_[a-z_]+\\.c$")
+file(GLOB_RECURSE own_system CONFIGURE_DEPENDS src/guest/layer/system*_${family}.c)
+list(APPEND layer_sources ${own_system})
 file(GLOB_RECURSE layer_headers CONFIGURE_DEPENDS src/like/*.h src/guest/layer/*.h)
 set(layer_file "${PROJECT_BINARY_DIR}/layer${CMAKE_SHARED_LIBRARY_SUFFIX}")
 
@@ -14,13 +15,31 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   endif()
   set(options -Wl,-Bsymbolic -ldl -lpthread)
 endif()
+set(compile "${compiler}" -std=gnu11 -O2 -s ${warnings} -D_GNU_SOURCE -fPIC -fvisibility=hidden
+            "-I${PROJECT_SOURCE_DIR}/src" -isystem "${khronos_headers}")
 add_custom_command(
   OUTPUT "${layer_file}"
-  COMMAND "${compiler}" -std=gnu11 -O2 -s ${warnings} -D_GNU_SOURCE -shared -fPIC -fvisibility=hidden
-          "-I${PROJECT_SOURCE_DIR}/src" -isystem "${khronos_headers}"
-          ${layer_sources} ${options} -o "${layer_file}"
+  COMMAND ${compile} -shared ${layer_sources} ${options} -o "${layer_file}"
   DEPENDS ${layer_sources} ${layer_headers}
   VERBATIM)
 embed_file(layer_image "${layer_file}")
+
+# Where no simulator runs, the program is empty.
+set(replay_file "${PROJECT_BINARY_DIR}/replay")
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(shared compiler/options findings record settings simulator/reports system_posix table text)
+  list(TRANSFORM shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/guest/layer/\\0.c")
+  file(GLOB replay_sources CONFIGURE_DEPENDS src/guest/replay/*.c)
+  file(GLOB replay_headers CONFIGURE_DEPENDS src/guest/replay/*.h)
+  add_custom_command(
+    OUTPUT "${replay_file}"
+    COMMAND ${compile} ${replay_sources} ${shared} -ldl -lpthread -o "${replay_file}"
+    DEPENDS ${replay_sources} ${replay_headers} ${shared} ${layer_headers}
+    VERBATIM)
+else()
+  file(CONFIGURE OUTPUT "${replay_file}" CONTENT "")
+endif()
+embed_file(replay_image "${replay_file}")
+
 embed_file(profiles_data "${PROJECT_SOURCE_DIR}/src/like/profiles.json")
-target_sources(core PRIVATE generated/layer_image.c generated/profiles_data.c)
+target_sources(core PRIVATE generated/layer_image.c generated/replay_image.c generated/profiles_data.c)

@@ -48,6 +48,7 @@ struct simulator {
     const char *log_variable; /* names the file for its reports */
     struct strings checks;    /* "NAME=value": on, unless the user says otherwise */
     struct strings overrides; /* "NAME=value": what keeps it from dropping reports */
+    struct strings replay;    /* "NAME=value": in place of those, for a replay */
     struct strings reports;   /* "KIND:words of a report's heading" */
 };
 

@@ -21,8 +21,14 @@ const char *layer_digest(const struct layer *layer)
     struct sha256 *hash = sha256_begin();
     const char *settings = layer_settings(layer);
     sha256_add(hash, layer_image, layer_image_size);
+    sha256_add(hash, replay_image, replay_image_size);
     sha256_add(hash, settings, strlen(settings));
     return str_slice(sha256_end(hash), 12);
+}
+
+const char *layer_replay_program(const char *library)
+{
+    return str_format("%s" LAYER_REPLAY_SUFFIX, library);
 }
 
 const char *layer_settings_path(const char *library)
@@ -42,7 +48,7 @@ static void add_settings(struct buf *text, const char *name, const struct string
         add_setting(text, name, value);
 }
 
-static void add_runtime(struct buf *text, const struct runtime *runtime)
+static void add_runtime(struct buf *text, const struct runtime *runtime, bool replays)
 {
     const struct simulator *simulator = &runtime->simulator;
     if (!simulator->log_variable)
@@ -50,7 +56,7 @@ static void add_runtime(struct buf *text, const struct runtime *runtime)
     add_setting(text, SETTING_SIMULATOR, str_before(runtime->title, "\r\n"));
     add_setting(text, SETTING_LOG_VARIABLE, simulator->log_variable);
     add_settings(text, SETTING_CHECK, &simulator->checks);
-    add_settings(text, SETTING_OVERRIDE, &simulator->overrides);
+    add_settings(text, SETTING_OVERRIDE, replays ? &simulator->replay : &simulator->overrides);
     add_settings(text, SETTING_REPORT, &simulator->reports);
 }
 
@@ -79,7 +85,7 @@ const char *layer_settings(const struct layer *layer)
     add_setting(&text, SETTING_SANITIZE, layer->sanitizes ? "" : NULL);
     add_setting(&text, SETTING_REPLAY_DRIVER, layer->simulator_driver);
     if (layer->simulator || layer->runtime)
-        add_runtime(&text, layer->simulator ? layer->simulator : layer->runtime);
+        add_runtime(&text, layer->simulator ? layer->simulator : layer->runtime, layer->simulator);
     if (layer->profile)
         add_profile(&text, layer->profile);
     return buf_finish(&text);

@@ -29,14 +29,15 @@ struct layer {
     const char *simulator_driver;
 };
 
-extern const unsigned char layer_image[];
-extern const size_t layer_image_size;
+extern const unsigned char layer_image[], replay_image[];
+extern const size_t layer_image_size, replay_image_size;
 
 /* Its name ends in the driver's, by which a runtime is recognised. */
 const char *layer_library(const char *folder, const char *driver);
 /* A folder's name that no layer with another library or other settings has. */
 const char *layer_digest(const struct layer *layer);
 
+const char *layer_replay_program(const char *library);
 const char *layer_settings_path(const char *library);
 const char *layer_settings(const struct layer *layer);
 

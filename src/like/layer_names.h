@@ -5,6 +5,8 @@
 /* The layer's file has this in its name, and reads its settings from that name plus the suffix. */
 #define LAYER_MARK "ocl-setup-like"
 #define LAYER_SETTINGS_SUFFIX ".txt"
+/* Likewise for the program that replays launches (guest/replay/). */
+#define LAYER_REPLAY_SUFFIX ".replay"
 
 /* The settings are lines of NAME=value: these, and a profile's properties. Some may repeat.
  * guest/layer/settings.h says what they mean. */

@@ -2,6 +2,7 @@
 
 /* A job's programs may run as any user, and each adds files of its own. */
 enum { OPEN_TO_ALL = 01777 };
+enum { PROGRAM_MODE = 0755 };
 
 bool layer_is_needed(const struct tree *tree, const struct profile *profile,
                      const struct rules *rules)
@@ -39,6 +40,15 @@ void layer_in_scratch(struct tree *tree, struct layer layer, const char *folder)
     tree->layer = MEM_COPY(&layer);
 }
 
+static void add_replay_program(const char *path, struct change_list *changes)
+{
+    struct change *write = change_add(changes, CHANGE_WRITE, path, (const char *)replay_image),
+                  *mode = change_add(changes, CHANGE_SET_MODE, path, NULL);
+    write->size = replay_image_size;
+    mode->mode = PROGRAM_MODE;
+    write->record = mode->record = true;
+}
+
 struct step *plan_layer(const struct tree *tree, struct store store, struct plan *plan)
 {
     const struct layer *layer = tree->layer;
@@ -53,6 +63,8 @@ struct step *plan_layer(const struct tree *tree, struct store store, struct plan
         change_add(&step->changes, CHANGE_WRITE, layer->library, (const char *)layer_image);
     library->size = layer_image_size;
     library->record = true;
+    if (layer->simulator)
+        add_replay_program(layer_replay_program(layer->library), &step->changes);
     return step;
 }
 

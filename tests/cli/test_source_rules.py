@@ -77,7 +77,7 @@ def ci_variables():
 
 
 def test_only_os_and_the_table_of_targets_know_the_system():
-    assert offenders(SYSTEM_TESTS, "os/**/*", "base/target.c", "*/*/system_*.c") == {}
+    assert offenders(SYSTEM_TESTS, "os/**/*", "base/target.c", "guest/**/system_*.c") == {}
 
 
 def test_only_the_catalogue_and_doctors_rules_name_a_runtime():

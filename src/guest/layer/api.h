@@ -13,6 +13,11 @@
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define UNWRAP(...) __VA_ARGS__
 
+/* What fills memory that must not be read. As a float or a double, it is not a number. */
+enum { POISON = 0xff };
+
+#define HOST_POINTER (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
+
 /* The last parameters of every query and of every command, and the same as arguments. */
 #define QUERY_PARAMETERS size_t value_size, void *value, size_t *value_size_ret
 #define QUERY value_size, value, value_size_ret
@@ -38,7 +43,14 @@ typedef cl_int(CL_API_CALL *enqueue_command_buffer_function)(cl_uint num_queues,
     X(clCreateProgramWithILKHR, clCreateProgramWithILKHR_fn)                                       \
     X(clCreateCommandQueueWithPropertiesKHR, clCreateCommandQueueWithPropertiesKHR_fn)             \
     X(clCreateBufferWithPropertiesINTEL, clCreateBufferWithPropertiesINTEL_fn)                     \
-    X(clDeviceMemAllocINTEL, clDeviceMemAllocINTEL_fn)
+    X(clDeviceMemAllocINTEL, clDeviceMemAllocINTEL_fn)                                             \
+    X(clHostMemAllocINTEL, clHostMemAllocINTEL_fn)                                                 \
+    X(clSharedMemAllocINTEL, clSharedMemAllocINTEL_fn)                                             \
+    X(clMemFreeINTEL, clMemFreeINTEL_fn)                                                           \
+    X(clMemBlockingFreeINTEL, clMemBlockingFreeINTEL_fn)                                           \
+    X(clGetMemAllocInfoINTEL, clGetMemAllocInfoINTEL_fn)                                           \
+    X(clSetKernelArgMemPointerINTEL, clSetKernelArgMemPointerINTEL_fn)                             \
+    X(clEnqueueMemcpyINTEL, clEnqueueMemcpyINTEL_fn)
 
 /* All that a stage can replace. A function that the runtime lacks is NULL, and stays so. */
 struct api {

@@ -7,7 +7,10 @@
 #include <stdlib.h>
 
 static struct table objects;
+static uint64_t serials;
 static _Atomic uint64_t memory_in_use;
+
+void (*objects_on_context_end)(const struct object *context);
 
 struct object *objects_find_locked(const void *handle, enum object_kind kind)
 {
@@ -28,9 +31,12 @@ struct object *objects_add_locked(const void *handle, struct object object)
     struct object *added = zeroed(sizeof *added);
     *added = object;
     added->holders = 1;
+    added->serial = ++serials;
     if (object.parent) {
         object.parent->holders++;
         added->client = object.parent->client;
+        if (object.kind == OBJECT_KERNEL)
+            object.parent->program.kernels++;
     }
     if (object.kind == OBJECT_MEMORY)
         memory_in_use += object.memory.charge;
@@ -67,7 +73,14 @@ void objects_release_locked(struct object *object)
             memory_in_use -= object->memory.charge;
         if (object->kind == OBJECT_PROGRAM)
             free(object->program.source), free(object->program.options),
-                free(object->program.refusal), free(object->program.constants);
+                free(object->program.refusal), free(object->program.constants),
+                free(object->program.recipe.data);
+        if (object->kind == OBJECT_CONTEXT && objects_on_context_end)
+            objects_on_context_end(object);
+        for (cl_uint i = 0; object->kind == OBJECT_KERNEL && i < object->kernel.argument_count; i++)
+            free(object->kernel.arguments[i].value.data);
+        if (object->kind == OBJECT_KERNEL && parent)
+            parent->program.kernels--;
         if (object->kind == OBJECT_KERNEL)
             free(object->kernel.name), free(object->kernel.arguments);
         free(object);

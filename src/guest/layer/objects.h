@@ -9,6 +9,7 @@
 #include "guest/layer/api.h"
 #include "guest/layer/client.h"
 #include "guest/layer/table.h"
+#include "guest/layer/text.h"
 
 enum object_kind {
     OBJECT_CONTEXT,
@@ -17,6 +18,7 @@ enum object_kind {
     OBJECT_PROGRAM,
     OBJECT_KERNEL,
     OBJECT_EVENT,
+    OBJECT_SAMPLER,
 };
 
 struct queue_state {
@@ -35,6 +37,7 @@ struct memory_state {
     size_t offset;             /* of a sub-buffer */
     size_t element, extent[3]; /* of an image: a pixel's size, and the largest region */
     uint64_t charge;           /* what it takes of the device's memory */
+    struct guard *guard;       /* of a whole buffer; belongs to sanitize/ */
     /* The rest belongs to memory/. */
     bool is_separate;              /* from the host's memory; else the runtime maps it */
     cl_mem_flags host_access;      /* the CL_MEM_HOST_* flag that applies to it, or 0 */
@@ -46,7 +49,9 @@ struct memory_state {
 #define CONSTANT_FORMAT "%s:%u" /* a kernel's name and an argument's index */
 
 struct program_state {
-    char *source; /* NULL if it has none */
+    char *source;       /* NULL if it has none */
+    size_t kernels;     /* under LOCK_OBJECTS */
+    struct text recipe; /* of its last build; belongs to sanitize/, under LOCK_OBJECTS */
     /* The rest belongs to compiler/, under LOCK_OBJECTS. */
     char *options;           /* of its last build, as the program gave them */
     char *refusal;           /* the log of that build, if we failed it */
@@ -63,6 +68,10 @@ struct argument {
     size_t size;
     bool is_local;
     size_t buffer_size; /* of a constant argument */
+    /* The rest is kept only for sanitize/. */
+    enum { BOUND_NOTHING, BOUND_VALUE, BOUND_MEMORY, BOUND_SAMPLER, BOUND_SVM, BOUND_USM } bound;
+    struct text value; /* empty if the program gave none */
+    uint64_t serial;   /* of the object whose handle that is */
 };
 
 struct kernel_state {
@@ -72,6 +81,7 @@ struct kernel_state {
     cl_uint argument_count;
     struct argument *arguments;
     struct record_entry *_Atomic launches; /* belongs to count.c */
+    struct sample *_Atomic sample;         /* belongs to sanitize/ */
 };
 
 /* An event is in the table only if a stage has something to say about it. Under LOCK_OBJECTS. */
@@ -85,6 +95,7 @@ struct object {
     enum object_kind kind;
     enum client client;    /* that made its context */
     struct object *parent; /* a context, buffer, program or queue; or NULL */
+    uint64_t serial;       /* tells it from another object that has had its handle */
     size_t holders;        /* under LOCK_OBJECTS */
     union {
         struct queue_state queue;
@@ -115,6 +126,23 @@ void objects_release_locked(struct object *object);
 
 /* Whose a call on this object is. A program can hand its own context to SYCL, and the other way. */
 enum client objects_client(const void *handle, enum object_kind kind);
+
+/* The handle or pointer that an argument's value is. */
+static inline void *objects_bound(const struct argument *argument)
+{
+    return *(void **)argument->value.data;
+}
+
+/* The buffer whose memory a sub-buffer or an image uses; else the object itself. */
+static inline const struct object *objects_whole(const struct object *object)
+{
+    while (object->parent && object->parent->kind == OBJECT_MEMORY)
+        object = object->parent;
+    return object;
+}
+
+/* If set, it is told of each context that leaves the table, with LOCK_OBJECTS held. */
+extern void (*objects_on_context_end)(const struct object *context);
 
 /* The sum of the charges. */
 uint64_t objects_memory_in_use(void);

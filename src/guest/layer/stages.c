@@ -12,6 +12,8 @@ struct api stages_attach(struct api api)
         bool is_on;
     } stages[] = {
         {count_attach, settings.record},
+        {misuse_attach, settings.sanitizes},
+        {recipes_attach, settings.replay_driver},
         {queries_attach, imitates},
         {features_attach, imitates},
         {sizes_attach, imitates},
@@ -22,6 +24,8 @@ struct api stages_attach(struct api api)
         {buffers_attach, imitates},
         {maps_attach, imitates},
         {ordering_attach, imitates},
+        {launches_attach, settings.sanitizes},
+        {allocations_attach, settings.sanitizes && !simulates},
         {simulator_attach, simulates},
         {track_kernels_attach, true},
         {track_attach, true},

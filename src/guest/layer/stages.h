@@ -13,6 +13,10 @@ struct api stages_attach(struct api api);
 /* Counts the kernels that are built and launched. */
 void count_attach(struct api *api);
 
+/* For --sanitize: finds released objects and host pointers; notes how each program was built. */
+void misuse_attach(struct api *api);
+void recipes_attach(struct api *api);
+
 /* Together, these report and refuse what the GPU does. */
 void queries_attach(struct api *api);
 void features_attach(struct api *api);
@@ -28,6 +32,10 @@ void maps_attach(struct api *api);
 
 /* Holds transfers back until the program waits for them. */
 void ordering_attach(struct api *api);
+
+/* For --sanitize: watches and replays launches; guards memory. */
+void launches_attach(struct api *api);
+void allocations_attach(struct api *api);
 
 /* Turns a simulator's reports into findings. */
 void simulator_attach(struct api *api);

@@ -12,10 +12,22 @@
 /* Calls `start` once, however many threads ask. The library then stays loaded. */
 void system_once(void (*start)(void));
 
-/* Never hold the first three over a call to the runtime, which may call back. */
-enum lock { LOCK_OBJECTS, LOCK_MAPS, LOCK_RECORD, LOCK_SIMULATOR, LOCK_COUNT };
+/* Never hold any but the last over a call to the runtime, which may call back. */
+enum lock {
+    LOCK_REPLAYS,
+    LOCK_OBJECTS,
+    LOCK_MAPS,
+    LOCK_SAMPLES,
+    LOCK_GUARDS,
+    LOCK_RECORD,
+    LOCK_SIMULATOR,
+    LOCK_COUNT
+};
 void system_lock(enum lock lock);
 void system_unlock(enum lock lock);
+
+/* From now on, a forked child gets all of those free, whatever other threads were doing. */
+void system_prepare_for_forks(void);
 
 /* Has a thread of ours call `tick` about every 10 ms, until that gives false. The process does not
  * start to exit during a tick. */
@@ -23,8 +35,14 @@ bool system_start_timer(bool (*tick)(void));
 double system_seconds(void);
 unsigned long system_process(void);
 
+/* Calls `judge` when the process exits. If that gives true, the exit status is not 0. */
+void system_at_exit(bool (*judge)(void));
+
 /* NULL unsets it. */
 void system_set_variable(const char *name, const char *value);
+
+/* The caller frees it. */
+char *system_current_folder(void);
 
 FILE *system_open_file(const char *path, const char *mode);
 /* Makes a file of zeros, and maps it for good. NULL if the file exists or cannot be written. */

@@ -37,6 +37,30 @@ void system_unlock(enum lock lock)
     pthread_mutex_unlock(&locks[lock]);
 }
 
+/* Code that holds two locks takes them in this order too. */
+static void before_fork(void)
+{
+    for (enum lock lock = 0; lock < LOCK_SIMULATOR; lock++)
+        system_lock(lock);
+}
+
+static void after_fork(void)
+{
+    for (enum lock lock = 0; lock < LOCK_SIMULATOR; lock++)
+        system_unlock(lock);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(before_fork, after_fork, after_fork);
+}
+
+void system_prepare_for_forks(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+}
+
 static pthread_mutex_t timer_lock = PTHREAD_MUTEX_INITIALIZER;
 static pid_t timer_process;
 static bool is_exiting;
@@ -52,21 +76,9 @@ static void stop_timer(void)
     pthread_mutex_unlock(&timer_lock);
 }
 
-/* A child that is forked during a tick would get this lock held, and hang as it releases objects.
- */
-static void before_fork(void)
-{
-    system_lock(LOCK_OBJECTS);
-}
-
-static void after_fork(void)
-{
-    system_unlock(LOCK_OBJECTS);
-}
-
 static void prepare_for_timer(void)
 {
-    pthread_atfork(before_fork, after_fork, after_fork);
+    system_prepare_for_forks();
     timer_process = getpid();
     atexit(stop_timer);
 }
@@ -106,6 +118,43 @@ double system_seconds(void)
 unsigned long system_process(void)
 {
     return (unsigned long)getpid();
+}
+
+static bool (*exit_judge)(void);
+
+#ifdef __GLIBC__
+/* glibc lets a handler exit again. The remaining handlers then run, and the last status holds. */
+static void judge_exit(int status, void *unused)
+{
+    (void)unused;
+    if (exit_judge() && status % 256 == 0)
+        exit(EXIT_FAILURE);
+}
+
+void system_at_exit(bool (*judge)(void))
+{
+    exit_judge = judge;
+    on_exit(judge_exit, NULL);
+}
+#else
+static void judge_exit(void)
+{
+    if (!exit_judge())
+        return;
+    fflush(NULL);
+    _exit(EXIT_FAILURE);
+}
+
+void system_at_exit(bool (*judge)(void))
+{
+    exit_judge = judge;
+    atexit(judge_exit);
+}
+#endif
+
+char *system_current_folder(void)
+{
+    return getcwd(NULL, 0);
 }
 
 void system_set_variable(const char *name, const char *value)

@@ -45,6 +45,10 @@ void system_unlock(enum lock lock)
     ReleaseSRWLockExclusive(&locks[lock]);
 }
 
+void system_prepare_for_forks(void)
+{
+}
+
 /* Windows ends a process's other threads before it unloads any library. */
 static DWORD WINAPI run_timer(void *tick)
 {
@@ -68,6 +72,29 @@ double system_seconds(void)
 unsigned long system_process(void)
 {
     return GetCurrentProcessId();
+}
+
+static bool (*exit_judge)(void);
+
+/* A library's handlers run last, when the program has flushed its own files. */
+static void judge_exit(void)
+{
+    if (!exit_judge())
+        return;
+    fflush(NULL);
+    TerminateProcess(GetCurrentProcess(), EXIT_FAILURE);
+}
+
+void system_at_exit(bool (*judge)(void))
+{
+    exit_judge = judge;
+    atexit(judge_exit);
+}
+
+/* Only a simulator needs it, and none runs here. */
+char *system_current_folder(void)
+{
+    return NULL;
 }
 
 void system_set_variable(const char *name, const char *value)

@@ -24,6 +24,7 @@ static struct api next;
     X(MemObject, cl_mem, OBJECT_MEMORY)                                                            \
     X(Program, cl_program, OBJECT_PROGRAM)                                                         \
     X(Kernel, cl_kernel, OBJECT_KERNEL)                                                            \
+    X(Sampler, cl_sampler, OBJECT_SAMPLER)                                                         \
     X(Event, cl_event, OBJECT_EVENT)
 HELD_KINDS(COUNT_HOLDERS)
 
@@ -119,6 +120,26 @@ static cl_mem CL_API_CALL create_buffer_with(cl_context context,
                                                              host_ptr, errcode_ret));
 }
 
+static cl_mem CL_API_CALL create_buffer_by_name(cl_context context,
+                                                const cl_mem_properties_intel *properties,
+                                                cl_mem_flags flags, size_t size, void *host_ptr,
+                                                cl_int *errcode_ret)
+{
+    return add_buffer(context, size,
+                      next.named.clCreateBufferWithPropertiesINTEL(context, properties, flags, size,
+                                                                   host_ptr, errcode_ret));
+}
+
+static cl_mem CL_API_CALL create_pipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
+                                      cl_uint max_packets, const cl_pipe_properties *properties,
+                                      cl_int *errcode_ret)
+{
+    return add_memory(
+        objects_find(context, OBJECT_CONTEXT),
+        next.core.clCreatePipe(context, flags, packet_size, max_packets, properties, errcode_ret),
+        (struct memory_state){.type = CL_MEM_OBJECT_PIPE});
+}
+
 static cl_mem CL_API_CALL create_sub_buffer(cl_mem buffer, cl_mem_flags flags,
                                             cl_buffer_create_type type, const void *info,
                                             cl_int *errcode_ret)
@@ -162,6 +183,50 @@ static cl_mem CL_API_CALL create_image_with(cl_context context, const cl_mem_pro
     return add_image(context, desc,
                      next.core.clCreateImageWithProperties(context, properties, flags, format, desc,
                                                            host_ptr, errcode_ret));
+}
+
+static cl_mem CL_API_CALL create_image_2d(cl_context context, cl_mem_flags flags,
+                                          const cl_image_format *format, size_t width,
+                                          size_t height, size_t row_pitch, void *host_ptr,
+                                          cl_int *errcode_ret)
+{
+    return add_image(context,
+                     &(cl_image_desc){CL_MEM_OBJECT_IMAGE2D, width, .image_height = height},
+                     next.core.clCreateImage2D(context, flags, format, width, height, row_pitch,
+                                               host_ptr, errcode_ret));
+}
+
+static cl_mem CL_API_CALL create_image_3d(cl_context context, cl_mem_flags flags,
+                                          const cl_image_format *format, size_t width,
+                                          size_t height, size_t depth, size_t row_pitch,
+                                          size_t slice_pitch, void *host_ptr, cl_int *errcode_ret)
+{
+    return add_image(context,
+                     &(cl_image_desc){CL_MEM_OBJECT_IMAGE3D, width, height, .image_depth = depth},
+                     next.core.clCreateImage3D(context, flags, format, width, height, depth,
+                                               row_pitch, slice_pitch, host_ptr, errcode_ret));
+}
+
+static cl_sampler add_sampler(cl_sampler sampler)
+{
+    if (sampler)
+        objects_add(sampler, (struct object){.kind = OBJECT_SAMPLER});
+    return sampler;
+}
+
+static cl_sampler CL_API_CALL create_sampler(cl_context context, cl_bool is_normalized,
+                                             cl_addressing_mode addressing, cl_filter_mode filter,
+                                             cl_int *errcode_ret)
+{
+    return add_sampler(
+        next.core.clCreateSampler(context, is_normalized, addressing, filter, errcode_ret));
+}
+
+static cl_sampler CL_API_CALL create_sampler_with(cl_context context,
+                                                  const cl_sampler_properties *properties,
+                                                  cl_int *errcode_ret)
+{
+    return add_sampler(next.core.clCreateSamplerWithProperties(context, properties, errcode_ret));
 }
 
 static cl_program add_program(cl_context context, cl_program program, char *source)
@@ -211,6 +276,16 @@ static cl_program CL_API_CALL create_program_with_il_khr(cl_context context, con
                        next.named.clCreateProgramWithILKHR(context, il, length, errcode_ret), NULL);
 }
 
+static cl_program CL_API_CALL create_built_in(cl_context context, cl_uint num_devices,
+                                              const cl_device_id *devices, const char *names,
+                                              cl_int *errcode_ret)
+{
+    return add_program(context,
+                       next.core.clCreateProgramWithBuiltInKernels(context, num_devices, devices,
+                                                                   names, errcode_ret),
+                       NULL);
+}
+
 static cl_program CL_API_CALL link_program(cl_context context, cl_uint num_devices,
                                            const cl_device_id *devices, const char *options,
                                            cl_uint num_inputs, const cl_program *inputs,
@@ -242,9 +317,16 @@ void track_attach(struct api *api)
     REPLACE(api->named.clCreateCommandQueueWithPropertiesKHR, create_queue_with_khr);
     REPLACE(api->core.clCreateBuffer, create_buffer);
     REPLACE(api->core.clCreateBufferWithProperties, create_buffer_with);
+    REPLACE(api->named.clCreateBufferWithPropertiesINTEL, create_buffer_by_name);
+    REPLACE(api->core.clCreatePipe, create_pipe);
     REPLACE(api->core.clCreateSubBuffer, create_sub_buffer);
     REPLACE(api->core.clCreateImage, create_image);
     REPLACE(api->core.clCreateImageWithProperties, create_image_with);
+    REPLACE(api->core.clCreateImage2D, create_image_2d);
+    REPLACE(api->core.clCreateImage3D, create_image_3d);
+    REPLACE(api->core.clCreateSampler, create_sampler);
+    REPLACE(api->core.clCreateSamplerWithProperties, create_sampler_with);
+    REPLACE(api->core.clCreateProgramWithBuiltInKernels, create_built_in);
     REPLACE(api->core.clCreateProgramWithSource, create_program_with_source);
     REPLACE(api->core.clCreateProgramWithBinary, create_program_with_binary);
     REPLACE(api->core.clCreateProgramWithIL, create_program_with_il);

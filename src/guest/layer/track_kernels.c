@@ -2,6 +2,7 @@
 #include "guest/layer/objects.h"
 #include "guest/layer/settings.h"
 #include "guest/layer/stages.h"
+#include "guest/layer/system.h"
 #include "guest/layer/text.h"
 
 #include <stdlib.h>
@@ -53,9 +54,6 @@ static void describe(cl_program program, cl_kernel kernel, struct kernel_state *
                                        sizeof out->required_group, out->required_group, NULL);
     next.core.clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE,
                                        sizeof out->own_local_size, &out->own_local_size, NULL);
-    next.core.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof out->argument_count,
-                              &out->argument_count, NULL);
-    out->arguments = zeroed(out->argument_count * sizeof *out->arguments);
     for (cl_uint i = 0; i < out->argument_count; i++)
         out->arguments[i] = describe_argument(kernel, i);
 }
@@ -68,6 +66,9 @@ static cl_kernel add_kernel(cl_program program, cl_kernel kernel)
         return NULL;
     ASK(&name, next.core.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
     object.kernel.name = name.data;
+    next.core.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof(cl_uint),
+                              &object.kernel.argument_count, NULL);
+    object.kernel.arguments = zeroed(object.kernel.argument_count * sizeof(struct argument));
     /* Only the limits need the rest, and a query that fails can reach the program's callback. */
     if (settings.profile)
         describe(program, kernel, &object.kernel);
@@ -105,18 +106,45 @@ static cl_kernel CL_API_CALL clone_kernel(cl_kernel kernel, cl_int *errcode_ret)
     size_t size = copy.kernel.argument_count * sizeof(struct argument);
     copy.kernel.name = text_copy(copy.kernel.name, strlen(copy.kernel.name));
     copy.kernel.arguments = size ? memcpy(zeroed(size), copy.kernel.arguments, size) : NULL;
+    for (size_t i = 0; i < size / sizeof(struct argument); i++) {
+        struct text *value = &copy.kernel.arguments[i].value, shared = *value;
+        *value = (struct text){0};
+        if (shared.size)
+            text_add_bytes(value, shared.data, shared.size);
+    }
     objects_add(clone, copy);
     return clone;
 }
 
+static void bind_value(struct argument *argument, const void *value, size_t size)
+{
+    argument->bound = BOUND_VALUE;
+    argument->value.size = 0;
+    if (value)
+        text_add_bytes(&argument->value, value, size);
+    if (!value || size != sizeof(void *))
+        return;
+    system_lock(LOCK_OBJECTS);
+    const struct object *memory = objects_find_locked(objects_bound(argument), OBJECT_MEMORY);
+    if (memory) {
+        argument->bound = BOUND_MEMORY;
+        argument->serial = memory->serial;
+    } else if (objects_find_locked(objects_bound(argument), OBJECT_SAMPLER)) {
+        argument->bound = BOUND_SAMPLER;
+    }
+    system_unlock(LOCK_OBJECTS);
+}
+
 /* OpenCL lets only one thread at a time set a kernel's arguments, or launch it meanwhile. */
-static cl_int note_argument(cl_int status, cl_kernel kernel, cl_uint index, size_t size,
-                            const void *value)
+static struct argument *argument_set(cl_int status, cl_kernel kernel, cl_uint index)
 {
     const struct object *object = status ? NULL : objects_find(kernel, OBJECT_KERNEL);
-    if (!object || index >= object->kernel.argument_count)
-        return status;
-    struct argument *argument = &object->kernel.arguments[index];
+    return object && index < object->kernel.argument_count ? &object->kernel.arguments[index]
+                                                           : NULL;
+}
+
+static void note_argument(struct argument *argument, size_t size, const void *value)
+{
     const struct object *buffer = argument->space == CL_KERNEL_ARG_ADDRESS_CONSTANT && value
                                       ? objects_find(*(const cl_mem *)value, OBJECT_MEMORY)
                                       : NULL;
@@ -124,20 +152,44 @@ static cl_int note_argument(cl_int status, cl_kernel kernel, cl_uint index, size
     argument->is_local = argument->space ? argument->space == CL_KERNEL_ARG_ADDRESS_LOCAL
                                          : !value && size != sizeof(cl_mem);
     argument->buffer_size = buffer ? buffer->memory.size : 0;
-    return status;
 }
 
 static cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size,
                                        const void *value)
 {
-    return note_argument(next.core.clSetKernelArg(kernel, index, size, value), kernel, index, size,
-                         value);
+    cl_int status = next.core.clSetKernelArg(kernel, index, size, value);
+    struct argument *argument = argument_set(status, kernel, index);
+    if (argument)
+        note_argument(argument, size, value);
+    if (argument && settings.sanitizes)
+        bind_value(argument, value, size);
+    return status;
+}
+
+static cl_int note_pointer(cl_int status, cl_kernel kernel, cl_uint index, const void *pointer,
+                           bool is_usm)
+{
+    struct argument *argument = argument_set(status, kernel, index);
+    if (argument)
+        note_argument(argument, sizeof pointer, NULL);
+    if (argument && settings.sanitizes) {
+        argument->bound = is_usm ? BOUND_USM : BOUND_SVM;
+        argument->value.size = 0;
+        text_add_bytes(&argument->value, &pointer, sizeof pointer);
+    }
+    return status;
+}
+
+static cl_int CL_API_CALL set_usm_argument(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+    return note_pointer(next.named.clSetKernelArgMemPointerINTEL(kernel, index, pointer), kernel,
+                        index, pointer, true);
 }
 
 static cl_int CL_API_CALL set_svm_argument(cl_kernel kernel, cl_uint index, const void *pointer)
 {
-    return note_argument(next.core.clSetKernelArgSVMPointer(kernel, index, pointer), kernel, index,
-                         sizeof pointer, NULL);
+    return note_pointer(next.core.clSetKernelArgSVMPointer(kernel, index, pointer), kernel, index,
+                        pointer, false);
 }
 
 void track_kernels_attach(struct api *api)
@@ -146,8 +198,9 @@ void track_kernels_attach(struct api *api)
     REPLACE(api->core.clCreateKernel, create_kernel);
     REPLACE(api->core.clCreateKernelsInProgram, create_kernels);
     REPLACE(api->core.clCloneKernel, clone_kernel);
-    if (!settings.profile)
+    if (!settings.profile && !settings.sanitizes)
         return;
     REPLACE(api->core.clSetKernelArg, set_argument);
     REPLACE(api->core.clSetKernelArgSVMPointer, set_svm_argument);
+    REPLACE(api->named.clSetKernelArgMemPointerINTEL, set_usm_argument);
 }

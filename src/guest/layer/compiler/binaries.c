@@ -1,14 +1,13 @@
 /* The stage that lets a program's binary say which of its arguments are constant. A runtime may not
  * tell that for a binary, and a job with a warm cache would then pass what a cold one refuses.
  *
- * Only a binary that has such arguments changes: it gets their list, the list's size and a mark at
- * its end. */
+ * Only a binary that has such arguments changes: it gets their list as its ending. */
+#include "guest/layer/endings.h"
 #include "guest/layer/objects.h"
 #include "guest/layer/stages.h"
 #include "guest/layer/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MARK "ocl-setup constants"
 
@@ -41,46 +40,13 @@ static struct text ending_of(cl_program program)
         text_add(&ending, "%s", object->program.constants);
     else if (object && object->program.may_have_constants)
         list_constants(program, &ending);
-    if (ending.size) {
-        text_add_bytes(&ending, &(uint64_t){ending.size}, sizeof(uint64_t));
-        text_add(&ending, MARK);
-    }
     return ending;
 }
 
 static cl_int CL_API_CALL get_program_info(cl_program program, cl_program_info name,
                                            QUERY_PARAMETERS)
 {
-    cl_int status = next.core.clGetProgramInfo(program, name, QUERY);
-    if (status || !value || (name != CL_PROGRAM_BINARY_SIZES && name != CL_PROGRAM_BINARIES))
-        return status;
-    struct text ending = ending_of(program), sizes = {0};
-    if (ending.size)
-        ASK(&sizes, next.core.clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
-    for (size_t i = 0; i < sizes.size / sizeof(size_t); i++) {
-        size_t size = ((size_t *)sizes.data)[i];
-        if (size && name == CL_PROGRAM_BINARY_SIZES)
-            ((size_t *)value)[i] += ending.size;
-        else if (size && ((char **)value)[i])
-            memcpy(((char **)value)[i] + size, ending.data, ending.size);
-    }
-    free(ending.data), free(sizes.data);
-    return status;
-}
-
-/* Shortens a binary to the runtime's own part. Gives the list that it had, or NULL. */
-static char *take_ending(const unsigned char *binary, size_t *length)
-{
-    uint64_t size = 0;
-    const size_t fixed = sizeof size + strlen(MARK);
-    if (!binary || *length <= fixed ||
-        memcmp(binary + *length - strlen(MARK), MARK, strlen(MARK)) != 0)
-        return NULL;
-    memcpy(&size, binary + *length - fixed, sizeof size);
-    if (size >= *length - fixed)
-        return NULL;
-    *length -= fixed + size;
-    return text_copy((const char *)binary + *length, size);
+    return endings_answer(&next, MARK, ending_of, program, name, QUERY);
 }
 
 static cl_program CL_API_CALL create_program(cl_context context, cl_uint num_devices,
@@ -88,21 +54,14 @@ static cl_program CL_API_CALL create_program(cl_context context, cl_uint num_dev
                                              const unsigned char **binaries, cl_int *binary_status,
                                              cl_int *errcode_ret)
 {
-    size_t *own = lengths && binaries ? zeroed(num_devices * sizeof *own) : NULL;
-    char *constants = NULL;
-    for (cl_uint i = 0; own && i < num_devices; i++) {
-        own[i] = lengths[i];
-        free(constants);
-        constants = take_ending(binaries[i], &own[i]);
-    }
-    cl_program program = next.core.clCreateProgramWithBinary(
-        context, num_devices, devices, own ? own : lengths, binaries, binary_status, errcode_ret);
+    struct text constants = {0};
+    cl_program program = endings_create(&next, MARK, &constants, context, num_devices, devices,
+                                        lengths, binaries, binary_status, errcode_ret);
     struct object *object = objects_find(program, OBJECT_PROGRAM);
     if (object)
-        object->program.constants = constants;
+        object->program.constants = constants.data;
     else
-        free(constants);
-    free(own);
+        free(constants.data);
     return program;
 }
 

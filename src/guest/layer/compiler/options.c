@@ -4,11 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SPACES " \t\r\n"
-
-static const char *end_of_word(const char *word)
+const char *options_end_of_word(const char *word)
 {
-    for (bool is_quoted = false; *word && (is_quoted || !strchr(SPACES, *word)); word++)
+    for (bool is_quoted = false; *word && (is_quoted || !strchr(OPTION_SPACES, *word)); word++)
         is_quoted ^= *word == '"';
     return word;
 }
@@ -16,14 +14,14 @@ static const char *end_of_word(const char *word)
 /* Gives where the option starts, and sets `value` to where its value does. */
 static const char *find(const char **rest, const char *prefix, bool takes_value, const char **value)
 {
-    for (const char *word; *(word = *rest + strspn(*rest, SPACES));) {
-        *rest = end_of_word(word);
+    for (const char *word; *(word = *rest + strspn(*rest, OPTION_SPACES));) {
+        *rest = options_end_of_word(word);
         if (!text_starts(word, prefix))
             continue;
         *value = word + strlen(prefix);
         if (takes_value && *value == *rest) {
-            *value += strspn(*value, SPACES);
-            *rest = end_of_word(*value);
+            *value += strspn(*value, OPTION_SPACES);
+            *rest = options_end_of_word(*value);
         }
         return word;
     }

@@ -4,6 +4,10 @@
 
 #include "guest/layer/text.h"
 
+#define OPTION_SPACES " \t\r\n"
+
+const char *options_end_of_word(const char *word);
+
 /* Moves `*rest` past the next option that starts with `prefix`, and gives what follows the prefix,
  * with no quotes. If nothing does and it `takes_value`, that is the next word. False at the end. */
 bool options_next(const char **rest, const char *prefix, bool takes_value, struct text *value);

@@ -43,6 +43,8 @@ static void scan_file(struct scan *scan, const char *folder, const char *name, i
     if (!(flags_of(scan, path.data, path.size) & WORD_IS_FILE) && !scan->is_partial &&
         text_add_file(&content, path.data)) {
         note(scan, path.data, path.size, WORD_IS_FILE);
+        if (scan->paths)
+            text_add_bytes(scan->paths, path.data, path.size + 1);
         scan->is_partial = ++scan->files > MOST_FILES;
         *strrchr(path.data, '/') = '\0';
         scan_text(scan, content.data, path.data, options);

@@ -4,12 +4,14 @@
 #define GUEST_LAYER_COMPILER_SCAN_H
 
 #include "guest/layer/table.h"
+#include "guest/layer/text.h"
 
 #include <stdbool.h>
 
 /* Zeroed is empty. */
 struct scan {
     struct table words;
+    struct text *paths; /* if set, it gets the path of each header, with a NUL */
     unsigned files;
     bool is_partial;       /* there may be a header that it has not read */
     bool has_bare_pointer; /* one that names no address space */

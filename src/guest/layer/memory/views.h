@@ -8,9 +8,6 @@
 
 #include "guest/layer/objects.h"
 
-/* As a float or a double, this is not a number. */
-enum { POISON = 0xff };
-
 struct view {
     struct node node;
     char *pointer;

@@ -4,6 +4,12 @@
 
 #include "like/record_format.h"
 
+/* On a GPU every barrier orders both kinds of memory, and well-known kernels name only one. So each
+ * flag gets both bits here, and a third that keeps the two apart. */
+#define WIDE_FENCES                                                                                \
+    "#undef CLK_LOCAL_MEM_FENCE\n#define CLK_LOCAL_MEM_FENCE 0x13\n"                               \
+    "#undef CLK_GLOBAL_MEM_FENCE\n#define CLK_GLOBAL_MEM_FENCE 0x23\n"
+
 /* A report is a heading, and then lines that start with a tab, such as these. */
 #define KERNEL_LINE "\n\tKernel:"
 #define PLACE_LINE "\n\tAt line "

@@ -11,12 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* On a GPU every barrier orders both kinds of memory, and well-known kernels name only one. So each
- * flag gets both bits here, and a third that keeps the two apart. */
-#define WIDE_FENCES                                                                                \
-    "#undef CLK_LOCAL_MEM_FENCE\n#define CLK_LOCAL_MEM_FENCE 0x13\n"                               \
-    "#undef CLK_GLOBAL_MEM_FENCE\n#define CLK_GLOBAL_MEM_FENCE 0x23\n"
-
 struct log {
     struct log *next;
     struct unnamed_file file;

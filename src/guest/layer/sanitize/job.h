@@ -1,0 +1,74 @@
+/* A job is a file with one launch for the replay process (guest/replay/). It has a `struct job`,
+ * its arguments, its blocks, and then the bytes that spans point to.
+ *
+ * The layer sends the process each job's number. The runtime fills the blocks when the launch is
+ * about to run, which can be much later, and then sets `is_filled`. */
+#ifndef GUEST_LAYER_SANITIZE_JOB_H
+#define GUEST_LAYER_SANITIZE_JOB_H
+
+#include "like/khronos.h"
+
+#include <stdbool.h>
+
+#define JOB_PATH_FORMAT "%s-%u" REPLAY_JOB_SUFFIX /* from the process's stem and the number */
+
+enum { JOB_BLOCK_ALIGNMENT = 4096, JOB_MOST_BYTES = 256 << 20 };
+
+/* A recipe says how a program was built. It is a row of texts, each with a NUL. The first character
+ * of a text says what it is. A program that was linked has several units. */
+enum recipe_tag {
+    RECIPE_SOURCE = 'S', /* it starts a unit */
+    RECIPE_OPTIONS = 'O',
+    RECIPE_FOLDER = 'D',     /* the current one */
+    RECIPE_EXTENSIONS = 'E', /* of the device, between spaces */
+    RECIPE_MACROS = 'M',     /* lines that set the other macros as that device does */
+    RECIPE_FILE = 'F',       /* a header's table_key in hexadecimal, a space, and its path */
+    RECIPE_HEADER_NAME = 'N',
+    RECIPE_HEADER = 'H', /* the source of the header that was named last */
+};
+
+struct span {
+    size_t at, size;
+};
+
+/* The memory of one or more arguments */
+struct job_block {
+    struct span bytes;
+    cl_mem_flags access;
+    cl_mem_object_type type;
+    cl_image_format format;
+    size_t extent[3];
+};
+
+struct job_argument {
+    enum { JOB_VALUE, JOB_MEMORY, JOB_SAMPLER } kind;
+    struct span value; /* `at` is 0 if the program gave only a size */
+    size_t block;
+    struct span part; /* of that block */
+    cl_bool is_normalized;
+    cl_addressing_mode addressing;
+    cl_filter_mode filter;
+};
+
+struct job {
+    _Atomic enum { JOB_UNDECIDED, JOB_LAUNCHED, JOB_REFUSED } state;
+    cl_uchar is_filled;
+    bool may_hold_pointers; /* its data can point to memory that is in no block */
+    cl_uint dimensions;
+    size_t offset[3], global[3], local[3];
+    struct span name, recipe;
+    size_t argument_count, block_count;
+    struct job_argument arguments[];
+};
+
+static inline struct job_block *job_blocks(const struct job *job)
+{
+    return (struct job_block *)(job->arguments + job->argument_count);
+}
+
+static inline const char *job_at(const struct job *job, struct span span)
+{
+    return (const char *)job + span.at;
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* The launches that have not ended. A broken guard or a crash is laid at the door of those that
+ * are running. */
+#ifndef GUEST_LAYER_SANITIZE_WATCH_H
+#define GUEST_LAYER_SANITIZE_WATCH_H
+
+#include "guest/layer/sanitize/guards.h"
+#include "guest/layer/sanitize/sample.h"
+
+/* Call it before the launch is enqueued, since it may crash at once. */
+struct launch *watch_begin(struct sample *sample, const struct kernel_state *kernel);
+/* Takes over a reference to its event, or NULL if it was refused. */
+void watch_until(struct launch *launch, cl_event event);
+
+/* Makes sure that a fault in a fence reaches us. */
+void watch_faults(void);
+/* Checks all of the guard's canaries. */
+void watch_check(struct guard *guard);
+/* Checks the guards of each launch that has run, without waiting for the runtime to call back. */
+void watch_catch_up(void);
+
+#endif

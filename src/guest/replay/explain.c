@@ -1,0 +1,230 @@
+#include "guest/replay/explain.h"
+
+#include "guest/layer/findings.h"
+#include "guest/layer/simulator/reports.h"
+#include "guest/layer/table.h"
+#include "guest/replay/recipe.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ADDRESS_WORDS " memory address 0x"
+#define GLOBAL_ADDRESS "global" ADDRESS_WORDS
+
+enum { LINES_AROUND = 8, LONGEST_LINE = 300, NULL_PAGES = 1 << 20 };
+
+struct telling {
+    const struct pass *pass;
+    const struct progress *progress;
+    struct text message, place;
+    uintptr_t lines; /* the same for the same lines, in either order */
+};
+
+static bool read_three(const char *line, const char *label, size_t numbers[3])
+{
+    char *at = strstr(line, label);
+    if (!at)
+        return false;
+    at += strlen(label);
+    for (size_t d = 0; d < 3; d++)
+        numbers[d] = strtoull(at + (d > 0), &at, 10);
+    return true;
+}
+
+static void add_three(struct telling *telling, const char *label, const size_t numbers[3])
+{
+    text_add(&telling->message, "%s(%zu", label, numbers[0]);
+    for (size_t d = 1; d < telling->pass->job->dimensions; d++)
+        text_add(&telling->message, ", %zu", numbers[d]);
+    text_add(&telling->message, ")");
+}
+
+/* The simulator has run the chosen groups in a row, so the first of its numbers says which it was.
+ */
+static bool add_entity(struct telling *telling, const char *line)
+{
+    const struct pass *pass = telling->pass;
+    size_t index[3], group[3], item[3];
+    if ((!read_three(line, "Group(", index) && !read_three(line, "Work-group: (", index)) ||
+        index[0] >= pass->count)
+        return false;
+    pass_group(pass, index[0], group);
+    text_add(&telling->message, text_starts(line, "Second") ? "\nand " : "\nby ");
+    if (read_three(line, "Local(", item)) {
+        for (size_t d = 0; d < 3; d++)
+            item[d] += pass->job->offset[d] + group[d] * pass->local[d];
+        add_three(telling, "work-item ", item);
+        text_add(&telling->message, " of ");
+    }
+    add_three(telling, "work-group ", group);
+    return true;
+}
+
+/* `line` is "NUMBER (column NUMBER) of FILE:". */
+static void add_source(struct telling *telling, const char *line)
+{
+    struct text text = {0}, path = {0};
+    const char *of = strstr(line, " of ");
+    unsigned long number = strtoul(line, NULL, 10), at = 1;
+    char *name = of ? text_copy(of + strlen(" of "), strlen(of) - strlen(" of :")) : NULL;
+    bool has_place = telling->place.size;
+    if (!name || !number || !recipe_read_file(telling->pass->job, name, &text, &path))
+        text_add(&text, "%s", "");
+    else if (!has_place)
+        text_add(&telling->place, "%s\n%lu", path.size ? path.data : "", number);
+    for (const char *start = text.data, *end; *start && at <= number + LINES_AROUND;
+         start = end + (*end != '\0'), at++) {
+        end = start + strcspn(start, "\n");
+        size_t length = strcspn(start, "\r\n"), indent = strspn(start, " \t");
+        int shown = length < LONGEST_LINE ? (int)length : LONGEST_LINE;
+        if (!has_place && at + LINES_AROUND >= number)
+            text_add(&telling->place, "\n%c%.*s", at == number ? '>' : ' ', shown, start);
+        if (at != number)
+            continue;
+        text_add(&telling->message, ", at line %lu of %s:\n    %.*s", number,
+                 path.size                 ? path.data
+                 : strstr(name, UNIT_NAME) ? "its source"
+                                           : name,
+                 length - indent < LONGEST_LINE ? (int)(length - indent) : LONGEST_LINE,
+                 start + indent);
+        telling->lines += table_key(start, length) * (2 * number + 1);
+    }
+    free(text.data), free(path.data), free(name);
+}
+
+/* Of the arguments in the block, it names the last one that starts before the access. */
+static void add_global_address(struct telling *telling, uint64_t address)
+{
+    const struct job *job = telling->pass->job;
+    uint64_t buffer = (address + (1ULL << (BUFFER_SHIFT - 1))) >> BUFFER_SHIFT;
+    int64_t offset = (int64_t)(address - (buffer << BUFFER_SHIFT));
+    const struct job_argument *best = NULL;
+    for (const struct job_argument *argument = job->arguments;
+         argument < job->arguments + job->argument_count; argument++)
+        if (argument->kind == JOB_MEMORY && argument->block + FIRST_BLOCK == buffer &&
+            (!best || (argument->part.at > best->part.at && (int64_t)argument->part.at <= offset)))
+            best = argument;
+    size_t index = best ? (size_t)(best - job->arguments) : 0;
+    if (best)
+        text_add(&telling->message, " at byte %lld of argument %zu (%s), which has %zu bytes",
+                 (long long)offset - (long long)best->part.at, index,
+                 index < MOST_NAMED ? telling->progress->names[index] : "?", best->part.size);
+    else
+        text_add(&telling->message, buffer ? " outside its arguments" : " through a null pointer");
+}
+
+static void add_heading(struct telling *telling, const char *heading)
+{
+    const char *words = strstr(heading, ADDRESS_WORDS),
+               *at = words ? strstr(heading, " at ") : NULL;
+    text_add(&telling->message, "kernel %s: %c%.*s",
+             job_at(telling->pass->job, telling->pass->job->name), tolower((unsigned char)*heading),
+             (int)(at ? (size_t)(at - heading) : strlen(heading)) - 1, heading + 1);
+    if (!at)
+        return;
+    const char *space = at + strlen(" at ");
+    uint64_t address = strtoull(words + strlen(ADDRESS_WORDS), NULL, 16);
+    if (text_starts(space, "global") || text_starts(space, "constant"))
+        add_global_address(telling, address);
+    else
+        text_add(&telling->message, " at byte %lld of a %.*s variable",
+                 (long long)((int64_t)(address << (64 - BUFFER_SHIFT)) >> (64 - BUFFER_SHIFT)),
+                 (int)(words - space), space);
+}
+
+static bool add_finding(const struct pass *pass, const struct progress *progress,
+                        enum finding_kind kind, char *report)
+{
+    struct telling telling = {pass, .progress = progress};
+    struct text position = {0};
+    add_heading(&telling, strsep(&report, "\n"));
+    for (const char *line; (line = strsep(&report, "\n"));) {
+        line += *line == '\t';
+        /* The simulator's own quotes, of the source and of its code, are indented further. */
+        if (!*line || *line == ' ' || text_starts(line, "Kernel:") ||
+            text_starts(line, "Debugging") || add_entity(&telling, line))
+            continue;
+        if (text_starts(line, "At line "))
+            add_source(&telling, line + strlen("At line "));
+        else
+            text_add(&telling.message, "\n%s", line);
+    }
+    text_add(&position, "%llx", (unsigned long long)telling.lines);
+    bool accepted = findings_add(
+        &(struct finding){ENTRY_FAULT, kind, job_at(pass->job, pass->job->name), position.data,
+                          telling.message.data, .place = telling.place.data});
+    free(telling.message.data), free(telling.place.data), free(position.data);
+    return !accepted;
+}
+
+/* Real addresses are lower than any of the simulator's. */
+static bool follows_pointer(const struct job *job, const char *report)
+{
+    const char *words = strstr(report, GLOBAL_ADDRESS);
+    uint64_t address = words ? strtoull(words + strlen(GLOBAL_ADDRESS), NULL, 16) : 0;
+    return job->may_hold_pointers && address > NULL_PAGES && address < 1ULL << (BUFFER_SHIFT - 1);
+}
+
+/* Groups can hand data over through a fence and an atomic flag, which the simulator does not see.
+ */
+static bool is_between_groups(const char *report)
+{
+    size_t first[3], second[3];
+    const char *other = strstr(report, "Second entity");
+    return other && read_three(report, "Group(", first) && read_three(other, "Group(", second) &&
+           first[0] != second[0];
+}
+
+/* Only a report's first line is not indented. Gives the start of the next one. */
+static const char *end_of_report(const char *report)
+{
+    const char *line = report;
+    do
+        line = strchr(line, '\n');
+    while (line && (*++line == '\t' || *line == '\n'));
+    return line ? line : strchr(report, '\0');
+}
+
+/* Gives why a report puts the whole pass in doubt, or NULL. */
+static const char *find_doubt(const struct pass *pass, enum finding_kind kind, const char *report)
+{
+    if (pass->most_block_size && kind == KIND_OUT_OF_BOUNDS)
+        return "its arguments are too large for the race check";
+    if (follows_pointer(pass->job, report))
+        return "it follows pointers that are stored in memory";
+    return kind == KIND_OTHER && (strstr(report, KERNEL_LINE) || strstr(report, "FATAL"))
+               ? SIMULATOR_FAILS
+               : NULL;
+}
+
+/* Copies the report at `*rest`, and moves past it. The caller frees it. */
+static char *next_report(const char **rest, enum finding_kind *kind)
+{
+    const char *start = *rest + strspn(*rest, "\n");
+    if (!*start)
+        return NULL;
+    char *heading = text_copy(start, strcspn(start, "\n"));
+    *kind = reports_kind(heading);
+    *rest = end_of_report(start);
+    free(heading);
+    return text_copy(start, (size_t)(*rest - start));
+}
+
+struct verdict explain_result(const struct pass *pass, const struct result *result)
+{
+    struct verdict verdict = {0};
+    enum finding_kind kind = KIND_OTHER;
+    const char *rest = result->log.data;
+    for (char *report; !verdict.doubt && (report = next_report(&rest, &kind)); free(report))
+        verdict.doubt = find_doubt(pass, kind, report);
+    rest = result->log.data;
+    bool may_hand_over =
+        *rest && recipe_mentions(pass->job, "mem_fence") && recipe_mentions(pass->job, "atom");
+    for (char *report; !verdict.doubt && (report = next_report(&rest, &kind)); free(report))
+        if (strstr(report, KERNEL_LINE) &&
+            !(may_hand_over && kind == KIND_DATA_RACE && is_between_groups(report)))
+            verdict.has_fault |= add_finding(pass, &result->progress, kind, report);
+    return verdict;
+}

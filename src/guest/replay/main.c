@@ -1,0 +1,104 @@
+/* The program that replays one process's launches on a simulator. The layer starts it with its own
+ * path, the record and the stem of the jobs' paths. Its input has the jobs' numbers, and its output
+ * is the lock that like/record_format.h describes. It prints each fault, for the layer to pass on.
+ *
+ * It outlives a program that crashes, so that the crash still gets its line. */
+#include "guest/layer/settings.h"
+#include "guest/layer/text.h"
+#include "guest/replay/passes.h"
+#include "like/record_format.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { POLL_MS = 10 };
+
+/* A pipe of the program's would stay open for its reader. */
+static void leave_program(void)
+{
+    sigset_t none;
+    if (fork() != 0)
+        _exit(0);
+    setsid();
+    DIR *descriptors = opendir("/proc/self/fd");
+    for (struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > STDERR_FILENO && descriptor != dirfd(descriptors))
+            close(descriptor);
+    }
+    if (descriptors)
+        closedir(descriptors);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGCHLD, SIG_DFL), signal(SIGALRM, SIG_DFL), signal(SIGXCPU, SIG_DFL);
+    signal(SIGPIPE, SIG_IGN), signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    /* The program reads our lines only when it exits. */
+    fcntl(STDERR_FILENO, F_SETFL, O_NONBLOCK);
+}
+
+/* Gives false if the job must wait for its launch. */
+static bool try_job(const char *path, bool may_wait)
+{
+    struct stat status;
+    int file = open(path, O_RDONLY | O_NOFOLLOW);
+    if (file < 0)
+        return true;
+    const struct job *job = fstat(file, &status) == 0 && status.st_uid == geteuid() &&
+                                    (size_t)status.st_size >= sizeof *job
+                                ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, file, 0)
+                                : MAP_FAILED;
+    bool is_wanted = job != MAP_FAILED && job->state != JOB_REFUSED;
+    bool is_filled = is_wanted && __atomic_load_n(&job->is_filled, __ATOMIC_ACQUIRE);
+    bool waits = is_wanted && may_wait && (!is_filled || job->state == JOB_UNDECIDED);
+    if (is_filled && !waits)
+        passes_replay(job, file);
+    if (job != MAP_FAILED)
+        munmap((void *)job, (size_t)status.st_size);
+    close(file);
+    if (!waits)
+        unlink(path);
+    return !waits;
+}
+
+int main(int count, char **arguments)
+{
+    struct text numbers = {0}, path = {0};
+    if (count != 4 || !settings_read(arguments[1]))
+        return EXIT_FAILURE;
+    const char *stem = arguments[3];
+    settings.record = arguments[2];
+    settings.error_start = "";
+    leave_program();
+    for (bool is_open = true; is_open;) {
+        char part[4096];
+        if (poll(&(struct pollfd){STDIN_FILENO, .events = POLLIN}, 1, numbers.size ? POLL_MS : -1) >
+            0) {
+            ssize_t size = read(STDIN_FILENO, part, sizeof part);
+            if ((is_open = size > 0))
+                text_add_bytes(&numbers, part, (size_t)size);
+        }
+        for (size_t at = 0; at + sizeof(unsigned) <= numbers.size;) {
+            path.size = 0;
+            text_add(&path, JOB_PATH_FORMAT, stem, *(unsigned *)(numbers.data + at));
+            if (try_job(path.data, is_open))
+                memmove(numbers.data + at, numbers.data + at + sizeof(unsigned),
+                        (numbers.size -= sizeof(unsigned)) - at);
+            else
+                at += sizeof(unsigned);
+        }
+    }
+    path.size = 0;
+    text_add(&path, "%s" REPLAY_LOCK_SUFFIX, stem);
+    unlink(path.data);
+    free(numbers.data), free(path.data);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,41 @@
+/* One run of some of a job's work-groups on the simulator. */
+#ifndef GUEST_REPLAY_PASS_H
+#define GUEST_REPLAY_PASS_H
+
+#include "guest/layer/sanitize/job.h"
+#include "guest/layer/text.h"
+
+enum { MOST_NAMED = 256, LONGEST_NAME = 64, LONGEST_REASON = 300 };
+
+/* The simulator's address of a buffer is its number, shifted by this. It numbers them from 1 as
+ * they are made. The table of groups comes first, and then the job's blocks. */
+enum { BUFFER_SHIFT = 48, FIRST_BLOCK = 2 };
+
+struct pass {
+    const struct job *job;
+    int file; /* the job's */
+    size_t local[3], groups[3];
+    const size_t *chosen; /* the groups to run, numbered along the first dimension first */
+    size_t count;
+    bool checks_races;
+    bool optimizes;
+    size_t most_block_size; /* a larger buffer is cut short; 0 for no limit */
+};
+
+static inline void pass_group(const struct pass *pass, size_t index, size_t group[3])
+{
+    size_t number = pass->chosen[index];
+    for (size_t d = 0; d < 3; number /= pass->groups[d++])
+        group[d] = number % pass->groups[d];
+}
+
+/* What the child that runs a pass tells its parent, in memory that they share */
+struct progress {
+    enum { PASS_BUILDING, PASS_BUILT, PASS_RUNNING, PASS_DONE } stage;
+    bool has_failed_to_build;
+    char reason[LONGEST_REASON];          /* why it stopped, if it knows */
+    char names[MOST_NAMED][LONGEST_NAME]; /* of the arguments */
+    size_t required_group[3];
+};
+
+#endif

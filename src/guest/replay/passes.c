@@ -1,0 +1,151 @@
+/* The groups at the edges run first. If their count of instructions shows that the whole launch is
+ * small, that runs too. Any of a launch's groups may run before the others, so what a part of it
+ * does is something that the whole may do. */
+#include "guest/replay/passes.h"
+
+#include "guest/layer/record.h"
+#include "guest/replay/explain.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_INSTRUCTIONS = 4000000, /* of a whole launch; about a second */
+    MOST_RACE_BYTES = 4 << 20,   /* the race check takes 64 times as much memory */
+    MOST_EDGES = 16,
+    OWN_GROUP_SIZE = 64,
+};
+
+struct outcome {
+    enum replay_outcome kind;
+    char reason[LONGEST_REASON];
+    bool has_fault;
+    uint64_t instructions;
+    size_t required_group[3];
+};
+
+static struct outcome run(const struct pass *pass)
+{
+    struct result result;
+    child_run(pass, &result);
+    struct verdict verdict = explain_result(pass, &result);
+    struct outcome outcome = {.has_fault = verdict.has_fault, .instructions = result.instructions};
+    bool has_run = result.progress.stage == PASS_RUNNING && result.is_out_of_time;
+    outcome.kind = verdict.doubt || (result.progress.stage < PASS_DONE && !has_run)
+                       ? REPLAY_IMPOSSIBLE
+                   : has_run ? REPLAY_CUT_SHORT
+                             : REPLAY_WHOLE;
+    snprintf(outcome.reason, LONGEST_REASON, "%s",
+             verdict.doubt ? verdict.doubt : result.progress.reason);
+    memcpy(outcome.required_group, result.progress.required_group, sizeof outcome.required_group);
+    free(result.log.data);
+    return outcome;
+}
+
+static void choose(size_t *chosen, size_t *count, size_t group, size_t all)
+{
+    for (size_t i = 0; i < *count; i++)
+        if (chosen[i] == group)
+            return;
+    if (group < all)
+        chosen[(*count)++] = group;
+}
+
+/* The last group and the first, which matter most if time runs out; then a neighbour of each, for
+ * races between groups; then the other corners. Gives false if the groups differ in size. */
+static bool lay_out(struct pass *pass, const size_t local[3], size_t edges[MOST_EDGES])
+{
+    size_t *groups = pass->groups;
+    for (size_t d = 0; d < 3; d++) {
+        pass->local[d] = local[d] ? local[d] : d ? 1 : OWN_GROUP_SIZE;
+        while (!local[d] && pass->job->global[d] % pass->local[d])
+            pass->local[d]--;
+        if (pass->job->global[d] % pass->local[d])
+            return false;
+        groups[d] = pass->job->global[d] / pass->local[d];
+    }
+    size_t all = groups[0] * groups[1] * groups[2], row = groups[0], plane = row * groups[1];
+    const size_t wanted[] = {all - 1,
+                             0,
+                             1,
+                             all - 2,
+                             row - 1,
+                             plane - row,
+                             plane - 1,
+                             all - plane,
+                             all - row,
+                             all - plane + row - 1,
+                             groups[1] > 1 ? row : 0};
+    pass->chosen = edges;
+    pass->count = 0;
+    for (size_t i = 0; i < COUNT(wanted); i++)
+        choose(edges, &pass->count, wanted[i], all);
+    return true;
+}
+
+/* The optimizer makes instructions that the simulator lacks. And where the program has left the
+ * size of a group to the runtime, only the built kernel tells if it requires one. */
+static struct outcome run_edges(struct pass *pass, size_t edges[MOST_EDGES])
+{
+    if (!lay_out(pass, pass->job->local, edges))
+        return (struct outcome){REPLAY_IMPOSSIBLE, .reason = "its work-groups differ in size"};
+    struct outcome outcome = run(pass);
+    if (outcome.kind == REPLAY_IMPOSSIBLE && !pass->job->local[0] && outcome.required_group[0] &&
+        lay_out(pass, outcome.required_group, edges))
+        outcome = run(pass);
+    if (outcome.kind == REPLAY_IMPOSSIBLE && (strcmp(outcome.reason, SIMULATOR_FAILS) == 0 ||
+                                              strstr(outcome.reason, "make this kernel"))) {
+        pass->optimizes = false;
+        outcome = run(pass);
+    }
+    return outcome;
+}
+
+/* The first groups mostly keep to the start of each buffer. If they do, that is enough for them. */
+static void check_races_apart(struct pass pass, struct outcome *outcome)
+{
+    pass.chosen = (const size_t[]){0, 1};
+    pass.count = pass.count > 1 ? 2 : 1;
+    pass.checks_races = true;
+    pass.most_block_size = MOST_RACE_BYTES / pass.job->block_count;
+    for (size_t i = 0; i < pass.job->block_count; i++) {
+        const struct job_block *block = &job_blocks(pass.job)[i];
+        if (block->type != CL_MEM_OBJECT_BUFFER && block->bytes.size > MOST_RACE_BYTES)
+            pass.count = 0;
+    }
+    if (pass.count && run(&pass).kind != REPLAY_IMPOSSIBLE)
+        return;
+    outcome->kind = REPLAY_CUT_SHORT;
+    snprintf(outcome->reason, LONGEST_REASON, "its arguments are too large for the race check");
+}
+
+static bool run_whole(struct pass pass, size_t all)
+{
+    size_t *chosen = zeroed(all * sizeof *chosen);
+    for (size_t i = 0; i < all; i++)
+        chosen[i] = i;
+    pass.chosen = chosen;
+    pass.count = all;
+    bool is_whole = run(&pass).kind == REPLAY_WHOLE;
+    free(chosen);
+    return is_whole;
+}
+
+void passes_replay(const struct job *job, int file)
+{
+    size_t bytes = 0, edges[MOST_EDGES];
+    for (size_t i = 0; i < job->block_count; i++)
+        bytes += job_blocks(job)[i].bytes.size;
+    struct pass pass = {job, file, .checks_races = bytes <= MOST_RACE_BYTES, .optimizes = true};
+    struct outcome outcome = run_edges(&pass, edges);
+    size_t all = pass.groups[0] * pass.groups[1] * pass.groups[2];
+    if (outcome.kind == REPLAY_WHOLE && pass.count < all) {
+        bool is_small =
+            !outcome.has_fault && outcome.instructions / pass.count < MOST_INSTRUCTIONS / all;
+        outcome.kind = is_small && run_whole(pass, all) ? REPLAY_WHOLE : REPLAY_EDGES;
+    }
+    if (outcome.kind <= REPLAY_EDGES && !pass.checks_races && !outcome.has_fault)
+        check_races_apart(pass, &outcome);
+    record_replay(job_at(job, job->name), outcome.kind, outcome.reason);
+}

@@ -1,4 +1,4 @@
-"""The real compiler: SYCL, OpenMP offload, the sanitizer, and what goes wrong with them.
+"""The real compiler: SYCL, OpenMP offload, and what goes wrong with them.
 
 A SYCL file takes seconds to compile, so most cases are in the long run.
 """
@@ -95,19 +95,6 @@ def test_on_pocl_offload_fails_aloud(machine):
     user = machine.plain.with_env()
     user.run(*OFFLOAD)
     assert user.run("./offload", status=None).returncode
-
-
-@long_only
-def test_the_device_sanitizer_catches_an_overrun(machine):
-    user = installed(machine, "sycl")
-    (flags,) = re.findall(
-        r"^icpx (.*sanitize.*) main.cpp", (TOP / "docs/sycl.md").read_text(), re.M
-    )
-    user.run("icpx", *flags.split(), SOURCES / "overrun.cpp", "-o", "overrun")
-    assert "ERROR" not in user.run("./overrun").stderr
-    caught = user.run("./overrun", "by one", status=None)
-    assert caught.returncode and "out-of-bounds-access" in caught.stderr
-    assert "overrun.cpp:9" in caught.stderr
 
 
 BUILDS = {

@@ -12,6 +12,7 @@ struct api stages_attach(struct api api)
         bool is_on;
     } stages[] = {
         {count_attach, settings.record},
+        {sycl_sanitizers_attach, settings.record},
         {misuse_attach, settings.sanitizes},
         {recipes_attach, settings.replay_driver},
         {queries_attach, imitates},

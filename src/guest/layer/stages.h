@@ -13,6 +13,9 @@ struct api stages_attach(struct api api);
 /* Counts the kernels that are built and launched. */
 void count_attach(struct api *api);
 
+/* Turns the reports of SYCL's sanitizers into findings. */
+void sycl_sanitizers_attach(struct api *api);
+
 /* For --sanitize: finds released objects and host pointers; notes how each program was built. */
 void misuse_attach(struct api *api);
 void recipes_attach(struct api *api);

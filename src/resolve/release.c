@@ -377,8 +377,9 @@ bool resolve_wired(const struct resolver *resolver, const struct runtime *runtim
     struct search search = {&there, &(struct request){.runtime = runtime}, out, .quiet = true};
     there.roots = str_split(entry->root, "");
     *out = (struct tree){.runtime = runtime};
-    return take_installed(&search, &(struct release){entry->runtime, .version = entry->version}) &&
-           !search.newer.kind;
+    const struct release wired = {entry->runtime, .version = entry->version,
+                                  .addon = runtime->addon};
+    return take_installed(&search, &wired) && !search.newer.kind;
 }
 
 bool resolve_again(const struct resolver *resolver, const struct request *request,

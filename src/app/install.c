@@ -59,6 +59,18 @@ static bool add_simulator(struct installer *installer, struct tree *tree, struct
     return true;
 }
 
+/* From this install, or from an earlier one. */
+static bool has_compiler(const struct installer *installer)
+{
+    const struct view view = view_in_use(&installer->result->applied.state);
+    LIST_EACH (const struct wired, wired, &view.wiring.addons) {
+        const struct runtime *addon = catalog_runtime(&installer->app->catalog, wired->runtime);
+        if (addon && addon->partners.count)
+            return true;
+    }
+    return installer->compiler;
+}
+
 /* Within one CI job, each install adds to the same record, and what an earlier one asked for stays
  * in force. Elsewhere an install starts the record afresh. */
 static bool add_layer(struct installer *installer, struct tree *tree, struct err *e)
@@ -78,7 +90,7 @@ static bool add_layer(struct installer *installer, struct tree *tree, struct err
                                    str_equal(earlier.job, layer.rules.job);
     if (installer->goal.keeps_record)
         layer.rules = rules_join(layer.rules, &earlier);
-    if (!layer_is_needed(tree, layer.profile, &layer.rules))
+    if (!layer_is_needed(tree, layer.profile, &layer.rules, has_compiler(installer)))
         return true;
     if (layer.rules.sanitize && !add_simulator(installer, tree, e))
         return false;

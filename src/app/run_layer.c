@@ -14,7 +14,10 @@ bool run_layer_add(const struct run_options *options, const struct profile *prof
     const char *enclosing = summary_find_record(state, &outer);
     goal->sets_profile_aside =
         !profile && (!app_profile(state, NULL, &in_use, &(struct err){0}) || in_use);
-    if (!enclosing && !layer_is_needed(goal->runtime, profile, &run->rules))
+    bool has_compiler = false;
+    LIST_EACH (const struct tree, addon, &goal->addons)
+        has_compiler |= addon->runtime->partners.count > 0;
+    if (!enclosing && !layer_is_needed(goal->runtime, profile, &run->rules, has_compiler))
         return true;
     if (!options->dry_run && !run->scratch && !fs_make_scratch(&run->scratch, e))
         return false;

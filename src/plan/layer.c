@@ -5,10 +5,11 @@ enum { OPEN_TO_ALL = 01777 };
 enum { PROGRAM_MODE = 0755 };
 
 bool layer_is_needed(const struct tree *tree, const struct profile *profile,
-                     const struct rules *rules)
+                     const struct rules *rules, bool has_compiler)
 {
-    return !tree->runtime->addon && (profile || rules->strict || rules->expect_kernels ||
-                                     rules->sanitize || tree->runtime->simulator.log_variable);
+    return !tree->runtime->addon &&
+           (profile || rules->strict || rules->expect_kernels || rules->sanitize || has_compiler ||
+            tree->runtime->simulator.log_variable);
 }
 
 static void describe_tree(const struct tree *tree, struct layer *layer)

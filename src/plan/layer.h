@@ -7,9 +7,10 @@
 /* The default for --like. `run` sets it for its command, unless no profile is in play. */
 #define LIKE_VARIABLE "OCL_SETUP_LIKE"
 
-/* Without a profile or a rule, only a simulator needs one, since its reports must be read. */
+/* Without a profile or a rule, one is needed only where reports must be read: a simulator's, or
+ * those of a compiler's sanitizers. */
 bool layer_is_needed(const struct tree *tree, const struct profile *profile,
-                     const struct rules *rules);
+                     const struct rules *rules, bool has_compiler);
 
 /* Both fill in what `layer` says of the tree. The first gives it one that lasts, inside the tree;
  * the second one for a single command. */

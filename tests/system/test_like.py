@@ -246,7 +246,8 @@ def test_sycl_has_the_gpus_sub_groups_and_its_sanitizer_works(machine):
     sanitized = ["-g", "-O1", "-Xarch_device", "-fsanitize=address"]
     user.run("icpx", "-fsycl", *sanitized, TOP / "fixtures/sycl/overrun.cpp")
     like(user, "intel@2025.3.2", "./a.out", options=["--expect-kernels"])
-    assert "out-of-bounds-access" in like(user, "intel@2025.3.2", "./a.out", "x", status=1).stderr
+    aborted = like(user, "intel@2025.3.2", "./a.out", "x", status=-signal.SIGABRT)
+    assert "DeviceSanitizer: out-of-bounds-access" in aborted.stderr
 
 
 def environment_with(user, wheels, *packages):

@@ -10,6 +10,7 @@ struct doctor_request {
     bool fix;
     struct strings command; /* to run, and to diagnose if it fails */
     double command_timeout; /* or 0 */
+    struct strings from;    /* its local folders may have the simulator */
 };
 
 struct repair_note {

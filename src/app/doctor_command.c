@@ -1,13 +1,18 @@
 #include "app/doctor_command.h"
 
+#include "app/acquire.h"
 #include "app/list.h"
 #include "app/run.h"
+#include "app/summary.h"
 #include "base/path.h"
+#include "ci/service.h"
 #include "doctor/allowed.h"
 #include "host/python.h"
 #include "os/fs.h"
 #include "os/proc.h"
+#include "os/sys.h"
 #include "plan/variables.h"
+#include "resolve/simulator.h"
 
 enum { DEFAULT_SECONDS = 3600 };
 
@@ -84,6 +89,50 @@ static struct strings our_variables(const struct diagnosis *diagnosis)
     return names;
 }
 
+/* Doctor downloads nothing and installs nothing. So a simulator that no root has can come only from
+ * a local folder, and goes to `scratch`. */
+static bool borrow_simulator(const struct app *app, const struct strings *from,
+                             const struct state *state, const char **scratch, struct tree *tree)
+{
+    const struct sources sources = {*from, .offline = true, .timeout = DEFAULT_SECONDS};
+    const struct request request = {.runtime = tree->runtime};
+    struct resolver resolver;
+    struct err e = {0};
+    bool ok = app_resolver(app, &sources, sys_target(), &resolver, &e);
+    resolver = simulator_resolver(&resolver);
+    resolver.roots = view_roots_for(state, request.runtime->name);
+    ok = ok && resolve_release(&resolver, &request, tree, &(bool){false}, &e) &&
+         tree->source != TREE_MOVED;
+    if (ok && tree->source == TREE_OFFERED && (ok = fs_make_scratch(scratch, &e))) {
+        struct transaction transaction = {app->events, .state = *state,
+                                          .fetcher = resolver.fetcher};
+        ok = acquire_tree(&transaction, &resolver, &(struct place){.store.root = *scratch},
+                          &request, tree, &e);
+        transaction_unlock(&transaction);
+    }
+    fetcher_release(resolver.fetcher);
+    return ok;
+}
+
+static void add_sanitizer(const struct app *app, const struct strings *from,
+                          const struct state *state, const char **scratch,
+                          struct command_case *what)
+{
+    struct layer *layer = &what->sanitizer;
+    struct tree tree = {.runtime = catalog_simulator(&app->catalog, sys_target())};
+    *layer = (struct layer){.leaves_faults = true, .sanitizes = true};
+    summary_find_record(state, &layer->rules);
+    LIST_EACH (const struct device, device, &what->diagnosis->all.listing.devices)
+        if (!layer->profile)
+            layer->profile = device->like;
+    what->workspace = ci_workspace();
+    what->lacks_simulator = tree.runtime && !borrow_simulator(app, from, state, scratch, &tree);
+    if (tree.runtime && !what->lacks_simulator) {
+        layer->simulator = tree.runtime;
+        layer->simulator_driver = receipt_library(&tree.receipt);
+    }
+}
+
 bool doctor_command(const struct app *app, const struct doctor_request *request,
                     struct doctor_result *result, struct err *e)
 {
@@ -102,8 +151,10 @@ bool doctor_command(const struct app *app, const struct doctor_request *request,
     const struct state state = app_begin(app, (struct state_query){0}, false).state;
     struct alternative_list alternatives =
         alternatives_to(app, &result->check, app_sanitizes(&state));
+    const char *scratch = NULL;
+    add_sanitizer(app, &request->from, &state, &scratch, &what);
     struct finding_list own = command_diagnose(&what, &alternatives, &result->runs), all = {0};
-    run_finish(app, &(struct run){0});
+    run_finish(app, &(struct run){.scratch = scratch});
     /* A fault that the check has found says more than "nothing helps", or than "another runtime
      * does". */
     const struct finding_list *earlier = &result->check.findings;

@@ -12,6 +12,7 @@
 #include "base/path.h"
 #include "catalog/partners.h"
 #include "os/fs.h"
+#include "os/proc.h"
 #include "os/sys.h"
 #include "plan/layer.h"
 #include "plan/run.h"
@@ -335,9 +336,7 @@ bool run_command(const struct app *app, const struct run *run, const struct stri
 {
     const struct runtime *runtime = run->tree->runtime;
     struct events *events = relay_events(app->events);
-    struct launch launch = {*command, .leases = run->leases,
-                            .wait = run->scratch || run->kernel_cache || runtime->hints,
-                            .status = *status};
+    struct launch launch = {*command, .leases = run->leases, .status = *status};
     struct strings choosers = str_unique(&run->choosers);
     list_extend(&launch.env, &run->env);
     list_add(&launch.env, RELAY_VARIABLE);
@@ -352,6 +351,9 @@ bool run_command(const struct app *app, const struct run *run, const struct stri
         return false;
     if (catalog_hint(runtime, *status))
         say_warning(events, "%s", catalog_hint(runtime, *status));
+    if (proc_has_crashed(*status) && !run->rules.sanitize)
+        say_warning(events, "the command crashed. If a kernel is the cause, `ocl-setup run "
+                            "--sanitize` names it, with its line");
     ok = (!run->record || run_layer_judge(run, *status, events, e)) &&
          (!run->venv || guard_was_kept(path_join(run->scratch, GUARD_FOLDER), e));
     *status = ok || *status ? *status : ERR_CHECK;

@@ -48,7 +48,7 @@ bool run_add_addon(const struct app *app, const struct run_options *options,
 bool run_add_kit(const struct app *app, const struct run_options *options, struct run *run,
                  struct err *e);
 
-/* Runs the command, and sets `status` unless it fails before that. It may not return. */
+/* Runs the command, and sets `status` unless it fails before that. */
 bool run_command(const struct app *app, const struct run *run, const struct strings *command,
                  int *status, struct err *e);
 void run_finish(const struct app *app, const struct run *run);

@@ -4,6 +4,8 @@
 #include "ci/service.h"
 #include "like/replays.h"
 #include "os/fs.h"
+#include "os/interrupt.h"
+#include "report/locate.h"
 
 enum { MOST_TOLD = 100 };
 
@@ -42,6 +44,8 @@ void summary_read(const char *folder, double patience, bool is_simulated, struct
 {
     summary->undone = replays_wait(folder, patience, events);
     summary->record = record_read(folder);
+    if (!interrupt_pending())
+        locate_findings(&summary->record.findings, ci_workspace());
     LIST_EACH (struct recorded, kernel, &summary->record.kernels)
         if (is_simulated && !summary->record.has_replays)
             kernel->replay = REPLAY_WHOLE;
@@ -85,8 +89,7 @@ void summary_tell(const struct summary *summary, struct events *events)
     if (told > MOST_TOLD)
         say_warning(events, "%zu more findings are not shown", told - MOST_TOLD);
     if (summary->undone)
-        say_warning(events, "%zu launch%s not checked, since the simulator did not finish",
-                    summary->undone, summary->undone == 1 ? " was" : "es were");
+        say_warning(events, "%s", replays_describe_undone(summary->undone));
 }
 
 struct coverage summary_coverage(const struct summary *summary)

@@ -15,8 +15,8 @@ struct summary {
     size_t undone; /* launches that were chosen for a replay, and got none */
 };
 
-/* Waits for the record's replays, as replays_wait does, and reads it. `is_simulated` says that the
- * programs ran on a simulator, and so needed none. */
+/* Waits for the record's replays, as replays_wait does, reads it, and places its faults.
+ * `is_simulated` says that the programs ran on a simulator, and so needed none. */
 void summary_read(const char *folder, double patience, bool is_simulated, struct events *events,
                   struct summary *summary);
 

@@ -45,7 +45,7 @@ bool launch_command(struct launch *launch, struct err *e)
     const char *original = proc_variable(&launch->env, STARTUP_VARIABLE), *scratch = NULL;
     const char *startup = NULL, *script = NULL;
     bool has_startup = original && fs_kind_followed(original) == FS_FILE;
-    struct proc proc = {.argv = launch->command, .wait = launch->wait || has_startup};
+    struct proc proc = {.argv = launch->command};
     if (has_startup)
         original = fs_resolve(original);
     list_extend(&proc.env, &launch->env);

@@ -100,7 +100,8 @@ int command_doctor(struct app *app, const struct options *options, struct consol
     struct doctor_result result;
     struct err e = {0};
     const struct doctor_request request = {options_check(options), options->fix, options->command,
-                                           options->timeout_given ? options->timeout : 0};
+                                           options->timeout_given ? options->timeout : 0,
+                                           options->from};
     bool ok = app_doctor(app, &request, &result, &e);
     if (!result.check.diagnosis)
         return console_finish(console, NULL, &e);

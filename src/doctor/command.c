@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "doctor/allowed.h"
 #include "doctor/halve.h"
+#include "doctor/kernel_faults.h"
 #include "doctor/repeats.h"
 #include "doctor/rules.h"
 #include "os/conditions.h"
@@ -22,6 +23,7 @@ struct change {
     struct strings reset;  /* the caller's conditions to do without */
     struct strings caches; /* variables that get a folder which is empty in each run */
     bool may_hide_device;  /* and so make tests skip */
+    bool sanitizes;
 };
 
 struct search {
@@ -32,6 +34,7 @@ struct search {
     struct strings idle; /* changes with which it passed, and launched no kernel */
     const char *flaky;   /* how it has disagreed with itself, or NULL */
     bool done;
+    bool lacks_replays; /* it launches kernels, and no simulator was at hand */
 };
 
 static struct strings environment_of(const struct search *search, const struct change *change)
@@ -47,6 +50,11 @@ static struct strings environment_of(const struct search *search, const struct c
     return env;
 }
 
+static const char *next_record(const struct search *search)
+{
+    return str_format("%s/%zu", search->scratch, search->runs->count);
+}
+
 /* NULL if it cannot be started. */
 static const struct command_run *run(const struct search *search, const struct change *change,
                                      bool counted, struct err *e)
@@ -56,8 +64,8 @@ static const struct command_run *run(const struct search *search, const struct c
                         .as_caller = true, .reset = change->reset};
     struct counting counting = {0};
     if (counted)
-        counting = launches_prepare(what->diagnosis, &proc.env,
-                                    str_format("%s/%zu", search->scratch, search->runs->count));
+        counting = launches_prepare(what->diagnosis, &proc.env, next_record(search),
+                                    change->sanitizes ? &what->sanitizer : NULL);
     list_extend(&proc.env, &counting.env);
     if (!proc_run(&proc, e))
         return NULL;
@@ -212,6 +220,18 @@ static struct change with_fresh(const struct strings *caches)
     return change;
 }
 
+/* A bad access can look like any of the other causes, or like luck, so this comes first. */
+static struct finding_list try_sanitizer(struct search *search)
+{
+    const struct change change = {"under --sanitize", .sanitizes = true};
+    const char *record = next_record(search);
+    const struct command_run *result = run(search, &change, true, &(struct err){0});
+    if (!result)
+        return (struct finding_list){0};
+    search->lacks_replays = result->launches > 0 && search->what->lacks_simulator;
+    return kernel_faults(search->what, record, observed(search));
+}
+
 static void try_caches(struct search *search)
 {
     const struct command_case *what = search->what;
@@ -329,13 +349,18 @@ static struct finding_list conclude(const struct search *search, size_t alternat
                            ? str_format(". It launches no kernel %s, so passing then is no fix",
                                         str_join(&search->idle, " or "))
                            : "";
+    const char *fix =
+        alternatives
+            ? "look for the fault in the program"
+            : "look for the fault in the program; to try another runtime, install it first";
+    if (search->lacks_replays)
+        fix = str_format("%s\nIts kernels were only guarded. To replay them, run `%s`", fix,
+                         kernel_faults_command(search->what));
     return give_up(search, "command-fails",
                    str_format("no change makes it work: fresh caches, the usual limits, %zu other "
                               "runtime(s), or the removal of one of OpenCL's variables%s",
                               alternatives, idle),
-                   alternatives ? "look for the fault in the program"
-                                : "look for the fault in the program; to try another runtime, "
-                                  "install it first");
+                   fix);
 }
 
 struct finding_list command_diagnose(const struct command_case *what,
@@ -347,6 +372,11 @@ struct finding_list command_diagnose(const struct command_case *what,
     if (!fs_make_scratch(&search.scratch, &e))
         return give_up(&search, "command-fails", str_format("no change was tried: %s", e.message),
                        e.fix ? e.fix : "make room for a temporary folder");
+    struct finding_list faults = try_sanitizer(&search);
+    if (faults.count) {
+        fs_drop_scratch(search.scratch);
+        return faults;
+    }
     /* The cheapest sign of luck, before any search. */
     if ((search.done = passes(&search, &(struct change){.words = "a second time"})))
         search.flaky = "it failed, and then passed with nothing changed";

@@ -8,7 +8,8 @@
 
 /* The ids of its findings. */
 #define COMMAND_IDS                                                                                \
-    "command-flaky kernel-cache-damaged resource-limit variable-breaks-opencl runtime-specific "   \
+    "kernel-fault command-flaky kernel-cache-damaged resource-limit variable-breaks-opencl "       \
+    "runtime-specific "                                                                            \
     "command-fails"
 
 /* A runtime that the command could have instead. */
@@ -25,6 +26,9 @@ struct command_case {
     double timeout;      /* for each run */
     const struct diagnosis *diagnosis;
     struct events *events;
+    struct layer sanitizer; /* as for launches_prepare */
+    bool lacks_simulator;   /* this system has one, but it is not installed */
+    const char *workspace;  /* the CI job's, or NULL */
 };
 
 struct command_run {

@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "host/drivers.h"
-#include "like/layer.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sha256.h"
@@ -16,12 +15,32 @@ static bool put(const char *path, const void *data, size_t size)
     return fs_make_folders(path_parent(path), &e) && fs_write(path, data, size, &e);
 }
 
+/* A sanitizer takes the place of a layer that is there, and keeps its profile. */
+static struct layer layer_before(const struct counting *counting, const char *library)
+{
+    const char *driver = layer_read_driver(library);
+    const struct runtime *runtime = catalog_recognise(counting->catalog, path_name(driver));
+    if (!counting->sanitizer || !runtime || !catalog_runtime(counting->catalog, runtime->name))
+        return (struct layer){.driver = library};
+    struct layer layer = *counting->sanitizer;
+    layer.driver = driver;
+    layer.runtime = runtime;
+    if (str_equal(driver, library))
+        layer.profile = NULL;
+    if (runtime->simulator.log_variable) {
+        layer.simulator = NULL;
+        layer.simulator_driver = NULL;
+    }
+    return layer;
+}
+
 /* The library to give a loader in place of `driver`. All layers of one run share a record. */
 static const char *layer_for(struct counting *counting, const char *driver)
 {
     const char *folder = str_format("%s/%.12s", counting->folder, sha256_of_text(driver));
-    const struct layer layer = {
-        .record = counting->folder, .library = layer_library(folder, driver), driver};
+    struct layer layer = layer_before(counting, driver);
+    layer.record = counting->folder;
+    layer.library = layer_library(folder, layer.driver);
     const char *settings = layer_settings(&layer);
     if (put(layer_settings_path(layer.library), settings, strlen(settings)) &&
         put(layer.library, layer_image, layer_image_size))
@@ -100,10 +119,11 @@ static bool has_fixed_driver(const struct diagnosis *diagnosis)
 }
 
 struct counting launches_prepare(const struct diagnosis *diagnosis, const struct strings *env,
-                                 const char *folder)
+                                 const char *folder, const struct layer *sanitizer)
 {
     const struct subject *subject = diagnosis->subject;
-    struct counting counting = {folder, .has_gaps = has_fixed_driver(diagnosis)};
+    struct counting counting = {folder, .has_gaps = has_fixed_driver(diagnosis), sanitizer,
+                                diagnosis->probe->catalog};
     struct loader loader = {.place = SYSTEM_VENDORS, .knows_vendors = true};
     struct strings whole = {0};
     /* Python's start-up code may be what names the drivers. */

@@ -80,3 +80,9 @@ size_t replays_wait(const char *record, double patience, struct events *events)
     }
     return jobs.count - count_jobs(&jobs, JOB_ENDED);
 }
+
+const char *replays_describe_undone(size_t count)
+{
+    return str_format("%zu launch%s not checked, since the simulator did not finish", count,
+                      count == 1 ? " was" : "es were");
+}

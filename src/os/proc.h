@@ -15,9 +15,8 @@ struct proc {
     const void *input;
     size_t input_size;
     double timeout; /* seconds; at the deadline the child and all that it started are killed */
-    bool wait;   /* proc_hand_over: do not become the command, since there is work to do after it */
-    bool steady; /* it runs even after an interrupt, since cleaning up needs it */
-    bool split;  /* keep stdout apart from stderr */
+    bool steady;    /* it runs even after an interrupt, since cleaning up needs it */
+    bool split;     /* keep stdout apart from stderr */
     struct log_file *log_file; /* gets what would go to `log`, as it comes; or NULL */
     bool as_caller;            /* it gets the caller's conditions (os/conditions.h), not ours */
     struct strings reset;      /* but the usual value for these */
@@ -36,9 +35,8 @@ void proc_args(struct proc *proc, ...) __attribute__((sentinel));
  * threads. */
 bool proc_run(struct proc *proc, struct err *e);
 
-/* Runs the user's command on our own terminal. On POSIX we exec it, unless `wait` is set. Else we
- * pass signals on to it, wait for it, and give its status. On failure the status is a shell's for
- * that: 126 or 127. */
+/* Runs the user's command on our own terminal. We pass signals on to it, wait for it, and give its
+ * status. On failure the status is a shell's for that: 126 or 127. */
 bool proc_hand_over(struct proc *proc, int *status, struct err *e);
 /* What such a status says, also if a shell has passed it on. */
 bool proc_has_crashed(int status); /* as of a bad access */

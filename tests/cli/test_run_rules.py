@@ -105,3 +105,19 @@ def test_in_one_ci_job_a_second_install_keeps_the_rules_and_the_counts(user):
     job.with_env().run(CLIENT)
     job.tool("summary")
     assert "nothing has recorded" in job.having(CI_JOB_ID="2").tool("summary", status=2).errors[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "script", "suggests"),
+    [
+        *(("", f"kill -{name} $$", True) for name in ("SEGV", "BUS", "ILL", "ABRT")),
+        ("", "sh -c 'kill -SEGV $$'; exit $?", True),
+        ("", "kill -TERM $$", False),
+        ("", "exit 1", False),
+        ("--sanitize", "kill -SEGV $$", False),
+    ],
+)
+def test_a_crash_suggests_sanitize(user, options, script, suggests):
+    words = ["run", "intel", "--no-check", *options.split(), "--", "sh", "-c", script]
+    done = user.tool(*words, status=None)
+    assert done.returncode and ("run --sanitize" in done.stderr) == suggests

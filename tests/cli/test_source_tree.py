@@ -20,12 +20,12 @@ MAY_INCLUDE = {
     "store": [*LOWEST, "guest", "host"],
     "python": [*LOWEST, "ci", "host"],
     "report": [*LOWEST, "unpack", "host"],
-    "doctor": [*LOWEST, "store", "host", "probe", "python"],
+    "doctor": [*LOWEST, "store", "host", "probe", "python", "report"],
 }
 MAY_INCLUDE["state"] = [*LOWEST, "ci", "store", "host"]
 MAY_INCLUDE["plan"] = [*LOWEST, "fetch", "store", "state"]
 MAY_INCLUDE["resolve"] = [*MAY_INCLUDE["plan"], "host", "plan"]
-MAY_INCLUDE["check"] = [*MAY_INCLUDE["doctor"], "ci", "doctor", "report", "plan"]
+MAY_INCLUDE["check"] = [*MAY_INCLUDE["doctor"], "ci", "doctor", "plan"]
 MAY_INCLUDE["apply"] = [layer for layer in MAY_INCLUDE if layer not in ("resolve", "guest")]
 MAY_INCLUDE["app"] = [folder for folder in MAY_INCLUDE if folder != "guest"]
 MAY_INCLUDE["cli"] = [folder for folder in MAY_INCLUDE if folder != "guest"]

@@ -62,8 +62,6 @@ bool proc_hand_over(struct proc *proc, int *status, struct err *e)
     sigset_t held, mask;
     siginfo_t ending = {0};
     fflush(NULL);
-    if (!proc->wait)
-        return become(proc, status, e);
     /* They wait until there is a command to pass them to. */
     sigemptyset(&held);
     for (size_t i = 0; i < COUNT(PASSED_ON); i++)

@@ -1,0 +1,14 @@
+/* What --sanitize has found in the user's command, as doctor's findings. */
+#ifndef DOCTOR_KERNEL_FAULTS_H
+#define DOCTOR_KERNEL_FAULTS_H
+
+#include "doctor/command.h"
+
+/* It waits for the record's replays. `observed` says how the command failed as it is. */
+struct finding_list kernel_faults(const struct command_case *what, const char *record,
+                                  const char *observed);
+
+/* The command that runs it under --sanitize, with the simulator. */
+const char *kernel_faults_command(const struct command_case *what);
+
+#endif

@@ -1,0 +1,32 @@
+/* A faulty line with its neighbours, and how well a file's lines fit it. */
+#ifndef REPORT_EXCERPT_H
+#define REPORT_EXCERPT_H
+
+#include "report/bare_text.h"
+
+struct excerpt {
+    const char *kernel, *header; /* the second may be "" */
+    unsigned long number;        /* of the line, in the source */
+    const char *line;
+    struct strings sides[2]; /* the lines above it and below it, the nearest first */
+};
+
+/* From a fault's third text (like/record_format.h). False if it has no line to look for. */
+bool excerpt_parse(const char *text, const char *kernel, struct excerpt *out);
+
+/* A line that may be the faulty one. */
+struct fit {
+    const char *file; /* NULL if there is none */
+    unsigned long line;
+    long agreement, conflict; /* the weight of the neighbours that are the same, and that differ */
+    long hints;               /* what decides among lines whose neighbours fit alike */
+    bool has_rival;           /* another line fits as well */
+};
+
+void fit_keep_better(struct fit *best, struct fit fit);
+
+/* Replaces `best` if a line of this file is convincing, and fits better. */
+void excerpt_search(const struct excerpt *excerpt, const struct bare_file *file, const char *path,
+                    struct fit *best);
+
+#endif

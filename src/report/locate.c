@@ -1,0 +1,75 @@
+#include "report/locate.h"
+
+#include "report/checkout.h"
+#include "report/excerpt.h"
+
+enum { MOST_SOUGHT = 100 };
+
+/* The best place to make a fix comes first. */
+enum standing { TRACKED, UNTRACKED, GENERATED, STANDINGS };
+
+struct sought {
+    struct recorded *finding;
+    struct excerpt excerpt;
+    struct fit fits[STANDINGS];
+};
+LIST_TYPE(sought_list, struct sought);
+
+/* A copy may have more of the neighbours than its original, but the original has no other ones. */
+static const struct fit *best_fit(const struct sought *sought)
+{
+    const struct fit *best = &sought->fits[0];
+    for (const struct fit *fit = best + 1; fit < sought->fits + STANDINGS; fit++)
+        if (fit->file &&
+            (!best->file || (fit->conflict < best->conflict && fit->agreement > best->agreement) ||
+             fit->agreement > 3 * best->agreement))
+            best = fit;
+    return best;
+}
+
+static void search_files(struct checkout *checkout, const struct strings *paths,
+                         enum standing standing, const struct sought_list *all)
+{
+    LIST_EACH (const char, path, paths) {
+        struct buf text = {0};
+        if (checkout_read(checkout, path, &text)) {
+            struct bare_file file = bare_file_make(text.data, text.size);
+            LIST_EACH (struct sought, sought, all) {
+                struct fit fit = {0};
+                excerpt_search(&sought->excerpt, &file, path, &fit);
+                if (fit.file)
+                    fit_keep_better(
+                        &sought->fits[checkout_tracks(checkout, path) ? TRACKED : standing], fit);
+            }
+            bare_file_release(&file);
+        }
+        buf_release(&text);
+    }
+}
+
+void locate_findings(const struct recorded_list *findings, const char *workspace)
+{
+    struct sought_list all = {0}, unsure = {0};
+    LIST_EACH (struct recorded, finding, findings) {
+        struct sought sought = {.finding = finding};
+        if (!finding->accepted && all.count < MOST_SOUGHT &&
+            excerpt_parse(finding->excerpt, finding->subject, &sought.excerpt))
+            list_add(&all, MEM_COPY(&sought));
+    }
+    if (!all.count)
+        return;
+    struct checkout checkout = checkout_open(workspace);
+    search_files(&checkout, &checkout.own, UNTRACKED, &all);
+    LIST_EACH (struct sought, sought, &all)
+        if (!best_fit(sought)->agreement || best_fit(sought)->conflict)
+            list_add(&unsure, sought);
+    struct strings generated =
+        unsure.count ? checkout_list_generated(&checkout) : (struct strings){0};
+    search_files(&checkout, &generated, GENERATED, &unsure);
+    checkout_close(&checkout);
+    LIST_EACH (const struct sought, sought, &all) {
+        const struct fit *fit = best_fit(sought);
+        if (!fit->has_rival)
+            sought->finding->place = (struct source_line){fit->file, fit->line};
+    }
+}

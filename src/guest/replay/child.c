@@ -15,15 +15,9 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The first two are seconds of the processor's time, so a busy machine checks as much as an idle
+/* Limits are in the processor's time, so a busy machine checks as much as an idle
  * one. */
-enum {
-    BUILD_SECONDS = 20,
-    RUN_SECONDS = 4,
-    STUCK_SECONDS = 100,
-    MOST_OUTPUT = 64 << 20,
-    MOST_KEPT = 128 << 20
-};
+enum { BUILD_SECONDS = 20, STUCK_SECONDS = 100, MOST_OUTPUT = 64 << 20, MOST_KEPT = 128 << 20 };
 #define MOST_MEMORY (2ULL << 30)
 #define COUNTS_HEADING "Instructions executed for kernel"
 
@@ -109,7 +103,7 @@ static void run_in_child(struct simulation *simulation, const struct text *binar
         set_variables(&settings.simulator.checks);
     if (!launch_prepare(simulation, binary, files[BINARY].file))
         return;
-    allow_seconds(RUN_SECONDS);
+    allow_seconds(simulation->pass->seconds);
     simulation->progress->stage = PASS_RUNNING;
     if (launch_run(simulation) && fflush(stdout) == 0)
         simulation->progress->stage = PASS_DONE;

@@ -58,7 +58,7 @@ static bool try_job(const char *path, bool may_wait)
                                 : MAP_FAILED;
     bool is_wanted = job != MAP_FAILED && job->state != JOB_REFUSED;
     bool is_filled = is_wanted && __atomic_load_n(&job->is_filled, __ATOMIC_ACQUIRE);
-    bool waits = is_wanted && may_wait && (!is_filled || job->state == JOB_UNDECIDED);
+    bool waits = is_wanted && may_wait && (!is_filled || job->state == JOB_WAITING);
     if (is_filled && !waits)
         passes_replay(job, file);
     if (job != MAP_FAILED)

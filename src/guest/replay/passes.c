@@ -4,15 +4,21 @@
 #include "guest/replay/passes.h"
 
 #include "guest/layer/record.h"
+#include "guest/layer/table.h"
 #include "guest/replay/explain.h"
+#include "guest/replay/recipe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_INSTRUCTIONS = 4000000, /* of a whole launch; about a second */
-    MOST_RACE_BYTES = 4 << 20,   /* the race check takes 64 times as much memory */
+    MOST_INSTRUCTIONS = 4000000,      /* of a whole launch; about a second */
+    MOST_RACE_BYTES = 4 << 20,        /* the race check takes 64 times as much memory */
+    MOST_PLAIN_INSTRUCTIONS = 200000, /* of one group, when optimized */
+    MOST_GROUPS = 1 << 20,
+    USUAL_SECONDS = 4,
+    SUSPECT_SECONDS = 30,
     MOST_EDGES = 16,
     OWN_GROUP_SIZE = 64,
 };
@@ -114,22 +120,41 @@ static void check_races_apart(struct pass pass, struct outcome *outcome)
         if (block->type != CL_MEM_OBJECT_BUFFER && block->bytes.size > MOST_RACE_BYTES)
             pass.count = 0;
     }
-    if (pass.count && run(&pass).kind != REPLAY_IMPOSSIBLE)
+    struct outcome apart = pass.count ? run(&pass) : (struct outcome){.kind = REPLAY_IMPOSSIBLE};
+    outcome->has_fault = apart.has_fault;
+    if (apart.kind != REPLAY_IMPOSSIBLE)
         return;
     outcome->kind = REPLAY_CUT_SHORT;
     snprintf(outcome->reason, LONGEST_REASON, "its arguments are too large for the race check");
 }
 
-static bool run_whole(struct pass pass, size_t all)
+static struct outcome run_whole(struct pass pass, size_t all)
 {
+    all = all < MOST_GROUPS ? all : MOST_GROUPS;
     size_t *chosen = zeroed(all * sizeof *chosen);
     for (size_t i = 0; i < all; i++)
         chosen[i] = i;
     pass.chosen = chosen;
     pass.count = all;
-    bool is_whole = run(&pass).kind == REPLAY_WHOLE;
+    struct outcome outcome = run(&pass);
     free(chosen);
-    return is_whole;
+    return outcome;
+}
+
+/* The optimizer may drop an access that it knows to be outside an array. So the last group of a
+ * kernel's first launch runs without it too. */
+static bool run_plain(struct pass pass)
+{
+    static struct table seen;
+    const struct job *job = pass.job;
+    uintptr_t key = table_key(job_at(job, job->name), job->name.size) * 3 +
+                    table_key(job_at(job, job->recipe), job->recipe.size);
+    if (table_find(&seen, key) || !recipe_may_declare_array(job))
+        return false;
+    table_add(&seen, zeroed(sizeof(struct node)), key);
+    pass.count = 1;
+    pass.optimizes = pass.checks_races = false;
+    return run(&pass).has_fault;
 }
 
 void passes_replay(const struct job *job, int file)
@@ -137,15 +162,29 @@ void passes_replay(const struct job *job, int file)
     size_t bytes = 0, edges[MOST_EDGES];
     for (size_t i = 0; i < job->block_count; i++)
         bytes += job_blocks(job)[i].bytes.size;
-    struct pass pass = {job, file, .checks_races = bytes <= MOST_RACE_BYTES, .optimizes = true};
+    struct pass pass = {job, file, .checks_races = bytes <= MOST_RACE_BYTES, .optimizes = true,
+                        USUAL_SECONDS};
     struct outcome outcome = run_edges(&pass, edges);
     size_t all = pass.groups[0] * pass.groups[1] * pass.groups[2];
+    uint64_t each = outcome.kind == REPLAY_WHOLE ? outcome.instructions / pass.count : UINT64_MAX;
     if (outcome.kind == REPLAY_WHOLE && pass.count < all) {
-        bool is_small =
-            !outcome.has_fault && outcome.instructions / pass.count < MOST_INSTRUCTIONS / all;
-        outcome.kind = is_small && run_whole(pass, all) ? REPLAY_WHOLE : REPLAY_EDGES;
+        outcome.kind = REPLAY_EDGES;
+        if (!outcome.has_fault && each < MOST_INSTRUCTIONS / all) {
+            struct outcome whole = run_whole(pass, all);
+            outcome = whole.kind == REPLAY_WHOLE ? whole : outcome;
+            outcome.has_fault = whole.has_fault;
+        }
     }
     if (outcome.kind <= REPLAY_EDGES && !pass.checks_races && !outcome.has_fault)
         check_races_apart(pass, &outcome);
+    if (each < MOST_PLAIN_INSTRUCTIONS && pass.optimizes && !outcome.has_fault)
+        outcome.has_fault = run_plain(pass);
+    /* The job is red already, and its line is worth the time. */
+    if (job->is_suspect && !outcome.has_fault && outcome.kind != REPLAY_WHOLE &&
+        outcome.kind != REPLAY_IMPOSSIBLE) {
+        pass.checks_races = false;
+        pass.seconds = SUSPECT_SECONDS;
+        run_whole(pass, all);
+    }
     record_replay(job_at(job, job->name), outcome.kind, outcome.reason);
 }

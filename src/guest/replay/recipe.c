@@ -2,6 +2,7 @@
 
 #include "guest/layer/table.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,21 +47,61 @@ static uintptr_t read_header(const struct job *job, size_t unit, const char *par
     return key;
 }
 
-bool recipe_mentions(const struct job *job, const char *text)
+/* Whether `has` gives true for any source or header. */
+static bool any_text(const struct job *job, bool (*has)(const char *source, const char *what),
+                     const char *what)
 {
     struct text content = {0};
     bool found = false;
     EACH_UNIT (unit, job) {
-        found |= strstr(recipe_find(job, unit, RECIPE_SOURCE, NULL), text) != NULL;
+        found |= has(recipe_find(job, unit, RECIPE_SOURCE, NULL), what);
         EACH_PART (part, job, unit, RECIPE_HEADER)
-            found |= strstr(part, text) != NULL;
+            found |= has(part, what);
         EACH_PART (part, job, unit, RECIPE_FILE) {
             read_header(job, unit, part, &content);
-            found |= strstr(content.data, text) != NULL;
+            found |= has(content.data, what);
         }
     }
     free(content.data);
     return found;
+}
+
+static bool has_text(const char *source, const char *text)
+{
+    return strstr(source, text);
+}
+
+bool recipe_mentions(const struct job *job, const char *text)
+{
+    return any_text(job, has_text, text);
+}
+
+static bool is_letter(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* A declaration has two words on one line before its bracket, and an access has one. */
+static bool has_two_words_before(const char *source, const char *mark)
+{
+    for (const char *at = source; (at = strstr(at, mark)); at++) {
+        const char *end = at, *name;
+        while (end > source && isblank((unsigned char)end[-1]))
+            end--;
+        for (name = end; name > source && is_letter(name[-1]);)
+            name--;
+        const char *before = name;
+        while (before > source && isblank((unsigned char)before[-1]))
+            before--;
+        if (name < end && before > source && is_letter(before[-1]))
+            return true;
+    }
+    return false;
+}
+
+bool recipe_may_declare_array(const struct job *job)
+{
+    return any_text(job, has_two_words_before, "[");
 }
 
 const char *recipe_changed_file(const struct job *job)

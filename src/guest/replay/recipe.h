@@ -13,6 +13,8 @@ const char *recipe_find(const struct job *job, size_t unit, enum recipe_tag tag,
 
 /* Whether any source or header has the text. */
 bool recipe_mentions(const struct job *job, const char *text);
+/* Whether one has what looks like an array's declaration. */
+bool recipe_may_declare_array(const struct job *job);
 
 /* Adds the text of the file that the simulator calls `name`, and a header's path if it is on the
  * disk. False if there is no such file. */

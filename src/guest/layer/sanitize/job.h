@@ -51,7 +51,8 @@ struct job_argument {
 };
 
 struct job {
-    _Atomic enum { JOB_UNDECIDED, JOB_LAUNCHED, JOB_REFUSED } state;
+    _Atomic enum { JOB_WAITING, JOB_ENDED, JOB_REFUSED } state; /* of the real launch */
+    _Atomic bool is_suspect; /* that has broken a guard, or crashed */
     cl_uchar is_filled;
     bool may_hold_pointers; /* its data can point to memory that is in no block */
     cl_uint dimensions;

@@ -66,14 +66,14 @@ static cl_int enqueue(cl_command_queue queue, cl_kernel kernel, bool is_task, cl
         for (cl_uint i = 0; i <= num_events; i++)
             all[i] = i < num_events ? wait_list[i] : filled;
     }
-    struct launch *watched = watch_begin(sample, &object->kernel);
+    struct launch *watched = watch_begin(sample, &object->kernel, snapshot);
     cl_int status = launch(queue, kernel, is_task, work_dim, offset, global, local,
                            num_events + (all != NULL), all ? all : wait_list, &done);
     if (!status && event)
         runtime.core.clRetainEvent(*event = done);
     watch_until(watched, status ? NULL : done);
     if (snapshot)
-        snapshot_settle(snapshot, !status);
+        runtime.core.clReleaseEvent(filled);
     if (snapshot && status)
         sample_forget(sample);
     free(all);

@@ -12,7 +12,7 @@ struct sample {
     char *name;
     struct text recipe;         /* empty if it has no source */
     struct record_entry *crash; /* to count if it crashes */
-    atomic_bool is_suspect;     /* a guard has seen a fault, so its next launch is replayed */
+    atomic_bool is_suspect;     /* a launch with no replay has broken a guard; the next gets one */
     /* The rest is under LOCK_SAMPLES. */
     unsigned replays, follow_ups;
     uintptr_t *seen; /* two keys for each replay: of its exact sizes, and of their kind */

@@ -29,7 +29,8 @@ struct snapshot {
     cl_context context;
     cl_uint num_events;
     const cl_event *wait_list;
-    cl_event last; /* of the copies so far, or NULL */
+    cl_event last;      /* of the copies so far, or NULL */
+    atomic_int holders; /* the launch, and the copies */
 };
 
 static const char *describe_memory(const struct argument *given, struct source *source,
@@ -244,6 +245,12 @@ static bool plan(struct snapshot *snapshot, const struct object *kernel,
     return !reason && bytes <= JOB_MOST_BYTES;
 }
 
+static void CL_CALLBACK end_copies(cl_event event, cl_int state, void *snapshot)
+{
+    (void)event, (void)state;
+    snapshot_release(snapshot);
+}
+
 struct snapshot *snapshot_take(cl_command_queue queue, const struct object *kernel,
                                const struct sample *sample, const struct range *range,
                                cl_uint num_events, const cl_event *wait_list, cl_event *filled)
@@ -281,32 +288,35 @@ struct snapshot *snapshot_take(cl_command_queue queue, const struct object *kern
                       job ? "the runtime could not copy its arguments"
                           : "the replay could not start, or the disk had no room for its data");
     free(draft), free(snapshot->sources), free(snapshot->block_spans);
-    *filled = ok ? snapshot->last : NULL;
-    if (!ok)
-        snapshot_settle(snapshot, false);
-    return ok ? snapshot : NULL;
+    snapshot->holders = snapshot->last ? 2 : 1;
+    if ((*filled = snapshot->last))
+        runtime.core.clSetEventCallback(*filled, CL_COMPLETE, end_copies, snapshot);
+    if (ok)
+        return snapshot;
+    if (*filled)
+        runtime.core.clReleaseEvent(*filled);
+    snapshot_settle(snapshot, false);
+    snapshot_release(snapshot);
+    return NULL;
 }
 
-static void CL_CALLBACK forget(cl_event event, cl_int state, void *data)
+void snapshot_suspect(struct snapshot *snapshot, bool is_suspect)
 {
-    struct snapshot *snapshot = data;
-    (void)event;
-    if (snapshot->job && state != CL_COMPLETE)
-        snapshot->job->state = JOB_REFUSED;
+    if (snapshot)
+        snapshot->job->is_suspect = is_suspect;
+}
+
+void snapshot_settle(struct snapshot *snapshot, bool has_run)
+{
+    if (snapshot && snapshot->job)
+        snapshot->job->state = has_run ? JOB_ENDED : JOB_REFUSED;
+}
+
+void snapshot_release(struct snapshot *snapshot)
+{
+    if (!snapshot || --snapshot->holders)
+        return;
     if (snapshot->job)
         system_unmap_job(snapshot->job, snapshot->size);
     free(snapshot);
-}
-
-void snapshot_settle(struct snapshot *snapshot, bool is_launched)
-{
-    cl_event last = snapshot->last;
-    if (snapshot->job)
-        snapshot->job->state = is_launched ? JOB_LAUNCHED : JOB_REFUSED;
-    if (!last) {
-        forget(NULL, CL_COMPLETE, snapshot);
-        return;
-    }
-    runtime.core.clSetEventCallback(last, CL_COMPLETE, forget, snapshot);
-    runtime.core.clReleaseEvent(last);
 }

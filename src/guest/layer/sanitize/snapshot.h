@@ -6,10 +6,14 @@
 #include "guest/layer/sanitize/sample.h"
 
 /* Gives NULL, and records why, if the launch cannot be replayed. Else the launch must wait for
- * `filled`, and snapshot_settle must follow. */
+ * `filled`, and the caller must release that event and the snapshot. */
 struct snapshot *snapshot_take(cl_command_queue queue, const struct object *kernel,
                                const struct sample *sample, const struct range *range,
                                cl_uint num_events, const cl_event *wait_list, cl_event *filled);
-void snapshot_settle(struct snapshot *snapshot, bool is_launched);
+/* It does nothing with NULL, like the next. */
+void snapshot_suspect(struct snapshot *snapshot, bool is_suspect);
+/* The launch has run, or never will. */
+void snapshot_settle(struct snapshot *snapshot, bool has_run);
+void snapshot_release(struct snapshot *snapshot);
 
 #endif

@@ -17,6 +17,7 @@ struct launch {
     bool has_ended;
     _Atomic cl_event event;
     struct sample *sample;
+    struct snapshot *snapshot; /* or NULL */
     cl_uint count;
     struct guard *guards[]; /* of each argument, or NULL */
 };
@@ -36,6 +37,7 @@ static void release(struct launch *launch)
         runtime.core.clReleaseEvent(launch->event);
     for (cl_uint i = 0; i < launch->count; i++)
         guards_release(launch->guards[i]);
+    snapshot_release(launch->snapshot);
     free(launch);
 }
 
@@ -91,7 +93,6 @@ static void report(const struct suspects *suspects, const struct guard *guard, c
     cl_uint index = first ? index_of(first, guard) : 0;
     for (size_t i = 0; i < suspects->count; i++) {
         struct sample *sample = suspects->items[i]->sample;
-        sample->is_suspect = true;
         if (text_has_word(names.data, sample->name))
             continue;
         text_add(&names, "%s%s", i ? " " : "", sample->name);
@@ -109,8 +110,14 @@ static void report(const struct suspects *suspects, const struct guard *guard, c
         text_add(&message, "argument %u, ", index);
     text_add(&message, "%s of %llu bytes%s", guard->context ? "an allocation" : "a buffer",
              (unsigned long long)guard->size, others.size ? others.data : "");
-    findings_add(&(struct finding){ENTRY_FAULT, KIND_OUT_OF_BOUNDS, first ? names.data : "host",
-                                   position.data, message.data, .is_vague = first});
+    bool accepted =
+        findings_add(&(struct finding){ENTRY_FAULT, KIND_OUT_OF_BOUNDS, first ? names.data : "host",
+                                       position.data, message.data, .is_vague = first});
+    for (size_t i = 0; !accepted && i < suspects->count; i++) {
+        snapshot_suspect(suspects->items[i]->snapshot, true);
+        if (!suspects->items[i]->snapshot)
+            suspects->items[i]->sample->is_suspect = true;
+    }
     free(names.data), free(others.data), free(message.data), free(position.data);
 }
 
@@ -136,6 +143,7 @@ static void acquit(struct launch *launch)
     if (!launch || !atomic_compare_exchange_strong(&accused, &launch, NULL))
         return;
     __atomic_sub_fetch(&launch->sample->crash->count, 1, __ATOMIC_RELAXED);
+    snapshot_suspect(launch->snapshot, false);
     release(launch);
 }
 
@@ -151,6 +159,7 @@ static void end(struct launch *launch)
     launch->has_ended = true;
     system_unlock(LOCK_SAMPLES);
     acquit(launch);
+    snapshot_settle(launch->snapshot, launch->event);
 }
 
 static void CL_CALLBACK on_end(cl_event event, cl_int state, void *launch)
@@ -171,11 +180,13 @@ void watch_catch_up(void)
     } while (ended.count == MOST_SUSPECTS);
 }
 
-struct launch *watch_begin(struct sample *sample, const struct kernel_state *kernel)
+struct launch *watch_begin(struct sample *sample, const struct kernel_state *kernel,
+                           struct snapshot *snapshot)
 {
     struct launch *launch = zeroed(sizeof *launch + kernel->argument_count * sizeof(void *));
     launch->holders = 1;
     launch->sample = sample;
+    launch->snapshot = snapshot;
     launch->count = kernel->argument_count;
     for (cl_uint i = 0; i < launch->count; i++) {
         const struct argument *argument = &kernel->arguments[i];
@@ -264,6 +275,7 @@ static void accuse(const struct fault *fault)
             continue;
         }
         record_count(launch->sample->crash);
+        snapshot_suspect(launch->snapshot, true);
         if (fault->is_fatal && !settings.leaves_faults && !settings.is_quiet)
             fprintf(stderr, "ocl-setup: kernel %s has crashed; `ocl-setup summary` may show why\n",
                     launch->sample->name);

@@ -4,10 +4,12 @@
 #define GUEST_LAYER_SANITIZE_WATCH_H
 
 #include "guest/layer/sanitize/guards.h"
-#include "guest/layer/sanitize/sample.h"
+#include "guest/layer/sanitize/snapshot.h"
 
-/* Call it before the launch is enqueued, since it may crash at once. */
-struct launch *watch_begin(struct sample *sample, const struct kernel_state *kernel);
+/* Call it before the launch is enqueued, since it may crash at once. It takes over the snapshot,
+ * which may be NULL. */
+struct launch *watch_begin(struct sample *sample, const struct kernel_state *kernel,
+                           struct snapshot *snapshot);
 /* Takes over a reference to its event, or NULL if it was refused. */
 void watch_until(struct launch *launch, cl_event event);
 

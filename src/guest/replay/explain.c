@@ -33,6 +33,11 @@ static bool read_three(const char *line, const char *label, size_t numbers[3])
     return true;
 }
 
+static bool read_group(const char *line, size_t numbers[3])
+{
+    return read_three(line, "Group(", numbers) || read_three(line, "Work-group: (", numbers);
+}
+
 static void add_three(struct telling *telling, const char *label, const size_t numbers[3])
 {
     text_add(&telling->message, "%s(%zu", label, numbers[0]);
@@ -47,8 +52,7 @@ static bool add_entity(struct telling *telling, const char *line)
 {
     const struct pass *pass = telling->pass;
     size_t index[3], group[3], item[3];
-    if ((!read_three(line, "Group(", index) && !read_three(line, "Work-group: (", index)) ||
-        index[0] >= pass->count)
+    if (!read_group(line, index) || index[0] >= pass->count)
         return false;
     pass_group(pass, index[0], group);
     text_add(&telling->message, text_starts(line, "Second") ? "\nand " : "\nby ");
@@ -129,8 +133,7 @@ static void add_heading(struct telling *telling, const char *heading)
     if (text_starts(space, "global") || text_starts(space, "constant"))
         add_global_address(telling, address);
     else
-        text_add(&telling->message, " at byte %lld of a %.*s variable",
-                 (long long)((int64_t)(address << (64 - BUFFER_SHIFT)) >> (64 - BUFFER_SHIFT)),
+        text_add(&telling->message, " at byte %ld of a %.*s variable", (long)(int32_t)address,
                  (int)(words - space), space);
 }
 
@@ -212,7 +215,27 @@ static char *next_report(const char **rest, enum finding_kind *kind)
     return text_copy(start, (size_t)(*rest - start));
 }
 
-struct verdict explain_result(const struct pass *pass, const struct result *result)
+static bool lacks_line(const char *report)
+{
+    return !strstr(report, PLACE_LINE) || strstr(report, PLACE_LINE "0 ") ||
+           strstr(report, "\n\tDebugging");
+}
+
+static void add_groups(const struct pass *pass, const char *report, struct verdict *verdict)
+{
+    size_t index[3];
+    for (const char *line = report;
+         (line = strchr(line + 1, '\n')) && verdict->count < COUNT(verdict->groups);) {
+        bool is_new = read_group(line, index) && index[0] < pass->count;
+        for (size_t i = 0; is_new && i < verdict->count; i++)
+            is_new = verdict->groups[i] != pass->chosen[index[0]];
+        if (is_new)
+            verdict->groups[verdict->count++] = pass->chosen[index[0]];
+    }
+}
+
+struct verdict explain_result(const struct pass *pass, const struct result *result,
+                              bool without_lines)
 {
     struct verdict verdict = {0};
     enum finding_kind kind = KIND_OTHER;
@@ -222,9 +245,16 @@ struct verdict explain_result(const struct pass *pass, const struct result *resu
     rest = result->log.data;
     bool may_hand_over =
         *rest && recipe_mentions(pass->job, "mem_fence") && recipe_mentions(pass->job, "atom");
-    for (char *report; !verdict.doubt && (report = next_report(&rest, &kind)); free(report))
-        if (strstr(report, KERNEL_LINE) &&
-            !(may_hand_over && kind == KIND_DATA_RACE && is_between_groups(report)))
-            verdict.has_fault |= add_finding(pass, &result->progress, kind, report);
+    for (char *report; !verdict.doubt && (report = next_report(&rest, &kind)); free(report)) {
+        if (!strstr(report, KERNEL_LINE) ||
+            (may_hand_over && kind == KIND_DATA_RACE && is_between_groups(report)))
+            continue;
+        if (lacks_line(report))
+            add_groups(pass, report, &verdict);
+        if (lacks_line(report) != without_lines)
+            continue;
+        verdict.has_finding = true;
+        verdict.has_fault |= add_finding(pass, &result->progress, kind, report);
+    }
     return verdict;
 }

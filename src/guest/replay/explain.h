@@ -7,12 +7,16 @@
 #define SIMULATOR_FAILS "the simulator cannot run its code"
 
 struct verdict {
-    bool has_fault; /* that --suppress does not accept */
+    bool has_finding;
+    bool has_fault;          /* that --suppress does not accept */
+    size_t groups[4], count; /* the first that have a report with no line */
     /* The pass is unlike the real launch, or the simulator has failed. Nothing was made of its
      * reports. */
     const char *doubt;
 };
 
-struct verdict explain_result(const struct pass *pass, const struct result *result);
+/* Makes findings of the reports that have their lines, or else of the others. */
+struct verdict explain_result(const struct pass *pass, const struct result *result,
+                              bool without_lines);
 
 #endif

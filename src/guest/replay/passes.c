@@ -31,11 +31,31 @@ struct outcome {
     size_t required_group[3];
 };
 
+/* The optimizer merges accesses, which then have no line. Without it, the same groups show one. */
+static bool find_lines(const struct pass *pass, const struct result *result,
+                       const struct verdict *verdict)
+{
+    struct pass plain = *pass;
+    struct verdict second = {0};
+    plain.optimizes = false;
+    plain.chosen = verdict->groups;
+    plain.count = verdict->count;
+    if (pass->optimizes) {
+        struct result again;
+        child_run(&plain, &again);
+        second = explain_result(&plain, &again, false);
+        free(again.log.data);
+    }
+    return second.has_finding ? second.has_fault : explain_result(pass, result, true).has_fault;
+}
+
 static struct outcome run(const struct pass *pass)
 {
     struct result result;
     child_run(pass, &result);
-    struct verdict verdict = explain_result(pass, &result);
+    struct verdict verdict = explain_result(pass, &result, false);
+    if (verdict.count)
+        verdict.has_fault |= find_lines(pass, &result, &verdict);
     struct outcome outcome = {.has_fault = verdict.has_fault, .instructions = result.instructions};
     bool has_run = result.progress.stage == PASS_RUNNING && result.is_out_of_time;
     outcome.kind = verdict.doubt || (result.progress.stage < PASS_DONE && !has_run)

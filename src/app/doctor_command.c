@@ -103,13 +103,17 @@ static bool borrow_simulator(const struct app *app, const struct strings *from,
     resolver.roots = view_roots_for(state, request.runtime->name);
     ok = ok && resolve_release(&resolver, &request, tree, &(bool){false}, &e) &&
          tree->source != TREE_MOVED;
-    if (ok && tree->source == TREE_OFFERED && (ok = fs_make_scratch(scratch, &e))) {
-        struct transaction transaction = {app->events, .state = *state,
-                                          .fetcher = resolver.fetcher};
-        ok = acquire_tree(&transaction, &resolver, &(struct place){.store.root = *scratch},
-                          &request, tree, &e);
-        transaction_unlock(&transaction);
-    }
+    struct transaction transaction = {app->events, .state = *state, .fetcher = resolver.fetcher};
+    struct plan lease = {0};
+    plan_step(&lease, STEP_LEASE)->tree = tree;
+    /* The root lies a level down, since its lock ends sooner than the scratch folder's must. */
+    if (ok && tree->source == TREE_OFFERED)
+        ok = fs_make_scratch(scratch, &e) &&
+             acquire_tree(&transaction, &resolver,
+                          &(struct place){.store.root = path_join(*scratch, "root")}, &request,
+                          tree, &e);
+    transaction_unlock(&transaction);
+    ok = ok && transaction_apply(&transaction, &lease, &e);
     fetcher_release(resolver.fetcher);
     return ok;
 }

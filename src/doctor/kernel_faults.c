@@ -43,6 +43,10 @@ struct finding_list kernel_faults(const struct command_case *what, const char *r
     const struct record all = record_read(record);
     if (undone)
         say_warning(what->events, "%s", replays_describe_undone(undone));
+    size_t told = 0;
+    LIST_EACH (const struct recorded, kernel, &all.kernels)
+        if (kernel->replay >= REPLAY_TOO_LARGE && kernel->reasons.count && told++ < MOST_SHOWN)
+            say_step(what->events, "Not replayed: %s", record_describe_kernel(kernel));
     LIST_EACH (struct recorded, finding, &all.findings)
         if (record_fails_job(finding, &(struct rules){0}) && faults.count < MOST_SHOWN)
             list_add(&faults, finding);

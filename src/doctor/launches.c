@@ -15,6 +15,11 @@ static bool put(const char *path, const void *data, size_t size)
     return fs_make_folders(path_parent(path), &e) && fs_write(path, data, size, &e);
 }
 
+static bool put_replay_program(const char *path)
+{
+    return put(path, replay_image, replay_image_size) && fs_set_mode(path, 0700, &(struct err){0});
+}
+
 /* A sanitizer takes the place of a layer that is there, and keeps its profile. */
 static struct layer layer_before(const struct counting *counting, const char *library)
 {
@@ -43,7 +48,8 @@ static const char *layer_for(struct counting *counting, const char *driver)
     layer.library = layer_library(folder, layer.driver);
     const char *settings = layer_settings(&layer);
     if (put(layer_settings_path(layer.library), settings, strlen(settings)) &&
-        put(layer.library, layer_image, layer_image_size))
+        put(layer.library, layer_image, layer_image_size) &&
+        (!layer.simulator || put_replay_program(layer_replay_program(layer.library))))
         return layer.library;
     counting->has_gaps = true;
     return driver;

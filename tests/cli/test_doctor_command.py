@@ -225,3 +225,15 @@ def test_require_splits_at_semicolons_and_refuses_what_is_no_name(user):
     assert "opencl>=1.2" in [test["name"] for test in tests["tests"] if test["ok"]]
     assert "does not know" in user.tool("check", "--require", "cl_khr_icd|fp64", status=2).errors[0]
     assert "needs --python" in user.tool("check", "--import", "cv2", status=2).errors[0]
+
+
+@pytest.mark.parametrize("installed", [False, True])
+def test_sanitize_is_tried_first_and_a_missing_simulator_is_named(user, installed):
+    if installed:
+        user.tool("run", "oclgrind", "--from", PACKAGES, "--no-check", "--", "true")
+    settings = 'cat "$(cat "$OCL_ICD_VENDORS"/1.icd).txt" >>settings'
+    result = diagnosis(user, f"{COMPUTE}; {settings}; exit 1")
+    assert result["runs"][1]["change"] == "under --sanitize" and ids(result) == ["command-fails"]
+    told = (user.home / "settings").read_text()
+    assert "\nsanitize=" in told and ("replay_driver=" in told) == installed
+    assert ("only guarded" in result["findings"][0]["fix"]) != installed

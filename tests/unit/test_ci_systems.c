@@ -84,6 +84,19 @@ static void test_lines(void)
     }
 }
 
+static void test_workspaces(void)
+{
+    static const char *const ROWS[] = {
+        "GITHUB_ACTIONS=true GITHUB_WORKSPACE=/w", "TF_BUILD=True BUILD_SOURCESDIRECTORY=/w",
+        "GITLAB_CI=true CI_PROJECT_DIR=/w", "JENKINS_URL=x WORKSPACE=/w"};
+    for (size_t i = 0; i < COUNT(ROWS); i++) {
+        set_environment(ROWS[i]);
+        EXPECT_TEXT(ci_workspace(), "/w");
+        set_environment(strchr(ROWS[i], ' '));
+        EXPECT(!ci_workspace());
+    }
+}
+
 static void test_each_identity_variable_changes_the_marker(void)
 {
     struct ci_system_list systems = ci_systems();
@@ -107,6 +120,7 @@ int main(void)
 {
     test_detection();
     test_lines();
+    test_workspaces();
     test_each_identity_variable_changes_the_marker();
     return failures != 0;
 }

@@ -39,7 +39,7 @@ bool excerpt_parse(const char *text, const char *kernel, struct excerpt *out)
             list_add(&out->sides[1], below.items[i]);
     }
     out->number = lines.count ? strtoul(lines.items[0], NULL, 10) : 0;
-    return out->line && *out->line;
+    return out->line && strpbrk(out->line, NAME_LETTERS);
 }
 
 static long weight_of(size_t length)
@@ -63,12 +63,18 @@ static const char *content_of(const struct bare_line *line)
     return line->start + strspn(line->start, BARE_QUOTE);
 }
 
-/* A comment, or a template's own statement. */
-static bool may_be_dropped(const struct bare_line *line)
+static bool is_comment(const struct bare_line *line)
 {
     const char *text = content_of(line);
-    return str_starts(text, "//") || str_starts(text, "/*") || *text == '*' ||
-           str_starts(text, "{%") || (*text == '%' && !bare_placeholder(text));
+    return str_starts(text, "//") || str_starts(text, "/*") || *text == '*';
+}
+
+/* Such as `% if`, beyond which a template's lines may not be in the source. */
+static bool is_directive(const struct bare_line *line)
+{
+    const char *text = content_of(line);
+    return str_starts(text, "{%") || str_starts(text, "<%") || str_starts(text, "%if") ||
+           str_starts(text, "%for") || (*text == '%' && !bare_placeholder(text));
 }
 
 /* Whether the source may go on with text from elsewhere. */
@@ -76,7 +82,7 @@ static bool ends_the_piece(const struct bare_line *line, const struct bare_line 
 {
     const char *text = content_of(line);
     return line->has_wall || (hit->has_quote && !line->has_quote) || str_starts(text, "#include") ||
-           text + bare_placeholder(text) >= line->end;
+           (bare_placeholder(text) && !is_directive(line));
 }
 
 /* A template may have a plain word for a placeholder, so a line that is nearly the same is only a
@@ -97,7 +103,7 @@ static long conflict_of(const struct bare_line *line, const char *source)
 static void weigh_side(const struct strings *side, const struct bare_file *file, size_t hit,
                        int step, struct fit *fit)
 {
-    bool is_used[MOST_NEIGHBOURS] = {0};
+    bool is_used[MOST_NEIGHBOURS] = {0}, is_optional = false;
     size_t at = hit, seen = 0;
     for (size_t tries = 0; seen < side->count && tries < side->count + SLACK; tries++) {
         if ((at += (size_t)step) >= file->count)
@@ -113,7 +119,7 @@ static void weigh_side(const struct strings *side, const struct bare_file *file,
                 return;
         } else if (ends_the_piece(line, &file->lines[hit])) {
             return;
-        } else if (!may_be_dropped(line)) {
+        } else if (!(is_optional |= is_directive(line)) && !is_comment(line)) {
             fit->conflict += conflict_of(line, side->items[seen++]);
         }
     }
@@ -149,7 +155,9 @@ static long common_names(const char *path, const char *other)
 
 void fit_keep_better(struct fit *best, struct fit fit)
 {
-    long lead = (fit.agreement - fit.conflict) - (best->agreement - best->conflict);
+    long lead = fit.agreement - best->agreement;
+    if (!lead)
+        lead = best->conflict - fit.conflict;
     if (!lead)
         lead = fit.hints - best->hints;
     if (!best->file || lead > 0)
@@ -158,35 +166,43 @@ void fit_keep_better(struct fit *best, struct fit fit)
         best->has_rival = true;
 }
 
-void excerpt_search(const struct excerpt *excerpt, const struct bare_file *file, const char *path,
-                    struct fit *best)
+/* `literal` is what bare_match has said of line `i`. */
+static struct fit fit_of(const struct excerpt *excerpt, const struct bare_file *file,
+                         const char *path, size_t i, size_t literal)
 {
+    const struct bare_line *line = &file->lines[i];
+    struct fit fit = {path, .line = line->number};
+    /* A string that starts or ends in this line has nothing on that side. */
+    bool closes = line->has_wall && bare_match(line->start, excerpt->line);
+    if (closes || !line->has_wall)
+        weigh_side(&excerpt->sides[0], file, i, -1, &fit);
+    if (!closes)
+        weigh_side(&excerpt->sides[1], file, i, 1, &fit);
+    enum enclosure enclosure = enclosure_of(file, line->end, excerpt->kernel);
+    long names = common_names(path, excerpt->header);
+    bool is_at_its_number = line->number == excerpt->number;
+    bool is_vouched_for =
+        (names && is_at_its_number) ||
+        (enclosure == IN_THE_KERNEL && (fit.agreement >= fit.conflict || literal >= HEAVIEST_LINE));
+    bool is_telling =
+        fit.agreement >= TELLING_LENGTH ||
+        (literal >= TELLING_LENGTH && !excerpt->sides[0].count && !excerpt->sides[1].count);
+    bool is_doubtful =
+        fit.agreement < 3 * fit.conflict || (fit.conflict && enclosure == IN_ANOTHER_KERNEL);
+    fit.hints = 8 * names + 4L * (enclosure == IN_THE_KERNEL) + 2L * is_at_its_number +
+                (literal == strlen(excerpt->line));
+    fit.is_convincing = is_vouched_for || (is_telling && !is_doubtful);
+    return fit;
+}
+
+struct fit excerpt_search(const struct excerpt *excerpt, const struct bare_file *file,
+                          const char *path)
+{
+    struct fit best = {0};
     for (size_t i = 0; i < file->count; i++) {
-        const struct bare_line *line = &file->lines[i];
-        size_t literal = match_in(line, excerpt->line);
-        if (!literal)
-            continue;
-        struct fit fit = {path, .line = line->number};
-        /* A string that starts or ends in this line has nothing on that side. */
-        bool closes = line->has_wall && bare_match(line->start, excerpt->line);
-        if (closes || !line->has_wall)
-            weigh_side(&excerpt->sides[0], file, i, -1, &fit);
-        if (!closes)
-            weigh_side(&excerpt->sides[1], file, i, 1, &fit);
-        enum enclosure enclosure = enclosure_of(file, line->end, excerpt->kernel);
-        long names = common_names(path, excerpt->header);
-        bool is_at_its_number = line->number == excerpt->number;
-        bool is_vouched_for = (names && is_at_its_number) ||
-                              (enclosure == IN_THE_KERNEL &&
-                               (fit.agreement >= fit.conflict || literal >= HEAVIEST_LINE));
-        bool is_telling =
-            fit.agreement >= TELLING_LENGTH ||
-            (literal >= TELLING_LENGTH && !excerpt->sides[0].count && !excerpt->sides[1].count);
-        bool is_doubtful =
-            fit.agreement < 3 * fit.conflict || (fit.conflict && enclosure == IN_ANOTHER_KERNEL);
-        fit.hints = 8 * names + 4L * (enclosure == IN_THE_KERNEL) + 2L * is_at_its_number +
-                    (literal == strlen(excerpt->line));
-        if (is_vouched_for || (is_telling && !is_doubtful))
-            fit_keep_better(best, fit);
+        size_t literal = match_in(&file->lines[i], excerpt->line);
+        if (literal)
+            fit_keep_better(&best, fit_of(excerpt, file, path, i, literal));
     }
+    return best;
 }

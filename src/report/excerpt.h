@@ -20,13 +20,14 @@ struct fit {
     unsigned long line;
     long agreement, conflict; /* the weight of the neighbours that are the same, and that differ */
     long hints;               /* what decides among lines whose neighbours fit alike */
-    bool has_rival;           /* another line fits as well */
+    bool is_convincing;
+    bool has_rival; /* another line fits as well */
 };
 
 void fit_keep_better(struct fit *best, struct fit fit);
 
-/* Replaces `best` if a line of this file is convincing, and fits better. */
-void excerpt_search(const struct excerpt *excerpt, const struct bare_file *file, const char *path,
-                    struct fit *best);
+/* The line of this file that fits best. */
+struct fit excerpt_search(const struct excerpt *excerpt, const struct bare_file *file,
+                          const char *path);
 
 #endif

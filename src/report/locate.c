@@ -20,9 +20,9 @@ static const struct fit *best_fit(const struct sought *sought)
 {
     const struct fit *best = &sought->fits[0];
     for (const struct fit *fit = best + 1; fit < sought->fits + STANDINGS; fit++)
-        if (fit->file &&
-            (!best->file || (fit->conflict < best->conflict && fit->agreement > best->agreement) ||
-             fit->agreement > 3 * best->agreement))
+        if (fit->agreement > 3 * best->agreement ||
+            (fit->agreement > best->agreement && fit->conflict < best->conflict) ||
+            (fit->agreement >= best->agreement && fit->is_convincing && !best->is_convincing))
             best = fit;
     return best;
 }
@@ -35,8 +35,7 @@ static void search_files(struct checkout *checkout, const struct strings *paths,
         if (checkout_read(checkout, path, &text)) {
             struct bare_file file = bare_file_make(text.data, text.size);
             LIST_EACH (struct sought, sought, all) {
-                struct fit fit = {0};
-                excerpt_search(&sought->excerpt, &file, path, &fit);
+                struct fit fit = excerpt_search(&sought->excerpt, &file, path);
                 if (fit.file)
                     fit_keep_better(
                         &sought->fits[checkout_tracks(checkout, path) ? TRACKED : standing], fit);
@@ -61,7 +60,8 @@ void locate_findings(const struct recorded_list *findings, const char *workspace
     struct checkout checkout = checkout_open(workspace);
     search_files(&checkout, &checkout.own, UNTRACKED, &all);
     LIST_EACH (struct sought, sought, &all)
-        if (!best_fit(sought)->agreement || best_fit(sought)->conflict)
+        if (!best_fit(sought)->is_convincing || !best_fit(sought)->agreement ||
+            best_fit(sought)->conflict)
             list_add(&unsure, sought);
     struct strings generated =
         unsure.count ? checkout_list_generated(&checkout) : (struct strings){0};
@@ -69,7 +69,7 @@ void locate_findings(const struct recorded_list *findings, const char *workspace
     checkout_close(&checkout);
     LIST_EACH (const struct sought, sought, &all) {
         const struct fit *fit = best_fit(sought);
-        if (!fit->has_rival)
+        if (fit->is_convincing && !fit->has_rival)
             sought->finding->place = (struct source_line){fit->file, fit->line};
     }
 }

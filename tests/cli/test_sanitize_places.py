@@ -58,6 +58,14 @@ FOUND = {
         SOURCE.replace("2 * x[i + 1]; // BUG", "BUG *  x[i];"),
     ),
     "mako": ({"a.py": templated(SOURCE, "${dtype}", "${n + 1}")}, SOURCE),
+    "a template's branches": (
+        {
+            "a.py": OTHER
+            + "\n"
+            + SOURCE.replace("{\n", "{\n% if both:\nz[i] = other_function(i, n);\n% endif\n")
+        },
+        SOURCE,
+    ),
     "percent": ({"a.py": templated(SOURCE.replace("%", "%%"), "%(t)s", "%d")}, SOURCE),
     "an f-string": (
         {"a.py": templated(SOURCE.replace("{", "{{").replace("}", "}}"), "{t}", "{f}")},

@@ -597,11 +597,8 @@ OCLGRIND = Runtime(
         "log_variable": "OCLGRIND_LOG",
         "checks": {"OCLGRIND_DATA_RACES": "1"},
         "log_overrides": {"OCLGRIND_MAX_ERRORS": "2000000000"},
-        "replay_settings": {
-            "OCLGRIND_MAX_ERRORS": "5000",
-            "OCLGRIND_INST_COUNTS": "1",
-            "OCLGRIND_NUM_THREADS": "1",
-        },
+        "replay_settings": {"OCLGRIND_MAX_ERRORS": "5000", "OCLGRIND_NUM_THREADS": "1"},
+        "counts_variable": "OCLGRIND_INST_COUNTS",
         "reports": [
             "out-of-bounds:Invalid read of size",
             "out-of-bounds:Invalid write of size",

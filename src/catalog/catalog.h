@@ -45,11 +45,12 @@ struct kernel_linker {
 
 /* A runtime that reports the faults in the user's kernels. */
 struct simulator {
-    const char *log_variable; /* names the file for its reports */
-    struct strings checks;    /* "NAME=value": on, unless the user says otherwise */
-    struct strings overrides; /* "NAME=value": what keeps it from dropping reports */
-    struct strings replay;    /* "NAME=value": in place of those, for a replay */
-    struct strings reports;   /* "KIND:words of a report's heading" */
+    const char *log_variable;    /* names the file for its reports */
+    const char *counts_variable; /* has it print how many instructions it ran */
+    struct strings checks;       /* "NAME=value": on, unless the user says otherwise */
+    struct strings overrides;    /* "NAME=value": what keeps it from dropping reports */
+    struct strings replay;       /* "NAME=value": in place of those, for a replay */
+    struct strings reports;      /* "KIND:words of a report's heading" */
 };
 
 /* A runtime that runs what an add-on builds. */

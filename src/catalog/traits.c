@@ -111,6 +111,8 @@ static void read_simulator(struct reader *reader, struct simulator *out)
     out->checks = assignments(reader, "checks", object(reader, "checks"));
     out->overrides = assignments(reader, "log_overrides", object(reader, "log_overrides"));
     out->replay = assignments(reader, "replay_settings", object(reader, "replay_settings"));
+    out->counts_variable =
+        variable_name(reader, "counts_variable", text(reader, "counts_variable"));
     out->reports = texts(reader, "reports");
     LIST_EACH (const char, report, &out->reports)
         require(reader, !strpbrk(report, "\r\n"), "reports", "strings of one line");

@@ -55,6 +55,7 @@ static void add_runtime(struct buf *text, const struct runtime *runtime, bool re
         return;
     add_setting(text, SETTING_SIMULATOR, str_before(runtime->title, "\r\n"));
     add_setting(text, SETTING_LOG_VARIABLE, simulator->log_variable);
+    add_setting(text, SETTING_COUNTS_VARIABLE, replays ? simulator->counts_variable : NULL);
     add_settings(text, SETTING_CHECK, &simulator->checks);
     add_settings(text, SETTING_OVERRIDE, replays ? &simulator->replay : &simulator->overrides);
     add_settings(text, SETTING_REPORT, &simulator->reports);

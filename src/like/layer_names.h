@@ -24,6 +24,7 @@
 #define SETTING_IMAGE_FORMATS "image_formats"
 #define SETTING_SIMULATOR "simulator"
 #define SETTING_LOG_VARIABLE "log_variable"
+#define SETTING_COUNTS_VARIABLE "counts_variable"
 #define SETTING_CHECK "check"
 #define SETTING_OVERRIDE "override"
 #define SETTING_REPORT "report"

@@ -105,9 +105,12 @@ static void rate_kernels(const struct reading *reading)
 /* `placed` has "KIND KERNEL" for each fault that has a place in the source. */
 static bool is_replaced(const struct recorded *finding, const struct map *placed)
 {
+    bool is_crash = str_equal(finding->kind, KIND_NAMES[KIND_CRASH]);
+    const char *kind = is_crash ? KIND_NAMES[KIND_OUT_OF_BOUNDS] : finding->kind;
     struct strings kernels = str_split(finding->is_vague ? finding->subject : NULL, " ");
     LIST_EACH (const char, kernel, &kernels)
-        if (map_get(placed, str_format("%s %s", finding->kind, kernel)))
+        if (map_get(placed, str_format("%s %s", kind, kernel)) ||
+            (is_crash && map_get(placed, str_format("%s %s", KIND_NAMES[KIND_MISALIGNED], kernel))))
             return true;
     return false;
 }

@@ -37,6 +37,7 @@ static void take(const char *name, const char *value, struct text *profile)
         {SETTING_REPLAY_DRIVER, .text = &settings.replay_driver},
         {SETTING_SIMULATOR, .text = &settings.simulator.name},
         {SETTING_LOG_VARIABLE, .text = &settings.simulator.log_variable},
+        {SETTING_COUNTS_VARIABLE, .text = &settings.simulator.counts_variable},
         {SETTING_CHECK, .lines = &settings.simulator.checks},
         {SETTING_OVERRIDE, .lines = &settings.simulator.overrides},
         {SETTING_REPORT, .lines = &settings.simulator.kinds},

@@ -45,9 +45,10 @@ extern struct settings {
     struct {
         const char *name;
         const char *log_variable; /* NULL if there is no simulator */
-        struct lines checks;      /* NAME=value, unless the user has set it */
-        struct lines overrides;   /* NAME=value, whatever the user has set */
-        struct lines kinds;       /* KIND:words that a report of that kind starts with or has */
+        const char *counts_variable;
+        struct lines checks;    /* NAME=value, unless the user has set it */
+        struct lines overrides; /* NAME=value, whatever the user has set */
+        struct lines kinds;     /* KIND:words that a report of that kind starts with or has */
     } simulator;
 } settings;
 

@@ -99,6 +99,8 @@ static void run_in_child(struct simulation *simulation, const struct text *binar
     allow_seconds(BUILD_SECONDS);
     system_set_variable(settings.simulator.log_variable, files[LOG].path);
     set_variables(&settings.simulator.overrides);
+    if (simulation->pass->counts && settings.simulator.counts_variable)
+        system_set_variable(settings.simulator.counts_variable, "1");
     if (simulation->pass->checks_races)
         set_variables(&settings.simulator.checks);
     if (!launch_prepare(simulation, binary, files[BINARY].file))
@@ -134,7 +136,7 @@ void child_run(const struct pass *pass, struct result *out)
         .device = open_simulator()};
     size_t count = 0;
     int status = 0;
-    *out = (struct result){0};
+    *out = (struct result){.instructions = UINT64_MAX};
     text_add(&out->log, "%s", "");
     while (count < FILE_COUNT && system_make_unnamed(&files[count]))
         count++;

@@ -8,7 +8,7 @@
 struct result {
     struct progress progress;
     bool is_out_of_time;
-    uint64_t instructions; /* that it ran, if it is done */
+    uint64_t instructions; /* that it counted, or UINT64_MAX */
     struct text log;       /* the simulator's reports; the caller frees it */
 };
 

@@ -19,6 +19,7 @@ struct pass {
     size_t count;
     bool checks_races;
     bool optimizes;
+    bool counts; /* instructions. With several groups, the simulator can damage its own memory. */
     unsigned seconds;       /* of the processor's time, for the kernel */
     size_t most_block_size; /* a larger buffer is cut short; 0 for no limit */
 };

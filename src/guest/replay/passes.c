@@ -17,6 +17,8 @@ enum {
     MOST_RACE_BYTES = 4 << 20,        /* the race check takes 64 times as much memory */
     MOST_PLAIN_INSTRUCTIONS = 200000, /* of one group, when optimized */
     MOST_GROUPS = 1 << 20,
+    MOST_ITEMS = 200000,
+    COUNTING_SECONDS = 1,
     USUAL_SECONDS = 4,
     SUSPECT_SECONDS = 30,
     MOST_EDGES = 16,
@@ -27,7 +29,6 @@ struct outcome {
     enum replay_outcome kind;
     char reason[LONGEST_REASON];
     bool has_fault;
-    uint64_t instructions;
     size_t required_group[3];
 };
 
@@ -56,7 +57,7 @@ static struct outcome run(const struct pass *pass)
     struct verdict verdict = explain_result(pass, &result, false);
     if (verdict.count)
         verdict.has_fault |= find_lines(pass, &result, &verdict);
-    struct outcome outcome = {.has_fault = verdict.has_fault, .instructions = result.instructions};
+    struct outcome outcome = {.has_fault = verdict.has_fault};
     bool has_run = result.progress.stage == PASS_RUNNING && result.is_out_of_time;
     outcome.kind = verdict.doubt || (result.progress.stage < PASS_DONE && !has_run)
                        ? REPLAY_IMPOSSIBLE
@@ -161,20 +162,53 @@ static struct outcome run_whole(struct pass pass, size_t all)
     return outcome;
 }
 
-/* The optimizer may drop an access that it knows to be outside an array. So the last group of a
- * kernel's first launch runs without it too. */
-static bool run_plain(struct pass pass)
+/* Of the first group. Unlike its time, this is the same on every machine. */
+static uint64_t count_instructions(struct pass pass)
+{
+    struct result result;
+    pass.chosen = &(size_t){0};
+    pass.count = 1;
+    pass.counts = true;
+    pass.checks_races = false;
+    pass.seconds = COUNTING_SECONDS;
+    child_run(&pass, &result);
+    free(result.log.data);
+    return result.instructions;
+}
+
+static bool is_first_launch(const struct job *job)
 {
     static struct table seen;
-    const struct job *job = pass.job;
     uintptr_t key = table_key(job_at(job, job->name), job->name.size) * 3 +
                     table_key(job_at(job, job->recipe), job->recipe.size);
-    if (table_find(&seen, key) || !recipe_may_declare_array(job))
+    if (table_find(&seen, key))
         return false;
     table_add(&seen, zeroed(sizeof(struct node)), key);
-    pass.count = 1;
-    pass.optimizes = pass.checks_races = false;
-    return run(&pass).has_fault;
+    return true;
+}
+
+/* After the edges have run to their end, and with no fault */
+static void look_further(struct pass pass, size_t all, struct outcome *outcome)
+{
+    size_t items = all * pass.local[0] * pass.local[1] * pass.local[2];
+    bool may_be_small = pass.count < all && items <= MOST_ITEMS;
+    bool has_arrays =
+        pass.optimizes && is_first_launch(pass.job) && recipe_may_declare_array(pass.job);
+    uint64_t each = may_be_small || has_arrays ? count_instructions(pass) : UINT64_MAX;
+    if (may_be_small && each < MOST_INSTRUCTIONS / all) {
+        struct outcome whole = run_whole(pass, all);
+        outcome->kind = whole.kind == REPLAY_WHOLE ? REPLAY_WHOLE : REPLAY_EDGES;
+        outcome->has_fault = whole.has_fault;
+    }
+    if (!pass.checks_races && !outcome->has_fault)
+        check_races_apart(pass, outcome);
+    /* The optimizer may drop an access that it knows to be outside an array. So the last group runs
+     * without it too. */
+    if (has_arrays && each < MOST_PLAIN_INSTRUCTIONS && !outcome->has_fault) {
+        pass.count = 1;
+        pass.optimizes = pass.checks_races = false;
+        outcome->has_fault = run(&pass).has_fault;
+    }
 }
 
 void passes_replay(const struct job *job, int file)
@@ -183,25 +217,16 @@ void passes_replay(const struct job *job, int file)
     for (size_t i = 0; i < job->block_count; i++)
         bytes += job_blocks(job)[i].bytes.size;
     struct pass pass = {job, file, .checks_races = bytes <= MOST_RACE_BYTES, .optimizes = true,
-                        USUAL_SECONDS};
+                        .seconds = USUAL_SECONDS};
     struct outcome outcome = run_edges(&pass, edges);
     size_t all = pass.groups[0] * pass.groups[1] * pass.groups[2];
-    uint64_t each = outcome.kind == REPLAY_WHOLE ? outcome.instructions / pass.count : UINT64_MAX;
-    if (outcome.kind == REPLAY_WHOLE && pass.count < all) {
+    if (outcome.kind == REPLAY_WHOLE && pass.count < all)
         outcome.kind = REPLAY_EDGES;
-        if (!outcome.has_fault && each < MOST_INSTRUCTIONS / all) {
-            struct outcome whole = run_whole(pass, all);
-            outcome = whole.kind == REPLAY_WHOLE ? whole : outcome;
-            outcome.has_fault = whole.has_fault;
-        }
-    }
-    if (outcome.kind <= REPLAY_EDGES && !pass.checks_races && !outcome.has_fault)
-        check_races_apart(pass, &outcome);
-    if (each < MOST_PLAIN_INSTRUCTIONS && pass.optimizes && !outcome.has_fault)
-        outcome.has_fault = run_plain(pass);
+    if (outcome.kind <= REPLAY_EDGES && !outcome.has_fault)
+        look_further(pass, all, &outcome);
     /* The job is red already, and its line is worth the time. */
-    if (job->is_suspect && !outcome.has_fault && outcome.kind != REPLAY_WHOLE &&
-        outcome.kind != REPLAY_IMPOSSIBLE) {
+    if (job->is_suspect && !outcome.has_fault &&
+        (outcome.kind == REPLAY_EDGES || outcome.kind == REPLAY_CUT_SHORT)) {
         pass.checks_races = false;
         pass.seconds = SUSPECT_SECONDS;
         run_whole(pass, all);

@@ -59,7 +59,7 @@ need_environments() {
 # pyopencl's own tests, which only its source package has, and an environment that can run them.
 need_pyopencl_suite() {
     local pyopencl=pyopencl==2026.1.5 folder=$cache/pyopencl-tests
-    need_venv suite "$pyopencl" pytest==8.4.2 mako==1.4.3
+    need_venv suite "$pyopencl" pytest==8.4.2 pytest-xdist==3.8.0 mako==1.4.3
     [ "$(cat "$folder/.wanted" 2>/dev/null)" != "$pyopencl" ] || return 0
     say "downloading the tests of $pyopencl"
     rm -rf "$folder"

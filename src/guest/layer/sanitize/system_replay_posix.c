@@ -47,18 +47,26 @@ static bool spawn(int socket, int lock)
 {
     struct text program = {0};
     posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
     pid_t child = 0;
     text_add(&program, "%s" LAYER_REPLAY_SUFFIX, system_own_path());
     char *arguments[] = {program.data, (char *)system_own_path(), (char *)settings.record,
                          stem.data, NULL};
+    posix_spawnattr_init(&attributes);
+#ifdef POSIX_SPAWN_USEVFORK
+    /* An old glibc would fork, and so wait for the lock that we hold. */
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_USEVFORK);
+#endif
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, lock, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, socket, STDERR_FILENO);
-    bool ok = posix_spawn(&child, program.data, &actions, NULL, arguments, (char *[]){NULL}) == 0;
+    bool ok =
+        posix_spawn(&child, program.data, &actions, &attributes, arguments, (char *[]){NULL}) == 0;
     while (ok && waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     free(program.data);
     return ok;
 }

@@ -67,6 +67,17 @@ def test_a_race_is_red_with_no_option(machine):
     assert RACE in user.tool(*RUN, "intel", "sycl", *accepted).stderr
 
 
+def test_sanitize_needs_no_special_build(machine):
+    user = installed(machine, "sycl").having(OCL_SETUP_FROM=PACKAGES)
+    user.run("icpx", "-fsycl", SOURCE, "-o", "faults")
+    run = [*RUN, "--sanitize", "--"]
+    assert user.tool(*run, "./faults", "correct").stdout == CORRECT
+    done = user.tool(*run, *hidden("./faults host_pointer"), status=1)
+    is_fault(done, "--sanitize", "host-pointer", "Plain")
+    done = user.tool(*run, *hidden("./faults overrun"), status=1)
+    is_fault(done, "--sanitize", "out-of-bounds", "Overrun")
+
+
 FAULTS = {
     "address": [
         ("overrun", "out-of-bounds", "::Overrun", "overrun"),

@@ -1,10 +1,11 @@
 /* The stage that makes findings of what SYCL's own sanitizers report. It does nothing until the
- * process turns out to have device code that was built with one. */
+ * process turns out to use one. */
 #include "guest/layer/client.h"
 #include "guest/layer/stages.h"
 #include "guest/layer/sycl/log.h"
 #include "guest/layer/system.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The end of a variable's name that each of the three adds to device code. */
@@ -27,13 +28,19 @@ static void look_at_code(const void *code, size_t size)
         }
 }
 
+static bool is_asked_for(void)
+{
+    const char *layers = getenv("UR_ENABLE_LAYERS");
+    return (layers && strstr(layers, "SAN")) || system_program_has(IN_PROGRAM);
+}
+
 /* A bad call of sycl::free can come before any device code. */
 static cl_context CL_API_CALL create_context(const cl_context_properties *properties,
                                              cl_uint num_devices, const cl_device_id *devices,
                                              context_callback notify, void *user_data,
                                              cl_int *errcode_ret)
 {
-    if (client_may_offload() && system_program_has(IN_PROGRAM))
+    if (client_may_offload() && is_asked_for())
         sycl_log_start();
     return next.core.clCreateContext(properties, num_devices, devices, notify, user_data,
                                      errcode_ret);

@@ -1,18 +1,16 @@
 #include "app/install.h"
 
 #include "app/early.h"
+#include "app/install_layer.h"
 #include "app/kernel_cache.h"
 #include "base/path.h"
 #include "catalog/partners.h"
-#include "ci/service.h"
 #include "like/named.h"
 #include "os/sys.h"
-#include "plan/layer.h"
 #include "resolve/environment.h"
 #include "resolve/fallback.h"
 #include "resolve/faults.h"
 #include "resolve/location.h"
-#include "resolve/simulator.h"
 
 struct installer {
     const struct app *app;
@@ -21,8 +19,7 @@ struct installer {
     struct request_list runtimes, addons;
     const struct runtime *compiler; /* the add-on that needs a runtime, or NULL */
     const char *brought_by;         /* its name, if that runtime is installed for it alone */
-    const struct profile *like;
-    bool keeps_sanitizing; /* as the runtime in use does, which that compiler joins */
+    struct layer_request layer;
     const struct cache_goal *kernel_cache;
     const struct request *late_kit; /* the build kit, while `early` downloads it */
     struct early *early;
@@ -42,62 +39,6 @@ struct tree_list install_trees(const struct install_result *result)
     return trees;
 }
 
-/* Several runtimes, and each that `auto` tries, share it. */
-static bool add_simulator(struct installer *installer, struct tree *tree, struct err *e)
-{
-    struct install_result *result = installer->result;
-    const struct resolver resolver = simulator_resolver(&installer->resolver);
-    const struct request request = {.runtime = simulator_for(&resolver, tree->runtime)};
-    if (!request.runtime)
-        return true;
-    tree->simulator = result->simulator ? result->simulator : MEM_NEW(struct tree);
-    if (!result->simulator &&
-        (!resolve_release(&resolver, &request, tree->simulator, &(bool){false}, e) ||
-         !acquire_tree(&result->applied, &resolver, &result->place, &request, tree->simulator, e)))
-        return simulator_is_missing(request.runtime, e);
-    result->simulator = tree->simulator;
-    return true;
-}
-
-/* From this install, or from an earlier one. */
-static bool has_compiler(const struct installer *installer)
-{
-    const struct view view = view_in_use(&installer->result->applied.state);
-    LIST_EACH (const struct wired, wired, &view.wiring.addons) {
-        const struct runtime *addon = catalog_runtime(&installer->app->catalog, wired->runtime);
-        if (addon && addon->partners.count)
-            return true;
-    }
-    return installer->compiler;
-}
-
-/* Within one CI job, each install adds to the same record, and what an earlier one asked for stays
- * in force. Elsewhere an install starts the record afresh. */
-static bool add_layer(struct installer *installer, struct tree *tree, struct err *e)
-{
-    const char *home = ci_job_folder() ? ci_job_folder() : installer->result->place.store.root;
-    struct layer layer = {installer->like,
-                          path_join(home, RECORD_FOLDER),
-                          installer->request->rules,
-                          .record_is_private = !ci_detected(),
-                          .warning_start = ci_annotation_start("warning"),
-                          .error_start = ci_annotation_start("error")};
-    struct rules earlier;
-    layer.rules.job = ci_job_id();
-    layer.rules.sanitize |= installer->keeps_sanitizing;
-    installer->goal.keeps_record = rules_read(layer.record, &earlier) &&
-                                   (ci_job_folder() || earlier.job) &&
-                                   str_equal(earlier.job, layer.rules.job);
-    if (installer->goal.keeps_record)
-        layer.rules = rules_join(layer.rules, &earlier);
-    if (!layer_is_needed(tree, layer.profile, &layer.rules, has_compiler(installer)))
-        return true;
-    if (layer.rules.sanitize && !add_simulator(installer, tree, e))
-        return false;
-    layer_in_tree(tree, layer);
-    return true;
-}
-
 static bool add_tree(struct installer *installer, const struct request *request,
                      struct tree_list *trees, bool *unavailable, struct err *e)
 {
@@ -111,7 +52,8 @@ static bool add_tree(struct installer *installer, const struct request *request,
                           : resolve_release(&installer->resolver, request, tree, unavailable, e);
     if (!resolved ||
         !acquire_tree(&result->applied, &installer->resolver, &result->place, request, tree, e) ||
-        !add_layer(installer, tree, e))
+        !install_layer_add(&installer->layer, &installer->resolver, result, tree,
+                           &installer->goal.keeps_record, e))
         return false;
     list_add(trees, tree);
     return true;
@@ -306,6 +248,7 @@ static bool sort_requests(struct installer *installer, struct err *e)
 static bool add_partner(struct installer *installer, struct err *e)
 {
     const struct runtime *compiler = installer->compiler = partners_addon(&installer->addons);
+    installer->layer.has_compiler = compiler;
     if (!compiler || installer->runtimes.count)
         return partners_allow(&installer->request->runtimes, e);
     const struct state state = app_begin(installer->app, (struct state_query){0}, false).state;
@@ -321,8 +264,8 @@ static bool add_partner(struct installer *installer, struct err *e)
     list_add(&installer->runtimes, MEM_COPY(&request));
     installer->brought_by = compiler->name;
     if (in_use && !installer->request->like)
-        installer->like = in_use->like;
-    installer->keeps_sanitizing = in_use && in_use->sanitizes;
+        installer->layer.profile = in_use->like;
+    installer->layer.rules.sanitize |= in_use && in_use->sanitizes;
     return true;
 }
 
@@ -409,13 +352,14 @@ static bool run_installer(struct installer *installer, const struct sources *sou
     const struct wire_request *request = installer->request;
     struct install_result *result = installer->result;
     *result = (struct install_result){0};
-    if ((request->like && !named_profile(request->like, &installer->like, e)) ||
+    installer->layer.rules = request->rules;
+    if ((request->like && !named_profile(request->like, &installer->layer.profile, e)) ||
         !app_cache_goal(request->kernel_cache, &installer->kernel_cache, e) ||
         !sort_requests(installer, e) || !add_partner(installer, e) ||
         !environment_open(&app->catalog, request->check.python, request->prefix,
                           request->check.timeout, &installer->environment, e))
         return false;
-    if (installer->like && !installer->runtimes.count)
+    if (installer->layer.profile && !installer->runtimes.count)
         return err_set(e, ERR_USAGE, "--like needs a runtime, and none is named");
     if (rules_as_options(&request->rules).count && !installer->runtimes.count)
         return err_set(e, ERR_USAGE, "%s needs a runtime, and none is named",

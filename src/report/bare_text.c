@@ -22,7 +22,9 @@ static char read_escape(struct reader *reader)
         reader->at = strchr(reader->at, '\n') + 1;
         return *BARE_JOINT;
     }
-    return is_among(*reader->at, "nrt") && *reader->at++ == 'n' ? *BARE_ESCAPED : ' ';
+    if (is_among(*reader->at, "nrt") && *reader->at++ == 'n')
+        return *BARE_ESCAPED;
+    return ' ';
 }
 
 /* The length of what opens or closes a triple-quoted or raw string, or 0. */
@@ -60,7 +62,9 @@ static char read_next(struct reader *reader)
     char c = *reader->at++;
     if (c == '"' || c == '\'' || c == '`')
         return *BARE_QUOTE;
-    return (unsigned char)c < ' ' && c != '\n' ? ' ' : c;
+    if ((unsigned char)c < ' ' && c != '\n')
+        return ' ';
+    return c;
 }
 
 static void add_line(struct bare_file *file, struct bare_line line)

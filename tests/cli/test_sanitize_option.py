@@ -49,6 +49,12 @@ def test_programs_see_only_their_runtime(user, like):
     assert replays(wired(user)) and len(user.with_env().platforms()) == 1
 
 
+def test_a_dry_run_names_the_simulator_and_gets_none(user):
+    for words in (["install", "intel"], ["run", "intel", "--", "true"]):
+        assert "oclgrind-" in user.tool("--sanitize", "--dry-run", *words).stdout
+    assert not list(user.home.rglob("runtimes/*"))
+
+
 def test_a_simulator_needs_no_other(user):
     told = settings(user.tool(*RUN, "oclgrind", "--sanitize", "--", "sh", "-c", SETTINGS))
     assert "sanitize" in told and "replay_driver" not in told
@@ -98,7 +104,7 @@ def test_a_repair_keeps_the_layer_and_mends_the_simulator(user):
     assert runtime.exists() and {path: path.stat().st_mode for path in layer} == layer
     sound = simulator.read_bytes()
     simulator.write_bytes(bytes(len(sound)))
-    user.tool(*install, "--verify")
+    user.tool("install", "intel", "--only", "--no-check", "--verify")
     assert simulator.read_bytes() == sound and replays(wired(user))
     simulator.unlink()
     assert "simulator that --sanitize needs" in user.with_env().tool("check", status=4).errors[0]

@@ -1,0 +1,19 @@
+/* The layer and the record of an install. */
+#ifndef APP_INSTALL_LAYER_H
+#define APP_INSTALL_LAYER_H
+
+#include "app/install.h"
+
+struct layer_request {
+    const struct profile *profile; /* or NULL */
+    struct rules rules;
+    bool has_compiler; /* this install adds one */
+};
+
+/* Gives the tree a layer if anything asks for one, and gets the simulator that it needs.
+ * `keeps_record` is as for struct wiring_goal. */
+bool install_layer_add(const struct layer_request *asked, const struct resolver *resolver,
+                       struct install_result *result, struct tree *tree, bool *keeps_record,
+                       struct err *e);
+
+#endif

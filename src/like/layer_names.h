@@ -22,6 +22,8 @@
 #define SETTING_DEFAULT_LANGUAGE "default_language"
 #define SETTING_ITEM_SIZE_STATUS "item_size_status"
 #define SETTING_IMAGE_FORMATS "image_formats"
+#define SETTING_READ_ONLY_FORMATS "read_only_formats"
+#define SETTING_UNLISTED_FORMATS "unlisted_formats"
 #define SETTING_SIMULATOR "simulator"
 #define SETTING_LOG_VARIABLE "log_variable"
 #define SETTING_COUNTS_VARIABLE "counts_variable"

@@ -1,7 +1,7 @@
 """--like leaves a correct source alone, and takes the GPU's side on the rest."""
 
 import pytest
-from rig import BUILD, extent
+from rig import BUILD, TOP, extent
 from rig.doctor import installed
 
 KERNELS = BUILD / "kernels"
@@ -60,6 +60,23 @@ def test_the_verdict(user, runtime, program, profile, verdict, words):
     done = run(user, runtime, profile, program)
     assert done.stdout.strip() == verdict
     assert words in done.stderr if words else "ocl-setup: " not in done.stderr
+
+
+@pytest.mark.parametrize("runtime", ["intel", "pocl"])
+def test_image_formats_are_those_that_the_gpu_and_the_runtime_both_have(user, runtime):
+    def formats(profile):
+        done = run(user, runtime, profile, "image_formats", status=0)
+        return {tuple(line.split()) for line in done.stdout.splitlines()[:-1]}, done.stderr
+
+    lines = (TOP / "fixtures/like/h100-formats.txt").read_text().splitlines()
+    rows = [line.split() for line in lines if not line.startswith("#")]
+    card = {(name, word) for names, *words in rows for name in names.split(",") for word in words}
+    (plain, _), (h100, said), (strictest, _) = map(formats, ["none", "h100", "gpu"])
+    assert plain - card and h100 == plain & card
+    # The card makes RGBA images of normalised signed bytes, and lists them nowhere.
+    unlisted = ("made", "10b5:10d0")
+    assert unlisted in h100 and "not portable" in said
+    assert unlisted not in strictest and ("made", "10b5:10d2") in strictest
 
 
 def test_a_language_that_is_cut_short_is_for_the_runtime_to_judge(user):

@@ -34,6 +34,8 @@ static void take(const char *name, const char *value, struct text *profile)
         {SETTING_ERROR_START, .text = &settings.error_start},
         {SETTING_SUPPRESS, .lines = &settings.accepted},
         {SETTING_IMAGE_FORMATS, .text = &settings.image_formats},
+        {SETTING_READ_ONLY_FORMATS, .text = &settings.read_only_formats},
+        {SETTING_UNLISTED_FORMATS, .text = &settings.unlisted_formats},
         {SETTING_REPLAY_DRIVER, .text = &settings.replay_driver},
         {SETTING_SIMULATOR, .text = &settings.simulator.name},
         {SETTING_LOG_VARIABLE, .text = &settings.simulator.log_variable},

@@ -38,6 +38,9 @@ extern struct settings {
     cl_int item_size_status;    /* of a launch that is over `item_sizes` */
     const char *image_formats;  /* ORDER:TYPE in hexadecimal, between spaces; NULL if unknown */
 
+    const char *read_only_formats; /* listed too, for images that kernels only read */
+    const char *unlisted_formats;  /* in no list, though the GPU makes such images */
+
     bool sanitizes;
     const char *replay_driver; /* the simulator that replays launches, or NULL */
 

@@ -102,13 +102,20 @@ static cl_mem CL_API_CALL create_sub_buffer(cl_mem buffer, cl_mem_flags flags,
     return NULL;
 }
 
-static bool has_format(const cl_image_format *format)
+static bool is_among(const char *list, const cl_image_format *format)
+{
+    char word[LONGEST_WORD];
+    snprintf(word, sizeof word, "%x:%x", format->image_channel_order,
+             format->image_channel_data_type);
+    return text_has_word(list, word);
+}
+
+static bool lists_format(const cl_image_format *format, cl_mem_flags flags)
 {
     cl_channel_order order = format->image_channel_order;
-    char word[LONGEST_WORD];
-    snprintf(word, sizeof word, "%x:%x", order, format->image_channel_data_type);
     if (settings.image_formats)
-        return text_has_word(settings.image_formats, word);
+        return is_among(settings.image_formats, format) ||
+               ((flags & CL_MEM_READ_ONLY) && is_among(settings.read_only_formats, format));
     if (order == CL_DEPTH)
         return settings.version / 100 == 2 ||
                gpu_has_extension(CLIENT_OPENCL, "cl_khr_depth_images");
@@ -137,7 +144,7 @@ static cl_int CL_API_CALL get_image_formats(cl_context context, cl_mem_flags fla
     if (count)
         next.core.clGetSupportedImageFormats(context, flags, type, count, all, NULL);
     for (cl_uint i = 0; i < count; i++) {
-        if (!has_format(&all[i]))
+        if (!lists_format(&all[i], flags))
             continue;
         if (formats && kept < num_entries)
             formats[kept] = all[i];
@@ -179,18 +186,32 @@ static cl_int allows_shape(const cl_image_desc *desc)
     return status;
 }
 
+static cl_int allows_format(const cl_image_format *format, cl_mem_flags flags)
+{
+    static const char FORMAT[] = "that GPU lists no format with channel order 0x%x and data type "
+                                 "0x%x for this access";
+    cl_uint order = format->image_channel_order, type = format->image_channel_data_type;
+    if (lists_format(format, flags))
+        return CL_SUCCESS;
+    if (!is_among(settings.read_only_formats, format) &&
+        !is_among(settings.unlisted_formats, format))
+        return gpu_refuse(CL_IMAGE_FORMAT_NOT_SUPPORTED, KIND_IMAGE, CALL(clCreateImage), FORMAT,
+                          order, type);
+    gpu_warn(KIND_IMAGE, CALL(clCreateImage), FORMAT, order, type);
+    return CL_SUCCESS;
+}
+
 /* These need the runtime to have found the image valid, and to know its pixel's size. */
-static cl_int allows_image(const struct memory_state *image, const cl_image_format *format,
-                           const cl_image_desc *desc)
+static cl_int allows_image(const struct memory_state *image, cl_mem_flags flags,
+                           const cl_image_format *format, const cl_image_desc *desc)
 {
     const struct subject call = CALL(clCreateImage);
     size_t alignment = settings.reported.numbers[DEVICE_IMAGE_PITCH_ALIGNMENT],
            row = desc->image_row_pitch && image->element ? desc->image_row_pitch / image->element
                                                          : desc->image_width;
-    if (!has_format(format))
-        return gpu_refuse(CL_IMAGE_FORMAT_NOT_SUPPORTED, KIND_IMAGE, call,
-                          "that GPU has no format with channel order 0x%x and data type 0x%x",
-                          format->image_channel_order, format->image_channel_data_type);
+    cl_int status = allows_format(format, flags);
+    if (status)
+        return status;
     if (image->type == CL_MEM_OBJECT_IMAGE2D && desc->buffer && alignment && row % alignment)
         return gpu_refuse(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, KIND_ALIGNMENT, call,
                           "a row has %zu pixels, and CL_DEVICE_IMAGE_PITCH_ALIGNMENT is %zu", row,
@@ -210,7 +231,7 @@ static cl_mem CL_API_CALL create_image_with(cl_context context, const cl_mem_pro
                                                              desc, host_ptr, errcode_ret)
                      : next.core.clCreateImage(context, flags, format, desc, host_ptr, errcode_ret);
     const struct object *image = desc && format ? objects_find(mem, OBJECT_MEMORY) : NULL;
-    if (!image || !fails(errcode_ret, allows_image(&image->memory, format, desc)))
+    if (!image || !fails(errcode_ret, allows_image(&image->memory, flags, format, desc)))
         return mem;
     next.core.clReleaseMemObject(mem);
     return NULL;

@@ -134,6 +134,8 @@ static bool is_empty_assembly(const char *word, const char *after)
 static void scan_text(struct scan *scan, const char *text, const char *folder, const char *options)
 {
     struct place place = {0};
+    const uintptr_t parts[] = {scan->digest, table_key(text, strlen(text))};
+    scan->digest = table_key(parts, sizeof parts);
     for (const char *at = text, *end; *at; at = end) {
         if ((end = skip_quoted(at)) != at)
             continue;

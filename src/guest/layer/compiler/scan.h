@@ -12,6 +12,7 @@
 struct scan {
     struct table words;
     struct text *paths; /* if set, it gets the path of each header, with a NUL */
+    uintptr_t digest;   /* of all that it has read */
     unsigned files;
     bool is_partial;       /* there may be a header that it has not read */
     bool has_bare_pointer; /* one that names no address space */

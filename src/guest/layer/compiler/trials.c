@@ -3,6 +3,7 @@
 #include "guest/layer/compiler/language.h"
 #include "guest/layer/compiler/options.h"
 #include "guest/layer/prelude.h"
+#include "guest/layer/system.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +14,36 @@ struct trial {
     char *refusal;
 };
 
+/* A trial can cost as much as the build, and test suites build one source again and again. */
+static struct table passed; /* under LOCK_OBJECTS */
+
+static bool has_passed(uintptr_t key)
+{
+    system_lock(LOCK_OBJECTS);
+    bool is_known = table_find(&passed, key);
+    system_unlock(LOCK_OBJECTS);
+    return is_known;
+}
+
+static void note_pass(uintptr_t key)
+{
+    system_lock(LOCK_OBJECTS);
+    table_add(&passed, zeroed(sizeof(struct node)), key);
+    system_unlock(LOCK_OBJECTS);
+}
+
 /* Gives the log if the source does not compile, else NULL. */
 static char *compile(const struct trial *trial, const char *source, unsigned language)
 {
     const struct build *build = trial->build;
     const cl_icd_dispatch *cl = &trial->api->core;
     struct text options = {0}, log = {0};
+    const uintptr_t inputs[] = {table_key(source, strlen(source)),
+                                table_key(build->options.data, strlen(build->options.data)),
+                                build->scan.digest, language, build->language},
+                    key = table_key(inputs, sizeof inputs);
+    if (has_passed(key))
+        return NULL;
     cl_program copy = cl->clCreateProgramWithSource(objects_handle(build->object->parent), 1,
                                                     &source, NULL, &(cl_int){0});
     if (!copy)
@@ -28,6 +53,8 @@ static char *compile(const struct trial *trial, const char *source, unsigned lan
     if (cl->clCompileProgram(copy, 1, &build->device, options.data, build->num_headers,
                              build->headers, build->header_names, NULL, NULL) != CL_SUCCESS)
         ASK(&log, cl->clGetProgramBuildInfo, copy, build->device, CL_PROGRAM_BUILD_LOG);
+    else if (!build->scan.is_partial)
+        note_pass(key);
     cl->clReleaseProgram(copy);
     free(options.data);
     return log.data;

@@ -69,7 +69,14 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
         race(f"Like a GPU, launches, {runtime}", partial(on.like, f"{load} launches", True))
         for work in ("maps 5000", "maps 50000", "held 20000", "held 200000", "mapped 1024"):
             race(f"Like a GPU, {work}, {runtime}", partial(on.like, f"{load} {work}", True), few)
-        race(f"Like a GPU, pyopencl, {runtime}", partial(on.like, on.tests, False), few)
+        tests = f"{jobs.SAME_BUILDS} {on.tests}"
+        race(f"Like a GPU, pyopencl with no cache, {runtime}", partial(on.like, tests, False), few)
+        if runtime == "intel":  # on PoCL it never uses its own cache
+            race("Like a GPU, pyopencl as it is, intel", partial(on.like, on.tests, False), few)
+        race(f"Sanitize, 600 rounds, {runtime}", partial(on.sanitized, f"{on.filters} 600"), few)
+        race(f"Sanitize, pyopencl, {runtime}", partial(on.sanitized, on.tests), few)
+    pair = [jobs.Runs(rig, tool, options.cache, runtime) for runtime in ("intel", "oclgrind")]
+    race("Sanitize, one round beside Oclgrind", partial(jobs.simulated, *pair), 1)
     with rig.capped():
         title = "Intel, wheels, at 50 MB/s"
         races[title] = race(title, lambda: wheels.cold(False)[:2])

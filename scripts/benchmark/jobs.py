@@ -10,6 +10,8 @@ from .measure import URL, Contender, Rig
 
 # The tests of pyopencl that are raced.
 SLICE = "test_algorithm.py -k 'elwise or test_sum or test_dot or minmax or copy_if or partition'"
+# pyopencl keeps no binaries for a device that it takes for NVIDIA's, so neither side may.
+SAME_BUILDS = "env PYOPENCL_NO_CACHE=1"
 
 
 def built(rig: Rig, source: str) -> Path:
@@ -74,6 +76,7 @@ class Runs:
             f'sh -c "cd {cache}/pyopencl-tests && {cache}/venv-suite/bin/python -B -m pytest '
             f'-q -p no:cacheprovider {SLICE}"'
         )
+        self.filters = f"{cache}/venv-mutants/bin/python -B {TOP}/fixtures/filters.py"
         subprocess.run([*self.run.split(), "--", "true"], check=True)
 
     def kernel_cache(self, name: str) -> list[Contender]:
@@ -90,3 +93,19 @@ class Runs:
             Contender(name, f"{self.run} --like {profile} -- {command}", warm)
             for name, profile in {"plain": "none", "like h100": "h100"}.items()
         ]
+
+    def sanitized(self, command: str) -> list[Contender]:
+        """`run` waits for the replays, so their time counts."""
+        subprocess.run([*self.run.split(), "--sanitize", "--", "true"], check=True)
+        start = f"{self.run} --expect-kernels"
+        return [
+            Contender("plain", f"{start} -- {command}"),
+            Contender("--sanitize", f"{start} --sanitize -- {command}"),
+        ]
+
+
+def simulated(fast: Runs, simulator: Runs) -> list[Contender]:
+    """One round of the filters. `run` turns on Oclgrind's race check."""
+    command = f"{fast.filters} 1"
+    alone = Contender("Oclgrind alone", f"{simulator.run} --expect-kernels -- {command}")
+    return [*fast.sanitized(command), alone]

@@ -7,9 +7,8 @@ need_test_packages() {
     need_packages "${quick_packages[@]:?}" git file binutils sudo iproute2 debootstrap dpkg-dev \
         tinyproxy-bin fish zsh libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev wine \
         wine64 qemu-user-static pkgconf curl nodejs gcc-mingw-w64-x86-64-win32 musl clang-14 \
-        libclang-rt-14-dev strace libxml2-utils unzip time
+        libclang-rt-14-dev strace libxml2-utils unzip time libclblast1
     command -v javac >/dev/null || need_packages default-jdk-headless
-    [ "${long:-0}" = 0 ] || need_packages libclblast1
 }
 
 # Three interpreters, each with the wheels that a cell of a matrix installs.
@@ -47,6 +46,7 @@ need_environments() {
         untouched=(all)
         need_conda_env sycl dpcpp_impl_linux-64=2025.3.2
         need_venv dpnp dpnp==0.20.0
+        need_mutants
         need_wheels tinygrad "$python" tinygrad==0.14.0
         need_wheels old-sycl "$python" --no-deps intel-{sycl-rt,cmplr-lib-ur}==2025.0.4
         need_wheels dpctl-2025 "$python" --no-deps dpctl==0.21.1
@@ -68,6 +68,12 @@ need_pyopencl_suite() {
     tar -xf "$folder"/pyopencl-*.tar.gz -C "$folder" --no-same-owner --strip-components=2 \
         --wildcards '*/test/*'
     echo "$pyopencl" >"$folder/.wanted"
+}
+
+# The releases whose kernels have the sites of fixtures/mutants/verdicts.tsv.
+need_mutants() {
+    need_packages gcc ocl-icd-opencl-dev libclblast1
+    need_venv mutants pyopencl==2026.1.5 mako==1.4.3 opencv-python-headless==5.1.0.95
 }
 
 need_debs() {

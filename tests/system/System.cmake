@@ -37,7 +37,7 @@ add_folder(system)
 set_tests_properties(system/fuzz PROPERTIES TIMEOUT 7200) # for FUZZ_SECONDS
 if(TEST_LONG) # pyopencl's whole suite, twice for each release
   set_tests_properties(system/differential system/rusticl system/like PROPERTIES TIMEOUT 43200)
-  set_tests_properties(system/piglit system/like_correct PROPERTIES TIMEOUT 14400)
+  set_tests_properties(system/piglit system/like_correct system/mutants PROPERTIES TIMEOUT 14400)
 endif()
 
 # The pipeline from socket to disk once more, under each sanitizer. Only a large package gets threads.

@@ -60,8 +60,7 @@ void locate_findings(const struct recorded_list *findings, const char *workspace
     struct checkout checkout = checkout_open(workspace);
     search_files(&checkout, &checkout.own, UNTRACKED, &all);
     LIST_EACH (struct sought, sought, &all)
-        if (!best_fit(sought)->is_convincing || !best_fit(sought)->agreement ||
-            best_fit(sought)->conflict)
+        if (!best_fit(sought)->is_convincing || best_fit(sought)->conflict)
             list_add(&unsure, sought);
     struct strings generated =
         unsure.count ? checkout_list_generated(&checkout) : (struct strings){0};

@@ -99,6 +99,10 @@ FOUND = {
         },
         SOURCE,
     ),
+    "not a cache's longer copy": (
+        {"a.py": f'\ns = "{ONE_LINE}"', ".cache/a.cl": f"{ONE_LINE}\n{HELPER}"},
+        f"{ONE_LINE}\n{HELPER}",
+    ),
     "a library's own": ({".venv/lib/a.cl": SOURCE, "b.cl": OTHER}, SOURCE),
 }
 UNKNOWN = {

@@ -1,9 +1,10 @@
-"""piglit's OpenCL tests under --like h100, against a list of expected results."""
+"""piglit's OpenCL tests under --like h100 and --sanitize, against lists of expected results."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from rig import CACHE, TOP, extent
+from rig import CACHE, PACKAGES, TOP, extent
 from rig.doctor import installed
 
 FIXTURES = TOP / "fixtures/like"
@@ -21,6 +22,13 @@ CHEAP = [
 SLICE = {
     "intel": [*CHEAP, "cl-custom-buffer-flags", "cl-program-predefined-macros"],
     "pocl": [*CHEAP, "program/build/macro-definitions.cl"],
+}
+# piglit's own bugs. The first two index past a buffer. The third gives a local argument 8 bytes,
+# and uses 16.
+BUGS = {
+    "program/execute/bswap.cl": {"v_bswap_v2u16"},
+    "program/execute/clz-optimizations.cl": {"v_clz_u16", "v_firstbit_u16"},
+    "program/execute/builtin/atomic/atomic_int64_cmpxchg-local.cl": {"simple_long"},
 }
 
 
@@ -70,3 +78,21 @@ def test_each_result_is_the_listed_one(machine, runtime):
     assert not surprises(user, runtime, "h100", runtime, names)
     failing = [name for name in names if expected(name, runtime) != {"pass"}]
     assert not surprises(user, runtime, "none", f"plain-{runtime}", failing)
+
+
+@pytest.mark.parametrize("runtime", extent(["intel"], RUNTIMES))
+def test_sanitize_finds_only_piglits_own_bugs(machine, runtime):
+    user = installed(machine, *RUNTIMES, "oclgrind").having(OCL_SETUP_FROM=PACKAGES)
+    names = extent([*CHEAP[:4], "program/execute/bswap.cl"], user.run(*PIGLIT).stdout.split())
+
+    def run(name):
+        words = ["run", runtime, "--like", "h100", "--sanitize", "--no-check", "--"]
+        done = user.tool(*words, *PIGLIT, name, status=None, timeout=None)
+        kernels = set(re.findall(r"accept it with --suppress [a-z-]+:(\w+)", done.stderr))
+        assert done.returncode == bool(kernels), done.stderr
+        assert kernels or done.stdout.split()[1] in {"pass", *expected(name, runtime)}, name
+        return name, kernels
+
+    with ThreadPoolExecutor(2) as pool:
+        found = {name: kernels for name, kernels in pool.map(run, names) if kernels}
+    assert found == {name: BUGS[name] for name in names if name in BUGS}

@@ -118,7 +118,7 @@ def test_correct_programs_that_a_replay_could_misjudge_are_green(user, runtime):
     ("name", "counts", "reason"),
     [
         ("header_changed", "1 only guarded", "put.h has changed or gone since the build"),
-        ("newer_language", "1 only guarded", "does not build as OpenCL C 1.2"),
+        ("newer_language", "1 only guarded", "calls a function that the simulator lacks"),
         ("stored_pointer", "1 only guarded", "follows pointers that are stored in memory"),
         ("huge_buffer", "1 too large", "more than 256 MB"),
         *extent([], [("endless_on_the_simulator", "1 cut short", "")]),

@@ -354,3 +354,15 @@ def test_like_a_gpu(user):
     assert set(done.stdout.splitlines()) == set(COMPUTES) and "launched no" not in done.stderr
     user.tool("uninstall", "--all")
     assert "ocl-setup" not in user.registry()
+
+
+def test_sanitize_guards_memory_and_says_that_it_cannot_replay(user):
+    wine.add_khronos_loader()
+    done = user.tool(*QUICK, "intel", "--sanitize")
+    assert "guards memory and replays no" in done.stderr
+    command = ["run", "--no-check", "--", r"C:\app\client.exe"]
+    done = user.tool(*command)
+    assert done.stdout.splitlines() == COMPUTES and "1 only guarded" in done.stderr
+    for extra in ("1", "5000"):  # as far as a canary, and as far as a fence
+        done = user.having(EXTRA=extra).tool(*command, status=1)
+        assert "kernel f: a write at byte " in done.stderr and "of 4000 bytes" in done.stderr

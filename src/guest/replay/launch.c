@@ -111,11 +111,12 @@ bool launch_prepare(struct simulation *simulation, const struct text *binary, FI
         return false;
     cl_uint count = 0;
     simulation->kernel = runtime.core.clCreateKernel(program, job_at(job, job->name), &(cl_int){0});
-    if (!simulation->kernel ||
-        runtime.core.clGetKernelInfo(simulation->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count,
+    if (!simulation->kernel)
+        return stop(simulation, LACKS_FUNCTION);
+    if (runtime.core.clGetKernelInfo(simulation->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count,
                                      NULL) != CL_SUCCESS ||
         count != job->argument_count)
-        return stop(simulation, "the simulator cannot make this kernel");
+        return stop(simulation, "it has other arguments on the simulator");
     runtime.core.clGetKernelWorkGroupInfo(
         simulation->kernel, simulation->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
         sizeof simulation->progress->required_group, simulation->progress->required_group, NULL);

@@ -5,6 +5,8 @@
 #include "guest/layer/sanitize/job.h"
 #include "guest/layer/text.h"
 
+#define LACKS_FUNCTION "it calls a function that the simulator lacks"
+
 enum { MOST_NAMED = 256, LONGEST_NAME = 64, LONGEST_REASON = 300 };
 
 /* The simulator's address of a buffer is its number, shifted by this. It numbers them from 1 as

@@ -122,7 +122,7 @@ static struct outcome run_edges(struct pass *pass, size_t edges[MOST_EDGES])
         lay_out(pass, outcome.required_group, edges))
         outcome = run(pass);
     if (outcome.kind == REPLAY_IMPOSSIBLE && (strcmp(outcome.reason, SIMULATOR_FAILS) == 0 ||
-                                              strstr(outcome.reason, "make this kernel"))) {
+                                              strcmp(outcome.reason, LACKS_FUNCTION) == 0)) {
         pass->optimizes = false;
         outcome = run(pass);
     }

@@ -8,7 +8,7 @@
 
 enum {
     ALIGNMENT = 128, /* of the widest vector */
-    NEAR = 128,
+    MARGIN = 128,    /* the fewest canaries on a side that has no fence next to it */
     /* Each takes up to three of the 65,530 mappings that Linux allows a process by default. */
     MOST_FENCED = 8000,
     BUFFER_FENCE = 1 << 20,
@@ -101,7 +101,7 @@ static void fill(struct guard *guard, size_t size, size_t alignment, const void 
     guard->size = size;
     guard->start = guard->length == size
                        ? guard->base
-                       : align_down(guard->end - size - (guard->fence ? 0 : NEAR), alignment);
+                       : align_down(guard->end - size - (guard->fence ? 0 : MARGIN), alignment);
     guard->holders = 1;
     set_canaries(guard->first, guard->start);
     set_canaries(guard->start + size, guard->end);
@@ -122,7 +122,7 @@ static void destroy(struct guard *guard)
 
 static struct guard *make_fenced(size_t size)
 {
-    size_t inside = round_up(size + NEAR, system_page_size()),
+    size_t inside = round_up(size + MARGIN, system_page_size()),
            length = inside + (size_t)2 * BUFFER_FENCE;
     struct guard *guard = NULL;
     system_lock(LOCK_GUARDS);
@@ -148,7 +148,7 @@ static struct guard *make_fenced(size_t size)
 struct guard *guards_make(size_t size, const void *content)
 {
     struct guard *guard = may_fence() ? make_fenced(size) : NULL;
-    size_t length = size + ALIGNMENT + (size_t)2 * NEAR;
+    size_t length = size + ALIGNMENT + (size_t)2 * MARGIN;
     char *base = guard ? NULL : calloc(length, 1);
     if (base) {
         guard = zeroed(sizeof *guard);
@@ -164,7 +164,7 @@ struct guard *guards_make(size_t size, const void *content)
 static size_t fenced_length(size_t size, size_t alignment)
 {
     size_t page = system_page_size();
-    return round_up(size + NEAR + alignment, page) + 2 * round_up(SHARED_FENCE, page) + page;
+    return round_up(size + MARGIN + alignment, page) + 2 * round_up(SHARED_FENCE, page) + page;
 }
 
 size_t guards_length(size_t size, size_t alignment)
@@ -172,7 +172,7 @@ size_t guards_length(size_t size, size_t alignment)
     alignment = alignment > ALIGNMENT ? alignment : ALIGNMENT;
     if (!size || size > SIZE_MAX / 4 || alignment > SIZE_MAX / 4)
         return size;
-    return may_fence() ? fenced_length(size, alignment) : size + alignment + (size_t)2 * NEAR;
+    return may_fence() ? fenced_length(size, alignment) : size + alignment + (size_t)2 * MARGIN;
 }
 
 static bool set_fences(const struct guard *guard, bool is_open)
@@ -293,8 +293,8 @@ bool guards_check(struct guard *guard, bool thorough, ptrdiff_t *offset)
     char *before = NULL, *after = NULL;
     system_lock(LOCK_GUARDS);
     if (!guard->is_gone) {
-        bool is_near = !thorough && guard->start - guard->first > NEAR;
-        before = set_canaries(is_near ? guard->start - NEAR : guard->first, guard->start);
+        bool is_near = !thorough && guard->start - guard->first > MARGIN;
+        before = set_canaries(is_near ? guard->start - MARGIN : guard->first, guard->start);
         after = set_canaries(guard->start + guard->size, guard->end);
     }
     system_unlock(LOCK_GUARDS);

@@ -1,4 +1,4 @@
-"""--sanitize on real runtimes: each kind of bug is red at its line, and its correct form is green."""
+"""--sanitize on real runtimes: each bug is red at its line, and its correct form is green."""
 
 import re
 import shutil

@@ -27,7 +27,8 @@ static cl_ulong largest_buffer(cl_context context)
         next.core.clGetDeviceInfo(*(cl_device_id *)devices.data, CL_DEVICE_MAX_MEM_ALLOC_SIZE,
                                   sizeof size, &size, NULL);
     free(devices.data);
-    return largest = size;
+    largest = size;
+    return size;
 }
 
 /* The runtime gets any call that it may have to refuse as it is. */

@@ -52,7 +52,8 @@ struct sample *sample_of(struct object *kernel)
         table_add(&samples, &sample->node, key);
     }
     system_unlock(LOCK_SAMPLES);
-    return kernel->kernel.sample = sample;
+    kernel->kernel.sample = sample;
+    return sample;
 }
 
 static void mix(uintptr_t *key, uint64_t value)

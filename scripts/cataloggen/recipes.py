@@ -597,7 +597,17 @@ OCLGRIND = Runtime(
         "log_variable": "OCLGRIND_LOG",
         "checks": {"OCLGRIND_DATA_RACES": "1"},
         "log_overrides": {"OCLGRIND_MAX_ERRORS": "2000000000"},
-        "replay_settings": {"OCLGRIND_MAX_ERRORS": "5000", "OCLGRIND_NUM_THREADS": "1"},
+        "replay_settings": {
+            "OCLGRIND_MAX_ERRORS": "5000",
+            "OCLGRIND_NUM_THREADS": "1",
+            **{f"OCLGRIND_{name}": "0" for name in ("QUICK", "INTERACTIVE", "INST_COUNTS")},
+            "OCLGRIND_DATA_RACES": "0",  # but for the passes that get `checks`
+            # It must take every launch that the real runtime has taken.
+            "OCLGRIND_MAX_WGSIZE": str(1 << 16),
+            "OCLGRIND_LOCAL_MEM_SIZE": str(1 << 28),
+            "OCLGRIND_CONSTANT_MEM_SIZE": str(1 << 28),
+            "OCLGRIND_GLOBAL_MEM_SIZE": str(1 << 30),
+        },
         "counts_variable": "OCLGRIND_INST_COUNTS",
         "reports": [
             "out-of-bounds:Invalid read of size",

@@ -22,6 +22,7 @@ BUGS = {
     "last_group_of_many": ("out-of-bounds", "invalid read", "work-item (4000000)"),
     "private_array": ("out-of-bounds", "at byte 16 of a private variable", "at line 3"),
     "local_argument": ("out-of-bounds", "at byte 252 of a local variable"),
+    "beyond_the_simulators_limits": ("out-of-bounds", "at byte 128188 of argument 1 (c)"),
     "race_in_large_buffer": ("data-race", *RACE),
     "race_between_middle_groups": (
         "data-race",
@@ -100,6 +101,12 @@ def test_a_crash_gets_its_line_or_else_its_kernel(user, runtime):
     done = run(user, runtime, f"{PROGRAM} crash_in_newer_language; true", status=1)
     assert kinds(done) == ["crash"] and "kernel k: the program crashed" in done.stderr
     assert not kinds(run(user, runtime, f"{PROGRAM} host_crash", status=139))
+
+
+def test_variables_for_the_simulator_as_a_runtime_do_not_weaken_a_replay(user):
+    user = user.having(OCLGRIND_QUICK=1, OCLGRIND_INTERACTIVE=1, OCLGRIND_MAX_WGSIZE=1)
+    done = run(user, "intel", f"{PROGRAM} race_between_middle_groups", status=1)
+    assert kinds(done) == ["data-race"]
 
 
 def test_memory_that_nobody_has_written_is_poison(user):

@@ -1,5 +1,6 @@
 /* The guards of --sanitize around buffers, and its watch on released objects. */
 #include "expect.h"
+#include "guest/layer/sanitize/guards.h"
 #include "layer/bench.h"
 
 #include <pthread.h>
@@ -8,18 +9,26 @@
 enum { SIZE = 1000, THREADS = 8, ROUNDS = 500 };
 typedef unsigned char byte;
 
+static cl_int CL_API_CALL context_info(cl_context asked, cl_context_info name, QUERY_PARAMETERS)
+{
+    return asked && name == CL_CONTEXT_DEVICES ? ANSWER(cl_device_id, device) : CL_INVALID_VALUE;
+}
+
+static cl_int CL_API_CALL device_info(cl_device_id asked, cl_device_info name, QUERY_PARAMETERS)
+{
+    return asked && name == CL_DEVICE_MAX_MEM_ALLOC_SIZE ? ANSWER(cl_ulong, 1 << 20)
+                                                         : CL_INVALID_VALUE;
+}
+
 static cl_mem buffer_of(size_t size)
 {
     return cl.clCreateBuffer(context, 0, size, NULL, NULL);
 }
 
-/* With no profile, a map is the buffer's own memory. */
+/* What a kernel would get. */
 static byte *memory_of(cl_mem buffer)
 {
-    byte *view =
-        cl.clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 1, 0, NULL, NULL, NULL);
-    cl.clEnqueueUnmapMemObject(queue, buffer, view, 0, NULL, NULL);
-    return view;
+    return (byte *)objects_find(buffer, OBJECT_MEMORY)->memory.guard->start;
 }
 
 static void new_memory_is_poison_even_if_its_pages_are_used_again(void)
@@ -98,6 +107,8 @@ static void a_released_buffer_is_refused(void)
 
 int main(void)
 {
+    bench_driver()->clGetContextInfo = context_info;
+    bench_driver()->clGetDeviceInfo = device_info;
     bench_start("sanitize=1\nleaves_faults=1\n");
     new_memory_is_poison_even_if_its_pages_are_used_again();
     queries_show_no_guard();

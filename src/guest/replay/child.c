@@ -30,11 +30,18 @@ struct built {
     char *failure;
 };
 
+static void set_variables(const struct lines *lines)
+{
+    for (size_t i = 0; i < lines->count; i++)
+        putenv((char *)lines->items[i]);
+}
+
 static cl_device_id open_simulator(void)
 {
     static cl_device_id device;
     cl_platform_id platform = NULL;
     void *(*get_address)(const char *) = NULL;
+    set_variables(&settings.simulator.overrides); /* it reads its limits as it loads */
     void *library = device ? NULL : system_open_library(settings.replay_driver);
     if (library)
         *(void **)&get_address = system_symbol(library, "clGetExtensionFunctionAddress");
@@ -71,12 +78,6 @@ static struct built *find_built(const struct pass *pass, size_t added)
     return built;
 }
 
-static void set_variables(const struct lines *lines)
-{
-    for (size_t i = 0; i < lines->count; i++)
-        putenv((char *)lines->items[i]);
-}
-
 static void allow_seconds(rlim_t seconds)
 {
     struct rlimit limit;
@@ -98,7 +99,6 @@ static void run_in_child(struct simulation *simulation, const struct text *binar
     alarm(STUCK_SECONDS);
     allow_seconds(BUILD_SECONDS);
     system_set_variable(settings.simulator.log_variable, files[LOG].path);
-    set_variables(&settings.simulator.overrides);
     if (simulation->pass->counts && settings.simulator.counts_variable)
         system_set_variable(settings.simulator.counts_variable, "1");
     if (simulation->pass->checks_races)

@@ -170,5 +170,7 @@ need_arm64_root() {
 need_fetched_packages() {
     [ -d "$cache/level-zero-headers" ] || logged "$cache/apt.log" "$top/build/ocl-setup" fetch \
         level-zero-headers@distro --to "$cache/level-zero-headers"
+    [ -d "$cache/level-zero-distro" ] || logged "$cache/apt.log" "$top/build/ocl-setup" fetch \
+        level-zero@distro --to "$cache/level-zero-distro"
     need_arm64_root
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "catalog/partners.h"
+#include "resolve/companion.h"
 #include "resolve/fallback.h"
 #include "resolve/simulator.h"
 
@@ -63,6 +64,19 @@ static void save_too(struct saver *saver, const char *addon)
         say_warning(saver->resolver.events, "%s was not saved: %s", addon, e.message);
 }
 
+static void save_companions(struct saver *saver)
+{
+    struct release_list saved = {0};
+    list_extend(&saved, &saver->result->releases);
+    LIST_EACH (const struct release, release, &saved) {
+        const struct request companion =
+            companion_request(saver->resolver.catalog, release, &saver->request->runtimes);
+        struct err e = {0};
+        if (companion.runtime && !attempt(saver, &companion, &(bool){false}, &e))
+            say_warning(saver->resolver.events, "%s", companion_warning(&companion, &e));
+    }
+}
+
 static bool save_simulator(struct saver *saver, struct err *e)
 {
     const struct request request = {.runtime = simulator_for(&saver->resolver, NULL)};
@@ -89,12 +103,12 @@ bool app_fetch(const struct app *app, const struct fetch_request *request, struc
     saver.transaction =
         (struct transaction){app->events, request->dry_run, .fetcher = saver.resolver.fetcher};
     struct request_list wanted = partners_complete(&request->runtimes);
+    wanted = companion_match(&saver.resolver, &wanted);
     bool ok = true;
     LIST_EACH (const struct request, named, &wanted)
         ok = ok && resolve_with_fallback(&saver.resolver, named, attempt, &saver, e);
-    LIST_EACH (const struct request, named, &request->runtimes)
-        if (ok && named->runtime && named->runtime->companion)
-            save_too(&saver, named->runtime->companion);
+    if (ok)
+        save_companions(&saver);
     ok = ok && (!request->sanitize || save_simulator(&saver, e));
     if (ok)
         save_too(&saver, BUILD_KIT);

@@ -7,6 +7,7 @@
 #include "catalog/partners.h"
 #include "like/named.h"
 #include "os/sys.h"
+#include "resolve/companion.h"
 #include "resolve/environment.h"
 #include "resolve/fallback.h"
 #include "resolve/faults.h"
@@ -59,15 +60,14 @@ static bool add_tree(struct installer *installer, const struct request *request,
     return true;
 }
 
-static void add_companion(struct installer *installer, const struct runtime *addon)
+static void add_companion(struct installer *installer, const struct tree *addon)
 {
-    const struct request companion = {
-        .runtime = catalog_runtime(&installer->app->catalog, addon->companion)};
+    const struct request companion =
+        companion_request(&installer->app->catalog, &addon->receipt.release, &installer->addons);
     struct err e = {0};
     if (companion.runtime && !installer->downloads->locked &&
         !add_tree(installer, &companion, &installer->result->addons, &(bool){false}, &e))
-        say_warning(installer->app->events, "going on without the %s: %s", companion.runtime->title,
-                    e.message);
+        say_warning(installer->app->events, "%s", companion_warning(&companion, &e));
 }
 
 static bool add_addon(struct installer *installer, const struct request *request, struct err *e)
@@ -75,9 +75,10 @@ static bool add_addon(struct installer *installer, const struct request *request
     struct install_result *result = installer->result;
     bool is_kit = str_equal(request->runtime->name, BUILD_KIT);
     if (add_tree(installer, request, &result->addons, &(bool){false}, e)) {
+        const struct tree *tree = result->addons.items[result->addons.count - 1];
         if (is_kit)
-            result->kit = kit_installed(&result->addons.items[result->addons.count - 1]->receipt);
-        add_companion(installer, request->runtime);
+            result->kit = kit_installed(&tree->receipt);
+        add_companion(installer, tree);
         return true;
     }
     if (!is_kit || e->kind != ERR_DOWNLOAD)
@@ -198,6 +199,7 @@ static bool install_all(struct installer *installer, struct err *e)
     result->simulator = NULL;
     if (!acquire_root(installer->app, &result->applied, &result->place, true, e))
         return false;
+    installer->addons = companion_match(&installer->resolver, &installer->addons);
     LIST_EACH (const struct request, addon, &installer->addons) {
         if (str_equal(addon->runtime->name, BUILD_KIT) && installer->addons.count == 1 &&
             installer->runtimes.count && !installer->request->dry_run)

@@ -2,6 +2,7 @@
 
 #include "catalog/partners.h"
 #include "report/lock.h"
+#include "resolve/companion.h"
 #include "resolve/simulator.h"
 
 /* The catalogue's pins of one version. One that it lacks is resolved for one target. */
@@ -65,6 +66,12 @@ bool app_lock(const struct app *app, const struct lock_request *request,
     if (!app_resolver(app, &request->sources, request->target, &resolver, e))
         return false;
     struct request_list wanted = partners_complete(&request->runtimes);
+    /* Only a companion that is named is locked, and only then need the sources be asked. */
+    LIST_EACH (const struct request, one, &request->runtimes)
+        LIST_EACH (const struct request, other, &request->runtimes)
+            if (one->runtime && other->runtime &&
+                str_equal(one->runtime->companion, other->runtime->name))
+                wanted = companion_match(&resolver, &wanted);
     struct release_list simulator = {0};
     bool ok = pin_all(&resolver, &wanted, releases, e) &&
               (!request->sanitize || pin_simulator(&resolver, releases, &simulator, e));

@@ -103,6 +103,18 @@ static struct strings yield_job_roots(struct state *after, const struct wiring_g
     return changed;
 }
 
+/* One of another version would not match, unless the user has asked for that. */
+static void drop_other_companions(const struct wiring_goal *goal, struct wiring *wiring)
+{
+    struct strings names = tree_names(&goal->addons);
+    LIST_EACH (const struct tree, tree, &goal->addons) {
+        const struct wired *companion = wiring_find(wiring, tree->runtime->companion);
+        if (companion && !str_listed(&names, companion->runtime) &&
+            !str_equal(companion->version, tree->receipt.release.version))
+            wiring_drop(wiring, companion->runtime);
+    }
+}
+
 static struct strings move_state(struct state *after, const struct wiring_goal *goal,
                                  struct wiring_outcome *out)
 {
@@ -112,6 +124,7 @@ static struct strings move_state(struct state *after, const struct wiring_goal *
     LIST_EACH (const struct tree, tree, &goal->addons)
         put_tree(&after->machine, tree, goal->place.system, &(struct strings){0}, &wiring,
                  &after->system);
+    drop_other_companions(goal, &wiring);
     if (goal->runtimes.count)
         put_runtimes(&after->machine, goal, &wiring, &after->system);
     if (goal->runtimes.count && root->for_jobs) {

@@ -121,7 +121,9 @@ def _imitate(catalog, filler):
     def imitated(entry):
         releases = entry["releases"]
         if entry["name"] == "level-zero-headers":
-            releases = releases or [_new_release(entry["name"], "1.0", "conda")]
+            (loader,) = [item for item in catalog["addons"] if item["name"] == "level-zero"]
+            version = loader["releases"][0]["version"]
+            releases = releases or [_new_release(entry["name"], version, "conda")]
         fakes = [
             _release(entry, release, filler, files) if release["target"] == TARGET else release
             for release in releases

@@ -81,9 +81,39 @@ def test_cmakes_config_packages_and_each_pc_file_in_a_root_that_has_moved(machin
     assert only.run("pkg-config", "--modversion", "ocl-icd", "OpenCL").stdout == "2.3.4\n3.0\n"
 
 
+OLDER_HEADERS = ["level-zero", "level-zero-headers@distro"]
+
+
+def level_zero_versions(user):
+    """Of the loader, and of the headers if there are any."""
+    shell = user.with_env()
+    only = user.having(PKG_CONFIG_LIBDIR=shell.env["PKG_CONFIG_PATH"])
+    asked = (["pkg-config", "--modversion", name] for name in ("libze_loader", "level-zero"))
+    return [only.run(*command, status=None).stdout.strip() for command in asked]
+
+
+def test_level_zeros_headers_are_those_of_its_loader(machine):
+    """The sources have two loaders, and the headers of the older one."""
+    user, sources = machine.plain, ["--from", PACKAGES, "--from", CACHE / "level-zero-distro"]
+    assert "Taking level-zero@distro" in user.tool("install", "level-zero", *sources).stderr
+    loader, headers = level_zero_versions(user)
+    assert loader == headers != ""
+
+    said = user.tool("install", "level-zero@1.33", *sources).stderr
+    assert "without the Level Zero headers: no source has them in version 1.33.1" in said
+    assert level_zero_versions(user) == ["1.33.1", ""]
+
+    user.tool("fetch", "level-zero", *sources, "--to", "saved")
+    user.tool("lock", "level-zero", "level-zero-headers", *sources, "-o", "lock.json")
+    for request in (["level-zero"], ["--lock", "lock.json"]):
+        user.tool("uninstall", "--all")
+        user.tool("install", *request, "--from", "saved", "--offline")
+        assert level_zero_versions(user) == [loader, loader]
+
+
 def test_pkg_config_builds_with_level_zero(machine):
     user = machine.plain
-    user.tool("install", "level-zero", "--from", PACKAGES, "--from", CACHE / "level-zero-headers")
+    user.tool("install", *OLDER_HEADERS, "--from", PACKAGES, "--from", CACHE / "level-zero-headers")
     shell = user.with_env()
     assert_each_folder_exists(shell)
     only = user.having(PKG_CONFIG_LIBDIR=shell.env["PKG_CONFIG_PATH"])
@@ -116,7 +146,7 @@ def test_level_zero_of_an_earlier_release_has_no_pc_files_until_it_is_renewed(ma
     (saved / path.name).write_text(json.dumps(pin))
     assert (
         "warning"
-        not in user.tool("install", "level-zero", "--from", PACKAGES, "--from", saved).stderr
+        not in user.tool("install", *OLDER_HEADERS, "--from", PACKAGES, "--from", saved).stderr
     )
     shell = user.with_env()
     assert "-lze_loader" in shell.run("pkg-config", "--libs", "libze_loader").stdout

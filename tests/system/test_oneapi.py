@@ -11,7 +11,8 @@ from rig.machine import scratch_folders, snapshot
 
 SYCL = CACHE / "conda-sycl"
 OPEN_BOTH = [BUILD / "open_names", "libze_loader.so", "libze_loader.so.1", "zeInit"]
-LEVEL_ZERO = ["install", "level-zero", "--from", PACKAGES, "--from", CACHE / "level-zero-headers"]
+LEVEL_ZERO = ["install", "level-zero", "level-zero-headers@distro", "--from", PACKAGES]
+LEVEL_ZERO += ["--from", CACHE / "level-zero-headers"]
 
 
 @pytest.fixture

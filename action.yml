@@ -26,7 +26,7 @@ inputs:
   prefix:
     description: A conda environment, oneAPI or other folder whose runtime is used, if it has one.
   level-zero:
-    description: Add the Level Zero loader and its headers.
+    description: Add the Level Zero loader and its headers. With `device`, also a device that computes on the CPU (Linux x86-64).
     default: "false"
   sycl:
     description: Add a SYCL and OpenMP offload compiler, with icpx, icx and sycl-ls on PATH. Linux x86-64 only.

@@ -5,8 +5,8 @@ embed_file(offload_program "${PROJECT_SOURCE_DIR}/src/probe/programs/offload.c")
 target_sources(core PRIVATE src/probe/ask.c src/probe/caches.c src/probe/compiled.c src/probe/probe.c
                             src/probe/require.c src/probe/stacks.c generated/python_client.c
                             generated/sycl_program.c generated/offload_program.c)
-set(probe_sources capabilities capability_kernels child compute kernels level_zero like lookup report
-                  sycl system_${family})
+set(probe_sources capabilities capability_kernels child compute kernels level_zero level_zero_compute
+                  like lookup report sycl system_${family})
 list(TRANSFORM probe_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/guest/probe/\\0.c")
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)

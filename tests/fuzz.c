@@ -8,6 +8,7 @@
 #include "fetch/find/conda_solver.h"
 #include "fetch/find/wheel_index.h"
 #include "fetch/http/url.h"
+#include "guest/level_zero/spirv_finders.h"
 #include "like/saved.h"
 #include "os/fs.h"
 #include "report/difference.h"
@@ -194,6 +195,27 @@ static void fuzz_ranges(const uint8_t *data, size_t size)
     }
 }
 
+/* A module that is accepted comes back from its native binary, and takes the driver's kernels. */
+static void fuzz_spirv(const uint8_t *data, size_t size)
+{
+    static const uint64_t VALUE = 1;
+    const struct given_values given = {2, (uint32_t[]){1, 2}, (const void *[]){&VALUE, &VALUE}};
+    struct sources first = {0}, again = {0};
+    if (!sources_add(&first, data, size, "-g", &given)) {
+        size_t length = sources_write_binary(&first, NULL);
+        uint8_t *binary = malloc(length);
+        EXPECT(sources_write_binary(&first, binary) == length);
+        EXPECT(!sources_add_binary(&again, binary, length));
+        EXPECT(again.items->spirv.kernel_count == first.items->spirv.kernel_count);
+        EXPECT(sources_add_binary(&again, binary, length - 1));
+        free(binary);
+        free(finders_add(first.items, &length));
+        EXPECT(length >= size);
+    }
+    sources_release(&first);
+    sources_release(&again);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -201,9 +223,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const struct {
         const char *name;
         void (*run)(const uint8_t *data, size_t size);
-    } TARGETS[] = {{"elf", fuzz_elf},       {"pe", fuzz_pe},          {"icd", fuzz_icd},
-                   {"index", fuzz_index},   {"lock", fuzz_lock},      {"report", fuzz_report},
-                   {"ranges", fuzz_ranges}, {"profile", fuzz_profile}};
+    } TARGETS[] = {{"elf", fuzz_elf},       {"pe", fuzz_pe},           {"icd", fuzz_icd},
+                   {"index", fuzz_index},   {"lock", fuzz_lock},       {"report", fuzz_report},
+                   {"ranges", fuzz_ranges}, {"profile", fuzz_profile}, {"spirv", fuzz_spirv}};
     size_t chosen = 0;
     while (!str_equal(TARGETS[chosen].name, getenv("FUZZ_TARGET")))
         EXPECT(++chosen < COUNT(TARGETS));

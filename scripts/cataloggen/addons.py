@@ -1,5 +1,6 @@
 """What the catalogue holds besides runtimes: the build kit, Level Zero and the compiler."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from .compiler import SYCL
@@ -285,6 +286,40 @@ LEVEL_ZERO = Runtime(
         }
     ],
 )
+ZE_RELEASE = LEVEL_ZERO.releases[0]
+# It has a loader of its own, since a distribution's is often too old for SYCL.
+LEVEL_ZERO_DEVICE = Runtime(
+    name="level-zero-device",
+    title="Level Zero device on the CPU",
+    licence=LEVEL_ZERO.licence,
+    traits={
+        "unfit_characters": UNFIT_FOR_PKG_CONFIG + ",",  # a comma ends a driver's name
+        "partners": {
+            "intel": {"versions": ["2026.2", "2025.3"]},
+            "pocl": {"versions": ["7.1", "6.0"]},
+        },
+        "real_drivers": [
+            f"libze_intel_{name}.so.1" for name in ["gpu", "gpu_legacy1", "vpu", "npu"]
+        ],
+        # SYCL would cut its allocations from a few large ones, with no guards between them.
+        "sanitize_variables": {"UR_L0_DISABLE_USM_ALLOCATOR": "1"},
+        "elsewhere": "run that job on Linux x86-64; elsewhere SYCL reaches the CPU through OpenCL",
+    },
+    releases=[
+        replace(
+            ZE_RELEASE,
+            derived=[
+                *ZE_RELEASE.derived,
+                {
+                    "kind": "level_zero_driver",
+                    "from": ZE_ALIAS["from"],
+                    "to": "lib/libze_ocl_setup.so",
+                },
+            ],
+        )
+    ],
+    untested=[],
+)
 ZE_HEADERS: Json = {"targets": ["linux-x64"], "library": "include/level_zero/ze_api.h"}
 LEVEL_ZERO_HEADERS = Runtime(
     name="level-zero-headers",
@@ -324,4 +359,4 @@ LEVEL_ZERO_HEADERS = Runtime(
     ],
 )
 
-ADDONS = [BUILD_KIT, LEVEL_ZERO, LEVEL_ZERO_HEADERS, SYCL]
+ADDONS = [BUILD_KIT, LEVEL_ZERO, LEVEL_ZERO_HEADERS, LEVEL_ZERO_DEVICE, SYCL]

@@ -101,6 +101,33 @@ need_build_tools() {
     command -v pip >/dev/null || command -v pip3 >/dev/null || need_packages python3-pip
 }
 
+# Sets $level_zero to a folder with level_zero/ze_ddi.h, for the Level Zero driver; or fails. The
+# distributions that we build on have headers that are too old, so these come from a later release.
+need_level_zero_headers() {
+    level_zero=$cache/level-zero-api
+    [ ! -d "$level_zero" ] || return 0
+    local suite=trixie components=main own work status=0
+    own=$(release_field VERSION_CODENAME)
+    if [[ "$(release_field ID) $(release_field ID_LIKE)" == *ubuntu* ]]; then
+        own=$(release_field UBUNTU_CODENAME) suite=resolute components=universe
+    fi
+    work=$(mktemp -d "$level_zero.XXXXXX")
+    mkdir -p "$work/lists/partial" "$work/parts"
+    local apt=(apt-get -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/parts"
+        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o APT::Architectures=amd64
+        -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)")
+    # shellcheck disable=SC2016 # apt expands this
+    apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Created-By: Packages' \
+        "Release: $own" 'Component: main' | sort -u |
+        sed "s/.*/deb & $suite $components/" >"$work/sources.list"
+    say "getting Level Zero's headers"
+    (cd "$work" && { "${apt[@]}" update || true; } && "${apt[@]}" download libze-dev:amd64 &&
+        dpkg-deb -x libze-dev_*.deb files && cp files/usr/share/doc/libze-dev/copyright files/usr/include &&
+        mv -T files/usr/include "$level_zero") >>"$cache/apt.log" 2>&1 || [ -d "$level_zero" ] || status=1
+    rm -rf "$work"
+    return $status
+}
+
 # Puts pytest in build/python, where any user who runs the tests finds it with no cache or network.
 need_pytest() {
     local wanted=(pytest==8.4.2 zstandard==0.23.0) folder=$top/build/python venv

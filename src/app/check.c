@@ -34,7 +34,7 @@ bool app_check(const struct app *app, const struct request_list *runtimes,
         bool ok = true;
         if (named->runtime && str_equal(named->runtime->name, LEVEL_ZERO))
             list_add(&expectations, MEM_NEW(struct expectation));
-        else if (named->runtime && named->runtime->cxx_compiler)
+        else if (named->runtime && named->runtime->partners.count)
             ok = expect_wired(&state, named, &(struct expectation_list){0}, e);
         else if (named->runtime && named->runtime->addon)
             return err_set(e, ERR_USAGE, "%s has nothing to check", named->runtime->name);
@@ -44,6 +44,9 @@ bool app_check(const struct app *app, const struct request_list *runtimes,
             return false;
     }
     struct checker checker = app_checker(app, &state, request);
-    checker.request.sycl |= partners_addon(runtimes) != NULL;
+    checker.request.sycl |= partners_compiler(runtimes) != NULL;
+    LIST_EACH (const struct request, named, runtimes)
+        checker.request.level_zero_device |=
+            named->runtime && str_equal(named->runtime->name, LEVEL_ZERO_DEVICE);
     return check_run(&checker, &(struct strings){0}, &expectations, out, e);
 }

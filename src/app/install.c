@@ -18,8 +18,8 @@ struct installer {
     const struct wire_request *request;
     const struct install_request *downloads; /* NULL for `wire` */
     struct request_list runtimes, addons;
-    const struct runtime *compiler; /* the add-on that needs a runtime, or NULL */
-    const char *brought_by;         /* its name, if that runtime is installed for it alone */
+    const struct runtime *needy; /* the add-on that needs a runtime, or NULL */
+    const char *brought_by;      /* its name, if that runtime is installed for it alone */
     struct layer_request layer;
     const struct cache_goal *kernel_cache;
     const struct request *late_kit; /* the build kit, while `early` downloads it */
@@ -157,7 +157,7 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     if (installer->brought_by &&
         (before ? before->brought_by != NULL : tree->source == TREE_OFFERED))
         tree->brought_by = installer->brought_by;
-    partners_warn(installer->compiler, &tree->receipt.release, installer->app->events);
+    partners_warn(installer->needy, &tree->receipt.release, installer->app->events);
     installer->result->runtimes = runtimes;
     installer->result->applied.trial = (struct check){0};
     installer->goal.is_tried = false;
@@ -245,18 +245,18 @@ static bool sort_requests(struct installer *installer, struct err *e)
     return catalog_request(&installer->app->catalog, BUILD_KIT, kit, e);
 }
 
-/* A compiler that is named alone keeps the runtime in use if it is tested with that, and else
- * brings one. */
+/* An add-on that needs a runtime, and is named alone, keeps the runtime in use if it is tested with
+ * that, and else brings one. */
 static bool add_partner(struct installer *installer, struct err *e)
 {
-    const struct runtime *compiler = installer->compiler = partners_addon(&installer->addons);
-    installer->layer.has_compiler = compiler;
-    if (!compiler || installer->runtimes.count)
+    const struct runtime *addon = installer->needy = partners_addon(&installer->addons);
+    installer->layer.has_compiler = partners_compiler(&installer->addons);
+    if (!addon || installer->runtimes.count)
         return partners_allow(&installer->request->runtimes, e);
     const struct state state = app_begin(installer->app, (struct state_query){0}, false).state;
     const struct view view = view_in_use(&state);
     const struct wired *in_use = view_main(&view);
-    const struct partner *partner = in_use ? partners_find(compiler, in_use->runtime) : NULL;
+    const struct partner *partner = in_use ? partners_find(addon, in_use->runtime) : NULL;
     struct request request = {0};
     if (partner && (request.runtime = catalog_runtime(&installer->app->catalog, in_use->runtime)) &&
         partners_tested(partner, in_use->version))
@@ -264,7 +264,7 @@ static bool add_partner(struct installer *installer, struct err *e)
     if (request.version && !catalog_candidates(&request, sys_target()).count)
         request.version = NULL;
     list_add(&installer->runtimes, MEM_COPY(&request));
-    installer->brought_by = compiler->name;
+    installer->brought_by = addon->name;
     if (in_use && !installer->request->like)
         installer->layer.profile = in_use->like;
     installer->layer.rules.sanitize |= in_use && in_use->sanitizes;
@@ -332,7 +332,7 @@ static bool set_goal(struct installer *installer, struct err *e)
     if (request->only && state->machine.target->registration == REGISTER_REGISTRY)
         say_warning(app->events, "--only cannot hide the drivers in the registry");
     transaction->checker = app_checker(app, state, &request->check);
-    transaction->checker.request.sycl |= installer->compiler != NULL;
+    transaction->checker.request.sycl |= installer->layer.has_compiler;
     installer->goal = (struct wiring_goal){
         result->place,
         .only = request->only,

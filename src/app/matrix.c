@@ -54,14 +54,36 @@ static struct strings runtime_words(const struct app *app, const struct matrix_r
         if (!from_lock)
             str_list_once(&words, word);
     }
+    LIST_EACH (const struct runtime, addon, &app->catalog.addons)
+        if (request->lock && str_listed(&given, "auto") && addon->locked && addon->partners.count)
+            str_list_once(&words, addon->name);
     return words;
+}
+
+static bool sort_words(const struct app *app, const struct matrix_request *request,
+                       struct matrix *out, struct err *e)
+{
+    struct strings words = runtime_words(app, request);
+    LIST_EACH (const char, word, &words) {
+        struct request named;
+        if (!catalog_request(&app->catalog, word, &named, e))
+            return false;
+        bool is_addon = named.runtime && named.runtime->partners.count;
+        if (request->lock && named.runtime && !named.runtime->locked && !is_addon)
+            return err_set(e, ERR_USAGE, "%s does not lock %s", request->lock, named.runtime->name);
+        list_add(is_addon ? &out->addons : &out->runtimes, word);
+    }
+    if (out->addons.count && !out->runtimes.count)
+        list_add(&out->runtimes, "auto");
+    return true;
 }
 
 bool matrix_plan(const struct app *app, const struct matrix_request *request, struct matrix *out,
                  struct err *e)
 {
-    *out = (struct matrix){.runtimes = runtime_words(app, request)};
-    if (!app_resolve(request->logs ? request->logs : "ocl-setup-matrix", &out->logs, e) ||
+    *out = (struct matrix){0};
+    if (!sort_words(app, request, out, e) ||
+        !app_resolve(request->logs ? request->logs : "ocl-setup-matrix", &out->logs, e) ||
         !python_spec_parse_list(request->pythons, &out->pythons, e))
         return false;
     if (request->run.like && !named_profile(request->run.like, &(const struct profile *){NULL}, e))
@@ -69,13 +91,6 @@ bool matrix_plan(const struct app *app, const struct matrix_request *request, st
     if (!out->pythons.count || !out->runtimes.count)
         return err_set(e, ERR_USAGE,
                        "matrix needs --python LIST, and a --runtime that is not empty");
-    LIST_EACH (const char, word, &out->runtimes) {
-        struct request named;
-        if (!catalog_request(&app->catalog, word, &named, e))
-            return false;
-        if (request->lock && named.runtime && !named.runtime->locked)
-            return err_set(e, ERR_USAGE, "%s does not lock %s", request->lock, named.runtime->name);
-    }
     LIST_EACH (const struct python_spec, python, &out->pythons)
         LIST_EACH (const char, runtime, &out->runtimes)
             list_add(&out->cells,
@@ -95,6 +110,11 @@ static void ready_runtimes(struct schedule *schedule)
 {
     struct run_options how = schedule->request->run;
     how.no_kernel_cache = true;
+    LIST_EACH (const char, word, &schedule->matrix->addons) {
+        struct request *addon = MEM_NEW(struct request);
+        if (catalog_request(&schedule->app->catalog, word, addon, &(struct err){0}))
+            list_add(&how.addons, addon);
+    }
     for (size_t i = 0; i < schedule->matrix->runtimes.count; i++) {
         struct axis axis = {.ready = true};
         struct request request;
@@ -259,9 +279,14 @@ bool matrix_run(const struct app *app, const struct matrix_request *request, str
     list_add(&tasks, MEM_COPY(&(struct task){.schedule = &schedule}));
     for (size_t i = 0; i < matrix->cells.count; i++) {
         struct cell *cell = matrix->cells.items[i];
-        struct cell_job job = {
-            app,     request,           cell, str_format("%s/%zu", scratch, i), stems[i],
-            kit.env, .scripts = scripts};
+        struct cell_job job = {app,
+                               request,
+                               cell,
+                               str_format("%s/%zu", scratch, i),
+                               stems[i],
+                               kit.env,
+                               .scripts = scripts,
+                               .addons = matrix->addons};
         list_add(&tasks, MEM_COPY((&(struct task){&schedule, MEM_COPY(&job), i})));
     }
     thread_each(&tasks, jobs_of(request) + 2, run_task);

@@ -42,6 +42,7 @@ LIST_TYPE(cell_list, struct cell);
 struct matrix {
     struct python_spec_list pythons;
     struct strings runtimes;
+    struct strings addons;  /* that were named among those; every cell gets them */
     struct cell_list cells; /* Python by Python */
     const char *logs;
 };

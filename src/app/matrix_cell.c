@@ -51,7 +51,9 @@ static struct proc in_cell(const struct cell_job *job, const char *runtime, doub
     const struct matrix_request *request = job->request;
     struct proc proc = {.timeout = timeout, .as_caller = true};
     list_extend(&proc.env, &job->env);
-    proc_args(&proc, sys_self(), "run", runtime, "--no-check", "--offline", NULL);
+    proc_args(&proc, sys_self(), "run", runtime, NULL);
+    list_extend(&proc.argv, &job->addons);
+    proc_args(&proc, "--no-check", "--offline", NULL);
     if (app->root)
         list_add(&proc.env, str_format("OCL_SETUP_ROOT=%s", app->root));
     if (app->catalog_file)

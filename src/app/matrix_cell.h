@@ -13,6 +13,7 @@ struct cell_job {
     const char *stem;       /* of those two */
     struct strings env;     /* changes for its installers and its command */
     struct strings scripts; /* Python scripts of other environments */
+    struct strings addons;
 
     struct venv venv;
     struct log_file log;

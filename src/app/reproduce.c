@@ -3,6 +3,7 @@
 #include "app/run_python.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "catalog/level_zero.h"
 #include "catalog/settings.h"
 #include "host/cpu.h"
 #include "host/cpu_target.h"
@@ -59,7 +60,7 @@ static bool request_for(struct app *app, const struct reproduce_request *asked,
     const char *name = json_text(runtime, "name"), *version = json_text(runtime, "version");
     const struct runtime *known = catalog_runtime(&app->catalog, name);
     *request = (struct request){known, version && path_is_plain_name(version) ? version : NULL};
-    if (!known || (known->addon && !known->cxx_compiler)) {
+    if (!known || (known->addon && !known->partners.count)) {
         unmatched(out, "the driver %s, which is not one of ours", name ? name : "with no name");
         request->runtime = NULL;
         return true;
@@ -161,6 +162,8 @@ static void match_variables(const struct app *app, bool trust, const cJSON *thei
     LIST_EACH (const char, name, &names)
         if (settings_is_cache_folder(&app->catalog, name))
             list_add(&wiring, name);
+    if (variables_value(&out->run.env, LEVEL_ZERO_DRIVERS_VARIABLE))
+        list_add(&wiring, LEVEL_ZERO_DRIVERS_VARIABLE);
     LIST_EACH (const char, name, &names)
         if (!str_listed(&wiring, name) && sys_env(name) && !json_text(theirs, name) &&
             str_equal(proc_variable(&out->run.env, name), sys_env(name)) &&

@@ -122,7 +122,7 @@ static void name_addons(struct run *run)
 {
     struct strings words = {0};
     LIST_EACH (const struct tree, tree, &run->addons)
-        if (tree_programs(tree))
+        if (tree->runtime->partners.count)
             list_add(&words,
                      str_format("%s@%s", tree->runtime->name, tree->receipt.release.version));
     if (words.count)
@@ -254,7 +254,7 @@ static bool prepare(struct runner *runner, const struct request *named, struct e
     list_extend(&all, &runner->options->addons);
     if (!partners_allow(&all, e))
         return false;
-    runner->transaction.checker.request.sycl |= partners_addon(&all) != NULL;
+    runner->transaction.checker.request.sycl |= partners_compiler(&all) != NULL;
     runner->addons = (struct tree_list){0};
     LIST_EACH (const struct request, addon, &runner->options->addons)
         if (!get_addon(runner, addon, e))

@@ -6,6 +6,7 @@
 
 #define BUILD_KIT "build-kit"
 #define LEVEL_ZERO "level-zero"
+#define LEVEL_ZERO_DEVICE "level-zero-device"
 #define SYCL "sycl"
 
 LIST_TYPE(recipe_list, const struct recipe);
@@ -87,6 +88,10 @@ struct runtime {
     const char *offload_variable; /* gives OpenMP its driver */
     struct strings
         without_offload; /* "NAME=value": what keeps OpenMP from using the host instead */
+
+    /* Traits: an add-on that has our Level Zero driver */
+    struct strings real_drivers;       /* the libraries that the loader would look for without it */
+    struct strings sanitize_variables; /* "NAME=value": what --sanitize needs to see through it */
 
     /* Traits: recognising it */
     const char *platform;         /* the name of its OpenCL platform */

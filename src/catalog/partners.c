@@ -1,7 +1,17 @@
 #include "catalog/partners.h"
 
+const struct runtime *partners_compiler(const struct request_list *requests)
+{
+    LIST_EACH (const struct request, request, requests)
+        if (request->runtime && request->runtime->cxx_compiler)
+            return request->runtime;
+    return NULL;
+}
+
 const struct runtime *partners_addon(const struct request_list *requests)
 {
+    if (partners_compiler(requests))
+        return partners_compiler(requests);
     LIST_EACH (const struct request, request, requests)
         if (request->runtime && request->runtime->partners.count)
             return request->runtime;
@@ -77,7 +87,10 @@ bool partners_allow(const struct request_list *requests, struct err *e)
     }
     if (!other)
         return true;
-    err_set(e, ERR_USAGE, "programs that %s builds do not run on %s", addon->name, other->name);
+    err_set(e, ERR_USAGE,
+            addon->cxx_compiler ? "programs that %s builds do not run on %s"
+                                : "%s cannot compute on %s",
+            addon->name, other->name);
     return err_fix(e, "name %s with it", partners_text(addon));
 }
 

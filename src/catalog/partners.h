@@ -1,11 +1,13 @@
-/* An add-on that builds programs needs a runtime to run them: one of its partners. */
+/* An add-on that builds programs, or that offers a device, needs a runtime: one of its partners. */
 #ifndef CATALOG_PARTNERS_H
 #define CATALOG_PARTNERS_H
 
 #include "base/events.h"
 #include "catalog/catalog.h"
 
-/* The requested add-on that has partners, or NULL. */
+/* The requested add-on that is a compiler, or NULL. */
+const struct runtime *partners_compiler(const struct request_list *requests);
+/* That one, or else another that has partners, or NULL. */
 const struct runtime *partners_addon(const struct request_list *requests);
 
 /* The same requests, and `auto` too if an add-on needs a runtime and none is named. */

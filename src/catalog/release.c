@@ -9,8 +9,8 @@ enum { SPAN_LIMIT = 1000 };
 
 static const char *const ORIGINS[] = {"wheel", "conda", "apt", "archive", "found"};
 
-static const char *const DERIVED_KINDS[] = {"patch", "front",          "text",
-                                            "link",  "import_library", "wrapper"};
+static const char *const DERIVED_KINDS[] = {
+    "patch", "front", "text", "link", "import_library", "wrapper", "level_zero_driver"};
 
 const char *origin_name(enum origin origin)
 {

@@ -56,6 +56,7 @@ struct derived {
         DERIVED_LINK,
         DERIVED_IMPORT_LIBRARY,
         DERIVED_WRAPPER,
+        DERIVED_LEVEL_ZERO_DRIVER,
     } kind;
     const char *from, *to;
     bool prefix;            /* a patch writes the tree's path over conda's placeholder, else "" */

@@ -74,6 +74,9 @@ static void read_variables(struct reader *reader, struct runtime *out)
     out->variables = assignments(reader, "variables", object(reader, "variables"));
     out->advised_variables =
         assignments(reader, "advised_variables", object(reader, "advised_variables"));
+    out->sanitize_variables =
+        assignments(reader, "sanitize_variables", object(reader, "sanitize_variables"));
+    out->real_drivers = texts(reader, "real_drivers");
     out->settings = texts(reader, "settings");
     out->unsafe_settings = texts(reader, "unsafe_settings");
     out->variable_prefix = text(reader, "variable_prefix");

@@ -15,6 +15,7 @@ struct check_request {
     double timeout;         /* for each child */
     struct strings imports; /* with `python`: what the script imports first */
     bool list_only;         /* nothing is computed, so each device counts as working */
+    bool level_zero_device; /* ours must compute, even if no variable names it */
 };
 
 struct checker {

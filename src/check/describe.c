@@ -37,10 +37,10 @@ static void describe_stack(cJSON *json, const struct stack *stack)
     json_put(json, "path", sys_native_path(stack->file));
     json_put(json, "problem", stack->outcome.message);
     json_put_texts(json, "devices", &stack->devices);
-    if (stack->kind == STACK_SYCL) {
+    if (stack->kind == STACK_SYCL)
         json_put_texts(json, "listing", &stack->listing);
+    if (stack->kind == STACK_SYCL || stack->kind == STACK_LEVEL_ZERO)
         cJSON_AddNumberToObject(json, "computed", stack->computed);
-    }
     if (stack->kind == STACK_LEVEL_ZERO)
         cJSON_AddNumberToObject(json, "drivers", stack->drivers);
     cJSON *adapters = stack->kind == STACK_SYCL ? cJSON_AddArrayToObject(json, "adapters") : NULL;

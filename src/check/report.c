@@ -1,6 +1,7 @@
 #include "check/report.h"
 
 #include "base/path.h"
+#include "catalog/level_zero.h"
 #include "catalog/settings.h"
 #include "check/describe.h"
 #include "ci/service.h"
@@ -51,12 +52,11 @@ static void add_machine(cJSON *json)
         json_put(limits, condition->name, condition->value);
 }
 
-static void add_compiler(struct receipt_list *receipts, const struct strings *env)
+static void add_tree(struct receipt_list *receipts, const char *tree)
 {
-    const struct compiler compiler = oneapi_compiler(env);
     struct receipt receipt;
-    if (compiler.prefix && receipt_read(path_parent(path_parent(compiler.prefix)),
-                                        path_name(compiler.prefix), &receipt, &(struct err){0}))
+    if (tree &&
+        receipt_read(path_parent(path_parent(tree)), path_name(tree), &receipt, &(struct err){0}))
         list_add(receipts, MEM_COPY(&receipt));
 }
 
@@ -64,7 +64,9 @@ static void add_runtimes(cJSON *json, const struct receipt_list *drivers, const 
 {
     struct receipt_list all = {0}, *receipts = &all;
     list_extend(&all, drivers);
-    add_compiler(&all, env);
+    add_tree(&all, oneapi_compiler(env).prefix);
+    const char *driver = level_zero_our_driver(proc_variable(env, LEVEL_ZERO_DRIVERS_VARIABLE));
+    add_tree(&all, driver ? path_parent(path_parent(driver)) : NULL);
     struct release_list pinned = {0};
     cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes"),
           *addons = cJSON_AddArrayToObject(json, "addons");

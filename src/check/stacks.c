@@ -1,9 +1,11 @@
 #include "check/stacks.h"
 
 #include "base/path.h"
+#include "catalog/level_zero.h"
 #include "catalog/partners.h"
 #include "host/libraries.h"
 #include "host/oneapi.h"
+#include "like/layer_names.h"
 #include "os/proc.h"
 #include "os/sys.h"
 #include "os/thread.h"
@@ -83,6 +85,18 @@ static const char *level_zero_loader(const struct checker *checker, const struct
     return facts.loader;
 }
 
+/* Whether programs are given our Level Zero driver, on a runtime that it is made for. */
+static bool expects_our_device(const struct catalog *catalog, const struct strings *env)
+{
+    const struct runtime *addon = catalog_runtime(catalog, LEVEL_ZERO_DEVICE);
+    if (addon && level_zero_our_driver(proc_variable(env, LEVEL_ZERO_DRIVERS_VARIABLE)))
+        LIST_EACH (const struct runtime, runtime, &catalog->runtimes)
+            if (partners_find(addon, runtime->name) && runtime->platform &&
+                str_equal(runtime->platform, proc_variable(env, LEVEL_ZERO_PLATFORM_VARIABLE)))
+                return true;
+    return false;
+}
+
 bool stacks_check(const struct checker *checker, const struct listing *listing,
                   struct diagnosis *diagnosis)
 {
@@ -122,10 +136,17 @@ bool stacks_check(const struct checker *checker, const struct listing *listing,
             add_compiler(&tasks, own, &compiler, listing);
     }
     const char *loader = level_zero_loader(checker, subject);
-    diagnosis->needs_level_zero_driver = str_listed(&checker->request.require, "level-zero");
+    diagnosis->needs_level_zero_device =
+        checker->request.level_zero_device ||
+        (diagnosis->healthy && expects_our_device(checker->catalog, &diagnosis->env));
+    bool requires_all = str_listed(&checker->request.require, "level-zero");
+    diagnosis->needs_level_zero_driver = requires_all || diagnosis->needs_level_zero_device;
     diagnosis->needs_level_zero |= diagnosis->needs_level_zero_driver;
     if (loader || diagnosis->needs_level_zero)
-        add(&tasks, diagnosis->probe, STACK_LEVEL_ZERO, loader);
+        add(&tasks, diagnosis->probe, STACK_LEVEL_ZERO, loader)->computes =
+            requires_all                         ? ""
+            : diagnosis->needs_level_zero_device ? LEVEL_ZERO_DEVICE_NAME
+                                                 : NULL;
     thread_each(&tasks, 2, run_task);
     bool ok = true;
     LIST_EACH (const struct task, task, &tasks) {
@@ -134,7 +155,8 @@ bool stacks_check(const struct checker *checker, const struct listing *listing,
         if (stack->kind != STACK_LEVEL_ZERO)
             ok &= stack->optional || !stack_failed(stack);
         else if (diagnosis->needs_level_zero)
-            ok &= !stack_failed(stack) && (stack->drivers || !diagnosis->needs_level_zero_driver);
+            ok &= !stack_failed(stack) && (stack->computed || !stack->computes) &&
+                  (stack_has_our_device(stack) || !diagnosis->needs_level_zero_device);
     }
     return ok;
 }

@@ -117,6 +117,15 @@ static bool add_option(const cJSON *inputs, const struct input *input, struct st
     return true;
 }
 
+static bool is_named(const char *runtimes, const char *name)
+{
+    struct strings words = str_split(str_lower(runtimes), ", \t\r\n");
+    LIST_EACH (const char, word, &words)
+        if (str_equal(str_before(word, "@"), name))
+            return true;
+    return false;
+}
+
 static bool add_runtimes(const cJSON *inputs, bool is_install, struct strings *words, struct err *e)
 {
     const char *runtime = text_of(inputs, "runtime"), *version = text_of(inputs, "version");
@@ -131,11 +140,14 @@ static bool add_runtimes(const cJSON *inputs, bool is_install, struct strings *w
     list_add(words, versioned ? str_format("%s@%s", runtime, version) : runtime);
     bool has_runtime = *runtime;
     struct strings addons = str_split(is_install ? LEVEL_ZERO " " SYCL : LEVEL_ZERO, " ");
+    bool with_device = str_equal(str_lower(text_of(inputs, LEVEL_ZERO)), "device");
+    if (with_device)
+        list_add(&addons, LEVEL_ZERO_DEVICE);
     LIST_EACH (const char, addon, &addons) {
-        bool wanted = false;
-        if (!flag_of(inputs, addon, &wanted, e))
-            return false;
-        if (!wanted || strstr(runtime, addon))
+        bool wanted = with_device && str_starts(addon, LEVEL_ZERO);
+        if (!wanted && !flag_of(inputs, addon, &wanted, e))
+            return str_equal(addon, LEVEL_ZERO) && err_fix(e, "or set it to device");
+        if (!wanted || is_named(runtime, addon))
             continue;
         list_add(words, has_runtime ? addon : str_format("auto %s", addon));
         has_runtime = true;

@@ -27,7 +27,7 @@ static const char *operands(const struct app *app, const struct command *command
 {
     if (command->choices || command->takes_files || !command->most_runtimes)
         return command->choices ? command->choices : "";
-    struct strings names = str_split("auto none level-zero", " ");
+    struct strings names = str_split("auto none level-zero level-zero-device", " ");
     LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes)
         if (!runtime->addon)
             list_add(&names, runtime->name);

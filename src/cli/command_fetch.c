@@ -28,7 +28,8 @@ int command_fetch(struct app *app, const struct options *options, struct console
     struct strings names = {0};
     LIST_EACH (const struct release, release, &result.releases) {
         if ((!release->addon && release != result.simulator) ||
-            str_equal(release->runtime, LEVEL_ZERO) || str_equal(release->runtime, SYCL))
+            str_equal(release->runtime, LEVEL_ZERO) ||
+            catalog_runtime(&app->catalog, release->runtime)->partners.count)
             list_add(&names, str_format("%s@%s", release->runtime, release->version));
         if (text)
             console_field("Licence", "%s: %s", release->runtime,

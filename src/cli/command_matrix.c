@@ -11,13 +11,21 @@ static const char *const OUTCOMES[] = {"passed", "failed",    "timed out",
                                        "error",  "cancelled", "not started"};
 enum { SHOWN_LINES = 20 };
 
+/* As --runtime and the action's input take it. */
+static const char *with_addons(const struct matrix *matrix, const struct cell *cell)
+{
+    struct strings words = str_split(cell->runtime, "");
+    list_extend(&words, &matrix->addons);
+    return str_join(&words, ",");
+}
+
 static const char *for_github(const struct matrix *matrix)
 {
     cJSON *json = cJSON_CreateObject(), *include = cJSON_AddArrayToObject(json, "include");
     LIST_EACH (const struct cell, cell, &matrix->cells) {
         cJSON *item = json_append_object(include);
         json_put(item, "python", cell->python);
-        json_put(item, "runtime", cell->runtime);
+        json_put(item, "runtime", with_addons(matrix, cell));
     }
     return cJSON_PrintUnformatted(json);
 }
@@ -46,10 +54,11 @@ static void add_each(struct strings *words, const char *option, struct strings v
 }
 
 /* The command that runs this cell alone. */
-static const char *rerun(const struct options *options, const struct cell *cell)
+static const char *rerun(const struct options *options, const struct matrix *matrix,
+                         const struct cell *cell)
 {
     const char *const texts[][2] = {{"--python", cell->python},
-                                    {"--runtime", cell->runtime},
+                                    {"--runtime", with_addons(matrix, cell)},
                                     {"--lock", options->lock},
                                     {"--like", options->like},
                                     {"--kernel-cache", options->kernel_cache},
@@ -89,7 +98,7 @@ static void show_grid(const struct options *options, const struct matrix *matrix
         console_line(STYLE_BAD, str_format("Python %s, %s: ", cell->python, cell->runtime),
                      str_before(cell->problem, "\n"));
         console_field_lines("Output", text_last_lines(cell->output, SHOWN_LINES));
-        console_field_lines("Rerun", rerun(options, cell));
+        console_field_lines("Rerun", rerun(options, matrix, cell));
         console_field("Log", "%s", sys_native_path(cell->log));
         if (cell->report)
             console_field("Report", "%s", sys_native_path(cell->report));
@@ -108,7 +117,7 @@ static const char *as_markdown(const struct options *options, const struct matri
         if (has_failed(cell))
             text = str_format("%s\n%s:\n\n%s\nTo run it again:\n\n%s", text, name,
                               markdown_block(text_last_lines(cell->output, SHOWN_LINES)),
-                              markdown_block(rerun(options, cell)));
+                              markdown_block(rerun(options, matrix, cell)));
         LIST_EACH (const char, warning, &cell->warnings)
             text = str_format("%s\n%s, a warning:\n\n%s", text, name,
                               markdown_block(str_format("%.2000s", warning)));
@@ -136,7 +145,7 @@ static cJSON *as_json(const struct options *options, const struct matrix *matrix
         json_put(item, "platform", cell->platform);
         json_put(item, "device", cell->device);
         json_put_texts(item, "warnings", &cell->warnings);
-        json_put(item, "rerun", rerun(options, cell));
+        json_put(item, "rerun", rerun(options, matrix, cell));
     }
     return json;
 }

@@ -61,10 +61,11 @@ void show_stacks(const struct check *check)
                           stack->outcome.message);
         else if (stack_is_compiled(stack))
             console_field(label, "%s builds a program that computes correctly", file);
-        else if (stack->kind == STACK_SYCL)
+        else if (stack->kind == STACK_SYCL || stack->computed)
             console_field(label, "%s: a kernel ran on %u device(s)", file, stack->computed);
         else if (stack->kind == STACK_LEVEL_ZERO && !stack->drivers)
-            console_field(label, "%s: loader works, no driver (normal with no GPU)", file);
+            console_field(label, "%s: loader works, no driver%s", file,
+                          stack->computes ? "" : " (normal with no GPU)");
         else if (stack->kind == STACK_LEVEL_ZERO)
             console_field(label, "%s: loader works, %u driver(s)", file, stack->drivers);
         else if (stack->kind == STACK_IMPORTS)

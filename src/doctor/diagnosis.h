@@ -52,6 +52,7 @@ struct diagnosis {
     bool healthy;             /* as far as OpenCL goes */
     bool only_first_is_wrong; /* what was asked for works, but the first device miscalculates */
     bool needs_level_zero, needs_level_zero_driver;
+    bool needs_level_zero_device; /* ours */
     struct stack_list stacks;
     bool thorough;          /* experiment even where a rule has an answer */
     struct strings roots;   /* ours, and under sudo the caller's */

@@ -81,6 +81,7 @@ static const struct row {
     {"sycl-version-mismatch", MACHINE, AT_PROGRAM, rule_mismatch},
     {"unversioned-soname", MACHINE, AT_PROGRAM, rule_unversioned},
     {"wheel-symlink-copies", MACHINE, AT_PROGRAM, rule_copies},
+    {"level-zero-device-missing", MACHINE, AT_PROGRAM, rule_level_zero_device},
     {"level-zero-no-driver", MACHINE, AT_PROGRAM, rule_level_zero_driver},
 
     {"kernel-cache-damaged", HAZARD, AT_PROGRAM, rule_cache_damaged},

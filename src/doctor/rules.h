@@ -25,8 +25,11 @@ rule rule_elevated, rule_not_inherited, rule_dialect, rule_bad_name, rule_other_
 rule rule_lookup, rule_clash, rule_kernel_cache, rule_not_enabled, rule_path, rule_cpu, rule_linker;
 rule rule_crashes, rule_hangs, rule_wrong_results, rule_variable_breaks_driver, rule_driver_fails;
 
-/* rules_stacks.c: Python, SYCL and Level Zero. */
-rule rule_dll_directory, rule_selector, rule_copies, rule_unversioned, rule_level_zero_driver;
+/* rules_stacks.c: Python and SYCL, and any stack that fails. */
+rule rule_dll_directory, rule_selector, rule_copies, rule_unversioned;
+
+/* rules_level_zero.c */
+rule rule_level_zero_device, rule_level_zero_driver;
 rule rule_default_device, rule_python_cache, rule_import_conflict, rule_stack_variables,
     rule_stack_fails;
 /* rules_releases.c: libraries of different releases. */

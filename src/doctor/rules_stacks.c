@@ -174,29 +174,6 @@ bool rule_unversioned(const struct diagnosis *diagnosis, struct finding *finding
     return false;
 }
 
-bool rule_level_zero_driver(const struct diagnosis *diagnosis, struct finding *finding)
-{
-    bool intel_gpu = false;
-    LIST_EACH (const struct device, device, &diagnosis->all.listing.devices)
-        intel_gpu |= str_equal(device->type, "GPU") && strstr(device->platform->name, "Intel");
-    LIST_EACH (const struct stack, stack, &diagnosis->stacks) {
-        if (stack->kind != STACK_LEVEL_ZERO || stack->outcome.fault || stack->drivers)
-            continue;
-        finding->severity = diagnosis->needs_level_zero_driver ? SEVERITY_ERROR
-                            : intel_gpu                        ? SEVERITY_WARNING
-                                                               : SEVERITY_NOTE;
-        return found(finding, stack->file, "the Level Zero loader works, and has no driver; %s",
-                     intel_gpu ? "but OpenCL shows an Intel GPU"
-                               : "that is normal with no GPU, since there is none for CPUs") &&
-               fixed_by(finding, "%s",
-                        intel_gpu ? "run `sudo apt-get install libze-intel-gpu1`, or update the "
-                                    "graphics driver"
-                                  : "use a runner with an Intel GPU if you need one; SYCL reaches "
-                                    "the CPU through OpenCL");
-    }
-    return false;
-}
-
 /* The stack that has failed though it is installed and OpenCL itself works; or NULL. */
 static const struct stack *unexplained(const struct diagnosis *diagnosis, struct finding *finding)
 {
@@ -302,7 +279,11 @@ static const char *fix_for(const struct diagnosis *diagnosis, const struct stack
         return "run `ocl-setup install " SYCL "`" OR
                "name the SYCL runtime's environment with --python or --for";
     case STACK_LEVEL_ZERO:
-        return "run `ocl-setup install " LEVEL_ZERO "`";
+        return stack->drivers && !stack_has_our_device(stack)
+                   ? "update the graphics driver, whose device does not compute"
+               : stack->drivers || diagnosis->needs_level_zero_device
+                   ? "run `ocl-setup install " LEVEL_ZERO_DEVICE "`"
+                   : "run `ocl-setup install " LEVEL_ZERO "`";
     case STACK_OPENCV:
         return "use a build of OpenCV that has OpenCL, such as pip's opencv-python-headless";
     case STACK_IMPORTS:

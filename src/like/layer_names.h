@@ -39,6 +39,15 @@
 /* The check's processes have this variable, so that their kernels are in no record. */
 #define OWN_CHECK_VARIABLE "OCL_SETUP_OWN_CHECK"
 
+/* The Level Zero driver (guest/level_zero/) has this in its file's name. It computes on the
+ * platform that the variable names, or else on the first CPU that will do. */
+#define LEVEL_ZERO_DRIVER_MARK "libze_ocl_setup"
+#define LEVEL_ZERO_PLATFORM_VARIABLE "OCL_SETUP_LEVEL_ZERO_PLATFORM"
+/* The kernels that it adds to modules have names that start so, and are in no record. */
+#define LEVEL_ZERO_OWN_KERNEL "ocl_setup_find_"
+/* Its device's name is this, and then the OpenCL device's. */
+#define LEVEL_ZERO_DEVICE_NAME "CPU through ocl-setup: "
+
 /* Queries that only the layer answers, each with a text. */
 enum {
     LAYER_PLATFORM_DRIVER = 0x7ee0, /* the runtime's own library */

@@ -75,7 +75,7 @@ static struct level_zero name_level_zero(const struct machine *machine, const ch
                                          struct wiring *root)
 {
     struct level_zero names = machine->level_zero;
-    const struct wired *ours = wiring_find(root, LEVEL_ZERO);
+    const struct wired *ours = wiring_level_zero(root);
     /* A loader that is found through a name of ours is the one that we named before. */
     if (names.loader && path_within(names.loader, path))
         names.loader = root->level_zero_loader;

@@ -114,7 +114,7 @@ struct root_files root_files_for(const struct state *state, const struct view *v
         list_extend(&out.variables, &main_driver->cache_variables);
     leaks_in_root(machine, view, to, &out);
     add_addons(state, view, &out.variables);
-    root_files_level_zero(machine, &view->wiring, to, &out);
+    root_files_level_zero(machine, &view->wiring, main_driver, to, &out);
     /* A client that uses the system's own OpenCL would find nothing by our selectors. */
     if (main_driver && main_driver->platform && !machine->target->has_rival_opencl)
         variables_select(machine, &out.variables, wired_selected(main_driver), false);

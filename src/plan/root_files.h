@@ -18,6 +18,7 @@ struct root_files root_files_for(const struct state *state, const struct view *v
 const char *root_files_merge(const struct state *state, const struct view *view,
                              const struct root *to, struct root_files *out);
 void root_files_level_zero(const struct machine *machine, const struct wiring *wiring,
-                           const struct root *to, struct root_files *out);
+                           const struct wired *main_driver, const struct root *to,
+                           struct root_files *out);
 
 #endif

@@ -2,6 +2,7 @@
 #include "plan/root_files.h"
 
 #include "base/path.h"
+#include "plan/level_zero.h"
 #include "plan/variables.h"
 
 /* A name that the loader's own folder lacks gets a link in a folder of ours. */
@@ -11,7 +12,7 @@ static struct strings missing_names(const struct machine *machine, const struct 
     const char *names[] = {wiring->level_zero_name, alias};
     struct strings missing = {0};
     for (size_t i = 0; loader && i < COUNT(names); i++) {
-        bool in_our_tree = str_equal(names[i], alias) && wiring_find(wiring, LEVEL_ZERO);
+        bool in_our_tree = str_equal(names[i], alias) && wiring_level_zero(wiring);
         if (names[i] && path_is_plain_name(names[i]) && !in_our_tree &&
             !str_equal(names[i], path_name(loader)) &&
             !str_listed(&machine->level_zero_files, path_join(path_parent(loader), names[i])))
@@ -21,7 +22,8 @@ static struct strings missing_names(const struct machine *machine, const struct 
 }
 
 void root_files_level_zero(const struct machine *machine, const struct wiring *wiring,
-                           const struct root *to, struct root_files *out)
+                           const struct wired *main_driver, const struct root *to,
+                           struct root_files *out)
 {
     const struct target *target = machine->target;
     const char *folder = path_join(to->path, LEVEL_ZERO_FOLDER),
@@ -39,13 +41,13 @@ void root_files_level_zero(const struct machine *machine, const struct wiring *w
                           (!target->symbolic_links || str_listed(&to->level_zero_links, loader));
     if (!loader)
         return;
-    if (wiring_find(wiring, LEVEL_ZERO))
+    if (wiring_level_zero(wiring))
         variables_append(machine, &out->variables, target->library_variable, path_parent(loader));
     if (missing.count)
         variables_append(machine, &out->variables, target->library_variable, folder);
-    /* The loader that newer adapters link statically opens the real one there. */
-    const char *own = machine_variable(machine, "ZEL_LIBRARY_PATH"),
-               *wanted = target_path(target, path_parent(loader));
-    if (!own || path_within(own, to->path) || str_equal(own, wanted))
-        list_add(&out->variables, str_format("ZEL_LIBRARY_PATH=%s", wanted));
+    const struct wired *device = wiring_find(wiring, LEVEL_ZERO_DEVICE);
+    if (device)
+        level_zero_add_device(machine, &out->variables, device, main_driver);
+    else
+        level_zero_name_loader(machine, &out->variables, loader, to->path);
 }

@@ -5,6 +5,7 @@
 #include "plan/install.h"
 #include "plan/layer.h"
 #include "plan/leaks.h"
+#include "plan/level_zero.h"
 #include "plan/variables.h"
 
 #include <stdlib.h>
@@ -113,6 +114,9 @@ void plan_run_addon(const struct machine *machine, struct tree *addon, const str
     if (runtime)
         list_add(&drivers, plan_entry(runtime, false));
     variables_add_addon(machine, env, plan_entry(addon, false), &drivers);
+    if (str_equal(addon->runtime->name, LEVEL_ZERO_DEVICE))
+        level_zero_add_device(machine, env, plan_entry(addon, false),
+                              runtime ? drivers.items[0] : NULL);
 }
 
 void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,

@@ -41,6 +41,12 @@ void variables_append(const struct machine *machine, struct strings *changes, co
     add_folder(machine, changes, name, folder, false);
 }
 
+void variables_prepend(const struct machine *machine, struct strings *changes, const char *name,
+                       const char *folder)
+{
+    add_folder(machine, changes, name, folder, true);
+}
+
 void variables_set_vendors(const struct machine *machine, struct strings *changes,
                            const char *folder)
 {
@@ -139,7 +145,7 @@ void variables_add_addon(const struct machine *machine, struct strings *changes,
     add_offload(machine, changes, addon, drivers);
     /* A compiler finds its own headers and libraries, and other compilers must not. */
     if (addon->programs) {
-        add_folder(machine, changes, "PATH", addon->programs, true);
+        variables_prepend(machine, changes, "PATH", addon->programs);
         variables_append(machine, changes, "CMAKE_PREFIX_PATH", tree);
     } else {
         add_build_folders(machine, changes, tree);

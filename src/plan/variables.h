@@ -15,6 +15,8 @@ const char *variables_value(const struct strings *changes, const char *name);
 /* Puts `folder` last in a list of folders, unless it is there already. */
 void variables_append(const struct machine *machine, struct strings *changes, const char *name,
                       const char *folder);
+void variables_prepend(const struct machine *machine, struct strings *changes, const char *name,
+                       const char *folder);
 
 /* Sets OCL_ICD_VENDORS to a folder, in the form that this machine's loaders take. */
 void variables_set_vendors(const struct machine *machine, struct strings *changes,

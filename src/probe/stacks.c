@@ -1,5 +1,6 @@
 #include "probe/stacks.h"
 
+#include "like/layer_names.h"
 #include "probe/ask.h"
 #include "probe/caches.h"
 #include "probe/compiled.h"
@@ -17,6 +18,14 @@ const char *stack_name(enum stack_kind kind)
                             "opencv",   "imports", "sycl-compiler", "openmp"}[kind];
 }
 
+bool stack_has_our_device(const struct stack *stack)
+{
+    LIST_EACH (const char, device, &stack->devices)
+        if (str_starts(device, LEVEL_ZERO_DEVICE_NAME))
+            return true;
+    return false;
+}
+
 static struct proc command_for(const struct probe *probe, const struct stack *question)
 {
     const char *name = stack_name(question->kind);
@@ -28,6 +37,8 @@ static struct proc command_for(const struct probe *probe, const struct stack *qu
     if (!stack_is_python(question)) {
         list_add(&proc.argv, question->file);
         list_extend(&proc.argv, &question->adapters);
+        if (question->computes)
+            list_add(&proc.argv, question->computes);
         return proc;
     }
     const char *home = NULL;
@@ -45,8 +56,13 @@ struct stack *probe_stack(const struct probe *probe, const struct stack *questio
                           const char *change)
 {
     struct stack *stack = MEM_NEW(struct stack);
-    *stack = (struct stack){question->kind,      question->file,    question->adapters,
-                            question->libraries, question->program, .optional = question->optional};
+    *stack = (struct stack){question->kind,
+                            question->file,
+                            question->adapters,
+                            question->libraries,
+                            question->program,
+                            question->optional,
+                            .computes = question->computes};
     if (!stack->file) {
         stack->outcome = (struct outcome){FAULT_NO_LOADER, "it is not installed", ""};
         return stack;

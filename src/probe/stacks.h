@@ -28,13 +28,14 @@ struct stack {
     const char *libraries;   /* for a compiler that is not ours: the run path to link with */
     const char *program;     /* what a compiler has built, which a second question runs again */
     bool optional;           /* the user may not need it, so its failure does not fail the check */
+    const char *computes; /* Level Zero: devices whose names start so must run a kernel; or NULL */
 
     struct outcome outcome;
     struct stack_part_list parts;
     struct strings devices; /* their names; for a Python package, its default if that computed */
     unsigned drivers;
     struct strings listing; /* SYCL: each device as sycl-ls prints it */
-    unsigned computed;      /* SYCL: how many devices ran a kernel */
+    unsigned computed;      /* SYCL and Level Zero: how many devices ran a kernel */
 };
 LIST_TYPE(stack_list, const struct stack);
 
@@ -44,6 +45,9 @@ const char *stack_name(enum stack_kind kind);
  * to the environment, or NULL. */
 struct stack *probe_stack(const struct probe *probe, const struct stack *question,
                           const char *change);
+
+/* Whether it lists the device of level-zero-device. */
+bool stack_has_our_device(const struct stack *stack);
 
 static inline bool stack_is_compiled(const struct stack *stack)
 {

@@ -90,6 +90,11 @@ static void read_level_zero(const struct state_query *query, struct state *state
 {
     struct machine *machine = &state->machine;
     machine->level_zero = oneapi_level_zero(query->level_zero_loader, &query->prefixes);
+    const struct runtime *device = catalog_runtime(query->catalog, LEVEL_ZERO_DEVICE);
+    if (device)
+        LIST_EACH (const char, name, &device->real_drivers)
+            if (host_find_library(name))
+                list_add(&machine->level_zero_drivers, name);
     struct strings loaders = str_split(machine->level_zero.loader, "");
     struct strings names = str_split(machine->target->level_zero_alias, "");
     list_add(&names, machine->level_zero.name);

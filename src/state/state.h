@@ -96,8 +96,9 @@ struct machine {
     bool record_has_leftovers;
     bool registry_denied; /* the loader reads only the registry, and we may not write it */
 
-    struct level_zero level_zero;    /* as this machine has it, with none of ours wired */
-    struct strings level_zero_files; /* the loader's other names that exist beside it */
+    struct level_zero level_zero;      /* as this machine has it, with none of ours wired */
+    struct strings level_zero_files;   /* the loader's other names that exist beside it */
+    struct strings level_zero_drivers; /* the names of those that the loader would find itself */
 
     struct strings lacking_in_addons; /* those of the usual build folders that their trees lack */
 

@@ -153,7 +153,7 @@ static void show_root(const struct state *state, struct view *view, const struct
     wiring->preferred = str_union(&wiring->preferred, &other->preferred);
     wiring->environments = str_union(&wiring->environments, &other->environments);
     wiring->loader |= other->loader;
-    const struct wired *level_zero = wiring_find(wiring, LEVEL_ZERO);
+    const struct wired *level_zero = wiring_level_zero(wiring);
     if (other->level_zero_loader &&
         (!wiring->level_zero_loader ||
          (level_zero && str_equal(level_zero->library, other->level_zero_loader)))) {

@@ -10,8 +10,8 @@
 
 #include <string.h>
 
-extern const unsigned char import_library[], wrapper_image[];
-extern const size_t import_library_size, wrapper_image_size;
+extern const unsigned char import_library[], wrapper_image[], level_zero_image[];
+extern const size_t import_library_size, wrapper_image_size, level_zero_image_size;
 
 /* The tree's library of that name for this machine; the last if there are several, which among
  * oneTBB's builds for different compilers is the newest. */
@@ -143,6 +143,12 @@ static bool put(struct writer writer, const struct receipt *receipt, const struc
         return writer_write_text(writer, path, filled_in(receipt, derived->text), e);
     case DERIVED_IMPORT_LIBRARY:
         return writer_write(writer, path, import_library, import_library_size, e);
+    case DERIVED_LEVEL_ZERO_DRIVER:
+        if (level_zero_image_size)
+            return writer_write(writer, path, level_zero_image, level_zero_image_size, e);
+        err_set(e, ERR_USAGE, "this ocl-setup was built without its Level Zero driver");
+        return err_fix(e,
+                       "use a released binary, or build with Level Zero's headers 1.20 or newer");
     case DERIVED_SHIM:
         ok = make_shim(receipt, derived, folder, source, &content, e);
         break;

@@ -51,6 +51,12 @@ static void replace(struct wired_list *entries, const char *runtime, const struc
     *entries = result;
 }
 
+const struct wired *wiring_level_zero(const struct wiring *wiring)
+{
+    const struct wired *device = wiring_find(wiring, LEVEL_ZERO_DEVICE);
+    return device ? device : wiring_find(wiring, LEVEL_ZERO);
+}
+
 void wiring_drop(struct wiring *wiring, const char *runtime)
 {
     struct strings preferred = {0};
@@ -60,7 +66,10 @@ void wiring_drop(struct wiring *wiring, const char *runtime)
     wiring->preferred = preferred;
     replace(&wiring->drivers, runtime, NULL);
     replace(&wiring->addons, runtime, NULL);
-    if (str_equal(runtime, LEVEL_ZERO) || !wiring_entries(wiring).count)
+    if (wiring_level_zero(wiring) && wiring->level_zero_name)
+        wiring->level_zero_loader = wiring_level_zero(wiring)->library;
+    else if (str_equal(runtime, LEVEL_ZERO) || str_equal(runtime, LEVEL_ZERO_DEVICE) ||
+             !wiring_entries(wiring).count)
         wiring->level_zero_loader = wiring->level_zero_name = NULL;
 }
 

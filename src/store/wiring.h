@@ -89,6 +89,9 @@ struct wired_list wiring_entries(const struct wiring *wiring);
 /* A driver or an add-on, or NULL. */
 const struct wired *wiring_find(const struct wiring *wiring, const char *runtime);
 
+/* The add-on whose Level Zero loader programs get, or NULL. */
+const struct wired *wiring_level_zero(const struct wiring *wiring);
+
 /* These leave any copy of the struct as it was. */
 void wiring_drop(struct wiring *wiring, const char *runtime);
 void wiring_put(struct wiring *wiring, const struct wired *driver);

@@ -140,7 +140,7 @@ def _contents(entry, release, filler):
     if name == "build-kit":
         headers = {f"include/CL/{x}": Path("/usr/include/CL", x).read_bytes() for x in HEADERS}
         return headers, derived
-    if name == "level-zero":
+    if name in ("level-zero", "level-zero-device"):
         return {
             "pristine/libze_loader.so.1": (BUILD / "libfake_level_zero.so").read_bytes()
         }, derived

@@ -3,11 +3,12 @@
 import json
 import os
 import struct
+import zipfile
 import zlib
 from pathlib import Path
 
 import pytest
-from rig import BUILD, PACKAGES, TOP, extent
+from rig import BUILD, CACHE, PACKAGES, TOP, extent
 from rig.listings import CARDS, FORMS, clinfo_of
 
 FUZZER = TOP / "build/fuzz/fuzz"
@@ -76,6 +77,12 @@ def profile_seeds(machine):
     yield "Device Type: CL_DEVICE_TYPE_GPU\nVendor ID: 1002h\nMax work items[0]: 1\nName: a\n"
 
 
+def spirv_seeds(machine):
+    """What a SYCL compiler and an OpenCL C compiler have made, from dpctl's wheel."""
+    with zipfile.ZipFile(next(CACHE.glob("wheels-dpctl/dpctl-*.whl"))) as wheel:
+        return [wheel.read(name) for name in wheel.namelist() if name.endswith(".spv")]
+
+
 SEEDS = {
     "elf": lambda _: [
         Path(path).read_bytes() for path in Path("/usr/lib").glob("*/lib[du][lt]*.so.[12]")
@@ -87,6 +94,7 @@ SEEDS = {
     "report": report_seeds,
     "ranges": range_seeds,
     "profile": profile_seeds,
+    "spirv": spirv_seeds,
 }
 
 

@@ -115,8 +115,9 @@ def test_install_level_zero(machine, who):
 
     with_stub = stub_driver(shell, Path(shell.env["ZEL_LIBRARY_PATH"], "libze_loader.so.1"))
     assert with_stub.run(*OPEN_BOTH).stdout == "0\n"
-    result = with_stub.tool(*required, "--json").json["level_zero"]
+    result = with_stub.tool("check", "level-zero", "--json").json["level_zero"]
     assert (result["drivers"], result["devices"]) == (1, ["Stub GPU"])
+    assert "zeContextCreate" in with_stub.tool(*required, status=1).stderr  # it cannot compute
     removed = user.tool("uninstall", "level-zero", "--json").json["removed"]
     user.run(*OPEN_BOTH, status=1)
     assert len(removed) == 2 and snapshot("/etc").keys() == before.keys()

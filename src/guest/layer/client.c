@@ -16,8 +16,13 @@ static const struct {
     const char *library;
     enum client client;
 } RUNTIMES[] = {
-    {"omptarget", CLIENT_OPENMP}, {"ur_adapter", CLIENT_SYCL}, {"ur_loader", CLIENT_SYCL},
-    {"pi_opencl", CLIENT_SYCL},   {"sycl", CLIENT_SYCL},       {"DPCTLSycl", CLIENT_SYCL},
+    {"omptarget", CLIENT_OPENMP},
+    {"ur_adapter", CLIENT_SYCL},
+    {"ur_loader", CLIENT_SYCL},
+    {"pi_opencl", CLIENT_SYCL},
+    {"sycl", CLIENT_SYCL},
+    {"DPCTLSycl", CLIENT_SYCL},
+    {LEVEL_ZERO_DRIVER_MARK, CLIENT_SYCL},
 };
 
 bool client_may_offload(void)

@@ -1,6 +1,6 @@
 /* Who makes a call. SYCL and OpenMP reach most GPUs without OpenCL, and have features there that
  * the GPU's OpenCL lacks. Here they need SPIR-V, USM and more, so their calls and their contexts
- * keep those, while the rest of the same process does not. */
+ * keep those, while the rest of the same process does not. Our Level Zero driver counts as SYCL. */
 #ifndef GUEST_LAYER_CLIENT_H
 #define GUEST_LAYER_CLIENT_H
 

@@ -3,6 +3,7 @@
 #include "guest/layer/record.h"
 #include "guest/layer/stages.h"
 #include "guest/layer/text.h"
+#include "like/layer_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +12,11 @@ static struct api next;
 
 static struct record_entry *entry_of(const char *name)
 {
+    if (text_starts(name, LEVEL_ZERO_OWN_KERNEL))
+        return NULL;
     return record_find(
-        (struct record_entry){.key = table_key(name, strlen(name)), .type = ENTRY_KERNEL}, name, "", "",
-        &(bool){false});
+        (struct record_entry){.key = table_key(name, strlen(name)), .type = ENTRY_KERNEL}, name, "",
+        "", &(bool){false});
 }
 
 static void note_built(cl_program program)
@@ -58,7 +61,8 @@ static cl_int count_launch(cl_kernel kernel, cl_int status)
         return status;
     if (!object->kernel.launches)
         object->kernel.launches = entry_of(object->kernel.name);
-    record_count(object->kernel.launches);
+    if (object->kernel.launches)
+        record_count(object->kernel.launches);
     return status;
 }
 

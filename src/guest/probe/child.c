@@ -4,7 +4,7 @@
  *   probe [OPTION FILE]... c|c++ test LIBRARY PLATFORM INDEX [CAPABILITY]...
  *                                                          the compute check on one device
  *   probe [OPTION FILE]... c|c++ sycl LIBSYCL [ADAPTER]... SYCL's adapters and devices
- *   probe [OPTION FILE]... c|c++ level-zero LOADER         Level Zero's drivers and devices
+ *   probe [OPTION FILE]... c|c++ level-zero LOADER [NAME]  Level Zero's drivers and devices
  *
  * --preload loads a library that the user's program links to, and --open one that it opens later.
  * --loader replaces the usual loader.
@@ -206,7 +206,7 @@ static void run(char **options, char **words)
         return;
     }
     if (strcmp(words[1], "level-zero") == 0) {
-        level_zero_list(words[2]);
+        level_zero_list(words[2], words[3]);
         return;
     }
     struct opencl cl;

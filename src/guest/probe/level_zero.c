@@ -3,15 +3,20 @@
 #include "guest/probe/stacks.h"
 #include "guest/probe/system.h"
 #include <stdint.h>
+#include <string.h>
 
 typedef void *ze_handle;
 
 enum { MOST = 64, DEVICE_PROPERTIES = 3, INIT_DRIVER_TYPE = 0x00020021, NO_DRIVER = 0x78000001 };
 
+/* It takes neural networks, not kernels. */
+enum { DEVICE_NPU = 5 };
+
 struct properties {
     uint32_t type;
     void *next;
-    char others[96], name[256];
+    uint32_t device_type;
+    char others[92], name[256];
 };
 
 struct driver_types {
@@ -32,24 +37,20 @@ static uint32_t get_drivers(void *loader, ze_handle *drivers)
         return 0;
     }
     struct driver_types all = {INIT_DRIVER_TYPE, NULL, UINT32_MAX};
-    uint32_t count = 0;
-    if (init_drivers && init_drivers(&count, NULL, &all) == 0 && count && count <= MOST &&
-        init_drivers(&count, drivers, &all) == 0) {
-        report("part", "zeInitDrivers");
-        return count;
-    }
-    /* Older loaders lack that call, and older drivers do not answer it. */
+    uint32_t count = 0, older = 0;
+    if (!init_drivers || init_drivers(&count, NULL, &all) != 0 || !count || count > MOST ||
+        init_drivers(&count, drivers, &all) != 0)
+        count = 0;
+    /* Older loaders lack that call, and older drivers do not answer it. SYCL too makes both. */
     uint32_t status = init(0);
-    report("part", "zeInit");
-    if (status != 0)
+    bool has_older = status == 0 && get(&older, NULL) == 0 && older > count && older <= MOST;
+    report("part", count && !has_older ? "zeInitDrivers" : "zeInit");
+    if (status != 0 && !count)
         report("part_error", "%#x%s", status, status == NO_DRIVER ? ", no driver" : "");
-    count = 0;
-    return status == 0 && get(&count, NULL) == 0 && count <= MOST && get(&count, drivers) == 0
-               ? count
-               : 0;
+    return has_older && get(&older, drivers) == 0 ? older : count;
 }
 
-void level_zero_list(const char *name)
+void level_zero_list(const char *name, const char *wanted)
 {
     report("stage", "loading the Level Zero loader");
     void *loader = system_open(name, false);
@@ -73,6 +74,9 @@ void level_zero_list(const char *name)
             struct properties properties = {.type = DEVICE_PROPERTIES};
             describe(devices[k], &properties);
             report("device", "%.255s", properties.name);
+            if (wanted && strncmp(properties.name, wanted, strlen(wanted)) == 0 &&
+                properties.device_type != DEVICE_NPU)
+                level_zero_compute(loader, drivers[i], devices[k]);
         }
     }
 }

@@ -1,0 +1,23 @@
+/* Modules. */
+#ifndef GUEST_LEVEL_ZERO_MODULE_H
+#define GUEST_LEVEL_ZERO_MODULE_H
+
+#include "guest/level_zero/opencl.h"
+#include "guest/level_zero/source.h"
+
+struct _ze_module_handle_t {
+    struct sources sources;
+    cl_program program;  /* NULL until its imports are linked */
+    atomic_bool is_used; /* a kernel or an address of that program has been given out */
+};
+
+/* Loops over the kernels or the symbols of all of a module's sources. `source_NAME` has the item.
+ */
+#define EACH_ITEM(type, name, module)                                                              \
+    for (const struct source *source_##name = (module)->sources.items;                             \
+         source_##name < (module)->sources.items + (module)->sources.count; source_##name++)       \
+        for (const struct spirv_##type *name = source_##name->spirv.type##s;                       \
+             name && name < source_##name->spirv.type##s + source_##name->spirv.type##_count;      \
+             name++)
+
+#endif

@@ -1,0 +1,62 @@
+/* The OpenCL device that the driver computes on. It is reached through the ICD loader, as any
+ * program's is, so the layer sees every call. */
+#ifndef GUEST_LEVEL_ZERO_OPENCL_H
+#define GUEST_LEVEL_ZERO_OPENCL_H
+
+#include "guest/level_zero/api.h"
+#include "like/khronos.h"
+
+/* clang-format off */
+#define LOADER_FUNCTIONS(X)                                                                        \
+    X(GetPlatformIDs) X(GetPlatformInfo) X(GetExtensionFunctionAddressForPlatform)                 \
+    X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext)                                              \
+    X(CreateCommandQueue) X(ReleaseCommandQueue) X(Flush)                                          \
+    X(CreateProgramWithIL) X(SetProgramSpecializationConstant) X(BuildProgram) X(CompileProgram)   \
+    X(LinkProgram) X(GetProgramBuildInfo) X(RetainProgram) X(ReleaseProgram)                       \
+    X(CreateKernel) X(ReleaseKernel) X(SetKernelArg) X(SetKernelExecInfo) X(GetKernelInfo)         \
+    X(GetKernelWorkGroupInfo) X(GetKernelSubGroupInfo) X(EnqueueNDRangeKernel)                     \
+    X(EnqueueMarkerWithWaitList) X(EnqueueBarrierWithWaitList) X(CreateUserEvent)                  \
+    X(SetUserEventStatus) X(SetEventCallback) X(GetEventInfo) X(GetEventProfilingInfo)             \
+    X(WaitForEvents) X(RetainEvent) X(ReleaseEvent)
+#define USM_FUNCTIONS(X)                                                                           \
+    X(clHostMemAllocINTEL) X(clDeviceMemAllocINTEL) X(clSharedMemAllocINTEL)                       \
+    X(clMemBlockingFreeINTEL) X(clSetKernelArgMemPointerINTEL) X(clEnqueueMemcpyINTEL)             \
+    X(clEnqueueMemFillINTEL)
+/* clang-format on */
+
+struct opencl {
+#define FIELD(name) __typeof__(cl##name) *name;
+    LOADER_FUNCTIONS(FIELD)
+#undef FIELD
+#define FIELD(name) name##_fn name;
+    USM_FUNCTIONS(FIELD)
+#undef FIELD
+    /* NULL if the runtime lacks it. */
+    cl_int(CL_API_CALL *find_variable)(cl_device_id, cl_program, const char *name, size_t *size,
+                                       void **address);
+    cl_device_id device;
+    cl_context context; /* serves all of Level Zero's, so that any event can wait for any other */
+};
+
+/* Constant once opencl_start has given true. */
+extern struct opencl cl;
+
+/* Finds the device, once. If there is none, it says why. */
+bool opencl_start(void);
+
+/* A property of the device that is a number of any width; 0 if it has none. */
+uint64_t opencl_number(cl_device_info name);
+/* The caller frees it. */
+char *opencl_text(cl_device_info name);
+bool opencl_has(const char *extension);
+
+/* Keeps order and times. */
+cl_command_queue opencl_queue(cl_int *status);
+/* One that has none of the program's commands. */
+cl_command_queue opencl_own_queue(void);
+/* The time on the clock of its events, in nanoseconds. */
+cl_int opencl_now(uint64_t *time);
+
+ze_result_t opencl_result(cl_int status);
+
+#endif

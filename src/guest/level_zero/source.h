@@ -1,0 +1,46 @@
+/* What a module is built from. A module's native binary is just these, with a checksum: it saves no
+ * compile, but it loads on any runtime, and a damaged one never reaches a compiler. */
+#ifndef GUEST_LEVEL_ZERO_SOURCE_H
+#define GUEST_LEVEL_ZERO_SOURCE_H
+
+#include "guest/level_zero/spirv.h"
+
+struct constant_value {
+    uint32_t id, size;
+    uint64_t value;
+};
+
+/* As a program gives them. Their sizes are in the module. */
+struct given_values {
+    uint32_t count;
+    const uint32_t *ids;
+    const void **values;
+};
+
+struct source {
+    uint32_t *words;
+    size_t size;       /* in bytes */
+    uint64_t checksum; /* of those */
+    char *flags;
+    struct constant_value *values;
+    size_t value_count;
+    struct spirv spirv;
+};
+
+/* Zeroed is empty. */
+struct sources {
+    struct source *items;
+    size_t count;
+};
+
+/* These two give what is wrong with their input, or NULL. `flags` may be NULL. */
+const char *sources_add(struct sources *sources, const void *spirv, size_t size, const char *flags,
+                        const struct given_values *given);
+const char *sources_add_binary(struct sources *sources, const uint8_t *binary, size_t size);
+
+/* Gives its size. `out` may be NULL. */
+size_t sources_write_binary(const struct sources *sources, uint8_t *out);
+
+void sources_release(struct sources *sources);
+
+#endif

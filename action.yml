@@ -66,6 +66,9 @@ inputs:
   kernel-cache:
     description: Keep compiled kernels in GitHub's cache, even if the job fails. true, or the folder for them.
     default: "false"
+  kernel-cache-key:
+    description: Tells this job's kernels from those of other jobs of the same name. The default is its leg of the matrix.
+    default: ${{ toJSON(matrix) }}
   install-dir:
     description: Where runtimes live. The default depends on the scope.
   update-environment:
@@ -148,6 +151,7 @@ runs:
         OCL_SETUP_BINARY: ${{ inputs.binary-path }}
         OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
         OCL_SETUP_RUNNER: ${{ toJSON(runner) }}
+        OCL_SETUP_KERNELS_KEY: ${{ inputs.kernel-cache-key }}
       run: sh "$GITHUB_ACTION_PATH/actions/lib/call.sh" prepare
     - id: get-windows
       name: Get ocl-setup
@@ -156,25 +160,25 @@ runs:
       env:
         OCL_SETUP_BINARY: ${{ inputs.binary-path }}
         OCL_SETUP_INPUTS: ${{ toJSON(inputs) }}
+        OCL_SETUP_KERNELS_KEY: ${{ inputs.kernel-cache-key }}
       run: '& "$env:GITHUB_ACTION_PATH/actions/lib/call.ps1" prepare'
 
     # The step before copies actions/lib/cache to this place when it wants the cache.
-    - name: Restore the caches
-      if: >-
-        steps.get-posix.outputs.restore || steps.get-windows.outputs.restore ||
-        steps.get-posix.outputs.kernels || steps.get-windows.outputs.kernels
+    - name: Restore the packages
+      if: steps.get-posix.outputs.restore || steps.get-windows.outputs.restore
       continue-on-error: true
       uses: ./.ocl-setup-cache
       with:
         restore: ${{ steps.get-posix.outputs.restore || steps.get-windows.outputs.restore }}
         key: ${{ steps.get-posix.outputs.cache-key || steps.get-windows.outputs.cache-key }}
-        kernels: ${{ steps.get-posix.outputs.kernels || steps.get-windows.outputs.kernels }}
-        kernels-key: ${{ steps.get-posix.outputs.kernels-key || steps.get-windows.outputs.kernels-key }}
-        kernels-keys: ${{ steps.get-posix.outputs.kernels-keys || steps.get-windows.outputs.kernels-keys }}
 
-    # Likewise actions/lib/kernels.
-    - name: Save the kernels when the job ends
-      if: steps.get-posix.outputs.kernels || steps.get-windows.outputs.kernels
+    # It copies actions/lib/kernels to one of these places, and says which.
+    - name: Restore the kernels, and save them when the job ends
+      if: (steps.get-posix.outputs.kernels || steps.get-windows.outputs.kernels) == 'beside'
+      continue-on-error: true
+      uses: ./../.ocl-setup-kernels
+    - name: Restore the kernels, and save them when the job ends, under act
+      if: (steps.get-posix.outputs.kernels || steps.get-windows.outputs.kernels) == 'inside'
       continue-on-error: true
       uses: ./.ocl-setup-kernels
 

@@ -65,7 +65,11 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
     for runtime in ("intel", "pocl"):
         on = jobs.Runs(rig, tool, options.cache, runtime)
         load = jobs.built(rig, "fixtures/like/load.c")
-        race(f"Kernel cache, {runtime}", partial(on.kernel_cache, f"saved-{runtime}"), few)
+        race(f"Kernel cache, pyopencl, {runtime}", partial(on.kernel_cache, on.tests), few)
+        if runtime == "intel":
+            race("Kernel cache, CLBlast, intel", partial(jobs.cached_blas, on), few)
+            race("Kernel cache, SYCL", partial(jobs.cached_sycl, rig, tool, options.cache), few)
+            race("Kernel cache, a command that builds nothing", on.full_cache, 15)
         race(f"Like a GPU, launches, {runtime}", partial(on.like, f"{load} launches", True))
         for work in ("maps 5000", "maps 50000", "held 20000", "held 200000", "mapped 1024"):
             race(f"Like a GPU, {work}, {runtime}", partial(on.like, f"{load} {work}", True), few)

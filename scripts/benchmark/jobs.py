@@ -12,12 +12,13 @@ from .measure import URL, Contender, Rig
 SLICE = "test_algorithm.py -k 'elwise or test_sum or test_dot or minmax or copy_if or partition'"
 # pyopencl keeps no binaries for a device that it takes for NVIDIA's, so neither side may.
 SAME_BUILDS = "env PYOPENCL_NO_CACHE=1"
+ENTRIES = 100_000
 
 
-def built(rig: Rig, source: str) -> Path:
+def built(rig: Rig, source: str, *libraries: str) -> Path:
     program = rig.folder / Path(source).stem
     command = ["cc", "-O2", "-w", str(TOP / source), "-o", str(program), "-lOpenCL", "-lpthread"]
-    subprocess.run(command, check=True)
+    subprocess.run([*command, *libraries], check=True)
     return program
 
 
@@ -79,14 +80,36 @@ class Runs:
         self.filters = f"{cache}/venv-mutants/bin/python -B {TOP}/fixtures/filters.py"
         subprocess.run([*self.run.split(), "--", "true"], check=True)
 
-    def kernel_cache(self, name: str) -> list[Contender]:
+    def kernel_cache(self, command: str) -> list[Contender]:
         """The second job starts with an empty home too, and copies in what the first one saved."""
-        job, saved = f"{self.run} --kernel-cache kernels -- {self.tests}", self.rig.folder / name
-        self.rig.race([Contender("filling", f"{job} && cp -r kernels {saved}")], 1)
+        job, saved = f"{self.run} --kernel-cache kernels -- {command}", self.rig.folder / "saved"
+        self.rig.race([Contender("filling", f"{job} && rm -rf {saved} && mv kernels {saved}")], 1)
         return [
             Contender("second job", f"cp -r {saved} kernels && {job}"),
             Contender("first job", job),
+            Contender("no cache", f"{self.run} -- {command}"),
         ]
+
+    def full_cache(self) -> list[Contender]:
+        """Each entry takes a block, as the tally says."""
+        folder = self.rig.folder / "full/ocl-setup-kernels"
+        for number in range(ENTRIES):
+            (folder / f"{number % 256:02x}").mkdir(parents=True, exist_ok=True)
+            (folder / f"{number % 256:02x}/{number:062x}").touch()
+        (folder / "tally").write_bytes(bytes(ENTRIES))
+        return [
+            Contender("no cache", f"{self.run} -- true"),
+            Contender(f"{ENTRIES:,} entries", f"{self.run} --kernel-cache {folder.parent} -- true"),
+        ]
+
+    def sycl_program(self) -> str:
+        """Later commands get the compiler's libraries."""
+        self.run = self.run.replace(" --from", " sycl --from", 1)
+        program = self.rig.folder / "sycl-program"
+        sources = [str(TOP / "fixtures/sycl" / name) for name in ("main.cpp", "kernels.cpp")]
+        compiler = ["icpx", "-fsycl", "-O2", *sources, "-o", str(program)]
+        subprocess.run([*self.run.split(), "--", *compiler], check=True)
+        return str(program)
 
     def like(self, command: str, warm: bool) -> list[Contender]:
         return [
@@ -109,3 +132,12 @@ def simulated(fast: Runs, simulator: Runs) -> list[Contender]:
     command = f"{fast.filters} 1"
     alone = Contender("Oclgrind alone", f"{simulator.run} --expect-kernels -- {command}")
     return [*fast.sanitized(command), alone]
+
+
+def cached_blas(on: Runs) -> list[Contender]:
+    return on.kernel_cache(str(built(on.rig, "fixtures/blas.c", "-l:libclblast.so.1")))
+
+
+def cached_sycl(rig: Rig, tool: Path, cache: Path) -> list[Contender]:
+    on = Runs(rig, tool, cache, "intel")
+    return on.kernel_cache(on.sycl_program())

@@ -195,6 +195,17 @@ INTEL = Runtime(
         "advised_variables": {"CL_DISABLE_STACK_TRACE": "1"},
         # Each build loses the names and types of its kernels' arguments.
         "leaks": {"*": ["libintelocl"]},
+        "kernel_cache": {
+            "keyed_by": ["CL_CONFIG_*", "VOLCANO_*"],
+            "bypassed_by": [
+                "CL_CONFIG_DUMP_*",
+                "CL_CONFIG_REPLACE_IR_*",
+                "CL_CONFIG_LLVM_OPTIONS",
+                "OCLBACKEND_PLUGINS",
+                "OPENCL_PROGRAM_COMPILE_OPTIONS",
+            ],
+            "settings_file": "cl.cfg",
+        },
         "cpu_targets": cpu_targets(CL_CONFIG_CPU_TARGET_ARCH="skx core-avx2 corei7-avx corei7"),
         "settings": [
             "CL_CONFIG_CPU_TARGET_ARCH",
@@ -428,6 +439,7 @@ POCL = Runtime(
             "places": ["$XDG_CACHE_HOME/pocl", "$HOME/.cache/pocl", "/tmp/pocl"],
             "off": {"POCL_KERNEL_CACHE": "0"},
             "entry_file": "program.bc",
+            "keyed_by": ["POCL_*"],
         },
         "cpu_targets": cpu_targets(
             POCL_LLVM_CPU_NAME="skylake-avx512 haswell sandybridge penryn",
@@ -666,7 +678,7 @@ RUSTICL = Runtime(
         "leaks": {"*": ["libRusticlOpenCL"]},  # each build loses about 4 KB
         "kernel_cache": {
             "off": {"MESA_SHADER_CACHE_DISABLE": "true"},
-            "saved_by": "MESA_SHADER_CACHE_DIR",
+            "keyed_by": ["RUSTICL_*", "CLC_*", "GALLIVM_*", "GALLIUM_*", "LP_*", "NIR_*"],
         },
         "settings": [
             "RUSTICL_ENABLE",

@@ -21,7 +21,6 @@ struct installer {
     const struct runtime *needy; /* the add-on that needs a runtime, or NULL */
     const char *brought_by;      /* its name, if that runtime is installed for it alone */
     struct layer_request layer;
-    const struct cache_goal *kernel_cache;
     const struct request *late_kit; /* the build kit, while `early` downloads it */
     struct early *early;
     struct environment environment;
@@ -114,16 +113,11 @@ static bool wire_trees(struct installer *installer, struct err *e)
     installer->goal.runtimes = result->runtimes;
     installer->goal.addons = result->addons;
     result->applied.check = (struct check){0};
-    struct plan cache = {0};
     struct strings replaced = tree_names(&result->runtimes);
     /* Runtimes that were wired before stay visible. */
     if (!faults_vet_wiring(&result->applied.state, &replaced, e))
         return false;
-    if (installer->kernel_cache && result->runtimes.count)
-        installer->goal.cache_variables = plan_kernel_cache(
-            &result->applied.state.machine, installer->kernel_cache, &result->runtimes, &cache);
-    if ((!cache.steps.count || transaction_apply(&result->applied, &cache, e)) &&
-        acquire_wiring(&result->applied, &installer->goal, &result->outcome, e))
+    if (acquire_wiring(&result->applied, &installer->goal, &result->outcome, e))
         return true;
     result->outcome.variables = result->outcome.dropped = (struct strings){0};
     result->outcome.needs_env = false;
@@ -356,7 +350,7 @@ static bool run_installer(struct installer *installer, const struct sources *sou
     *result = (struct install_result){0};
     installer->layer.rules = request->rules;
     if ((request->like && !named_profile(request->like, &installer->layer.profile, e)) ||
-        !app_cache_goal(request->kernel_cache, &installer->kernel_cache, e) ||
+        !app_cache_goal(request->kernel_cache, &installer->layer.cache, e) ||
         !sort_requests(installer, e) || !add_partner(installer, e) ||
         !environment_open(&app->catalog, request->check.python, request->prefix,
                           request->check.timeout, &installer->environment, e))

@@ -45,7 +45,8 @@ bool install_layer_add(const struct layer_request *asked, const struct resolver 
                           asked->rules,
                           .record_is_private = !ci_detected(),
                           .warning_start = ci_annotation_start("warning"),
-                          .error_start = ci_annotation_start("error")};
+                          .error_start = ci_annotation_start("error"),
+                          .cache = asked->cache};
     struct rules earlier = {0};
     layer.rules.job = ci_job_id();
     *keeps_record = rules_read(layer.record, &earlier) && (ci_job_folder() || earlier.job) &&
@@ -56,7 +57,7 @@ bool install_layer_add(const struct layer_request *asked, const struct resolver 
         layer.rules = rules_join(layer.rules,
                                  &(struct rules){.suppress = earlier.suppress, .sanitize = true});
     if (!layer_is_needed(tree, layer.profile, &layer.rules,
-                         asked->has_compiler || has_wired_compiler(state)))
+                         asked->cache || asked->has_compiler || has_wired_compiler(state)))
         return true;
     if (layer.rules.sanitize && !add_simulator(resolver, result, tree, e))
         return false;

@@ -7,7 +7,8 @@
 struct layer_request {
     const struct profile *profile; /* or NULL */
     struct rules rules;
-    bool has_compiler; /* this install adds one */
+    const struct layer_cache *cache; /* or NULL */
+    bool has_compiler;               /* this install adds one */
 };
 
 /* Gives the tree a layer if anything asks for one, and gets the simulator that it needs.

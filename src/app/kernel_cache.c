@@ -1,7 +1,5 @@
 #include "app/kernel_cache.h"
 
-#include "host/cpu.h"
-#include "host/cpu_target.h"
 #include "os/sys.h"
 
 #include <stdlib.h>
@@ -9,7 +7,7 @@
 
 #define LIMIT_VARIABLE KERNEL_CACHE_VARIABLE "_MB"
 
-bool app_cache_goal(const char *named, const struct cache_goal **out, struct err *e)
+bool app_cache_goal(const char *named, const struct layer_cache **out, struct err *e)
 {
     const char *folder = named ? named : sys_env(KERNEL_CACHE_VARIABLE),
                *megabytes = sys_env(LIMIT_VARIABLE) ? sys_env(LIMIT_VARIABLE) : "500";
@@ -23,12 +21,8 @@ bool app_cache_goal(const char *named, const struct cache_goal **out, struct err
     if (!*folder || strpbrk(folder, "\r\n"))
         return err_set(e, ERR_USAGE,
                        "--kernel-cache needs a folder, with no line break in its name");
-    struct cpu cpu = host_cpu();
-    const struct cpu_target *target = cpu_target_of(&cpu.features);
-    struct cache_goal *goal = MEM_NEW(struct cache_goal);
-    *goal =
-        (struct cache_goal){NULL, (uint64_t)limit, target ? target->feature : sys_target()->name,
-                            str_format("%s %s", cpu.model, str_join(&cpu.features, " "))};
-    *out = goal;
-    return app_resolve(folder, &goal->folder, e);
+    struct layer_cache *cache = MEM_NEW(struct layer_cache);
+    cache->limit = (uint64_t)limit;
+    *out = cache;
+    return app_resolve(folder, &cache->folder, e);
 }

@@ -6,7 +6,6 @@
 #include "app/relay.h"
 #include "app/run_layer.h"
 #include "app/run_leaks.h"
-#include "apply/kernel_cache.h"
 #include "apply/launch.h"
 #include "apply/registration.h"
 #include "base/path.h"
@@ -16,6 +15,7 @@
 #include "os/sys.h"
 #include "plan/layer.h"
 #include "plan/run.h"
+#include "plan/variables.h"
 #include "python/guard.h"
 #include "python/task_runners.h"
 #include "resolve/fallback.h"
@@ -34,7 +34,7 @@ struct runner {
     const struct wired *in_use; /* set if that is what the command gets */
     struct tree_list addons;
     const struct profile *profile;
-    const struct cache_goal *kernel_cache;
+    const struct layer_cache *kernel_cache;
     struct run *result;
 };
 
@@ -107,17 +107,6 @@ static bool get_simulator(struct runner *runner, struct tree *tree, struct err *
     return ok || simulator_is_missing(request.runtime, e);
 }
 
-static void add_kernel_cache(const struct runner *runner, struct plan *plan)
-{
-    struct run *run = runner->result;
-    struct tree_list trees = {0};
-    list_add(&trees, run->tree);
-    struct strings variables =
-        plan_kernel_cache(&runner->transaction.state.machine, runner->kernel_cache, &trees, plan);
-    list_extend(&run->env, &variables);
-    run->kernel_cache = plan->steps.items[plan->steps.count - 1];
-}
-
 static void name_addons(struct run *run)
 {
     struct strings words = {0};
@@ -141,8 +130,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     runner->result->rules.sanitize |= app_sanitizes(&runner->transaction.state);
     if (runner->result->rules.sanitize && !get_simulator(runner, goal.runtime, e))
         return false;
-    if (!run_layer_add(runner->options, runner->profile, &runner->transaction.state, &goal,
-                       runner->result, e))
+    if (!run_layer_add(runner->options, runner->profile, runner->kernel_cache,
+                       &runner->transaction.state, &goal, runner->result, e))
         return false;
     run_leaks_add(runner->options, &goal, runner->result);
     if (runner->resolver.needs_loader)
@@ -154,8 +143,11 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     partners_warn(partners_addon(&runner->options->addons), &goal.runtime->receipt.release,
                   runner->app->events);
     runner->result->env = plan_run(&runner->transaction.state.machine, &goal, &plan);
-    if (runner->kernel_cache)
-        add_kernel_cache(runner, &plan);
+    if (runner->kernel_cache) {
+        plan_kernel_cache(runner->kernel_cache, &plan);
+        variables_add_kernel_cache(&runner->transaction.state.machine, &runner->result->env,
+                                   runner->kernel_cache->folder);
+    }
     name_addons(runner->result);
     runner->result->choosers = (struct strings){0};
     LIST_EACH (const char, change, &runner->result->env)
@@ -366,7 +358,4 @@ void run_finish(const struct app *app, const struct run *run)
     if (!registration_end(&e))
         say_warning(app->events, "%s", e.message);
     fs_drop_scratch(run->scratch);
-    const struct step *cache = run->kernel_cache;
-    if (cache && lock_held(path_parent(cache->path)))
-        kernel_cache_close(path_parent(cache->path), cache->path, cache->limit, app->events);
 }

@@ -27,12 +27,11 @@ struct run {
     struct strings env;    /* changes for the command, as for struct proc */
     struct strings leases; /* the trees that no uninstall can remove while we run */
     struct step_list steps;
-    struct strings choosers;         /* the variables that give it its runtime */
-    const char *venv;                /* its Python environment, or NULL */
-    const char *scratch;             /* to remove afterwards, or NULL */
-    const char *record;              /* of what the command does, or NULL */
-    struct rules rules;              /* by which that is judged */
-    const struct step *kernel_cache; /* that opened it, or NULL */
+    struct strings choosers; /* the variables that give it its runtime */
+    const char *venv;        /* its Python environment, or NULL */
+    const char *scratch;     /* to remove afterwards, or NULL */
+    const char *record;      /* of what the command does, or NULL */
+    struct rules rules;      /* by which that is judged */
 };
 
 /* Installs the runtime if no root has it, leases it and checks it. With NULL, the runtime is the

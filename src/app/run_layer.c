@@ -7,7 +7,8 @@
 #include "plan/layer.h"
 
 bool run_layer_add(const struct run_options *options, const struct profile *profile,
-                   const struct state *state, struct run_goal *goal, struct run *run, struct err *e)
+                   const struct layer_cache *cache, const struct state *state,
+                   struct run_goal *goal, struct run *run, struct err *e)
 {
     const struct profile *in_use = NULL;
     struct rules outer;
@@ -17,7 +18,7 @@ bool run_layer_add(const struct run_options *options, const struct profile *prof
     bool has_compiler = false;
     LIST_EACH (const struct tree, addon, &goal->addons)
         has_compiler |= addon->runtime->partners.count > 0;
-    if (!enclosing && !layer_is_needed(goal->runtime, profile, &run->rules, has_compiler))
+    if (!enclosing && !layer_is_needed(goal->runtime, profile, &run->rules, has_compiler || cache))
         return true;
     if (!options->dry_run && !run->scratch && !fs_make_scratch(&run->scratch, e))
         return false;
@@ -26,7 +27,8 @@ bool run_layer_add(const struct run_options *options, const struct profile *prof
     run->rules = rules_join(run->rules, &(struct rules){.suppress = outer.suppress});
     run->record = enclosing && fs_can_write(enclosing) ? path_join(enclosing, path_name(scratch))
                                                        : path_join(scratch, RECORD_FOLDER);
-    layer_in_scratch(goal->runtime, (struct layer){profile, run->record, .rules = run->rules},
+    layer_in_scratch(goal->runtime,
+                     (struct layer){profile, run->record, .rules = run->rules, .cache = cache},
                      path_join(scratch, goal->runtime->runtime->name));
     return true;
 }
@@ -45,6 +47,8 @@ bool run_layer_judge(const struct run *run, int status, struct events *events, s
         say_step(events, "The command launched %llu kernel%s.", launches, launches == 1 ? "" : "s");
     if (coverage.text && launches)
         say_step(events, "Kernels checked: %s.", coverage.text);
+    if (record_describe_cache(&summary.record.cache))
+        say_step(events, "Kernel cache: %s.", record_describe_cache(&summary.record.cache));
     LIST_EACH (const struct recorded, kernel, &coverage.unreplayed)
         say_detail(events, "Not replayed: %s", record_describe_kernel(kernel));
     return record_judge(&summary.record, &summary.rules, e);

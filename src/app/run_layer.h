@@ -8,8 +8,8 @@
 /* Gives the goal's runtime a layer in the run's scratch folder, and the run a record, if anything
  * asks for them, such as the run's rules. */
 bool run_layer_add(const struct run_options *options, const struct profile *profile,
-                   const struct state *state, struct run_goal *goal, struct run *run,
-                   struct err *e);
+                   const struct layer_cache *cache, const struct state *state,
+                   struct run_goal *goal, struct run *run, struct err *e);
 
 /* Tells what the command did. It fails if the job should be red; if the command has a `status`
  * of its own, not for want of kernels. */

@@ -67,8 +67,8 @@ bool app_summary(const struct app *app, const struct rules *asked, struct summar
     const char *folder = summary_find_record(&state, &out->rules);
     if (!folder) {
         err_set(e, ERR_USAGE, "nothing has recorded this job's programs");
-        return err_fix(
-            e, "before they run, install with --sanitize, --like, --strict or --expect-kernels");
+        return err_fix(e, "before they run, install with --sanitize, --like, --strict, "
+                          "--expect-kernels or --kernel-cache");
     }
     out->rules = rules_join(out->rules, asked);
     summary_read(folder, REPLAY_PATIENCE, has_only_simulators(&state), app->events, out);

@@ -166,7 +166,8 @@ bool steps_apply(struct transaction *transaction, const struct step *step, struc
     case STEP_BUILD_PYTHON:
         return python_build(step->python, transaction->events, e);
     case STEP_OPEN_KERNELS:
-        return kernel_cache_open(step, transaction->events, e);
+        kernel_cache_open(step->path, transaction->events);
+        return true;
     case STEP_DROP_ENTRIES:
         LIST_EACH (const char, folder, &step->folders)
             if (!fs_remove_tree(folder, e))

@@ -17,8 +17,11 @@ struct kernel_cache {
     struct strings places;  /* the defaults, best first: "$NAME/below", or a fixed path */
     struct strings off;     /* "NAME=value": what turns it off */
     const char *entry_file; /* each entry is a folder that holds a file of this name; or NULL */
-    const char
-        *saved_by; /* the variable that --kernel-cache sets, which by default is `variable` */
+
+    /* For --kernel-cache. A pattern is a variable's name, or its start and `*`. */
+    struct strings keyed_by;    /* patterns, besides the settings, for what can change its code */
+    struct strings bypassed_by; /* patterns for what makes a build read or write other files */
+    const char *settings_file;  /* beside its driver; or NULL */
 };
 
 /* What makes a runtime generate code for one instruction set. */

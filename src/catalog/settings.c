@@ -70,7 +70,7 @@ bool settings_is_harmless(const struct catalog *catalog, const char *name, const
 bool settings_is_cache_folder(const struct catalog *catalog, const char *name)
 {
     LIST_EACH (const struct runtime, runtime, &catalog->known)
-        if (name && str_equal(runtime->kernel_cache.saved_by, name))
+        if (name && str_equal(runtime->kernel_cache.variable, name))
             return true;
     return false;
 }

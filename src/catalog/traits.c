@@ -87,9 +87,9 @@ static void read_variables(struct reader *reader, struct runtime *out)
         .places = json_texts(json_get(cache, "places")),
         .off = assignments(reader, "kernel_cache", json_get(cache, "off")),
         .entry_file = json_text(cache, "entry_file"),
-        .saved_by =
-            variable_name(reader, "kernel_cache",
-                          json_text(cache, json_get(cache, "saved_by") ? "saved_by" : "variable")),
+        .keyed_by = json_texts(json_get(cache, "keyed_by")),
+        .bypassed_by = json_texts(json_get(cache, "bypassed_by")),
+        .settings_file = json_text(cache, "settings_file"),
     };
     JSON_EACH (item, object(reader, "cpu_targets")) {
         struct cpu_setting *setting = MEM_NEW(struct cpu_setting);

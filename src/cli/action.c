@@ -5,6 +5,7 @@
 #include "ci/service.h"
 #include "cli/action_inputs.h"
 #include "cli/action_kernels.h"
+#include "cli/action_parts.h"
 #include "cli/publish.h"
 #include "os/fs.h"
 #include "os/sha256.h"
@@ -17,13 +18,20 @@
  * cache is wanted. It removes itself. */
 #define CACHE_ACTION ".ocl-setup-cache"
 
-/* Likewise the action whose last step runs `summary`. It lies beside the workspace, where no
- * checkout removes it; but act finds a local action only inside. */
-#define SUMMARY_ACTION ".ocl-setup-summary"
-
 bool action_words(const char *step, struct strings *words, struct err *e)
 {
     return action_inputs(str_equal(step, "prepare") ? "install" : step, words, e);
+}
+
+static bool copy_cache_action(struct err *e)
+{
+    const char *workspace = sys_env("GITHUB_WORKSPACE"), *action = sys_env("GITHUB_ACTION_PATH");
+    if (!workspace || !action)
+        return err_set(e, ERR_DISK, "the action's own files or the workspace are missing");
+    const char *to = path_join(workspace, CACHE_ACTION);
+    return writer_write_text((struct writer){0}, path_join(to, ".gitignore"), "*\n", e) &&
+           fs_copy(path_join(action, "actions/lib/cache/action.yml"), path_join(to, "action.yml"),
+                   false, e);
 }
 
 static const char *cache_key(const struct options *options)
@@ -51,7 +59,7 @@ static void ask_for_cache(const struct options *options, struct console *console
 {
     struct err e = {0};
     struct strings outputs = {0};
-    if (action_copy_part("cache", CACHE_ACTION, &e))
+    if (copy_cache_action(&e))
         list_add(&outputs, str_format("%s=%s", output, sys_native_path(options->cache)));
     else
         say_warning(&console->events, "cannot use the cache: %s", e.message);
@@ -64,8 +72,7 @@ static int prepare(const struct options *options, struct console *console)
     list_add(&outputs, str_format("cache-key=%s", cache_key(options)));
     struct err e = {0};
     if (options->kernel_cache &&
-        (!action_copy_part("cache", CACHE_ACTION, &e) ||
-         !action_kernels_prepare(options->kernel_cache, cache_key(options), &outputs, &e)))
+        !action_kernels_prepare(options->kernel_cache, cache_key(options), &outputs, &e))
         say_warning(&console->events, "the kernel cache will not be restored or saved: %s",
                     e.message);
     publish(console, &outputs, NULL);
@@ -104,14 +111,14 @@ static bool export_settings(const struct app *app, const struct options *options
 /* Without its last step, what the inputs ask for would have no effect. */
 static bool ask_for_summary(struct console *console, struct err *e)
 {
-    bool is_inside = sys_env("ACT");
-    struct strings outputs = str_split(is_inside ? "judge=inside" : "judge=beside", "");
+    const char *place = NULL;
     if (!job_record())
         return true;
-    if (!action_copy_part("summary", is_inside ? SUMMARY_ACTION : "../" SUMMARY_ACTION, e)) {
+    if (!action_part_place("summary", &(struct strings){0}, &place, e)) {
         err_wrap(e, "cannot add the step that judges the job when it ends");
         return err_fix(e, "run `ocl-setup install` and `ocl-setup summary` in steps of your own");
     }
+    struct strings outputs = str_split(str_format("judge=%s", place), "");
     publish(console, &outputs, NULL);
     return true;
 }
@@ -125,10 +132,10 @@ int action_run(const char *step, const struct command *command, struct app *app,
         return command->run(app, options, console);
     struct err e = {0};
     /* If the restore step could not even start, it did not remove itself. */
-    if ((options->cache || options->kernel_cache) && sys_env("GITHUB_WORKSPACE"))
+    if (options->cache && sys_env("GITHUB_WORKSPACE"))
         fs_remove_tree(path_join(sys_env("GITHUB_WORKSPACE"), CACHE_ACTION), &e);
     if (options->kernel_cache)
-        action_kernels_restored(app->events);
+        action_kernels_restored();
     bool restored = options->cache && fs_list(options->cache).count;
     int status = command->run(app, options, console);
     if (status)

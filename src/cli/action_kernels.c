@@ -1,133 +1,148 @@
 #include "cli/action_kernels.h"
 
 #include "app/kernel_cache.h"
-#include "apply/kernel_cache.h"
 #include "ci/service.h"
+#include "cli/action_parts.h"
+#include "host/cpu.h"
 #include "os/fs.h"
 #include "os/json_file.h"
 #include "os/proc.h"
 #include "os/sha256.h"
 #include "os/sys.h"
-#include "store/kernels.h"
 
 #include <string.h>
 
-#define LAST_STEP_ACTION ".ocl-setup-kernels"
-#define PIN_MARK "actions/cache/restore@"
-enum { SAVE_SECONDS = 900 };
+#define PART "kernels"
 
-bool action_copy_part(const char *part, const char *name, struct err *e)
+static const char *own_file(const char *name)
 {
-    const char *workspace = sys_env("GITHUB_WORKSPACE"), *action = sys_env("GITHUB_ACTION_PATH");
-    const char *from = action ? str_format("%s/actions/lib/%s", action, part) : NULL;
-    struct strings files = from ? fs_list(from) : (struct strings){0};
-    if (!workspace || !files.count)
-        return err_set(e, ERR_DISK, "the action's own files or the workspace are missing");
-    const char *to = path_join(workspace, name);
-    if (!writer_write_text((struct writer){0}, path_join(to, ".gitignore"), "*\n", e))
-        return false;
-    LIST_EACH (const char, file, &files)
-        if (!fs_copy(path_join(from, file), path_join(to, file), false, e))
-            return false;
-    return true;
+    return path_join(action_part_scripts(PART), name);
 }
 
-static const char *note_path(void)
+static const char *or_empty(const char *text)
 {
-    return path_join(ci_job_folder(), "kernel-cache.json");
+    return text ? text : "";
 }
 
 static bool write_note(const cJSON *note, struct err *e)
 {
-    return writer_write_text((struct writer){0}, note_path(), json_print(note), e);
+    return writer_write_text((struct writer){0}, own_file("note.json"), json_print(note), e);
+}
+
+/* A leg of a matrix takes its own newest cache, and else another leg's. One from another CPU would
+ * have nothing for it. A saved cache never changes, so each job has a key of its own. */
+static const char *add_keys(const char *request, struct strings *blanks)
+{
+    struct cpu cpu = host_cpu();
+    const char *any_leg =
+        str_format("%s-kernels-%s-%.8s-", request, or_empty(sys_env("GITHUB_JOB")),
+                   sha256_of_text(str_format("%s %s", cpu.model, str_join(&cpu.features, " "))));
+    const char *this_leg =
+        str_format("%s%.12s-", any_leg,
+                   sha256_of_text(str_format("%s\n%s", or_empty(sys_env("GITHUB_WORKFLOW")),
+                                             or_empty(sys_env("OCL_SETUP_KERNELS_KEY")))));
+    const char *own = str_format(
+        "%s%.16s", this_leg,
+        sha256_of_text(str_format("%s %f %lu", ci_job_marker(), sys_seconds(), sys_process())));
+    action_part_fill(blanks, "__KEY__", own);
+    action_part_fill(blanks, "__RESTORE_KEYS__", str_format("%s\n%s", this_leg, any_leg));
+    return own;
 }
 
 bool action_kernels_prepare(const char *named, const char *key, struct strings *outputs,
                             struct err *e)
 {
-    const struct cache_goal *goal = NULL;
-    if (!app_cache_goal(named, &goal, e) || !action_copy_part("kernels", LAST_STEP_ACTION, e))
+    const struct layer_cache *cache = NULL;
+    struct strings blanks = {0};
+    if (!sys_env("GITHUB_WORKSPACE") || !ci_job_folder())
+        return err_set(e, ERR_DISK, "the job has no workspace");
+    if (!app_cache_goal(named, &cache, e))
         return false;
-    const char *folder = path_join(goal->folder, KERNELS_FOLDER), *job = sys_env("GITHUB_JOB");
-    const char *any_cpu = str_format("%s-kernels-%s-", key, job ? job : "");
-    const char *this_cpu = str_format("%s%.8s-", any_cpu, sha256_of_text(goal->cpu_facts));
-    /* A saved cache never changes, so each job has a key of its own. */
-    const char *own = str_format(
-        "%s%.16s", this_cpu,
-        sha256_of_text(str_format("%s %f %lu", ci_job_marker(), sys_seconds(), sys_process())));
+    const char *folder = path_join(cache->folder, KERNELS_FOLDER);
     cJSON *note = cJSON_CreateObject();
     cJSON_AddNumberToObject(note, "format", 1);
-    cJSON_AddNumberToObject(note, "limit", (double)goal->limit);
+    /* A second use of the action in one job shares the note, and cannot say what is new. */
+    cJSON_AddBoolToObject(note, "is_first", fs_kind(own_file("note.json")) == FS_MISSING);
     json_put(note, "folder", folder);
-    json_put(note, "key", own);
-    json_put(note, "action", fs_resolve(sys_env("GITHUB_ACTION_PATH")));
-    list_add(outputs, str_format("kernels=%s", sys_native_path(folder)));
-    list_add(outputs, str_format("kernels-key=%s", own));
-    list_add(outputs, str_format("kernels-keys=%s\n%s", this_cpu, any_cpu));
-    return write_note(note, e);
+    json_put(note, "key", add_keys(key, &blanks));
+    action_part_fill(&blanks, "__NODE_OPTIONS__",
+                     str_format("%s --require %s", or_empty(sys_env("NODE_OPTIONS")),
+                                str_trim(json_print(cJSON_CreateString(own_file("where.js"))))));
+    action_part_fill(&blanks, "__PATH__", sys_native_path(folder));
+    const char *place = NULL;
+    if (!write_note(note, e) || !action_part_place(PART, &blanks, &place, e))
+        return false;
+    list_add(outputs, str_format("kernels=%s", place));
+    return true;
 }
 
-static uint64_t tidy(const cJSON *note, struct events *events)
+static const char *state_of(const char *folder)
 {
-    return kernel_cache_close(json_text(note, "folder"), NULL, json_size(note, "limit"), events);
+    const char *tally = path_join(folder, KERNELS_TALLY);
+    return str_format("%llu %llu", (unsigned long long)fs_size(tally),
+                      (unsigned long long)fs_changed_at(tally));
 }
 
-void action_kernels_restored(struct events *events)
+void action_kernels_restored(void)
 {
     cJSON *note = NULL;
     struct err e = {0};
-    if (json_file_read(note_path(), 1, &note, &e)) {
-        cJSON_AddNumberToObject(note, "size", (double)tidy(note, events));
+    if (json_file_read(own_file("note.json"), 1, &note, &e) && json_flag(note, "is_first")) {
+        json_put(note, "restored", state_of(json_text(note, "folder")));
         write_note(note, &e);
     }
 }
 
-/* actions/cache has no last step that runs after a failure, so we run the script of its `save`. The
- * runner has put it near our own action, for the step that restored the folder. */
-static const char *find_saver(const char *action)
+/* The program that the manifest of actions/cache/save names, or NULL. */
+static const char *find_saver(void)
 {
-    const char *text = fs_read_text(path_join(action, "actions/lib/cache/action.yml"));
-    const char *mark = text ? strstr(text, PIN_MARK) : NULL;
-    const char *pin = mark ? str_before(mark + strlen(PIN_MARK), " \r\n") : NULL;
-    struct strings layouts = str_split("actions/cache/ actions-cache-restore@ actions-cache@", " ");
-    const char *up = action;
-    /* Ours is at OWNER/NAME/VERSION, or under act one folder down. */
-    for (int levels = 3; pin && levels; levels--) {
-        up = path_parent(up);
-        LIST_EACH (const char, layout, &layouts) {
-            const char *script = str_format("%s/%s%s/dist/save-only/index.js", up, layout, pin);
-            if (fs_kind_followed(script) == FS_FILE)
-                return script;
-        }
+    const char *restorer = fs_read_text(own_file("where.txt"));
+    if (!restorer)
+        return NULL;
+    for (const char *up = fs_resolve(restorer); !str_equal(up, path_parent(up));
+         up = path_parent(up)) {
+        const char *manifest = fs_read_text(path_join(up, "save/action.yml"));
+        const char *runs = manifest ? strstr(manifest, "runs") : NULL;
+        const char *name = runs ? strstr(runs, "main") : NULL;
+        if (!name)
+            continue;
+        name += strlen("main");
+        return str_format("%s/save/%s", up, str_before(name + strspn(name, "\"': "), "\"'\r\n"));
     }
     return NULL;
 }
 
-static bool save(const char *node, struct events *events, struct err *e)
+/* It prints straight to the runner, which so gets its masks and its warnings. */
+static bool save(const char *node, const cJSON *note, struct err *e)
 {
-    cJSON *note = NULL;
-    if (!json_file_read(note_path(), 1, &note, e))
-        return false;
-    const char *script = find_saver(json_text(note, "action"));
-    if (tidy(note, events) == json_size(note, "size")) {
-        say_step(events, "The kernel cache has nothing new to save.");
-        return true;
-    }
-    if (!script)
-        return err_set(e, ERR_DISK, "this runner has no copy of actions/cache");
-    struct proc proc = {.timeout = SAVE_SECONDS};
-    proc_args(&proc, node, script, NULL);
+    const char *saver = find_saver();
+    struct proc proc = {0};
+    int status = 0;
+    if (!saver)
+        return err_set(e, ERR_DISK, "actions/cache has not run");
+    proc_args(&proc, node, saver, NULL);
     list_add(&proc.env, str_format("INPUT_PATH=%s", sys_native_path(json_text(note, "folder"))));
     list_add(&proc.env, str_format("INPUT_KEY=%s", json_text(note, "key")));
-    if (!proc_run(&proc, e))
-        return false;
-    say_step(events, "%s", proc.log);
-    return !proc.status || err_set(e, ERR_DOWNLOAD, "actions/cache failed");
+    return proc_hand_over(&proc, &status, e) &&
+           (!status || err_set(e, ERR_DOWNLOAD, "actions/cache failed"));
 }
 
-void action_kernels_save(const char *node, struct events *events)
+static bool end(const char *node, struct events *events, struct err *e)
+{
+    cJSON *note = NULL;
+    if (!json_file_read(own_file("note.json"), 1, &note, e))
+        return false;
+    const char *folder = json_text(note, "folder");
+    if (!str_equal(state_of(folder), json_text(note, "restored")))
+        return !node || save(node, note, e);
+    say_step(events, "The kernel cache has nothing new to save.");
+    /* actions/cache uploads whatever is there. A folder of the user's must stay. */
+    return node || !path_within(folder, fs_resolve(ci_job_folder())) || fs_remove_tree(folder, e);
+}
+
+void action_kernels_end(const char *node, struct events *events)
 {
     struct err e = {0};
-    if (ci_job_folder() && !save(node, events, &e))
+    if (ci_job_folder() && !end(node, events, &e))
         say_warning(events, "the kernel cache was not saved: %s", e.message);
 }

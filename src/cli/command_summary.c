@@ -54,6 +54,10 @@ static struct strings fields_of(const struct summary *summary)
         list_add(&fields, "Not done");
         list_add(&fields, str_format("%zu of the replays", summary->undone));
     }
+    if (record_describe_cache(&record->cache)) {
+        list_add(&fields, "Cache");
+        list_add(&fields, record_describe_cache(&record->cache));
+    }
     list_add(&fields, "Findings");
     list_add(&fields, str_format("faults: %zu, refusals: %zu, warnings: %zu, accepted: %zu",
                                  counts[ENTRY_FAULT], counts[ENTRY_REFUSAL], counts[ENTRY_WARNING],
@@ -91,6 +95,18 @@ static cJSON *coverage_json(const struct coverage *coverage, size_t undone)
     return json;
 }
 
+static cJSON *cache_json(const struct cache_counts *cache)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "hits", (double)cache->of[CACHE_HIT]);
+    cJSON_AddNumberToObject(json, "misses", (double)cache->of[CACHE_MISS]);
+    cJSON_AddNumberToObject(json, "seconds_saved", (double)cache->of[CACHE_MICROSECONDS] / 1e6);
+    cJSON_AddNumberToObject(json, "not_stored", (double)cache->of[CACHE_NOT_STORED]);
+    cJSON_AddNumberToObject(json, "not_cacheable", (double)cache->of[CACHE_BYPASS]);
+    json_put_texts(json, "reasons", &cache->reasons);
+    return json;
+}
+
 static cJSON *as_json(const struct summary *summary, bool ok)
 {
     const struct record *record = &summary->record;
@@ -98,6 +114,8 @@ static cJSON *as_json(const struct summary *summary, bool ok)
     cJSON *json = console_json(ok);
     if (coverage.text)
         cJSON_AddItemToObject(json, "checked", coverage_json(&coverage, summary->undone));
+    if (record_describe_cache(&record->cache))
+        cJSON_AddItemToObject(json, "cache", cache_json(&record->cache));
     cJSON_AddNumberToObject(json, "launches", (double)record->launches);
     cJSON *kernels = cJSON_AddArrayToObject(json, "kernels"),
           *findings = cJSON_AddArrayToObject(json, "findings");

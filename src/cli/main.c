@@ -11,10 +11,10 @@
 static bool serve_hidden(const struct strings *words, int *status)
 {
     const char *name = words->count ? words->items[0] : NULL;
-    if (str_equal(name, SAVE_KERNELS_COMMAND) && words->count == 2) {
+    if (str_equal(name, SAVE_KERNELS_COMMAND) && words->count <= 2) {
         struct console console;
         console_init(&console, false, false, false);
-        action_kernels_save(words->items[1], &console.events);
+        action_kernels_end(words->count == 2 ? words->items[1] : NULL, &console.events);
         return true;
     }
     bool step = str_equal(name, WRITER_COMMAND);

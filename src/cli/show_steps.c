@@ -55,7 +55,7 @@ static const char *describe(const struct step *step)
     case STEP_REGISTER:
         return "Register the driver until the command ends";
     case STEP_OPEN_KERNELS:
-        return str_format("Tidy the kernel cache, and use %s", sys_native_path(step->path));
+        return str_format("Keep kernels in %s", sys_native_path(step->path));
     case STEP_BUILD_PYTHON:
         return str_format("Build a Python %s environment with %s", step->python->version,
                           str_trim(str_format("%s %s", str_join(&step->python->requirements, " "),

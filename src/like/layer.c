@@ -61,6 +61,30 @@ static void add_runtime(struct buf *text, const struct runtime *runtime, bool re
     add_settings(text, SETTING_REPORT, &simulator->reports);
 }
 
+static void add_cache(struct buf *text, const struct layer *layer)
+{
+    const struct kernel_cache *traits = &layer->runtime->kernel_cache;
+    const char *driver = layer->found ? layer->found : layer->driver;
+    struct strings keyed_by = str_union(&layer->runtime->settings, &traits->keyed_by);
+    add_setting(text, SETTING_CACHE, path_join(layer->cache->folder, KERNELS_FOLDER));
+    add_setting(text, SETTING_CACHE_LIMIT,
+                str_format("%llu", (unsigned long long)layer->cache->limit));
+    add_setting(text, SETTING_CACHE_RUNTIME, layer->build);
+    add_setting(text, SETTING_CACHE_FILE, layer->found);
+    if (traits->settings_file)
+        add_setting(text, SETTING_CACHE_FILE,
+                    path_join(path_parent(driver), traits->settings_file));
+    add_settings(text, SETTING_KEYED_BY, &keyed_by);
+    add_settings(text, SETTING_BYPASSED_BY, &traits->bypassed_by);
+    add_settings(text, SETTING_OWN_CACHE_OFF, &traits->off);
+    if (!traits->variable)
+        return;
+    add_setting(text, SETTING_OWN_CACHE_VARIABLE, traits->variable);
+    add_setting(text, SETTING_OWN_CACHE_ENTRY, traits->entry_file);
+    add_setting(text, SETTING_OWN_CACHE_PLACE, str_format("$%s", traits->variable));
+    add_settings(text, SETTING_OWN_CACHE_PLACE, &traits->places);
+}
+
 static void add_profile(struct buf *text, const struct profile *profile)
 {
     const cJSON *measured = named_measurements(profile);
@@ -87,6 +111,9 @@ const char *layer_settings(const struct layer *layer)
     add_setting(&text, SETTING_REPLAY_DRIVER, layer->simulator_driver);
     if (layer->simulator || layer->runtime)
         add_runtime(&text, layer->simulator ? layer->simulator : layer->runtime, layer->simulator);
+    /* A simulator compiles little, and needs each source to place a fault. */
+    if (layer->cache && layer->runtime && !layer->runtime->simulator.log_variable)
+        add_cache(&text, layer);
     if (layer->profile)
         add_profile(&text, layer->profile);
     return buf_finish(&text);

@@ -12,6 +12,11 @@
 /* Beside a single command's layer: the folder whose one .icd file names it. */
 #define LAYER_VENDORS LAYER_MARK "-vendors"
 
+struct layer_cache {
+    const char *folder; /* the user's, made absolute */
+    uint64_t limit;     /* in bytes */
+};
+
 struct layer {
     const struct profile *profile; /* NULL if it imitates no GPU */
     const char *record;            /* the folder that it writes to */
@@ -20,8 +25,11 @@ struct layer {
     bool is_installed;             /* it lasts, and may serve several jobs */
     bool leaves_faults;            /* to `run`, which prints them */
     const char *warning_start, *error_start; /* of the lines that it prints, or NULL */
+    const struct layer_cache *cache;         /* or NULL */
 
     const char *library, *driver;
+    const char *build;             /* a digest of the runtime's packages */
+    const char *found;             /* its own driver, if someone else installed it; or NULL */
     const struct runtime *runtime; /* NULL if the driver is not one of ours */
 
     bool sanitizes;

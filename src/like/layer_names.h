@@ -32,6 +32,22 @@
 #define SETTING_REPORT "report"
 #define SETTING_SANITIZE "sanitize"
 #define SETTING_REPLAY_DRIVER "replay_driver"
+#define SETTING_CACHE "cache"
+#define SETTING_CACHE_LIMIT "cache_limit"
+#define SETTING_CACHE_RUNTIME "cache_runtime"
+#define SETTING_CACHE_FILE "cache_file"
+#define SETTING_KEYED_BY "keyed_by"
+#define SETTING_BYPASSED_BY "bypassed_by"
+#define SETTING_OWN_CACHE_VARIABLE "own_cache_variable"
+#define SETTING_OWN_CACHE_ENTRY "own_cache_entry"
+#define SETTING_OWN_CACHE_PLACE "own_cache_place"
+#define SETTING_OWN_CACHE_OFF "own_cache_off"
+
+/* The default for --kernel-cache. Later steps get it, and so does the command of `run`. */
+#define KERNEL_CACHE_VARIABLE "OCL_SETUP_KERNEL_CACHE"
+/* We change nothing in that folder but this one. It has a file that changes with each store. */
+#define KERNELS_FOLDER "ocl-setup-kernels"
+#define KERNELS_TALLY "tally"
 
 /* `run` and the action name their record in this. A nested `run` puts its own inside. */
 #define RECORD_VARIABLE "OCL_SETUP_RECORD"

@@ -104,6 +104,20 @@ const char *record_describe_kernel(const struct recorded *kernel)
                       str_join(&kernel->reasons, "; "));
 }
 
+const char *record_describe_cache(const struct cache_counts *cache)
+{
+    unsigned long long hits = cache->of[CACHE_HIT], misses = cache->of[CACHE_MISS],
+                       others = cache->of[CACHE_BYPASS], lost = cache->of[CACHE_NOT_STORED];
+    if (!hits && !misses && !others)
+        return NULL;
+    return str_format(
+        "%llu hit%s, %llu miss%s, %.1f s saved%s%s", hits, hits == 1 ? "" : "s", misses,
+        misses == 1 ? "" : "es", (double)cache->of[CACHE_MICROSECONDS] / 1e6,
+        lost ? str_format("; %llu could not be stored", lost) : "",
+        others ? str_format("; %llu not cacheable (%s)", others, str_join(&cache->reasons, "; "))
+               : "");
+}
+
 bool record_judge(const struct record *record, const struct rules *rules, struct err *e)
 {
     size_t counts[ENTRY_FAULT + 1] = {0};

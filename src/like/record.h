@@ -54,11 +54,17 @@ struct recorded {
 };
 LIST_TYPE(recorded_list, struct recorded);
 
+struct cache_counts {
+    uint64_t of[CACHE_OUTCOMES];
+    struct strings reasons; /* for CACHE_BYPASS */
+};
+
 struct record {
     struct recorded_list kernels;
     struct recorded_list findings; /* the gravest first */
     uint64_t launches;
     bool has_replays;
+    struct cache_counts cache;
 };
 
 /* It includes the records inside. A missing folder is an empty record. Replays may still be adding
@@ -72,6 +78,8 @@ bool record_fails_job(const struct recorded *finding, const struct rules *rules)
 const char *record_describe(const struct recorded *finding);
 /* Its name, and why it was not replayed if that is known. */
 const char *record_describe_kernel(const struct recorded *kernel);
+/* Its hits, its misses and the time saved; NULL if it saw no build. */
+const char *record_describe_cache(const struct cache_counts *cache);
 /* Fails with ERR_CHECK if the job should be red. */
 bool record_judge(const struct record *record, const struct rules *rules, struct err *e);
 

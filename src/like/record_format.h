@@ -17,6 +17,17 @@ enum entry_type {
     ENTRY_REFUSAL,    /* the GPU fails the call, which a correct program may try on purpose */
     ENTRY_FAULT,      /* a bug */
     ENTRY_REPLAY,     /* --sanitize chose a launch; the message says what was left out, and why */
+    ENTRY_CACHE,      /* what the kernel cache did */
+};
+
+/* The kinds of ENTRY_CACHE. Each build, compile or link counts as one of the first three. */
+enum cache_outcome {
+    CACHE_HIT,
+    CACHE_MISS,
+    CACHE_BYPASS,       /* it cannot be kept; the subject says why */
+    CACHE_NOT_STORED,   /* a miss that did not reach the folder */
+    CACHE_MICROSECONDS, /* that the hits saved */
+    CACHE_OUTCOMES
 };
 
 /* The kinds of ENTRY_REPLAY. A kernel that was launched and has no such entry was only guarded. */
@@ -50,7 +61,7 @@ struct record_entry {
     uint64_t key;     /* equal for the same kernel or finding, in any process */
     uint32_t size;    /* of the whole entry, a multiple of 8; stored last */
     uint8_t type;     /* enum entry_type */
-    uint8_t kind;     /* enum finding_kind, or enum replay_outcome */
+    uint8_t kind;     /* enum finding_kind, replay_outcome or cache_outcome */
     uint8_t accepted; /* by --suppress */
     uint8_t is_vague; /* a fault of one of its kernels that has a place in the source replaces it */
 };

@@ -3,16 +3,18 @@
 
 #include "base/map.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "os/fs.h"
 
 #include <string.h>
 
-enum { DEEPEST_NESTING = 50, MOST_REASONS = 3 };
+enum { DEEPEST_NESTING = 50, MOST_REASONS = 3, MOST_CACHE_REASONS = 20 };
 
 struct reading {
     struct map known;
     struct recorded_list by_type[ENTRY_REPLAY + 1];
     uint64_t launches;
+    struct cache_counts cache;
 };
 
 /* Moves past the next text, of which there may be only a part, or none. */
@@ -41,6 +43,13 @@ static void take_entry(struct reading *reading, const struct record_entry *entry
 {
     if (!entry->count && entry->type != ENTRY_KERNEL)
         return;
+    if (entry->type == ENTRY_CACHE) {
+        if (entry->kind < CACHE_OUTCOMES)
+            reading->cache.of[entry->kind] += entry->count;
+        if (entry->kind == CACHE_BYPASS && reading->cache.reasons.count < MOST_CACHE_REASONS)
+            str_list_once(&reading->cache.reasons, text_inert(take_text(&texts, end)));
+        return;
+    }
     const char *key =
         str_format("%d %d %llx", entry->type, entry->kind, (unsigned long long)entry->key);
     struct recorded *item = map_get(&reading->known, key);
@@ -62,7 +71,7 @@ static void read_file(struct reading *reading, const char *path)
     for (size_t at = 0; at + sizeof entry < bytes.size; at += entry.size) {
         memcpy(&entry, bytes.data + at, sizeof entry);
         if (entry.size <= sizeof entry || entry.size > bytes.size - at ||
-            entry.type < ENTRY_KERNEL || entry.type > ENTRY_REPLAY)
+            entry.type < ENTRY_KERNEL || entry.type > ENTRY_CACHE)
             break;
         take_entry(reading, &entry, bytes.data + at + sizeof entry, bytes.data + at + entry.size);
     }
@@ -141,5 +150,5 @@ struct record record_read(const char *folder)
     }
     rate_kernels(&reading);
     return (struct record){reading.by_type[ENTRY_KERNEL], findings_of(&reading), reading.launches,
-                           reading.by_type[ENTRY_REPLAY].count};
+                           reading.by_type[ENTRY_REPLAY].count, reading.cache};
 }

@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "binfmt/binary.h"
-#include "binfmt/kernel_file.h"
+#include "binfmt/bitcode.h"
 #include "os/fs.h"
 #include "os/sys.h"
 
@@ -17,11 +17,11 @@ static inline bool library_read(const char *path, struct binary *out)
     return ok && !out->cut_short;
 }
 
-static inline bool library_is_whole_in_cache(const char *path)
+static inline bool library_is_whole_bitcode(const char *path)
 {
     struct fs_view view = {0};
     fs_map(path, &view);
-    bool whole = kernel_file_is_whole(path_name(path), view.data, view.size);
+    bool whole = bitcode_is_whole(view.data, view.size);
     fs_unmap(&view);
     return whole;
 }

@@ -1,8 +1,5 @@
 #include "plan/dropped.h"
 
-#include "plan/kernel_cache.h"
-#include "plan/variables.h"
-
 static void compare_layers(const struct wired *old, const struct wired *now,
                            struct strings *dropped)
 {
@@ -15,12 +12,11 @@ static void compare_layers(const struct wired *old, const struct wired *now,
 /* `run` and the selectors follow the main runtime, and so do the variables of the kernel cache. */
 static void compare_mains(const struct wired *old, const struct wired *now, struct strings *dropped)
 {
-    const char *cache = variables_value(&old->cache_variables, KERNEL_CACHE_VARIABLE);
     if (!str_equal(old->runtime, now->runtime))
         list_add(dropped, str_format("%s as the main runtime", old->runtime));
     compare_layers(old, now, dropped);
-    if (cache && !now->cache_variables.count)
-        list_add(dropped, str_format("--kernel-cache %s", cache));
+    if (old->kernel_cache && !now->kernel_cache)
+        list_add(dropped, str_format("--kernel-cache %s", old->kernel_cache));
 }
 
 struct strings dropped_between(const struct view *before, const struct view *after)

@@ -95,8 +95,8 @@ const char *hook_text(const struct machine *machine, const struct hook *hook,
         add_variable(&rows, machine, wiring->earlier, variable);
     LIST_EACH (const struct wired, driver, &wiring->drivers) {
         struct strings own = str_union(&driver->variables, &driver->advised_variables);
-        if (driver == wiring_main(wiring))
-            list_extend(&own, &driver->cache_variables);
+        if (driver == wiring_main(wiring) && driver->kernel_cache)
+            list_add(&own, NO_PYTHON_CACHE);
         LIST_EACH (const char, variable, &own)
             add_row(&rows, "set", str_before(variable, "="), strchr(variable, '=') + 1);
     }

@@ -39,8 +39,7 @@ struct wired *plan_entry(const struct tree *tree, bool system)
 
 /* Of the add-ons, only Level Zero is wired for the whole machine. */
 static void put_tree(const struct machine *machine, const struct tree *tree, bool system_scope,
-                     const struct strings *cache_variables, struct wiring *root,
-                     struct wiring *system)
+                     struct wiring *root, struct wiring *system)
 {
     const struct runtime *runtime = tree->runtime;
     void (*put)(struct wiring *, const struct wired *) =
@@ -51,7 +50,7 @@ static void put_tree(const struct machine *machine, const struct tree *tree, boo
         holders_join(machine, wiring_find(entry->system ? system : root, runtime->name));
     if (entry->system)
         put(system, MEM_COPY(entry));
-    entry->cache_variables = *cache_variables;
+    entry->kernel_cache = tree->layer && tree->layer->cache ? tree->layer->cache->folder : NULL;
     put(root, entry);
 }
 
@@ -60,7 +59,7 @@ static void put_runtimes(const struct machine *machine, const struct wiring_goal
 {
     struct strings names = tree_names(&goal->runtimes);
     LIST_EACH (const struct tree, tree, &goal->runtimes)
-        put_tree(machine, tree, goal->place.system, &goal->cache_variables, root, system);
+        put_tree(machine, tree, goal->place.system, root, system);
     wiring_prefer(root, &names);
     if (goal->place.system)
         wiring_prefer(system, &names);
@@ -122,8 +121,7 @@ static struct strings move_state(struct state *after, const struct wiring_goal *
     const struct root *root = state_root(after, path);
     struct wiring wiring = root->wiring;
     LIST_EACH (const struct tree, tree, &goal->addons)
-        put_tree(&after->machine, tree, goal->place.system, &(struct strings){0}, &wiring,
-                 &after->system);
+        put_tree(&after->machine, tree, goal->place.system, &wiring, &after->system);
     drop_other_companions(goal, &wiring);
     if (goal->runtimes.count)
         put_runtimes(&after->machine, goal, &wiring, &after->system);
@@ -285,6 +283,8 @@ static void plan_layers(const struct machine *machine, const struct wiring_goal 
         if (tree->simulator)
             list_add(&plan->needs, tree->simulator);
     }
+    if (layer && layer->cache)
+        plan_kernel_cache(layer->cache, plan);
     if (layer)
         plan_job_record(machine, layer, !goal->keeps_record,
                         path_within(layer->record, goal->place.store.root) ? goal->place.store

@@ -10,13 +10,12 @@ struct wiring_goal {
     struct place place;
     struct tree_list runtimes, addons; /* the first runtime becomes the main one */
     bool only;
-    bool keeps_record;              /* of the job so far, if a runtime has a layer */
-    bool needs_loader;              /* the machine has none of its own */
-    bool check;                     /* run the compute check */
-    bool has_requirements;          /* so it runs even with no runtime of ours */
-    bool export;                    /* to later CI steps */
-    struct strings cache_variables; /* of --kernel-cache */
-    bool is_tried;                  /* plan_trial_alone has been applied for these runtimes */
+    bool keeps_record;     /* of the job so far, if a runtime has a layer */
+    bool needs_loader;     /* the machine has none of its own */
+    bool check;            /* run the compute check */
+    bool has_requirements; /* so it runs even with no runtime of ours */
+    bool export;           /* to later CI steps */
+    bool is_tried;         /* plan_trial_alone has been applied for these runtimes */
 
     /* For an environment that --python or --prefix names */
     const struct hook *hook; /* or NULL */

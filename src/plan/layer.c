@@ -1,21 +1,36 @@
 #include "plan/layer.h"
 
+#include "os/sha256.h"
+
 /* A job's programs may run as any user, and each adds files of its own. */
 enum { OPEN_TO_ALL = 01777 };
 enum { PROGRAM_MODE = 0755 };
 
 bool layer_is_needed(const struct tree *tree, const struct profile *profile,
-                     const struct rules *rules, bool has_compiler)
+                     const struct rules *rules, bool is_wanted)
 {
     return !tree->runtime->addon &&
-           (profile || rules->strict || rules->expect_kernels || rules->sanitize || has_compiler ||
+           (profile || rules->strict || rules->expect_kernels || rules->sanitize || is_wanted ||
             tree->runtime->simulator.log_variable);
+}
+
+/* The packages that only fill a machine's gaps have no say in the code. */
+static const char *build_of(const struct release *release)
+{
+    struct buf facts = {0};
+    buf_addf(&facts, "%s %zu\n", release_id(release), release->corrections.count);
+    LIST_EACH (const struct package, package, &release->packages)
+        if (!package->supplies)
+            buf_addf(&facts, "%s\n", package->sha256);
+    return sha256_of_text(buf_finish(&facts));
 }
 
 static void describe_tree(const struct tree *tree, struct layer *layer)
 {
     layer->driver = receipt_library(&tree->receipt);
     layer->runtime = tree->runtime;
+    layer->build = build_of(&tree->receipt.release);
+    layer->found = tree->receipt.release.found;
     layer->sanitizes = layer->rules.sanitize;
     if (tree->simulator) {
         layer->simulator = tree->simulator->runtime;
@@ -48,6 +63,11 @@ static void add_replay_program(const char *path, struct change_list *changes)
     write->size = replay_image_size;
     mode->mode = PROGRAM_MODE;
     write->record = mode->record = true;
+}
+
+void plan_kernel_cache(const struct layer_cache *cache, struct plan *plan)
+{
+    plan_step(plan, STEP_OPEN_KERNELS)->path = path_join(cache->folder, KERNELS_FOLDER);
 }
 
 struct step *plan_layer(const struct tree *tree, struct store store, struct plan *plan)

@@ -7,15 +7,18 @@
 /* The default for --like. `run` sets it for its command, unless no profile is in play. */
 #define LIKE_VARIABLE "OCL_SETUP_LIKE"
 
-/* Without a profile or a rule, one is needed only where reports must be read: a simulator's, or
- * those of a compiler's sanitizers. */
+/* Without a profile or a rule, one is needed only for a simulator's reports, or if it `is_wanted`:
+ * for those of a compiler's sanitizers, or for a kernel cache. */
 bool layer_is_needed(const struct tree *tree, const struct profile *profile,
-                     const struct rules *rules, bool has_compiler);
+                     const struct rules *rules, bool is_wanted);
 
 /* Both fill in what `layer` says of the tree. The first gives it one that lasts, inside the tree;
  * the second one for a single command. */
 void layer_in_tree(struct tree *tree, struct layer layer);
 void layer_in_scratch(struct tree *tree, struct layer layer, const char *folder);
+
+/* Makes the folder of a layer's kernel cache ready. */
+void plan_kernel_cache(const struct layer_cache *cache, struct plan *plan);
 
 /* Writes a tree's layer, if it has one. Gives that step, or NULL. */
 struct step *plan_layer(const struct tree *tree, struct store store, struct plan *plan);

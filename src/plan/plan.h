@@ -62,8 +62,7 @@ enum step_kind {
     STEP_GET_PYTHON,    /* install `interpreter`, unless another command has done so by now */
     STEP_BUILD_PYTHON,  /* build `python` */
     STEP_DROP_ENTRIES,  /* remove `folders`, which are damaged entries of a kernel cache */
-    STEP_OPEN_KERNELS,  /* tidy the kernel cache that has the slot `path`; make `text` a cache home
-                           for it */
+    STEP_OPEN_KERNELS,  /* make the kernel cache `path` ready, if that can be done */
 };
 
 struct step {
@@ -81,7 +80,6 @@ struct step {
     struct strings folders;
     struct interpreter_goal *interpreter;
     struct python_goal *python;
-    uint64_t limit; /* of a kernel cache, in bytes */
 };
 LIST_TYPE(step_list, const struct step);
 

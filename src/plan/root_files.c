@@ -110,8 +110,8 @@ struct root_files root_files_for(const struct state *state, const struct view *v
             variables_add_needed(machine, &out.variables, &driver->advised_variables);
             variables_add_linker(machine, &out.variables, driver);
         }
-    if (main_driver)
-        list_extend(&out.variables, &main_driver->cache_variables);
+    if (main_driver && main_driver->kernel_cache)
+        variables_add_kernel_cache(machine, &out.variables, main_driver->kernel_cache);
     leaks_in_root(machine, view, to, &out);
     add_addons(state, view, &out.variables);
     root_files_level_zero(machine, &view->wiring, main_driver, to, &out);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "catalog/partners.h"
 #include "catalog/selectors.h"
+#include "like/layer_names.h"
 
 #include <string.h>
 
@@ -63,6 +64,15 @@ void variables_add_needed(const struct machine *machine, struct strings *changes
             (!own || str_equal(own, variables_value(needed, name))))
             list_add(changes, variable);
     }
+}
+
+void variables_add_kernel_cache(const struct machine *machine, struct strings *changes,
+                                const char *folder)
+{
+    struct strings needed = str_split(NO_PYTHON_CACHE, "");
+    list_add(changes,
+             str_format(KERNEL_CACHE_VARIABLE "=%s", target_path(machine->target, folder)));
+    variables_add_needed(machine, changes, &needed);
 }
 
 void variables_add_linker(const struct machine *machine, struct strings *changes,

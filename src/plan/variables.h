@@ -26,6 +26,12 @@ void variables_set_vendors(const struct machine *machine, struct strings *change
 void variables_add_needed(const struct machine *machine, struct strings *changes,
                           const struct strings *needed);
 
+/* pyopencl's own cache overlooks some headers, and would hide builds from ours. */
+#define NO_PYTHON_CACHE "PYOPENCL_NO_CACHE=1"
+/* Adds those of --kernel-cache. */
+void variables_add_kernel_cache(const struct machine *machine, struct strings *changes,
+                                const char *folder);
+
 /* Where a runtime may miss the linker in its tree and the machine has none, puts that on PATH. */
 void variables_add_linker(const struct machine *machine, struct strings *changes,
                           const struct wired *driver);

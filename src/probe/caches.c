@@ -35,7 +35,7 @@ static bool is_damaged(const char *path)
     if (fs_blocked_part(path))
         return true;
     if (str_ends(path, ".bc"))
-        return !library_is_whole_in_cache(path);
+        return !library_is_whole_bitcode(path);
     return sys_target()->library_format == LIBRARY_MACH_O
                ? !fs_size(path)
                : !library_read(path, &(struct binary){0});

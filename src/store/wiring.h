@@ -23,10 +23,10 @@ struct wired {
     struct strings holders;        /* the CI jobs that use it; see plan/holders.h */
     struct strings variables;      /* "NAME=value": what it needs to show its device */
     const char *programs;          /* an add-on's folder that joins PATH, or NULL */
-    const char *brought_by; /* the add-on that it came for, unasked, and goes with; or NULL */
-    struct strings cache_variables; /* "NAME=value": those of --kernel-cache */
-    const struct profile *like;     /* the GPU that it imitates, or NULL */
-    const char *layer;              /* what loaders are then given in its place */
+    const char *brought_by;     /* the add-on that it came for, unasked, and goes with; or NULL */
+    const char *kernel_cache;   /* the folder of --kernel-cache, or NULL */
+    const struct profile *like; /* the GPU that it imitates, or NULL */
+    const char *layer;          /* what loaders are then given in its place */
     bool sanitizes;
     const char *simulator;            /* the driver that its layer replays launches on, or NULL */
     const struct runtime *traits;     /* not stored; NULL if the catalogue lacks it */

@@ -2,12 +2,23 @@
 #include "store/wiring.h"
 
 #include "base/path.h"
+#include "like/layer_names.h"
 #include "os/fs.h"
 #include "os/json_file.h"
 
 #include <string.h>
 
 enum { FORMAT = 1 };
+
+/* An earlier release stored the folder among variables that are no longer set. */
+static const char *kernel_cache_of(const cJSON *item)
+{
+    struct strings variables = json_texts(json_get(item, "cache_variables"));
+    LIST_EACH (const char, variable, &variables)
+        if (str_starts(variable, KERNEL_CACHE_VARIABLE "="))
+            return strchr(variable, '=') + 1;
+    return json_text(item, "kernel_cache");
+}
 
 static bool parse_entries(const cJSON *array, struct wired_list *out, struct err *e)
 {
@@ -25,7 +36,7 @@ static bool parse_entries(const cJSON *array, struct wired_list *out, struct err
             .variables = json_texts(json_get(item, "variables")),
             .programs = json_text(item, "programs"),
             .brought_by = json_text(item, "brought_by"),
-            .cache_variables = json_texts(json_get(item, "cache_variables")),
+            .kernel_cache = kernel_cache_of(item),
             .layer = json_text(item, "front"),
             .sanitizes = json_flag(item, "sanitize"),
             .simulator = json_text(item, "simulator"),
@@ -33,8 +44,7 @@ static bool parse_entries(const cJSON *array, struct wired_list *out, struct err
         if (!entry.runtime || !path_is_plain_name(entry.runtime) || !entry.version || !entry.root ||
             !entry.library)
             return err_set(e, ERR_INTEGRITY, "a driver's entry is incomplete");
-        struct strings variables = str_union(&entry.variables, &entry.cache_variables);
-        LIST_EACH (const char, variable, &variables)
+        LIST_EACH (const char, variable, &entry.variables)
             if (!strchr(variable, '=') || !str_is_variable_name(str_before(variable, "=")))
                 return err_set(e, ERR_INTEGRITY, "a driver's variable is not NAME=value");
         if (cJSON_IsObject(json_get(item, "like")) &&
@@ -117,8 +127,8 @@ static void put_entries(cJSON *array, const struct wired_list *entries)
             json_put(item, "programs", entry->programs);
         if (entry->brought_by)
             json_put(item, "brought_by", entry->brought_by);
-        if (entry->cache_variables.count)
-            json_put_texts(item, "cache_variables", &entry->cache_variables);
+        if (entry->kernel_cache)
+            json_put(item, "kernel_cache", entry->kernel_cache);
         if (entry->layer) {
             json_put(item, "front", entry->layer);
             cJSON_AddItemToObject(item, "like", profile_to_json(entry->like));

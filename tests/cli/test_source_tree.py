@@ -85,8 +85,8 @@ WRITES_ELSEWHERE = {
 }
 GATES = {
     "applies a plan": "apply/transaction.c:*",
-    "finishes what a plan's step began": "apply/kernel_cache.c:kernel_cache_close "
-    "apply/registration.c:registration_end apply/registration.c:registration_watch",
+    "finishes what a plan's step began": "apply/registration.c:registration_end "
+    "apply/registration.c:registration_watch",
     "is one step of a plan, under sudo": "writer_serve",
 }
 

@@ -13,6 +13,8 @@ foreach(program correct kernels load random sanitized verdicts)
   add_executable(${program} "${fixtures}/like/${program}.c")
   target_link_libraries(${program} PRIVATE OpenCL pthread)
 endforeach()
+add_executable(builds "${fixtures}/builds.c")
+target_link_libraries(builds PRIVATE OpenCL pthread)
 configure_file("${TEST_MICROMAMBA}" micromamba COPYONLY)
 
 # The Windows fixtures get a copy of the OpenCL headers, away from this system's C headers.

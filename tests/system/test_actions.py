@@ -1,5 +1,6 @@
 """The composite actions and the example workflows, under act."""
 
+import json
 import os
 import re
 import shutil
@@ -276,23 +277,55 @@ def test_the_cache_is_saved_restored_verified_and_never_fatal(machine, act, serv
     assert job()[1]["cache-hit"] == "false"
 
 
+KERNELS = '"$OCL_SETUP_KERNEL_CACHE/ocl-setup-kernels"'
+
+
+def storing(name):
+    """A step that changes the folder as the layer does."""
+    return f"mkdir -p {KERNELS}/00 && echo code >{KERNELS}/00/{name} && echo >>{KERNELS}/tally"
+
+
+@pytest.fixture
+def saved(machine, act):
+    """Where a stand-in for actions/cache keeps what it saves."""
+    act.stand_in("actions/cache", {})
+    shutil.copytree(TOP / "fixtures/cache_action", "/srv/stand-ins/actions/cache")
+    return machine.folder("github-cache")
+
+
 @pytest.mark.fake
-def test_the_kernel_cache_is_saved_after_a_failure_and_restored(machine, act):
-    store = machine.folder("github-cache")
-    restore = f"""for saved in {store}/$(echo "$RESTORE_KEYS_" | head -1)*; do
-        [ ! -d $saved ] || {{ mkdir -p "$PATH_" && cp -r $saved/. "$PATH_"; }}; done"""
-    inputs = ["path", "key", "restore-keys"]
-    act.stand_in("actions/cache", {"restore": (inputs, restore), "save": (inputs, "false")})
-    script = Path("/srv/stand-ins/actions/cache/dist/save-only/index.js")
-    script.parent.mkdir(parents=True)
-    script.write_text(f"""const {{ INPUT_PATH, INPUT_KEY }} = process.env;
-        require("fs").cpSync(INPUT_PATH, "{store}/" + INPUT_KEY, {{ recursive: true }});""")
+def test_the_kernel_cache_is_saved_after_a_failure_and_restored(act, saved):
     step = use(runtime="pocl", kernel_cache="true")
-    entry = '"$POCL_CACHE_DIR/kernel"'
-    act.job(step, f'mkdir -p "$POCL_CACHE_DIR" && echo code >{entry} && false', status=1)
-    assert len(list(store.glob("ocl-setup-*-kernels-test-*"))) == 1
-    run = act.job(step, f"grep code {entry}")
-    assert "nothing new to save" in run.log and len(os.listdir(store)) == 1
+    run = act.job(step, f"{storing('a')} && git init -q && git clean -xffdq && false", status=1)
+    assert len(list(saved.glob("ocl-setup-*-kernels-test-*"))) == 1
+    assert "uploading with ***" in run.log and "the-signature" not in run.log
+    run = act.job(step, f"grep code {KERNELS}/00/a")
+    assert "nothing new to save" in run.log and len(os.listdir(saved)) == 1
+    (saved / "refuses").touch()
+    run = act.job(step, f"{storing('b')} && false", status=1)
+    assert [event["arg"] for event in run.commands("warning")] == ["Failed to save: refused"]
+
+
+@pytest.mark.fake
+@pytest.mark.parametrize("place", extent(["./vendored"], ["./vendored", "org/ocl-setup@feature/x"]))
+def test_each_leg_of_a_matrix_gets_its_own_kernels_back(act, saved, place):
+    """Also for a vendored action or a ref with a slash, and after `git clean`."""
+    shutil.copytree(act.clone, act.project / "vendored", ignore=shutil.ignore_patterns(".git"))
+    act.repositories["org/ocl-setup@feature/x"] = act.clone
+
+    def legs(script):
+        steps = [{"uses": "actions/checkout@v5"}]
+        steps += [use(runtime="pocl", kernel_cache="true") | {"uses": place}, {"run": script}]
+        strategy = {"max-parallel": 1, "matrix": {"leg": ["a", "b"]}}
+        job = {"runs-on": "ubuntu-latest", "strategy": strategy, "steps": steps}
+        return act.workflow(json.dumps({"on": "push", "jobs": {"test": job}}))
+
+    own = "${{ matrix.leg }}"
+    run = legs(
+        f"rm -rf {KERNELS}/00 && {storing(own)} && git init -q && git clean -xfdq -e vendored"
+    )
+    assert len(os.listdir(saved)) == 2 and not run.errors and "the-signature" not in run.log
+    legs(f'test "$(ls {KERNELS}/00)" = {own}')
 
 
 @long_only

@@ -72,11 +72,11 @@ def test_three_pythons_by_two_runtimes_with_one_failing_cell(machine, user):
 def test_each_cell_gets_the_profile_the_kernel_cache_and_the_expectation(user):
     options = ["--python", "3.11", "--runtime", "pocl", "--no-check", "--json", "--like", "h100"]
     options += ["--kernel-cache", "kernels", "--expect-kernels"]
-    command = ["sh", "-c", 'clinfo -l && echo "$POCL_CACHE_DIR"']
+    command = ["sh", "-c", 'clinfo -l && grep -r ^cache= "$OCL_ICD_VENDORS/.."']
     (cell,) = user.tool("matrix", *options, "--", *command, status=1).json["cells"]
     log = Path(cell["log"]).read_text()
     assert " like NVIDIA H100" in log and " like NVIDIA H100" in cell["device"]
-    assert "/kernels/ocl-setup-kernels/pocl-7.1-" in log and "launched no kernel" in log
+    assert "/kernels/ocl-setup-kernels\n" in log and "launched no kernel" in log
     assert all(word in cell["rerun"] for word in options[-5:])
 
 

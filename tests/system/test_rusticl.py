@@ -22,6 +22,7 @@ from rig import (
     qemu,
 )
 from rig.differential import PYOPENCL, RIGHT, Side, differences, observe, our_side, results
+from rig.kernel_cache import KERNEL, Project
 from rig.servers import Server
 
 RUSTICL = "rusticl"
@@ -90,6 +91,18 @@ def test_apt_as_the_client(machine, apt, vendor):
     user.tool("uninstall", "rusticl")
     assert user.with_env().platforms() == [INTEL, POCL]
     assert not list(user.home.rglob("*Rusticl*"))
+
+
+def test_the_kernel_cache_sees_a_header_that_mesas_own_overlooks(machine, apt):
+    project = Project(machine.plain, RUSTICL)
+    machine.plain.tool("install", RUSTICL, "--no-check")
+    project.write({"k.cl": f'#include "n.h"\n{KERNEL}'})
+    builds = [("build", "k.cl", "-cl-kernel-arg-info")]
+    for value, counts in [(1, (0, 1)), (2, (0, 1)), (2, (1, 0))]:
+        project.write({"n.h": f"#define N {value}\n#warning mind this\n"})
+        job = project.job(*builds, keeps_home=True)
+        assert (job.values, job.counts) == ([value], counts)
+    assert job.told == project.job(*builds, cache=None).told
 
 
 def test_the_default_device_and_a_sanitized_program(machine, apt):

@@ -356,6 +356,16 @@ def test_like_a_gpu(user):
     assert "ocl-setup" not in user.registry()
 
 
+def test_the_kernel_cache(user):
+    wine.add_khronos_loader()
+    user.tool(*QUICK, "intel")
+    for counts in ("0 hits, 1 miss,", "1 hit, 0 misses,"):
+        done = user.tool(
+            "run", "--no-check", "--kernel-cache", r"C:\kernels é", "--", r"C:\app\client.exe"
+        )
+        assert done.stdout.splitlines() == COMPUTES and f"Kernel cache: {counts}" in done.stderr
+
+
 def test_sanitize_guards_memory_and_says_that_it_cannot_replay(user):
     wine.add_khronos_loader()
     done = user.tool(*QUICK, "intel", "--sanitize")

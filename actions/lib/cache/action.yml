@@ -8,12 +8,6 @@ inputs:
     description: The folder to save.
   key:
     description: The cache's key.
-  kernels:
-    description: The folder of kernels to restore.
-  kernels-key:
-    description: The key that this job will save it under.
-  kernels-keys:
-    description: The starts of the keys to restore it from, the best first.
 
 runs:
   using: composite
@@ -26,12 +20,6 @@ runs:
       with:
         path: ${{ inputs.restore }}
         key: ${{ inputs.key }}
-    - if: inputs.kernels
-      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-      with:
-        path: ${{ inputs.kernels }}
-        key: ${{ inputs.kernels-key }}
-        restore-keys: ${{ inputs.kernels-keys }}
     - if: inputs.save
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:

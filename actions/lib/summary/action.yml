@@ -3,6 +3,6 @@ description: Part of the main action, which runs a copy of it. Only such an acti
 
 runs:
   using: node24
-  main: nothing.js
-  post: summary.js
+  main: __SCRIPTS__/nothing.js
+  post: __SCRIPTS__/summary.js
   post-if: always()

@@ -1,1 +1,1 @@
-// The work is in save.js.
+// The work is in the last step.

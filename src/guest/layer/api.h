@@ -37,10 +37,27 @@ typedef cl_int(CL_API_CALL *enqueue_command_buffer_function)(cl_uint num_queues,
                                                              void *command_buffer,
                                                              EVENT_PARAMETERS);
 
+/* They lack these too, which take a program. */
+typedef cl_int(CL_API_CALL *function_pointer_function)(cl_device_id, cl_program, const char *name,
+                                                       cl_ulong *pointer);
+typedef cl_int(CL_API_CALL *variable_pointer_function)(cl_device_id, cl_program, const char *name,
+                                                       size_t *size, void **pointer);
+typedef cl_int(CL_API_CALL *variable_transfer_function)(cl_command_queue, cl_program,
+                                                        const char *name, cl_bool blocking,
+                                                        size_t size, size_t offset, void *data,
+                                                        EVENT_PARAMETERS);
+typedef cl_int(CL_API_CALL *specialization_function)(cl_program, cl_uint id, size_t size,
+                                                     const void *value);
+
 /* The functions that programs get by name, and that some stage wants: X(name, type). */
 #define NAMED_FUNCTIONS(X)                                                                         \
     X(clEnqueueCommandBufferKHR, enqueue_command_buffer_function)                                  \
     X(clCreateProgramWithILKHR, clCreateProgramWithILKHR_fn)                                       \
+    X(clSetProgramSpecializationConstant, specialization_function)                                 \
+    X(clGetDeviceFunctionPointerINTEL, function_pointer_function)                                  \
+    X(clGetDeviceGlobalVariablePointerINTEL, variable_pointer_function)                            \
+    X(clEnqueueReadGlobalVariableINTEL, variable_transfer_function)                                \
+    X(clEnqueueWriteGlobalVariableINTEL, variable_transfer_function)                               \
     X(clCreateCommandQueueWithPropertiesKHR, clCreateCommandQueueWithPropertiesKHR_fn)             \
     X(clCreateBufferWithPropertiesINTEL, clCreateBufferWithPropertiesINTEL_fn)                     \
     X(clDeviceMemAllocINTEL, clDeviceMemAllocINTEL_fn)                                             \
@@ -62,7 +79,7 @@ struct api {
     } named;
 };
 
-/* The runtime's own functions, for calls that no stage should see. */
+/* The runtime's own functions, for calls that no stage should see. The cache is part of them. */
 extern struct api runtime;
 
 /* For a stage's attach function. */

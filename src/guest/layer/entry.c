@@ -64,6 +64,8 @@ static bool take_over(cl_icd_dispatch *table)
     if (table->clGetExtensionFunctionAddressForPlatform) {
         NAMED_FUNCTIONS(LOOK_UP)
     }
+    if (settings.cache.folder)
+        cache_attach(&runtime);
     struct api bottom = runtime;
     REPLACE(bottom.core.clGetExtensionFunctionAddressForPlatform, find_function);
     top = stages_attach(bottom);

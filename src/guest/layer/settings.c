@@ -36,6 +36,15 @@ static void take(const char *name, const char *value, struct text *profile)
         {SETTING_IMAGE_FORMATS, .text = &settings.image_formats},
         {SETTING_READ_ONLY_FORMATS, .text = &settings.read_only_formats},
         {SETTING_UNLISTED_FORMATS, .text = &settings.unlisted_formats},
+        {SETTING_CACHE, .text = &settings.cache.folder},
+        {SETTING_CACHE_RUNTIME, .text = &settings.cache.runtime},
+        {SETTING_CACHE_FILE, .lines = &settings.cache.files},
+        {SETTING_KEYED_BY, .lines = &settings.cache.keyed_by},
+        {SETTING_BYPASSED_BY, .lines = &settings.cache.bypassed_by},
+        {SETTING_OWN_CACHE_VARIABLE, .text = &settings.cache.own.variable},
+        {SETTING_OWN_CACHE_ENTRY, .text = &settings.cache.own.entry_file},
+        {SETTING_OWN_CACHE_PLACE, .lines = &settings.cache.own.places},
+        {SETTING_OWN_CACHE_OFF, .lines = &settings.cache.own.off},
         {SETTING_REPLAY_DRIVER, .text = &settings.replay_driver},
         {SETTING_SIMULATOR, .text = &settings.simulator.name},
         {SETTING_LOG_VARIABLE, .text = &settings.simulator.log_variable},
@@ -59,6 +68,8 @@ static void take(const char *name, const char *value, struct text *profile)
     settings.sanitizes |= strcmp(name, SETTING_SANITIZE) == 0;
     settings.is_private |= strcmp(name, SETTING_PRIVATE) == 0;
     settings.leaves_faults |= strcmp(name, SETTING_LEAVES_FAULTS) == 0;
+    if (strcmp(name, SETTING_CACHE_LIMIT) == 0)
+        settings.cache.limit = strtoull(value, NULL, 10);
     if (strcmp(name, SETTING_DEFAULT_LANGUAGE) == 0)
         settings.default_language = text_version(value);
     if (strcmp(name, SETTING_ITEM_SIZE_STATUS) == 0)
@@ -87,12 +98,18 @@ bool settings_parse(char *text)
     char *sizes = (char *)texts[DEVICE_MAX_WORK_ITEM_SIZES];
     for (size_t i = 0; sizes && i < COUNT(settings.item_sizes); i++)
         settings.item_sizes[i] = strtoull(sizes, &sizes, 10);
-    /* Jobs on one machine can share an installed layer, and each has its own record. */
+    /* Jobs on one machine can share an installed layer, and each has its own record and cache. */
     const char *record = getenv(RECORD_VARIABLE);
     if (record && *record && settings.is_installed)
         settings.record = text_copy(record, strlen(record));
+    const char *cache = getenv(KERNEL_CACHE_VARIABLE);
+    if (cache && *cache && settings.cache.folder && settings.is_installed) {
+        static struct text folder;
+        text_add(&folder, "%s/" KERNELS_FOLDER, cache);
+        settings.cache.folder = folder.data;
+    }
     if (getenv(OWN_CHECK_VARIABLE)) {
-        settings.record = NULL;
+        settings.record = settings.cache.folder = NULL;
         settings.simulator.checks.count = 0;
         settings.is_quiet = true;
     }

@@ -41,6 +41,19 @@ extern struct settings {
     const char *read_only_formats; /* listed too, for images that kernels only read */
     const char *unlisted_formats;  /* in no list, though the GPU makes such images */
 
+    struct {
+        const char *folder;                 /* NULL if there is no kernel cache */
+        uint64_t limit;                     /* in bytes */
+        const char *runtime;                /* tells its build from any other */
+        struct lines files;                 /* whose start does so too */
+        struct lines keyed_by, bypassed_by; /* patterns for variables */
+        /* The runtime's own cache, as struct kernel_cache has it */
+        struct {
+            const char *variable, *entry_file;
+            struct lines places, off;
+        } own;
+    } cache;
+
     bool sanitizes;
     const char *replay_driver; /* the simulator that replays launches, or NULL */
 

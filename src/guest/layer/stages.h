@@ -50,4 +50,7 @@ void track_attach(struct api *api);
 /* Has the compiler read the prelude before each program's source. */
 void prelude_attach(struct api *api);
 
+/* Keeps what the runtime builds. It lies below all the others, even for their own calls. */
+void cache_attach(struct api *api);
+
 #endif

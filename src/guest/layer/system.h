@@ -12,8 +12,10 @@
 /* Calls `start` once, however many threads ask. The library then stays loaded. */
 void system_once(void (*start)(void));
 
-/* Never hold any but the last over a call to the runtime, which may call back. */
+/* Never hold any but the last two over a call to the runtime, which may call back. */
 enum lock {
+    LOCK_CACHE_FILES,
+    LOCK_CACHE,
     LOCK_REPLAYS,
     LOCK_OBJECTS,
     LOCK_MAPS,
@@ -21,6 +23,7 @@ enum lock {
     LOCK_GUARDS,
     LOCK_RECORD,
     LOCK_SIMULATOR,
+    LOCK_CACHE_ONCE,
     LOCK_COUNT
 };
 void system_lock(enum lock lock);

@@ -4,7 +4,7 @@
 #   TEST_UNITS       a build folder that holds the programs of unit/
 #   TEST_CACHE       the build cache
 #   TEST_LONG        1 for the full counts and grids
-#   TEST_MICROMAMBA  a micromamba program
+#   TEST_MICROMAMBA  a micromamba program, if there is one
 #   TEST_WINDOWS_CC  a compiler for Windows; without it there are only the unit and cli tests
 cmake_minimum_required(VERSION 3.20)
 project(ocl-setup-tests C CXX)
@@ -22,15 +22,12 @@ add_library(fake_driver MODULE "${fixtures}/fake_driver.c" "${fixtures}/fake_ker
 target_compile_options(fake_driver PRIVATE -fvisibility=hidden -ffp-contract=off)
 target_link_libraries(fake_driver PRIVATE m)
 
-set(environment "OCL_SETUP_BUILD_CACHE=${TEST_CACHE}" "TEST_BUILD=${PROJECT_BINARY_DIR}"
-    "PYTHONPATH=${top}/build/python" TEST_LONG=${TEST_LONG} PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+configure_file(pytest.in pytest @ONLY)
 include(Schedule.cmake)
 
 function(add_suite name binary)
-  add_test(NAME ${name} COMMAND /usr/bin/python3 -B -s -m pytest ${ARGN}
-           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};TEST_BINARY=${binary}"
-                       TIMEOUT 3600)
+  add_test(NAME ${name} COMMAND "${PROJECT_BINARY_DIR}/pytest" ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "TEST_BINARY=${binary}" TIMEOUT 3600)
   # A cli test mostly waits, so it takes one of ctest's slots where a system test takes several.
   if(name MATCHES ^system/)
     set_tests_properties(${name} PROPERTIES PROCESSORS 6)

@@ -1,16 +1,20 @@
 """The fixtures of both folders. Each folder's own conftest.py says what a machine is."""
 
+import os
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("rig")
 
-from rig import PACKAGES  # noqa: E402
+from rig import PACKAGES, inputs  # noqa: E402
 from rig.machine import programs  # noqa: E402
 from rig.servers import Server  # noqa: E402
 
 VENDOR = Path("/srv/another-vendor")
+# scripts/test counts these. It is opened before a test's mounts can hide it.
+SKIPS = os.open(os.environ.get("TEST_SKIPS", os.devnull), os.O_WRONLY | os.O_APPEND)
+inputs.watch()
 
 
 def pytest_addoption(parser):
@@ -21,6 +25,24 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     part, parts = map(int, config.getoption("--part").split("/"))
     items[:] = items[part - 1 :: parts]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    inputs.is_testing = True
+    try:
+        return (yield)
+    finally:
+        inputs.is_testing = False
+
+
+pytest_runtest_setup = pytest_runtest_call
+
+
+def pytest_runtest_logreport(report):
+    if report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        os.write(SKIPS, f"{report.nodeid!r}\t{reason}\n".encode())
 
 
 @pytest.fixture

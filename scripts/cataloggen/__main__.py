@@ -133,6 +133,7 @@ def parse_arguments() -> argparse.Namespace:
         "--suite", type=Path, nargs=2, metavar=("PYTHON", "TESTS"), help="pyopencl's tests"
     )
     parser.add_argument("--brief", action="store_true", help="compare without pyopencl's tests")
+    parser.add_argument("--only-wheels", action="store_true", help="for --download, with no conda")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--check", action="store_true", help="compare instead of writing")
     action.add_argument(
@@ -146,10 +147,12 @@ def parse_arguments() -> argparse.Namespace:
 
 def get_inputs(options: argparse.Namespace) -> None:
     releases = [release for runtime in RUNTIMES + ADDONS for release in runtime.releases]
-    download([p for release in releases for p in release.packages], options.packages)
+    packages = [package for release in releases for package in release.packages]
+    download([p for p in packages if not (p.build and options.only_wheels)], options.packages)
     for runtime, release in comparable().values():
         first = runtime.name in options.download and release is runtime.releases[0]
-        if first or "all" in options.download:
+        can_get = release.origin == "wheel" or not options.only_wheels
+        if can_get and (first or "all" in options.download):
             untouched.install(runtime, release, options.packages, options.untouched)
 
 

@@ -612,8 +612,6 @@ OCLGRIND = Runtime(
         "replay_settings": {
             "OCLGRIND_MAX_ERRORS": "5000",
             "OCLGRIND_NUM_THREADS": "1",
-            **{f"OCLGRIND_{name}": "0" for name in ("QUICK", "INTERACTIVE", "INST_COUNTS")},
-            "OCLGRIND_DATA_RACES": "0",  # but for the passes that get `checks`
             # It must take every launch that the real runtime has taken.
             "OCLGRIND_MAX_WGSIZE": str(1 << 16),
             "OCLGRIND_LOCAL_MEM_SIZE": str(1 << 28),

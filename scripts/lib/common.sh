@@ -6,6 +6,8 @@ cache=${OCL_SETUP_BUILD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ocl-setup-build}
 umask 022 # the tests' own users read what is cached
 mkdir -p "$cache" 2>/dev/null || true # scripts/test --quick does without it
 export top cache
+# shellcheck source=scripts/lib/skips.sh
+. "$top/scripts/lib/skips.sh"
 
 # What tests/cli needs besides a build.
 # shellcheck disable=SC2034 # the scripts use it
@@ -86,6 +88,7 @@ need_venv() {
     local name=$1
     shift
     venv=$cache/venv-$name
+    wants "venv-$name" || return 0
     [ "$(cat "$venv/.wanted" 2>/dev/null)" != "$*" ] || return 0
     need_packages python3-venv
     say "installing $*"
@@ -93,6 +96,12 @@ need_venv() {
     logged "$cache/pip.log" /usr/bin/python3 -m venv "$venv"
     logged "$cache/pip.log" "$venv/bin/pip" install --no-cache-dir "$@"
     echo "$*" >"$venv/.wanted"
+}
+
+# Sets $clang. The linters' rules are made for release 14, which Debian 13 lacks.
+find_clang() {
+    clang=clang-14
+    [ "$(release_field ID)" != debian ] || [ "$(release_field VERSION_ID)" = 12 ] || clang=clang
 }
 
 need_build_tools() {
@@ -156,6 +165,7 @@ need_conda_env() {
     local name=$1
     shift
     conda_env=$cache/conda-$name
+    wants "conda-$name" conda || return 0
     [ "$(cat "$conda_env/.wanted" 2>/dev/null)" != "$*" ] || return 0
     need_micromamba
     say "installing $*"
@@ -168,6 +178,7 @@ need_conda_env() {
 # need_wheels NAME PYTHON ARGUMENT...: fills $cache/wheels-NAME through `pip download`.
 need_wheels() {
     local folder=$cache/wheels-$1 python=$2
+    wants "wheels-$1" conda || return 0 # for its interpreter
     shift 2
     [ "$(cat "$folder/.wanted" 2>/dev/null)" != "$*" ] || return 0
     say "downloading $*"

@@ -5,9 +5,11 @@
 
 need_test_packages() {
     need_packages "${quick_packages[@]:?}" git file binutils sudo iproute2 debootstrap dpkg-dev \
-        tinyproxy-bin fish zsh libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev wine \
-        wine64 qemu-user-static pkgconf curl nodejs gcc-mingw-w64-x86-64-win32 musl clang-14 \
-        libclang-rt-14-dev strace libxml2-utils unzip time libclblast1
+        tinyproxy-bin fish zsh libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev \
+        pkgconf curl nodejs musl "${clang:?}" "lib${clang/clang/clang-rt}-dev" strace libxml2-utils \
+        unzip time libclblast1
+    ! wants build/windows || need_packages wine wine64 gcc-mingw-w64-x86-64-win32
+    ! wants arm64 || need_packages qemu-user-static
     command -v javac >/dev/null || need_packages default-jdk-headless
 }
 
@@ -53,13 +55,26 @@ need_environments() {
         need_wheels dpctl-old "$python" dpctl==0.20.2 intel-{sycl,cmplr-lib}-rt==2025.1.1
         need_wheels sycl-2025 "$python" intel-sycl-rt==2025.3.3
     fi
+    wants untouched || untouched=()
+    wants conda-packages conda || untouched+=(--only-wheels)
     "$top/scripts/catalog" --download "${untouched[@]}"
+}
+
+# The inputs that are needed to get the input $1, or to use it.
+inputs_before() {
+    case $1 in
+    wheels-python*) echo "conda-${1#wheels-}" ;;
+    wheels-*) echo conda-python3.12 ;;
+    pyopencl-tests) echo venv-suite ;;
+    build/trial | arm64*) echo build/trial arm64 ;;
+    esac
 }
 
 # pyopencl's own tests, which only its source package has, and an environment that can run them.
 need_pyopencl_suite() {
     local pyopencl=pyopencl==2026.1.5 folder=$cache/pyopencl-tests
     need_venv suite "$pyopencl" pytest==8.4.2 pytest-xdist==3.8.0 mako==1.4.3
+    wants pyopencl-tests || return 0
     [ "$(cat "$folder/.wanted" 2>/dev/null)" != "$pyopencl" ] || return 0
     say "downloading the tests of $pyopencl"
     rm -rf "$folder"
@@ -168,9 +183,10 @@ need_arm64_root() {
 
 # Those that the tool itself fetches, so it must be built first.
 need_fetched_packages() {
-    [ -d "$cache/level-zero-headers" ] || logged "$cache/apt.log" "$top/build/ocl-setup" fetch \
-        level-zero-headers@distro --to "$cache/level-zero-headers"
-    [ -d "$cache/level-zero-distro" ] || logged "$cache/apt.log" "$top/build/ocl-setup" fetch \
-        level-zero@distro --to "$cache/level-zero-distro"
-    need_arm64_root
+    local name
+    for name in level-zero-headers:level-zero-headers level-zero-distro:level-zero; do
+        [ -d "$cache/${name%:*}" ] || ! wants "${name%:*}" || logged "$cache/apt.log" \
+            "$top/build/ocl-setup" fetch "${name#*:}@distro" --to "$cache/${name%:*}"
+    done
+    ! wants arm64 || need_arm64_root
 }

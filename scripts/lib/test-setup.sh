@@ -18,29 +18,31 @@ instrumented() {
 }
 
 build_instrumented() {
-    instrumented fuzz fuzz "-O1 -fsanitize=address,undefined,fuzzer-no-link" \
-        -DCMAKE_C_COMPILER=clang-14 -DOCL_SETUP_FUZZ=ON
+    ! wants build/fuzz || instrumented fuzz fuzz "-O1 -fsanitize=address,undefined,fuzzer-no-link" \
+        -DCMAKE_C_COMPILER="${clang:?}" -DOCL_SETUP_FUZZ=ON
+    [ -z "${one:-}" ] || return 0 # only ctest runs these
     instrumented threads threaded "-O1 -fsanitize=thread" -DOCL_SETUP_TESTS=ON
     instrumented tests all -fsanitize=address,undefined -DOCL_SETUP_TESTS=ON
 }
 
 build_native() {
     "$top/scripts/build" -DOCL_SETUP_WERROR=ON
-    [ "${long:-0}" = 1 ] || build_trials
+    [ "${long:-0}" = 1 ] || ! wants build/trial || build_trials
 }
 
 set_up_tests() {
     # What the builds share comes first, so that no two of them install it at once.
     need_build_tools
     need_packages "${static_deps_packages[@]}"
-    need_pytest
-    need_zig x86_64-windows-gnu
-    need_micromamba
+    absent='' need_pytest
+    absent='' need_zig x86_64-windows-gnu
+    find_clang
+    ! wants micromamba conda || need_micromamba
 
     # A library's configure step uses one core and a download uses none, so all run side by side.
-    local target job jobs=() failed=0 targets=(windows)
+    local target job jobs=() failed=0 targets=()
+    ! wants build/windows || targets+=(windows)
     [ "${long:-0}" = 0 ] || targets+=(arm64 macos)
-    trap wait EXIT
     build_native &
     jobs+=($!)
     for target in "${targets[@]}"; do
@@ -50,12 +52,12 @@ set_up_tests() {
     need_environments &
     jobs+=($!)
     need_test_packages
-    "$top/scripts/lint" --install
-    need_debs
-    need_tbb_debs
-    need_piglit
-    need_mesa_debs
-    need_debian_root "${release_suite:?}"
+    [ -n "${one:-}" ] || TEST_SKIPS=${absent:+/dev/null} "$top/scripts/lint" --install
+    ! wants debs || need_debs
+    ! wants tbb-debs || need_tbb_debs
+    ! wants piglit || need_piglit
+    ! wants mesa || need_mesa_debs
+    ! wants "root-${release_suite:?}" || need_debian_root "$release_suite"
     build_instrumented
     for job in "${jobs[@]}"; do wait "$job" || failed=1; done
     [ $failed = 0 ] || die "the set-up failed; see above"

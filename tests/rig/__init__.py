@@ -4,6 +4,8 @@ import json
 import os
 from pathlib import Path
 
+import pytest
+
 TOP = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ["OCL_SETUP_BUILD_CACHE"])
 BINARY = Path(os.environ["TEST_BINARY"])
@@ -34,9 +36,8 @@ def extent(usual, long):
     return long if LONG else usual
 
 
-def long_only(test):
-    """For one more case of a kind that the usual run covers. Only --long collects it."""
-    return test if LONG else None
+# For one more case of a kind that the usual run covers
+long_only = pytest.mark.skipif(not LONG, reason="only with --long")
 
 
 def real_catalog():

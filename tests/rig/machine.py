@@ -26,6 +26,7 @@ from . import (
     PROGRAMS,
     TOP,
     fake,
+    inputs,
     mounts,
 )
 
@@ -249,6 +250,7 @@ class Machine:
 
     def start(self):
         os.umask(0o022)
+        inputs.has_real_packages = self.fakes is None
         kept = {path: os.open(path, os.O_PATH) for path in self.KEPT}
         for folder, mode in self.FRESH.items():
             mounts.tmpfs(folder, mode)

@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 from . import BUILD, CACHE, PACKAGES, TOP, files_of
+from .inputs import need
 from .machine import User
 
 EXE = TOP / "build/windows/ocl-setup.exe"
@@ -63,6 +64,7 @@ class WindowsUser(User):
 
 @contextlib.contextmanager
 def session(machine):
+    need("build/windows")
     user = WindowsUser("root", machine.root.env)
     user = user.having(WINEPREFIX=PREFIX, WINEDEBUG="-all", WINEDLLOVERRIDES=OVERRIDES)
 

@@ -15,7 +15,9 @@ foreach(program correct kernels load random sanitized verdicts)
 endforeach()
 add_executable(builds "${fixtures}/builds.c")
 target_link_libraries(builds PRIVATE OpenCL pthread)
-configure_file("${TEST_MICROMAMBA}" micromamba COPYONLY)
+if(TEST_MICROMAMBA)
+  configure_file("${TEST_MICROMAMBA}" micromamba COPYONLY)
+endif()
 
 # The Windows fixtures get a copy of the OpenCL headers, away from this system's C headers.
 file(COPY /usr/include/CL DESTINATION include)
@@ -63,7 +65,7 @@ endforeach()
 # These build in fresh Debian systems, and so need the package mirrors.
 if(TEST_LONG)
   add_test(NAME system/release/build COMMAND "${top}/scripts/release" rehearsal)
-  add_test(NAME system/debian_13 COMMAND "${top}/scripts/lib/first-command.sh" trixie)
+  add_test(NAME system/debian_13 COMMAND "${top}/scripts/lib/readme-commands.sh" trixie)
   set_tests_properties(system/release/build system/debian_13 PROPERTIES PROCESSORS 6 TIMEOUT 7200
                        ENVIRONMENT "OCL_SETUP_BUILD_CACHE=${TEST_CACHE}")
   set_tests_properties(system/release/build PROPERTIES FIXTURES_SETUP rehearsal)

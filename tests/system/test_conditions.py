@@ -82,7 +82,8 @@ def test_an_unlimited_stack_is_a_warning(machine):
     top = top_finding(under(user, unlimited, TOOL, "doctor", "--json"), status=0)
     assert named(top, "resource-limit", "RLIMIT_STACK", "unlimited")["severity"] == "warning"
     assert under(user, f"{unlimited} && {top['fix']}", PRIVATE).returncode == 0
-    assert not LONG or "warning: resource-limit" in under(user, unlimited, TOOL, "check").stderr
+    if LONG:
+        assert "warning: resource-limit" in under(user, unlimited, TOOL, "check").stderr
 
 
 @pytest.mark.fake

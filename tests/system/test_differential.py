@@ -97,7 +97,8 @@ def test_pocl_that_an_earlier_release_locked_and_installed(machine):
     install(machine, "pocl", "--from", PACKAGES)
     assert (our_side(ROOT).folder / "licenses/libstdcxx").is_dir()
     assert machine.root.having(**our_side(ROOT).variables).computes() == [POCL]
-    assert not LONG or specialization() == FORTY_TWO
+    if LONG:
+        assert specialization() == FORTY_TWO
 
 
 def test_the_catalogue_script_refuses_a_tree_that_differs(machine):

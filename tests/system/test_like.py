@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -295,7 +296,14 @@ def test_it_is_clean_under_thread_sanitizer(user):
     """The runtime is not instrumented, so only what our own code does is judged."""
     sources = [*(TOP / "src/guest/layer").rglob("*.c")]
     sources.remove(TOP / "src/guest/layer/system_win.c")
-    cc = ["clang-14", "-g", "-fsanitize=thread", "-D_GNU_SOURCE", f"-I{TOP}/src", "-w"]
+    cc = [
+        shutil.which("clang-14") or "clang",
+        "-g",
+        "-fsanitize=thread",
+        "-D_GNU_SOURCE",
+        f"-I{TOP}/src",
+        "-w",
+    ]
     user.run(*cc, "-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-Bsymbolic", *sources, "-olib.so")
     user.run(*cc, FIXTURES / "load.c", "-lOpenCL", "-o", "load")
     script = 'cp lib.so "$(cat "$OCL_ICD_VENDORS"/*)" && setarch -R ./load threads'

@@ -52,7 +52,8 @@ def test_a_planted_fault_fails_its_cells_and_is_reproduced_from_the_zip(machine,
         for cell in (cell for cell in cells if cell["python"] == "3.12"):
             one.write(cell["report"], Path(cell["report"]).name)
     fresh = with_uv(machine, with_pythons(machine, machine.runner))
-    assert not LONG or "name one" in fresh.tool("reproduce", "/srv/all.zip", status=125).stderr
+    if LONG:
+        assert "name one" in fresh.tool("reproduce", "/srv/all.zip", status=125).stderr
 
     def reproduce(*options, status):
         return fresh.tool("reproduce", "/srv/one.zip", *options, cwd=project, status=status)

@@ -19,6 +19,7 @@ from rig import (
     VENV,
     catalog,
     extent,
+    long_only,
     qemu,
 )
 from rig.differential import PYOPENCL, RIGHT, Side, differences, observe, our_side, results
@@ -38,7 +39,6 @@ for options in ([], ["-I", "."]):
     except cl.Error as error:
         print("the user's own" in str(error))
 """
-long_only = pytest.mark.skipif(not LONG, reason="only with --long")
 
 
 @pytest.fixture
@@ -177,11 +177,13 @@ def test_arm64(machine, apt):
     options = ["--root", "/moved", "--scope", "job", "--offline", "--json"]
     options += extent(["--no-check"], ["--timeout", 550])
     result = user.run(*emulated, "/ocl-setup", "install", "rusticl", *options)
-    assert not LONG or passed(result)
+    if LONG:
+        assert passed(result)
     user = user.having(**result.json["env"])
     user.run(*emulated, "gcc", "main.c", "-l:libOpenCL.so.1")
     assert user.run(*emulated, "/a.out").stdout == "63 squared is 3969\n"
-    assert not LONG or "llvmpipe" in user.run(*emulated, "clinfo", "-l").stdout
+    if LONG:
+        assert "llvmpipe" in user.run(*emulated, "clinfo", "-l").stdout
 
 
 def behaviour(user):

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# first-command.sh SUITE: runs the README's first command in a clean clone, on that fresh Debian.
+# readme-commands.sh SUITE: runs the README's two commands in a clean clone, on that fresh Debian.
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/common.sh"
@@ -9,8 +9,9 @@ set -euo pipefail
 clone=$cache/clone-$1
 rm -rf "$clone"
 git -c safe.directory='*' clone --quiet "file://$top" "$clone"
-command=$(sed -n '/^scripts\/build/ { s/ *#.*//p; q }' "$clone/README.md")
+mapfile -t commands < <(sed -n '/^scripts\// s/ *#.*//p' "$clone/README.md")
 # A cache of its own, since an environment of another Python would not run there.
-in_fresh_debian "$1" "$clone" env "OCL_SETUP_BUILD_CACHE=$cache/$1" bash -ec "$command
+in_fresh_debian "$1" "$clone" env "OCL_SETUP_BUILD_CACHE=$cache/$1" bash -ec "${commands[0]}
     apt-get install -y --no-install-recommends clinfo >/dev/null
-    clinfo -l | grep Device"
+    clinfo -l | grep Device
+    ${commands[1]}"

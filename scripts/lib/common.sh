@@ -99,8 +99,9 @@ need_venv() {
 }
 
 # Sets $clang. The linters' rules are made for release 14, which Debian 13 lacks.
+# shellcheck disable=SC2034 # the scripts use it
 find_clang() {
-    clang=clang-14
+    clang='clang-14'
     [ "$(release_field ID)" != debian ] || [ "$(release_field VERSION_ID)" = 12 ] || clang=clang
 }
 

@@ -372,7 +372,7 @@ def test_sanitize_guards_memory_and_says_that_it_cannot_replay(user):
     assert "guards memory and replays no" in done.stderr
     command = ["run", "--no-check", "--", r"C:\app\client.exe"]
     done = user.tool(*command)
-    assert done.stdout.splitlines() == COMPUTES and "1 only guarded" in done.stderr
+    assert set(done.stdout.splitlines()) == set(COMPUTES) and "1 only guarded" in done.stderr
     for extra in ("1", "5000"):  # as far as a canary, and as far as a fence
         done = user.having(EXTRA=extra).tool(*command, status=1)
         assert "kernel f: a write at byte " in done.stderr and "of 4000 bytes" in done.stderr

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -78,12 +79,10 @@ static struct built *find_built(const struct pass *pass, size_t added)
     return built;
 }
 
-static void allow_seconds(rlim_t seconds)
+static void allow_time(unsigned milliseconds)
 {
-    struct rlimit limit;
-    getrlimit(RLIMIT_CPU, &limit);
-    limit.rlim_cur = (rlim_t)(clock() / CLOCKS_PER_SEC) + seconds;
-    setrlimit(RLIMIT_CPU, &limit);
+    const struct timeval time = {milliseconds / 1000, milliseconds % 1000 * 1000L};
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = time}, NULL);
 }
 
 enum { LOG, OUTPUT, BINARY, FILE_COUNT };
@@ -97,7 +96,7 @@ static void run_in_child(struct simulation *simulation, const struct text *binar
     setrlimit(RLIMIT_DATA, &(struct rlimit){MOST_MEMORY, MOST_MEMORY});
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){MOST_OUTPUT, MOST_OUTPUT});
     alarm(STUCK_SECONDS);
-    allow_seconds(BUILD_SECONDS);
+    allow_time(BUILD_SECONDS * 1000);
     system_set_variable(settings.simulator.log_variable, files[LOG].path);
     if (simulation->pass->counts && settings.simulator.counts_variable)
         system_set_variable(settings.simulator.counts_variable, "1");
@@ -105,7 +104,7 @@ static void run_in_child(struct simulation *simulation, const struct text *binar
         set_variables(&settings.simulator.checks);
     if (!launch_prepare(simulation, binary, files[BINARY].file))
         return;
-    allow_seconds(simulation->pass->seconds);
+    allow_time(simulation->pass->milliseconds);
     simulation->progress->stage = PASS_RUNNING;
     if (launch_run(simulation) && fflush(stdout) == 0)
         simulation->progress->stage = PASS_DONE;
@@ -153,7 +152,7 @@ void child_run(const struct pass *pass, struct result *out)
         struct text output = {0};
         out->progress = *simulation.progress;
         out->is_out_of_time =
-            WIFSIGNALED(status) && (WTERMSIG(status) == SIGXCPU || WTERMSIG(status) == SIGALRM);
+            WIFSIGNALED(status) && (WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM);
         text_add_file(&out->log, files[LOG].path);
         if (text_add_file(&output, files[OUTPUT].path))
             out->instructions = count_instructions(&output);

@@ -4,8 +4,9 @@
  *
  * It outlives a program that crashes, so that the crash still gets its line. */
 #include "guest/layer/settings.h"
+#include "guest/layer/table.h"
 #include "guest/layer/text.h"
-#include "guest/replay/passes.h"
+#include "guest/replay/workers.h"
 #include "like/record_format.h"
 
 #include <dirent.h>
@@ -14,9 +15,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { POLL_MS = 10 };
@@ -38,7 +37,7 @@ static void leave_program(void)
         closedir(descriptors);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    signal(SIGCHLD, SIG_DFL), signal(SIGALRM, SIG_DFL), signal(SIGXCPU, SIG_DFL);
+    signal(SIGCHLD, SIG_DFL), signal(SIGALRM, SIG_DFL), signal(SIGPROF, SIG_DFL);
     signal(SIGPIPE, SIG_IGN), signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     /* The program reads our lines only when it exits. */
@@ -46,26 +45,19 @@ static void leave_program(void)
 }
 
 /* Gives false if the job must wait for its launch. */
-static bool try_job(const char *path, bool may_wait)
+static bool try_job(const char *stem, unsigned number, bool may_wait)
 {
-    struct stat status;
-    int file = open(path, O_RDONLY | O_NOFOLLOW);
-    if (file < 0)
-        return true;
-    const struct job *job = fstat(file, &status) == 0 && status.st_uid == geteuid() &&
-                                    (size_t)status.st_size >= sizeof *job
-                                ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, file, 0)
-                                : MAP_FAILED;
-    bool is_wanted = job != MAP_FAILED && job->state != JOB_REFUSED;
+    struct open_job opened = workers_open_job(stem, number);
+    const struct job *job = opened.job;
+    bool is_wanted = job && job->state != JOB_REFUSED;
     bool is_filled = is_wanted && __atomic_load_n(&job->is_filled, __ATOMIC_ACQUIRE);
     bool waits = is_wanted && may_wait && (!is_filled || job->state == JOB_WAITING);
+    uintptr_t name = is_filled ? table_key(job_at(job, job->name), job->name.size) : 0;
+    workers_close_job(&opened);
     if (is_filled && !waits)
-        passes_replay(job, file);
-    if (job != MAP_FAILED)
-        munmap((void *)job, (size_t)status.st_size);
-    close(file);
-    if (!waits)
-        unlink(path);
+        workers_give(stem, number, name);
+    else if (!waits)
+        workers_remove_job(stem, number);
     return !waits;
 }
 
@@ -87,16 +79,14 @@ int main(int count, char **arguments)
                 text_add_bytes(&numbers, part, (size_t)size);
         }
         for (size_t at = 0; at + sizeof(unsigned) <= numbers.size;) {
-            path.size = 0;
-            text_add(&path, JOB_PATH_FORMAT, stem, *(unsigned *)(numbers.data + at));
-            if (try_job(path.data, is_open))
+            if (try_job(stem, *(unsigned *)(numbers.data + at), is_open))
                 memmove(numbers.data + at, numbers.data + at + sizeof(unsigned),
                         (numbers.size -= sizeof(unsigned)) - at);
             else
                 at += sizeof(unsigned);
         }
     }
-    path.size = 0;
+    workers_wait();
     text_add(&path, "%s" REPLAY_LOCK_SUFFIX, stem);
     unlink(path.data);
     free(numbers.data), free(path.data);

@@ -19,10 +19,11 @@ struct pass {
     size_t local[3], groups[3];
     const size_t *chosen; /* the groups to run, numbered along the first dimension first */
     size_t count;
+    size_t most_groups; /* at the edges of a large launch; 0 for all of those */
     bool checks_races;
     bool optimizes;
     bool counts; /* instructions. With several groups, the simulator can damage its own memory. */
-    unsigned seconds;       /* of the processor's time, for the kernel */
+    unsigned milliseconds;  /* of the processor's time, for the kernel */
     size_t most_block_size; /* a larger buffer is cut short; 0 for no limit */
 };
 

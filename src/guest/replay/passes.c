@@ -1,27 +1,32 @@
 /* The groups at the edges run first. If their count of instructions shows that the whole launch is
  * small, that runs too. Any of a launch's groups may run before the others, so what a part of it
- * does is something that the whole may do. */
+ * does is something that the whole may do. Kernels that have had their share of the simulator get
+ * one short pass instead. */
 #include "guest/replay/passes.h"
 
 #include "guest/layer/record.h"
-#include "guest/layer/table.h"
 #include "guest/replay/explain.h"
 #include "guest/replay/recipe.h"
+#include "guest/replay/share.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_INSTRUCTIONS = 4000000,      /* of a whole launch; about a second */
+    MOST_INSTRUCTIONS = 2000000,      /* of a whole launch; under a second */
     MOST_RACE_BYTES = 4 << 20,        /* the race check takes 64 times as much memory */
     MOST_PLAIN_INSTRUCTIONS = 200000, /* of one group, when optimized */
+    SMALL_ITEMS = 4096,               /* a short pass has all of such a launch */
+    SMALL_BYTES = 256 << 10,
     MOST_GROUPS = 1 << 20,
     MOST_ITEMS = 200000,
-    COUNTING_SECONDS = 1,
-    USUAL_SECONDS = 4,
-    SUSPECT_SECONDS = 30,
-    MOST_EDGES = 16,
+    COUNTING_MS = 500,
+    USUAL_MS = 1500,
+    SHORT_FIRST_MS = 1000,
+    SHORT_MS = 150,
+    SUSPECT_MS = 30000,
+    MOST_EDGES = 128,
     OWN_GROUP_SIZE = 64,
 };
 
@@ -54,6 +59,7 @@ static struct outcome run(const struct pass *pass)
 {
     struct result result;
     child_run(pass, &result);
+    share_spend(pass);
     struct verdict verdict = explain_result(pass, &result, false);
     if (verdict.count)
         verdict.has_fault |= find_lines(pass, &result, &verdict);
@@ -108,6 +114,11 @@ static bool lay_out(struct pass *pass, const size_t local[3], size_t edges[MOST_
     pass->count = 0;
     for (size_t i = 0; i < COUNT(wanted); i++)
         choose(edges, &pass->count, wanted[i], all);
+    if (pass->most_groups && all * pass->local[0] * pass->local[1] * pass->local[2] > SMALL_ITEMS)
+        pass->count = pass->count < pass->most_groups ? pass->count : pass->most_groups;
+    else if (pass->most_groups)
+        for (size_t i = 0; i < all && pass->count < MOST_EDGES; i++)
+            choose(edges, &pass->count, i, all);
     return true;
 }
 
@@ -170,31 +181,20 @@ static uint64_t count_instructions(struct pass pass)
     pass.count = 1;
     pass.counts = true;
     pass.checks_races = false;
-    pass.seconds = COUNTING_SECONDS;
+    pass.milliseconds = COUNTING_MS;
     child_run(&pass, &result);
     free(result.log.data);
     return result.instructions;
 }
 
-static bool is_first_launch(const struct job *job)
-{
-    static struct table seen;
-    uintptr_t key = table_key(job_at(job, job->name), job->name.size) * 3 +
-                    table_key(job_at(job, job->recipe), job->recipe.size);
-    if (table_find(&seen, key))
-        return false;
-    table_add(&seen, zeroed(sizeof(struct node)), key);
-    return true;
-}
-
 /* After the edges have run to their end, and with no fault */
-static void look_further(struct pass pass, size_t all, struct outcome *outcome)
+static void look_further(struct pass pass, size_t all, bool is_first, struct outcome *outcome)
 {
     size_t items = all * pass.local[0] * pass.local[1] * pass.local[2];
     bool may_be_small = pass.count < all && items <= MOST_ITEMS;
-    bool has_arrays =
-        pass.optimizes && is_first_launch(pass.job) && recipe_may_declare_array(pass.job);
-    uint64_t each = may_be_small || has_arrays ? count_instructions(pass) : UINT64_MAX;
+    bool has_arrays = pass.optimizes && is_first && recipe_may_declare_array(pass.job);
+    uint64_t each = count_instructions(pass);
+    share_set_cost(each);
     if (may_be_small && each < MOST_INSTRUCTIONS / all) {
         struct outcome whole = run_whole(pass, all);
         outcome->kind = whole.kind == REPLAY_WHOLE ? REPLAY_WHOLE : REPLAY_EDGES;
@@ -217,19 +217,31 @@ void passes_replay(const struct job *job, int file)
     for (size_t i = 0; i < job->block_count; i++)
         bytes += job_blocks(job)[i].bytes.size;
     struct pass pass = {job, file, .checks_races = bytes <= MOST_RACE_BYTES, .optimizes = true,
-                        .seconds = USUAL_SECONDS};
+                        .milliseconds = USUAL_MS};
+    struct share share = share_begin(job);
+    if (!share.is_left) {
+        pass.most_groups = share.is_first ? 2 : 1;
+        pass.milliseconds = share.is_first ? SHORT_FIRST_MS : SHORT_MS;
+        pass.checks_races &= share.is_first || bytes <= SMALL_BYTES;
+    }
     struct outcome outcome = run_edges(&pass, edges);
     size_t all = pass.groups[0] * pass.groups[1] * pass.groups[2];
     if (outcome.kind == REPLAY_WHOLE && pass.count < all)
         outcome.kind = REPLAY_EDGES;
-    if (outcome.kind <= REPLAY_EDGES && !outcome.has_fault)
-        look_further(pass, all, &outcome);
+    if (outcome.kind <= REPLAY_EDGES && !outcome.has_fault && share.is_left)
+        look_further(pass, all, share.is_first, &outcome);
+    else if (outcome.kind <= REPLAY_EDGES && !outcome.has_fault && share.is_first &&
+             !pass.checks_races)
+        check_races_apart(pass, &outcome);
+    else if (outcome.kind == REPLAY_CUT_SHORT)
+        share_set_cost(UINT64_MAX);
     /* The job is red already, and its line is worth the time. */
     if (job->is_suspect && !outcome.has_fault &&
         (outcome.kind == REPLAY_EDGES || outcome.kind == REPLAY_CUT_SHORT)) {
         pass.checks_races = false;
-        pass.seconds = SUSPECT_SECONDS;
+        pass.milliseconds = SUSPECT_MS;
         run_whole(pass, all);
     }
+    share_end();
     record_replay(job_at(job, job->name), outcome.kind, outcome.reason);
 }

@@ -23,6 +23,7 @@ BUGS = {
     "private_array": ("out-of-bounds", "at byte 16 of a private variable", "at line 3"),
     "local_argument": ("out-of-bounds", "at byte 252 of a local variable"),
     "beyond_the_simulators_limits": ("out-of-bounds", "at byte 128188 of argument 1 (c)"),
+    "race_after_others": ("data-race", *RACE),
     "race_in_large_buffer": ("data-race", *RACE),
     "race_between_middle_groups": (
         "data-race",

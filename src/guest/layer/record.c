@@ -42,10 +42,12 @@ static void start_file(void)
         file = zeroed(RECORD_FILE_SIZE);
 }
 
-static struct record_entry *add(struct record_entry head, const char *subject, const char *message, const char *place)
+static struct record_entry *add(struct record_entry head, const char *subject, const char *message,
+                                const char *place)
 {
     size_t subject_size = strnlen(subject, LONGEST_SUBJECT),
-           message_size = strnlen(message, LONGEST_MESSAGE), place_size = strnlen(place, LONGEST_PLACE);
+           message_size = strnlen(message, LONGEST_MESSAGE),
+           place_size = strnlen(place, LONGEST_PLACE);
     size_t size = (sizeof head + subject_size + message_size + place_size + 3 + 7) / 8 * 8;
     if (!file || used + size > RECORD_FILE_SIZE || owner != system_process())
         start_file();
@@ -61,7 +63,7 @@ static struct record_entry *add(struct record_entry head, const char *subject, c
 }
 
 struct record_entry *record_find(struct record_entry head, const char *subject, const char *message,
-const char *place, bool *is_new)
+                                 const char *place, bool *is_new)
 {
     system_lock(LOCK_RECORD);
     struct known *known = table_find(&entries, head.key);

@@ -358,11 +358,9 @@ def test_like_a_gpu(user):
 
 def test_the_kernel_cache(user):
     wine.add_khronos_loader()
-    user.tool(*QUICK, "intel")
+    words = ["run", "intel", *SOURCE, "--no-check", "--kernel-cache", "C:\\kernels é"]
     for counts in ("0 hits, 1 miss,", "1 hit, 0 misses,"):
-        done = user.tool(
-            "run", "--no-check", "--kernel-cache", r"C:\kernels é", "--", r"C:\app\client.exe"
-        )
+        done = user.tool(*words, "--", r"C:\app\client.exe")
         assert done.stdout.splitlines() == COMPUTES and f"Kernel cache: {counts}" in done.stderr
 
 

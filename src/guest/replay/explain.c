@@ -41,7 +41,7 @@ static bool read_group(const char *line, size_t numbers[3])
 static void add_three(struct telling *telling, const char *label, const size_t numbers[3])
 {
     text_add(&telling->message, "%s(%zu", label, numbers[0]);
-    for (size_t d = 1; d < telling->pass->job->dimensions; d++)
+    for (size_t d = 1; d < 3 && d < telling->pass->job->dimensions; d++)
         text_add(&telling->message, ", %zu", numbers[d]);
     text_add(&telling->message, ")");
 }
@@ -72,9 +72,11 @@ static void add_source(struct telling *telling, const char *line)
     struct text text = {0}, path = {0};
     const char *of = strstr(line, " of ");
     unsigned long number = strtoul(line, NULL, 10), at = 1;
-    char *name = of ? text_copy(of + strlen(" of "), strlen(of) - strlen(" of :")) : NULL;
+    if (!of || !number)
+        return;
+    char *name = text_copy(of + strlen(" of "), strlen(of) - strlen(" of :"));
     bool has_place = telling->place.size;
-    if (!name || !number || !recipe_read_file(telling->pass->job, name, &text, &path))
+    if (!recipe_read_file(telling->pass->job, name, &text, &path))
         text_add(&text, "%s", "");
     else if (!has_place)
         text_add(&telling->place, "%s\n%lu", path.size ? path.data : "", number);

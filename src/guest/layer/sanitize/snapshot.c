@@ -82,7 +82,7 @@ static void give_block(struct snapshot *snapshot, size_t index)
     *block = (struct job_block){.access = source->flags & KERNEL_ACCESS,
                                 .type = source->object ? source->object->memory.type
                                                        : CL_MEM_OBJECT_BUFFER};
-    if (block->type != CL_MEM_OBJECT_BUFFER) {
+    if (source->object && block->type != CL_MEM_OBJECT_BUFFER) {
         memcpy(block->extent, source->object->memory.extent, sizeof block->extent);
         runtime.core.clGetImageInfo(objects_handle(source->object), CL_IMAGE_FORMAT,
                                     sizeof block->format, &block->format, NULL);

@@ -62,7 +62,7 @@ static struct fault describe(int number, const siginfo_t *info, const ucontext_t
 static void take_signal(size_t generation, int number, siginfo_t *info, void *context)
 {
     size_t index = 0;
-    while (SIGNALS[index] != number)
+    while (index + 1 < COUNT(SIGNALS) && SIGNALS[index] != number)
         index++;
     const struct sigaction *other = &others[generation][index];
     int error = errno;

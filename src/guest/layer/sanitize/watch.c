@@ -91,7 +91,7 @@ static void report(const struct suspects *suspects, const struct guard *guard, c
     struct text names = {0}, others = {0}, message = {0}, position = {0};
     const struct launch *first = suspects->count ? suspects->items[0] : NULL;
     cl_uint index = first ? index_of(first, guard) : 0;
-    for (size_t i = 0; i < suspects->count; i++) {
+    for (size_t i = 0; first && i < suspects->count; i++) {
         struct sample *sample = suspects->items[i]->sample;
         if (text_has_word(names.data, sample->name))
             continue;
@@ -113,7 +113,7 @@ static void report(const struct suspects *suspects, const struct guard *guard, c
     bool accepted =
         findings_add(&(struct finding){ENTRY_FAULT, KIND_OUT_OF_BOUNDS, first ? names.data : "host",
                                        position.data, message.data, .is_vague = first});
-    for (size_t i = 0; !accepted && i < suspects->count; i++) {
+    for (size_t i = 0; first && !accepted && i < suspects->count; i++) {
         snapshot_suspect(suspects->items[i]->snapshot, true);
         if (!suspects->items[i]->snapshot)
             suspects->items[i]->sample->is_suspect = true;

@@ -31,6 +31,8 @@ inputs:
   sycl:
     description: Add a SYCL and OpenMP offload compiler, with icpx, icx and sycl-ls on PATH. Linux x86-64 only.
     default: "false"
+  sycl-libraries:
+    description: Libraries for that compiler, which they imply, out of onemkl, onedpl and onetbb. For some of oneMKL, name domains such as onemkl-blas.
   level-zero-loader:
     description: The Level Zero loader's name, if not the detected one.
   scope:
@@ -115,6 +117,9 @@ outputs:
   level-zero-loader:
     description: The name under which programs open the Level Zero loader.
     value: ${{ steps.posix.outputs.level-zero-loader || steps.windows.outputs.level-zero-loader }}
+  level-zero-include-dir:
+    description: The folder that holds ze_api.h.
+    value: ${{ steps.posix.outputs.level-zero-include-dir || steps.windows.outputs.level-zero-include-dir }}
   cmake-args:
     description: The loaders' names, as CMake settings for dpctl's build.
     value: ${{ steps.posix.outputs.cmake-args || steps.windows.outputs.cmake-args }}

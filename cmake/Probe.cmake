@@ -1,10 +1,12 @@
 # Adds the probe to `core`. The host's answers in it must not use fused multiply-adds.
 embed_file(python_client "${PROJECT_SOURCE_DIR}/src/probe/client.py")
 embed_file(sycl_program "${PROJECT_SOURCE_DIR}/src/probe/programs/sycl.cpp")
+embed_file(library_program "${PROJECT_SOURCE_DIR}/src/probe/programs/library.cpp")
 embed_file(offload_program "${PROJECT_SOURCE_DIR}/src/probe/programs/offload.c")
 target_sources(core PRIVATE src/probe/ask.c src/probe/caches.c src/probe/compiled.c src/probe/probe.c
                             src/probe/require.c src/probe/stacks.c generated/python_client.c
-                            generated/sycl_program.c generated/offload_program.c)
+                            generated/sycl_program.c generated/offload_program.c
+                            generated/library_program.c)
 set(probe_sources capabilities capability_kernels child compute kernels level_zero level_zero_compute
                   like lookup report sycl system_${family})
 list(TRANSFORM probe_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/guest/probe/\\0.c")

@@ -1,4 +1,4 @@
-# dpctl, built from its source with the compiler, the Level Zero kit and our loaders' names.
+# dpctl, built from its source with the compiler, and Level Zero's headers and loader.
 name: dpctl from source
 on: [push, pull_request]
 permissions:
@@ -26,5 +26,8 @@ jobs:
         env:
           CC: ${{ steps.opencl.outputs.sycl-cc }}
           CXX: ${{ steps.opencl.outputs.sycl-cxx }}
-          CMAKE_ARGS: -DDPCTL_ENABLE_L0_PROGRAM_CREATION=ON ${{ steps.opencl.outputs.cmake-args }}
+          CMAKE_ARGS: >-
+            -DDPCTL_ENABLE_L0_PROGRAM_CREATION=ON
+            -DDPCTL_LEVEL_ZERO_INCLUDE_DIR=${{ steps.opencl.outputs.level-zero-include-dir }}
+            -DLIBZE_SET_LOADER_FILENAME=${{ steps.opencl.outputs.level-zero-loader }}
       - run: python -I -c "import dpctl; print(dpctl.select_cpu_device())"

@@ -62,6 +62,8 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
     few = min(runs, 3)
     race("Intel, through pip", partial(jobs.through_pip, wheels, options.earlier), few)
     race("The SYCL compiler", partial(jobs.compiler, rig, tool, options.cache), few)
+    for title, words in jobs.LIBRARIES.items():
+        race(f"SYCL libraries, {title}", partial(jobs.libraries, rig, tool, packages, words), few)
     for runtime in ("intel", "pocl"):
         on = jobs.Runs(rig, tool, options.cache, runtime)
         load = jobs.built(rig, "fixtures/like/load.c")

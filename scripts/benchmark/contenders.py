@@ -31,6 +31,13 @@ def _floor(folder: Path, decoder: str) -> Contender:
     return Contender(f"floor ({decoder.split()[0]})", command)
 
 
+def serve_wheel(index: Path, packages: Path, package: Json) -> None:
+    folder, file = index / package["name"], package["file"]
+    folder.mkdir(parents=True)
+    (folder / file).symlink_to(packages / file)
+    (folder / "index.html").write_text(f'<a href="{file}#sha256={package["sha256"]}">{file}</a>')
+
+
 class Field:
     """The contenders for one release."""
 
@@ -52,10 +59,7 @@ class Field:
 
     def _serve_wheel(self, package: Json) -> None:
         folder, file = self.served / package["name"], package["file"]
-        self._link(folder, package)
-        (folder / "index.html").write_text(
-            f'<a href="{file}#sha256={package["sha256"]}">{file}</a>'
-        )
+        serve_wheel(self.served, self.packages, package)
         with zipfile.ZipFile(self.packages / file) as wheel, (folder / file).open("rb") as raw:
             for member in package["members"]:
                 if member["size"] > LARGE:

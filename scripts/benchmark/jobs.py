@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from . import distant
-from .contenders import TOP, Field
+from .contenders import TOP, Field, serve_wheel
 from .measure import URL, Contender, Rig
 
 # The tests of pyopencl that are raced.
@@ -64,6 +64,30 @@ def compiler(rig: Rig, tool: Path, cache: Path) -> list[Contender]:
     request = f"install sycl --from {URL}/flat --root root --scope job --no-check --quiet"
     theirs = f"micromamba create -qy --no-rc -r $PWD/cache -p $PWD/env -f {explicit}"
     return [Contender("ocl-setup", f"{tool} {request}"), Contender("micromamba", theirs)]
+
+
+LIBRARIES = {"whole": "onemkl onedpl onetbb", "two domains": "onemkl-blas onemkl-dft onedpl onetbb"}
+
+
+def libraries(rig: Rig, tool: Path, packages: Path, words: str) -> list[Contender]:
+    """Each side starts with its compiler in place. uv gets the same wheels, and solves nothing."""
+    index, compiler = rig.served / words.replace(" ", "+"), rig.folder / "compiler"
+    install = f"{tool} install --scope job --no-check --quiet --from"
+    subprocess.run(f"{install} {packages} sycl --root {compiler}".split(), check=True)
+    lock = rig.folder / "libraries.json"
+    subprocess.run([tool, "lock", *words.split(), "--quiet", "-o", lock], check=True)
+    pins = set()
+    for entry in json.loads(lock.read_text())["runtimes"]:
+        for package in entry["releases"][0]["packages"] if entry["name"] in words else []:
+            serve_wheel(index, packages, package)
+            pins.add(f"{package['name']}=={package['version']}")
+    url = f"{URL}/{index.name}"
+    theirs = f"pip install -q --no-deps --index-url {url} --prefix env {' '.join(sorted(pins))}"
+    subprocess.run(["sync"], check=True)
+    return [
+        Contender("ocl-setup", f"{install} {url} {words} --root root", start=compiler),
+        Contender("uv", f"uv --no-config --cache-dir cache {theirs}"),
+    ]
 
 
 class Runs:

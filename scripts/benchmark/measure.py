@@ -28,10 +28,15 @@ class Contender:
     name: str
     command: str
     warm: bool = False
+    start: Path | None = None  # a root that it finds as `root`, and whose disk does not count
     results: list[Result] = field(default_factory=list)
 
     def median(self, what: str) -> float:
         return float(statistics.median(getattr(result, what) for result in self.results))
+
+
+def _disk(folder: Path) -> int:
+    return int(subprocess.check_output(["du", "-s", "--block-size=1", folder]).split()[0])
 
 
 class Rig:
@@ -75,6 +80,9 @@ class Rig:
         if not contender.warm:
             shutil.rmtree(work, ignore_errors=True)
         work.mkdir(parents=True, exist_ok=True)
+        if contender.start:
+            subprocess.run(["cp", "-al", contender.start, work / "root"], check=True)
+        before = _disk(work) if contender.start else 0
         self.log.write_text("")
         command = ["/usr/bin/time", "-f", "%M", "-o", str(usage), "sh", "-ec", contender.command]
         start = time.perf_counter()
@@ -82,7 +90,7 @@ class Rig:
         seconds = time.perf_counter() - start
         if done.returncode:
             raise SystemExit(f"{contender.name} failed:\n{(done.stdout + done.stderr).decode()}")
-        disk = int(subprocess.check_output(["du", "-s", "--block-size=1", work]).split()[0])
+        disk = _disk(work) - before
         moved = sum(map(int, self.log.read_text().split()))
         if not contender.warm:
             shutil.rmtree(work)  # before its pages are written out during the next run

@@ -14,6 +14,7 @@ from .addons import ADDONS
 from .differential import Suite, differences, observe, our_side, untouched_side
 from .download import download
 from .inspect import Needs, describe, matches
+from .libraries import LIBRARIES
 from .recipes import HOST_LIBRARIES, OTHER_DRIVERS, RUNTIMES, Json, Release, Runtime
 
 # What every glibc system has; anything else that a tree lacks must be named in its record.
@@ -23,7 +24,8 @@ GLIBC = re.compile(r"ld-linux.*|lib(c|m|dl|rt|pthread)\.so\.\d")
 HOST_CXX = {"libstdc++.so.6", "libgcc_s.so.1"}
 
 
-def release_record(release: Release, folder: Path) -> Json:
+def release_record(release: Release, folder: Path, beside: set[str]) -> Json:
+    """`beside` has the names of the files in the add-ons that it requires."""
     needs = Needs()
     paths = download(release.packages, folder)
     packages = [describe(p, path, needs) for p, path in zip(release.packages, paths, strict=True)]
@@ -36,7 +38,7 @@ def release_record(release: Release, folder: Path) -> Json:
         if not any(matches(pattern, name) for name in files):
             raise SystemExit(f"{release.version}: nothing matches {pattern}")
     # A program that has loaded the machine's C++ library keeps it, whatever the tree has.
-    held = {posixpath.basename(name) for name in files} - HOST_CXX
+    held = {posixpath.basename(name) for name in files} - HOST_CXX | beside
     held |= {old for item in release.derived for old in item.get("rename", {})}
     outside = {name for name in needs.libraries - held if not GLIBC.fullmatch(name)}
     if outside - HOST_LIBRARIES:
@@ -66,7 +68,18 @@ def release_record(release: Release, folder: Path) -> Json:
     }
 
 
-def runtime_record(runtime: Runtime, folder: Path) -> Json:
+def file_names(record: Json) -> set[str]:
+    return {
+        posixpath.basename(item["to"])
+        for release in record["releases"]
+        for items in [release["derived"], *[package["members"] for package in release["packages"]]]
+        for item in items
+    }
+
+
+def runtime_record(runtime: Runtime, folder: Path, earlier: list[Json]) -> Json:
+    required = {word.partition("@")[0] for word in runtime.traits.get("requires", [])}
+    beside = {name for entry in earlier if entry["name"] in required for name in file_names(entry)}
     untested = [
         recipe | {"rules": [{"from": pattern, "to": to} for pattern, to in recipe["rules"]]}
         for recipe in runtime.untested
@@ -77,7 +90,7 @@ def runtime_record(runtime: Runtime, folder: Path) -> Json:
         "licence": runtime.licence,
         **runtime.traits,
         "untested": untested,
-        "releases": [release_record(release, folder) for release in runtime.releases],
+        "releases": [release_record(release, folder, beside) for release in runtime.releases],
     }
 
 
@@ -146,7 +159,9 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def get_inputs(options: argparse.Namespace) -> None:
-    releases = [release for runtime in RUNTIMES + ADDONS for release in runtime.releases]
+    releases = [
+        release for runtime in RUNTIMES + ADDONS + LIBRARIES for release in runtime.releases
+    ]
     packages = [package for release in releases for package in release.packages]
     download([p for p in packages if not (p.build and options.only_wheels)], options.packages)
     for runtime, release in comparable().values():
@@ -161,10 +176,10 @@ def main() -> None:
     if options.download is not None:
         get_inputs(options)
         return
-    runtimes, addons = (
-        [runtime_record(entry, options.packages) for entry in entries]
-        for entries in (RUNTIMES, ADDONS)
-    )
+    runtimes = [runtime_record(entry, options.packages, []) for entry in RUNTIMES]
+    addons: list[Json] = []
+    for entry in ADDONS + LIBRARIES:
+        addons.append(runtime_record(entry, options.packages, addons))
     text = render(
         {"format": 1, "runtimes": runtimes, "addons": addons, "other_drivers": OTHER_DRIVERS}
     )

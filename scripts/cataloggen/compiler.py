@@ -35,7 +35,8 @@ COMPILER: Rules = [
     *kept("bin/", "icx icpx icx.cfg icpx.cfg dpcpp opencl-aot sycl-ls"),
     *kept("bin/compiler/", "clang clang++ append-file file-table-tform yaml2obj"),
     *kept("bin/compiler/clang-offload-", "bundler deps extract wrapper"),
-    *kept("bin/compiler/llvm-", "foreach link objcopy spirv symbolizer"),
+    *kept("bin/compiler/llvm-", "ar cov foreach link objcopy profdata spirv symbolizer"),
+    *kept("bin/compiler/", "lld"),
     *kept("bin/compiler/", "spirv-to-ir-wrapper sycl-post-link"),
     *kept(RUNTIME_LIBRARIES, "asan* builtins.a profile.a tsan* ubsan*"),
     *kept("lib/", "clang/*/include/** clang/*/share/* cmake/** compiler/** crt/*"),
@@ -44,7 +45,7 @@ COMPILER: Rules = [
 ]
 RUNTIME: Rules = [
     *OTHER_TARGETS,
-    *kept("lib/", "libsycl.so* libsycl-*.bc libsycl-*.spv clang/*/include/**"),
+    *kept("lib/", "libsycl.so* libsycl-preview.so* libsycl-*.bc libsycl-*.spv clang/*/include/**"),
     *kept("", "include/** opt/compiler/include/**"),
 ]
 OPENMP: Rules = [
@@ -71,6 +72,14 @@ DERIVED: list[Json] = [
         "to": "bin/compiler/x86_64-unknown-linux-gnu.cfg",
         "text": "$-Xlinker $-rpath $-Xlinker $<CFGDIR>/../../lib\n",
     },
+    # These go by the name that they are called by. The package has a whole copy for the second.
+    {"kind": "link", "from": "bin/compiler/lld", "to": "bin/compiler/ld.lld", "text": "lld"},
+    {
+        "kind": "link",
+        "from": "bin/compiler/llvm-ar",
+        "to": "bin/compiler/llvm-ranlib",
+        "text": "llvm-ar",
+    },
     # So programs start on a machine with no loader.
     CONDA_LOADER | {"to": "lib/libOpenCL.so.1"},
     # OpenMP opens this one, which takes its drivers from another variable.
@@ -85,6 +94,7 @@ SYCL = Runtime(
         # Clang writes a backslash in the run path as a slash, and CMake does not escape a quote.
         "unfit_characters": '\\"',
         "compilers": {"c": "bin/icx", "c++": "bin/icpx"},
+        "options_variables": ["ICXCFG", "ICPXCFG"],
         "variables": {"LIBOMPTARGET_PLUGIN": "OPENCL", "LIBOMPTARGET_DEVICETYPE": "cpu"},
         "offload_variable": OFFLOAD_VARIABLE,
         "without_offload": {"OMP_TARGET_OFFLOAD": "MANDATORY"},
@@ -108,7 +118,7 @@ SYCL = Runtime(
                 libraries(
                     f"intel-cmplr-lib-rt={VERSION}=h04fd95a_832",
                     *INTEL_SUPPORT,
-                    *["libintlc.so", "libirc.so", "libxptifw.so"],
+                    *["libintlc.so", "libirc.so", "libxptifw.so", "icx-lto.so"],
                 ),
                 conda(f"intel-cmplr-lic-rt={VERSION}=ha770c72_832", ("licensing/**", LICENCE)),
                 conda(

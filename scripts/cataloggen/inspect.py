@@ -55,7 +55,7 @@ def matches(pattern: str, name: str) -> bool:
 def _destination(rules: Rules, name: str) -> str:
     to = next((to for pattern, to in rules if matches(pattern, name)), "")
     if to == "**":
-        return name
+        return re.sub(r"^[^/]+\.data/data/", "", name)
     return to + posixpath.basename(name) if to.endswith("/") else to
 
 
@@ -131,6 +131,8 @@ def describe(package: Package, path: Path, needs: Needs) -> Json:
         record["build"] = package.build
     if package.supplies:
         record["supplies"] = package.supplies
+    if package.parts:
+        record["parts"] = list(package.parts)
     record |= {"file": path.name, "size": path.stat().st_size, "sha256": digest}
     if path.suffix == ".whl":
         record["spans"] = _locate(path, members)

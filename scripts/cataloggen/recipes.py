@@ -5,8 +5,8 @@ from typing import Any
 
 Json = dict[str, Any]
 # (pattern in the archive, destination). The first match wins. A destination that ends in "/" is
-# a folder, "**" is the same path, and an empty one drops the file. In a pattern, "*" stays within
-# a folder; "**" does not.
+# a folder, "**" is the path at which its client would install it, and an empty one drops the file.
+# In a pattern, "*" stays within a folder; "**" does not.
 Rules = list[tuple[str, str]]
 # What a tree may take from the machine, besides glibc.
 HOST_LIBRARIES = {"libstdc++.so.6", "libgcc_s.so.1", "libz.so.1"}
@@ -21,6 +21,7 @@ class Package:
     supplies: str = ""  # if set, it is needed only on a machine that lacks this library
     platform: str = "linux"  # of a wheel: "linux" or "win"
     stands_in: bool = False  # for a version that the other packages ask for
+    parts: tuple[str, ...] = ()  # the part of an add-on that it is, and then those that need it
 
 
 @dataclass(frozen=True)

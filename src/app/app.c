@@ -1,6 +1,7 @@
 #include "app/app.h"
 
 #include "catalog/partners.h"
+#include "catalog/requires.h"
 #include "like/named.h"
 #include "os/fs.h"
 #include "os/json_file.h"
@@ -97,14 +98,15 @@ bool app_init(struct app *app, const char *root, const char *catalog_file, struc
 bool app_read_runtimes(struct app *app, const struct strings *words, const char *lock,
                        struct request_list *out, struct err *e)
 {
-    *out = (struct request_list){0};
+    struct request_list named = {0};
     LIST_EACH (const char, word, words) {
         struct request *request = MEM_NEW(struct request);
         if (!catalog_request(&app->catalog, word, request, e))
             return false;
-        list_add(out, request);
+        list_add(&named, request);
     }
-    if (lock && !load_lock(app, lock, out, e))
+    if ((lock && !load_lock(app, lock, &named, e)) ||
+        !requires_complete(&app->catalog, &named, out, e))
         return false;
     if (partners_addon(out))
         partners_prefer(&app->catalog, partners_addon(out));

@@ -34,7 +34,7 @@ bool app_check(const struct app *app, const struct request_list *runtimes,
         bool ok = true;
         if (named->runtime && str_equal(named->runtime->name, LEVEL_ZERO))
             list_add(&expectations, MEM_NEW(struct expectation));
-        else if (named->runtime && named->runtime->partners.count)
+        else if (needs_runtime(named->runtime))
             ok = expect_wired(&state, named, &(struct expectation_list){0}, e);
         else if (named->runtime && named->runtime->addon)
             return err_set(e, ERR_USAGE, "%s has nothing to check", named->runtime->name);

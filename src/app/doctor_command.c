@@ -50,7 +50,7 @@ static struct alternative_list alternatives_to(const struct app *app, const stru
     LIST_EACH (const struct listed_tree, tree, &trees) {
         const struct release *release = &tree->receipt->release;
         const struct request request = {catalog_runtime(&app->catalog, release->runtime),
-                                        release->version};
+                                        .version = release->version};
         const char *name = str_format("%s@%s", release->runtime, release->version);
         struct run run = {0};
         if (!request.runtime || release->addon || str_listed(&names, name) ||

@@ -59,6 +59,14 @@ static bool add_tree(struct installer *installer, const struct request *request,
     return true;
 }
 
+/* A tree that the user had before, or has ever named, is not one that `bringer` takes away. */
+static void note_bringer(const struct installer *installer, const char *bringer, struct tree *tree)
+{
+    const struct wired *before = view_find(&installer->result->applied.state, tree->runtime->name);
+    if (before ? before->brought_by != NULL : tree->source == TREE_OFFERED)
+        tree->brought_by = bringer;
+}
+
 static void add_companion(struct installer *installer, const struct tree *addon)
 {
     const struct request companion =
@@ -74,7 +82,8 @@ static bool add_addon(struct installer *installer, const struct request *request
     struct install_result *result = installer->result;
     bool is_kit = str_equal(request->runtime->name, BUILD_KIT);
     if (add_tree(installer, request, &result->addons, &(bool){false}, e)) {
-        const struct tree *tree = result->addons.items[result->addons.count - 1];
+        struct tree *tree = result->addons.items[result->addons.count - 1];
+        note_bringer(installer, request->brought_by, tree);
         if (is_kit)
             result->kit = kit_installed(&tree->receipt);
         add_companion(installer, tree);
@@ -147,10 +156,7 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     if (!add_tree(installer, request, &runtimes, try_another, e))
         return false;
     struct tree *tree = runtimes.items[runtimes.count - 1];
-    const struct wired *before = view_find(&installer->result->applied.state, tree->runtime->name);
-    if (installer->brought_by &&
-        (before ? before->brought_by != NULL : tree->source == TREE_OFFERED))
-        tree->brought_by = installer->brought_by;
+    note_bringer(installer, installer->brought_by, tree);
     partners_warn(installer->needy, &tree->receipt.release, installer->app->events);
     installer->result->runtimes = runtimes;
     installer->result->applied.trial = (struct check){0};
@@ -327,6 +333,7 @@ static bool set_goal(struct installer *installer, struct err *e)
         say_warning(app->events, "--only cannot hide the drivers in the registry");
     transaction->checker = app_checker(app, state, &request->check);
     transaction->checker.request.sycl |= installer->layer.has_compiler;
+    transaction->checker.request.addons = installer->addons;
     installer->goal = (struct wiring_goal){
         result->place,
         .only = request->only,

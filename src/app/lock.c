@@ -1,6 +1,7 @@
 #include "app/lock.h"
 
 #include "catalog/partners.h"
+#include "catalog/parts.h"
 #include "report/lock.h"
 #include "resolve/companion.h"
 #include "resolve/simulator.h"
@@ -21,7 +22,7 @@ static bool pin(const struct resolver *resolver, const struct request *request,
     }
     LIST_EACH (const struct release, release, &request->runtime->releases)
         if (!archives && str_equal(release->version, model->version))
-            list_add(releases, release);
+            list_add(releases, parts_select(release, &request->parts));
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "app/matrix_cell.h"
 #include "app/run_python.h"
 #include "base/path.h"
+#include "catalog/requires.h"
 #include "like/named.h"
 #include "os/interrupt.h"
 #include "os/sys.h"
@@ -55,7 +56,7 @@ static struct strings runtime_words(const struct app *app, const struct matrix_r
             str_list_once(&words, word);
     }
     LIST_EACH (const struct runtime, addon, &app->catalog.addons)
-        if (request->lock && str_listed(&given, "auto") && addon->locked && addon->partners.count)
+        if (request->lock && str_listed(&given, "auto") && addon->locked && needs_runtime(addon))
             str_list_once(&words, addon->name);
     return words;
 }
@@ -68,7 +69,7 @@ static bool sort_words(const struct app *app, const struct matrix_request *reque
         struct request named;
         if (!catalog_request(&app->catalog, word, &named, e))
             return false;
-        bool is_addon = named.runtime && named.runtime->partners.count;
+        bool is_addon = needs_runtime(named.runtime);
         if (request->lock && named.runtime && !named.runtime->locked && !is_addon)
             return err_set(e, ERR_USAGE, "%s does not lock %s", request->lock, named.runtime->name);
         list_add(is_addon ? &out->addons : &out->runtimes, word);
@@ -110,16 +111,20 @@ static void ready_runtimes(struct schedule *schedule)
 {
     struct run_options how = schedule->request->run;
     how.no_kernel_cache = true;
+    struct request_list addons = {0};
     LIST_EACH (const char, word, &schedule->matrix->addons) {
         struct request *addon = MEM_NEW(struct request);
         if (catalog_request(&schedule->app->catalog, word, addon, &(struct err){0}))
-            list_add(&how.addons, addon);
+            list_add(&addons, addon);
     }
+    struct err failure = {0};
+    bool has_addons = requires_complete(&schedule->app->catalog, &addons, &how.addons, &failure);
     for (size_t i = 0; i < schedule->matrix->runtimes.count; i++) {
-        struct axis axis = {.ready = true};
+        struct axis axis = {.ready = true, .failure = failure};
         struct request request;
         struct run run = {0};
-        if (catalog_request(&schedule->app->catalog, schedule->matrix->runtimes.items[i], &request,
+        if (has_addons &&
+            catalog_request(&schedule->app->catalog, schedule->matrix->runtimes.items[i], &request,
                             &axis.failure) &&
             run_prepare(schedule->app, &how, &request, &run, &axis.failure))
             axis.runtime =

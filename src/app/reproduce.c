@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "catalog/level_zero.h"
+#include "catalog/parts.h"
 #include "catalog/settings.h"
 #include "host/cpu.h"
 #include "host/cpu_target.h"
@@ -59,8 +60,9 @@ static bool request_for(struct app *app, const struct reproduce_request *asked,
 {
     const char *name = json_text(runtime, "name"), *version = json_text(runtime, "version");
     const struct runtime *known = catalog_runtime(&app->catalog, name);
-    *request = (struct request){known, version && path_is_plain_name(version) ? version : NULL};
-    if (!known || (known->addon && !known->partners.count)) {
+    *request =
+        (struct request){known, .version = version && path_is_plain_name(version) ? version : NULL};
+    if (!known || (known->addon && !needs_runtime(known))) {
         unmatched(out, "the driver %s, which is not one of ours", name ? name : "with no name");
         request->runtime = NULL;
         return true;
@@ -78,6 +80,7 @@ static bool request_for(struct app *app, const struct reproduce_request *asked,
         struct release_list one = {0};
         const struct release *pinned = NULL;
         request->version = release->version;
+        request->parts = parts_of(release);
         if (!vouch(app, asked, request, release, &pinned, e))
             return false;
         if (pinned != release && catalog_faults(known, release))

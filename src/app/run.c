@@ -5,11 +5,12 @@
 #include "app/kit.h"
 #include "app/relay.h"
 #include "app/run_layer.h"
-#include "app/run_leaks.h"
+#include "app/run_scratch.h"
 #include "apply/launch.h"
 #include "apply/registration.h"
 #include "base/path.h"
 #include "catalog/partners.h"
+#include "catalog/parts.h"
 #include "os/fs.h"
 #include "os/proc.h"
 #include "os/sys.h"
@@ -111,9 +112,10 @@ static void name_addons(struct run *run)
 {
     struct strings words = {0};
     LIST_EACH (const struct tree, tree, &run->addons)
-        if (tree->runtime->partners.count)
-            list_add(&words,
-                     str_format("%s@%s", tree->runtime->name, tree->receipt.release.version));
+        if (needs_runtime(tree->runtime)) {
+            struct strings own = parts_words(&tree->receipt.release);
+            list_extend(&words, &own);
+        }
     if (words.count)
         list_add(&run->env, str_format(ADDONS_VARIABLE "=%s", str_join(&words, " ")));
 }
@@ -133,7 +135,7 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     if (!run_layer_add(runner->options, runner->profile, runner->kernel_cache,
                        &runner->transaction.state, &goal, runner->result, e))
         return false;
-    run_leaks_add(runner->options, &goal, runner->result);
+    run_scratch_add(runner->options, &goal, runner->result);
     if (runner->resolver.needs_loader)
         goal.loader = get_loader(runner, goal.runtime);
     if (sys_target()->registration == REGISTER_REGISTRY)
@@ -178,7 +180,7 @@ static bool request_in_use(struct runner *runner, struct request *out, struct er
         const struct runtime recorded = {entry->runtime, entry->runtime, "",
                                          .platform = entry->platform,
                                          .variables = entry->variables};
-        *out = (struct request){known ? known : MEM_COPY(&recorded), entry->version};
+        *out = (struct request){known ? known : MEM_COPY(&recorded), .version = entry->version};
     }
     return state_is_readable(state, e);
 }
@@ -247,6 +249,8 @@ static bool prepare(struct runner *runner, const struct request *named, struct e
     if (!partners_allow(&all, e))
         return false;
     runner->transaction.checker.request.sycl |= partners_compiler(&all) != NULL;
+    runner->transaction.checker.request.addons = runner->options->addons;
+    runner->transaction.checker.request.skips_other_libraries = true;
     runner->addons = (struct tree_list){0};
     LIST_EACH (const struct request, addon, &runner->options->addons)
         if (!get_addon(runner, addon, e))
@@ -298,9 +302,15 @@ static bool add_addon(struct runner *runner, const struct request *request, stru
     struct plan plan = {0};
     if (!get_addon(runner, request, e))
         return false;
-    plan_run_addon(&runner->transaction.state.machine,
-                   runner->addons.items[runner->addons.count - 1], runner->result->tree, &plan,
-                   &runner->result->env);
+    const struct machine *machine = &runner->transaction.state.machine;
+    struct run *run = runner->result;
+    struct tree *tree = runner->addons.items[runner->addons.count - 1];
+    plan_run_addon(machine, tree, run->tree, &plan, &run->env);
+    if (needs_runtime(tree->runtime)) {
+        list_add(&run->addons, tree);
+        plan_run_libraries(machine, &run->addons, run_scratch(runner->options, run), &plan,
+                           &run->env);
+    }
     return transaction_apply(&runner->transaction, &plan, e);
 }
 

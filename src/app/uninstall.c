@@ -26,12 +26,20 @@ bool app_uninstall(const struct app *app, const struct uninstall_request *reques
                    struct uninstall_result *out, struct err *e)
 {
     *out = (struct uninstall_result){0};
-    LIST_EACH (const struct request, named, &request->runtimes)
+    struct request_list runtimes = {0};
+    LIST_EACH (const struct request, named, &request->runtimes) {
         if (!named->runtime)
             return err_set(e, ERR_USAGE, "name the runtime to uninstall, or pass --all");
-    struct removal_call call = {
-        {&app->catalog, request->runtimes, request->all, request->keep_preinstalled},
-        &out->outcome};
+        if (named->parts.count) {
+            err_set(e, ERR_USAGE, "a part of %s cannot be removed alone", named->runtime->name);
+            return err_fix(e, "uninstall %s, and then install the parts that you want",
+                           named->runtime->name);
+        }
+        if (!named->brought_by)
+            list_add(&runtimes, named);
+    }
+    struct removal_call call = {{&app->catalog, runtimes, request->all, request->keep_preinstalled},
+                                &out->outcome};
     struct transaction transaction =
         app_begin(app, (struct state_query){.contents = true}, request->dry_run);
     if (may_need_privilege(&transaction.state, &call))

@@ -1,6 +1,7 @@
 #include "catalog/catalog.h"
 
 #include "base/path.h"
+#include "catalog/parts.h"
 #include "catalog/traits.h"
 
 #include <string.h>
@@ -140,28 +141,50 @@ const struct runtime *catalog_runtime(const struct catalog *catalog, const char 
     return NULL;
 }
 
+static void find_part(const struct catalog *catalog, const char *name, struct request *out)
+{
+    LIST_EACH (const struct runtime, addon, &catalog->addons) {
+        struct strings parts = parts_offered(addon);
+        LIST_EACH (const char, part, &parts)
+            if (str_equal(name, str_format("%s-%s", addon->name, part))) {
+                out->runtime = addon;
+                list_add(&out->parts, part);
+            }
+    }
+}
+
+static bool unknown_name(const struct catalog *catalog, const char *name, struct err *e)
+{
+    struct strings names = str_split("auto", " ");
+    LIST_EACH (const struct runtime, runtime, &catalog->runtimes)
+        list_add(&names, runtime->name);
+    LIST_EACH (const struct runtime, addon, &catalog->addons) {
+        struct strings parts = parts_offered(addon);
+        list_add(&names, str_equal(addon->name, BUILD_KIT) ? "none" : addon->name);
+        LIST_EACH (const char, part, &parts)
+            if (str_starts(name, addon->name) || str_equal(name, part))
+                list_add(&names, str_format("%s-%s", addon->name, part));
+    }
+    err_set(e, ERR_USAGE, "unknown runtime '%s'%s", name, str_suggest(name, &names));
+    return err_fix(e, "choose one of %s", str_join(&names, ", "));
+}
+
 bool catalog_request(const struct catalog *catalog, const char *word, struct request *out,
                      struct err *e)
 {
     word = str_lower(word);
     const char *name = str_before(word, "@"), *at = strchr(word, '@');
     *out = (struct request){catalog_runtime(catalog, str_equal(name, "none") ? BUILD_KIT : name),
-                            at ? at + 1 : NULL};
+                            .version = at ? at + 1 : NULL};
+    if (!out->runtime)
+        find_part(catalog, name, out);
     if (str_equal(out->version, "latest") || str_equal(out->version, ""))
         out->version = NULL;
     if (out->version && !path_is_plain_name(out->version))
         return err_set(e, ERR_USAGE, "'%s' is not a version", out->version);
     if (str_equal(name, "auto"))
         return !out->version || err_set(e, ERR_USAGE, "auto takes no version; name a runtime");
-    if (out->runtime)
-        return true;
-    struct strings names = str_split("auto", " ");
-    LIST_EACH (const struct runtime, runtime, &catalog->runtimes)
-        list_add(&names, runtime->name);
-    LIST_EACH (const struct runtime, addon, &catalog->addons)
-        list_add(&names, str_equal(addon->name, BUILD_KIT) ? "none" : addon->name);
-    err_set(e, ERR_USAGE, "unknown runtime '%s'%s", name, str_suggest(name, &names));
-    return err_fix(e, "choose one of %s", str_join(&names, ", "));
+    return out->runtime || unknown_name(catalog, name, e);
 }
 
 struct runtime_list catalog_auto(const struct catalog *catalog, const struct target *target)

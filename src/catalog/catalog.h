@@ -65,6 +65,14 @@ struct partner {
 };
 LIST_TYPE(partner_list, const struct partner);
 
+/* An add-on that is a library for the programs that a compiler builds. */
+struct compiler_library {
+    const char *root_variable;  /* names its tree; NULL if it is no such library */
+    const char *link_folder;    /* within its tree, for -l; NULL if it has only headers */
+    struct strings check_flags; /* for the compiler */
+    const cJSON *checks;        /* a file of its tree -> the source that computes with that */
+};
+
 /* A runtime, or an add-on: something that is installed in the same way but is no driver.
  * docs/packages.md describes the traits. A trait that it lacks is NULL, false or empty. */
 struct runtime {
@@ -80,6 +88,7 @@ struct runtime {
     /* Traits: installing it */
     const cJSON *auto_rank;       /* target pattern -> its place in the order of `auto`, from 1 */
     const char *companion;        /* an add-on to install with it if some source has that */
+    struct strings requires;      /* "NAME@VERSION": add-ons that it is of no use without */
     const char *unfit_characters; /* it does not work below a path with one of these */
     const char *archive_library;  /* how to recognise its driver in an archive */
     struct archive_layout archive;
@@ -88,9 +97,12 @@ struct runtime {
     /* Traits: an add-on that compiles */
     const char *c_compiler, *cxx_compiler; /* within its tree, in a folder that joins PATH */
     struct partner_list partners;
-    const char *offload_variable; /* gives OpenMP its driver */
+    struct strings options_variables; /* each gives one of its compilers a file of options */
+    const char *offload_variable;     /* gives OpenMP its driver */
     struct strings
         without_offload; /* "NAME=value": what keeps OpenMP from using the host instead */
+
+    struct compiler_library for_compiler;
 
     /* Traits: an add-on that has our Level Zero driver */
     struct strings real_drivers;       /* the libraries that the loader would look for without it */
@@ -124,6 +136,17 @@ struct runtime {
 };
 LIST_TYPE(runtime_list, const struct runtime);
 
+static inline bool is_library(const struct runtime *runtime)
+{
+    return runtime && runtime->for_compiler.root_variable;
+}
+
+/* An add-on that `run` takes beside a runtime. */
+static inline bool needs_runtime(const struct runtime *runtime)
+{
+    return is_library(runtime) || (runtime && runtime->partners.count);
+}
+
 /* How to make a release of a version that the catalogue lacks. */
 struct recipe {
     struct lookup lookup;   /* its version is set only if the recipe serves that one alone */
@@ -145,6 +168,8 @@ struct catalog {
 struct request {
     const struct runtime *runtime; /* NULL for `auto` */
     const char *version;           /* NULL for the newest */
+    struct strings parts;          /* empty for all */
+    const char *brought_by;        /* if nobody has named it: the add-on that requires it */
 };
 LIST_TYPE(request_list, const struct request);
 
@@ -156,7 +181,7 @@ bool catalog_parse(const char *text, struct catalog *out, struct err *e);
 /* Finds add-ons too. */
 const struct runtime *catalog_runtime(const struct catalog *catalog, const char *name);
 
-/* Reads RUNTIME[@VERSION], in any case. `none` is the build kit. */
+/* Reads RUNTIME[-PART][@VERSION], in any case. `none` is the build kit. */
 bool catalog_request(const struct catalog *catalog, const char *word, struct request *out,
                      struct err *e);
 

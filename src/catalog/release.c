@@ -100,6 +100,10 @@ static bool package_parse(const cJSON *json, struct package *out, struct err *e)
     out->size = json_size(json, "size");
     out->url = json_text(json, "url");
     out->supplies = json_text(json, "supplies");
+    out->parts = json_texts(json_get(json, "parts"));
+    LIST_EACH (const char, part, &out->parts)
+        if (!path_is_plain_name(part))
+            return bad_field(e, "parts");
     return get_checked(json, "name", path_is_plain_name, &out->name, e) &&
            get_checked(json, "version", is_word, &out->version, e) &&
            (!json_get(json, "build") || get_checked(json, "build", is_word, &out->build, e)) &&
@@ -222,6 +226,8 @@ static void package_to_json(const struct package *package, cJSON *json)
         json_put(json, "build", package->build);
     if (package->supplies)
         json_put(json, "supplies", package->supplies);
+    if (package->parts.count)
+        json_put_texts(json, "parts", &package->parts);
     json_put(json, "file", package->file);
     if (package->url)
         json_put(json, "url", package->url);

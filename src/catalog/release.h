@@ -42,6 +42,7 @@ struct package {
     const char *url; /* of an archive that no index has; NULL if that would hold a credential */
     uint64_t size;   /* 0 if unknown */
     const char *supplies;       /* if set, it is needed only on a machine that lacks this library */
+    struct strings parts;       /* see catalog/parts.h */
     struct member_list members; /* the first match wins */
     struct span_list spans;     /* if any, each member is in exactly one */
 };

@@ -134,10 +134,30 @@ static void read_compiler(struct reader *reader, struct runtime *out)
         variable_name(reader, "offload_variable", text(reader, "offload_variable"));
     out->without_offload =
         assignments(reader, "without_offload", object(reader, "without_offload"));
+    out->options_variables = texts(reader, "options_variables");
+    LIST_EACH (const char, name, &out->options_variables)
+        variable_name(reader, "options_variables", name);
     JSON_EACH (item, object(reader, "partners"))
         list_add(&out->partners,
                  MEM_COPY((&(struct partner){item->string, json_texts(json_get(item, "versions")),
                                              json_flag(item, "offload")})));
+}
+
+static void read_library(struct reader *reader, struct compiler_library *out)
+{
+    const cJSON *json = object(reader, "for_compiler");
+    *out = (struct compiler_library){
+        .root_variable = variable_name(reader, "for_compiler", json_text(json, "root_variable")),
+        .link_folder = json_text(json, "link_folder"),
+        .check_flags = json_texts(json_get(json, "check_flags")),
+        .checks = json_get(json, "checks"),
+    };
+    bool ok = out->root_variable && (!out->link_folder || path_is_confined(out->link_folder)) &&
+              cJSON_IsObject(out->checks);
+    JSON_EACH (check, out->checks)
+        ok = ok && cJSON_IsString(check) && path_is_confined(check->string);
+    require(reader, !json || ok, "for_compiler",
+            "a \"root_variable\", \"checks\", and only paths within the tree");
 }
 
 /* Every catalogue could state these, so one that leaves them out means it. */
@@ -159,6 +179,8 @@ bool traits_parse(const cJSON *json, const cJSON *builtin, struct runtime *out, 
     read_linker(&reader, out);
     read_simulator(&reader, &out->simulator);
     read_compiler(&reader, out);
+    read_library(&reader, &out->for_compiler);
+    out->requires = texts(&reader, "requires");
     out->leaks = object(&reader, "leaks");
     out->hints = object(&reader, "hints");
     out->elsewhere = text(&reader, "elsewhere");

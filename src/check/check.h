@@ -3,6 +3,7 @@
 #define CHECK_CHECK_H
 
 #include "base/events.h"
+#include "catalog/catalog.h"
 #include "doctor/finding.h"
 #include "store/receipt.h"
 
@@ -16,6 +17,10 @@ struct check_request {
     struct strings imports; /* with `python`: what the script imports first */
     bool list_only;         /* nothing is computed, so each device counts as working */
     bool level_zero_device; /* ours must compute, even if no variable names it */
+    /* If there are any: the add-ons that were asked for. A compiler's other libraries need not
+     * pass. */
+    struct request_list addons;
+    bool skips_other_libraries;
 };
 
 struct checker {

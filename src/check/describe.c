@@ -56,6 +56,16 @@ static void describe_stack(cJSON *json, const struct stack *stack)
     }
 }
 
+static void describe_library(cJSON *json, const struct stack *stack)
+{
+    cJSON *all = cJSON_GetObjectItem(json, "sycl_libraries");
+    cJSON *item = json_append_object(all ? all : cJSON_AddArrayToObject(json, "sycl_libraries"));
+    json_put(item, "name", stack->addon->name);
+    cJSON_AddBoolToObject(item, "ok", !stack_failed(stack));
+    json_put(item, "problem", stack->outcome.message);
+    json_put_texts(item, "computed", &stack->listing);
+}
+
 void describe_check(cJSON *json, const struct check *check)
 {
     json_put(json, "loader", check->listing.loader);
@@ -63,9 +73,13 @@ void describe_check(cJSON *json, const struct check *check)
     cJSON *devices = cJSON_AddArrayToObject(json, "devices");
     LIST_EACH (const struct verdict, verdict, &check->verdicts)
         describe_device(json_append_object(devices), verdict->device, verdict->failure.message);
-    LIST_EACH (const struct stack, stack, &check->stacks)
-        describe_stack(
-            cJSON_AddObjectToObject(json, str_replace(stack_name(stack->kind), "-", "_")), stack);
+    LIST_EACH (const struct stack, stack, &check->stacks) {
+        const char *key = str_replace(stack_name(stack->kind), "-", "_");
+        if (stack->kind == STACK_LIBRARY)
+            describe_library(json, stack);
+        else
+            describe_stack(cJSON_AddObjectToObject(json, key), stack);
+    }
     cJSON *findings = cJSON_AddArrayToObject(json, "findings");
     LIST_EACH (const struct finding, finding, &check->findings) {
         cJSON *item = json_append_object(findings);

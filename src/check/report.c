@@ -4,6 +4,7 @@
 #include "catalog/level_zero.h"
 #include "catalog/settings.h"
 #include "check/describe.h"
+#include "check/libraries.h"
 #include "ci/service.h"
 #include "host/cpu.h"
 #include "host/job.h"
@@ -52,21 +53,46 @@ static void add_machine(cJSON *json)
         json_put(limits, condition->name, condition->value);
 }
 
-static void add_tree(struct receipt_list *receipts, const char *tree)
+/* A tree that is diverted has its receipt in a root elsewhere. */
+static void add_receipt(const struct checker *checker, const char *tree,
+                        struct receipt_list *receipts)
 {
-    struct receipt receipt;
-    if (tree &&
-        receipt_read(path_parent(path_parent(tree)), path_name(tree), &receipt, &(struct err){0}))
-        list_add(receipts, MEM_COPY(&receipt));
+    struct strings roots = str_split(path_parent(path_parent(tree)), "");
+    list_extend(&roots, &checker->roots);
+    LIST_EACH (const char, root, &roots) {
+        struct strings ids = receipt_ids(root);
+        LIST_EACH (const char, id, &ids) {
+            struct receipt receipt;
+            if (str_starts(path_name(tree), id) &&
+                receipt_read(root, id, &receipt, &(struct err){0}) &&
+                str_equal(receipt.tree, tree)) {
+                list_add(receipts, MEM_COPY(&receipt));
+                return;
+            }
+        }
+    }
 }
 
-static void add_runtimes(cJSON *json, const struct receipt_list *drivers, const struct strings *env)
+static void add_compiler(const struct checker *checker, const struct strings *env,
+                         struct receipt_list *receipts)
+{
+    const struct compiler compiler = oneapi_compiler(env);
+    const struct library_tree_list libraries = libraries_in(checker->catalog, env);
+    if (compiler.prefix)
+        add_receipt(checker, compiler.prefix, receipts);
+    LIST_EACH (const struct library_tree, library, &libraries)
+        add_receipt(checker, library->tree, receipts);
+}
+
+static void add_runtimes(const struct checker *checker, cJSON *json,
+                         const struct receipt_list *drivers, const struct strings *env)
 {
     struct receipt_list all = {0}, *receipts = &all;
     list_extend(&all, drivers);
-    add_tree(&all, oneapi_compiler(env).prefix);
+    add_compiler(checker, env, &all);
     const char *driver = level_zero_our_driver(proc_variable(env, LEVEL_ZERO_DRIVERS_VARIABLE));
-    add_tree(&all, driver ? path_parent(path_parent(driver)) : NULL);
+    if (driver)
+        add_receipt(checker, path_parent(path_parent(driver)), &all);
     struct release_list pinned = {0};
     cJSON *runtimes = cJSON_AddArrayToObject(json, "runtimes"),
           *addons = cJSON_AddArrayToObject(json, "addons");
@@ -134,7 +160,7 @@ cJSON *report_build(const struct checker *checker, const struct check *check, bo
             cJSON_AddItemToObject(json, "like", profile_to_json(device->like));
     if (sanitizes)
         cJSON_AddBoolToObject(json, "sanitize", true);
-    add_runtimes(json, receipts, env);
+    add_runtimes(checker, json, receipts, env);
     const char *headers = proc_variable(env, "C_INCLUDE_PATH");
     cJSON_AddBoolToObject(json, "build_kit", headers && strstr(headers, BUILD_KIT "-"));
     json_make_printable(json);

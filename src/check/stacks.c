@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "catalog/level_zero.h"
 #include "catalog/partners.h"
+#include "check/libraries.h"
 #include "host/libraries.h"
 #include "host/oneapi.h"
 #include "like/layer_names.h"
@@ -72,6 +73,23 @@ static void add_compiler(struct task_list *tasks, const struct probe *probe,
     openmp->optional = !is_ours || !can_offload(probe->catalog, listing);
 }
 
+static void add_libraries(struct task_list *tasks, const struct probe *probe,
+                          const struct check_request *request, const char *compiler)
+{
+    const struct library_tree_list libraries = libraries_in(probe->catalog, &probe->env);
+    LIST_EACH (const struct library_tree, library, &libraries) {
+        bool named = false;
+        LIST_EACH (const struct request, addon, &request->addons)
+            named |= addon->runtime == library->addon;
+        if (!named && request->skips_other_libraries)
+            continue;
+        struct stack *question = add(tasks, probe, STACK_LIBRARY, compiler);
+        question->addon = library->addon;
+        question->source = libraries_check_source(library);
+        question->optional = !named && request->addons.count;
+    }
+}
+
 /* What the program would get for that name in the environment under test, which may be ahead of
  * ours. */
 static const char *level_zero_loader(const struct checker *checker, const struct subject *subject)
@@ -132,8 +150,10 @@ bool stacks_check(const struct checker *checker, const struct listing *listing,
         if (question->file)
             question->adapters = oneapi_adapters(question->file);
         if (diagnosis->healthy && compiler.cxx &&
-            (!subject->program || (python && is_runtime_tree(compiler.prefix))))
+            (!subject->program || (python && is_runtime_tree(compiler.prefix)))) {
             add_compiler(&tasks, own, &compiler, listing);
+            add_libraries(&tasks, own, &checker->request, compiler.cxx);
+        }
     }
     const char *loader = level_zero_loader(checker, subject);
     diagnosis->needs_level_zero_device =

@@ -37,9 +37,11 @@ static bool copy_cache_action(struct err *e)
 static const char *cache_key(const struct options *options)
 {
     struct strings parts = {0};
-    LIST_EACH (const struct request, request, &options->requests)
+    LIST_EACH (const struct request, request, &options->requests) {
         list_add(&parts, str_format("%s@%s", request->runtime ? request->runtime->name : "auto",
                                     request->version ? request->version : ""));
+        list_extend(&parts, &request->parts);
+    }
     if (!parts.count)
         list_add(&parts, "auto@");
     list_extend(&parts, &options->digests);

@@ -126,6 +126,22 @@ static bool is_named(const char *runtimes, const char *name)
     return false;
 }
 
+static bool read_libraries(const cJSON *inputs, struct strings *out, struct err *e)
+{
+    struct catalog catalog;
+    *out = str_split(text_of(inputs, "sycl-libraries"), ", \t\r\n");
+    if (out->count && !catalog_parse(catalog_builtin(), &catalog, e))
+        return false;
+    LIST_EACH (const char, word, out) {
+        struct request request;
+        if (!catalog_request(&catalog, word, &request, e) || !is_library(request.runtime)) {
+            err_set(e, ERR_USAGE, "the input sycl-libraries does not know '%s'", word);
+            return err_fix(e, "%s", table_text("name some of {libraries}, or their parts"));
+        }
+    }
+    return true;
+}
+
 static bool add_runtimes(const cJSON *inputs, bool is_install, struct strings *words, struct err *e)
 {
     const char *runtime = text_of(inputs, "runtime"), *version = text_of(inputs, "version");
@@ -139,6 +155,9 @@ static bool add_runtimes(const cJSON *inputs, bool is_install, struct strings *w
     list_add(words, "--");
     list_add(words, versioned ? str_format("%s@%s", runtime, version) : runtime);
     bool has_runtime = *runtime;
+    struct strings libraries = {0};
+    if (is_install && !read_libraries(inputs, &libraries, e))
+        return false;
     struct strings addons = str_split(is_install ? LEVEL_ZERO " " SYCL : LEVEL_ZERO, " ");
     bool with_device = str_equal(str_lower(text_of(inputs, LEVEL_ZERO)), "device");
     if (with_device)
@@ -147,11 +166,13 @@ static bool add_runtimes(const cJSON *inputs, bool is_install, struct strings *w
         bool wanted = with_device && str_starts(addon, LEVEL_ZERO);
         if (!wanted && !flag_of(inputs, addon, &wanted, e))
             return str_equal(addon, LEVEL_ZERO) && err_fix(e, "or set it to device");
+        wanted |= libraries.count && str_equal(addon, SYCL);
         if (!wanted || is_named(runtime, addon))
             continue;
         list_add(words, has_runtime ? addon : str_format("auto %s", addon));
         has_runtime = true;
     }
+    list_extend(words, &libraries);
     return true;
 }
 

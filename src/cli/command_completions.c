@@ -31,6 +31,9 @@ static const char *operands(const struct app *app, const struct command *command
     LIST_EACH (const struct runtime, runtime, &app->catalog.runtimes)
         if (!runtime->addon)
             list_add(&names, runtime->name);
+    LIST_EACH (const struct runtime, addon, &app->catalog.addons)
+        if (needs_runtime(addon))
+            list_add(&names, addon->name);
     return str_join(&names, " ");
 }
 

@@ -1,5 +1,6 @@
 #include "app/fetch.h"
 #include "base/text.h"
+#include "catalog/parts.h"
 #include "cli/table.h"
 
 int command_fetch(struct app *app, const struct options *options, struct console *console)
@@ -27,13 +28,13 @@ int command_fetch(struct app *app, const struct options *options, struct console
     }
     struct strings names = {0};
     LIST_EACH (const struct release, release, &result.releases) {
+        const struct runtime *runtime = catalog_runtime(&app->catalog, release->runtime);
+        struct strings words = parts_words(release);
         if ((!release->addon && release != result.simulator) ||
-            str_equal(release->runtime, LEVEL_ZERO) ||
-            catalog_runtime(&app->catalog, release->runtime)->partners.count)
-            list_add(&names, str_format("%s@%s", release->runtime, release->version));
+            str_equal(release->runtime, LEVEL_ZERO) || needs_runtime(runtime))
+            list_extend(&names, &words);
         if (text)
-            console_field("Licence", "%s: %s", release->runtime,
-                          catalog_runtime(&app->catalog, release->runtime)->licence);
+            console_field("Licence", "%s: %s", release->runtime, runtime->licence);
     }
     json_put_texts(json, "runtimes", &names);
     if (text && !dry_run)

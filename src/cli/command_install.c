@@ -1,5 +1,6 @@
 #include "app/install.h"
 #include "base/path.h"
+#include "catalog/parts.h"
 #include "cli/publish.h"
 #include "cli/show.h"
 #include "cli/show_steps.h"
@@ -114,6 +115,9 @@ static void show_runtime(const char *label, const struct tree *tree, bool dry_ru
     const char *problem = location_problem(tree->runtime, release, usual);
     if (receipt->diverted && problem)
         console_field("", "outside the root, since it cannot run in %s", problem);
+    const struct strings parts = parts_of(release);
+    if (parts.count)
+        console_field("", "with %s", str_join(&parts, ", "));
     LIST_EACH (const struct download, download, &tree->offer.downloads)
         if (dry_run)
             console_field("Fetch", "%s",

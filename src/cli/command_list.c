@@ -32,6 +32,7 @@ static void list_release(const struct console *console, const struct runtime *ru
     cJSON_AddBoolToObject(json, "untested", release->untested);
     cJSON_AddNumberToObject(json, "download_size", (double)size);
     json_put_texts(json, "files", &files);
+    show_parts_json(json, release);
     row(console, STYLE_PLAIN,
         (const char *[]){runtime->name, release->version, origin_name(release->origin),
                          size ? text_size(size) : "varies",

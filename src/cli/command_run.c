@@ -30,12 +30,19 @@ static bool prepare(const struct app *app, const struct options *options, struct
     struct run_options how = options_run(options);
     const struct request *runtime = NULL;
     *run = (struct run){0};
+    /* A lock may add more than one, of which the first counts. */
+    size_t named = 0;
+    LIST_EACH (const char, word, &options->runtimes) {
+        struct request request;
+        named +=
+            catalog_request(&app->catalog, word, &request, e) && !needs_runtime(request.runtime);
+    }
     LIST_EACH (const struct request, request, &options->requests) {
-        if (request->runtime && request->runtime->partners.count)
+        if (needs_runtime(request->runtime))
             list_add(&how.addons, request);
         else if (!runtime)
             runtime = request;
-        else if (options->runtimes.count > how.addons.count + 1)
+        else if (named > 1)
             return err_set(e, ERR_USAGE, "run does not expect '%s': it takes one runtime",
                            request->runtime ? request->runtime->name : "auto");
     }

@@ -127,7 +127,14 @@ static struct strings install_outputs(const struct install_result *result)
     add_output(&outputs, "icd-vendors-path", vendors_path(result));
     add_output(&outputs, "level-zero-loader", result->outcome.level_zero.name);
     add_output(&outputs, "cmake-args", show_cmake_args(&result->outcome.level_zero));
+    const char *headers = NULL;
+    LIST_EACH (const struct tree, tree, &result->addons)
+        if (str_equal(tree->runtime->name, LEVEL_ZERO))
+            headers = tree->runtime->companion;
     LIST_EACH (const struct tree, tree, &result->addons) {
+        if (str_equal(tree->runtime->name, headers))
+            add_output(&outputs, "level-zero-include-dir",
+                       path_parent(receipt_library(&tree->receipt)));
         if (!tree->runtime->cxx_compiler)
             continue;
         add_output(&outputs, "sycl-root", tree->receipt.tree);

@@ -1,6 +1,7 @@
 #include "cli/show.h"
 
 #include "base/path.h"
+#include "catalog/parts.h"
 #include "host/libraries.h"
 #include "os/sys.h"
 #include "plan/plan.h"
@@ -55,10 +56,14 @@ void show_stacks(const struct check *check)
     static const char *const LABELS[] = {"pyopencl", "dpctl",   "SYCL",     "Level 0",
                                          "OpenCV",   "Imports", "Compiler", "OpenMP"};
     LIST_EACH (const struct stack, stack, &check->stacks) {
-        const char *label = LABELS[stack->kind], *file = sys_native_path(stack->file);
+        const char *label = stack->addon ? stack->addon->name : LABELS[stack->kind],
+                   *file = sys_native_path(stack->file);
         if (stack->outcome.fault)
             console_field(label, "%s: %s", stack->optional ? "not usable" : "FAILED",
                           stack->outcome.message);
+        else if (stack->kind == STACK_LIBRARY)
+            console_field(label, "computes correctly: %s",
+                          stack->listing.count ? str_join(&stack->listing, ", ") : "nothing");
         else if (stack_is_compiled(stack))
             console_field(label, "%s builds a program that computes correctly", file);
         else if (stack->kind == STACK_SYCL || stack->computed)
@@ -98,6 +103,13 @@ const char *show_licence_path(const struct receipt *receipt)
     return sys_native_path(path ? path_join(receipt->tree, path) : receipt->tree);
 }
 
+void show_parts_json(cJSON *json, const struct release *release)
+{
+    const struct strings parts = parts_of(release);
+    if (parts.count)
+        json_put_texts(json, "parts", &parts);
+}
+
 void show_runtime_json(cJSON *json, const struct receipt *receipt)
 {
     json_put(json, "name", receipt->release.runtime);
@@ -109,6 +121,7 @@ void show_runtime_json(cJSON *json, const struct receipt *receipt)
     cJSON_AddBoolToObject(json, "diverted", receipt->diverted);
     json_put(json, "library", sys_native_path(receipt_library(receipt)));
     json_put(json, "licence_path", show_licence_path(receipt));
+    show_parts_json(json, &receipt->release);
 }
 
 static bool is_tidying(const struct change *change)

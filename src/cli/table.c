@@ -14,7 +14,7 @@
 
 const char ABOUT_RUNTIMES[] =
     "Runtimes: auto, {runtimes}, none (only the build kit), and the add-ons level-zero,\n"
-    "level-zero-device and sycl.";
+    "level-zero-device and sycl. Libraries for sycl: {libraries}.";
 const char ABOUT_STATUS[] =
     "0 success, 1 check failed, 2 usage, 3 download, 4 integrity,\n"
     "5 permission or disk. `run` and `reproduce` pass on their command's; their own is 125.";

@@ -50,9 +50,9 @@ extern const struct command COMMANDS[];
 
 extern const char ABOUT_RUNTIMES[], ABOUT_STATUS[];
 
-/* A text from these tables, with these filled in: {targets}, {runtimes}, and for examples the
- * built-in catalogue's {first} and {second} runtime, and {first@older} and {second@older} with a
- * version. NULL gives "". */
+/* A text from these tables, with these filled in: {targets}, {runtimes}, {libraries}, and for
+ * examples the built-in catalogue's {first} and {second} runtime, and {first@older} and
+ * {second@older} with a version. NULL gives "". */
 const char *table_text(const char *text);
 
 bool command_takes(const struct command *command, const struct option_spec *option);

@@ -86,8 +86,10 @@ const struct stack *first_failed_stack(const struct diagnosis *diagnosis)
 const char *advice_stack(const struct stack *stack)
 {
     const struct outcome *outcome = &stack->outcome;
-    return str_format("%s: %s%s%s", stack_name(stack->kind),
-                      outcome->fault ? outcome->message : "it lists no device",
+    return str_format("%s: %s%s%s", stack_label(stack),
+                      outcome->fault ? outcome->message
+                      : stack->addon ? "its tree has nothing to compute with"
+                                     : "it lists no device",
                       outcome->fault && *outcome->log ? "\n" : "",
                       outcome->fault ? outcome->log : "");
 }

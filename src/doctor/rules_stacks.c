@@ -11,6 +11,7 @@
 #include "os/sys.h"
 #include "probe/caches.h"
 #include "store/hook.h"
+#include "store/wiring.h"
 
 #include <string.h>
 
@@ -262,6 +263,22 @@ static bool lacks_module(const struct stack *stack)
     return stack->outcome.fault && str_glob_any(&signs, stack->outcome.message);
 }
 
+static const char *fix_for_library(const struct diagnosis *diagnosis, const struct runtime *addon)
+{
+    const struct runtime *compiler = catalog_runtime(diagnosis->probe->catalog, SYCL);
+    LIST_EACH (const char, name, compiler ? &compiler->options_variables : &(struct strings){0}) {
+        const char *file = proc_variable(&diagnosis->env, name);
+        if (file && !str_equal(path_name(file), LINK_OPTIONS_FILE))
+            return str_format("unset %s, which keeps the compiler from our options, and install "
+                              "again",
+                              name);
+    }
+    return str_format(
+        "repeat the install of %s with --verify" OR
+        "run `ocl-setup install intel %s`, since other runtimes get some of its kernels wrong",
+        addon->name, addon->name);
+}
+
 static const char *fix_for(const struct diagnosis *diagnosis, const struct stack *stack)
 {
     if (stack->outcome.fault && str_starts(stack->outcome.message, "cannot import"))
@@ -288,6 +305,8 @@ static const char *fix_for(const struct diagnosis *diagnosis, const struct stack
         return "use a build of OpenCV that has OpenCL, such as pip's opencv-python-headless";
     case STACK_IMPORTS:
         return "find out why that import fails, or take it out of --import";
+    case STACK_LIBRARY:
+        return fix_for_library(diagnosis, stack->addon);
     default:
         return advice_reinstall_sycl(diagnosis, stack->file);
     }

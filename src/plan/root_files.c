@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "plan/leaks.h"
+#include "plan/link_options.h"
 #include "plan/system.h"
 #include "plan/variables.h"
 
@@ -114,6 +115,7 @@ struct root_files root_files_for(const struct state *state, const struct view *v
         variables_add_kernel_cache(machine, &out.variables, main_driver->kernel_cache);
     leaks_in_root(machine, view, to, &out);
     add_addons(state, view, &out.variables);
+    link_options_in_root(machine, view, to, &out);
     root_files_level_zero(machine, &view->wiring, main_driver, to, &out);
     /* A client that uses the system's own OpenCL would find nothing by our selectors. */
     if (main_driver && main_driver->platform && !machine->target->has_rival_opencl)

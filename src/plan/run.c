@@ -6,6 +6,7 @@
 #include "plan/layer.h"
 #include "plan/leaks.h"
 #include "plan/level_zero.h"
+#include "plan/link_options.h"
 #include "plan/variables.h"
 
 #include <stdlib.h>
@@ -94,6 +95,7 @@ struct strings plan_run(const struct machine *machine, const struct run_goal *go
         plan_step(plan, STEP_LEASE)->tree = goal->loader;
     LIST_EACH (struct tree, addon, &goal->addons)
         plan_run_addon(machine, addon, goal->runtime, plan, &env);
+    plan_run_libraries(machine, &goal->addons, goal->scratch, plan, &env);
     if (machine_needs_registry(machine)) {
         wiring_put(&plan_step(plan, STEP_REGISTER)->wiring, plan_entry(goal->runtime, true));
         list_add(&env, str_format(RUN_DEPTH_VARIABLE "=%lu", plan_run_depth(machine) + 1));
@@ -117,6 +119,20 @@ void plan_run_addon(const struct machine *machine, struct tree *addon, const str
     if (str_equal(addon->runtime->name, LEVEL_ZERO_DEVICE))
         level_zero_add_device(machine, env, plan_entry(addon, false),
                               runtime ? drivers.items[0] : NULL);
+}
+
+void plan_run_libraries(const struct machine *machine, const struct tree_list *addons,
+                        const char *scratch, struct plan *plan, struct strings *env)
+{
+    struct wired_list entries = {0};
+    struct root_files files = {0};
+    LIST_EACH (const struct tree, addon, addons)
+        list_add(&entries, plan_entry(addon, false));
+    if (scratch)
+        link_options_add(machine, &entries, scratch, &files);
+    if (files.changes.count)
+        plan_step(plan, STEP_WIRE)->changes = files.changes;
+    list_extend(env, &files.variables);
 }
 
 void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,

@@ -24,6 +24,11 @@ struct strings plan_run(const struct machine *machine, const struct run_goal *go
 void plan_run_addon(const struct machine *machine, struct tree *addon, const struct tree *runtime,
                     struct plan *plan, struct strings *env);
 
+/* Adds what the compiler among these add-ons needs to link with the libraries among them. `scratch`
+ * is as for struct run_goal. */
+void plan_run_libraries(const struct machine *machine, const struct tree_list *addons,
+                        const char *scratch, struct plan *plan, struct strings *env);
+
 /* Lets a command see several runtimes, through a folder below `store`. */
 void plan_run_together(const struct machine *machine, const struct tree_list *runtimes,
                        const char *store, struct plan *plan, struct strings *env);

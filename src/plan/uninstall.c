@@ -1,6 +1,7 @@
 #include "plan/uninstall.h"
 
 #include "base/path.h"
+#include "plan/dependents.h"
 #include "plan/holders.h"
 #include "plan/refresh.h"
 #include "plan/system.h"
@@ -62,9 +63,11 @@ static bool is_named(const struct removal_goal *goal, const struct root *root, c
                                                 takes_companion(goal, request, root)))
             return true;
     const struct wired *entry = wiring_find(&root->wiring, runtime);
-    const struct wired *bringer = entry && entry->brought_by && str_equal(entry->version, version)
-                                      ? wiring_find(&root->wiring, entry->brought_by)
-                                      : NULL;
+    bool is_addon = entry && entry->traits && entry->traits->addon;
+    const struct wired *bringer =
+        entry && !is_addon && entry->brought_by && str_equal(entry->version, version)
+            ? wiring_find(&root->wiring, entry->brought_by)
+            : NULL;
     LIST_EACH (const struct request, request, &goal->runtimes)
         if (bringer && fits(request, bringer->runtime, bringer->version))
             return true;
@@ -326,7 +329,9 @@ bool plan_uninstall(const struct state *state, const struct removal_goal *goal, 
         return false;
     for (size_t i = state->roots.count; i--;) {
         struct removal removal = {.root = state->roots.items[i]};
-        if (removal.root->searched && !decide(&after, goal, &removal, out, e))
+        struct removal_goal here = *goal;
+        here.runtimes = dependents_add(goal->catalog, &goal->runtimes, &removal.root->wiring);
+        if (removal.root->searched && !decide(&after, &here, &removal, out, e))
             return false;
         if (has_work(&removal))
             list_add(&removals, MEM_COPY(&removal));

@@ -93,20 +93,32 @@ static void append_if_there(const struct machine *machine, struct strings *chang
 }
 
 static void add_build_folders(const struct machine *machine, struct strings *changes,
-                              const char *prefix)
+                              const char *prefix, const char *link_folder)
 {
     const char *include = path_join(prefix, "include"), *lib = path_join(prefix, "lib");
     variables_append(machine, changes, "CMAKE_PREFIX_PATH", prefix);
     append_if_there(machine, changes, "PKG_CONFIG_PATH", path_join(lib, "pkgconfig"));
     append_if_there(machine, changes, "C_INCLUDE_PATH", include);
     append_if_there(machine, changes, "CPLUS_INCLUDE_PATH", include);
-    append_if_there(machine, changes, "LIBRARY_PATH", lib);
+    if (link_folder)
+        append_if_there(machine, changes, "LIBRARY_PATH", path_join(prefix, link_folder));
     /* Once these exist, Clang and Rust no longer look for Visual Studio themselves. */
     if (machine->target->msvc_variables && machine_variable(machine, "INCLUDE") &&
         machine_variable(machine, "LIB")) {
         append_if_there(machine, changes, "INCLUDE", include);
         append_if_there(machine, changes, "LIB", lib);
     }
+}
+
+/* Its own root variable outranks the user's, which would mix two releases in one build. */
+static void add_library(const struct machine *machine, struct strings *changes, const char *tree,
+                        const struct compiler_library *library)
+{
+    add_build_folders(machine, changes, tree, library->link_folder);
+    list_add(changes, str_format("%s=%s", library->root_variable, tree));
+    /* For other compilers than ours, which has a file of options. */
+    if (library->link_folder)
+        variables_append(machine, changes, "LD_RUN_PATH", path_join(tree, "lib"));
 }
 
 static void add_kit(const struct machine *machine, struct strings *changes, const char *tree,
@@ -157,8 +169,10 @@ void variables_add_addon(const struct machine *machine, struct strings *changes,
     if (addon->programs) {
         variables_prepend(machine, changes, "PATH", addon->programs);
         variables_append(machine, changes, "CMAKE_PREFIX_PATH", tree);
+    } else if (is_library(addon->traits)) {
+        add_library(machine, changes, tree, &addon->traits->for_compiler);
     } else {
-        add_build_folders(machine, changes, tree);
+        add_build_folders(machine, changes, tree, "lib");
     }
     if (str_equal(addon->runtime, BUILD_KIT))
         add_kit(machine, changes, tree, addon->library);

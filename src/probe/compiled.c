@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-extern const unsigned char sycl_program[], offload_program[];
+extern const unsigned char sycl_program[], offload_program[], library_program[];
 
 /* A compiler's first error names the cause, and its last ones only follow from that. */
 static const char *first_error(const char *log)
@@ -18,17 +18,32 @@ static const char *first_error(const char *log)
     return "it gave no reason";
 }
 
+struct program {
+    const char *file, *text;
+    struct strings flags;
+};
+
+static struct program program_of(const struct stack *stack)
+{
+    if (stack->kind == STACK_LIBRARY)
+        return (struct program){str_format("%s.cpp", stack->addon->name),
+                                str_format("%s\n%s", library_program, stack->source),
+                                stack->addon->for_compiler.check_flags};
+    if (stack->kind == STACK_SYCL_COMPILER)
+        return (struct program){"sycl.cpp", (const char *)sycl_program, str_split("-fsycl", " ")};
+    return (struct program){"offload.c", (const char *)offload_program,
+                            str_split("-fiopenmp -fopenmp-targets=spir64", " ")};
+}
+
 void compiled_build(const struct probe *probe, struct stack *stack)
 {
-    bool is_sycl = stack->kind == STACK_SYCL_COMPILER;
-    const char *text = (const char *)(is_sycl ? sycl_program : offload_program);
-    const char *source = path_join(probe->scratch, is_sycl ? "sycl.cpp" : "offload.c"),
-               *program = path_join(probe->scratch, stack_name(stack->kind));
-    struct strings flags = str_split(is_sycl ? "-fsycl" : "-fiopenmp -fopenmp-targets=spir64", " ");
+    const struct program own = program_of(stack);
+    const char *text = own.text, *source = path_join(probe->scratch, own.file),
+               *program = path_join(probe->scratch, stack_label(stack));
     struct proc proc = {.env = probe->env, .timeout = probe->timeout, .as_caller = true};
     struct err e = {0};
     proc_args(&proc, stack->file, "-O1", source, "-o", program, NULL);
-    list_extend(&proc.argv, &flags);
+    list_extend(&proc.argv, &own.flags);
     if (stack->libraries)
         proc_args(&proc, "-Xlinker", "-rpath", "-Xlinker", stack->libraries, NULL);
     if (!fs_write(source, text, strlen(text), &e) || !proc_run(&proc, &e))

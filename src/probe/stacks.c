@@ -14,8 +14,8 @@ extern const unsigned char python_client[];
 
 const char *stack_name(enum stack_kind kind)
 {
-    return (const char *[]){"pyopencl", "dpctl",   "sycl",          "level-zero",
-                            "opencv",   "imports", "sycl-compiler", "openmp"}[kind];
+    return (const char *[]){"pyopencl", "dpctl",         "sycl",   "level-zero", "opencv",
+                            "imports",  "sycl-compiler", "openmp", "library"}[kind];
 }
 
 bool stack_has_our_device(const struct stack *stack)
@@ -62,7 +62,9 @@ struct stack *probe_stack(const struct probe *probe, const struct stack *questio
                             question->libraries,
                             question->program,
                             question->optional,
-                            .computes = question->computes};
+                            .computes = question->computes,
+                            .addon = question->addon,
+                            .source = question->source};
     if (!stack->file) {
         stack->outcome = (struct outcome){FAULT_NO_LOADER, "it is not installed", ""};
         return stack;

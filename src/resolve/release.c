@@ -1,6 +1,7 @@
 #include "resolve/release.h"
 
 #include "base/text.h"
+#include "catalog/parts.h"
 #include "fetch/http/url.h"
 #include "host/libraries.h"
 #include "os/fs.h"
@@ -21,6 +22,7 @@ struct search {
     struct err failure; /* of the first route that was passed over */
     struct err faulty;  /* a tree or a pin file that was passed over, since it computes wrongly */
     const char *lacking;
+    struct strings held_parts; /* of a tree that will not do, which the next one must have too */
     bool found, unavailable;
     bool quiet; /* about damage, which another search reports */
 };
@@ -66,8 +68,9 @@ static bool serves(const struct search *search, const struct receipt *receipt,
                    const struct release *release)
 {
     const struct runtime *runtime = search->request->runtime;
-    return !has_other_pins(&receipt->release, release) &&
-           (!runtime->locked || release_within(&receipt->release, release)) &&
+    const struct strings parts = parts_of(release);
+    return !has_other_pins(&receipt->release, release) && parts_cover(&receipt->release, release) &&
+           (!runtime->locked || release_within(parts_select(&receipt->release, &parts), release)) &&
            !location_problem(runtime, &receipt->release, receipt->tree) &&
            (!search->resolver->needs_loader || !offers_loader(release) || receipt_loader(receipt));
 }
@@ -100,6 +103,8 @@ static bool take_installed(struct search *search, const struct release *release)
                 resolver->verify || !derive_is_current(&receipt) ? TREE_MOVED : TREE_INSTALLED;
             return search->found = true;
         }
+        if (readable && !search->held_parts.count)
+            search->held_parts = parts_of(&receipt.release);
     }
     return false;
 }
@@ -141,10 +146,11 @@ static void renew(const struct search *search, const struct release_list *candid
 {
     const struct release *old = &search->tree->receipt.release;
     struct tree fresh = {search->tree->runtime, .source = TREE_OFFERED};
+    const struct strings parts = parts_of(old);
     struct search again = {search->resolver, search->request, .tree = &fresh};
     LIST_EACH (const struct release, release, candidates)
         if (!again.found && release_derives_more(release, old))
-            take_offer(&again, release, &(struct err){0});
+            take_offer(&again, parts_select(release, &parts), &(struct err){0});
     if (again.found)
         *search->tree = fresh;
 }
@@ -152,18 +158,20 @@ static void renew(const struct search *search, const struct release_list *candid
 static bool search_listed(struct search *search, const struct release_list *candidates,
                           struct err *e)
 {
+    const struct strings *named = &search->request->parts;
     const char *version = NULL;
     LIST_EACH (const struct release, release, candidates) {
         /* A bad network must not decide the version. */
         if (search->failure.kind && !str_equal(version, release->version))
             break;
         if ((search->request->runtime->locked || !str_equal(version, release->version)) &&
-            take_installed(search, release)) {
+            take_installed(search, parts_select(release, named))) {
             renew(search, candidates);
             break;
         }
         version = release->version;
-        if (!take_offer(search, release, e))
+        const struct strings parts = named->count ? str_union(named, &search->held_parts) : *named;
+        if (!take_offer(search, parts_select(release, &parts), e))
             return false;
         if (search->found)
             break;

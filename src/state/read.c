@@ -72,6 +72,7 @@ static void read_folders(struct root *root)
             list_add(&root->level_zero_links, target);
     }
     root->has_record = fs_kind(path_join(root->path, RECORD_FOLDER)) == FS_FOLDER;
+    root->link_options = fs_read_text(path_join(root->path, LINK_OPTIONS_FILE));
     root->leak_files = fs_list(path_join(root->path, LEAKS_FOLDER));
     struct strings names = fs_list(dependents);
     LIST_EACH (const char, name, &names) {

@@ -48,6 +48,7 @@ struct root {
     const char *loader_link;         /* what its link to a supplied loader names, or NULL */
     struct strings level_zero_names; /* in LEVEL_ZERO_FOLDER */
     struct strings level_zero_links; /* what those lead to */
+    const char *link_options;        /* the text of LINK_OPTIONS_FILE, or NULL */
     struct strings leak_files;       /* the names in LEAKS_FOLDER */
     struct strings dependents;       /* the roots that DEPENDENTS_FOLDER names */
     bool has_record;                 /* of a job, in RECORD_FOLDER */

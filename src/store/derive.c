@@ -102,10 +102,16 @@ static bool make_wrapper(const struct receipt *receipt, const struct derived *de
            (!header || put_setting(settings->headers, receipt->tree, path_parent(header), e));
 }
 
-/* "@NAME@" stands for the version of that package, and "@root@" for the root, as it is written
- * between YAML's single quotes. */
-static const char *filled_in(const struct receipt *receipt, const char *text)
+/* "@NAME@" stands for the version of that package; "@root@" for the root, as it is written between
+ * YAML's single quotes; and "@from@" for the path of each file that matches, in double quotes. */
+static const char *filled_in(const struct receipt *receipt, const struct derived *derived)
 {
+    struct strings paths = {0};
+    LIST_EACH (const struct tree_file, file, &receipt->files)
+        if (str_glob(derived->from, file->path))
+            list_add(&paths, str_format("\"%s\"", path_join(receipt->tree, file->path)));
+    str_sort(&paths);
+    const char *text = str_replace(derived->text, "@from@", str_join(&paths, " "));
     LIST_EACH (const struct package, package, &receipt->release.packages)
         text = str_replace(text, str_format("@%s@", package->name), package->version);
     return str_replace(text, "@root@", str_replace(receipt->root, "'", "''"));
@@ -140,7 +146,7 @@ static bool put(struct writer writer, const struct receipt *receipt, const struc
     case DERIVED_LINK:
         return writer_link(writer, path, derived->text, e);
     case DERIVED_TEXT:
-        return writer_write_text(writer, path, filled_in(receipt, derived->text), e);
+        return writer_write_text(writer, path, filled_in(receipt, derived), e);
     case DERIVED_IMPORT_LIBRARY:
         return writer_write(writer, path, import_library, import_library_size, e);
     case DERIVED_LEVEL_ZERO_DRIVER:

@@ -11,6 +11,7 @@
 
 /* A root's merged folder, named so that it is not mistaken for one of the user's. */
 #define MERGED_FOLDER "merged-vendors"
+#define LINK_OPTIONS_FILE "ocl-setup-link-options.cfg"
 
 /* One wired runtime or add-on. */
 struct wired {

@@ -62,7 +62,8 @@ def test_one_line_gives_a_bare_machine_a_device_a_kit_and_every_output(machine, 
     outputs, check = run.saved("outputs"), run.saved("check")
     declared = re.findall(r"^  ([\w-]+):\n.*\n    value:", (TOP / "action.yml").read_text(), re.M)
     assert sorted(outputs) == sorted(declared)
-    assert all(bool(value) != name.startswith("sycl-") for name, value in outputs.items())
+    empty = sorted(name for name, value in outputs.items() if not value)
+    assert empty == ["level-zero-include-dir", "sycl-cc", "sycl-cxx", "sycl-root"]
     kit = outputs["opencl-root"]
     assert kit.startswith("/var/lib/ocl-setup/") and f"Found OpenCL: {kit}/lib/" in run.log
     assert outputs | check == outputs and len(check) == 4

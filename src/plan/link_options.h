@@ -1,0 +1,17 @@
+/* Gives the programs that a compiler links a run path to its libraries. Those are in trees of their
+ * own, so the compiler is told of them by a file of options. */
+#ifndef PLAN_LINK_OPTIONS_H
+#define PLAN_LINK_OPTIONS_H
+
+#include "plan/root_files.h"
+
+/* Adds the file, below `folder`, and the variables that name it, if these add-ons have a library to
+ * link. A variable that names a file of the user's stays as it is. */
+void link_options_add(const struct machine *machine, const struct wired_list *addons,
+                      const char *folder, struct root_files *out);
+
+/* The same for a view. A job cannot unset a variable, so the file lasts as long as the compiler. */
+void link_options_in_root(const struct machine *machine, const struct view *view,
+                          const struct root *to, struct root_files *out);
+
+#endif

@@ -73,7 +73,7 @@ def libraries(rig: Rig, tool: Path, packages: Path, words: str) -> list[Contende
     """Each side starts with its compiler in place. uv gets the same wheels, and solves nothing."""
     index, compiler = rig.served / words.replace(" ", "+"), rig.folder / "compiler"
     install = f"{tool} install --scope job --no-check --quiet --from"
-    subprocess.run(f"{install} {packages} sycl --root {compiler}".split(), check=True)
+    subprocess.check_output(f"{install} {packages} sycl --root {compiler}".split())
     lock = rig.folder / "libraries.json"
     subprocess.run([tool, "lock", *words.split(), "--quiet", "-o", lock], check=True)
     pins = set()

@@ -349,7 +349,7 @@ def test_a_sycl_program(machine):
     for number, hits_all in [(1, False), (1, True), (2, False), (2, True)]:
         job = project.run("./a.out", number)
         assert job.values == [3, number, 40 + number] and (job.counts[1] == 0) == hits_all
-        assert "not cacheable" not in job.stderr
+        assert job.counts[0] >= 2 or not hits_all
 
 
 def cold_and_warm(project, *command, **how):

@@ -217,6 +217,9 @@ void own_files_restore(const struct digest *key, struct text *others)
     struct text content = {0};
     system_lock(LOCK_CACHE_FILES);
     struct tracked *entry = table_find(&entries, table_key(key, sizeof *key));
+    /* Of two parts with one name, the first counts. */
+    if (entry)
+        parts_add_seconds(others, 0);
     if (!entry) {
         entry = zeroed(sizeof *entry);
         *entry = (struct tracked){.earlier = latest, *key};

@@ -13,7 +13,8 @@
  */
 const char *own_files_open(void);
 
-/* Puts the entry's files in place, once. Appends its other parts, if all went well. */
+/* Puts the entry's files in place, once. Appends its other parts, if all went well. If this process
+ * has had it before, it sets their time to 0: the runtime would have spared itself that too. */
 void own_files_restore(const struct digest *key, struct text *others);
 
 /* The folders that the runtime has made since the last call. */

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import chart, contenders, distant, jobs, matrix
+from . import chart, contenders, distant, jobs, level_zero, matrix
 from .measure import Contender, Rig
 
 RELEASES = {
@@ -81,6 +81,8 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
             race("Like a GPU, pyopencl as it is, intel", partial(on.like, on.tests, False), few)
         race(f"Sanitize, 600 rounds, {runtime}", partial(on.sanitized, f"{on.filters} 600"), few)
         race(f"Sanitize, pyopencl, {runtime}", partial(on.sanitized, on.tests), few)
+        if re.search(options.only, title := f"Level Zero, {runtime}"):
+            level_zero.race(title, rig, on.run, runs)
     pair = [jobs.Runs(rig, tool, options.cache, runtime) for runtime in ("intel", "oclgrind")]
     race("Sanitize, one round beside Oclgrind", partial(jobs.simulated, *pair), 1)
     with rig.capped():

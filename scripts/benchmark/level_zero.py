@@ -27,7 +27,9 @@ def race(title: str, rig: Rig, run: str, runs: int) -> None:
             env = os.environ | BACKENDS[name] | {"HOME": str(rig.folder)}
             printed = subprocess.check_output([*start, program], env=env, text=True)
             results[name].append([float(word) for word in printed.split()[1:]])
-    medians = {name: [*map(statistics.median, zip(*results[name], strict=True))] for name in results}
+    medians = {
+        name: [*map(statistics.median, zip(*results[name], strict=True))] for name in results
+    }
     print(f"\n| {title} | Large triads, s | Times OpenCL | 10,000 launches, s | Times OpenCL |")
     print("|---|---|---|---|---|")
     for name, seconds in medians.items():

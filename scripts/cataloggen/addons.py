@@ -301,6 +301,8 @@ LEVEL_ZERO_DEVICE = Runtime(
         "real_drivers": [
             f"libze_intel_{name}.so.1" for name in ["gpu", "gpu_legacy1", "vpu", "npu"]
         ],
+        # SYCL's older adapter does so by itself only on GPUs that it knows for recent ones.
+        "advised_variables": {"UR_L0_USE_IMMEDIATE_COMMANDLISTS": "1"},
         # SYCL would cut its allocations from a few large ones, with no guards between them.
         "sanitize_variables": {"UR_L0_DISABLE_USM_ALLOCATOR": "1"},
         "elsewhere": "run that job on Linux x86-64; elsewhere SYCL reaches the CPU through OpenCL",

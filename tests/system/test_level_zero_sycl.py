@@ -96,7 +96,7 @@ def test_our_programs_and_a_sort(machine, runtime, release):
     user = with_programs(machine)
     for adapter, name in ADAPTERS.items():
 
-        def run(program, *words, adapter=adapter):
+        def run(program, *words, adapter=adapter, **variables):
             command = [
                 "run",
                 runtime,
@@ -105,12 +105,15 @@ def test_our_programs_and_a_sort(machine, runtime, release):
                 PROGRAMS / f"{program}-{release}",
                 *words,
             ]
-            done = user.having(SYCL_UR_USE_LEVEL_ZERO_V2=adapter).tool(*command)
+            done = user.having(SYCL_UR_USE_LEVEL_ZERO_V2=adapter, **variables).tool(*command)
             assert DEVICE not in done.stderr
             return done.stdout
 
         said = run("features")
         assert said.startswith(BACKEND) and said.count(": ok\n") == FEATURES
+        if adapter == "0":
+            regular = run("features", UR_L0_USE_IMMEDIATE_COMMANDLISTS=0)
+            assert regular == said
         assert run("main").endswith(f"{name}: ok\n")
         assert run("sort") == f"{BACKEND}: ok\n"
         if runtime == "intel":  # PoCL's compiler crashes on it

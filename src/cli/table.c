@@ -172,7 +172,7 @@ const struct command COMMANDS[] = {
                     "ocl-setup run --like h100 --expect-kernels -- ctest\n"
                     "ocl-setup run --sanitize -- pytest\n"
                     "ocl-setup run {first} sycl -- icpx -fsycl main.cpp",
-        .most_runtimes = 2,
+        .most_runtimes = SIZE_MAX,
         .takes_command = true,
         .needs_command = true,
         .passes_status = true,

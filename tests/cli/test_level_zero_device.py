@@ -41,7 +41,9 @@ def test_alone_it_brings_a_runtime_and_follows_the_one_in_use(machine):
     assert names(user.tool("install", DEVICE, *QUICK, "--json").json) == ["intel", DEVICE]
     shell = user.with_env()
     assert shell.env[PLATFORM] == "Intel(R) OpenCL"
-    said = shell.tool("run", "pocl", *QUICK, "--", "printenv", PLATFORM, DRIVERS).stdout
+    said = shell.tool(
+        "run", "pocl", "sycl", DEVICE, *QUICK, "--", "printenv", PLATFORM, DRIVERS
+    ).stdout
     assert said.splitlines() == ["Portable Computing Language", shell.env[DRIVERS]]
 
 

@@ -79,6 +79,8 @@ def test_the_layer_applies_through_it(machine):
     run("--expect-kernels=7", "--", "lists")
     run("--expect-kernels=8", "--", "lists", status=1)
     run("--expect-kernels", "--", "memory", status=1)
+    cached = ["--kernel-cache", "kernels", "--", "constants", "linking", "globals"]
+    assert " 0 misses" not in run(*cached).stderr and " 0 misses" in run(*cached).stderr
     run("--sanitize", "--", *COMPUTING)
     caught = run("--sanitize", "--", "overrun", status=None)
     assert caught.returncode and "kernel add: a write at byte 512 of argument 0" in caught.stderr

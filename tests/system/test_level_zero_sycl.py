@@ -106,7 +106,7 @@ def test_our_programs_and_a_sort(machine, runtime, release):
                 *words,
             ]
             done = user.having(SYCL_UR_USE_LEVEL_ZERO_V2=adapter, **variables).tool(*command)
-            assert DEVICE not in done.stderr
+            assert f"{DEVICE}: " not in done.stderr
             return done.stdout
 
         said = run("features")

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SMALL = 1024 };
+
 static void *checked(void *block)
 {
     if (!block) {
@@ -16,6 +18,10 @@ static void *checked(void *block)
 
 void *zeroed(size_t count, size_t size)
 {
+    /* calloc ignores the thread's cache, so each launch would contend with the runtime's threads.
+     */
+    if (count <= SMALL && size <= SMALL && count * size <= SMALL)
+        return memset(resized(NULL, count, size), 0, count * size);
     return checked(calloc(count ? count : 1, size ? size : 1));
 }
 

@@ -194,6 +194,7 @@ ONEMKL = Runtime(
                     VERSION,
                     [
                         (f"{DATA}lib/libiomp5.so", "**"),
+                        (f"{DATA}lib/libarcher.so", "**"),  # which that opens as it starts
                         (f"{DATA}lib/pkgconfig/openmp.pc", "**"),
                         licence("openmp"),
                     ],

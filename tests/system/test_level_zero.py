@@ -11,7 +11,7 @@ from rig.level_zero import BUILT, CLIENT, DEVICE, HEADERS, compile_client, with_
 
 RUNTIMES = ["intel", "pocl"]
 COMPUTING = ["memory", "arguments", "lists", "events", "counted", "times"]
-COMPUTING += ["constants", "linking", "globals"]
+COMPUTING += ["constants", "linking", "globals", "limits"]
 VALIDATED = {"ZE_ENABLE_VALIDATION_LAYER": 1, "ZE_ENABLE_PARAMETER_VALIDATION": 1}
 DRIVERS = "ZE_ENABLE_ALT_DRIVERS"
 
@@ -73,7 +73,7 @@ def test_the_layer_applies_through_it(machine):
         options, checks = words[: words.index("--")], words[words.index("--") + 1 :]
         return user.tool("run", "--no-check", *options, "--", *CLIENT, *checks, status=status)
 
-    imitated = run("--like", "h100", "--strict", "--", "limits", *COMPUTING)
+    imitated = run("--like", "h100", "--strict", "--", *COMPUTING)
     assert "groups of 1024, 49152 bytes" in imitated.stdout
     assert "groups of 1024," not in run("--", "limits").stdout
     run("--expect-kernels=7", "--", "lists")

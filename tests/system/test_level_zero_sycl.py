@@ -66,7 +66,6 @@ def with_programs(machine):
 def test_dpctls_own_tests(machine, runtime, adapter):
     with_dpctl(machine)
     user = installed(machine, "pocl", "intel", DEVICE).having(SYCL_UR_USE_LEVEL_ZERO_V2=adapter)
-    # On PoCL, some of the other cases fail with or without the device.
     cases = "level_zero or _l0" if runtime == "pocl" else LEFT_OUT
     suite = extent(["dpctl.tests.test_sycl_program", "-k", "_l0"], ["dpctl.tests", "-k", cases])
     pytest_there = [VENV / "bin/python", "-m", "pytest", "-v", "-p", "no:cacheprovider", "--pyargs"]

@@ -86,6 +86,25 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
     return ZE_RESULT_SUCCESS;
 }
 
+/* A runtime may list every number from 0, and there is room for only a few. SYCL divides by the
+ * least of them, so there is always one. */
+static void list_sub_groups(ze_device_compute_properties_t *out)
+{
+    size_t bytes = 0;
+    if (cl.GetDeviceInfo(cl.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0, NULL, &bytes))
+        bytes = 0;
+    size_t *sizes = zeroed(bytes, 1);
+    if (bytes)
+        cl.GetDeviceInfo(cl.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, bytes, sizes, NULL);
+    for (size_t i = 0; i < bytes / sizeof *sizes; i++)
+        if (sizes[i] && !(sizes[i] & (sizes[i] - 1)) &&
+            out->numSubGroupSizes < COUNT(out->subGroupSizes))
+            out->subGroupSizes[out->numSubGroupSizes++] = narrow(sizes[i]);
+    free(sizes);
+    if (!out->numSubGroupSizes)
+        out->subGroupSizes[out->numSubGroupSizes++] = 1;
+}
+
 static ze_result_t get_compute(ze_device_handle_t device, ze_device_compute_properties_t *out)
 {
     BEGIN_QUERY(device, out);
@@ -95,11 +114,7 @@ static ze_result_t get_compute(ze_device_handle_t device, ze_device_compute_prop
     out->maxGroupSizeZ = device->most_in_dimension[2];
     out->maxGroupCountX = out->maxGroupCountY = out->maxGroupCountZ = UINT32_MAX;
     out->maxSharedLocalMemory = narrow(opencl_number(CL_DEVICE_LOCAL_MEM_SIZE));
-    size_t sizes[64], bytes = 0;
-    if (cl.GetDeviceInfo(cl.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, &bytes))
-        bytes = 0;
-    for (size_t i = 0; i < bytes / sizeof *sizes && i < COUNT(out->subGroupSizes); i++)
-        out->subGroupSizes[out->numSubGroupSizes++] = narrow(sizes[i]);
+    list_sub_groups(out);
     return ZE_RESULT_SUCCESS;
 }
 

@@ -117,6 +117,7 @@ def test_a_real_driver_stays_visible(machine):
 def test_doctor_explains_a_runtime_that_cannot_carry_it(machine):
     user = with_device(machine, "intel")
     healthy(user)
+    user.tool("uninstall", "pocl")  # its LLVM and the simulator's cannot share a process
     user.tool("install", "oclgrind", "--from", PACKAGES)
     (top, *_) = findings(user.with_env(), status=0)
     named(top, "level-zero-device-missing", "libze_ocl_setup.so", "Oclgrind", "takes no SPIR-V")

@@ -67,7 +67,7 @@ sources_digest() {
 # Installs those of the named Debian packages that are missing.
 need_packages() {
     command -v apt-get >/dev/null ||
-        die "this script needs Debian or Ubuntu; elsewhere use plain CMake (docs/building.md)"
+        die "this script needs Debian or Ubuntu; elsewhere use plain CMake (docs/dev/building.md)"
     local package missing=()
     for package in "$@"; do
         dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||

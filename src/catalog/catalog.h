@@ -74,7 +74,7 @@ struct compiler_library {
 };
 
 /* A runtime, or an add-on: something that is installed in the same way but is no driver.
- * docs/packages.md describes the traits. A trait that it lacks is NULL, false or empty. */
+ * docs/dev/catalog.md describes the traits. A trait that it lacks is NULL, false or empty. */
 struct runtime {
     const char *name, *title, *licence;
     bool addon;

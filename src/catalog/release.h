@@ -1,5 +1,5 @@
 /* The pinned record of one runtime version: its packages, and how they become a tree.
- * The catalogue, receipts and `fetch` all store this one form (docs/packages.md). */
+ * The catalogue, receipts and `fetch` all store this one form (docs/dev/catalog.md). */
 #ifndef CATALOG_RELEASE_H
 #define CATALOG_RELEASE_H
 
@@ -14,7 +14,7 @@ enum origin { ORIGIN_WHEEL, ORIGIN_CONDA, ORIGIN_APT, ORIGIN_ARCHIVE, ORIGIN_FOU
 /* Which entries of an archive to keep, and where. */
 struct member {
     const char *from; /* a name or a str_glob pattern */
-    const char *to;   /* a path, a folder, or "" to drop the entry; see docs/packages.md */
+    const char *to;   /* a path, a folder, or "" to drop the entry; see docs/dev/catalog.md */
     const char *sha256;
     uint64_t size;
     /* In a wheel that has spans: where its bytes are, and whether they are not deflated. */

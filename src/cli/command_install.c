@@ -183,10 +183,12 @@ static void show_summary(const struct options *options, const struct console *co
                        repairs = adapted(result);
     show_changes(&wired, "Wired", "Unwired");
     show_repairs(options, &repairs);
+    /* The last line says if the user must do anything about them. */
     LIST_EACH (const char, variable, &result->outcome.variables)
-        console_field("Variable", "%s", variable);
+        if (options->verbose || options->dry_run)
+            console_field("Variable", "%s", variable);
     if (options->only && sys_target()->registration == REGISTER_ICD_FILES)
-        console_field("Only", "other drivers are hidden from programs that get these variables");
+        console_field("Only", "other drivers are hidden from programs that get the variables");
     LIST_EACH (const char, choice, &result->outcome.dropped)
         console_field("Dropped", "%s, from an earlier install; repeat it to keep it", choice);
     if (options->dry_run)

@@ -10,7 +10,7 @@
 #include <archive_entry.h>
 #include <string.h>
 
-/* For one package; docs/security.md sets them beside what real ones need. */
+/* For one package; docs/dev/storage.md sets them beside what real ones need. */
 enum { ENTRY_LIMIT = 100000, NAME_LIMIT = 1024, DEPTH_LIMIT = 32, NAMES_LIMIT = 8000000 };
 static const uint64_t BYTE_LIMIT = 8000000000, UNSIZED_LIMIT = 1000000000;
 

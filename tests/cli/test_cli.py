@@ -88,16 +88,8 @@ def test_a_log_gets_plain_lines_and_a_summary(machine):
     assert "\033" not in result.stdout + result.stderr
     assert result.stderr.startswith("Fetching intel 2026.2.1")
     labels = re.findall(r"^  (\w+)", result.stdout, re.M)
-    assert labels == [
-        "Device",
-        "Runtime",
-        "Licence",
-        "Loader",
-        "Scope",
-        "Wired",
-        *["Variable"] * 8,
-        "Next",
-    ]
+    assert labels == ["Device", "Runtime", "Licence", "Loader", "Scope", "Wired", "Next"]
+    assert machine.plain.tool("install", "intel", "--verbose").stdout.count("\n  Variable ") == 8
     last_line = result.stdout.splitlines()[-1]
     assert last_line.startswith('eval "$(')
     quiet = machine.plain.tool("install", "intel", "--quiet")

@@ -65,11 +65,11 @@ class Act:
         # GitHub's runner does.
         machine.mount("--bind", "/dev/null", at="/dev/ptmx")
 
-    def stand_in(self, repository, actions):
+    def stand_in(self, repository, actions, pin=None):
         """Scripts, by folder, in place of the actions that we pin. Input `a-b` is in $A_B_."""
         files = [*self.clone.rglob("*.yml")]
         pins = re.findall(rf"{repository}[\w/]*@(\w{{40}})", "".join(map(Path.read_text, files)))
-        (pin,) = set(pins)
+        (pin,) = [pin] if pin else set(pins)
         top = self.repositories[f"{repository}@{pin}"] = Path("/srv/stand-ins", repository)
         for folder, (inputs, script) in actions.items():
             env = {

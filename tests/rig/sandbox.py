@@ -27,7 +27,7 @@ def enter_sandbox():
         }.items():
             Path("/proc/self", file).write_text(text)
     except OSError as error:
-        raise OSError("these tests need user namespaces; see docs/building.md") from error
+        raise OSError("these tests need user namespaces; see docs/dev/testing.md") from error
 
     system = [path for path in Path("/").iterdir() if path.name.startswith(("bin", "sbin", "lib"))]
     links = {path: os.readlink(path) for path in system if path.is_symlink()}

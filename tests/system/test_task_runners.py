@@ -1,4 +1,4 @@
-"""The recipes of docs/reproducing.md for tox, nox, hatch and sudo, with the real tools."""
+"""The recipes of docs/python.md for tox, nox, hatch and sudo, with the real tools."""
 
 import json
 from pathlib import Path

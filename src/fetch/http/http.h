@@ -1,4 +1,4 @@
-/* Downloads that cope with a bad network: redirects, retries and resuming (docs/network.md).
+/* Downloads that cope with a bad network: redirects, retries and resuming (docs/dev/downloads.md).
  * Failures are ERR_DOWNLOAD, and a web page in place of a file is ERR_INTEGRITY. Messages may hold
  * a URL's credentials: print them redacted. */
 #ifndef FETCH_HTTP_HTTP_H

@@ -105,7 +105,7 @@ def test_the_catalogue_script_refuses_a_tree_that_differs(machine):
     """Its copy of the recipes drops the headers that Oclgrind's precompiled ones were made from."""
     script = """if True:
         from cataloggen import __main__ as script, recipes
-        script.RUNTIMES, script.ADDONS = [recipes.OCLGRIND], []
+        script.RUNTIMES, script.ADDONS, script.LIBRARIES = [recipes.OCLGRIND], [], []
         recipes.OCLGRIND_RULES.insert(0, ("**/opencl-c*.h", ""))
         script.main()"""
     output = machine.folder("output") / "catalog.json"

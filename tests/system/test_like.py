@@ -294,8 +294,7 @@ def test_it_leaks_nothing(user):
 
 def test_it_is_clean_under_thread_sanitizer(user):
     """The runtime is not instrumented, so only what our own code does is judged."""
-    sources = [*(TOP / "src/guest/layer").rglob("*.c")]
-    sources.remove(TOP / "src/guest/layer/system_win.c")
+    sources = [x for x in (TOP / "src/guest/layer").rglob("*.c") if not x.match("*_win.c")]
     cc = [
         shutil.which("clang-14") or "clang",
         "-g",

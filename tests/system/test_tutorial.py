@@ -4,7 +4,7 @@ import re
 import shutil
 import zipfile
 
-from rig import PACKAGES, TOP
+from rig import PACKAGES, PROGRAMS, TOP
 from rig.act import Act
 from rig.machine import TOOL
 
@@ -20,7 +20,7 @@ def test_the_tutorial(machine):
         "actions/upload-artifact", {"": (["path"], 'cp "$PATH_" /srv/saved/report.json')}, "v4"
     )
     user = machine.plain
-    user = user.having(OCL_SETUP_FROM=PACKAGES, PATH=f"{TOOL.parent}:{user.env['PATH']}")
+    user = user.having(OCL_SETUP_FROM=PACKAGES, PATH=f"{PROGRAMS}:{user.env['PATH']}")
     project = user.home / "smooth"
     user.run("cp", "-r", act.project, project)
     assert [kind for kind, _ in BLOCKS] == ["sh", "yaml", "sh", "text", "sh", "sh", "sh"]
@@ -31,7 +31,9 @@ def test_the_tutorial(machine):
 
     def push(status):
         shutil.copy(project / "kernels/smooth.cl", act.project / "kernels")
-        inputs = f"sanitize: true\n          binary-path: {TOOL}\n          from: {PACKAGES}"
+        # The runner is this machine too, so its install must stay out of the user's way.
+        more = ["sanitize: true", "scope: job", f"binary-path: {TOOL}", f"from: {PACKAGES}"]
+        inputs = "\n          ".join(more)
         return act.workflow(workflow.replace("sanitize: true", inputs), status=status)
 
     assert "100% tests passed" in shell(start).stdout

@@ -110,12 +110,13 @@ static bool is_among(const char *list, const cl_image_format *format)
     return text_has_word(list, word);
 }
 
-static bool lists_format(const cl_image_format *format, cl_mem_flags flags)
+static bool lists_format(const cl_image_format *format, cl_mem_flags flags, cl_mem_object_type type)
 {
     cl_channel_order order = format->image_channel_order;
     if (settings.image_formats)
         return is_among(settings.image_formats, format) ||
-               ((flags & CL_MEM_READ_ONLY) && is_among(settings.read_only_formats, format));
+               ((flags & CL_MEM_READ_ONLY) && type != CL_MEM_OBJECT_IMAGE1D_BUFFER &&
+                is_among(settings.read_only_formats, format));
     if (order == CL_DEPTH)
         return settings.version / 100 == 2 ||
                gpu_has_extension(CLIENT_OPENCL, "cl_khr_depth_images");
@@ -144,7 +145,7 @@ static cl_int CL_API_CALL get_image_formats(cl_context context, cl_mem_flags fla
     if (count)
         next.core.clGetSupportedImageFormats(context, flags, type, count, all, NULL);
     for (cl_uint i = 0; i < count; i++) {
-        if (!lists_format(&all[i], flags))
+        if (!lists_format(&all[i], flags, type))
             continue;
         if (formats && kept < num_entries)
             formats[kept] = all[i];
@@ -186,12 +187,13 @@ static cl_int allows_shape(const cl_image_desc *desc)
     return status;
 }
 
-static cl_int allows_format(const cl_image_format *format, cl_mem_flags flags)
+static cl_int allows_format(const cl_image_format *format, cl_mem_flags flags,
+                            cl_mem_object_type shape)
 {
     static const char FORMAT[] = "that GPU lists no format with channel order 0x%x and data type "
                                  "0x%x for this access";
     cl_uint order = format->image_channel_order, type = format->image_channel_data_type;
-    if (lists_format(format, flags))
+    if (lists_format(format, flags, shape))
         return CL_SUCCESS;
     if (!is_among(settings.read_only_formats, format) &&
         !is_among(settings.unlisted_formats, format))
@@ -209,7 +211,7 @@ static cl_int allows_image(const struct memory_state *image, cl_mem_flags flags,
     size_t alignment = settings.reported.numbers[DEVICE_IMAGE_PITCH_ALIGNMENT],
            row = desc->image_row_pitch && image->element ? desc->image_row_pitch / image->element
                                                          : desc->image_width;
-    cl_int status = allows_format(format, flags);
+    cl_int status = allows_format(format, flags, image->type);
     if (status)
         return status;
     if (image->type == CL_MEM_OBJECT_IMAGE2D && desc->buffer && alignment && row % alignment)

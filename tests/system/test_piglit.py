@@ -23,12 +23,13 @@ SLICE = {
     "intel": [*CHEAP, "cl-custom-buffer-flags", "cl-program-predefined-macros"],
     "pocl": [*CHEAP, "program/build/macro-definitions.cl"],
 }
-# piglit's own bugs. The first two index past a buffer. The third gives a local argument 8 bytes,
-# and uses 16.
+# piglit's own bugs; docs/dev/sanitize.md explains each.
 BUGS = {
     "program/execute/bswap.cl": {"v_bswap_v2u16"},
     "program/execute/clz-optimizations.cl": {"v_clz_u16", "v_firstbit_u16"},
-    "program/execute/builtin/atomic/atomic_int64_cmpxchg-local.cl": {"simple_long"},
+    "program/execute/builtin/atomic/atomic_int64_cmpxchg-local.cl": {"simple_long", "simple_ulong"},
+    "program/execute/constant-load.cl": {"constant_load_global_store_1"},
+    "program/execute/pyrit-wpa-psk.cl": {"opencl_pmk_kernel"},
 }
 
 
@@ -88,7 +89,7 @@ def test_sanitize_finds_only_piglits_own_bugs(machine, runtime):
     def run(name):
         words = ["run", runtime, "--like", "h100", "--sanitize", "--no-check", "--"]
         done = user.tool(*words, *PIGLIT, name, status=None, timeout=None)
-        kernels = set(re.findall(r"accept it with --suppress [a-z-]+:(\w+)", done.stderr))
+        kernels = set(re.findall(r"found a fault .*\n  \| kernel (\w+):", done.stderr))
         assert done.returncode == bool(kernels), done.stderr
         assert kernels or done.stdout.split()[1] in {"pass", *expected(name, runtime)}, name
         return name, kernels

@@ -28,19 +28,21 @@ def need(name):
 def _words_for_conda():
     """What makes the tool take one of the catalogue's conda packages."""
     catalog = real_catalog()
-    words = ["--build-kit", "none"]
+    words = ["--build-kit", "none", r"pocl@[\d.]+"]
     for entry in catalog["runtimes"] + catalog["addons"]:
         releases = [release for release in entry["releases"] if release["target"] == "linux-x64"]
         words += [f"{entry['name']}@{x['version']}" for x in releases if x["origin"] == "conda"]
         if releases and releases[0]["origin"] == "conda":
             words.append(entry["name"])
-    return "|".join(map(re.escape, words))
+        if "requires" in entry:  # the SYCL compiler
+            words.append(rf"{entry['name']}[\w-]*")
+    return "|".join(words)
 
 
 def _pattern(name):
     if name == CONDA_PACKAGES:
         files = rf"{PACKAGES}/\S*\.(conda|tar\.bz2)|{CACHE}/untouched/\S*-conda"
-        return rf"{files}|ocl-setup (.*[ ,])?(?<!--like )({_words_for_conda()})(?![^ ,])"
+        return rf"{files}|(ocl-setup|\.exe) (.*[ ,])?(?<!--like )({_words_for_conda()})(?![^ ,])"
     folder = TOP if name.startswith("build/") else BUILD if name == "micromamba" else CACHE
     return re.escape(str(folder / name)) + r"(?![\w.-])"
 
@@ -60,6 +62,7 @@ def watch():
         if not is_testing or not event.startswith(EVENTS):
             return
         text = ("/" if event.startswith("pathlib.") else " ").join(_texts(arguments))
+        text = text.replace("\\", "/")  # for Wine
         for name, pattern in patterns.items():
             if pattern.search(text) and (name != CONDA_PACKAGES or has_real_packages):
                 need(name)

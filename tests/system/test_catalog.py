@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from rig import CACHE, PACKAGES, TOP
+from rig.inputs import need
 
 
 def test_the_catalogue_is_what_the_real_packages_give(machine):
+    need("conda-packages")
     generator = [CACHE / "venv-catalog/bin/python", "-B", "-m", "cataloggen", "--check"]
     options = ["--packages", machine.folder("packages", [path.name for path in PACKAGES.iterdir()])]
     options += ["--output", TOP / "src/catalog/catalog.json"]

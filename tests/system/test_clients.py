@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from rig import CLIENTS, PACKAGES, PLATFORMS, catalog, extent, files_of
+from rig.inputs import need
 from rig.machine import USERS, snapshot
 
 UNKNOWN_CPU = "SYCL CPU RT Warning: Unknown host CPU."
@@ -99,6 +100,7 @@ def test_every_release_works_with_its_own_loader(machine, runtime, version, orig
 
 
 def test_a_runtime_with_no_loader_gets_the_build_kits(machine):
+    need("conda-packages")
     machine.remove_loader()
     user = machine.plain
     listed = user.tool("run", "oclgrind", "--from", PACKAGES, "--", "clinfo", "-l").stdout

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from rig import CACHE, CLIENTS, PACKAGES, PROGRAMS, files_of, release
 from rig.act import Act, save, use
+from rig.inputs import need
 from rig.machine import PATH
 from rig.servers import Server
 
@@ -91,6 +92,7 @@ def test_a_lesser_cpu_is_matched_and_a_greater_one_is_listed(machine, runtime):
 
 
 def test_a_lock_is_stable_covers_every_target_and_never_gives_way(machine):
+    need("conda-packages")
     user, lock = machine.plain, machine.plain.home / "a.lock"
     user.tool("lock", "intel", "pocl@6", "-o", lock)
     user.tool("lock", "INTEL,\n pocl@6.0", "-o", "b.lock")

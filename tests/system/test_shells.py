@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from rig import CACHE, PACKAGES, POCL
+from rig.inputs import need
 from rig.machine import TOOL
 
 QUICK = ["install", "pocl@6", "--from", PACKAGES, "--no-check"]
@@ -65,6 +66,7 @@ def on_a_terminal(user, *arguments):
 
 
 def test_a_terminal_gets_a_bar_and_colour_unless_no_color(machine):
+    need("conda-packages")
     colour = re.compile(r"\033\[[\d;]+m")
     shown = on_a_terminal(machine.root, *QUICK)
     assert re.search(r"\r  \[=* *\] .* of 9\d MB", shown) and colour.search(shown)

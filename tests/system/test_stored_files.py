@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from rig import CLIENTS, PACKAGES, TOP
+from rig.inputs import need
 from rig.machine import snapshot
 from rig.model import dangling
 
@@ -95,6 +96,7 @@ def test_a_report(machine):
 
 def test_a_root_with_a_profile_and_sycl_and_its_report(machine):
     """One test, since the compiler's tree is a gigabyte."""
+    need("conda-packages")
     user, tree = machine.root, JOB_ROOT / "runtimes/sycl-2025.3.2"
     quick = ["--scope", "job", "--no-check", "--json"]
     user.tool("install", "--lock", PROFILE_REPORT, *SOURCE, *quick)

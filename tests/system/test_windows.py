@@ -11,6 +11,7 @@ import pytest
 from rig import CACHE, INTEL, PACKAGES, TOP, extent, files_of, long_only, wine
 from rig.archives import url_options
 from rig.doctor import findings, healthy, named
+from rig.inputs import need
 from rig.machine import Machine
 from rig.servers import Server
 from rig.wine import DRIVE, KEY, host_path, windows_path
@@ -200,6 +201,7 @@ def test_run_while_elevated(user):
 
 def test_a_matrix_script_stops_at_its_first_failure(user):
     """A program that prints its arguments stands in for pwsh, and the real one runs what it got."""
+    need("conda-windows-python")
     shutil.copy(DRIVE / "app/arguments.exe", DRIVE / "windows/pwsh.exe")
     python = windows_path(CACHE / "conda-windows-python/python.exe")
     inputs = {"python": python, "from": SOURCE[1], "run": "SCRIPT"}

@@ -13,7 +13,7 @@ CLIENT = [BUILT / "client", BUILT]
 
 
 def contents(*folders):
-    return b"".join(path.read_bytes() for top in folders for path in sorted(top.iterdir()))
+    return b"".join(path.read_bytes() for top in folders for path in sorted(top.glob("*.*")))
 
 
 def compile_client(user, output, *flags):

@@ -1,5 +1,6 @@
 #include "guest/layer/prelude.h"
 
+#include "guest/layer/added_options.h"
 #include "guest/layer/objects.h"
 #include "guest/layer/settings.h"
 #include "guest/layer/stages.h"
@@ -90,16 +91,7 @@ static cl_int CL_API_CALL compile_program(cl_program program, cl_uint num_device
 static cl_int CL_API_CALL get_build_info(cl_program program, cl_device_id device,
                                          cl_program_build_info name, QUERY_PARAMETERS)
 {
-    struct text options = {0};
-    if (name == CL_PROGRAM_BUILD_OPTIONS)
-        ASK(&options, next.core.clGetProgramBuildInfo, program, device, name);
-    char *ours = options.data ? strstr(options.data, include_option.data) : NULL;
-    if (ours) {
-        *ours = '\0';
-        return answer_text(&options, QUERY);
-    }
-    free(options.data);
-    return next.core.clGetProgramBuildInfo(program, device, name, QUERY);
+    return added_options_hide(&next, include_option.data, program, device, name, QUERY);
 }
 
 void prelude_attach(struct api *api)

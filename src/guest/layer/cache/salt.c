@@ -1,5 +1,6 @@
 /* The runtime's own cache would give an old kernel for a new header, which we would then keep. It
  * does look at the options. So a source that may read a file gets one more, with its key. */
+#include "guest/layer/added_options.h"
 #include "guest/layer/cache/keys.h"
 #include "guest/layer/cache/stages.h"
 #include "guest/layer/system.h"
@@ -61,16 +62,7 @@ static cl_int CL_API_CALL compile_program(cl_program program, cl_uint num_device
 static cl_int CL_API_CALL get_build_info(cl_program program, cl_device_id device,
                                          cl_program_build_info name, QUERY_PARAMETERS)
 {
-    struct text options = {0};
-    if (name == CL_PROGRAM_BUILD_OPTIONS)
-        ASK(&options, next.core.clGetProgramBuildInfo, program, device, name);
-    char *ours = options.data ? strstr(options.data, SALT) : NULL;
-    if (ours) {
-        *ours = '\0';
-        return answer_text(&options, QUERY);
-    }
-    free(options.data);
-    return next.core.clGetProgramBuildInfo(program, device, name, QUERY);
+    return added_options_hide(&next, SALT, program, device, name, QUERY);
 }
 
 void salt_attach(struct api *api)

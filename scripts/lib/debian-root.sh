@@ -45,11 +45,14 @@ in_fresh_debian() (
     for name in {http,https,no}_proxy; do
         [ -z "${!name:-}" ] || variables+=("$name=${!name}")
     done
+    # Not chroot, inside which Linux refuses the user namespaces that the tests make.
     # shellcheck disable=SC2016 # the inner shell expands these
     as_root unshare --mount bash -ec 'root=$0 folder=$1
+        mount --bind "$root" "$root"
         for place in /proc /sys /dev "$2" "$folder"; do
             mkdir -p "$root$place" && mount --rbind "$place" "$root$place"
         done
-        exec chroot "$root" env -i -C "$folder" "${@:3}"' \
+        cd "$root" && pivot_root . mnt && hash -r && umount --lazy /mnt
+        exec env -i -C "$folder" "${@:3}"' \
         "$root" "$folder" "$cache" "${variables[@]}" "$@"
 )

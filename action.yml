@@ -10,7 +10,7 @@ inputs:
     description: auto, intel, pocl, rusticl, oclgrind, or none for the build kit alone. A list and NAME@VERSION work too.
     default: auto
   version:
-    description: The runtime's version, whole or cut short. The default is the newest tested one.
+    description: The version of the one runtime that `runtime` names, whole or cut short. The default is the newest tested one.
   version-file:
     description: A lock, from `ocl-setup lock`. It decides the runtimes and their exact packages.
   from:
@@ -26,13 +26,13 @@ inputs:
   prefix:
     description: A conda environment, oneAPI or other folder whose runtime is used, if it has one.
   level-zero:
-    description: Add the Level Zero loader and its headers. With `device`, also a device that computes on the CPU (Linux x86-64).
+    description: Add the Level Zero loader and its headers. With `device`, also a device that computes on the CPU. Linux x86-64 only.
     default: "false"
   sycl:
     description: Add a SYCL and OpenMP offload compiler, with icpx, icx and sycl-ls on PATH. Linux x86-64 only.
     default: "false"
   sycl-libraries:
-    description: Libraries for that compiler, which they imply, out of onemkl, onedpl and onetbb. For some of oneMKL, name domains such as onemkl-blas.
+    description: Any of onemkl, onedpl and onetbb; this implies sycl. For a part of oneMKL, name domains such as onemkl-blas.
   level-zero-loader:
     description: The Level Zero loader's name, if not the detected one.
   scope:
@@ -44,7 +44,7 @@ inputs:
   require:
     description: What the device must have, such as fp64, images or opencl>=3.0.
   like:
-    description: Make the device behave like this GPU. gpu, h100 or another built-in name, or a file from `clinfo --json`.
+    description: Make the device behave like a GPU. Give a built-in name, such as h100 or gpu, or a file from `clinfo`.
   sanitize:
     description: Find bad accesses and races in kernels. A fault fails the job when it ends, with an annotation on its line.
     default: "false"
@@ -52,7 +52,7 @@ inputs:
     description: Fail the job, when it ends, on the profile's warnings and refusals too.
     default: "false"
   expect-kernels:
-    description: Fail the job, when it ends, if it launched no kernel. true, or the fewest launches.
+    description: With true, fail the job when it ends if it launched no kernel. With a number, if it launched fewer.
     default: "false"
   suppress:
     description: Findings and refusals to accept, as KIND:KERNEL, one a line.
@@ -66,10 +66,10 @@ inputs:
     description: Keep the downloaded packages in GitHub's cache.
     default: "false"
   kernel-cache:
-    description: Keep compiled kernels in GitHub's cache, even if the job fails. true, or the folder for them.
+    description: Keep compiled kernels in GitHub's cache, even if the job fails. Give true, or a folder for them.
     default: "false"
   kernel-cache-key:
-    description: Tells this job's kernels from those of other jobs of the same name. The default is its leg of the matrix.
+    description: Separates the kernel caches of jobs that have the same name. The default is the job's matrix values.
     default: ${{ toJSON(matrix) }}
   install-dir:
     description: Where runtimes live. The default depends on the scope.
@@ -85,7 +85,7 @@ inputs:
 
 outputs:
   runtime-name:
-    description: The runtime that was installed; the first, if several were named.
+    description: The runtime that was installed, or none; the first, if several were named.
     value: ${{ steps.posix.outputs.runtime-name || steps.windows.outputs.runtime-name }}
   runtime-version:
     description: Its version.
@@ -136,7 +136,7 @@ outputs:
     description: true if the packages came from the cache and none was downloaded.
     value: ${{ steps.posix.outputs.cache-hit || steps.windows.outputs.cache-hit }}
   cache-key:
-    description: The key of this request's cache.
+    description: The key of the package cache, which is a digest of the target, the request and the catalogue.
     value: ${{ steps.get-posix.outputs.cache-key || steps.get-windows.outputs.cache-key }}
   report-path:
     description: A report of this run, for `ocl-setup reproduce`. It is written after a failure too.

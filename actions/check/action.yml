@@ -7,13 +7,13 @@ inputs:
   require:
     description: What the device must have, such as fp64, images or opencl>=3.0.
   for:
-    description: A program whose loader and libraries to look through. It is not run.
+    description: Check with this program's loader and libraries. The program is not run.
   python:
-    description: A Python interpreter to look through instead.
+    description: Check through this Python interpreter instead, and through its pyopencl and dpctl.
   import:
     description: With python, the modules that your script imports first.
   sycl:
-    description: Ask the SYCL runtime too.
+    description: Compute through SYCL too.
     default: "false"
   install-dir:
     description: Where runtimes live. By default, where the main action put them.

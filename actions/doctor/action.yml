@@ -3,16 +3,16 @@ description: Says why there is no working OpenCL device, in the job summary. Fai
 
 inputs:
   for:
-    description: A program whose loader and libraries to look through. It is not run.
+    description: Check with this program's loader and libraries. The program is not run.
   python:
-    description: A Python interpreter to look through instead.
+    description: Check through this Python interpreter instead, and through its pyopencl and dpctl.
   import:
     description: With python, the modules that your script imports first.
   fix:
     description: Make the safe repairs.
     default: "false"
   sycl:
-    description: Ask the SYCL runtime too.
+    description: Compute through SYCL too.
     default: "false"
   install-dir:
     description: Where runtimes live. By default, where the main action put them.

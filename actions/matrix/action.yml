@@ -1,5 +1,5 @@
 name: ocl-setup matrix
-description: Runs a script for each Python version and runtime, or gives that matrix for fromJSON.
+description: Runs a script in each cell, which is one Python version with one runtime; or gives that matrix for fromJSON.
 
 inputs:
   python:
@@ -9,7 +9,7 @@ inputs:
     description: Runtimes, such as "intel, pocl@6".
     default: auto
   run:
-    description: The script for each cell, for sh or on Windows pwsh. With none, nothing is run.
+    description: The script for each cell; sh runs it, or pwsh on Windows. With no script, the action only gives the matrix.
   with:
     description: What pip should install in each cell, such as ".[test]".
   build-kit:
@@ -23,7 +23,7 @@ inputs:
     description: Find bad accesses and races in each cell's kernels, as the main action's input does.
     default: "false"
   expect-kernels:
-    description: Fail a cell that launches no kernel. true, or the fewest launches.
+    description: With true, fail a cell that launches no kernel. With a number, one that launches fewer.
     default: "false"
   strict:
     description: Fail a cell on the profile's warnings and refusals too.
@@ -36,7 +36,7 @@ inputs:
     description: How many cells to run at once.
     default: "1"
   timeout:
-    description: Seconds for each cell.
+    description: Seconds for each cell's script. The default is 3600.
   junit:
     description: A file for JUnit XML.
   from:

@@ -1,12 +1,12 @@
 name: ocl-setup summary
-description: Says what this job's programs did, and fails if a fault or an unmet expectation should make it red.
+description: Says what this job's programs did, and fails on a fault or on too few launches.
 
 inputs:
   strict:
     description: Fail on a profile's warnings and refusals too, even if the main action was not asked to.
     default: "false"
   expect-kernels:
-    description: true, or the fewest launches that the job must have had.
+    description: With true, fail if the job has launched no kernel. With a number, if it has launched fewer.
     default: "false"
   install-dir:
     description: Where runtimes live. By default, where the main action put them.

@@ -1,4 +1,5 @@
-/* A growable byte buffer. Zeroed is empty; once written to, it always ends in a NUL. */
+/* A growable byte buffer. A zeroed struct is empty. Once written to, `data` always ends in a
+ * NUL. */
 #ifndef BASE_BUF_H
 #define BASE_BUF_H
 
@@ -17,7 +18,7 @@ void buf_addf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_addv(struct buf *buf, const char *format, va_list args) PRINTF_LIKE(2, 0);
 void buf_release(struct buf *buf);
 
-/* Moves the content to the pool and releases the buffer. */
+/* Copies the content to the pool (base/mem.h), and releases the buffer. */
 char *buf_finish(struct buf *buf);
 
 #endif

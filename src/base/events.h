@@ -1,4 +1,4 @@
-/* How the lower layers tell the user what is going on. `cli/` decides how it looks. */
+/* How the code below cli/ tells the user what is going on. cli/ decides how that looks. */
 #ifndef BASE_EVENTS_H
 #define BASE_EVENTS_H
 
@@ -8,7 +8,7 @@
 
 enum event_level { EVENT_DETAIL, EVENT_STEP, EVENT_WARNING, EVENT_ERROR };
 
-/* A line of a file in the user's checkout, by its path from the top. */
+/* A line of a file in the user's checkout, with the file's path relative to the checkout. */
 struct source_line {
     const char *file; /* NULL if it is not known */
     unsigned long line;
@@ -19,7 +19,7 @@ struct events {
     void (*message)(struct events *self, enum event_level level, const char *text);
     /* `total` is 0 when unknown. `finished` is set on the last call of a transfer. */
     void (*progress)(struct events *self, uint64_t done, uint64_t total, bool finished);
-    /* A message about a finding, whose text names the place already. */
+    /* Reports a fault found in the user's program. `text` already names `place`. */
     void (*finding)(struct events *self, enum event_level level, const char *text,
                     struct source_line place);
 };

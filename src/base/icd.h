@@ -7,10 +7,11 @@
 struct icd_text {
     const char *written; /* the name that the loader tries to open */
     const char *meant;   /* the name that the author had in mind, or "" */
-    const char *flaw;    /* how they differ, with the file's bytes; or NULL */
+    const char *flaw;    /* why the two differ, quoting the file; NULL if it is sound */
 };
 
-/* Khronos's loader takes the whole file, less one line feed; ocl-icd takes the first line. */
+/* Set `whole_file` for Khronos's loader, which reads the whole file as the name, less a final line
+ * feed. ocl-icd reads only the first line. */
 struct icd_text icd_parse(const unsigned char *data, size_t size, bool whole_file);
 
 #endif

@@ -19,7 +19,8 @@ void json_init(void)
     cJSON_InitHooks(&(cJSON_Hooks){pool_allocate, pool_keep});
 }
 
-/* cJSON limits only the depth, and a value of two bytes takes about a hundred in memory. */
+/* We need limits of our own: cJSON limits only the depth, and a value of two bytes in the text
+ * takes about a hundred bytes of memory. */
 bool json_within_limits(const char *text, struct err *e)
 {
     long depth = 0, values = 0;

@@ -14,7 +14,8 @@ void json_init(void);
 
 enum { JSON_SIZE_LIMIT = 16000000 };
 
-/* Fails with ERR_INTEGRITY, and names the limit on size, values or depth that the text is over. */
+/* Fails with ERR_INTEGRITY if the text is too large, too deep or has too many values. The error
+ * names the limit. */
 bool json_within_limits(const char *text, struct err *e);
 
 /* NULL if it is not JSON, or is over those limits. */
@@ -23,7 +24,8 @@ cJSON *json_parse(const char *text, struct err *e);
 /* Parses a stored file and checks that its "format" is one that this version reads. */
 bool json_parse_versioned(const char *text, int newest_format, cJSON **out, struct err *e);
 
-/* Getters take NULL for an object, and give NULL, 0, false or empty for a missing field. */
+/* The getters accept a NULL object. For a missing field they return NULL, 0, false or an empty
+ * list. */
 const cJSON *json_get(const cJSON *object, const char *key);
 const char *json_text(const cJSON *object, const char *key);
 uint64_t json_size(const cJSON *object, const char *key);
@@ -38,7 +40,7 @@ cJSON *json_append_object(cJSON *array);
 /* Indented, with a final newline. */
 char *json_print(const cJSON *value);
 
-/* With each innermost object or list on one line, so that a change is one line of a diff. */
+/* Prints each innermost object or array on one line, so that a change is one line of a diff. */
 char *json_print_for_diffs(const cJSON *value);
 
 /* Hides credentials in every string, and replaces bytes that are not UTF-8. */

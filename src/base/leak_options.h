@@ -1,17 +1,17 @@
-/* LeakSanitizer's variable, which programs built with -fsanitize=address read. We add one option
- * to it: to include a file of ours if that exists, so that removing the file breaks nothing. */
+/* LSAN_OPTIONS, which programs built with -fsanitize=address read. We add one option to it, which
+ * includes a file of ours only if that file exists. So removing the file breaks nothing. */
 #ifndef BASE_LEAK_OPTIONS_H
 #define BASE_LEAK_OPTIONS_H
 
 #include "base/str.h"
 
 #define LEAK_VARIABLE "LSAN_OPTIONS"
-#define LEAKS_FOLDER "leak-suppressions" /* holds each file of ours that it includes */
+#define LEAKS_FOLDER "leak-suppressions" /* holds the files that our option includes */
 
 struct leak_options {
     struct strings own;       /* the user's options, each as it was written */
-    const char *suppressions; /* the file that they name, or NULL */
-    bool includes;            /* they include a file of further options */
+    const char *suppressions; /* the user's file of suppressions, or NULL */
+    bool includes;            /* the user's options include a file of further options */
 };
 
 /* `value` may be NULL. */

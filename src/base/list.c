@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every list type has this layout. They are copied, since C does not let one alias another. */
+/* Every list type has this layout. A list is copied in and out with memcpy, because C does not let
+ * one struct type alias another. */
 LIST_TYPE(any_list, const void);
 
 void list_add_unchecked(void *list, const void *item)

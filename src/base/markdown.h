@@ -1,5 +1,5 @@
-/* Untrusted text in Markdown. It shows literally, with credentials hidden, and cannot act as a
- * command in a CI log. */
+/* Escapes untrusted text for Markdown. The text renders literally, with credentials hidden, and
+ * cannot act as a command in a CI log. */
 #ifndef BASE_MARKDOWN_H
 #define BASE_MARKDOWN_H
 

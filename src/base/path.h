@@ -11,8 +11,8 @@ char *path_parent(const char *path);
 /* True if `path` is `folder` or lies below it. */
 bool path_within(const char *path, const char *folder);
 
-/* True for a relative path that stays in its folder on any system: no empty, `.` or `..` part, no
- * backslash and no colon. */
+/* True for a relative path that cannot leave its folder on any system: no empty, `.` or `..` part,
+ * no backslash and no colon. */
 bool path_is_confined(const char *path);
 
 /* True for a name of letters, digits and `._+-~` that starts with a letter, digit or `_`. */

@@ -39,11 +39,11 @@ bool str_listed(const struct strings *texts, const char *text);
 void str_list_once(struct strings *texts, const char *text);
 /* Without repeats, in the order of first appearance. */
 struct strings str_unique(const struct strings *texts);
-/* The same for one list and then another. */
+/* The same for `first` followed by `second`. */
 struct strings str_union(const struct strings *first, const struct strings *second);
 void str_sort(struct strings *texts);
 
-/* How many characters must be added, dropped, changed or swapped. For short texts only. */
+/* The edit distance between two texts. Use it for short texts only. */
 size_t str_distance(const char *a, const char *b);
 /* "; did you mean 'x'?" for the choice closest to a mistyped word, else "". */
 const char *str_suggest(const char *word, const struct strings *choices);

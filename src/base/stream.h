@@ -10,7 +10,8 @@ struct stream {
     void (*close)(struct stream *self);
 };
 
-/* Reads to the end into `out`, or nowhere if it is NULL. More than `limit` bytes is an error. */
+/* Reads the rest of the stream into `out`, or discards it if `out` is NULL. More than `limit` bytes
+ * is an error. */
 bool stream_drain(struct stream *stream, struct buf *out, size_t limit, struct err *e);
 
 #endif

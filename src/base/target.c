@@ -91,7 +91,7 @@
 
 #define LD_SO_FOLDERS "/lib64;/usr/lib64;/lib;/usr/lib"
 
-/* Its processor is not known, so where a value is needed it has x86-64's. */
+/* Linux on a processor that we do not know. Fields that need a value have those of x86-64. */
 static const struct target UNKNOWN_LINUX = {
     .name = "linux-other",
     LINUX,
@@ -169,7 +169,7 @@ static const struct target TARGETS[] = {
         .wheel_tags = "macosx_11_0_x86_64",
         .apt_architecture = "amd64",
     },
-    /* The binary for x86-64 runs there, under emulation. */
+    /* Our x86-64 binary runs on Windows on Arm, under emulation. */
     {
         .name = "windows-arm64",
         .instead = "use Windows on x86-64, such as windows-latest, or Linux on Arm, such as "

@@ -113,8 +113,8 @@ char *text_inert(const char *text)
     for (char *c = line; *c; c++)
         if ((unsigned char)*c < ' ' || *c == 0x7f)
             *c = ' ';
-    /* GitHub acts on `##[` and Azure on `##vso[` anywhere in a line, GitHub on `::` at its start.
-     */
+    /* GitHub acts on `##[` and Azure on `##vso[` anywhere in a line. GitHub also acts on `::` at
+     * the start of a line. */
     line = str_replace(str_replace(line, "##[", "## ["), "##vso[", "## vso[");
     const char *start = line;
     while (*start == ' ' || (unsigned char)*start >= 0x80)
@@ -153,7 +153,7 @@ char *text_shell_word(const char *text)
 
 char *text_pwsh_word(const char *text)
 {
-    /* PowerShell takes curly single quotes for quotes too. */
+    /* PowerShell also treats curly single quotes as quotes. */
     static const char *const QUOTES[] = {"'", "\u2018", "\u2019", "\u201a", "\u201b"};
     for (size_t i = 0; i < COUNT(QUOTES); i++)
         text = str_replace(text, QUOTES[i], str_format("%s%s", QUOTES[i], QUOTES[i]));

@@ -16,13 +16,14 @@ void text_add_redacted(struct buf *out, const char *data, size_t size);
 /* Replaces bytes that are not UTF-8. */
 char *text_valid_utf8(const char *text);
 
-/* Whether it starts with UTF-16's byte order mark, as what PowerShell writes does. */
+/* Whether the data starts with a UTF-16 byte order mark, as files from PowerShell do. */
 bool text_is_utf16(const char *data, size_t size);
 
-/* A file's text as UTF-8, with no byte order mark. Only such a mark makes it UTF-16. */
+/* Converts a file's bytes to UTF-8 with no byte order mark. They are read as UTF-16 only if they
+ * start with its mark. */
 char *text_decode(const char *data, size_t size);
 
-/* One line that neither a terminal nor a CI log parser will act on. */
+/* The text as one line that neither a terminal nor a CI log parser will take for a command. */
 char *text_inert(const char *text);
 
 /* The same for each line that is not empty. */

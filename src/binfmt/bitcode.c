@@ -2,8 +2,8 @@
 
 #include "binfmt/binary.h"
 
-/* After its magic, LLVM bitcode is a row of blocks. Each states its length in words, and there are
- * at least three: the producer, the module and its strings. */
+/* After its magic, LLVM bitcode is a sequence of blocks. Each states its length in words, and there
+ * are at least three: the producer, the module and its strings. */
 bool bitcode_is_whole(const unsigned char *data, size_t size)
 {
     const struct image image = image_of(data, size);

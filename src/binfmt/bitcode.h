@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Whether a file of LLVM bitcode is whole, as far as its own headers can tell. */
+/* Whether a file of LLVM bitcode is complete, judging by the lengths in its headers. */
 bool bitcode_is_whole(const unsigned char *data, size_t size);
 
 #endif

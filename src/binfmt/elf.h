@@ -5,10 +5,10 @@
 #include "binfmt/binary.h"
 
 /* A shim is a library with no code. It stands in for `real`, whose dependencies the dynamic linker
- * could not find otherwise: it loads `real` and `dependencies` by path, and symbol lookups pass
- * through to them. So nothing joins the library path and no vendor's binary is changed.
- * With `as_real` it also takes the soname and symbol versions of `real`, for programs that link to
- * that name. */
+ * could not find otherwise. It loads `real` and `dependencies` by path, and symbol lookups pass
+ * through to them. So we add nothing to the library path, and change no vendor's binary. With
+ * `as_real`, the shim also takes the soname and symbol versions of `real`, for programs that link
+ * to that name. */
 void elf_write_shim(const struct binary *real, const char *real_path,
                     const struct strings *dependencies, bool as_real, struct buf *out);
 
@@ -18,9 +18,10 @@ void elf_write_searching_shim(const struct binary *real, const char *real_path,
                               const struct strings *dependencies, const struct strings *folders,
                               bool as_real, struct buf *out);
 
-/* Keeps a library apart from another build of it, or of a library that it needs, in one process.
- * A new soname is not enough: symbols bind to the first library that has their name and version.
- * `versions` are the starts, in capitals, of the symbol versions to rename. Safe on any input. */
+/* Isolation lets a library share a process with another build of itself, or of a library that it
+ * needs. A new soname is not enough, because a symbol binds to the first library that has its name
+ * and version. So we also rename the symbol versions that start with one of `versions`, by making
+ * their first letter lower-case; write these prefixes in capitals. Safe on any input. */
 struct elf_isolation {
     const struct strings *versions;
     struct elf_extent {
@@ -29,8 +30,8 @@ struct elf_isolation {
 };
 struct elf_isolation elf_isolation_of(const unsigned char *data, size_t size,
                                       const struct strings *versions);
-/* `block` is the part of that library at `offset`. It must hold whole strings, each with the NUL
- * before it. */
+/* Patches `block`, which is the part of that library at `offset`. The block must hold whole
+ * strings, each with the NUL before it. */
 void elf_isolate(const struct elf_isolation *isolation, struct buf *block, uint64_t offset);
 
 #endif

@@ -35,8 +35,9 @@ struct elf_isolation elf_isolation_of(const unsigned char *data, size_t size,
     return (struct elf_isolation){.versions = versions};
 }
 
-/* A version's hash stays as it was, in the library that offers it and in those that ask for it. The
- * dynamic linker compares both the hashes and the names. */
+/* The version's hash is left unchanged, both in the library that defines it and in those that need
+ * it, so the hashes still match. The dynamic linker compares the names too, and those now differ
+ * from the other build's. */
 static void rename_versions(struct elf_extent names, const char *prefix, struct buf *block,
                             uint64_t offset)
 {
@@ -49,7 +50,8 @@ static void rename_versions(struct elf_extent names, const char *prefix, struct 
     }
 }
 
-/* A process has one unique symbol of each name, whatever its version. */
+/* A process shares one STB_GNU_UNIQUE symbol of each name, whatever its version. So make such
+ * symbols weak. */
 static void weaken_unique_symbols(struct elf_extent symbols, struct buf *block, uint64_t offset)
 {
     unsigned char *data = (unsigned char *)block->data;

@@ -4,7 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* One writable segment holds it all: headers, an empty symbol table, versions, tags, strings. */
+/* Writes a shim; see binfmt/elf.h. One writable segment holds the headers, an empty symbol table,
+ * the versions, the dynamic tags and the strings. */
 enum {
     SEGMENTS = 3,
     HASH_AT = HEADER_SIZE + SEGMENTS * SEGMENT_SIZE,
@@ -92,12 +93,13 @@ void elf_write_searching_shim(const struct binary *real, const char *real_path,
 {
     struct buf strings = {0}, versions = {0}, tags = {0};
     add_string(&strings, "");
-    /* The linker loads all of these before it looks for what `real` needs, and then finds those by
-     * soname. A filter's target also goes ahead of the filter in symbol lookups. */
+    /* The dynamic linker loads all of these before it looks for what `real` needs, and then finds
+     * those libraries loaded already, by soname. With DT_FILTER, symbol lookups also try `real`
+     * before the shim. */
     LIST_EACH (const char, path, dependencies)
         put_tag(&tags, TAG_NEEDED, add_string(&strings, path));
     put_tag(&tags, as_real ? TAG_FILTER : TAG_NEEDED, add_string(&strings, real_path));
-    /* Unlike a RUNPATH, this outranks the user's LD_LIBRARY_PATH. */
+    /* Unlike a RUNPATH, an RPATH is searched before the user's LD_LIBRARY_PATH. */
     if (folders->count)
         put_tag(&tags, TAG_RPATH, add_string(&strings, str_join(folders, ":")));
     if (as_real && real->soname) {

@@ -9,7 +9,7 @@ struct pe {
     uint64_t header, optional;
 };
 
-/* The file offset of an address; one outside the file if no section has it. */
+/* The file offset of an address. If no section has it, an offset past the end of the file. */
 static uint64_t offset_of(const struct pe *pe, uint64_t address)
 {
     const struct image *image = &pe->image;

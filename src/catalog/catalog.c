@@ -15,8 +15,8 @@ const char *catalog_builtin(void)
     return (const char *)catalog_data;
 }
 
-/* Keeps the listed order among equal versions: it is the order of preference for origins. A
- * runtime's releases lie in one array, so their addresses give that order. */
+/* Releases of the same version keep the catalogue's order, which says which origin is preferred. A
+ * runtime's releases are in one array, so their addresses give that order. */
 static int newest_first(const void *a, const void *b)
 {
     const struct release *x = *(const struct release *const *)a,
@@ -255,7 +255,8 @@ struct release_list catalog_candidates(const struct request *request, const stru
 const struct runtime *catalog_simulator(const struct catalog *catalog, const struct target *target)
 {
     LIST_EACH (const struct runtime, runtime, &catalog->runtimes) {
-        /* A lock that lacks this target must not make --sanitize do without. */
+        /* Look past a lock file: one that lacks this target must not leave --sanitize with no
+         * simulator. */
         const struct request listed = {.runtime = runtime->unlocked ? runtime->unlocked : runtime};
         if (runtime->simulator.log_variable && catalog_candidates(&listed, target).count)
             return runtime;

@@ -7,8 +7,8 @@
 
 #define LEVEL_ZERO_DRIVERS_VARIABLE "ZE_ENABLE_ALT_DRIVERS"
 
-/* Of a value, which may be NULL: the entry that is a driver of ours, or NULL; and all the others.
- */
+/* These split a value of that variable, which may be NULL. The first returns the entry that is our
+ * driver, or NULL. The second returns all the other entries. */
 const char *level_zero_our_driver(const char *value);
 struct strings level_zero_other_drivers(const char *value);
 

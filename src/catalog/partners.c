@@ -58,7 +58,7 @@ void partners_prefer(const struct catalog *catalog, const struct runtime *addon)
         struct release_list ordered = {0};
         if (!runtime || !partner->versions.count)
             continue;
-        /* The others are newest first already. */
+        /* Move the releases of the best version to the front. The rest stay newest first. */
         for (int best = 1; best >= 0; best--)
             LIST_EACH (const struct release, release, &runtime->releases)
                 if (version_extends(release->version, partner->versions.items[0]) == best)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Each member is checked against each span. */
+/* Bounds the cost of parsing, which checks each member against each span. */
 enum { SPAN_LIMIT = 1000 };
 
 static const char *const ORIGINS[] = {"wheel", "conda", "apt", "archive", "found"};
@@ -165,7 +165,8 @@ static bool old_hosts_parse(const cJSON *json, struct release *release, struct e
     struct release *other = MEM_COPY(release);
     other->host = host_of(json);
     other->packages = (struct package_list){0};
-    /* Such a machine has the library, but one that is too old. */
+    /* An old machine has the library that this package supplies, but in too old a version. So it
+     * always needs the package. */
     LIST_EACH (const struct package, listed, &release->packages) {
         struct package *package = MEM_COPY(listed);
         if (package->supplies && json_get(release->host, package->supplies))

@@ -1,12 +1,13 @@
-/* The pinned record of one runtime version: its packages, and how they become a tree.
- * The catalogue, receipts and `fetch` all store this one form (docs/dev/catalog.md). */
+/* A release is the record of one version of a runtime: its packages, pinned by their digests, and
+ * how they become a tree. The catalogue, receipts and `fetch` all store it in the same form
+ * (docs/dev/catalog.md). */
 #ifndef CATALOG_RELEASE_H
 #define CATALOG_RELEASE_H
 
 #include "base/json.h"
 #include "base/target.h"
 
-/* Where a tree keeps the ICD loader that it can supply, and nothing else. */
+/* The folder of a tree that holds its ICD loader, and nothing else. */
 #define LOADER_FOLDER "loader"
 
 enum origin { ORIGIN_WHEEL, ORIGIN_CONDA, ORIGIN_APT, ORIGIN_ARCHIVE, ORIGIN_FOUND };
@@ -17,13 +18,15 @@ struct member {
     const char *to;   /* a path, a folder, or "" to drop the entry; see docs/dev/catalog.md */
     const char *sha256;
     uint64_t size;
-    /* In a wheel that has spans: where its bytes are, and whether they are not deflated. */
+    /* Only in a wheel that has spans: the offset and compressed size of the member's bytes, and
+     * whether they are stored rather than deflated. */
     uint64_t offset, packed;
     bool stored;
 };
 LIST_TYPE(member_list, const struct member);
 
-/* A stretch of a wheel that holds whole members, and can be fetched and verified alone. */
+/* A span is a byte range of a wheel that holds whole members. It has its own digest, so it can be
+ * downloaded and verified without the rest of the wheel. */
 struct span {
     uint64_t offset, size;
     const char *sha256;
@@ -39,8 +42,8 @@ static inline bool span_holds(const struct span *span, const struct member *memb
 struct package {
     const char *name, *version, *build;
     const char *file, *sha256;
-    const char *url; /* of an archive that no index has; NULL if that would hold a credential */
-    uint64_t size;   /* 0 if unknown */
+    const char *url;            /* for an archive from --url; NULL if the URL holds a credential */
+    uint64_t size;              /* 0 if unknown */
     const char *supplies;       /* if set, it is needed only on a machine that lacks this library */
     struct strings parts;       /* see catalog/parts.h */
     struct member_list members; /* the first match wins */
@@ -48,7 +51,8 @@ struct package {
 };
 LIST_TYPE(package_list, const struct package);
 
-/* A file that no package holds, or that depends on where the tree stands. */
+/* A derived file: one that we generate, because no package holds it or because it depends on the
+ * tree's path. docs/dev/catalog.md describes the kinds. */
 struct derived {
     enum {
         DERIVED_PATCH,
@@ -60,14 +64,15 @@ struct derived {
         DERIVED_LEVEL_ZERO_DRIVER,
     } kind;
     const char *from, *to;
-    bool prefix;            /* a patch writes the tree's path over conda's placeholder, else "" */
-    const cJSON *rename;    /* a patch replaces these names with others of the same length */
-    struct strings isolate; /* and renames the symbol versions that start with these */
+    bool prefix;         /* patch: replace conda's placeholder with the tree's path, not with "" */
+    const cJSON *rename; /* patch: old name -> new name of the same length */
+    struct strings isolate; /* patch: rename the symbol versions that start with these */
     const char *text;       /* a text's content, or the name that a link leads to */
-    bool by_name;           /* a shim takes dependencies that the process has loaded already */
-    struct strings machine; /* patterns: a shim loads the machine's by path if the tree has none */
-    const char *files;      /* a wrapper looks for absolute paths below this folder first */
-    const char *header;     /* and has Clang search the folder of the file that matches; or NULL */
+    bool by_name;           /* shim: reuse dependencies that the process has loaded already */
+    /* Shim: patterns for libraries to take from the system if not in the tree. */
+    struct strings machine;
+    const char *files;  /* wrapper: look below this folder first for absolute paths */
+    const char *header; /* wrapper: a pattern for a header whose folder Clang searches; or NULL */
 };
 LIST_TYPE(derived_list, const struct derived);
 
@@ -84,7 +89,7 @@ struct release {
     const cJSON *host; /* library name -> symbol versions that the machine must have */
     struct package_list packages;
     struct derived_list derived;
-    struct strings corrections; /* the faults of earlier recipes that this one is free of */
+    struct strings corrections; /* the faults of earlier recipes that this release has fixed */
     /* The same packages with other derived files, for a machine that does not meet `host`. */
     const struct release *for_old_hosts;
 };
@@ -95,8 +100,8 @@ struct lookup {
     enum origin origin;
     const char *version;
     const struct target *target;
-    bool elsewhere;        /* for another machine, so what this one has does not count */
-    struct strings seeds;  /* packages that carry the runtime's own version */
+    bool elsewhere;        /* it is for another machine, so ignore what this one has installed */
+    struct strings seeds;  /* the packages whose version is the runtime's version */
     struct strings extras; /* conda packages that it needs, though none depends on them */
     struct strings names;  /* patterns for the dependencies worth taking */
 };
@@ -122,10 +127,12 @@ const struct target *release_packages_target(const struct release *release);
 /* Where a package comes from. A release of conda packages may have wheels among them. */
 enum origin release_package_origin(const struct release *release, const struct package *package);
 
-/* Without the mark of a runtime that someone else installed; "" if that leaves nothing. */
+/* The version without the "found.DIGEST" that marks a runtime which someone else installed; "" if
+ * that leaves nothing. */
 const char *release_own_version(const struct release *release);
 
-/* Whether each package of `some` is in `all`. An install may have done without one. */
+/* Whether each package of `some` is in `all`. `some` may have fewer, since an install skips
+ * packages that the machine does not need. */
 bool release_within(const struct release *some, const struct release *all);
 
 /* Whether `newer` is the same version from the same origin, with a derived file that `old` lacks.

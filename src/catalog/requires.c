@@ -12,7 +12,7 @@ static struct request *find(const struct request_list *requests, const struct ru
     return NULL;
 }
 
-/* A lock may hold fewer than the catalogue. */
+/* A lock file may hold fewer parts than the catalogue. */
 static bool has_parts(const struct request *request, struct err *e)
 {
     LIST_EACH (const char, part, &request->parts) {
@@ -24,7 +24,8 @@ static bool has_parts(const struct request *request, struct err *e)
     return true;
 }
 
-/* Anything else that is named twice is left for the command to judge. */
+/* Merges the requests for parts of the same add-on and version. Any other repeated request stays,
+ * for the command to accept or refuse. */
 static struct request_list join_parts(const struct request_list *requests)
 {
     struct request_list joined = {0};

@@ -1,15 +1,16 @@
-/* An add-on may be of no use without others, which then come with it. */
+/* An add-on may require other add-ons, which are then installed with it. */
 #ifndef CATALOG_REQUIRES_H
 #define CATALOG_REQUIRES_H
 
 #include "catalog/catalog.h"
 
-/* The same requests, each after those that it requires, and with the parts of one add-on joined.
- * A request that nobody has named says what it was `brought_by`. */
+/* Adds the add-ons that `requests` require, each before the one that requires it, and merges the
+ * requests for parts of one add-on. An added request has `brought_by` set. */
 bool requires_complete(const struct catalog *catalog, const struct request_list *requests,
                        struct request_list *out, struct err *e);
 
-/* The version of `other` that an add-on requires, which is "" for any; NULL if it does not. */
+/* The version of `other` that `addon` requires: "" for any version, and NULL if it does not require
+ * `other`. */
 const char *requires_version(const struct runtime *addon, const char *other);
 
 #endif

@@ -1,4 +1,5 @@
-/* The variables that make the libraries above OpenCL choose one platform. */
+/* Selectors: the variables that make a client library, such as pyopencl, choose one OpenCL
+ * platform. */
 #ifndef CATALOG_SELECTORS_H
 #define CATALOG_SELECTORS_H
 
@@ -6,11 +7,11 @@
 
 struct selector {
     const char *client;
-    const char *names;          /* the variables that we set, between spaces */
-    const char *rivals;         /* and others by which a user chooses for this client */
-    const char *before, *after; /* around the platform's name */
-    bool by_version;            /* or around the pattern for its version */
-    const char *after_gpu;      /* replaces `after` for a device that is like a GPU; or NULL */
+    const char *names;  /* the variables that we set, separated by spaces */
+    const char *rivals; /* other variables by which a user can choose this client's device */
+    const char *before, *after; /* the value's text before and after the platform's name */
+    bool by_version;            /* use the pattern for the platform's version instead of its name */
+    const char *after_gpu;      /* replaces `after` for a device that imitates a GPU; or NULL */
 };
 
 enum { SELECT_PYOPENCL, SELECT_OPENCV, SELECT_SYCL, SELECTOR_COUNT };
@@ -22,10 +23,10 @@ struct selected {
     bool is_gpu;
 };
 
-/* "NAME=value" for each of its names. The values are empty, and select nothing, if what the
- * selector needs is empty or NULL. */
+/* "NAME=value" for each of the selector's `names`. If `selected` lacks the platform or version that
+ * the selector needs, the values are empty, and select nothing. */
 struct strings selector_variables(const struct selector *selector, struct selected selected);
-/* Its names and their rivals. */
+/* Every variable that chooses this client's device: `names` and `rivals`. */
 struct strings selector_choosers(const struct selector *selector);
 
 #endif

@@ -63,7 +63,7 @@ bool settings_is_known(const struct catalog *catalog, const char *name)
 
 bool settings_is_harmless(const struct catalog *catalog, const char *name, const char *value)
 {
-    /* Some are parts of a file's name. */
+    /* Some values become part of a file's name, so refuse slashes. */
     return is_plain(catalog, name) && !strpbrk(value, "/\\\r\n") && strlen(value) < 256;
 }
 

@@ -1,13 +1,13 @@
-/* The allow-list of variables that steer loaders and runtimes. No other is shown or stored. Each
- * runtime's own come from its traits. */
+/* Settings are the variables that steer loaders and runtimes. They form an allow-list: we show and
+ * store no other variable. Each runtime's own settings come from its traits. */
 #ifndef CATALOG_SETTINGS_H
 #define CATALOG_SETTINGS_H
 
 #include "catalog/catalog.h"
 
-/* Those that only tune or select. */
+/* The settings that only tune a runtime or select a device. */
 struct strings settings_plain(const struct catalog *catalog);
-/* Those, and the ones that name files or can load code. */
+/* The plain settings, and those that name files or can load code. */
 struct strings settings_all(const struct catalog *catalog);
 
 bool settings_is_known(const struct catalog *catalog, const char *name);

@@ -160,7 +160,8 @@ static void read_library(struct reader *reader, struct compiler_library *out)
             "a \"root_variable\", \"checks\", and only paths within the tree");
 }
 
-/* Every catalogue could state these, so one that leaves them out means it. */
+/* These traits have always been in the format, so a catalogue that leaves one out does so on
+ * purpose, and does not inherit it. */
 static void read_uninherited(const cJSON *json, struct runtime *out)
 {
     out->platform = json_text(json, "platform");

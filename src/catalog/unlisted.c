@@ -104,7 +104,8 @@ bool catalog_archives(const struct request *request, const struct package_list *
     bool flat = target->library_search == SEARCH_LOAD_LIBRARY;
     if (!runtime->archive_library || (flat && !runtime->archive.flat_library))
         return err_set(e, ERR_USAGE, "--url knows no archive layout for %s", runtime->name);
-    /* The digests name the version, so other archives are never taken for these. */
+    /* The digests become part of the version, so a tree from other archives is never mistaken for
+     * this one. */
     struct strings digests = {0};
     struct release draft = {runtime->name,    request->version ? request->version : "url",
                             target->name,     ORIGIN_ARCHIVE,

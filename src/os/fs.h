@@ -8,26 +8,27 @@
 
 enum fs_kind { FS_MISSING, FS_FILE, FS_FOLDER, FS_LINK, FS_OTHER };
 
-/* What `path` is itself, and what it leads to. */
+/* fs_kind describes a link itself; fs_kind_followed describes its target. */
 enum fs_kind fs_kind(const char *path);
 enum fs_kind fs_kind_followed(const char *path);
 uint64_t fs_size(const char *path);
 uint64_t fs_changed_at(const char *path); /* when it was last written, in the system's own units */
 
-/* Absolute, with links resolved in as much of it as exists. */
+/* Makes the path absolute, and resolves the links in the part of it that exists. */
 char *fs_resolve(const char *path);
 char *fs_link_target(const char *path); /* NULL if it is no link */
 
 /* Whether this user could write in `folder`, creating it if need be. */
 bool fs_can_write(const char *folder);
 bool fs_can_change(const char *file);
-/* Whether this user can surely write a library in `folder` and load it. It leaves no trace. */
+/* Whether this user is sure to be able to write a library in `folder` and load it. The test leaves
+ * no file behind. */
 bool fs_holds_programs(const char *folder);
-/* The mount point of the file system that holds `path`, if that forbids programs; else NULL. */
+/* The mount point of the file system that holds `path`, if it is mounted noexec; else NULL. */
 const char *fs_noexec_mount(const char *path);
 /* The outermost of `folder` and its parents that other users cannot enter, or NULL. */
 const char *fs_private_part(const char *folder);
-/* The first part of `path` that is there but closed to this user, or NULL. */
+/* The first component of `path` that exists but that this user may not read, or NULL. */
 const char *fs_blocked_part(const char *path);
 /* POSIX permission bits. Windows has none. */
 unsigned fs_mode(const char *path);
@@ -35,8 +36,9 @@ bool fs_set_mode(const char *path, unsigned mode, struct err *e);
 /* The first of `folder` and its parents that another user could tamper with, or NULL. */
 const char *fs_unsafe_part(const char *folder);
 
-/* Fails if `path` leads through another user's link to something that is not theirs. Whatever
- * changes the disk as root checks this by itself; call it before resolving a path. */
+/* Fails if `path` goes through a planted link: one whose owner is another user, and whose target is
+ * not that user's. When we are root, the functions that change the disk check this themselves. But
+ * resolving a path hides its links, so call this first. */
 bool fs_has_no_planted_link(const char *path, struct err *e);
 
 /* Whether a process holds an exclusive flock on the file. Windows has none. */
@@ -61,7 +63,7 @@ struct fs_view {
 bool fs_map(const char *path, struct fs_view *out);
 void fs_unmap(struct fs_view *view);
 
-/* A new file, written in pieces. It never follows or replaces what is at `path`. */
+/* A new file, written in pieces. fs_create fails if anything is at `path`, even a link. */
 struct fs_output {
     const char *path;
     intptr_t handle;
@@ -69,10 +71,10 @@ struct fs_output {
 bool fs_create(const char *path, bool executable, struct fs_output *out, struct err *e);
 bool fs_put(struct fs_output *output, const void *data, size_t size, struct err *e);
 bool fs_put_stream(struct fs_output *output, struct stream *stream, struct err *e);
-/* Always closes. Returns `ok` unless closing fails. */
+/* Always closes the file. Returns `ok`, or false if closing fails. */
 bool fs_finish(struct fs_output *output, bool ok, struct err *e);
 
-/* These replace `path` in one step. */
+/* These replace `path` atomically. */
 bool fs_copy(const char *from, const char *path, bool executable, struct err *e);
 bool fs_write(const char *path, const void *data, size_t size, struct err *e);
 bool fs_link(const char *path, const char *target, struct err *e);
@@ -80,35 +82,38 @@ bool fs_link(const char *path, const char *target, struct err *e);
 /* Gives the file at `existing` a second name, if the file system can. */
 bool fs_hard_link(const char *path, const char *existing);
 
-/* A free name beside `path` for what will replace it, and the rename or, without `ok`, clean-up. */
+/* To replace `path` atomically, write to the temporary name that fs_fresh_sibling gives, and then
+ * call fs_put_in_place. That renames the temporary file, or removes it if `ok` is false. */
 const char *fs_fresh_sibling(const char *path);
 bool fs_put_in_place(const char *temporary, const char *path, bool ok, struct err *e);
-/* Those that killed runs left. Only a lock tells them from ones that are in use. */
+/* The temporary files for `path` that exist. Hold the lock that guards `path`: only then are they
+ * sure to be left from killed runs, and not in use. */
 struct strings fs_stale_siblings(const char *path);
 
-/* Renames a folder, whether or not there is one at `path`, and removes the earlier one. Programs
- * see either of them whole, or for a moment neither where the system cannot swap them. */
+/* Renames `folder` to `path`, and removes the folder that was there, if any. Programs see the old
+ * or the new folder, each complete. Where the system cannot swap the two, they see neither for a
+ * moment. */
 bool fs_replace_tree(const char *folder, const char *path, struct err *e);
 /* Makes `path` hold what `folder` holds, and removes `folder`. It replaces only the files that
  * differ, each in one step, so a program that has loaded the others is not disturbed. */
 bool fs_update_tree(const char *folder, const char *path, struct err *e);
-/* Removes a folder, which first leaves its place whole. */
+/* Renames a folder away and then removes it, so that no program sees it half removed. */
 bool fs_retire_tree(const char *path, struct err *e);
-#define FS_RETIRED ".retired-" /* in front of its name, while it is being removed */
+#define FS_RETIRED ".retired-" /* prefixes the folder's name while it is being removed */
 
 bool fs_append(const char *path, const char *text, struct err *e);
 bool fs_rename(const char *from, const char *to, struct err *e);
 bool fs_make_folders(const char *folder, struct err *e);
-/* Follows no link. A missing path is fine. */
+/* Removes `path` and all below it, without following links. A missing path is no error. */
 bool fs_remove_tree(const char *path, struct err *e);
 void fs_remove_if_empty(const char *folder);
 
-/* A new folder that only this user can enter, on a file system that can hold programs. Interrupts
- * are held until it is dropped. */
+/* Makes a temporary folder that only this user can enter, on a file system that allows programs.
+ * Interrupts are held (os/interrupt.h) until fs_drop_scratch. */
 bool fs_make_scratch(const char **out, struct err *e);
 void fs_drop_scratch(const char *folder);
 
-/* Gives `path` and all below it to a user, with no write access for anyone else. */
+/* Makes `user` the owner of `path` and all below it, and takes write access from everyone else. */
 bool fs_give_tree(const char *path, unsigned long user, struct err *e);
 
 #endif

@@ -5,19 +5,20 @@
 #include "os/fs.h"
 #include "os/lock.h"
 
-/* A folder that exists already, or a path that is gone already, is fine. */
+/* These succeed if the folder exists already, or the path is gone already. */
 bool fs_make_folder(const char *folder, struct err *e);
 bool fs_remove_one(const char *path, struct err *e);
 
-enum { NO_LOCK = -1 }; /* what a file system that has no locks gives */
+enum { NO_LOCK = -1 }; /* the handle on a file system that has no locks */
 bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_t *lock,
                      struct err *e);
 void fs_release_lock(intptr_t lock);
 void fs_inherit_lock(intptr_t *lock);
 
-/* False if the system cannot. */
+/* Exchanges two paths atomically. False if the system cannot. */
 bool fs_swap(const char *path, const char *other);
-/* A rename. It does nothing where the folder can never be renamed, as in a container's image. */
+/* Renames a folder. Succeeds without doing so where the folder can never be renamed, as in a layer
+ * of a container's image. */
 bool fs_move_aside(const char *path, const char *to, struct err *e);
 
 #define SCRATCH_PREFIX "ocl-setup-scratch-"

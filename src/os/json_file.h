@@ -5,15 +5,15 @@
 
 #include "base/json.h"
 
-/* Its text as UTF-8, however an editor or a shell saved it. Fails with ERR_DISK if it cannot be
- * read, and with ERR_INTEGRITY if it is over the limit. */
+/* The file's text as UTF-8, even if it was saved as UTF-16 or with a byte order mark. Fails with
+ * ERR_DISK if the file cannot be read, and with ERR_INTEGRITY if it is over the limit. */
 bool json_file_text(const char *path, const char **text, struct err *e);
 
 /* The same, followed by json_parse_versioned. */
 bool json_file_read(const char *path, int newest_format, cJSON **out, struct err *e);
 
-/* Whether it is what a power cut may leave of a file that we stored in a format that we read:
- * nothing, zero bytes, or only its start. */
+/* Whether the file is torn, as a power cut may leave a file that we stored: it is empty, is zeroed,
+ * or holds only the start of a format that we read. */
 bool json_file_is_torn(const char *path, int newest_format);
 
 #endif

@@ -7,7 +7,7 @@
 #include "os/fs.h"
 #include "os/sys.h"
 
-/* False if the file is neither a program nor a shared library, or is only the start of one. */
+/* False if the file is neither a program nor a shared library, or is truncated. */
 static inline bool library_read(const char *path, struct binary *out)
 {
     struct fs_view view = {0};

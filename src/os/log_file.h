@@ -1,4 +1,5 @@
-/* A log that is written as its text comes, with credentials hidden. Its size costs no memory. */
+/* A log file, with credentials hidden. Text is written as it comes, so a long log takes no more
+ * memory than a short one. */
 #ifndef OS_LOG_FILE_H
 #define OS_LOG_FILE_H
 
@@ -7,8 +8,8 @@
 
 struct log_file {
     struct fs_output output;
-    struct buf held;    /* the last word, which may be the start of a URL */
-    struct err failure; /* the first; nothing is written after it */
+    struct buf held;    /* the last word, kept back because it may be the start of a URL */
+    struct err failure; /* the first failure; nothing is written after it */
     bool is_open;
 };
 
@@ -16,7 +17,7 @@ struct log_file {
 void log_file_open(struct log_file *log, const char *path);
 void log_file_add(struct log_file *log, const char *data, size_t size);
 void log_file_line(struct log_file *log, const char *text);
-/* Fails if any write has. */
+/* Fails if any write has failed. */
 bool log_file_close(struct log_file *log, struct err *e);
 
 /* The last lines of a file, with long ones cut short. */

@@ -17,7 +17,7 @@ void proc_args(struct proc *proc, ...)
     va_end(args);
 }
 
-/* On Windows names have no case, and some start with `=`. */
+/* On Windows, the names of variables ignore case, and some start with `=`. */
 static const char *name_of(const char *entry)
 {
     const char *name = str_slice(entry, *entry ? 1 + strcspn(entry + 1, "=") : 0);
@@ -59,7 +59,7 @@ const char *proc_find_conda(void)
     for (size_t i = 0; i < COUNT(programs); i++)
         if (programs[i])
             return programs[i];
-    /* GitHub's Windows runners have one that is not on PATH. */
+    /* GitHub's Windows runners have a conda that is not on PATH. */
     const char *own =
         str_format("%s/conda%s", sys_target()->venv_programs, sys_target()->program_suffix);
     own = sys_env("CONDA") ? path_join(fs_resolve(sys_env("CONDA")), own) : NULL;

@@ -19,19 +19,19 @@ struct pump {
     pump_fill *fill;
     void *context;
     struct slot slots[SLOTS];
-    const struct slot *shown; /* the one that the reader has */
+    const struct slot *shown; /* the block that the reader is using */
 
     struct thread thread;
     unsigned cores; /* 0 if it is not worth a thread */
     bool threaded, closing;
-    size_t filled, returned; /* slots, since the start */
+    size_t filled, returned; /* counts of blocks since the start */
 
-    struct stream *source; /* pump_stream's, and what is left of its last block */
+    struct stream *source; /* for pump_stream; `rest` is what is left of its last block */
     const void *rest;
     size_t rest_size;
 };
 
-/* False after the last one. */
+/* False at the end of the stream, or after a failure. */
 static bool fill_slot(struct pump *pump, struct slot *slot)
 {
     if (!slot->data)

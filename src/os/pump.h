@@ -1,4 +1,5 @@
-/* Makes a stream of a function that fills buffers, and may run it ahead on a thread of its own. */
+/* A pump turns a function that fills buffers into a stream. It may call that function on a thread
+ * of its own, ahead of the reader. */
 #ifndef OS_PUMP_H
 #define OS_PUMP_H
 
@@ -10,11 +11,11 @@
 typedef bool pump_fill(void *context, unsigned char *block, size_t room, size_t *size,
                        struct err *e);
 
-/* A stream that is `expected` to be long gets its thread once a core is idle. Closing waits for
- * that thread; until then, nothing else may use the context. */
+/* `expected` is the likely size in bytes. A long stream gets its thread once a core is idle.
+ * Closing the stream waits for that thread; until then, nothing else may use `context`. */
 struct stream *pump_open(pump_fill *fill, void *context, uint64_t expected);
 
-/* The same for a stream, which it does not close. */
+/* The same, but reads ahead from `source`. Closing the result does not close `source`. */
 struct stream *pump_stream(struct stream *source, uint64_t expected);
 
 #endif

@@ -1,5 +1,5 @@
-/* Keys in the 64-bit view, written as "HKLM\..." or "HKCU\...". Other systems have no
- * registry: it reads as empty there, and cannot be written. */
+/* The Windows registry, in its 64-bit view. Keys are written as "HKLM\..." or "HKCU\...". On other
+ * systems the registry reads as empty, and cannot be written. */
 #ifndef OS_REGISTRY_H
 #define OS_REGISTRY_H
 

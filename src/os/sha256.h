@@ -9,7 +9,7 @@ struct sha256;
 
 struct sha256 *sha256_begin(void);
 void sha256_add(struct sha256 *hash, const void *data, size_t size);
-/* Either of these frees it. */
+/* Each of these frees `hash`. */
 void sha256_finish(struct sha256 *hash, unsigned char digest[SHA256_SIZE]);
 char *sha256_end(struct sha256 *hash);
 

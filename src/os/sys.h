@@ -1,4 +1,4 @@
-/* The process, its user, its terminal and its threads. */
+/* The process, its user, its terminal, and the system's standard folders. */
 #ifndef OS_SYS_H
 #define OS_SYS_H
 
@@ -9,7 +9,7 @@
 
 /* Call first: sets the locale, the file mode mask and the like. Gives the arguments as UTF-8. */
 struct strings sys_init(int argc, char **argv);
-/* Gives back what sys_init changed, for a program that replaces us. */
+/* Undoes what sys_init changed, before the user's command starts. */
 void sys_restore(void);
 
 /* NULL if the variable is unset or empty. */
@@ -27,7 +27,7 @@ unsigned long sys_user(void);
 unsigned long sys_process(void);
 bool sys_is_root(void); /* on Windows: elevated */
 unsigned sys_cores(void);
-/* Confines this process and its children to that many, where the system can. */
+/* Confines this process and its children to `count` cores, where the system allows that. */
 void sys_limit_cores(unsigned count);
 double sys_seconds(void);
 
@@ -36,13 +36,15 @@ const char *sys_native_path(const char *path);
 
 enum standard_path {
     PLACE_SYSTEM_ROOT,
-    /* Not in a root, so that it is found whatever root and variables the install had. */
+    /* The record of system wiring. Its path is fixed, so it is found whatever root and variables
+     * the install had. */
     PLACE_SYSTEM_RECORD,
     PLACE_USER_ROOT,  /* may be NULL */
-    PLACE_SPARE_ROOT, /* this user's too, at a short and plain path */
+    PLACE_SPARE_ROOT, /* a second root for this user, at a short and plain path */
     PLACE_SYSTEM_LIBRARIES,
 };
-/* The data roots of the account itself, whatever the variables say, and of sudo's caller. */
+/* The default roots in the home folders of this account and of sudo's caller, whatever HOME and
+ * XDG_DATA_HOME say. */
 struct strings sys_account_roots(void);
 const char *sys_place(enum standard_path place);
 

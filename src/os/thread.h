@@ -1,4 +1,4 @@
-/* Threads, and the one lock that they share. */
+/* Threads, and "the thread lock": one mutex that all of them share. */
 #ifndef OS_THREAD_H
 #define OS_THREAD_H
 
@@ -21,11 +21,12 @@ struct thread {
     uintptr_t handle;
 };
 
-/* False if the system has no thread to give. */
+/* False if the system cannot start another thread. */
 bool thread_start(struct thread *thread);
 void thread_join(struct thread *thread);
 
-/* The lock is for short sections. Inside one, a thread may wait until any other wakes it. */
+/* Take and release the thread lock, which is for short sections. thread_wait releases it until
+ * another thread calls thread_wake. */
 void thread_enter(void);
 void thread_leave(void);
 void thread_wait(void);

@@ -15,7 +15,7 @@ struct step {
     const char *name, *path, *other;
     const void *data;
     size_t size;
-    bool through_sudo; /* set on the privileged side */
+    bool through_sudo; /* set in the process that sudo started */
 };
 
 static bool run_checked(struct proc *proc, struct err *e)
@@ -85,7 +85,7 @@ static bool act(struct writer writer, struct step step, struct err *e)
 bool writer_sudo_works(void)
 {
     struct proc sudo = {.timeout = 30};
-    /* Asking about this very program also covers rules that allow only some commands. */
+    /* Test with this very program, since sudo's rules may allow only some commands. */
     proc_args(&sudo, proc_find("sudo"), "-n", "--", sys_self(), "--version", NULL);
     return sudo.argv.count && proc_run(&sudo, &(struct err){0}) && sudo.status == 0;
 }
@@ -191,7 +191,7 @@ bool writer_serve(const struct strings *words, struct err *e)
             buf_add(&input, block, got);
     step.data = input.data;
     step.size = input.size;
-    /* A caller that is killed leaves its input cut short. */
+    /* If the caller was killed, the input is incomplete, and must not be written. */
     bool whole = !str_equal(step.name, "write") || input.size == strtoull(step.other, NULL, 10);
     bool ok =
         whole ? perform(&step, e) : err_set(e, ERR_DISK, "the content of %s is cut off", step.path);

@@ -32,9 +32,10 @@ bool writer_retire(struct writer writer, const char *folder, struct err *e);
 /* Removes what a killed attempt to write `path` left beside it. Hold the lock that guards it. */
 bool writer_tidy(struct writer writer, const char *path, struct err *e);
 
-/* Makes a new, empty folder that this process can fill with no privilege. */
+/* Makes a stage: a new, empty folder that this process can fill with no privilege. */
 bool writer_make_stage(struct writer writer, const char *folder, struct err *e);
-/* These take such a folder back and put it in place, as fs_replace_tree and fs_update_tree do. */
+/* These move a filled stage to `to`, as fs_replace_tree and fs_update_tree do. Through sudo, root
+ * becomes its owner first. */
 bool writer_publish_stage(struct writer writer, const char *folder, const char *to, struct err *e);
 bool writer_update_from_stage(struct writer writer, const char *folder, const char *to,
                               struct err *e);
@@ -42,7 +43,8 @@ bool writer_update_from_stage(struct writer writer, const char *folder, const ch
 /* Rebuilds the dynamic linker's cache. */
 bool writer_refresh_libraries(struct writer writer, struct err *e);
 
-/* The other side of sudo: `words` are a step's name and its two operands. */
+/* Runs one step in the process that sudo started. `words` are the step's name and its two
+ * operands. */
 bool writer_serve(const struct strings *words, struct err *e);
 
 #endif

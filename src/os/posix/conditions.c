@@ -11,10 +11,11 @@ enum { KIB = 1024, USUAL_MASK = 022 };
 
 static const struct limit {
     const char *name, *constant, *meaning, *unit;
-    rlim_t usual, least, tight; /* below `least` it is unusual */
+    /* Thresholds for the flags of struct condition; unusual below `least`. */
+    rlim_t usual, least, tight;
     int resource;
     char option;  /* of ulimit */
-    bool relaxed; /* for ourselves */
+    bool relaxed; /* conditions_relax raises it */
 } LIMITS[] = {
 #define LIMIT(resource, name, option, meaning, unit, relaxed, ...)                                 \
     {                                                                                              \
@@ -62,7 +63,7 @@ static struct rlimit usual_limit(size_t index)
     return (struct rlimit){usual, hard > usual ? hard : usual};
 }
 
-/* Only a trial tells: root in a container often may not raise a hard limit. */
+/* The only way to know is to try, since root in a container often may not raise a hard limit. */
 static bool can_raise_hard_limit(size_t index)
 {
     struct rlimit own;

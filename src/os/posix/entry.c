@@ -19,7 +19,7 @@
 enum { MOST_LINKS = 40 };
 
 struct walk {
-    int folder; /* where it stands, or -1 after a failure */
+    int folder; /* the open folder that the walk has reached, or -1 after a failure */
     unsigned links;
     const char *planted;
 };

@@ -11,8 +11,9 @@
 
 enum { WRITING = O_WRONLY | O_CREAT | O_CLOEXEC };
 
-/* Linux sizes a file's cache pages by the write. A virtual machine hands its large free blocks back
- * to the host, and touching those again triples the cost of writing. */
+/* Linux gives a large write large pages in the file cache. A virtual machine returns its large free
+ * blocks to the host, and touching them again triples the cost of writing. So we write in small
+ * pieces. */
 enum { LARGEST_WRITE = 32 << 10 };
 
 struct file_stream {

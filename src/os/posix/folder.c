@@ -146,7 +146,7 @@ const char *fs_blocked_part(const char *path)
 {
     if (access(path, R_OK) == 0 || errno != EACCES)
         return NULL;
-    /* What cannot even be looked at lies below the part that is closed. */
+    /* A path that stat cannot reach lies below the closed folder, so go up until stat succeeds. */
     const char *target = fs_link_target(path);
     if (target && fs_kind_followed(path) == FS_MISSING)
         return fs_blocked_part(*target == '/' ? target : path_join(path_parent(path), target));
@@ -161,7 +161,9 @@ unsigned fs_mode(const char *path)
     return stat(path, &info) == 0 ? info.st_mode & 07777 : 0;
 }
 
-/* Never through a link. Only root can open any file, and only root is worth misleading. */
+/* As root, opens the file without following a link, and changes the mode through that descriptor.
+ * Other users go by the name: they may be unable to open the file, and have no privilege to
+ * abuse. */
 static bool set_mode(const struct entry *entry, unsigned mode)
 {
     if (!sys_is_root())
@@ -331,8 +333,8 @@ static bool is_still_at(int fd, const char *path)
            held.st_ino == named.st_ino;
 }
 
-/* It polls, so that an interrupt ends the wait. A holder may remove the folder before it lets go.
- */
+/* Polls, so that an interrupt can end the wait. The holder may remove the folder before it unlocks
+ * it, so check that the path still names the folder that we locked. */
 bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_t *lock,
                      struct err *e)
 {
@@ -345,7 +347,7 @@ bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_
         *lock = !code && is_still_at(fd, folder) ? fd : NO_LOCK;
         if (*lock == NO_LOCK)
             close(fd);
-        /* A file system that has no locks, such as NFS for a folder, goes without. */
+        /* On a file system that cannot lock a folder, such as NFS, go on without the lock. */
         if (*lock != NO_LOCK || (code && code != EWOULDBLOCK))
             return true;
         if (!wait)
@@ -371,7 +373,7 @@ void fs_release_lock(intptr_t lock)
         close((int)lock);
 }
 
-/* A copy of a descriptor is not closed by exec. It gets a high number, since scripts use the low
+/* A duplicated descriptor stays open across exec. It gets a high number, since scripts use the low
  * ones for files of their own. */
 void fs_inherit_lock(intptr_t *lock)
 {

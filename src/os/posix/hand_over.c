@@ -22,7 +22,7 @@ static void pass_on(int number, siginfo_t *info, void *context)
 {
     int saved = errno;
     (void)context;
-    /* The terminal sends its keys' signals to the command itself. */
+    /* A SIGINT or SIGQUIT from the keyboard has reached the command already. */
     if ((number != SIGINT && number != SIGQUIT) || info->si_pid || info->si_code == SI_USER)
         kill(command, number);
     errno = saved;
@@ -62,7 +62,7 @@ bool proc_hand_over(struct proc *proc, int *status, struct err *e)
     sigset_t held, mask;
     siginfo_t ending = {0};
     fflush(NULL);
-    /* They wait until there is a command to pass them to. */
+    /* Block these signals until there is a command to pass them to. */
     sigemptyset(&held);
     for (size_t i = 0; i < COUNT(PASSED_ON); i++)
         sigaddset(&held, PASSED_ON[i]);
@@ -76,7 +76,7 @@ bool proc_hand_over(struct proc *proc, int *status, struct err *e)
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     if (!ok)
         return false;
-    /* It is reaped last, so that its id stays its own while we may signal it. */
+    /* Reap the command last, so that its process id is not reused while we may still signal it. */
     while (waitid(P_PID, (id_t)command, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR)
         continue;
     for (size_t i = 0; i < COUNT(PASSED_ON); i++)
@@ -104,7 +104,7 @@ void proc_end_like_command(void)
     if (!ending_signal)
         return;
     fflush(NULL);
-    /* The command has left the core that matters. */
+    /* Dump no core of our own: the command's is the one that matters. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(ending_signal, SIG_DFL);
     raise(ending_signal);

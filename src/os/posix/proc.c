@@ -105,7 +105,7 @@ static void supervise(struct proc *proc, pid_t child, int channels[][2])
     while (!has_ended(child) && !(proc->stop && *proc->stop) &&
            (proc->steady || !interrupt_pending()) && !(proc->timed_out = sys_seconds() > deadline))
         exchange(proc, channels, &sent, captured, channels[LOG][0] < 0 ? 1 : POLL_MS);
-    /* The child is not reaped yet, so its id still names its own group. */
+    /* The child is not reaped yet, so its id cannot have been reused for another group. */
     kill(-child, SIGKILL);
     for (int i = 0; i < 100 && exchange(proc, channels, &sent, captured, 0); i++)
         continue;

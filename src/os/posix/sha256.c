@@ -1,6 +1,7 @@
 #include "os/sha256.h"
 
-/* The direct functions skip the provider start-up, which costs more than most of our hashes. */
+/* OpenSSL's deprecated SHA256_* functions skip the start-up of its providers, which takes longer
+ * than most of our hashes. */
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 #include <stdlib.h>

@@ -44,7 +44,7 @@ uint64_t fs_size(const char *path)
 
 bool fs_holds_programs(const char *folder)
 {
-    (void)folder; /* only PoCL asks, and finding out would leave a trace */
+    (void)folder; /* a test would leave a trace */
     return true;
 }
 
@@ -160,7 +160,7 @@ const char *fs_unsafe_part(const char *folder)
 
 bool fs_has_no_planted_link(const char *path, struct err *e)
 {
-    (void)path, (void)e; /* an elevated job is warned of a folder that others can write */
+    (void)path, (void)e; /* no check; an elevated job is warned if others can write its root */
     return true;
 }
 
@@ -200,7 +200,8 @@ static bool rename_within(int tries, const char *from, const char *to, struct er
     return true;
 }
 
-/* A scanner takes long over a folder of large DLLs. What is replaced may be in use for good. */
+/* Retry for longer if `to` is new, since a virus scanner takes long over a folder of large DLLs. If
+ * `to` exists, a program may keep it open indefinitely, so give up sooner. */
 bool fs_rename(const char *from, const char *to, struct err *e)
 {
     return rename_within(fs_kind(to) == FS_MISSING ? RETRIES_FOR_NEW_FILES : RETRIES, from, to, e);
@@ -270,7 +271,8 @@ bool fs_give_tree(const char *path, unsigned long user, struct err *e)
     return fail_code(e, ERROR_NOT_SUPPORTED, "change the owner of", path);
 }
 
-/* By default an administrator's objects do not open for other users. This lets them wait. */
+/* By default other users cannot open an administrator's mutex or event. These rights let them wait
+ * for it. */
 static SECURITY_ATTRIBUTES *open_to_all(void)
 {
     static SECURITY_ATTRIBUTES attributes = {.nLength = sizeof attributes};
@@ -285,7 +287,7 @@ static SECURITY_ATTRIBUTES *open_to_all(void)
  * named event, which exists as long as any process has it open. */
 static HANDLE try_lock(HANDLE mutex, const wchar_t *event_name, enum lock_mode mode)
 {
-    enum { BRIEF_MS = 50 }; /* another sharer holds the mutex for a moment */
+    enum { BRIEF_MS = 50 }; /* a process that takes the shared lock holds the mutex briefly */
     if (WaitForSingleObject(mutex, BRIEF_MS) == WAIT_TIMEOUT)
         return NULL;
     HANDLE event =
@@ -312,7 +314,7 @@ bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_
     HANDLE mutex = CreateMutexExW(open_to_all(), wide(name), 0, SYNCHRONIZE | MUTEX_MODIFY_STATE),
            held = NULL;
     *lock = NO_LOCK;
-    /* A reader that may not open another user's mutex goes without. */
+    /* If the mutex is another user's and we may not open it, go on without a shared lock. */
     if (!mutex)
         return mode == LOCK_MODE_SHARED || fail_last(e, "lock", folder);
     while (!(held = try_lock(mutex, event_name, mode)) && wait)
@@ -323,7 +325,7 @@ bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_
     return held || err_set(e, ERR_NONE, "%s is in use", folder);
 }
 
-/* We wait for a command, and so keep its locks ourselves. */
+/* Nothing to do: this process waits for the user's command, and holds the locks meanwhile. */
 void fs_inherit_lock(intptr_t *lock)
 {
     (void)lock;
@@ -339,6 +341,6 @@ void fs_release_lock(intptr_t lock)
 {
     if (lock == NO_LOCK)
         return;
-    ReleaseMutex((HANDLE)lock); /* which does nothing to an event */
+    ReleaseMutex((HANDLE)lock); /* does nothing if the handle is an event */
     CloseHandle((HANDLE)lock);
 }

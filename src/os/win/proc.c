@@ -40,7 +40,8 @@ static bool command_line(const struct proc *proc, const char *program, wchar_t *
     struct strings words = {0};
     for (size_t i = 0; i < proc->argv.count; i++) {
         const char *word = i ? proc->argv.items[i] : sys_native_path(program);
-        /* cmd reads a batch file's arguments, and no quoting hides these from it. */
+        /* cmd.exe parses a batch file's arguments, and no quoting protects these characters from
+         * it. */
         if (batch && strpbrk(word, "%\"\r\n"))
             return err_set(e, ERR_USAGE, "'%s' cannot be passed to a batch file as text", word);
         list_add(&words, quoted(word, batch ? " \t&|<>^(),;=!" : " \t\n\v\""));
@@ -72,7 +73,8 @@ static wchar_t *environment_block(const struct strings *changes)
     return (wchar_t *)(void *)buf_finish(&block);
 }
 
-/* With `job`, the child and all that it starts end when that handle closes, or we do. */
+/* With `job`, the child and all that it starts end when that handle is closed or this process
+ * ends. */
 static bool start(const struct proc *proc, const char *program, STARTUPINFOW *startup, DWORD flags,
                   HANDLE *job, HANDLE *child, struct err *e)
 {
@@ -128,7 +130,8 @@ static const char *captured(HANDLE file)
     return str_replace(buf_finish(&text), "\r\n", "\n");
 }
 
-/* The reader has a position of its own, so the child's writes are not disturbed. */
+/* Copies the child's new output to the log. `reader` has its own file position, so it does not
+ * disturb the child's writes. */
 static void copy_news(HANDLE reader, struct log_file *log)
 {
     char block[1 << 14];
@@ -230,7 +233,7 @@ bool proc_hand_over(struct proc *proc, int *status, struct err *e)
     DWORD code = 0;
     WaitForSingleObject(child, INFINITE);
     GetExitCodeProcess(child, &code);
-    /* It ended by itself, so what it left running may stay. */
+    /* The command ended normally, so do not kill the processes that it left running. */
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION none = {0};
     SetInformationJobObject(job, JobObjectExtendedLimitInformation, &none, sizeof none);
     *status = (int)code;
@@ -248,7 +251,7 @@ const char *proc_find(const char *name)
     return NULL;
 }
 
-/* An exit status says all here. */
+/* On Windows, the exit status of a crashed process is its exception code. */
 bool proc_has_crashed(int status)
 {
     const DWORD code = (DWORD)status, heap_corruption = 0xc0000374;

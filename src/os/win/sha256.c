@@ -15,7 +15,7 @@ struct sha256 *sha256_begin(void)
     struct sha256 *hash = mem_resize(NULL, sizeof *hash);
     if (BCryptOpenAlgorithmProvider(&hash->algorithm, BCRYPT_SHA256_ALGORITHM, NULL, 0) < 0 ||
         BCryptCreateHash(hash->algorithm, &hash->state, NULL, 0, NULL, 0, 0) < 0)
-        abort(); /* every Windows has it, so this is a lack of memory */
+        abort(); /* every Windows has SHA-256, so memory has run out */
     return hash;
 }
 

@@ -28,7 +28,7 @@ static bool is_arm(void)
 
 struct strings sys_init(int argc, char **argv)
 {
-    (void)argv; /* it has lost whatever the ANSI code page cannot spell */
+    (void)argv; /* argv has lost the characters that the ANSI code page lacks */
     struct strings words = {0};
     wchar_t **given = CommandLineToArgvW(GetCommandLineW(), &argc);
     for (int i = 1; given && i < argc; i++)
@@ -129,7 +129,8 @@ unsigned long sys_process(void)
     return GetCurrentProcessId();
 }
 
-/* As Khronos's loader decides: by integrity level, not by group, and a failed query means no. */
+/* Decides as Khronos's loader does: by integrity level and not by group. If the query fails, the
+ * process counts as not elevated. */
 bool sys_is_root(void)
 {
     HANDLE token;

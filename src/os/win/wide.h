@@ -10,7 +10,7 @@
 wchar_t *wide(const char *text);
 char *narrow(const wchar_t *text);
 
-/* The absolute `\\?\` form, which has no length limit; and back. */
+/* Convert a path to and from the absolute `\\?\` form, which has no length limit. */
 wchar_t *wide_path(const char *path);
 char *narrow_path(const wchar_t *path);
 

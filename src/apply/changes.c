@@ -111,7 +111,8 @@ bool changes_apply(struct writer writer, const struct change_list *changes,
 {
     for (size_t i = 0; i < changes->count; i++) {
         const struct change *change = changes->items[i];
-        /* Going back, too, the linker's cache is rebuilt after the file that it is built from. */
+        /* An undo must also run ldconfig after it restores the file. The reversal is applied
+         * backwards, so add ldconfig first. */
         if (reversal && i + 1 < changes->count && changes->items[i + 1]->kind == CHANGE_LDCONFIG)
             list_add(reversal, changes->items[i + 1]);
         if (reversal && is_to_a_file(change))
@@ -126,7 +127,7 @@ bool changes_apply(struct writer writer, const struct change_list *changes,
 
 bool changes_save(const char *path, const char *text, struct err *e)
 {
-    /* Such as /dev/stdout, which must not be replaced. */
+    /* A device such as /dev/stdout must be written to, not replaced. */
     if (str_starts(path, "/dev/") && !str_starts(path, "/dev/shm/"))
         return fs_append(path, text, e);
     if (sys_is_root() && !fs_has_no_planted_link(path, e))

@@ -6,8 +6,8 @@
 #include "os/writer.h"
 #include "store/change.h"
 
-/* Unless `reversal` is NULL, it gets the changes that undo these, the last to make first. It does
- * so even after a failure. */
+/* Unless `reversal` is NULL, appends to it the changes that undo these, even after a failure. To
+ * undo, apply them from last to first. */
 bool changes_apply(struct writer writer, const struct change_list *changes,
                    struct change_list *reversal, struct err *e);
 

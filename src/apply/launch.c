@@ -18,7 +18,7 @@ static const char *startup_script(const char *original, const struct strings *en
     struct buf before = {0}, after = {0};
     LIST_EACH (const char, change, env) {
         const char *name = str_before(change, "=");
-        /* The job's file may rightly add to a list of folders. */
+        /* Skip lists of folders, which the job's file may rightly add to. */
         if (str_ends(name, "PATH") || !str_is_variable_name(name))
             continue;
         buf_addf(&before, "_ocl_setup_%s=${%s+=$%s}\n", name, name, name);
@@ -31,7 +31,8 @@ static const char *startup_script(const char *original, const struct strings *en
                       buf_finish(&after));
 }
 
-/* A command hands variables to later steps by appending to that file. */
+/* A command hands variables to later steps by appending to the file in BASH_ENV. So copy what it
+ * appended to our file into the job's. */
 static bool pass_on_additions(const char *path, const char *script, const char *original,
                               struct err *e)
 {

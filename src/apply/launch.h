@@ -6,10 +6,10 @@
 
 struct launch {
     struct strings command;
-    struct strings env;    /* changes for it, as for struct proc */
-    struct strings leases; /* the trees that must stay while it runs */
+    struct strings env;    /* changes to its environment, as for struct proc */
+    struct strings leases; /* the locked trees; the command inherits the locks */
 
-    int status; /* set unless it fails before it starts the command */
+    int status; /* the command's exit status; unchanged if we fail before starting it */
 };
 
 bool launch_command(struct launch *launch, struct err *e);

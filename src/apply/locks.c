@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* An uninstall that holds a root's lock may remove the root. */
+/* We retry because an uninstall may remove the folder while we wait for its lock. */
 enum { MOST_TRIES = 5 };
 
 bool locks_are_held(const struct transaction *transaction, const struct claim_list *claims)
@@ -29,7 +29,8 @@ void locks_release(struct transaction *transaction)
     transaction->held = (struct claim_list){0};
 }
 
-/* On Windows the machine's record lies in a root, which then always counts as the system's lock. */
+/* On Windows the machine's record is inside a root. A claim on that root then always sorts as
+ * CLAIM_SYSTEM, so that the order of locks is the same for every command. */
 static enum claim_kind rank(const struct claim *claim)
 {
     return str_equal(claim->folder, fs_resolve(path_parent(sys_place(PLACE_SYSTEM_RECORD))))
@@ -59,14 +60,16 @@ static bool take(struct transaction *transaction, const struct claim *claim, boo
         if (claim->kind == CLAIM_FOLDER && !claim->create &&
             fs_kind_followed(claim->folder) != FS_FOLDER)
             return true;
-        /* It is missing or closed to us. A step that has to write there will say so. */
+        /* The folder is missing or closed to us, so go on without the lock. A step that has to
+         * write there will report it. */
         break;
     }
     list_add(&transaction->held, claim);
     return true;
 }
 
-/* Gives the first claim that it would have to wait for. */
+/* Takes the claims in order. Stops at the first that another process holds, and sets `blocked` to
+ * it. */
 static bool take_each(struct transaction *transaction, const struct claim_list *claims, bool wait,
                       const struct claim **blocked, struct err *e)
 {
@@ -95,7 +98,7 @@ bool locks_take(struct transaction *transaction, const struct claim_list *claims
         return false;
     if (!blocked)
         return true;
-    /* The wait may be for a long download, so it holds up nobody else meanwhile. */
+    /* The wait may last for a long download, so release our locks first, to hold up nobody else. */
     say_step(transaction->events, "Waiting for another ocl-setup that is using %s",
              blocked->folder);
     locks_release(transaction);

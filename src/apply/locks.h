@@ -6,9 +6,9 @@
 
 bool locks_are_held(const struct transaction *transaction, const struct claim_list *claims);
 
-/* A tree that a running command has leased joins the state's busy trees instead. A folder that has
- * gone, and is not to be created, is left out. Either way, a plan made afterwards does not claim
- * it. */
+/* Two kinds of claim are not locked. A tree that a running command has locked is added to the
+ * state's `busy_trees`. A folder that has gone, and is not to be created, is skipped. In both
+ * cases, a plan that is made afterwards no longer claims it. */
 bool locks_take(struct transaction *transaction, const struct claim_list *claims, struct err *e);
 
 void locks_release(struct transaction *transaction);

@@ -37,7 +37,8 @@ static bool fill(const struct venv *venv, struct python_goal *goal, struct err *
     return !goal->with.count || venv_install(venv, &goal->with, e);
 }
 
-/* Its interpreter is a link to one outside it, which may have been replaced or removed since. */
+/* A venv's interpreter is a link to one outside it, which may have been replaced or removed
+ * since. */
 static bool still_has_its_python(const struct venv *venv, const struct python_goal *goal)
 {
     struct python_spec spec;
@@ -49,7 +50,8 @@ static bool still_has_its_python(const struct venv *venv, const struct python_go
 
 bool python_build(struct python_goal *goal, struct events *events, struct err *e)
 {
-    /* An earlier command may have installed something in it, or edited a file. */
+    /* Compare fingerprints, since an earlier command may have installed a package in the venv, or
+     * edited a file. */
     const char *mark = str_format("%s.complete", goal->folder), *before = fs_read_text(mark);
     const struct venv venv = {goal->folder, goal->offline, .env = goal->env};
     if (before && !goal->with.count && str_equal(before, venv_fingerprint(&venv)) &&

@@ -7,7 +7,8 @@
 
 bool python_get(const struct interpreter_goal *goal, struct err *e);
 
-/* One that was built whole before is used again. A requirement that has no wheel is no failure. */
+/* Reuses an environment that was built completely before and has not changed. A requirement with no
+ * wheel is no failure: it is added to `goal->missing`. */
 bool python_build(struct python_goal *goal, struct events *events, struct err *e);
 
 #endif

@@ -8,7 +8,8 @@
 #include "plan/run.h"
 #include "plan/system.h"
 
-/* It names the lock too. A run inside a run has its own, and so does not wait. */
+/* The path of this run's record, which is also the name of its lock. A nested run has a different
+ * one, so it does not wait for the outer run. */
 static const char *own_record(void)
 {
     const struct machine machine = {sys_target(), .env = sys_environment()};

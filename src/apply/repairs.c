@@ -16,8 +16,8 @@ static bool save(const struct store *store, const struct repair_record_list *rec
                         e);
 }
 
-/* A second repair of one thing keeps what the first found there, and `entry` is changed to say so.
- */
+/* Adds `entry` to the record. If the same thing was repaired before, the first repair's `before` is
+ * kept, and copied into `entry`. */
 static bool record(const struct store *store, struct repair_record *entry, struct err *e)
 {
     struct repair_record_list records;
@@ -53,7 +53,8 @@ static bool record_folders(const struct store *store, const char *folder, struct
             record(store, &(struct repair_record){"folder", folder, .value = ""}, e));
 }
 
-/* An .icd file that is there already is kept beside the new one. A hook that is there is ours. */
+/* An existing .icd file is kept beside the new one. An existing hook (store/hook.h) is ours, and is
+ * simply replaced. */
 static bool write_file(const struct store *store, bool may_sudo, const char *path, const char *text,
                        struct err *e)
 {
@@ -62,7 +63,8 @@ static bool write_file(const struct store *store, bool may_sudo, const char *pat
     struct repair_record entry = {"file", path, text, theirs ? "aside" : NULL};
     if (!record_folders(store, path_parent(path), e) || !record(store, &entry, e))
         return false;
-    /* Judged by the disk, since a kill may have come between the record and the rename. */
+    /* Look at the disk and not only at the record, since a kill may have come between recording and
+     * renaming. */
     bool keep = theirs && entry.before && fs_kind(aside) == FS_MISSING;
     return (!keep || make(may_sudo, (struct change){CHANGE_RENAME, aside, .content = path}, e)) &&
            make(may_sudo, (struct change){CHANGE_WRITE, path, .content = text}, e);

@@ -23,7 +23,8 @@ bool steps_find_tree(struct transaction *transaction, const struct tree *tree, s
 
 static bool sweep(const struct transaction *transaction, const struct step *step, struct err *e)
 {
-    /* Under a sticky parent, someone else may have made the root since we looked. */
+    /* In a sticky folder such as /tmp, another user may have created the root since we checked
+     * it. */
     bool must_be_private = step->system && transaction->state.machine.target->unix_permissions;
     const char *unsafe = must_be_private ? fs_unsafe_part(step->store.root) : NULL;
     return unsafe ? err_set(e, ERR_DISK, "another user has just created %s", unsafe)
@@ -108,7 +109,8 @@ static bool repair(const struct step *step, struct undo_list *undo, struct err *
     return true;
 }
 
-/* An uninstall locks a tree for as long as it takes to remove it. */
+/* Takes a shared lock on the tree. It may have to wait for an uninstall, so check afterwards that
+ * the tree is still there. */
 static bool lease(struct transaction *transaction, const struct tree *tree, struct err *e)
 {
     bool leased = lock_take(tree->receipt.tree, LOCK_MODE_SHARED, true, e);
@@ -116,7 +118,8 @@ static bool lease(struct transaction *transaction, const struct tree *tree, stru
         lock_release(tree->receipt.tree);
         return false;
     }
-    /* It was gone for a moment, and is back. */
+    /* If the lock failed although we can read the tree, the tree was gone for a moment. Plan
+     * again. */
     transaction->outdated = !leased && !fs_blocked_part(tree->receipt.tree);
     if (leased)
         str_list_once(&transaction->leases, tree->receipt.tree);

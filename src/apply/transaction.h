@@ -3,7 +3,7 @@
  *
  * A command applies a few plans in turn: one to open its root, one for each tree, and one to wire
  * them. A fallback is one more plan. Locks are kept until the transaction ends, unless it has to
- * wait for another. */
+ * wait for another lock. */
 #ifndef APPLY_TRANSACTION_H
 #define APPLY_TRANSACTION_H
 
@@ -22,17 +22,16 @@ struct transaction {
 
     /* Results */
     struct step_list
-        steps; /* those that were done, or in a dry run would be; none that was undone */
+        steps; /* the steps that were done and not undone, or that a dry run would do */
     bool checked;
     struct check check;         /* the last one */
     struct strings check_env;   /* the changes to the environment that it ran with */
-    struct strings leases;      /* folders */
+    struct strings leases;      /* the trees that STEP_LEASE has locked */
     struct strings ci_commands; /* lines that the CI system's log must get */
     bool outdated; /* the last plan failed only because another command had removed a tree */
 
     struct claim_list held;
-    struct check
-        trial; /* of the plan that is being applied, so that its check need not compute again */
+    struct check trial; /* the result of STEP_TRY, so that STEP_CHECK need not compute again */
     bool state_is_old;
 };
 
@@ -46,7 +45,7 @@ bool transaction_run(struct transaction *transaction, planner *make_plan, void *
 /* For a plan that does not depend on the wiring. */
 bool transaction_apply(struct transaction *transaction, const struct plan *plan, struct err *e);
 
-/* Releases the locks. Leases last until the process ends. */
+/* Releases the locks. The locks that STEP_LEASE took last until the process ends. */
 void transaction_unlock(struct transaction *transaction);
 
 #endif

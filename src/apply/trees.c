@@ -52,7 +52,8 @@ static bool write_into(const struct tree *tree, const char *stage, struct err *e
     return true;
 }
 
-/* Ends what store_stage began, under a hold on interrupts. */
+/* Publishes the stage if it was `filled`, or else removes it. Then releases the caller's hold on
+ * interrupts. */
 static bool finish(const struct store *store, const struct tree *tree, const char *stage,
                    bool filled, struct err *e)
 {

@@ -9,7 +9,7 @@
 bool trees_unpack(struct fetcher *fetcher, const struct store *store, struct tree *tree,
                   struct err *e);
 
-/* Publishes the tree of a found driver. */
+/* Publishes the tree for a driver that someone else installed (resolve/found.h). */
 bool trees_adopt(const struct store *store, const struct tree *tree, struct err *e);
 
 /* Saves those of an offer's packages that the folder lacks. */

@@ -20,7 +20,7 @@ struct cpu_target_list cpu_targets_within(const struct strings *features);
 
 /* "NAME=value" for each variable that gives a runtime this target. */
 struct strings cpu_target_variables(const struct cpu_target *target, const struct runtime *runtime);
-/* The same for every known runtime. */
+/* The same for all known runtimes together. */
 struct strings cpu_target_all_variables(const struct cpu_target *target,
                                         const struct catalog *catalog);
 

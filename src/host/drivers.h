@@ -11,13 +11,13 @@
 struct icd {
     const char *path;    /* the .icd file; NULL if a variable names the library itself */
     const char *library; /* its first line, byte for byte */
-    const char *real;    /* the file that this leads to, as far as can be told */
-    bool exists;         /* that file */
+    const char *real;    /* the file that `library` resolves to, as far as we can tell */
+    bool exists;         /* whether `real` exists */
 };
 LIST_TYPE(icd_list, const struct icd);
 
-/* The drivers that a value of OCL_ICD_VENDORS gives. It may be a folder, an .icd file or a library.
- */
+/* The drivers that a value of OCL_ICD_VENDORS gives. `place` may be a folder, an .icd file or a
+ * library. */
 struct icd_list host_read_vendors(const char *place);
 
 /* The folders that loaders read with that variable unset: the system's, and conda's own. */
@@ -25,7 +25,7 @@ struct strings host_default_vendors(void);
 
 /* Old Khronos loaders, such as CUDA's, join OCL_ICD_VENDORS and a file's name with no slash. */
 bool host_loader_needs_slash(const char *loader);
-/* A folder as that variable's value: with a final slash if this machine has such a loader. */
+/* `folder` as a value for OCL_ICD_VENDORS: with a final slash if this machine has such a loader. */
 const char *host_vendors_value(const char *folder);
 
 #endif

@@ -14,7 +14,8 @@ struct strings host_job_roots(void);
 
 /* "sh", or "pwsh" on Windows outside Git Bash. */
 const char *host_shell(void);
-/* The command that gives that shell a root's variables; with NULL, the default roots'. */
+/* The command that loads the variables of `root` into that shell. With NULL, those of the default
+ * roots. */
 const char *host_eval_command(const char *root);
 
 #endif

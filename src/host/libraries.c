@@ -23,7 +23,7 @@ static void add_from_cache(const char *name, struct strings *paths)
     size_t start = 0;
     if (!fs_read("/etc/ld.so.cache", &cache, &(struct err){0}) || cache.size < CACHE_HEADER)
         goto out;
-    /* Before glibc 2.32 the table follows one in an older format. */
+    /* Before glibc 2.32, a table in an older format comes first. Skip it. */
     if (str_starts(cache.data, OLD_MAGIC))
         start = (16 + 12 * (size_t)word_at(cache.data + 12) + 7) & ~(size_t)7;
     if (start > cache.size - CACHE_HEADER || !str_starts(cache.data + start, MAGIC))

@@ -8,15 +8,15 @@
 struct strings host_find_libraries(const char *name);
 const char *host_find_library(const char *name); /* the best, or NULL */
 
-/* The paths that the linker tries after run paths and variables, and the first usable one of those.
- */
+/* The paths that the dynamic linker tries for `name` after run paths and variables.
+ * host_system_library returns the first that holds a library for this machine, or NULL. */
 struct strings host_system_candidates(const char *name);
 const char *host_system_library(const char *name);
 
 /* Where conda and wheels put libraries below a prefix. */
 const char *host_library_folder(const char *prefix);
 
-/* The highest of the symbol versions in `wanted`'s family, such as GLIBC_; or NULL. */
+/* The highest of `versions` that has the same prefix as `wanted`, such as GLIBC_; or NULL. */
 const char *host_newest_version(const struct strings *versions, const char *wanted);
 
 /* "2.36", or NULL. */

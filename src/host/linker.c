@@ -75,7 +75,8 @@ static void add_folders(struct candidate_list *candidates, struct strings folder
 static struct candidate_list load_library_candidates(const struct process *process,
                                                      const char *name, const struct module *by)
 {
-    /* A library that was opened by its path finds its imports beside itself, not the program. */
+    /* A library that was opened by its path finds its imports in its own folder, not in the
+     * program's. */
     while (by && by->needed_by && !(by->opened && strchr(by->name, '/')))
         by = by->needed_by;
     const char *home = by && strchr(by->name, '/') ? path_parent(by->path) : process->home;
@@ -88,7 +89,8 @@ static struct candidate_list load_library_candidates(const struct process *proce
     return candidates;
 }
 
-/* Whose RPATH is tried next. A library that was opened at run time inherits only the program's. */
+/* The module whose RPATH is tried next. A library that was opened at run time inherits only the
+ * program's. */
 static const struct module *rpath_parent(const struct module *module)
 {
     const struct module *up = module->needed_by;
@@ -158,7 +160,7 @@ static const struct module *locate(struct process *process, const char *name,
         if (fs_kind_followed(found.path) != FS_FILE || fs_blocked_part(found.path))
             continue;
         bool readable = library_read(found.path, &found.binary);
-        if (sys_target()->library_format == LIBRARY_MACH_O || /* whose format we do not read */
+        if (sys_target()->library_format == LIBRARY_MACH_O || /* we cannot read Mach-O */
             (readable && str_equal(found.binary.architecture, sys_target()->architecture)))
             return add_module(process, found);
         if (fault.kind == LINK_MISSING || !readable) {
@@ -235,7 +237,8 @@ struct strings linker_order(const struct process *process)
 {
     struct strings seen = {0}, order = {0};
     LIST_EACH (const struct module, module, &process->modules)
-        /* A shim must come before the library behind it, which cannot load without it. */
+        /* A shim (binfmt/elf.h) must come before the library that it stands in for, which cannot
+         * load without it. */
         if (!module->needed_by || !str_equal(module->needed_by->binary.filter, module->name))
             visit(process, module, &seen, &order);
     return order;

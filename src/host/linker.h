@@ -1,5 +1,5 @@
 /* A model of the dynamic linker: which files a process would load, and what it would miss. It only
- * reads files, so it explains what a failed dlopen or LoadLibrary does not. */
+ * reads files, and can explain a failure that dlopen or LoadLibrary would not. */
 #ifndef HOST_LINKER_H
 #define HOST_LINKER_H
 
@@ -9,7 +9,7 @@ struct module {
     const char *name, *path, *real;
     const struct module *needed_by; /* NULL for the program */
     const char *found_by;           /* such as "LD_LIBRARY_PATH" */
-    bool opened;                    /* at run time, not as an import */
+    bool opened;                    /* loaded at run time, not as an import */
     struct binary binary;
 };
 LIST_TYPE(module_list, const struct module);
@@ -18,10 +18,11 @@ struct link_fault {
     enum { LINK_MISSING, LINK_FOREIGN, LINK_DAMAGED, LINK_VERSION } kind;
     const char *name;            /* the library; for LINK_VERSION, the version or function */
     const struct module *needer; /* may be NULL */
-    const char *file;            /* that is foreign or damaged, or lacks the version */
-    const char *detail;          /* its architecture, or the newest version that it has */
-    struct strings searched;     /* folders */
-    bool cut_short;              /* how the file is damaged */
+    /* The file that is for another architecture, is damaged or lacks the version. */
+    const char *file;
+    const char *detail;      /* its architecture, or the newest version that it has */
+    struct strings searched; /* folders */
+    bool cut_short;          /* the damaged file is truncated */
 };
 LIST_TYPE(link_fault_list, const struct link_fault);
 
@@ -32,11 +33,12 @@ struct process {
     struct link_fault_list faults;
 };
 
-/* A copy that can load more, with no faults yet. */
+/* A copy of `process` with no faults, into which more libraries can be loaded. */
 struct process linker_fork(const struct process *process);
 
-/* Loads a library and all that it needs, as `by` would at run time. With `by` NULL it is the
- * program, or a library of some program that has no search path of its own. NULL on failure. */
+/* Loads a library and all that it needs, as the module `by` would at run time. With `by` NULL,
+ * `name` is the program itself, or a library that a program with no run path opens. Returns NULL on
+ * failure. */
 const struct module *linker_open(struct process *process, const char *name,
                                  const struct module *by);
 
@@ -45,8 +47,8 @@ const struct module *linker_loaded(const struct process *process, const char *na
 /* The paths of the modules, each after those that it needs. */
 struct strings linker_order(const struct process *process);
 
-/* The folders of a module's old-style RPATH, which are also searched for its dependencies'
- * libraries. */
+/* The folders of a module's old-style RPATH, which are also searched for the libraries that its
+ * dependencies need. */
 struct strings linker_inherited_folders(const struct module *module);
 
 /* "a.so -> b.so -> c.so", from the library that was opened down to `module`. */

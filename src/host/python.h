@@ -16,13 +16,13 @@ struct python {
     struct strings env;           /* "NAME=value": what its start-up code sets */
 };
 
-/* Runs the interpreter, in our environment as changed by `env`. It imports no package. With
- * no catalogue, `out->env` lacks the runtimes' own variables. */
+/* Runs the interpreter to fill in `out`, in our environment as changed by `env`. It imports no
+ * installed package. With `catalog` NULL, `out->env` lacks the runtimes' own variables. */
 bool python_ask(const struct catalog *catalog, const char *command, const struct strings *env,
                 double timeout, struct python *out, struct err *e);
 
-/* An object of "version", "prefix", "isolated", "packages" (names to versions) and "local" (those
- * that came from no index); or NULL. */
+/* An object of "version", "prefix", "isolated", "packages" (names to versions) and "local" (the
+ * packages that did not come from an index); or NULL. */
 cJSON *python_inventory(const char *command, const struct strings *env, double timeout);
 
 /* The libraries that importing these modules loads, roughly in order. Empty where the system does

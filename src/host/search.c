@@ -35,8 +35,8 @@ const char *host_find_copy(const struct catalog *catalog, const char *name, cons
                            const struct strings *prefixes)
 {
     struct strings places = {0}, roots = host_job_roots();
-    /* etc/OpenCL/vendors is three levels below its prefix. A top-level folder is too large to
-     * search. */
+    /* Search up to three levels above `near`, since etc/OpenCL/vendors is that far below its
+     * prefix. Stop before a top-level folder, which is too large to search. */
     const char *folder = near ? path_parent(near) : "/";
     for (int up = 0;
          up <= LEVELS_UP && !str_equal(path_parent(path_parent(folder)), path_parent(folder));

@@ -5,7 +5,7 @@
 #include "catalog/catalog.h"
 
 /* Libraries for this machine below `folder` whose names match a str_glob pattern, the nearest
- * first. It follows no link to a folder below the first. */
+ * first. It follows no link to a folder, except `folder` itself. */
 struct strings host_search(const char *folder, const char *pattern);
 
 /* A library of that name around the path `near`, in one of `prefixes`, or in the usual places for

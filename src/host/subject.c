@@ -43,13 +43,14 @@ static const struct module *load_dpctl(struct subject *subject, const struct mod
                                            sys_native_path(folder), path ? path : ""));
     const struct module *interface = linker_open(
         process, path_join(subject->python->dpctl, sys_target()->dpctl_library), program);
-    /* SYCL loads this before the ICD loader, whose own libraries it brings along. */
+    /* SYCL loads this adapter before the ICD loader, and so loads the libraries that the loader
+     * needs. */
     const char *adapter = path_join(folder, "libur_adapter_level_zero.so.0");
     size_t faults = process->faults.count;
     if (fs_kind_followed(adapter) == FS_FILE)
         linker_open(process, adapter, program);
     forget_faults(process, faults);
-    /* On Windows it takes System32's loader, else the one beside itself. */
+    /* On Windows, SYCL takes the loader in System32, or else the one in its own folder. */
     const char *loader = path_join(folder, sys_target()->loader);
     if (sys_target()->library_search == SEARCH_LOAD_LIBRARY &&
         !host_system_library(sys_target()->loader) && fs_kind_followed(loader) == FS_FILE)
@@ -118,7 +119,8 @@ static void prepare_probe_environment(struct subject *subject)
                                            rest && *rest ? ":" : "", rest ? rest : ""));
 }
 
-/* pyopencl's own libraries come later, with the loader that it uses. */
+/* Skips pyopencl's own libraries: load_packages adds them later, with the loader that pyopencl
+ * uses. */
 static void load_imports(struct subject *subject, const struct module *program,
                          struct strings libraries)
 {

@@ -2,7 +2,7 @@
 
 #include "catalog/requires.h"
 
-/* `version` is "" for any. */
+/* Whether `going` removes that version of the runtime. `version` is "" for any. */
 static bool goes(const struct request_list *going, const char *runtime, const char *version)
 {
     LIST_EACH (const struct request, request, going)

@@ -1,11 +1,11 @@
-/* What goes with the add-ons that an uninstall names. */
+/* Which other add-ons an uninstall must remove. */
 #ifndef PLAN_DEPENDENTS_H
 #define PLAN_DEPENDENTS_H
 
 #include "state/view.h"
 
-/* The same requests; the add-ons that require one of them; and those that only came for one of them
- * and that nothing else in `wiring` requires. */
+/* Returns `named`, plus the add-ons that require one of them, plus the add-ons that were installed
+ * only for one of them and that nothing else in `wiring` requires. */
 struct request_list dependents_add(const struct catalog *catalog, const struct request_list *named,
                                    const struct wiring *wiring);
 

@@ -1,4 +1,5 @@
-/* What an install takes out of force. Each install states its options anew. */
+/* Which choices of earlier installs a new install cancels. Options do not carry over from one
+ * install to the next. */
 #ifndef PLAN_DROPPED_H
 #define PLAN_DROPPED_H
 

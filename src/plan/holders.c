@@ -44,7 +44,8 @@ static const char *profile_text(const struct wired *entry)
     return entry->like ? json_print(profile_to_json(entry->like)) : NULL;
 }
 
-/* `seen` is what programs get from that record afterwards. */
+/* Checks that other jobs keep their entries in `record`. `seen` is the wiring that those jobs would
+ * get after this install. */
 static bool keeps_entries(const struct machine *machine, const struct wiring *record, bool system,
                           const struct wiring *seen, struct err *e)
 {

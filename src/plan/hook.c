@@ -6,8 +6,9 @@
 #include "catalog/selectors.h"
 #include "plan/variables.h"
 
-/* Python runs a line of a .pth file only if it starts with `import`, and a module of our own would
- * leave a __pycache__ behind. A value that is set already is the user's, or that of `run`. */
+/* The hook's code, which goes on one line. Python runs a line of a .pth file only if it starts with
+ * `import`, and a module of our own would leave a __pycache__ behind. The code keeps a variable
+ * that is set already, since the user or `run` set it. */
 static const char CODE[] =
     "def add(name, item):\\n"
     " old = os.environ.get(name)\\n"
@@ -32,7 +33,8 @@ static const char CODE[] =
     " elif how == 'add': add(name, value)\\n"
     " elif os.environ.get(name, '') in ('', how): os.environ[name] = value\\n";
 
-/* ASCII, since Python reads the file in the locale's encoding. */
+/* A Python bytes literal. It is pure ASCII, since Python reads the file in the locale's
+ * encoding. */
 static const char *literal(const char *text)
 {
     struct buf out = {0};
@@ -66,7 +68,8 @@ static void add_variable(struct strings *rows, const struct machine *machine, co
     }
 }
 
-/* A selector would leave a program with no device if the main runtime were hidden or removed. */
+/* The hook sets selectors only while the main runtime is installed and visible. Otherwise they
+ * would leave a program with no device. */
 static void add_selectors(struct strings *rows, const struct wired *main_driver,
                           const struct strings *variables)
 {

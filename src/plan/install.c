@@ -75,7 +75,8 @@ static struct level_zero name_level_zero(const struct machine *machine, const ch
 {
     struct level_zero names = machine->level_zero;
     const struct wired *ours = wiring_level_zero(root);
-    /* A loader that is found through a name of ours is the one that we named before. */
+    /* If the loader was found through one of our links, use the real loader that we recorded
+     * earlier. */
     if (names.loader && path_within(names.loader, path))
         names.loader = root->level_zero_loader;
     if (ours)
@@ -85,8 +86,8 @@ static struct level_zero name_level_zero(const struct machine *machine, const ch
     return names;
 }
 
-/* Job roots come first, so those that this user can write are told that a system install is newer.
- * Gives the paths of the roots whose wiring has changed. */
+/* Job roots take precedence over system wiring, so a system install must override their wiring to
+ * take effect. This updates the job roots that this user can write, and returns their paths. */
 static struct strings yield_job_roots(struct state *after, const struct wiring_goal *goal)
 {
     struct strings changed = {0}, names = tree_names(&goal->runtimes);
@@ -102,7 +103,8 @@ static struct strings yield_job_roots(struct state *after, const struct wiring_g
     return changed;
 }
 
-/* One of another version would not match, unless the user has asked for that. */
+/* Unwires a companion whose version differs from that of its new add-on, unless this install names
+ * that companion. */
 static void drop_other_companions(const struct wiring_goal *goal, struct wiring *wiring)
 {
     struct strings names = tree_names(&goal->addons);
@@ -163,8 +165,9 @@ static bool find_loader(const struct state *after, const struct wiring_goal *goa
                    kit ? "" : "add --build-kit, which has one; or ");
 }
 
-/* Other jobs see a driver as soon as it is wired, and a kill would leave it so. A new one is
- * therefore tried first, in a scratch root, beside the drivers that it will meet. */
+/* Other jobs see a driver as soon as it is wired, and after a kill it would stay wired. So a new
+ * driver is tried first in a scratch root, together with the drivers that will be visible beside
+ * it. */
 static void plan_trial(const struct state *state, const struct view *view,
                        const struct wiring_goal *goal, bool loader_supplied, struct plan *plan)
 {
@@ -222,13 +225,14 @@ static bool is_optional(const struct machine *machine, const struct wiring_goal 
 {
     struct strings usual = {0};
     variables_set_vendors(machine, &usual, SYSTEM_VENDORS);
-    /* Loaders read the system's folder by default, but for conda's. */
+    /* Loaders read the system's folder by default, but conda's loader does not. */
     if (str_listed(&usual, variable))
         return !machine_variable(machine, "OCL_ICD_VENDORS") &&
                !machine_variable(machine, "CONDA_PREFIX") && !machine->loader_by_variable;
     if (str_starts(variable, "OCL_ICD_FILENAMES="))
         return goal->place.system && machine->target->registration == REGISTER_REGISTRY;
-    /* Other names for a Level Zero loader that the machine had anyway are no reason to insist. */
+    /* Aliases for a Level Zero loader that the machine already had are not worth making the user
+     * run `env`. */
     return variables_is_selector(variable) || str_listed(&outcome->advised, variable) ||
            str_starts(variable, "ZEL_LIBRARY_PATH=") || str_starts(variable, LEAK_VARIABLE "=") ||
            (!outcome->loader_supplied && !goal->addons.count &&

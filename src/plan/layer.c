@@ -2,7 +2,8 @@
 
 #include "os/sha256.h"
 
-/* A job's programs may run as any user, and each adds files of its own. */
+/* The mode of a record's folder. A job's programs may run as any user, and each adds files of its
+ * own. */
 enum { OPEN_TO_ALL = 01777 };
 enum { PROGRAM_MODE = 0755 };
 
@@ -14,7 +15,8 @@ bool layer_is_needed(const struct tree *tree, const struct profile *profile,
             tree->runtime->simulator.log_variable);
 }
 
-/* The packages that only fill a machine's gaps have no say in the code. */
+/* A digest of this build of the runtime. It leaves out the packages that only supply a library
+ * which the machine lacks, since they do not affect compiled kernels. */
 static const char *build_of(const struct release *release)
 {
     struct buf facts = {0};

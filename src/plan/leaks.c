@@ -14,8 +14,8 @@ void leaks_suppress(const struct machine *machine, const struct strings *pattern
         options.includes || (options.suppressions && !own))
         return;
     const char *text = str_format("%s\nleak:%s\n", own ? own : "", str_join(patterns, "\nleak:"));
-    /* By their content, since each shell may have suppressions of its own. The first file names the
-     * second, so its folder counts too. */
+    /* Name the files by a digest of their content, since each shell may have its own suppressions.
+     * The options file holds the path of the other file, so the digest covers the folder too. */
     const char *stem = str_format("%s/" LEAKS_FOLDER "/%.12s", folder,
                                   sha256_of_text(str_format("%s\n%s", folder, text)));
     const char *list = str_format("%s.supp", stem), *file = str_format("%s.options", stem);
@@ -23,7 +23,8 @@ void leaks_suppress(const struct machine *machine, const struct strings *pattern
     if (!naming)
         return;
     change_add(&out->changes, CHANGE_WRITE, list, text)->record = true;
-    /* Else each program would end with a table of the suppressions that it has used. */
+    /* Without print_suppressions=0, each program would end by printing the suppressions that it
+     * used. */
     change_add(&out->changes, CHANGE_WRITE, file,
                str_format("%s\n%s", naming, own ? "" : "print_suppressions=0\n"))
         ->record = true;

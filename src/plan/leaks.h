@@ -5,12 +5,12 @@
 #include "base/leak_options.h"
 #include "plan/root_files.h"
 
-/* Adds the files, below `folder`, and the variable that suppress leaks with these patterns. The
- * user's own suppressions stay in force. It adds nothing if it cannot make sure of that. */
+/* Adds the files, below `folder`, and the variable that suppress the leaks which match `patterns`.
+ * The user's own suppressions stay in force; if that cannot be ensured, this adds nothing. */
 void leaks_suppress(const struct machine *machine, const struct strings *patterns,
                     const char *folder, struct root_files *out);
 
-/* The same for the drivers of a view. The files go when the last driver that leaks does. */
+/* The same for the drivers of a view. The files are removed with the last driver that leaks. */
 void leaks_in_root(const struct machine *machine, const struct view *view, const struct root *to,
                    struct root_files *out);
 

@@ -22,12 +22,13 @@ void level_zero_add_device(const struct machine *machine, struct strings *change
     variables_prepend(machine, changes, machine->target->library_variable, folder);
     list_add(changes, str_format("ZEL_LIBRARY_PATH=%s", folder));
 
-    /* A list of the user's own has replaced the search already. */
+    /* If the user has listed drivers, the loader was not searching for any, so add only ours. */
     const char *own = machine_variable(machine, LEVEL_ZERO_DRIVERS_VARIABLE);
     struct strings drivers = level_zero_other_drivers(own);
     if (!drivers.count)
         list_extend(&drivers, &machine->level_zero_drivers);
-    /* They would change how SYCL treats a real GPU too. */
+    /* Set the advised variables only with no real driver, since they would change how SYCL treats a
+     * real GPU too. */
     if (!drivers.count && addon->traits)
         variables_add_needed(machine, changes, &addon->traits->advised_variables);
     list_add(&drivers, level_zero_driver_beside(addon->library));

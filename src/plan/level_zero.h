@@ -4,12 +4,13 @@
 
 #include "state/state.h"
 
-/* For SYCL's newer adapters, which open the loader by its folder. It replaces only a folder that is
- * within `root`. */
+/* Sets ZEL_LIBRARY_PATH to the loader's folder, for SYCL's newer adapters. An existing value is
+ * replaced only if it is within `root`. */
 void level_zero_name_loader(const struct machine *machine, struct strings *changes,
                             const char *loader, const char *root);
 
-/* The add-on's own loader, and its driver after the machine's. `runtime` may be NULL. */
+/* Sets the variables that select the add-on's Level Zero loader, and that list our driver after the
+ * machine's drivers. `runtime` may be NULL. */
 void level_zero_add_device(const struct machine *machine, struct strings *changes,
                            const struct wired *addon, const struct wired *runtime);
 

@@ -24,15 +24,15 @@ static bool any_is_linked(const struct wired_list *addons)
     return false;
 }
 
-/* In Clang's format, "$" marks what it passes only when it links. */
+/* In a Clang configuration file, "$" marks an option that is used only for linking. */
 static const char *run_path(const struct wired *addon)
 {
     return str_format("$-Xlinker $-rpath $-Xlinker \"$%s/lib\"", wired_tree(addon));
 }
 
-/* -L puts a library before the machine's own. The file takes the place of the compiler's own, so it
- * has that run path too. It comes last, since a library may open its own copy of one of the
- * compiler's by path, and the process must not get both. */
+/* -L puts a library before the machine's own. Our file replaces the compiler's own file, so it must
+ * give the compiler's run path too. That path comes last: a library may bundle one of the
+ * compiler's libraries and open it by path, and the process must not load both copies. */
 static const char *options_for(const struct wired_list *addons)
 {
     struct strings lines = {0};

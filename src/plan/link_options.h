@@ -1,5 +1,5 @@
-/* Gives the programs that a compiler links a run path to its libraries. Those are in trees of their
- * own, so the compiler is told of them by a file of options. */
+/* Gives the programs that a compiler links a run path to add-on libraries. Each library is in a
+ * tree of its own, so we tell the compiler about them in a file of options. */
 #ifndef PLAN_LINK_OPTIONS_H
 #define PLAN_LINK_OPTIONS_H
 

@@ -10,17 +10,18 @@
 #include "state/view.h"
 #include "store/store.h"
 
+/* A lock that a plan needs. */
 struct claim {
     /* Locks are taken in this order, and within a kind by path. */
     enum claim_kind {
         CLAIM_FOLDER, /* a root, or a folder that the user has named */
         CLAIM_SYSTEM, /* the machine's wiring */
-        CLAIM_TREE,   /* nobody waits for one: if a running command has leased it, it is busy */
+        CLAIM_TREE,   /* never waited for: a tree that a running command has locked is "busy" */
     } kind;
     const char *folder;
     enum lock_mode mode;
-    bool create;          /* the folder, if it is missing */
-    struct writer writer; /* that creates it */
+    bool create;          /* create the folder if it is missing */
+    struct writer writer; /* who creates it */
 };
 LIST_TYPE(claim_list, const struct claim);
 
@@ -36,8 +37,8 @@ struct python_goal {
     const char *version;         /* as the user may spell it, or an interpreter */
     struct strings requirements; /* exact wheels, without their dependencies */
     bool offline;
-    struct strings with;    /* words for pip; with any, it is always built anew */
-    struct strings env;     /* changes for its installers */
+    struct strings with;    /* more arguments for pip; with any, it is always built anew */
+    struct strings env;     /* changes to the environment of its installers */
     struct strings missing; /* a result: the requirements for which there was no wheel */
 };
 
@@ -46,16 +47,16 @@ enum step_kind {
     STEP_END_DEAD_RUNS, /* unregister the drivers of elevated runs that were killed */
     STEP_MARK_JOB,      /* write the file `path`, which says that this CI job is running */
     STEP_UNPACK,        /* download `tree` into `store` */
-    STEP_DERIVE,        /* make the files of `tree` that depend on where it stands */
+    STEP_DERIVE,        /* make the files of `tree` that depend on its path */
     STEP_ADOPT,         /* write `tree`, which stands for a driver that someone else installed */
-    STEP_TRY,           /* check `trees` through a scratch root that shows `wiring` */
+    STEP_TRY,           /* check `trees` before they are wired, with `wiring` in a scratch root */
     STEP_WIRE,          /* make `changes` */
     STEP_REPAIR,        /* make `repairs`, and record them in `store` */
     STEP_CHECK,         /* check `trees` with `variables` */
     STEP_EXPORT,        /* give `variables` to later CI steps */
     STEP_UNDO_REPAIRS,  /* undo all that `store` records; `changes` foresees the effect */
     STEP_REMOVE_TREE,   /* remove the tree whose id is `path` from `store` */
-    STEP_LEASE,         /* keep `tree` from being removed while this process or its command runs */
+    STEP_LEASE,         /* lease `tree`: lock it against removal while we or our command run */
     STEP_REGISTER,      /* put `wiring` in the registry until the command ends */
     STEP_DOWNLOAD,      /* save the packages of `tree` in the folder `path` */
     STEP_SAVE,          /* write `text` to the file `path` */
@@ -69,7 +70,7 @@ struct step {
     enum step_kind kind;
     struct store store; /* the root that it changes, and who writes there */
     bool system;        /* it is part of machine-wide wiring */
-    bool may_sudo;      /* for repairs, whose files lie anywhere */
+    bool may_sudo;      /* for repairs, whose files may be outside the root */
     const char *path, *text;
     struct tree *tree;
     struct tree_list trees;
@@ -86,16 +87,16 @@ LIST_TYPE(step_list, const struct step);
 struct plan {
     struct claim_list claims;
     struct step_list steps;
-    struct tree_list needs;  /* installed already; if one has gone, the plan is out of date */
+    struct tree_list needs;  /* trees that must still be installed, or the plan is out of date */
     bool all_or_nothing;     /* after a failure, its wiring and repairs are undone */
-    struct strings warnings; /* for the user, as it is applied */
+    struct strings warnings; /* shown to the user when the plan is applied */
     struct err refusal;      /* why it cannot be applied, though a dry run may show it */
 };
 
 struct step *plan_step(struct plan *plan, enum step_kind kind);
 void plan_claim(struct plan *plan, struct claim claim);
 
-/* It goes through sudo only if the root needs that and the job has it. */
+/* The store for a root. It writes through sudo only if the root needs that and the job has it. */
 struct store plan_store(const struct machine *machine, const struct root *root);
 bool plan_can_write(const struct machine *machine, const struct root *root);
 

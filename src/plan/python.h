@@ -1,5 +1,5 @@
-/* The plans that change a root's store of Python interpreters and environments. Commands take turns
- * there. */
+/* The plans that change a root's store of Python interpreters and environments. Each locks that
+ * store. */
 #ifndef PLAN_PYTHON_H
 #define PLAN_PYTHON_H
 

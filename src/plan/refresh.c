@@ -5,7 +5,8 @@
 #include "plan/place.h"
 #include "plan/root_files.h"
 
-/* Another root's merged folder is ours, not the user's. So we take over what that root merges. */
+/* OCL_ICD_VENDORS names the merged folder of `other`, which is not a folder of the user's. So
+ * `root` takes over what `other` merges. */
 static void inherit(struct wiring *wiring, const struct root *root, const struct root *other)
 {
     struct strings roots = str_union(&wiring->merged_roots, &other->wiring.merged_roots);
@@ -37,8 +38,8 @@ void refresh_remember_vendors(struct state *state, const char *path)
     state_set_wiring(state, path, &wiring);
 }
 
-/* A merged folder names trees in other roots. Those roots must stay as they are while it is
- * written, and a later uninstall there must be able to find it. */
+/* A merged folder names trees in other roots. Lock those roots while the folder is written, and
+ * leave a note in them, so that a later uninstall there can find the folder. */
 static void depend_on_others(const struct state *state, const struct view *view,
                              const struct root *root, struct plan *plan)
 {

@@ -37,7 +37,8 @@ static void add_icd_files(const struct state *state, const struct view *view, co
         variables_append(machine, &out->variables, machine->target->library_variable, folder);
 }
 
-/* One of the wired drivers, or another version or another root's copy of it. */
+/* Whether an entry of OCL_ICD_FILENAMES is one of the wired drivers, or another version or another
+ * root's copy of one. */
 static bool is_replaced(const struct wiring *wiring, const char *entry)
 {
     entry = str_replace(entry, "\\", "/");
@@ -49,7 +50,7 @@ static bool is_replaced(const struct wiring *wiring, const char *entry)
     return false;
 }
 
-/* Where drivers are registered in the registry, a variable lists their libraries. */
+/* On Windows there are no .icd files, so OCL_ICD_FILENAMES lists the drivers' libraries. */
 static void add_library_list(const struct machine *machine, const struct view *view,
                              struct strings *variables)
 {
@@ -97,7 +98,7 @@ struct root_files root_files_for(const struct state *state, const struct view *v
     const struct machine *machine = &state->machine;
     const struct wired *main_driver = view_main(view);
     struct root_files out = {0};
-    /* The record comes before what it describes, and goes after it. */
+    /* Write the record before the files that it describes, but remove it after them. */
     bool is_empty = !wiring_entries(&to->wiring).count;
     if (!is_empty)
         add_record(to, &out.changes);

@@ -1,4 +1,5 @@
-/* From a root's view to the files in that root, and to the variables that point at them. */
+/* Works out, from a root's view, the files that the root must hold and the variables that point at
+ * them. */
 #ifndef PLAN_ROOT_FILES_H
 #define PLAN_ROOT_FILES_H
 
@@ -10,11 +11,11 @@ struct root_files {
     bool merges;              /* the root has a merged folder */
 };
 
-/* They go to the root `to`, which is the view's own unless another stands in for it. */
+/* The files go to the root `to`. That is the view's own root, unless we cannot write there. */
 struct root_files root_files_for(const struct state *state, const struct view *view,
                                  const struct root *to);
 
-/* The parts of that. The first gives the folder for OCL_ICD_VENDORS. */
+/* Two parts of root_files_for. root_files_merge returns the folder for OCL_ICD_VENDORS. */
 const char *root_files_merge(const struct state *state, const struct view *view,
                              const struct root *to, struct root_files *out);
 void root_files_level_zero(const struct machine *machine, const struct wiring *wiring,

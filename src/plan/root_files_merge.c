@@ -4,7 +4,7 @@
 
 #include "base/path.h"
 
-/* The folder in the making: no name twice, and no library twice. */
+/* The merged folder while it is being built. It holds no name twice, and no library twice. */
 struct merge {
     struct strings names, libraries, reals;
     bool all_system; /* the system's own folder would show the same */
@@ -49,7 +49,8 @@ static void add_others(struct merge *merge, const struct machine *machine,
         bool is_system = str_equal(place, SYSTEM_VENDORS);
         LIST_EACH (const struct icd, icd, machine_vendors(machine, place)) {
             const char *name = icd->path ? path_name(icd->path) : "earlier.icd";
-            /* Our own files in /etc are known from the record, which may be ahead of the disk. */
+            /* Skip our own files in /etc. add_ours has added those drivers from the record, which
+             * may be newer than the disk. */
             if (!is_our_name(name) || (!is_system && icd->exists))
                 add(merge, name, icd->library, icd->real, is_system);
         }
@@ -74,8 +75,8 @@ const char *root_files_merge(const struct state *state, const struct view *view,
     add_ours(&merge, wiring, &state->system);
     if (!wiring->only)
         add_others(&merge, &state->machine, wiring);
-    /* A job cannot unset a variable, so a folder that was ever handed out stays, and stays right.
-     */
+    /* A CI job cannot unset a variable. So once a merged folder exists, keep it, and keep it up to
+     * date. */
     out->merges = to->has_merged_folder || (view_main(view) && !merge.all_system);
     for (size_t i = 0; out->merges && i < merge.names.count; i++) {
         const char *path = path_join(folder, merge.names.items[i]),

@@ -9,10 +9,10 @@
 
 struct run_goal {
     struct tree *runtime;
-    struct tree *loader; /* that supplies the loader, or NULL */
+    struct tree *loader; /* the tree that supplies the loader, or NULL */
     bool check;
     struct tree_list addons;
-    bool sets_profile_aside; /* the job has one, and this command is to have none */
+    bool sets_profile_aside; /* the job has a GPU profile, and this command must not */
     const char *scratch;     /* a folder that lasts as long as the command, or NULL */
 };
 

@@ -1,5 +1,5 @@
-/* A thing is removed while the old record still lists it, and added once the new record does. So
- * after a kill the record covers all that is there. */
+/* Wiring is removed while the old record still lists it, and added only once the new record lists
+ * it. So after a kill, the record covers all that is on the machine. */
 #include "plan/system.h"
 
 #include "base/path.h"
@@ -44,7 +44,8 @@ static const char *system_icd(const struct wired *driver)
     return path_join(SYSTEM_VENDORS, icd_file_name(driver->runtime));
 }
 
-/* By its own installer. With a second file, ocl-icd would list it twice. */
+/* Whether the driver's own installer has given it an .icd file. With a second file, ocl-icd would
+ * list the driver twice. */
 static bool is_registered(const struct machine *machine, const struct wired *driver)
 {
     LIST_EACH (const struct icd, icd, machine_vendors(machine, SYSTEM_VENDORS))
@@ -112,8 +113,8 @@ struct change_list plan_registry(const struct machine *machine, const char *reco
                    others = wired_libraries(&kept->drivers);
     struct wiring record = new_record(before, after);
     record.addons = (struct wired_list){0};
-    /* The loader opens a value's name as it stands, and finds no imports beside one with slashes.
-     */
+    /* The loader passes a value's name to Windows unchanged. With forward slashes in it, the
+     * driver's imports are not found beside it, so the names use backslashes. */
     LIST_EACH (const struct wired, driver, &before->drivers)
         if (!str_listed(&wanted, wired_exposed(driver)) &&
             !str_listed(&others, wired_exposed(driver)))

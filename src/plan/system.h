@@ -8,7 +8,7 @@
 void plan_system(const struct state *state, const struct wiring *after, struct plan *plan);
 
 /* The changes that take the registry from `before` to `after`, with their record at `record_path`.
- * What `kept` has wired is never unregistered. */
+ * A driver that `kept` lists is never unregistered. */
 struct change_list plan_registry(const struct machine *machine, const char *record_path,
                                  const struct wiring *before, const struct wiring *after,
                                  const struct wiring *kept);

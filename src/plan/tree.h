@@ -29,9 +29,9 @@ struct tree {
     bool replaces_a_build; /* the root has this version already, from other packages */
     struct made_file_list made;
     const char *real_library;  /* for a found driver, the file that its path leads to */
-    const char *brought_by;    /* as for struct wired */
+    const char *brought_by;    /* as in struct wired */
     const struct layer *layer; /* what loaders get in place of its driver, or NULL */
-    struct tree *simulator;    /* that its layer replays launches on, or NULL */
+    struct tree *simulator;    /* the simulator on which its layer replays launches, or NULL */
 };
 LIST_TYPE(tree_list, struct tree);
 

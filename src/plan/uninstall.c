@@ -9,16 +9,17 @@
 
 #include <string.h>
 
-/* What one root loses. */
+/* What an uninstall removes from one root. */
 struct removal {
-    const struct root *root; /* as it is before */
+    const struct root *root; /* before the uninstall */
     struct installed_list trees;
     struct strings held; /* ids whose wiring stays for another job, or for the machine */
     bool rewired, system, repairs, environments, leftovers;
 };
 LIST_TYPE(removal_list, const struct removal);
 
-/* Without a receipt that can be read, a tree's id gives its runtime: the longest name that fits. */
+/* A tree's runtime and version. If its receipt cannot be read, they come from its id: the runtime
+ * is the longest known name with which the id starts. */
 static struct release identity(const struct catalog *catalog, const struct installed *tree)
 {
     if (!tree->problem.kind)
@@ -38,7 +39,8 @@ static bool fits(const struct request *request, const char *runtime, const char 
            (!request->version || version_extends(version, request->version));
 }
 
-/* A companion goes with the version of its add-on that is wired; if none is, with the last one. */
+/* Whether this request also removes the add-on's companion. It does if it removes the wired version
+ * of the add-on; or, if none is wired, every installed version. */
 static bool takes_companion(const struct removal_goal *goal, const struct request *request,
                             const struct root *root)
 {
@@ -74,8 +76,8 @@ static bool is_named(const struct removal_goal *goal, const struct root *root, c
     return goal->all;
 }
 
-/* Drops the named entries, or only this job's hold on one that is shared. True if anything changed.
- */
+/* Drops the named entries from `wiring`. An entry that others still hold stays, and only loses this
+ * job as a holder. True if anything changed. */
 static bool drop_named(const struct machine *machine, const struct removal_goal *goal,
                        struct removal *removal, struct wiring *wiring, bool is_system)
 {
@@ -118,7 +120,8 @@ static bool choose_trees(const struct state *state, const struct removal_goal *g
     LIST_EACH (const struct installed, tree, &root->installed) {
         struct release release = identity(goal->catalog, tree);
         const struct wired *wired = wiring_find(&root->wiring, release.runtime);
-        /* A job that shares the root may come back to any unwired tree in it, through `run`. */
+        /* Another job shares this root, and may use any unwired tree in it through `run`. So keep
+         * those. */
         bool spared = removal->held.count && !(wired && str_equal(wired_id(wired), tree->id));
         if (!is_named(goal, root, release.runtime, release.version) ||
             str_listed(&removal->held, tree->id) || spared)
@@ -136,7 +139,7 @@ static bool choose_trees(const struct state *state, const struct removal_goal *g
     return true;
 }
 
-/* With the machine's record torn: whether system wiring may belong to this root. */
+/* For when the machine's record is torn: whether any system wiring may belong to this root. */
 static bool has_traces(const struct state *state, const struct root *root)
 {
     LIST_EACH (const struct wired, trace, &state->system_traces.drivers)
@@ -164,7 +167,7 @@ static bool decide(struct state *after, const struct removal_goal *goal, struct 
     list_extend(&out->kept, &removal->held);
     bool everything = goal->all && !removal->held.count;
     removal->repairs = everything && root->has_repairs;
-    /* The command that holds a lease may be running in one of them. */
+    /* Keep the Python environments while a tree is busy: the running command may be using one. */
     removal->environments = everything && root->has_environments && !after->busy_trees.count;
     removal->leftovers =
         goal->all && (root->has_leftovers || (root->dependents.count && !root->installed.count));
@@ -205,8 +208,9 @@ static const struct removal *removal_in(const struct removal_list *removals,
     return NULL;
 }
 
-/* A root that loses nothing itself may still name what goes. If it is not a default root, it was
- * set up in an environment that we do not know, so it only loses those files. */
+/* Even a root from which nothing is removed may have .icd files that name a removed driver. A
+ * default root is then refreshed. Any other was set up with variables that we do not know, so we
+ * only delete those files. */
 static void plan_root(const struct state *after, const struct removal_list *removals,
                       const struct root *root, struct plan *plan)
 {
@@ -280,7 +284,7 @@ static void plan_contents(const struct state *state, const struct removal *remov
     LIST_EACH (const struct installed, tree, &removal->trees) {
         plan_claim(plan,
                    (struct claim){CLAIM_TREE, tree->receipt.tree, .mode = LOCK_MODE_EXCLUSIVE});
-        /* The step would look in the receipt for where the tree lies. */
+        /* STEP_REMOVE_TREE finds a diverted tree through its receipt, which cannot be read here. */
         if (tree->problem.kind && tree->receipt.diverted) {
             remove_own(plan, store, CHANGE_REMOVE, tree->receipt.tree);
             remove_own(plan, store, CHANGE_REMOVE_IF_EMPTY, path_parent(tree->receipt.tree));

@@ -12,11 +12,11 @@ struct removal_goal {
 
 struct removal_outcome {
     struct strings kept;       /* ids that another job, or the machine, still uses */
-    struct strings leased;     /* those of them that a running command uses */
-    struct strings simulators; /* those of them that a runtime which stays needs for --sanitize */
+    struct strings leased;     /* the kept ids that a running command uses */
+    struct strings simulators; /* the kept ids that a remaining runtime needs for --sanitize */
 };
 
-/* The state must have its contents. */
+/* The state must have been read with `contents` set. */
 bool plan_uninstall(const struct state *state, const struct removal_goal *goal, struct plan *plan,
                     struct removal_outcome *out, struct err *e);
 

@@ -110,13 +110,14 @@ static void add_build_folders(const struct machine *machine, struct strings *cha
     }
 }
 
-/* Its own root variable outranks the user's, which would mix two releases in one build. */
+/* The library's root variable overrides the user's value, which would mix two releases in one
+ * build. */
 static void add_library(const struct machine *machine, struct strings *changes, const char *tree,
                         const struct compiler_library *library)
 {
     add_build_folders(machine, changes, tree, library->link_folder);
     list_add(changes, str_format("%s=%s", library->root_variable, tree));
-    /* For other compilers than ours, which has a file of options. */
+    /* For other compilers. Ours gets its run paths from a file of options. */
     if (library->link_folder)
         variables_append(machine, changes, "LD_RUN_PATH", path_join(tree, "lib"));
 }
@@ -139,8 +140,9 @@ static void add_kit(const struct machine *machine, struct strings *changes, cons
     variables_add_needed(machine, changes, &wanted);
 }
 
-/* OpenMP takes the first CPU that its loader lists, and hangs if that is no partner for offload. So
- * it has a loader of its own, which is given that one driver. */
+/* OpenMP takes the first CPU device that its loader lists, and hangs if that runtime does not
+ * support offload. So OpenMP has a loader of its own, and we give that loader only a driver that
+ * does. */
 static void add_offload(const struct machine *machine, struct strings *changes,
                         const struct wired *addon, const struct wired_list *drivers)
 {
@@ -152,7 +154,7 @@ static void add_offload(const struct machine *machine, struct strings *changes,
         if (partners_find(traits, driver->runtime) &&
             partners_find(traits, driver->runtime)->offload)
             device = driver;
-    /* With no device, it gets a folder that has no .icd file. */
+    /* With no such driver, give it a folder that has no .icd file. */
     const char *place = device ? wired_exposed(device) : addon->programs;
     list_add(changes, str_format("%s=%s", traits->offload_variable, place));
     if (!device)
@@ -190,7 +192,8 @@ static bool is_ours(const struct machine *machine, const char *selector)
                                      machine_variable(machine, selector));
 }
 
-/* Gives the variables that are now ours. */
+/* Returns the variables to set for this client. Adds to `changes` the removal of those of ours that
+ * must go. */
 static struct strings select_for(const struct machine *machine, const struct selector *selector,
                                  struct strings *changes, struct selected selected, bool can_remove)
 {

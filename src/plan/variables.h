@@ -5,8 +5,8 @@
 #include "catalog/selectors.h"
 #include "state/view.h"
 
-/* Lists the selectors whose values we set, as "NAME=value;NAME=value". A selector that no longer
- * has that value is the user's. */
+/* This variable lists the selectors (catalog/selectors.h) that we set, as "NAME=value;NAME=value".
+ * A selector whose value differs from that was set by the user. */
 #define SELECTOR_RECORD "OCL_SETUP_SELECTORS"
 
 /* The last value that `changes` gives a variable, or NULL. */
@@ -26,13 +26,15 @@ void variables_set_vendors(const struct machine *machine, struct strings *change
 void variables_add_needed(const struct machine *machine, struct strings *changes,
                           const struct strings *needed);
 
-/* pyopencl's own cache overlooks some headers, and would hide builds from ours. */
+/* Turns off pyopencl's own cache, which misses changes to some headers, and would keep builds from
+ * reaching our cache. */
 #define NO_PYTHON_CACHE "PYOPENCL_NO_CACHE=1"
-/* Adds those of --kernel-cache. */
+/* Adds the variables for --kernel-cache. */
 void variables_add_kernel_cache(const struct machine *machine, struct strings *changes,
                                 const char *folder);
 
-/* Where a runtime may miss the linker in its tree and the machine has none, puts that on PATH. */
+/* Puts the tree's linker on PATH, if the runtime may fail to find it and the machine has no
+ * `ld`. */
 void variables_add_linker(const struct machine *machine, struct strings *changes,
                           const struct wired *driver);
 
@@ -40,9 +42,10 @@ void variables_add_linker(const struct machine *machine, struct strings *changes
 void variables_add_addon(const struct machine *machine, struct strings *changes,
                          const struct wired *addon, const struct wired_list *drivers);
 
-/* Points the device selectors at a platform, and records that they are ours. For a client whose
- * selector the user has set, we change none of theirs and add none of ours. With `can_remove`, or a
- * NULL platform, those that we set earlier are then removed. */
+/* Points the selectors at a platform, and records that we set them. If the user has chosen a
+ * client's device, we keep the user's variables and add none for that client. The selectors that we
+ * set for it earlier are then removed if `can_remove` is set. With a NULL platform, all our earlier
+ * selectors are removed. */
 void variables_select(const struct machine *machine, struct strings *changes,
                       struct selected selected, bool can_remove);
 

@@ -1,7 +1,7 @@
 #include "resolve/companion.h"
 
-/* A source that fails does not count as lacking it, since a bad network must not decide the
- * version. */
+/* Whether no source has that version. A source that fails does not count as lacking it, since a bad
+ * network must not decide the version. */
 static bool is_lacking(const struct resolver *resolver, const struct runtime *runtime,
                        const char *version)
 {
@@ -11,7 +11,8 @@ static bool is_lacking(const struct resolver *resolver, const struct runtime *ru
            unavailable;
 }
 
-/* If no version has both, the best of the add-on alone; NULL if there is none. */
+/* The best version in which both can be had; else the best version of the add-on alone; else
+ * NULL. */
 static const char *best_version(const struct resolver *resolver, const struct runtime *addon,
                                 const struct runtime *companion)
 {
@@ -72,7 +73,8 @@ struct request companion_request(const struct catalog *catalog, const struct rel
 
 const char *companion_warning(const struct request *companion, const struct err *e)
 {
-    /* To the resolver, a version that no source lists is one that the user has mistyped. */
+    /* The resolver reports a version that no source lists as a usage error. Here the user did not
+     * name that version, so word it differently. */
     return str_format("going on without the %s: %s", companion->runtime->title,
                       e->kind == ERR_USAGE
                           ? str_format("no source has them in version %s", companion->version)

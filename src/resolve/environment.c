@@ -101,7 +101,8 @@ bool environment_adapt(const struct environment *environment, const struct machi
         const char *folder = host_library_folder(prefix);
         if (fs_kind(path_join(prefix, "conda-meta")) == FS_FOLDER)
             list_add(&goal->conda_prefixes, prefix);
-        /* A distribution's own folder has links already, and is not ours to tidy. */
+        /* Leave /usr alone: the distribution's libraries have proper links already, and are not
+         * ours to change. */
         if (!str_equal(prefix, "/usr") && repair_is_possible(machine, path_join(folder, "any")))
             environment_join_copies(folder, &goal->repairs);
     }

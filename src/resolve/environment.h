@@ -22,7 +22,7 @@ const struct found_runtime *environment_find(const struct environment *environme
 /* Adds the repairs that turn copies of a library in `folder` into links to it. */
 void environment_join_copies(const char *folder, struct repair_list *repairs);
 
-/* Fills in the part of a goal that is about the environment. */
+/* Fills in the goal's hook, conda prefixes and repairs for this environment. */
 bool environment_adapt(const struct environment *environment, const struct machine *machine,
                        struct wiring_goal *goal, struct err *e);
 

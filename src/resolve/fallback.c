@@ -13,7 +13,8 @@ bool resolve_with_fallback(const struct resolver *resolver, const struct request
         try_another = false;
         if (attempt(context, &(struct request){.runtime = order.items[i]}, &try_another, e))
             break;
-        /* A source that has none of them gets one message, and a failed check outranks it. */
+        /* Report one error only: the first, unless a later one is a failed check or ends the
+         * search. Only a failed check replaces a failed check. */
         if (!first.kind || e->kind == ERR_CHECK || (!try_another && first.kind != ERR_CHECK))
             first = *e;
         if (!try_another || i + 1 == count)

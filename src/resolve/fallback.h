@@ -4,7 +4,7 @@
 
 #include "resolve/release.h"
 
-/* After a failure, `try_another` says that another runtime might not have it. */
+/* On failure, sets `try_another` if a different runtime might succeed. */
 typedef bool runtime_attempt(void *context, const struct request *request, bool *try_another,
                              struct err *e);
 

@@ -14,7 +14,8 @@ bool faults_find(const struct runtime *runtime, const struct release *release, c
     return faults;
 }
 
-/* Under its own name it would take the place of the sound tree, which may be wired. */
+/* Renames a faulty release, so that it does not replace the sound tree of that version, which may
+ * be wired. */
 static struct release *set_apart(const struct release *release)
 {
     struct release *apart = MEM_COPY(release);
@@ -35,7 +36,7 @@ bool faults_vet_lock(const struct resolver *resolver, struct request *request, s
                            release->runtime, release->version);
         say_warning(resolver->events, "%s", e->message);
         struct runtime *runtime = MEM_COPY(request->runtime);
-        runtime->unlocked = NULL; /* so no fault is known of it any more */
+        runtime->unlocked = NULL; /* so that the catalogue's corrections no longer apply */
         runtime->releases = (struct release_list){0};
         list_add(&runtime->releases, set_apart(release));
         *request = (struct request){.runtime = runtime};

@@ -12,7 +12,8 @@
 #define SHIM_PATH "front/libdriver.so"
 enum { MOST_ROUNDS = 8 };
 
-/* The libraries below `prefix` that a program must load first, if it has no library path. */
+/* The libraries below `prefix` that `library` needs, and that the dynamic linker would not find
+ * with no library path set. */
 static struct strings missed_libraries(const char *library, const char *prefix)
 {
     struct strings found = {0};

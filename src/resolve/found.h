@@ -1,5 +1,5 @@
-/* A driver that someone else installed, as a tree of ours. The tree holds only what that driver
- * lacks to be self-contained, so it is wired, listed and removed like any other. */
+/* Makes a tree of ours for a driver that someone else installed, so that it is wired, listed and
+ * removed like any other. The tree holds only what that driver lacks to be self-contained. */
 #ifndef RESOLVE_FOUND_H
 #define RESOLVE_FOUND_H
 

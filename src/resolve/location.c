@@ -39,7 +39,8 @@ const char *location_problem(const struct runtime *runtime, const struct release
     return NULL;
 }
 
-/* A link does not help a runtime that fails below some paths, so the tree itself goes elsewhere. */
+/* Puts the tree outside its root, for a runtime that cannot work below the root's path. A link to
+ * the tree would not help. */
 static bool divert(const struct machine *machine, const struct place *place,
                    const struct runtime *runtime, struct receipt *receipt)
 {
@@ -98,7 +99,7 @@ bool resolve_place(struct state *state, enum scope wanted, const char *foreign,
     bool system = false;
     if (!scope_decide(&facts, &system, &warning, e))
         return false;
-    /* A hosted runner has no other users, and leaves /opt open to them. */
+    /* A hosted runner leaves /opt writable by all, but has no other users, so do not warn there. */
     if (warning && facts.unsafe_part && machine->single_use)
         say_detail(events, "%s", warning);
     else if (warning)

@@ -12,19 +12,20 @@
 
 enum { PIN_FORMAT = 1 };
 
-/* One search, and what it learned on the way for the sake of a good message. */
+/* One search for a release. It notes what it passed over, to explain a failure. */
 struct search {
     const struct resolver *resolver;
     const struct request *request;
     struct tree *tree;
     struct err unfit;   /* why this machine cannot run a release */
     struct err newer;   /* a receipt from a later ocl-setup, which must not be replaced */
-    struct err failure; /* of the first route that was passed over */
+    struct err failure; /* the error of the first source or client that failed */
     struct err faulty;  /* a tree or a pin file that was passed over, since it computes wrongly */
     const char *lacking;
-    struct strings held_parts; /* of a tree that will not do, which the next one must have too */
+    /* The parts of a rejected tree; its replacement must have them too. */
+    struct strings held_parts;
     bool found, unavailable;
-    bool quiet; /* about damage, which another search reports */
+    bool quiet; /* do not warn of damage, which another search reports */
 };
 
 const char *resolve_pin_file(const struct release *release)
@@ -40,7 +41,8 @@ const char *resolve_pin_text(const struct release *release)
     return json_print(json);
 }
 
-/* A tree of the same version from another origin will do; one with other pins will not. */
+/* Whether the two releases give one file different digests. A tree of the same version from another
+ * origin is acceptable, but such a tree is not. */
 static bool has_other_pins(const struct release *installed, const struct release *listed)
 {
     LIST_EACH (const struct package, have, &installed->packages)
@@ -50,7 +52,8 @@ static bool has_other_pins(const struct release *installed, const struct release
     return false;
 }
 
-/* Whether installing it again could add a loader, which a machine that had one was spared. */
+/* Whether installing it again could add a loader. The loader's package is skipped on a machine that
+ * has one. */
 static bool offers_loader(const struct release *release)
 {
     LIST_EACH (const struct package, package, &release->packages)
@@ -141,7 +144,8 @@ static bool take_offer(struct search *search, const struct release *release, str
     return true;
 }
 
-/* A sound tree that lacks a file which today's recipe derives gives way, if that can be had. */
+/* If the installed tree lacks a derived file that the catalogue now lists, download it again,
+ * provided that a source has it. Otherwise keep it. */
 static void renew(const struct search *search, const struct release_list *candidates)
 {
     const struct release *old = &search->tree->receipt.release;
@@ -314,7 +318,8 @@ static bool choose_version(struct search *search, struct err *e)
         return false;
     if (request->version && !candidates.count && !search_unlisted(search, request->version, e))
         return false;
-    /* With no version asked for, the recipes that name their own come last, in their order. */
+    /* If no version was asked for, last try the recipes that are for one fixed version, in their
+     * order. */
     bool listed = candidates.count;
     struct err failure = {0};
     LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
@@ -340,7 +345,7 @@ static const struct release *release_of(const struct tree *tree)
     return tree->source == TREE_OFFERED ? tree->offer.release : &tree->receipt.release;
 }
 
-/* Says why a tree that is at hand was not taken. */
+/* Explains that the tree we have is faulty, and that it could not be replaced. */
 static bool explain_faulty(const struct search *search, struct err *e)
 {
     const struct request *request = search->request;

@@ -12,7 +12,7 @@ struct sources {
     const char *cache;            /* or NULL */
     bool offline;
     double timeout;       /* for all downloads together */
-    bool rebuilds_faults; /* a lock may pin a tree that computes wrongly, to reproduce that */
+    bool rebuilds_faults; /* let a lock file pin a tree that computes wrongly, to reproduce a job */
 };
 
 struct resolver {
@@ -21,22 +21,23 @@ struct resolver {
     struct fetcher *fetcher;
     struct events *events;
     const struct target *target;
-    struct strings roots; /* where an installed tree counts; empty when only downloading */
+    struct strings roots; /* the roots to search for installed trees; empty when only downloading */
     bool needs_loader;
     bool verify; /* an installed tree counts only if its digests match */
 };
 
-/* An offered tree has no place yet; see resolve_location. After a failure, `unavailable` says that
- * no source has the runtime, or that this machine cannot run it. */
+/* A tree that must be downloaded has no path yet; see resolve_location. On failure, sets
+ * `unavailable` if no source has the runtime, or if this machine cannot run it. */
 bool resolve_release(const struct resolver *resolver, const struct request *request,
                      struct tree *out, bool *unavailable, struct err *e);
 
-/* The very tree that is wired, if it is still intact and has no known fault. */
+/* Gives exactly the tree that `entry` wires. False if it is damaged or has a known fault. */
 bool resolve_wired(const struct resolver *resolver, const struct runtime *runtime,
                    const struct wired *entry, struct tree *out);
 
-/* After `e` ended a tree's downloads: true if they are worth another try, for which the tree may
- * now take another route to the same version, or be the installed one that it was to renew. */
+/* Call this after a tree's downloads failed with `e`. True if another try may work. `tree` may then
+ * have another source for the same version, or be the installed tree that the download was meant to
+ * renew. */
 bool resolve_again(const struct resolver *resolver, const struct request *request,
                    struct tree *tree, const struct err *e);
 

@@ -5,14 +5,14 @@
 
 #include "resolve/release.h"
 
-/* The same resolver for the simulator, which --url does not give and which needs no loader. */
+/* A copy of `resolver` for getting the simulator. It ignores --url, and needs no loader. */
 struct resolver simulator_resolver(const struct resolver *resolver);
 
-/* The simulator that must go with a runtime. NULL if the runtime is one itself, or if the target
- * has none, which is a warning. */
+/* The simulator that --sanitize needs for `runtime`. NULL if `runtime` is a simulator itself. Also
+ * NULL, with a warning, if the target has none. */
 const struct runtime *simulator_for(const struct resolver *resolver, const struct runtime *runtime);
 
-/* Says, in a failure to get it, why it was wanted. It evaluates to false. */
+/* Adds to the error `e` that --sanitize needs this simulator. Returns false. */
 bool simulator_is_missing(const struct runtime *simulator, struct err *e);
 
 #endif

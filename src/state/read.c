@@ -127,7 +127,8 @@ static void add_root(const struct state_query *query, struct state *state, const
     if (root->torn)
         root->wiring = salvage_root(state, path);
     add_traits(query->catalog, &root->wiring);
-    /* Another user's system install could not change this root, so it takes effect here. */
+    /* A system install by another user could not update this root's record, so apply its effect
+     * now. */
     if (root->for_jobs)
         root->wiring = view_yield(root->wiring, &state->system, &(struct strings){0});
     read_folders(root);
@@ -138,8 +139,9 @@ static void add_root(const struct state_query *query, struct state *state, const
         read_contents(query->catalog, &state->machine, root, &repairs);
 }
 
-/* Job roots come first, and the one that an install would take leads. Of the others, the one with
- * the latest system install leads. */
+/* The default roots in order of precedence. Job roots come first, starting with the one that an
+ * install would use. Then come the system roots, starting with that of the latest system
+ * install. */
 static struct strings default_roots(const struct state *state)
 {
     const struct machine *machine = &state->machine;
@@ -154,7 +156,8 @@ static struct strings default_roots(const struct state *state)
     return paths;
 }
 
-/* Roots that merge the drivers of those above, or whose drivers those merge. */
+/* Adds the roots whose merged folders name drivers of the roots read so far, and those whose
+ * drivers these roots merge. */
 static void add_linked_roots(const struct state_query *query, struct state *state)
 {
     const struct machine *machine = &state->machine;
@@ -170,7 +173,8 @@ static void add_linked_roots(const struct state_query *query, struct state *stat
     }
 }
 
-/* The folders that `run` and `reproduce` give a command are not the user's own. */
+/* The user's OCL_ICD_VENDORS. NULL if it names a folder that `run` or `reproduce` gave its
+ * command. */
 static const char *vendors_value(void)
 {
     const char *value =

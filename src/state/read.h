@@ -1,4 +1,4 @@
-/* Takes the snapshot. It changes nothing, and takes no lock. */
+/* Reads the state (state/state.h). This changes nothing, and takes no lock. */
 #ifndef STATE_READ_H
 #define STATE_READ_H
 
@@ -7,22 +7,24 @@
 struct state_query {
     const struct catalog *catalog;
     const char *root;        /* --root made absolute, or NULL */
-    bool contents;           /* also the receipts, and all else that an uninstall may remove */
+    bool contents;           /* also read the receipts, and all else that an uninstall may remove */
     struct strings prefixes; /* environments that are about to be wired */
     const char *level_zero_loader; /* --level-zero-loader, or NULL */
 };
 
-/* A record that cannot be read counts as empty, and its `problem` says why. Of one that is
- * torn, the state has what could be salvaged. */
+/* A wiring record that cannot be read counts as empty, and its `problem` says why. For a torn
+ * record, the state has what could be salvaged (state/salvage.h). */
 void state_read(const struct state_query *query, struct state *out);
 
 /* Reads again, and keeps what was learned of privilege and of busy trees. */
 void state_read_again(const struct state_query *query, struct state *state);
 
-/* This may call sudo, so only a command that needs the answer asks. */
+/* Fills in `machine.privilege`. This may run sudo, so call it only if the command needs the
+ * answer. */
 void state_learn_privilege(struct state *state);
 
-/* For read.c: fills in all of the machine but its places, once the records are read. */
+/* For read.c, once it has read the records: fills in the fields of `state->machine` that
+ * read_places has not. */
 void state_read_machine(const struct state_query *query, struct state *state);
 
 #endif

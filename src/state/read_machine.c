@@ -126,7 +126,8 @@ static void read_addon_folders(struct state *state)
     }
 }
 
-/* A marker in a folder that we may not enter cannot be shown to be gone. */
+/* A job has ended when its marker file is gone. If we may not enter the marker's folder, we cannot
+ * tell, and assume that the job is still running. */
 static bool has_ended(const char *marker)
 {
     const char *path = marker;

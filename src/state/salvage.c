@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* NULL unless the file has a name that we give. */
+/* The runtime in the name of one of our .icd files; NULL for any other file. */
 static const char *runtime_of_icd(const char *path)
 {
     const char *name = path_name(path), *pattern = icd_file_name("*");
@@ -68,7 +68,8 @@ static struct wiring traces_in_registry(void)
     return traces;
 }
 
-/* An entry stays in its root's record after another root has taken its place in the system. */
+/* Whether the entry is what is really wired for the machine. A root's record keeps its entry even
+ * after another root has replaced that system wiring. */
 static bool is_traced(const struct wiring *traces, const struct wired *entry)
 {
     const struct wired *trace = wiring_find(traces, entry->runtime);

@@ -11,20 +11,20 @@
 #include "store/repairs.h"
 #include "store/wiring.h"
 
-/* Last in its folder, so that a loader which the distribution installs later wins. */
+/* Its name sorts last, so that a loader which the distribution installs later wins. */
 #define LOADER_CONF "/etc/ld.so.conf.d/zz-ocl-setup.conf"
-/* First, since the user has asked for this one. */
+/* Its name sorts first, since the user has asked for this Level Zero loader. */
 #define LEVEL_ZERO_CONF "/etc/ld.so.conf.d/00-ocl-setup-level-zero.conf"
 
 /* Folders in a root, besides the trees and the merged folder. */
-#define LEVEL_ZERO_FOLDER "level-zero"            /* other names for that loader */
+#define LEVEL_ZERO_FOLDER "level-zero"            /* other names for the Level Zero loader */
 #define ENVIRONMENTS_FOLDER "python-environments" /* what `reproduce` and `matrix` built */
 #define DEPENDENTS_FOLDER "merged-into" /* a file for each root that merges this one's drivers */
-#define BORROWED_FOLDER "borrowed"      /* stands in for a root that we cannot write */
+#define BORROWED_FOLDER "borrowed" /* holds the merged folder for a root that we cannot write */
 
 struct installed {
     const char *id;
-    struct receipt receipt; /* with a problem, only where it lies is set */
+    struct receipt receipt; /* if `problem` is set, only its root and tree are known */
     struct err problem;     /* why the receipt cannot be read */
     bool is_ours;           /* it has a receipt that we can read, or a tree that we made */
 };
@@ -32,26 +32,26 @@ LIST_TYPE(installed_list, const struct installed);
 
 struct root {
     const char *path;
-    bool searched;   /* this command looks in it; the others are known only through references */
+    bool searched; /* this command looks in it; false if it is read only for its links to others */
     bool by_default; /* a command with no --root would look in it */
     bool for_jobs;   /* it is a default root for job scope */
     bool exists;
-    bool writable; /* with no privilege */
+    bool writable; /* without sudo */
 
     struct wiring wiring;
     const char *recorded; /* wiring_text of the record that is on the disk */
     struct err problem;   /* why that record cannot be read */
-    bool torn; /* the problem is one that an install or `uninstall --all` mends; see salvage.h */
+    bool torn; /* the record is torn (salvage.h); `install` or `uninstall --all` mends that */
 
     bool has_merged_folder;
     struct icd_list merged;
-    const char *loader_link;         /* what its link to a supplied loader names, or NULL */
+    const char *loader_link;         /* the target of its link to a loader of ours, or NULL */
     struct strings level_zero_names; /* in LEVEL_ZERO_FOLDER */
-    struct strings level_zero_links; /* what those lead to */
+    struct strings level_zero_links; /* the targets of those links */
     const char *link_options;        /* the text of LINK_OPTIONS_FILE, or NULL */
     struct strings leak_files;       /* the names in LEAKS_FOLDER */
     struct strings dependents;       /* the roots that DEPENDENTS_FOLDER names */
-    bool has_record;                 /* of a job, in RECORD_FOLDER */
+    bool has_record;                 /* RECORD_FOLDER holds the record of a job's programs */
     struct strings repair_variables;
 
     /* Only if the query asks for contents */
@@ -62,7 +62,7 @@ struct root {
 };
 LIST_TYPE(root_list, const struct root);
 
-/* What a value of OCL_ICD_VENDORS gives. */
+/* The drivers that a loader finds with OCL_ICD_VENDORS set to `place`. */
 struct vendors {
     const char *place;
     struct icd_list icds;
@@ -75,38 +75,40 @@ struct machine {
     enum privilege privilege; /* PRIVILEGE_NONE until state_learn_privilege, unless we are root */
 
     const char *system_root, *system_record, *system_libraries;
-    bool system_writable; /* the record's folder, with no privilege */
+    bool system_writable; /* the folder of `system_record` can be written without sudo */
     const char *own_root; /* the first default job root that this user can write, or NULL */
     struct strings job_roots;
 
     /* The machine's own ICD loader, not counting any that we supply; or NULL. */
     const char *job_loader, *system_loader;
-    bool loader_by_variable; /* the library variable picks it, so it may read another folder */
-    bool loader_needs_slash; /* at the end of OCL_ICD_VENDORS */
-    bool has_loader_file, owns_loader_file; /* in system_libraries, and whether it is our copy */
+    bool loader_by_variable; /* LD_LIBRARY_PATH picks the loader, so it may not read /etc */
+    bool loader_needs_slash; /* OCL_ICD_VENDORS must end in a slash */
+    bool has_loader_file, owns_loader_file; /* system_libraries has a loader; it is our copy */
     bool lacks_linker;                      /* PATH has no ld */
     struct strings
         cached_libraries;          /* the loaders that the dynamic linker finds with no variable */
     struct strings sdk_variables;  /* for a runtime that links kernels against an SDK */
-    const char *leak_suppressions; /* the text of the user's own file of them, or NULL */
+    const char *leak_suppressions; /* the text of the user's LeakSanitizer suppressions, or NULL */
 
     const char *vendors_value;      /* OCL_ICD_VENDORS, resolved; NULL if unset or given by `run` */
     struct strings default_vendors; /* the folders that loaders read without it */
-    struct vendors_list vendors;    /* those, and each place that a record names */
-    struct strings missing_folders; /* of those that system wiring needs; or registry keys */
+    struct vendors_list vendors; /* the drivers in those, and in each place that a record names */
+    struct strings missing_folders; /* folders or registry keys that system wiring would create */
     bool record_has_leftovers;
     bool registry_denied; /* the loader reads only the registry, and we may not write it */
 
-    struct level_zero level_zero;      /* as this machine has it, with none of ours wired */
-    struct strings level_zero_files;   /* the loader's other names that exist beside it */
-    struct strings level_zero_drivers; /* the names of those that the loader would find itself */
+    struct level_zero level_zero; /* the machine's own, ignoring any that we have wired */
+    /* The other names of the Level Zero loader that exist beside it. */
+    struct strings level_zero_files;
+    /* The drivers that the Level Zero loader would find itself. */
+    struct strings level_zero_drivers;
 
-    struct strings lacking_in_addons; /* those of the usual build folders that their trees lack */
+    struct strings lacking_in_addons; /* the include, lib and pkgconfig folders that add-ons lack */
 
     const char *ci;            /* the CI system that hands variables to later steps, or NULL */
     bool single_use;           /* a hosted runner, which no one else logs in to */
-    const char *job;           /* this CI job's marker, or NULL */
-    struct strings ended_jobs; /* the markers in the records whose jobs are over */
+    const char *job;           /* this CI job's marker file (plan/holders.h), or NULL */
+    struct strings ended_jobs; /* the markers, named in the records, of jobs that are over */
 };
 
 struct state {
@@ -115,10 +117,10 @@ struct state {
     struct root_list roots; /* in the order of precedence */
     struct wiring system;
     struct err system_problem;   /* why that record cannot be read */
-    bool system_torn;            /* as for a root */
-    struct wiring system_traces; /* if so: what is wired, with only runtimes and libraries */
-    struct wiring registered;    /* the drivers that running elevated commands have registered */
-    struct strings busy_trees;   /* those found to be leased by a running command */
+    bool system_torn;            /* as `torn` in struct root */
+    struct wiring system_traces; /* if torn: the runtimes and libraries that are really wired */
+    struct wiring registered;    /* Windows: the drivers that elevated `run`s have registered */
+    struct strings busy_trees;   /* trees that a running command was found to have locked */
 };
 
 #endif

@@ -101,7 +101,7 @@ struct wiring view_yield(struct wiring wiring, const struct wiring *system,
             list_add(&order, name);
     LIST_EACH (const char, name, &newer) {
         const struct wired *own = wiring_find(&wiring, name);
-        /* It may be this very root that got the system wiring. */
+        /* Keep the entry if the newer system install went to this very root. */
         if (own && !(own->system && str_equal(own->root, wiring_find(system, name)->root)))
             wiring_drop(&wiring, name);
         str_list_once(&order, name);
@@ -113,7 +113,8 @@ struct wiring view_yield(struct wiring wiring, const struct wiring *system,
     return wiring;
 }
 
-/* An entry for system scope gives way once another root has taken its place there. */
+/* If another root has since taken over an entry's system wiring, returns that root's entry
+ * instead. */
 static const struct wired *current(const struct state *state, const struct wired *entry)
 {
     const struct wired *twin = wiring_find(&state->system, entry->runtime);
@@ -126,8 +127,9 @@ static void show(const struct state *state, struct wired_list *shown, const stru
         list_add(shown, current(state, entry));
 }
 
-/* With --root, a root stands alone. A default job root does not, since `env` hands out its merged
- * folder both with and without that option. */
+/* The default roots that come after `root`, whose entries its view also shows. A root named by
+ * --root gets none. But a default job root always gets them, since `env` hands out the same merged
+ * folder with and without --root. */
 static struct root_list roots_after(const struct state *state, const struct root *root)
 {
     struct root_list later = {0};
@@ -184,7 +186,7 @@ struct view view_of(const struct state *state, const struct root *root)
     LIST_EACH (const struct wired, driver, &root->wiring.drivers)
         show(state, &wiring->drivers, driver);
     list_extend(&wiring->addons, &root->wiring.addons);
-    /* This settles the main runtime before any other root's drivers join. */
+    /* Fix the main runtime now, before the drivers of other roots are added. */
     struct strings own_main =
         str_split(wiring_main(wiring) ? wiring_main(wiring)->runtime : NULL, "");
     wiring->preferred = str_union(&wiring->preferred, &own_main);

@@ -1,5 +1,5 @@
-/* What a state means. This is the one answer to "which runtime is in use?", for every command. It
- * only computes. */
+/* Interprets a state, and reads no file. Every command asks here which runtime is in use, so they
+ * cannot disagree. */
 #ifndef STATE_VIEW_H
 #define STATE_VIEW_H
 
@@ -8,9 +8,9 @@
 /* What a program gets from one root's variables. */
 struct view {
     const struct root *root; /* NULL if nothing is wired */
-    /* That root's wiring, with the entries of the other roots that it shows. */
+    /* That root's wiring, plus the entries of other roots that stay visible through it. */
     struct wiring wiring;
-    bool mixed; /* another default root adds to it */
+    bool mixed; /* another default root has added entries */
 };
 
 struct view view_of(const struct state *state, const struct root *root);
@@ -18,28 +18,29 @@ struct view view_of(const struct state *state, const struct root *root);
 /* The view that `env` gives. */
 struct view view_in_use(const struct state *state);
 
-/* The runtime that selectors name and that `run` takes by default, or NULL. */
+/* The main runtime, or NULL. The selectors (catalog/selectors.h) name it, and `run` takes it by
+ * default. */
 const struct wired *view_main(const struct view *view);
 
-/* The entry of a runtime that a program may be using: the one in use, else one that --only hides.
- */
+/* That runtime's entry in the view in use. If the view lacks it, as under --only, its entry in any
+ * root that the command looks in. Else NULL. */
 const struct wired *view_find(const struct state *state, const char *runtime);
 
-/* The roots to look in for a tree of that runtime, the one that has it wired first. */
+/* The roots to search for a tree of that runtime. The root that has it wired comes first. */
 struct strings view_roots_for(const struct state *state, const char *runtime);
 
 /* "system", "job", or NULL if that tree is not wired. */
 const char *view_scope(const struct state *state, const struct receipt *receipt);
 
-/* A job root's wiring, once it has given way to the system installs that came after it. `newest`
- * names runtimes that count as such whatever its record says. */
+/* Returns a job root's wiring after the system installs that are newer have overridden it. The
+ * runtimes in `newest` count as newer whatever the root's record says. */
 struct wiring view_yield(struct wiring wiring, const struct wiring *system,
                          const struct strings *newest);
 
-/* A root that the state does not have counts as empty. */
+/* If the state has no root at that path, returns an empty one. */
 const struct root *state_root(const struct state *state, const char *path);
 
-/* Changes this copy of the state, and no other. */
+/* Sets a root's wiring in this copy of the state. Other copies do not change. */
 void state_set_wiring(struct state *state, const char *path, const struct wiring *wiring);
 
 /* The paths of the roots that the command looks in. */
@@ -48,8 +49,9 @@ struct strings state_searched(const struct state *state);
 /* Fails if the machine's record, or that of a root that the command looks in, cannot be read. */
 bool state_is_readable(const struct state *state, struct err *e);
 
-/* For a plan that writes that record anew: takes a torn one as whole, with what was salvaged, and
- * adds a warning. `root` is NULL for the machine's record. Changes this copy of the state only. */
+/* For a plan that will rewrite a record. If the record is torn, clears its problem, so that the
+ * salvaged wiring is used, and adds a warning. `root` is NULL for the machine's record. Other
+ * copies of the state do not change. */
 void state_accept_torn(struct state *state, const char *root, struct strings *warnings);
 
 /* NULL if it is unset or empty. */
@@ -58,7 +60,7 @@ const char *machine_variable(const struct machine *machine, const char *name);
 /* The drivers in a place that the state has read. */
 const struct icd_list *machine_vendors(const struct machine *machine, const char *place);
 
-/* Whether a program ignores the loader's variables here, so that only the registry will do. */
+/* Whether the loader ignores its variables here, so that a driver must be in the registry. */
 bool machine_needs_registry(const struct machine *machine);
 
 #endif

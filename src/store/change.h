@@ -23,10 +23,10 @@ struct change {
     const char *path; /* or a registry key */
     /* A file's text; the source of a link, copy or rename; or a registry value's name. */
     const char *content;
-    size_t size;                        /* of a file's content if it is not text, else 0 */
-    unsigned mode;                      /* to set; for a copy, 0 leaves the usual one */
-    const struct registry_value *value; /* to register, if not a DWORD 0 */
-    bool record;                        /* our own bookkeeping, which is not shown */
+    size_t size;                        /* the size of `content` if it is binary; 0 for text */
+    unsigned mode;                      /* the mode to set; for a copy, 0 keeps the default */
+    const struct registry_value *value; /* the value to register; NULL for a DWORD 0 */
+    bool record;                        /* our own bookkeeping, which is not shown to the user */
     bool in_effect;                     /* the state shows that it would change nothing */
 };
 LIST_TYPE(change_list, const struct change);

@@ -13,8 +13,8 @@
 extern const unsigned char import_library[], wrapper_image[], level_zero_image[];
 extern const size_t import_library_size, wrapper_image_size, level_zero_image_size;
 
-/* The tree's library of that name for this machine; the last if there are several, which among
- * oneTBB's builds for different compilers is the newest. */
+/* The tree's library of that name for this architecture. If there are several, takes the last in
+ * path order: oneTBB has a build for each compiler, and that one is the newest. */
 static const char *find_dependency(const struct receipt *receipt, const char *folder,
                                    const char *name, unsigned machine, struct binary *out)
 {
@@ -86,7 +86,8 @@ static bool make_wrapper(const struct receipt *receipt, const struct derived *de
     buf_add(out, wrapper_image, wrapper_image_size);
     struct wrapper_settings *settings =
         (void *)bytes_find(out->data, out->size, WRAPPER_MARK, sizeof WRAPPER_MARK);
-    /* A machine that has the headers already was spared their package. */
+    /* The header may be absent: its package is skipped on a machine that has the headers
+     * already. */
     const char *header = derived->header ? receipt_find_unpacked(receipt, derived->header) : NULL;
     size_t shims = 0;
     LIST_EACH (const struct derived, other, &receipt->release.derived) {
@@ -117,7 +118,8 @@ static const char *filled_in(const struct receipt *receipt, const struct derived
     return str_replace(text, "@root@", str_replace(receipt->root, "'", "''"));
 }
 
-/* Nothing in a stage is in use. Elsewhere a file is replaced in one step, if it differs. */
+/* Nothing in a staging folder is in use, so write there directly. In an installed tree, replace the
+ * file atomically, and only if it differs. */
 static bool put_patched(struct writer writer, const struct receipt *receipt,
                         const struct derived *derived, const char *folder, const char *source,
                         struct err *e)
@@ -202,12 +204,13 @@ bool derive_is_current(const struct receipt *receipt)
     LIST_EACH (const struct derived, derived, &receipt->release.derived) {
         const char *source = receipt_find_unpacked(receipt, derived->from);
         uint64_t size = fs_size(path_join(receipt->tree, derived->to));
-        /* A patch keeps the size, except where it is signed anew. */
+        /* A patched copy has the size of its original, unless it was signed again. */
         if (source && (!size || (derived->kind == DERIVED_PATCH && !sys_target()->signs_libraries &&
                                  size != fs_size(path_join(receipt->tree, source)))))
             return false;
     }
-    /* This file is written last, and names the tree. */
+    /* The .icd file is written last and holds the tree's path, so it shows an unfinished or moved
+     * tree. */
     const char *icd = path_join(receipt_vendors(receipt), icd_file_name(receipt->release.runtime));
     return str_equal(fs_read_text(icd),
                      str_format("%s\n", sys_native_path(receipt_library(receipt))));

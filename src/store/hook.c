@@ -12,7 +12,8 @@ const char *hook_path(const struct python *python)
 }
 
 /* The loader in Intel's wheel has no run path for its own libraries. SYCL's Level Zero adapter
- * happens to load them first, but not under ONEAPI_DEVICE_SELECTOR=opencl:cpu. */
+ * happens to load them first, but not under ONEAPI_DEVICE_SELECTOR=opencl:cpu. So the hook preloads
+ * them. */
 static void add_loaders_libraries(struct strings *libraries, const char *folder)
 {
     const char *path = path_join(folder, sys_target()->loader);

@@ -13,7 +13,8 @@ static char *find_bytes(const struct buf *in, char *from, const char *bytes, siz
     return (char *)bytes_find(from, (size_t)(in->data + in->size - from), bytes, size);
 }
 
-/* Each C string that holds the placeholder keeps its place and length, padded with NULs. */
+/* Replaces conda's placeholder for the prefix. Each C string that holds it keeps its place and
+ * length, and is padded with NULs. */
 static void replace_placeholder(struct buf *binary, const char *prefix)
 {
     static const char MARK[] = "_placehold_placehold";
@@ -34,8 +35,9 @@ static void replace_placeholder(struct buf *binary, const char *prefix)
     }
 }
 
-/* A cross-built package names the builder's own programs, in a folder that conda does not replace.
- * The linker may have merged other strings into the end of such a path, so that end stays put. */
+/* A cross-built package holds paths of programs on the build machine, in a folder that conda does
+ * not replace. Other strings may share the end of such a path, because the linker merges strings.
+ * So keep that end in place, and pad the new prefix with slashes. */
 static void replace_builders_programs(struct buf *binary, const char *prefix)
 {
     static const char MARK[] = "/_build_env/bin/";

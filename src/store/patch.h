@@ -1,5 +1,5 @@
-/* A copy of a library with the tree's path in it, and with names that keep it apart from the
- * machine's own libraries. It is never held whole in memory. */
+/* Patching makes a copy of a library that holds the tree's path, and whose names do not clash with
+ * the machine's own libraries. The file is streamed, never held whole in memory. */
 #ifndef STORE_PATCH_H
 #define STORE_PATCH_H
 
@@ -8,7 +8,7 @@
 /* conda leaves this much room in a binary for the prefix. */
 enum { PREFIX_ROOM = 255 };
 
-/* Makes a new file. */
+/* Writes the patched copy of `source` to `path`, which must not exist. */
 bool patch_write(const struct receipt *receipt, const struct derived *derived, const char *source,
                  const char *path, struct err *e);
 

@@ -103,7 +103,7 @@ struct strings receipt_ids(const char *root)
 
 const char *receipt_find_unpacked(const struct receipt *receipt, const char *pattern)
 {
-    /* Of libx.so and libx.so.1, take the real file with the fuller name. */
+    /* If both libx.so and libx.so.1 match, take the longer name. Skip links. */
     const char *best = NULL;
     LIST_EACH (const struct tree_file, file, &receipt->files)
         if (!file->link && str_glob(pattern, file->path) && !str_ends(file->path, ".py") &&

@@ -10,8 +10,8 @@
 struct receipt {
     struct release release;
     const char *root;
-    const char *tree;            /* ROOT/runtimes/ID, unless diverted */
-    bool diverted;               /* the root's path does not suit this runtime */
+    const char *tree; /* ROOT/runtimes/ID, unless `diverted` */
+    bool diverted;    /* the tree is outside the root, since it cannot work below the root's path */
     struct tree_file_list files; /* as unpacked */
 };
 LIST_TYPE(receipt_list, const struct receipt);
@@ -19,7 +19,7 @@ LIST_TYPE(receipt_list, const struct receipt);
 const char *receipt_path(const char *root, const char *id);
 const char *receipt_usual_tree(const char *root, const char *id);
 
-/* Whether `tree` is a folder that we would have made, and so may remove. */
+/* Whether `tree` has the form of a path that we divert this id to. Only then may we remove it. */
 bool receipt_may_divert_to(const char *id, const char *tree);
 
 const char *receipt_text(const struct receipt *receipt);
@@ -28,7 +28,7 @@ bool receipt_read(const char *root, const char *id, struct receipt *out, struct 
 /* For a dry run: lists the files that unpacking would give, as far as they are known. */
 void receipt_foresee(struct receipt *receipt);
 
-/* The ids that have a receipt in `root`. */
+/* The ids, such as "pocl-7.1", that have a receipt in `root`. */
 struct strings receipt_ids(const char *root);
 
 /* The path within the tree of the derived or unpacked file that matches, or NULL. */

@@ -80,7 +80,7 @@ static void reverse_file(const struct repair_record *record, struct change_list 
         change_add(changes, CHANGE_REMOVE, path, NULL);
     if (!record->before || fs_kind(aside) == FS_MISSING)
         return;
-    /* If its package has replaced the file since, the one that we kept is out of date. */
+    /* If the file's package has replaced it since the repair, our saved original is out of date. */
     if (ours || fs_kind(path) == FS_MISSING)
         change_add(changes, CHANGE_RENAME, path, aside);
     else
@@ -114,8 +114,8 @@ static void reverse_mode(const struct repair_record *record, struct change_list 
             fs_mode(path) & mode_before(record);
 }
 
-/* The record may lie in a folder that others can write, so no undo can grant or destroy anything.
- */
+/* The record may be in a folder that others can write, so it is not trusted. Each undo is limited
+ * so that a forged entry cannot grant access or destroy data. */
 void repairs_reverse(const struct repair_record *record, struct change_list *changes)
 {
     const struct registry_value saved = {record->path, record->value, record->before};

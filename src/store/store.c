@@ -17,7 +17,8 @@ static const char *beside(const char *tree, const char *prefix)
     return path_join(path_parent(tree), str_format("%s%s", prefix, path_name(tree)));
 }
 
-/* A file in the root that names a diverted tree while it changes, so that a sweep can find it. */
+/* The path of a note in the root that names a diverted tree while that tree is being changed. After
+ * a kill, store_sweep finds the tree through the note. */
 static const char *note_for(const struct store *store, const char *id)
 {
     return beside(receipt_usual_tree(store->root, id), NOTE_PREFIX);
@@ -41,7 +42,8 @@ bool store_holds_another_build(const struct receipt *wanted)
            fs_kind(old.tree) == FS_FOLDER && !release_within(&old.release, &wanted->release);
 }
 
-/* The wiring may name a layer in the tree, so a repair must not take it away even for a moment. */
+/* Copies the tree's layers into the stage. The wiring may point to one, so a repair must not remove
+ * it even for a moment. */
 static bool keep_layers(const char *tree, const char *stage, struct err *e)
 {
     struct strings digests = fs_list(path_join(tree, LAYERS_FOLDER));
@@ -60,8 +62,9 @@ static bool keep_layers(const char *tree, const char *stage, struct err *e)
     return true;
 }
 
-/* Intel's runtime finds its own files through the path of the library that it was loaded from. If
- * a repair swapped the whole tree, a program that had started by then would find none of them. */
+/* A repair replaces only the files that differ. Intel's runtime finds its own files through the
+ * path of its loaded library, so if we swapped the whole tree, a running program would find none of
+ * them. */
 bool store_publish(const struct store *store, const struct receipt *receipt, const char *stage,
                    struct err *e)
 {
@@ -71,8 +74,8 @@ bool store_publish(const struct store *store, const struct receipt *receipt, con
     if (!derive_files((struct writer){0}, receipt, stage, e) ||
         (repair && !keep_layers(receipt->tree, stage, e)))
         return false;
-    /* A repair keeps its receipt meanwhile, so a kill cannot leave a wired tree to the next sweep.
-     */
+    /* A repair keeps the receipt throughout. Otherwise a kill would leave a wired tree with no
+     * receipt, and the next store_sweep would remove it. */
     bool placed = repair ? writer_update_from_stage(store->writer, stage, receipt->tree, e)
                          : writer_remove(store->writer, path, e) &&
                                writer_publish_stage(store->writer, stage, receipt->tree, e);
@@ -93,7 +96,8 @@ static bool is_accounted_for(const struct receipt *receipt, const char *path)
                      path_join(receipt_vendors(receipt), icd_file_name(receipt->release.runtime)));
 }
 
-/* A library that nobody unpacked could be loaded in place of the machine's. */
+/* Finds a file that the receipt does not list. A stray library in the tree could be loaded instead
+ * of the machine's. */
 static const char *find_unknown_file(const struct receipt *receipt, const char *folder)
 {
     struct strings names = fs_list(path_join(receipt->tree, folder));
@@ -136,7 +140,8 @@ bool store_remove(const struct store *store, const char *id, struct err *e)
 {
     struct receipt receipt;
     bool diverted = receipt_read(store->root, id, &receipt, &(struct err){0}) && receipt.diverted;
-    /* The tree first: Windows will not move one that is in use, and nothing is lost then. */
+    /* Remove the tree before its receipt. Windows refuses to move a tree that is in use, and the
+     * install is then still complete. */
     return (!diverted || (writer_write_text(store->writer, note_for(store, id), receipt.tree, e) &&
                           writer_retire(store->writer, receipt.tree, e))) &&
            writer_retire(store->writer, receipt_usual_tree(store->root, id), e) &&

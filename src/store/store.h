@@ -10,7 +10,7 @@ struct store {
     struct writer writer;
 };
 
-/* Makes an empty staging folder beside where the receipt's tree will stand. */
+/* Makes the stage: an empty folder, beside the tree's final path, in which the tree is built. */
 bool store_stage(const struct store *store, const struct receipt *receipt, const char **stage,
                  struct err *e);
 
@@ -21,8 +21,9 @@ bool store_holds_another_build(const struct receipt *wanted);
 bool store_publish(const struct store *store, const struct receipt *receipt, const char *stage,
                    struct err *e);
 
-/* The first file that is missing or differs, or NULL. Only `rehash` looks past sizes: at digests,
- * at whether programs can run, and for files that do not belong. */
+/* The first file that is missing or differs, or NULL. Without `rehash` it compares only sizes and
+ * link targets. With it, it also checks digests and execute bits, and looks for files that do not
+ * belong. */
 const char *store_damage(const struct receipt *receipt, bool rehash);
 
 /* Removes a receipt and its tree, even if the receipt cannot be read. */

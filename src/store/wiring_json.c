@@ -10,7 +10,8 @@
 
 enum { FORMAT = 1 };
 
-/* An earlier release stored the folder among variables that are no longer set. */
+/* An earlier release stored the cache's folder in "cache_variables", a list that we no longer
+ * write. */
 static const char *kernel_cache_of(const cJSON *item)
 {
     struct strings variables = json_texts(json_get(item, "cache_variables"));
@@ -90,7 +91,8 @@ bool wiring_read(const char *path, struct wiring *out, struct err *e)
     *out = (struct wiring){0};
     const char *text = NULL;
     struct err unread = {0};
-    /* It looks afterwards, since an uninstall may remove the file at any moment. */
+    /* Test for a missing file only after the read fails, since an uninstall may remove it at any
+     * moment. */
     if (!json_file_text(path, &text, &unread))
         return fs_kind(path) == FS_MISSING || err_store(e, unread);
     if (wiring_parse(text, out, e))

@@ -7,7 +7,8 @@ bool acquire_root(const struct app *app, struct transaction *transaction, const 
                   bool for_wiring, struct err *e)
 {
     struct plan plan = {0};
-    /* The steps under sudo get paths that are resolved already. */
+    /* The steps under sudo get resolved paths, in which a planted link no longer shows. So check
+     * the path as the user gave it. */
     return (!place->store.writer.sudo || !app->root ||
             fs_has_no_planted_link(app->root_as_given, e)) &&
            plan_open_root(&transaction->state, place, for_wiring, &plan, e) &&

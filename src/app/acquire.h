@@ -9,7 +9,7 @@
 bool acquire_root(const struct app *app, struct transaction *transaction, const struct place *place,
                   bool for_wiring, struct err *e);
 
-/* Gets a resolved tree into the open root, by another route if the first one fails. */
+/* Gets a resolved tree into the open root, from another source or client if the first one fails. */
 bool acquire_tree(struct transaction *transaction, const struct resolver *resolver,
                   const struct place *place, const struct request *request, struct tree *tree,
                   struct err *e);

@@ -55,7 +55,8 @@ static bool lock_simulator(struct app *app, const cJSON *json, struct err *e)
     return true;
 }
 
-/* A lock never falls back, so `auto` means what it holds. Its build kit comes only if asked for. */
+/* With a lock file, `auto` means the runtimes that it holds, with no fallback. Its build kit is
+ * installed only if asked for, or if it holds nothing else. */
 static bool load_lock(struct app *app, const char *path, struct request_list *requests,
                       struct err *e)
 {
@@ -128,7 +129,7 @@ struct checker app_checker(const struct app *app, const struct state *state,
     struct checker checker = {*request, &app->catalog, app->events, .roots = state_searched(state),
                               .command = app->arguments};
     const struct view view = view_in_use(state);
-    /* Inside `run`, the wiring says nothing. */
+    /* Inside `run`, LIKE_VARIABLE gives the profile, and the wiring does not apply. */
     LIST_EACH (const struct wired, driver, &view.wiring.drivers)
         if (driver->like && driver->real && !machine_variable(&state->machine, LIKE_VARIABLE))
             list_add(&checker.imitating, driver->real);

@@ -11,7 +11,7 @@ struct app {
     struct catalog catalog;
     const char *catalog_file;  /* --catalog, or NULL */
     const char *root;          /* --root made absolute, or NULL */
-    const char *root_as_given; /* with its links */
+    const char *root_as_given; /* with its links not resolved */
     struct strings arguments;  /* of this process, as the user gave them */
 };
 
@@ -24,7 +24,8 @@ bool app_init(struct app *app, const char *root, const char *catalog_file, struc
 bool app_read_runtimes(struct app *app, const struct strings *words, const char *lock,
                        struct request_list *out, struct err *e);
 
-/* Makes absolute a path that the user has named for us to write. */
+/* Makes absolute a path that the user has told us to write to. As root, refuses a path through
+ * another user's planted link. */
 bool app_resolve(const char *path, const char **out, struct err *e);
 
 /* Reads the state, and starts a transaction on it. The query's catalogue and root are filled in. */
@@ -33,7 +34,8 @@ struct transaction app_begin(const struct app *app, struct state_query query, bo
 struct checker app_checker(const struct app *app, const struct state *state,
                            const struct check_request *request);
 
-/* The profile that the user has `named`; with NULL, the one in use. It may give NULL. */
+/* The GPU profile called `named`, or the one in use if `named` is NULL. `*out` is NULL if there is
+ * none. */
 bool app_profile(const struct state *state, const char *named, const struct profile **out,
                  struct err *e);
 

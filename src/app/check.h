@@ -4,7 +4,8 @@
 
 #include "app/app.h"
 
-/* Each runtime that is named must be wired, and must pass. With none, any one device must. */
+/* Each named runtime must be wired, and must pass. If none is named, one device that passes is
+ * enough. */
 bool app_check(const struct app *app, const struct request_list *runtimes,
                const struct check_request *request, struct check *out, struct err *e);
 

@@ -19,14 +19,14 @@
 
 #include <string.h>
 
-/* One repair can uncover the next fault, as behind an unreadable file. */
+/* One repair can uncover the next fault, as when it makes a file readable. */
 enum { MOST_ROUNDS = 4 };
 
 struct fixing {
     const struct app *app;
     struct transaction transaction;
     struct doctor_result *result;
-    struct strings roots; /* that have given variables */
+    struct strings roots; /* the roots that have given variables */
     struct strings tried;
 };
 
@@ -95,7 +95,7 @@ static bool wire_driver(struct fixing *fixing, const char *library, const char *
     struct wiring_goal goal = {0};
     struct wiring_outcome outcome;
     struct plan plan = {0};
-    /* Where drivers are registered by files, the system's folder has been ruled out by now. */
+    /* With .icd files, the caller has already ruled out the system's folder, so use job scope. */
     if (!open_root(fixing, sys_target()->registration == REGISTER_REGISTRY ? SCOPE_AUTO : SCOPE_JOB,
                    &goal.place, e) ||
         (goal.place.system &&

@@ -8,9 +8,9 @@
 struct doctor_request {
     struct check_request check;
     bool fix;
-    struct strings command; /* to run, and to diagnose if it fails */
+    struct strings command; /* a command to run, and to diagnose if it fails */
     double command_timeout; /* or 0 */
-    struct strings from;    /* its local folders may have the simulator */
+    struct strings from;    /* --from; its local folders may have the simulator */
 };
 
 struct repair_note {
@@ -23,11 +23,11 @@ LIST_TYPE(repair_note_list, const struct repair_note);
 struct doctor_result {
     struct check check; /* the last one */
     struct repair_note_list repairs;
-    struct strings variables; /* that the repairs need */
-    const char *root;         /* that gives those variables, or NULL if several do */
+    struct strings variables; /* the variables that the repairs need */
+    const char *root;         /* the root that gives those variables, or NULL if several do */
     bool needs_env;
     struct strings ci_commands;
-    struct command_run_list runs; /* of the command, the first as it is */
+    struct command_run_list runs; /* the runs of the command; the first had nothing changed */
 };
 
 /* ERR_CHECK if the last diagnosis has an error. */

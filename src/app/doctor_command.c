@@ -16,7 +16,8 @@
 
 enum { DEFAULT_SECONDS = 3600 };
 
-/* `run` may also set PATH or a compiler's variables, which no experiment changes. */
+/* Keeps only the changes that an experiment may make. `run` also sets PATH and a compiler's
+ * variables, which are left out. */
 static struct strings allowed_part(const struct diagnosis *diagnosis, const struct strings *env)
 {
     struct strings changes = {0};
@@ -27,7 +28,8 @@ static struct strings allowed_part(const struct diagnosis *diagnosis, const stru
     return changes;
 }
 
-/* Every installed runtime, unless it is all that the command has already. */
+/* The installed runtimes on which to try the command, less one that is the command's only platform
+ * already. */
 static struct alternative_list alternatives_to(const struct app *app, const struct check *check,
                                                bool sanitizes)
 {
@@ -39,10 +41,11 @@ static struct alternative_list alternatives_to(const struct app *app, const stru
     struct listed_tree_list trees = {0};
     struct alternative_list alternatives = {0};
     struct strings names = {0};
-    /* Under --sanitize, its `run` would hide the faults that fail the command now. */
+    /* Under --sanitize, try none: an alternative's `run` would hide the faults that now fail the
+     * command. */
     if (sanitizes)
         return alternatives;
-    /* A plain device would pass what a profile refuses. */
+    /* Nor under a GPU profile: a plain device would pass what the profile refuses. */
     LIST_EACH (const struct device, device, &listing->devices)
         if (device->like)
             return alternatives;
@@ -106,7 +109,8 @@ static bool borrow_simulator(const struct app *app, const struct strings *from,
     struct transaction transaction = {app->events, .state = *state, .fetcher = resolver.fetcher};
     struct plan lease = {0};
     plan_step(&lease, STEP_LEASE)->tree = tree;
-    /* The root lies a level down, since its lock ends sooner than the scratch folder's must. */
+    /* Use a subfolder as the root, since the root's lock is released before the scratch folder's
+     * lock may be. */
     if (ok && tree->source == TREE_OFFERED)
         ok = fs_make_scratch(scratch, &e) &&
              acquire_tree(&transaction, &resolver,
@@ -159,8 +163,8 @@ bool doctor_command(const struct app *app, const struct doctor_request *request,
     add_sanitizer(app, &request->from, &state, &scratch, &what);
     struct finding_list own = command_diagnose(&what, &alternatives, &result->runs), all = {0};
     run_finish(app, &(struct run){.scratch = scratch});
-    /* A fault that the check has found says more than "nothing helps", or than "another runtime
-     * does". */
+    /* Put the check's errors first. They say more than the command's findings, such as "nothing
+     * helps" or "another runtime works". */
     const struct finding_list *earlier = &result->check.findings;
     LIST_EACH (const struct finding, finding, earlier)
         if (finding->severity == SEVERITY_ERROR)

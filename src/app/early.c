@@ -29,7 +29,8 @@ static void run_client(void *argument)
     early->ok = collect_from_client(early->resolver.fetcher, &early->offer);
 }
 
-/* One client would read its index twice. */
+/* Whether the runtime comes through another client than the add-on. Running the same client twice
+ * would read its index twice. */
 static bool has_other_origin(const struct app *app, const struct request *runtime,
                              enum origin origin)
 {

@@ -1,16 +1,17 @@
-/* Has a client download a small add-on while a runtime is fetched and tried. A client takes seconds
- * to start, however little it gets. */
+/* Downloads a small add-on through a package client, in the background, while a runtime is
+ * downloaded and tried. This hides the seconds that a client takes to start. */
 #ifndef APP_EARLY_H
 #define APP_EARLY_H
 
 #include "app/app.h"
 
-/* NULL unless that would save time. */
+/* Returns NULL, and starts nothing, unless this would save time. */
 struct early *early_start(const struct app *app, const struct resolver *resolver,
                           const struct request *addon, const struct request *runtime);
 
-/* Waits for it, and leaves its packages where `fetcher` looks first; with NULL, stops it. A failure
- * is left for the ordinary download to meet again. */
+/* Waits for the download, and moves its packages to where `fetcher` looks first. With `fetcher`
+ * NULL, stops the download. A failure is not reported here: the ordinary download will meet it
+ * again. */
 void early_finish(struct early *early, struct fetcher *fetcher);
 
 #endif

@@ -52,7 +52,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     return true;
 }
 
-/* A source of runtimes alone, such as a Python index, is still good for those. */
+/* Saves an add-on too, and only warns if that fails. A source that has only runtimes, such as a
+ * Python index, must still work. */
 static void save_too(struct saver *saver, const char *addon)
 {
     const struct request extra = {.runtime = catalog_runtime(saver->resolver.catalog, addon)};

@@ -17,7 +17,7 @@ struct fetch_result {
     const char *folder;
     struct release_list releases;
     struct package_list packages;
-    const struct release *simulator; /* among them for --sanitize alone, or NULL */
+    const struct release *simulator; /* the release that was saved only for --sanitize, or NULL */
 };
 
 bool app_fetch(const struct app *app, const struct fetch_request *request, struct fetch_result *out,

@@ -19,15 +19,15 @@ struct installer {
     const struct install_request *downloads; /* NULL for `wire` */
     struct request_list runtimes, addons;
     const struct runtime *needy; /* the add-on that needs a runtime, or NULL */
-    const char *brought_by;      /* its name, if that runtime is installed for it alone */
+    const char *brought_by;      /* that add-on's name, if the runtime is installed only for it */
     struct layer_request layer;
     const struct request *late_kit; /* the build kit, while `early` downloads it */
     struct early *early;
     struct environment environment;
-    struct found_runtime_list found; /* those of the environment that may be used */
+    struct found_runtime_list found; /* the runtimes in the environment that may be used */
     struct resolver resolver;
     struct wiring_goal goal;
-    struct tree_list named; /* all runtimes but the last, which `auto` may vary */
+    struct tree_list named; /* every runtime but the last, which may be `auto` and fall back */
     struct install_result *result;
 };
 
@@ -59,7 +59,8 @@ static bool add_tree(struct installer *installer, const struct request *request,
     return true;
 }
 
-/* A tree that the user had before, or has ever named, is not one that `bringer` takes away. */
+/* Marks the tree as installed only for the add-on `bringer`, so that it is uninstalled with that
+ * add-on. A tree that the user had before, or has ever named, is not marked. */
 static void note_bringer(const struct installer *installer, const char *bringer, struct tree *tree)
 {
     const struct wired *before = view_find(&installer->result->applied.state, tree->runtime->name);
@@ -91,7 +92,7 @@ static bool add_addon(struct installer *installer, const struct request *request
     }
     if (!is_kit || e->kind != ERR_DOWNLOAD)
         return false;
-    /* A source of runtimes alone will do if the machine has headers of its own. */
+    /* A source that lacks the kit is enough if the machine has headers of its own. */
     if (!request->version && (result->kit = kit_of_the_machine()).root) {
         say_warning(installer->app->events, "%s; using this machine's own headers", e->message);
         return true;
@@ -245,8 +246,9 @@ static bool sort_requests(struct installer *installer, struct err *e)
     return catalog_request(&installer->app->catalog, BUILD_KIT, kit, e);
 }
 
-/* An add-on that needs a runtime, and is named alone, keeps the runtime in use if it is tested with
- * that, and else brings one. */
+/* Chooses a runtime for an add-on that needs one, if the user named none. It keeps the runtime in
+ * use if that is a partner of the add-on, and keeps its version too if that is tested. Otherwise
+ * the runtime is `auto`. */
 static bool add_partner(struct installer *installer, struct err *e)
 {
     const struct runtime *addon = installer->needy = partners_addon(&installer->addons);
@@ -271,7 +273,8 @@ static bool add_partner(struct installer *installer, struct err *e)
     return true;
 }
 
-/* What the environment has of the runtimes asked for; for `auto`, of any. */
+/* Finds the requested runtimes in the environment of --python or --prefix. For `auto`, finds any
+ * runtime. */
 static void find_runtimes(struct installer *installer)
 {
     if (installer->downloads && installer->downloads->sources.urls.count)
@@ -375,7 +378,7 @@ static bool run_installer(struct installer *installer, const struct sources *sou
     if (!app_resolver(app, sources, sys_target(), &installer->resolver, e) ||
         !set_goal(installer, e))
         return false;
-    /* While it waited for a lock, an uninstall may have taken a tree away again. */
+    /* Try again if an uninstall removed one of our trees while we waited for a lock. */
     bool ok = false;
     do
         ok = install_all(installer, e);

@@ -9,19 +9,19 @@
 struct wire_request {
     struct request_list runtimes;
     enum scope scope;
-    const char *prefix; /* or NULL; the interpreter is the check's */
+    const char *prefix; /* --prefix, or NULL; --python is in `check` */
     struct check_request check;
     bool only, no_check, no_export, dry_run;
     const char *like;         /* a profile as the user named it, or NULL */
     const char *kernel_cache; /* or NULL */
-    struct rules rules;       /* for `summary` */
+    struct rules rules;       /* the rules by which `summary` judges the job */
 };
 
 struct install_request {
     struct wire_request wire;
     struct sources sources;
     bool build_kit, verify;
-    bool locked; /* the runtimes come from a lock, which names all that it wants */
+    bool locked; /* the runtimes come from a lock file, so add no companion to them */
 };
 
 struct install_result {
@@ -37,7 +37,7 @@ struct install_result {
 bool app_install(const struct app *app, const struct install_request *request,
                  struct install_result *out, struct err *e);
 
-/* It downloads nothing. */
+/* Like app_install, but only for runtimes that the environment has. It downloads nothing. */
 bool app_wire(const struct app *app, const struct wire_request *request, struct install_result *out,
               struct err *e);
 

@@ -5,7 +5,8 @@
 #include "plan/layer.h"
 #include "resolve/simulator.h"
 
-/* Several runtimes, and each that `auto` tries, share it. */
+/* Gets the simulator only once. All the install's runtimes share it, including each that `auto`
+ * tries. */
 static bool add_simulator(const struct resolver *usual, struct install_result *result,
                           struct tree *tree, struct err *e)
 {
@@ -32,7 +33,8 @@ static bool has_wired_compiler(const struct state *state)
 }
 
 /* Within one CI job, each install adds to the same record, and what an earlier one asked for stays
- * in force. Elsewhere an install starts the record afresh, but a repair still sanitizes. */
+ * in force. Elsewhere an install starts the record afresh, but one with --verify keeps --sanitize
+ * in force. */
 bool install_layer_add(const struct layer_request *asked, const struct resolver *resolver,
                        struct install_result *result, struct tree *tree, bool *keeps_record,
                        struct err *e)

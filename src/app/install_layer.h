@@ -1,4 +1,4 @@
-/* The layer and the record of an install. */
+/* Sets up the layer for an install, and the record in which it notes what the job's programs do. */
 #ifndef APP_INSTALL_LAYER_H
 #define APP_INSTALL_LAYER_H
 
@@ -8,7 +8,7 @@ struct layer_request {
     const struct profile *profile; /* or NULL */
     struct rules rules;
     const struct layer_cache *cache; /* or NULL */
-    bool has_compiler;               /* this install adds one */
+    bool has_compiler;               /* this install adds a compiler */
 };
 
 /* Gives the tree a layer if anything asks for one, and gets the simulator that it needs.

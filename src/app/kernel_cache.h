@@ -5,7 +5,8 @@
 #include "app/app.h"
 #include "like/layer.h"
 
-/* `named` is the user's folder; with NULL, the variable's. It gives NULL if there is none. */
+/* `named` is the folder from --kernel-cache. If it is NULL, the folder comes from
+ * KERNEL_CACHE_VARIABLE. With neither, `*out` is NULL. */
 bool app_cache_goal(const char *named, const struct layer_cache **out, struct err *e);
 
 #endif

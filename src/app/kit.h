@@ -11,7 +11,7 @@ struct kit {
 
 struct kit kit_installed(const struct receipt *receipt);
 
-/* The one that the machine's own development packages make up. */
+/* The headers and library of the machine's own development packages. */
 struct kit kit_of_the_machine(void);
 
 #endif

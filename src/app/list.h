@@ -10,7 +10,7 @@ struct listed_tree {
 };
 LIST_TYPE(listed_tree_list, const struct listed_tree);
 
-/* A receipt that cannot be read is a warning. */
+/* Warns of a receipt that cannot be read, and leaves its tree out. */
 bool app_list(const struct app *app, struct listed_tree_list *out, struct err *e);
 
 #endif

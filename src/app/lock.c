@@ -6,7 +6,8 @@
 #include "resolve/companion.h"
 #include "resolve/simulator.h"
 
-/* The catalogue's pins of one version. One that it lacks is resolved for one target. */
+/* Adds the catalogue's releases of one version, for every target. A version that the catalogue
+ * lacks is resolved for one target only. */
 static bool pin(const struct resolver *resolver, const struct request *request,
                 struct release_list *releases, struct err *e)
 {
@@ -67,7 +68,8 @@ bool app_lock(const struct app *app, const struct lock_request *request,
     if (!app_resolver(app, &request->sources, request->target, &resolver, e))
         return false;
     struct request_list wanted = partners_complete(&request->runtimes);
-    /* Only a companion that is named is locked, and only then need the sources be asked. */
+    /* A companion is locked only if it is named. Only then must we ask the sources for a version
+     * that has both. */
     LIST_EACH (const struct request, one, &request->runtimes)
         LIST_EACH (const struct request, other, &request->runtimes)
             if (one->runtime && other->runtime &&

@@ -15,7 +15,7 @@
 
 #include <string.h>
 
-/* One row or column, which is made ready once for all its cells. */
+/* One Python (a row) or one runtime (a column). It is prepared once for all its cells. */
 struct axis {
     struct python python;
     const char *runtime; /* RUNTIME@VERSION */
@@ -30,7 +30,7 @@ struct schedule {
     const struct matrix *matrix;
     struct axis *pythons, *runtimes;
     struct strings packages;
-    size_t ended; /* how many cells' commands; a cell's turn depends on it */
+    size_t ended; /* how many commands have ended, which decides when the next may start */
     bool is_installing_in_place;
 };
 
@@ -106,7 +106,8 @@ static void leave_and_wake(void)
     thread_leave();
 }
 
-/* Each stays leased until the last cell has ended. */
+/* Installs and checks the runtimes. Each stays locked against removal until the last cell has
+ * ended. */
 static void ready_runtimes(struct schedule *schedule)
 {
     struct run_options how = schedule->request->run;
@@ -240,7 +241,7 @@ static bool open_logs(const struct matrix *matrix, const char **stems, struct er
     return fs_make_folders(matrix->logs, e);
 }
 
-/* It waits for no other command if the machine has that Python already. */
+/* If the machine has that Python already, this takes no lock, and so waits for no other command. */
 static bool ready_python(const struct app *app, const struct python_spec *spec, const char *store,
                          bool offline, struct axis *row)
 {

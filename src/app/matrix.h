@@ -24,17 +24,18 @@ enum cell_outcome {
     CELL_NOT_STARTED,
 };
 
+/* A cell is one pair of a Python version and a runtime. */
 struct cell {
     const char *python, *runtime; /* as the user named them */
     enum cell_outcome outcome;
     const char *problem; /* NULL if it passed */
     struct strings warnings;
-    struct relayed_list errors; /* that its `run` found, such as faults */
+    struct relayed_list errors; /* the errors that its `run` reported, such as faults in kernels */
     int status;
     double seconds;
     const char *output;       /* the end of its log */
     const char *log, *report; /* files, or NULL */
-    /* What it really had. Each may be NULL. */
+    /* What the cell really ran with. Each may be NULL. */
     const char *interpreter, *python_version, *runtime_version, *platform, *device;
 };
 LIST_TYPE(cell_list, struct cell);
@@ -42,16 +43,16 @@ LIST_TYPE(cell_list, struct cell);
 struct matrix {
     struct python_spec_list pythons;
     struct strings runtimes;
-    struct strings addons;  /* that were named among those; every cell gets them */
-    struct cell_list cells; /* Python by Python */
+    struct strings addons;  /* the add-ons named among the runtimes; every cell gets them */
+    struct cell_list cells; /* all cells of the first Python, then of the next */
     const char *logs;
 };
 
-/* Only reads the lists. */
+/* Parses the request's lists into cells. It runs nothing. */
 bool matrix_plan(const struct app *app, const struct matrix_request *request, struct matrix *out,
                  struct err *e);
-/* False only if it could not be run at all. Hold interrupts around it, to see what a cancelled one
- * did. */
+/* False only if the matrix could not be run at all. Hold interrupts around the call, to get the
+ * results of a cancelled matrix. */
 bool matrix_run(const struct app *app, const struct matrix_request *request, struct matrix *matrix,
                 struct err *e);
 

@@ -33,18 +33,19 @@ bool cell_install(struct cell_job *job, const struct python *python, const struc
         !guard_install(&job->scripts, path_join(job->folder, GUARD_FOLDER), &env, e))
         return false;
     venv_activate(&job->venv, &env);
-    /* It goes with the cell, even one that is killed. */
+    /* Temporary files are then removed with the cell's folder, even if the command is killed. */
     list_add(&env, str_format("TMPDIR=%s/tmp", job->folder));
     /* Else a cell that is killed loses what Python has not yet flushed. */
     list_add(&env, "PYTHONUNBUFFERED=1");
-    /* What a cell prints goes to its log, where a CI system would not see it. */
+    /* Unset the variables that name the CI step's files for outputs and its summary. A cell reports
+     * only through its log. */
     struct strings unset = ci_result_file_variables();
     list_extend(&env, &unset);
     job->env = env;
     return true;
 }
 
-/* `run` gives the cell its runtime, so a cell is what that command would be. */
+/* A cell runs its command through `ocl-setup run`, so it behaves exactly as that would. */
 static struct proc in_cell(const struct cell_job *job, const char *runtime, double timeout)
 {
     const struct app *app = job->app;

@@ -9,9 +9,9 @@ struct cell_job {
     const struct app *app;
     const struct matrix_request *request;
     struct cell *cell;
-    const char *folder;     /* for all that it makes, but its log and its report */
-    const char *stem;       /* of those two */
-    struct strings env;     /* changes for its installers and its command */
+    const char *folder;     /* holds all the cell's files except its log and its report */
+    const char *stem;       /* the path of the log and the report, less the extension */
+    struct strings env;     /* changes to the environment of its installers and its command */
     struct strings scripts; /* Python scripts of other environments */
     struct strings addons;
 
@@ -19,7 +19,7 @@ struct cell_job {
     struct log_file log;
 };
 
-/* These go in order. After a failure, go straight to cell_end. */
+/* Call these in order. After a failure, go straight to cell_end. */
 void cell_begin(struct cell_job *job);
 bool cell_install(struct cell_job *job, const struct python *python, const struct strings *packages,
                   struct err *e);

@@ -7,7 +7,8 @@
 
 #define RELAY_VARIABLE "OCL_SETUP_WARNINGS" /* names the file */
 
-/* Events that go on to `to`, and into that file if there is one. */
+/* Returns events that pass each message on to `to`. Warnings and errors also go to that file, if
+ * the variable is set. */
 struct events *relay_events(struct events *to);
 
 struct relayed {

@@ -4,7 +4,7 @@
 
 #include "app/app.h"
 
-/* Of the caller's own environment. A failed check is part of a report, not an error. */
+/* Reports on the caller's own environment. A failed check is part of a report, not an error. */
 bool app_report(const struct app *app, const struct check_request *request, cJSON **out,
                 struct err *e);
 

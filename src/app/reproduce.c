@@ -24,8 +24,9 @@
 
 #define unmatched(replay, ...) list_add(&(replay)->unmatched, str_format(__VA_ARGS__))
 
-/* A report's pins could name any package and run it as a driver. So they count only as far as the
- * catalogue, or the index by our own recipe, gives the same bytes. */
+/* A report could pin any package, which would then run as a driver. So without --trust we accept
+ * its packages only if the catalogue, or our own recipe on the user's index, gives the same
+ * digests. */
 static bool vouch(struct app *app, const struct reproduce_request *asked,
                   const struct request *request, const struct release *theirs,
                   const struct release **ours, struct err *e)
@@ -184,7 +185,7 @@ static void match_variables(const struct app *app, bool trust, const cJSON *thei
                       "the variable %s, which is not safe to take from a report without --trust",
                       name);
     }
-    /* Ours would outrank the job's own. */
+    /* Our PYOPENCL_TEST would override the job's PYOPENCL_CTX, so remove it. */
     if (json_text(theirs, "PYOPENCL_CTX") && !json_text(theirs, "PYOPENCL_TEST"))
         list_add(&out->run.env, "PYOPENCL_TEST");
 }

@@ -6,15 +6,15 @@
 
 struct reproduce_request {
     const char *report;
-    bool trust; /* follow its own URLs, pins and variables */
+    bool trust; /* accept the report's URLs, packages and variables */
     struct run_options run;
 };
 
 struct replay {
     struct run run;
-    struct strings unmatched; /* what differs from the report all the same */
+    struct strings unmatched; /* what still differs from the report */
     struct strings variables; /* the settings that were made: "NAME=value" */
-    unsigned cores;           /* to confine the command to, or 0 */
+    unsigned cores;           /* the number of cores to confine the command to, or 0 */
     const char
         *lacks_project; /* the job's local packages, if --with has not brought them; or NULL */
 };

@@ -24,7 +24,7 @@
 
 #include <string.h>
 
-/* The add-ons that `run` has given its command, as NAME@VERSION between spaces. */
+/* The add-ons that `run` has given its command, as NAME@VERSION separated by spaces. */
 #define ADDONS_VARIABLE "OCL_SETUP_ADDONS"
 
 struct runner {
@@ -32,15 +32,15 @@ struct runner {
     const struct run_options *options;
     struct transaction transaction;
     struct resolver resolver;
-    const struct wired *in_use; /* set if that is what the command gets */
+    const struct wired *in_use; /* the wired runtime, if the command is to get that one */
     struct tree_list addons;
     const struct profile *profile;
     const struct layer_cache *kernel_cache;
     struct run *result;
 };
 
-/* A tree that is there already stays in its root. A new one goes where a job's install would, but
- * an elevated job keeps to the root that the registry may point into. */
+/* An installed tree stays in its root. A new one goes to the root for job scope. In an elevated job
+ * it goes to the system's root, since the registry will point into it. */
 static bool place_for(struct runner *runner, const struct tree *tree, struct place *out,
                       struct err *e)
 {
@@ -80,7 +80,8 @@ static bool get_tree(struct runner *runner, const struct request *request, struc
     return ok;
 }
 
-/* The runtime's own tree, else the build kit's; or NULL, which the check then explains. */
+/* The tree that supplies the loader: the runtime's own, or else the build kit's. If neither has
+ * one, returns NULL, and the check explains the problem. */
 static struct tree *get_loader(struct runner *runner, struct tree *runtime)
 {
     const struct request request = {.runtime = catalog_runtime(&runner->app->catalog, BUILD_KIT)};
@@ -167,7 +168,8 @@ static bool attempt(void *context, const struct request *request, bool *try_anot
     return ok;
 }
 
-/* `doctor --fix` wires drivers that the catalogue does not know. */
+/* The request for the runtime in use. The catalogue may lack that runtime, since `doctor --fix`
+ * wires any driver. */
 static bool request_in_use(struct runner *runner, struct request *out, struct err *e)
 {
     const struct state *state = &runner->transaction.state;
@@ -201,7 +203,8 @@ static bool has_addon(const struct runner *runner, const char *name)
     return false;
 }
 
-/* Those of an enclosing `run`, and then those that are wired. Each is installed already. */
+/* Gives the command the add-ons of an enclosing `run`, and then those that are wired. Each is
+ * installed already. */
 static bool keep_addons(struct runner *runner, struct err *e)
 {
     const struct state *state = &runner->transaction.state;
@@ -224,7 +227,8 @@ static bool keep_addons(struct runner *runner, struct err *e)
                         addon->traits->title, addon->runtime);
             continue;
         }
-        /* It is used as it is wired, which needs no right to write in its root. */
+        /* Use the tree as it is, without deriving its files again, so that we need not write in its
+         * root. */
         tree->source = TREE_INSTALLED;
         list_add(&runner->addons, tree);
     }
@@ -262,7 +266,7 @@ static bool prepare(struct runner *runner, const struct request *named, struct e
     return resolve_with_fallback(&runner->resolver, all.items[0], attempt, runner, e);
 }
 
-/* Until a tree has its lease, an uninstall may take it away. */
+/* Calls `work`, and repeats it if an uninstall removed a tree before we had locked it. */
 static bool until_leased(struct runner *runner,
                          bool (*work)(struct runner *, const struct request *, struct err *),
                          const struct request *request, struct err *e)

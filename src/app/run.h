@@ -15,9 +15,9 @@ struct run_options {
         with; /* packages for a Python environment of the command's own, as the user typed them */
     struct request_list addons;
     const char *like;              /* a profile as the user named it; NULL for the one in use */
-    const struct profile *profile; /* if set, it stands for `like` */
+    const struct profile *profile; /* if set, it overrides `like` */
     bool no_kernel_cache;
-    bool drops_addons;        /* it does not keep those that are in use */
+    bool drops_addons;        /* the command does not get the add-ons that are in use */
     const char *kernel_cache; /* or NULL */
 };
 
@@ -27,23 +27,24 @@ struct run {
     struct strings env;    /* changes for the command, as for struct proc */
     struct strings leases; /* the trees that no uninstall can remove while we run */
     struct step_list steps;
-    struct strings choosers; /* the variables that give it its runtime */
+    struct strings choosers; /* the names of the variables that give it its runtime */
     const char *venv;        /* its Python environment, or NULL */
     const char *scratch;     /* to remove afterwards, or NULL */
-    const char *record;      /* of what the command does, or NULL */
-    struct rules rules;      /* by which that is judged */
+    const char *record;      /* the folder that records what the command does, or NULL */
+    struct rules rules;      /* the rules by which that record is judged */
 };
 
-/* Installs the runtime if no root has it, leases it and checks it. With NULL, the runtime is the
- * one in use, else `auto`. It does not start the command. `out` keeps a scratch folder that it has.
- * Call run_finish afterwards, whatever happened. */
+/* Installs the runtime if no root has it, locks it against removal, and checks it. With `request`
+ * NULL, takes the runtime in use, or else `auto`. It does not start the command. If `out` has a
+ * scratch folder already, that is kept. Call run_finish afterwards, whatever happened. */
 bool run_prepare(const struct app *app, const struct run_options *options,
                  const struct request *request, struct run *out, struct err *e);
 
 /* Adds an add-on's variables, and installs it if no root has it. */
 bool run_add_addon(const struct app *app, const struct run_options *options,
                    const struct request *addon, struct run *run, struct err *e);
-/* The same for the build kit, for which the machine's own headers may stand in. */
+/* The same for the build kit, except that the machine's own headers will do if the kit cannot be
+ * downloaded. */
 bool run_add_kit(const struct app *app, const struct run_options *options, struct run *run,
                  struct err *e);
 

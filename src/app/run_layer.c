@@ -23,7 +23,8 @@ bool run_layer_add(const struct run_options *options, const struct profile *prof
     if (!options->dry_run && !run->scratch && !fs_make_scratch(&run->scratch, e))
         return false;
     const char *scratch = run->scratch ? run->scratch : "TEMPORARY";
-    /* The enclosing record's other rules are for whoever judges that one. */
+    /* Inherit only the suppressions. The enclosing record's other rules apply when that record is
+     * judged. */
     run->rules = rules_join(run->rules, &(struct rules){.suppress = outer.suppress});
     run->record = enclosing && fs_can_write(enclosing) ? path_join(enclosing, path_name(scratch))
                                                        : path_join(scratch, RECORD_FOLDER);

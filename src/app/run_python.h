@@ -4,8 +4,9 @@
 
 #include "app/run.h"
 
-/* Builds it, unless this is a dry run, and activates it. With `goal.folder` NULL, or with --with,
- * it lasts only as long as the command. The goal's store, `with` and `env` are filled in. */
+/* Builds the environment and activates it, unless this is a dry run. If `goal->folder` is NULL, or
+ * --with was given, it lasts only as long as the command. This fills in the goal's `store`, `with`
+ * and `env`. */
 bool run_add_python(const struct app *app, const struct run_options *options,
                     struct python_goal *goal, struct run *run, struct err *e);
 

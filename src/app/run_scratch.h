@@ -6,7 +6,7 @@
 #include "app/run.h"
 #include "plan/run.h"
 
-/* Makes it if the run has none yet. NULL in a dry run, or if it cannot be made. */
+/* Creates the folder if the run has none yet. NULL in a dry run, or if it cannot be created. */
 const char *run_scratch(const struct run_options *options, struct run *run);
 
 /* Gives the goal that folder, if it has a use for one. */

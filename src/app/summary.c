@@ -9,7 +9,8 @@
 
 enum { MOST_TOLD = 100 };
 
-/* A root's record counts only while something there writes to it. */
+/* The folders that may hold the job's record. A root counts only while it has a driver with a
+ * layer, which writes to that record. */
 static struct strings homes_of(const struct state *state)
 {
     struct strings homes = str_split(ci_job_folder(), "");

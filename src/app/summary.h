@@ -1,4 +1,4 @@
-/* `summary`: what the programs of this job did. `run` says the same of its command. */
+/* `summary`: what the programs of this job did. `run` reports the same for its own command. */
 #ifndef APP_SUMMARY_H
 #define APP_SUMMARY_H
 
@@ -15,8 +15,9 @@ struct summary {
     size_t undone; /* launches that were chosen for a replay, and got none */
 };
 
-/* Waits for the record's replays, as replays_wait does, reads it, and places its faults.
- * `is_simulated` says that the programs ran on a simulator, and so needed none. */
+/* Waits for the record's replays, as replays_wait does, reads the record, and finds the source line
+ * of each fault. `is_simulated` says that the programs ran on a simulator, and so needed no
+ * replay. */
 void summary_read(const char *folder, double patience, bool is_simulated, struct events *events,
                   struct summary *summary);
 
@@ -29,7 +30,7 @@ void summary_tell(const struct summary *summary, struct events *events);
 
 /* How well --sanitize checked the kernels that were launched. */
 struct coverage {
-    size_t kernels[ONLY_GUARDED + 1]; /* by their best replay */
+    size_t kernels[ONLY_GUARDED + 1]; /* counts, indexed by each kernel's best kind of replay */
     struct recorded_list unreplayed;
     const char *text; /* the counts in words; NULL if nothing was sanitized */
 };

@@ -11,7 +11,8 @@ static bool make_plan(const struct state *state, void *context, struct plan *pla
     return plan_uninstall(state, &call->goal, plan, call->outcome, e);
 }
 
-/* sudo is asked only for a root that this user cannot write, or for repairs, which lie anywhere. */
+/* We try sudo only for a root that this user cannot write, or to undo repairs, whose files may be
+ * anywhere. */
 static bool may_need_privilege(const struct state *state, struct removal_call *call)
 {
     struct plan plan = {0};

@@ -1,5 +1,5 @@
-/* Raw deflate. CMake picks inflate_isal.c where ISA-L is at hand, which is three times as fast, and
- * else inflate_zlib.c. */
+/* Decodes raw deflate data. CMake picks inflate_isal.c, which is three times as fast, if ISA-L is
+ * available, and else inflate_zlib.c. */
 #ifndef UNPACK_INFLATE_H
 #define UNPACK_INFLATE_H
 
@@ -16,7 +16,8 @@ struct window {
 struct inflater *inflate_begin(void);
 void inflate_end(struct inflater *inflater);
 
-/* Moves both windows past what it has used. False if the input is not deflate. */
+/* Advances `in` and `out` past the bytes that it has read and written. False if the input is not
+ * deflate. */
 bool inflate_some(struct inflater *inflater, struct window *in, struct window *out, bool *finished);
 
 #endif

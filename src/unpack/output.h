@@ -5,8 +5,9 @@
 #include "os/pump.h"
 #include "unpack/unpack.h"
 
-/* Writes what `fill` gives, and sets the file's size, and its digest if it has none. The size that
- * it has before is a guess, or 0. A zip has no modes, so ELF files become executable too. */
+/* Writes the bytes from `fill` to the file. On entry `file->size` is an estimate or 0; it is set to
+ * the real size. `file->sha256` is set if it was NULL. A zip has no modes, so an ELF file always
+ * becomes executable. */
 bool output_write(const struct unpacker *unpacker, struct tree_file *file, bool executable,
                   pump_fill *fill, void *context, struct err *e);
 

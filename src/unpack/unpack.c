@@ -10,7 +10,7 @@
 #include <archive_entry.h>
 #include <string.h>
 
-/* For one package; docs/dev/storage.md sets them beside what real ones need. */
+/* Limits for one package. docs/dev/storage.md compares them with what real packages need. */
 enum { ENTRY_LIMIT = 100000, NAME_LIMIT = 1024, DEPTH_LIMIT = 32, NAMES_LIMIT = 8000000 };
 static const uint64_t BYTE_LIMIT = 8000000000, UNSIZED_LIMIT = 1000000000;
 
@@ -18,10 +18,10 @@ struct job {
     struct unpacker *unpacker;
     const struct package *package;
     struct tree_file_list files;
-    size_t
-        awaited; /* it reaches 0 only if every member is pinned, and the rest is then not decoded */
+    /* Members not yet written. It reaches 0 only if all are pinned; decoding then stops early. */
+    size_t awaited;
     size_t entries, names;
-    const char *previous; /* name */
+    const char *previous; /* the name of the previous entry */
     uint64_t bytes;
     struct err *e;
 };
@@ -113,7 +113,8 @@ static bool read_content(void *context, unsigned char *block, size_t room, size_
     return (content->sized || count_bytes(content->job, *size, e)) && interrupt_absent(e);
 }
 
-/* To skip it, libarchive would decode it with no limit on its size. */
+/* Skips an entry that states no size. libarchive's own skip would decode it with no limit on its
+ * size. */
 static bool skip_unsized(struct content *content, struct err *e)
 {
     struct stream *stream = pump_open(read_content, content, 0);
@@ -211,7 +212,7 @@ static bool within_limits(struct content *content, struct archive_entry *entry, 
                           str_format("%d bytes or %d folders in a name", NAME_LIMIT, DEPTH_LIMIT));
     if ((job->names += (1 + implied) * length + target) > NAMES_LIMIT)
         return over_limit(job->e, str_format("%s of names", text_size(NAMES_LIMIT)));
-    /* The other methods let an entry ask for any amount of memory. */
+    /* Other compression methods let an entry ask for any amount of memory. */
     const char *format = archive_format_name(content->archive);
     if (str_starts(format, "ZIP ") && !strstr(format, "(deflation)") &&
         !strstr(format, "(uncompressed)"))
@@ -277,7 +278,8 @@ static bool link_stays_inside(const struct tree_file *file)
 
 bool unpack_finish(struct unpacker *unpacker, struct err *e)
 {
-    /* All folders first. A link that another link's path runs through then finds its name taken. */
+    /* Create all the folders first. If one link's path runs through another link, that other link
+     * then finds its name taken, and is refused. */
     LIST_EACH (const struct tree_file, file, &unpacker->files)
         if (file->link && !fs_make_folders(path_parent(path_join(unpacker->folder, file->path)), e))
             return false;

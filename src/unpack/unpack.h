@@ -14,7 +14,8 @@ struct unpacker {
 bool unpack_package(struct unpacker *unpacker, const struct package *package, struct stream *bytes,
                     struct err *e);
 
-/* The same for a package that has spans. `bytes` are those of `span`, or with NULL of all of it. */
+/* The same for a package that has spans (catalog/release.h). `bytes` are those of `span`, or of the
+ * whole package if `span` is NULL. */
 bool unpack_pinned_wheel(struct unpacker *unpacker, const struct package *package,
                          const struct span *span, struct stream *bytes, struct err *e);
 

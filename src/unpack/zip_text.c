@@ -19,7 +19,8 @@ bool zip_is_one(const char *path)
     return is_zip;
 }
 
-/* The files beside a report may be huge, so the first block decides. */
+/* Reads a member if its first block starts like a JSON object. The other files in an artifact may
+ * be huge, and are not read further. */
 static bool read_member(struct archive *archive, size_t *room, struct buf *content, struct err *e)
 {
     char block[4096];

@@ -14,12 +14,12 @@ struct client {
     const char *folder; /* where its downloads go */
     struct events *events;
     double timeout;
-    atomic_bool stop;      /* ends a download that is running */
+    atomic_bool stop;      /* set it to end a running download */
     struct err failure;    /* set after a failure, and then it is not used again */
-    bool has_own_lists;    /* apt: it has been told to use fresh lists of ours */
-    const cJSON *settings; /* conda: those that the user has made, once it has been asked */
+    bool has_own_lists;    /* apt: it now uses fresh package lists of ours */
+    const cJSON *settings; /* conda: the user's configuration, once it has been read */
 
-    /* Both leave files somewhere below `folder`. */
+    /* `download` and `resolve` leave their files somewhere below `folder`. */
     bool (*download)(struct client *self, const struct package_list *packages,
                      const struct target *target, struct err *e);
     /* Gives no packages if the index has no such version. */
@@ -27,7 +27,7 @@ struct client {
                     struct err *e);
     /* For pip and conda: whether the user has pointed it at an index of their own. */
     bool (*has_own_index)(struct client *self);
-    /* For apt: true if what it knew may have been stale, and no longer is. */
+    /* For apt: gets fresh package lists. False if that was done before. */
     bool (*refresh)(struct client *self);
 };
 
@@ -40,7 +40,7 @@ bool client_find_apt(struct client *client);
 /* The paths of the files in its folder. */
 struct strings client_files(const struct client *client);
 
-/* For the clients' own files. */
+/* Helpers for the client_*.c files. */
 struct proc;
 struct proc client_command(const struct client *client);
 bool client_run(const struct client *client, struct proc *proc, struct err *e);

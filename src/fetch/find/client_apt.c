@@ -74,7 +74,7 @@ static bool apt_refresh(struct client *apt)
     return true;
 }
 
-/* As a machine of that kind with nothing installed. */
+/* Makes apt resolve as if on a machine of that target with nothing installed. */
 static void use_empty_state(struct client *apt, const struct target *target)
 {
     list_add(&apt->command, str_format("-oAPT::Architecture=%s", target->apt_architecture));
@@ -83,7 +83,8 @@ static void use_empty_state(struct client *apt, const struct target *target)
     apt_refresh(apt);
 }
 
-/* The seeds, and those of their libraries that the machine does not have already. */
+/* Lists the requested packages, and those of their libraries that the machine does not have
+ * already. */
 static bool list_files(const struct client *apt, const struct lookup *lookup,
                        struct package_list *packages, struct err *e)
 {
@@ -91,7 +92,8 @@ static bool list_files(const struct client *apt, const struct lookup *lookup,
     struct proc plan = apt_command(apt, "install"), files = apt_command(apt, "download");
     proc_args(&plan, "--simulate", "--no-install-recommends", NULL);
     proc_args(&files, "--print-uris", NULL);
-    /* apt leaves out the files that its working folder has, such as an earlier release's. */
+    /* Run in an empty folder: apt does not list a file that is in its working folder already, as
+     * one from an earlier download may be. */
     files.folder = path_join(apt->folder, "empty");
     if (!fs_make_folders(files.folder, e) || !ask(apt, &plan, &lookup->seeds, e))
         return false;

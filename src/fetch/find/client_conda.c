@@ -9,7 +9,8 @@
 
 #include <string.h>
 
-/* An object for each place that has settings, which for mamba is just one. */
+/* The user's configuration: an object for each of conda's sources of settings, or a single one for
+ * mamba. */
 static const cJSON *user_settings(struct client *conda)
 {
     if (conda->settings)
@@ -49,7 +50,8 @@ static bool conda_has_own_index(struct client *conda)
 static struct proc create_command(struct client *conda, const struct target *target)
 {
     struct proc proc = client_command(conda);
-    /* Nothing is installed there, but an earlier call leaves a folder that the next one refuses. */
+    /* We install nothing in this prefix. But an earlier call leaves the folder behind, and the next
+     * call would refuse it. */
     const char *prefix = path_join(conda->folder, "unused");
     fs_remove_tree(prefix, &(struct err){0});
     list_add(&proc.env, "CONDA_REGISTER_ENVS=false");

@@ -26,13 +26,15 @@ static bool pip_download(struct client *pip, const struct package_list *packages
                          const struct target *target, struct err *e)
 {
     struct proc proc = download_command(pip, target);
-    /* It keeps each download in a temporary folder until the last has ended. */
+    /* pip keeps each download in a temporary folder until the last has ended. Put that folder where
+     * we look for finished files. */
     struct strings temporary = str_split("TMPDIR TEMP TMP", " ");
     LIST_EACH (const char, name, &temporary)
         list_add(&proc.env, str_format("%s=%s", name, sys_native_path(pip->folder)));
     LIST_EACH (const struct package, package, packages) {
         proc_args(&proc, str_format("%s==%s", package->name, package->version), NULL);
-        /* One wheel for each Python may hold the same files; the pin names one of them. */
+        /* A package may have a wheel for each Python version, with the same files. Ask for the one
+         * that is pinned. */
         const char *tag = strstr(package->file, "-cp3");
         if (tag)
             proc_args(&proc, "--python-version", str_slice(tag + 3, strcspn(tag + 3, "-")), NULL);

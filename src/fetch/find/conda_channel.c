@@ -9,7 +9,7 @@
 static bool save_list(struct source *source, const char *path, const char **scratch, struct err *e)
 {
     struct stream *packed = NULL, *list = NULL;
-    /* It is a fifth of the size, but not every mirror has it. */
+    /* The .zst file is a fifth of the size, but not every mirror has it. */
     if (!source_open(source, str_format("%s.zst", path), &packed, e) ||
         (!packed && !source_open(source, path, &list, e)))
         return false;

@@ -4,8 +4,8 @@
 
 #include "fetch/find/source.h"
 
-/* The list is downloaded once, to a file in the folder `*scratch`, which is made if it is NULL.
- * `unsolved` is set if the channel has the version, and works, but the solver gives up. */
+/* The list is downloaded once, to a file in the folder `*scratch`, which is created if it is NULL.
+ * Sets `unsolved` if the channel has the version but our solver cannot meet its dependencies. */
 bool conda_channel_resolve(struct source *source, const char **scratch, const struct lookup *lookup,
                            struct package_list *packages, struct err *unsolved, struct err *e);
 

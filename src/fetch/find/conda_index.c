@@ -11,7 +11,7 @@ static const uint64_t INDEX_LIMIT = 4000000000;
 /* Records of one package that follow each other: "KEY": {RECORD}, "KEY": {RECORD} */
 struct place {
     uint64_t start, end;
-    const char *extension; /* what makes a key the name of its file */
+    const char *extension; /* to append to a key, to get the name of its file */
 };
 LIST_TYPE(place_list, struct place);
 
@@ -25,13 +25,13 @@ struct scanner {
     int64_t depth;
     int64_t group_depth;   /* of the keys in an object of records; 0 outside one */
     const char *extension; /* of that object */
-    struct place *last;    /* which the next record may extend */
+    struct place *last;    /* the last place noted, which the next record may extend */
     const struct place_list *last_owner;
     size_t places;
     bool in_string, escaped, in_v3;
 };
 
-/* A file is NAME-VERSION-BUILD.EXTENSION. */
+/* Cuts NAME-VERSION-BUILD.EXTENSION to NAME. */
 static bool cut_to_name(char *file)
 {
     for (int part = 0; part < 2; part++) {
@@ -72,7 +72,7 @@ static bool key_is(const struct scanner *s, const char *text)
     return s->key.size && str_equal(s->key.data, text);
 }
 
-/* NULL unless the object that begins here holds records that we can use. */
+/* The `extension` for the object that begins here; NULL unless it holds records that we can use. */
 static const char *group_extension(const struct scanner *s)
 {
     if (s->depth == 2)

@@ -14,7 +14,8 @@ struct conda_index {
     size_t parsed;
 };
 
-/* It also writes the bytes to `copy`, unless that is NULL. */
+/* Reads the whole list, and notes where the records are. Also writes the bytes to `copy`, unless
+ * that is NULL. */
 bool conda_index_scan(struct stream *repodata, struct fs_output *copy, struct conda_index *out,
                       struct err *e);
 

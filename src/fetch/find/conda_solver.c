@@ -22,7 +22,7 @@ struct name {
     bool wanted;
     struct strings extras;              /* its optional groups of dependencies that are wanted */
     const cJSON *expanded;              /* the record whose dependencies have been added */
-    struct conda_spec_list conditional; /* those of them that count only under a condition */
+    struct conda_spec_list conditional; /* its dependencies that count only under a condition */
 };
 LIST_TYPE(name_list, struct name);
 
@@ -120,8 +120,9 @@ static bool expand(struct solver *solver, struct name *name, const cJSON *record
     return added;
 }
 
-/* A virtual package stands for the system. Its version is not known, since the packages may be for
- * another machine, so a dependency that any version would bring is taken. */
+/* Whether the solution has a package that `spec` allows. A virtual package such as __glibc stands
+ * for the system. We do not know its version, since the packages may be for another machine, so any
+ * version matches. */
 static bool is_chosen(const void *context, const struct conda_spec *spec)
 {
     const struct solver *solver = context;
@@ -134,7 +135,8 @@ static bool is_chosen(const void *context, const struct conda_spec *spec)
     return name && name->expanded && conda_spec_allows(spec, name->expanded);
 }
 
-/* For when every name has its choice. True if a condition that holds brings a new constraint. */
+/* Call this once every name has a chosen record. True if a conditional dependency now applies, and
+ * adds a constraint. */
 static bool add_conditional(struct solver *solver)
 {
     for (size_t i = 0; i < solver->wanted.count; i++) {
@@ -187,7 +189,7 @@ bool conda_solve(struct conda_index *index, const struct lookup *lookup, struct 
                    STEP_LIMIT);
 }
 
-/* conda lists what it cannot find, which may be a seed or one of its dependencies. */
+/* conda lists what it cannot find, which may be a requested package or one of its dependencies. */
 static bool lists_a_seed(const cJSON *packages, const struct strings *seeds)
 {
     struct strings specs = json_texts(packages);

@@ -4,15 +4,15 @@
 
 #include "fetch/find/conda_index.h"
 
-/* Picks the newest records that satisfy the lookup, and those of their dependencies that it names.
- * It never backtracks. It chooses none if there is no such version, and fails with ERR_DOWNLOAD if
- * there is one but it finds no consistent set. */
+/* Picks the newest records of the lookup's packages, and of those dependencies that match
+ * `lookup->names`. It never backtracks. If the version does not exist, `chosen` is empty. If it
+ * exists but no consistent set is found, fails with ERR_DOWNLOAD. */
 bool conda_solve(struct conda_index *index, const struct lookup *lookup, struct json_list *chosen,
                  struct err *e);
 
-/* Reads what `create --dry-run --json` printed as conda or mamba failed. */
+/* Why conda or mamba failed, from the output of `create --dry-run --json`. */
 struct conda_refusal {
-    bool absent;        /* the channel has no such version of a seed */
+    bool absent;        /* the channel lacks that version of a requested package */
     const char *reason; /* else why its solver gave up; NULL if the failure was not the solver's */
 };
 struct conda_refusal conda_read_refusal(const char *output, const struct strings *seeds);

@@ -192,7 +192,7 @@ bool fetcher_offer_cached(const struct fetcher *fetcher, const struct strings *p
     return true;
 }
 
-/* For a release whose packages all have its origin. */
+/* As fetcher_offer, for a release whose packages all come from `release->origin`. */
 static bool offer_of_origin(struct fetcher *fetcher, const struct release *release,
                             const struct strings *present, struct offer *offer, struct err *e)
 {

@@ -1,6 +1,6 @@
 /* Decides where a release's packages come from: --from, else the packager's default indexes, else
- * the machine's own clients. With --from, nothing else is asked. A route that fails is passed over
- * from then on. */
+ * the machine's own clients. With --from, nothing else is asked. Each such source or client is a
+ * route. A route that has failed is not tried again. */
 #ifndef FETCH_FIND_FETCHER_H
 #define FETCH_FIND_FETCHER_H
 
@@ -18,23 +18,23 @@ struct fetcher {
     struct source_list *defaults[ORIGIN_ARCHIVE];
 };
 
-/* A release that can be had, and how. */
+/* An offer: the downloads that give a release, and where each comes from. */
 struct offer {
     const struct release *release;
     struct download_list downloads;
-    struct client *client; /* the last one asked, or the one that failed */
+    struct client *client; /* the last client that was asked, or the one that failed */
     const char *via;
     bool cached;
     const char *lacking; /* with no downloads: the first file that a source did not have */
-    struct err failure;  /* of the first route that was passed over */
+    struct err failure;  /* the error of the first route that failed */
 };
 
 bool fetcher_init(struct fetcher *fetcher, const struct strings *from, bool offline, double timeout,
                   struct events *events, struct err *e);
 void fetcher_release(struct fetcher *fetcher);
 
-/* Leaves the offer with no downloads if no route has the release. A package may be lacking if
- * what it supplies is among the libraries in `present`. */
+/* Leaves the offer with no downloads if no route has the release. `present` lists libraries that
+ * the machine has; a package that only supplies one of them may be missing. */
 bool fetcher_offer(struct fetcher *fetcher, const struct release *release,
                    const struct strings *present, struct offer *offer, struct err *e);
 /* Fills in the offer for its release if the cache has all of it. */
@@ -45,8 +45,9 @@ void offer_announce(const struct offer *offer, struct events *events);
 /* Gives a client its folder, in the scratch folder. */
 bool fetcher_give_folder(struct fetcher *fetcher, struct client *client, struct err *e);
 
-/* After `e` ended an offer's downloads. The first is true if the same offer is worth another try,
- * and the second if a new one would take another route. */
+/* Call these after an offer's downloads failed with `e`. offer_refresh is true if a digest was
+ * wrong, and the same offer should be tried again past any HTTP cache. offer_drop_route is true if
+ * a new offer may work: it has marked the route as failed, or refreshed apt's lists. */
 bool offer_refresh(struct offer *offer, struct events *events, const struct err *e);
 bool offer_drop_route(const struct offer *offer, const struct err *e);
 

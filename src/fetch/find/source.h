@@ -10,13 +10,13 @@
 struct source {
     const char *location;
     bool remote;
-    bool offline; /* a local index's links to servers do not count */
+    bool offline; /* ignore a local index's links to servers */
     struct network *network;
     struct conda_index *conda_index; /* once it has been read */
     const char *conda_index_file;
     atomic_bool forbidden; /* it answered 403, which some servers say for a missing file */
     atomic_bool is_flat[ORIGIN_FOUND +
-                        1]; /* a package of that origin lay at its top, so look there first */
+                        1]; /* a package of that origin was at its top level, so look there first */
     struct err failures[ORIGIN_FOUND + 1]; /* why it is no longer asked for an origin's packages */
 };
 LIST_TYPE(source_list, struct source);

@@ -1,4 +1,4 @@
-/* The content of a .zst file. */
+/* Decompresses a zstd stream. */
 #ifndef FETCH_FIND_ZSTD_STREAM_H
 #define FETCH_FIND_ZSTD_STREAM_H
 

@@ -36,8 +36,9 @@ static void run_client(void *argument)
     order->has_ended = true;
 }
 
-/* A client that has not succeeded may have only the start of a file, and one that is running may
- * yet move it. So a file of the right size gets a second name. */
+/* Takes a package from the client's files. Unless the client has succeeded, a file may be
+ * incomplete, so its size must be right. A running client may still move the file, so we link or
+ * copy it. */
 static bool take(const struct download *download, const struct strings *files, bool has_succeeded)
 {
     const struct package *package = download->package;
@@ -79,7 +80,7 @@ static void attend(void *argument)
             continue;
         if (take_arrivals(order, false))
             order->client->stop = true;
-        /* Each look costs a little memory, so they grow rarer. */
+        /* Each poll uses pool memory that is never freed, so poll less often as time passes. */
         next = sys_seconds() + (sys_seconds() - start) / 40;
     }
     if (has_thread)

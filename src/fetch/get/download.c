@@ -34,18 +34,19 @@ struct job {
     const struct span *span; /* NULL for the whole package */
     bool verify_only;        /* other jobs unpack its spans */
     struct job *first_span;  /* the first span of the same remote package, which may be this one */
-    enum verdict verdict;    /* of a first span, under the lock */
-    struct stretch *ahead;   /* gives its bytes for as long as it can; or NULL */
-    const void *early;       /* the first of those, until they are read */
+    /* Set in a first span's job: whether ranges work. Guarded by the thread lock. */
+    enum verdict verdict;
+    struct stretch *ahead; /* the bytes that are downloaded ahead (http/pieces.h), or NULL */
+    const void *early;     /* the first block from `ahead`, until it is read */
     size_t early_size;
     struct stream *raw;
     struct sha256 *hash;
     uint64_t size;
     bool ended;
-    _Atomic int fault;     /* as for its download */
+    _Atomic int fault;     /* as in struct download */
     struct fs_output copy; /* its path is NULL when no copy is being written */
     struct err copy_error;
-    struct err error; /* a failed read is kept, even if the sink ignores or rewords it */
+    struct err error; /* the first failed read, even if the sink ignores or rewords it */
 };
 LIST_TYPE(job_list, struct job);
 
@@ -221,7 +222,7 @@ static bool receive(struct job *job, struct err *e)
     /* Read on after a broken archive too: a wrong digest is the more useful thing to report. */
     bool whole = (sunk || e->kind != ERR_DISK) && stream_drain(bytes, NULL, SIZE_MAX, e);
     if (!whole)
-        fail_batch(job, e); /* which ends any wait for the network */
+        fail_batch(job, e); /* this also ends any wait for the network */
     bytes->close(bytes);
     const char *digest = sha256_end(job->hash);
     copy_end(job, whole && str_equal(digest, wanted_digest(job)));
@@ -366,7 +367,7 @@ bool download_all(const struct download_list *downloads, bool by_span, download_
             job->ahead = pieces_add(pieces, job->download->location, request_of(job).offset,
                                     wanted_size(job), job->download->package->size);
     pieces_start(pieces);
-    /* More jobs than cores would slow the largest, which decides when all is done. */
+    /* More jobs than cores would slow the largest job, and that one decides the total time. */
     unsigned cores = sys_cores();
     thread_each(&jobs, cores < 2 ? 2 : cores < MOST_THREADS ? cores : MOST_THREADS, run_job);
     pieces_end(pieces);

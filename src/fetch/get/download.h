@@ -9,23 +9,25 @@ struct download {
     const struct package *package;
     const char *location;  /* a URL or a path */
     const char *keep;      /* where to save a copy once its digest has matched, or NULL */
-    struct source *source; /* that has it, or NULL */
-    struct client *client; /* that is to get it, or NULL */
-    bool fresh;            /* get all of it, past any cache on the way */
-    /* Under the lock: whether its client has put it at `location`. */
+    struct source *source; /* the source that has it, or NULL */
+    struct client *client; /* the client that will download it, or NULL */
+    bool fresh;            /* download the whole package, bypassing HTTP caches */
+    /* Whether its client has put it at `location`. Guarded by the thread lock. */
     enum { ARRIVAL_DONE, ARRIVAL_AWAITED, ARRIVAL_NEVER } arrival;
-    /* Set on the one that failed a batch, where asking again or elsewhere may help. */
+    /* Set on the download that made download_all fail, if a retry or another source may help. LOST
+     * means that it did not arrive, and WRONG that the server sent other bytes. */
     enum { DOWNLOAD_FINE, DOWNLOAD_LOST, DOWNLOAD_WRONG } fault;
 };
 LIST_TYPE(download_list, struct download);
 
-/* Gets bytes that are not verified yet, on any thread. It may stop reading early. They are those
- * of `span`, or with NULL of the whole package. */
+/* Receives the bytes of `span`, or of the whole package if `span` is NULL. They are not verified
+ * yet. A sink may be called on any thread, and may stop reading early. */
 typedef bool download_sink(void *context, const struct package *package, const struct span *span,
                            struct stream *bytes, struct err *e);
 
-/* True only if every sink succeeded and every digest matched. Publish nothing before that.
- * With `by_span`, a package that has spans comes in those alone, where its source allows that. */
+/* True only if every sink succeeded and every digest matched. Publish nothing before that. With
+ * `by_span`, only the spans of a package (catalog/release.h) are downloaded, if it has any and its
+ * source serves ranges. */
 bool download_all(const struct download_list *downloads, bool by_span, download_sink *sink,
                   void *context, struct network *network, struct err *e);
 

@@ -18,11 +18,12 @@ struct reply {
     bool head, no_ranges;
     struct transfer transfer;
     struct turn turn;
-    bool among_others;    /* its last try was refused, and other requests may be why */
-    unsigned failures;    /* since the last new byte */
-    uint64_t next, end;   /* in the file: what the reader gets next, and where it stops */
-    uint64_t coming;      /* in the file: what the transfer gives next */
-    uint64_t sum, replay; /* of an index's bytes that were read, and of those that came again */
+    bool among_others;  /* its last try was refused, perhaps because other requests were open */
+    unsigned failures;  /* since the last new byte */
+    uint64_t next, end; /* file offsets: the reader's next byte, and its end */
+    uint64_t coming;    /* file offset of the transfer's next byte */
+    /* Checksums of an index: the bytes read, and those sent again on a retry. */
+    uint64_t sum, replay;
 };
 
 static double smaller(double a, double b)
@@ -71,7 +72,8 @@ static bool send_in_turn(struct reply *reply, struct err *e)
     return ok;
 }
 
-/* We follow redirects ourselves, so that each step is judged against the one before it. */
+/* We follow redirects ourselves, so that each step is checked against the one before it, as for a
+ * drop from https to http. */
 static bool follow(struct reply *reply, struct err *e)
 {
     const struct http_request *request = &reply->request;
@@ -99,8 +101,8 @@ static bool follow(struct reply *reply, struct err *e)
     return err_set(e, ERR_DOWNLOAD, "it redirects over %d times", MOST_REDIRECTS);
 }
 
-/* A server that has sent us a package accepts who we are, so its 403 more likely means "too many".
- * For a file that may be absent, it can also mean 404. */
+/* A server that has sent us a package accepts our credentials, so its 403 more likely means "too
+ * many requests". But for a file that may be absent, 403 can also mean 404. */
 static bool is_over_quota(const struct reply *reply)
 {
     return reply->transfer.status == 403 &&
@@ -196,7 +198,8 @@ static bool ask(struct reply *reply, struct err *e)
     struct transfer *transfer = &reply->transfer;
     for (;;) {
         bool answered = follow(reply, e);
-        /* Only a request that went alone shows what a 403 means. */
+        /* A 403 while other requests were open may only mean "too many", so repeat the request
+         * alone. */
         if (answered && transfer->status == 403 && reply->among_others && !reply->request.once)
             continue;
         if (answered && !is_transient(reply))

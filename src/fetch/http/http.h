@@ -12,22 +12,22 @@ struct http_request {
     const char *url;
     const char *accept;      /* for an index; also allows a compressed reply */
     bool optional;           /* a 403 or 404 is no error, and gives no stream */
-    bool fresh;              /* past any cache on the way */
+    bool fresh;              /* bypass HTTP caches */
     bool once;               /* a failure is not tried again */
     const atomic_bool *stop; /* or NULL; gives up once this is set */
 
-    /* With a length, asks for those bytes. The status is then 206, or 200 for the whole file; a
-     * range that the server does not give leaves no stream. */
+    /* A `length` above 0 asks for that range. The status is then 206, or 200 if the server sends
+     * the whole file. If the server refuses the range or sends another, there is no stream. */
     uint64_t offset, length;
 
-    uint64_t whole_size; /* with 206 */
+    uint64_t whole_size; /* the size of the whole file, with status 206 */
     long status;
     const char *final_url; /* after redirects */
 };
 
 bool http_open(struct http_request *request, struct stream **out, struct err *e);
 
-/* As http_open, for a reader that has the first `done` bytes of what it asks for. */
+/* Like http_open, for a reader that already has the first `done` bytes of its request. */
 bool http_resume(struct http_request *request, uint64_t done, struct stream **out, struct err *e);
 
 /* Asks for the status alone. */

@@ -9,13 +9,13 @@
 enum { WORTH_SPLITTING = 12 << 20 };
 static const double FIRST_PAUSE = 0.25, DISTANT = 0.02, POLL = 0.005;
 
-/* All of it is under the lock. */
+/* What we know of one server. Guarded by the thread lock. */
 struct server {
     const char *name;
-    unsigned limit, open; /* requests at once */
-    unsigned loners;      /* requests that wait to go alone, or have done so and have no answer */
+    unsigned limit, open; /* how many requests may be open at once, and how many are */
+    unsigned loners;      /* requests that must go alone, and are waiting or unanswered */
     bool crowded;         /* it may have several connections of ours, busy or idle */
-    bool refuses_lookups; /* even alone; so they all go alone, which saves asking twice */
+    bool refuses_lookups; /* it refused a lookup even alone; so send all alone, not each twice */
     bool has_sent_package;
     double resume_at;
 };
@@ -74,7 +74,8 @@ static void set_alone(struct server *server, struct turn *turn, bool alone)
     turn->alone = alone;
 }
 
-/* Once another request has lowered the limit, this one has nothing left to find out. */
+/* Whether this request must go alone, to test the server's limit. Once another request has lowered
+ * that limit, there is nothing left to test. */
 static bool tests_limit(const struct server *server, const struct turn *turn)
 {
     return turn->refuser == server && turn->refused_at <= server->limit;

@@ -10,7 +10,7 @@ struct piece {
     struct stretch *stretch;
     const char *path;
     uint64_t offset, size;
-    /* Under the lock */
+    /* Guarded by the thread lock */
     uint64_t filled;
     bool ended;
 };
@@ -33,7 +33,7 @@ struct pieces {
     const char *scratch;
     struct stretch_list stretches;
     struct piece_list queue;
-    size_t claimed; /* under the lock */
+    size_t claimed; /* guarded by the thread lock */
     struct thread threads[MOST_CONNECTIONS];
     size_t thread_count;
 };
@@ -121,7 +121,7 @@ static bool fill(struct network *network, struct piece *piece)
     return ok;
 }
 
-/* Under the lock. The readers then ask for these bytes themselves. */
+/* Call this with the thread lock held. The readers then request these pieces' bytes themselves. */
 static void end_unclaimed(struct pieces *pieces)
 {
     while (pieces->claimed < pieces->queue.count)

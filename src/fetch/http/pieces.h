@@ -1,10 +1,10 @@
-/* Fetches ahead from a distant server, where one connection is slow. Long stretches of files are
- * cut into pieces, several connections fetch those by ranges into temporary files, and each
- * stretch's reader gets them in order. A server may count requests, so there are fewer cuts than
- * connections, whatever the size.
+/* Downloads ahead from a distant server, where one connection is slow. A stretch is a byte range of
+ * a file that one reader wants. Long stretches are cut into pieces, several connections fetch the
+ * pieces into temporary files, and each reader gets its bytes in order. A server may count
+ * requests, so there are fewer cuts than connections, whatever the size.
  *
- * It only ever helps. A piece that does not come as it was asked for ends its stretch early, and
- * the reader then asks for the rest in the ordinary way, which says what is wrong. */
+ * Nothing here reports an error. If a piece does not arrive as requested, its stretch ends early.
+ * The reader then requests the rest in the ordinary way, which reports any problem. */
 #ifndef FETCH_HTTP_PIECES_H
 #define FETCH_HTTP_PIECES_H
 
@@ -21,7 +21,7 @@ void pieces_end(struct pieces *pieces);
 /* Gives the next bytes, which last until the next call. A size of 0 means that no more will come,
  * whether or not the stretch is whole. */
 void stretch_read(struct stretch *stretch, const void **data, size_t *size);
-/* Its reader will not read the rest. */
+/* Call this when the reader will not read the rest. */
 void stretch_drop(struct stretch *stretch);
 
 #endif

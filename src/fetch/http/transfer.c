@@ -166,7 +166,8 @@ static bool failed(struct transfer *transfer, struct err *e)
 {
     const struct connection *connection = transfer->connection;
     CURLcode code = connection->result;
-    /* libcurl quotes a proxy setting that it cannot use, password and all. */
+    /* libcurl's detailed message can quote a proxy setting with its password, so use the generic
+     * one if there is an `@`. */
     bool plain = !*connection->reason || strchr(connection->reason, '@');
     transfer->failure = failure_of(connection);
     err_set(e, ERR_DOWNLOAD, "%s", plain ? curl_easy_strerror(code) : connection->reason);

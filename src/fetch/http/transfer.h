@@ -14,12 +14,12 @@ struct transfer {
     const char *url, *accept, *range; /* the last two may be NULL */
     bool head, fresh;
     double stall_timeout;    /* the longest wait for the next byte, in seconds */
-    double deadline;         /* by sys_seconds */
+    double deadline;         /* on the clock of sys_seconds */
     const atomic_bool *stop; /* or NULL */
 
     long status;
     const char *redirect;       /* or NULL */
-    uint64_t first, whole_size; /* with 206 */
+    uint64_t first, whole_size; /* with status 206: the range's offset, and the file's size */
     double retry_after;
     double latency;            /* seconds from the request to the first byte of the reply */
     struct buf held;           /* the start of the body, until the first read */
@@ -36,7 +36,8 @@ bool transfer_open(struct transfer *transfer, struct err *e);
 bool transfer_read(struct transfer *transfer, const void **data, size_t *size, struct err *e);
 void transfer_close(struct transfer *transfer);
 
-/* Closes the connections that are kept for later requests, which children would inherit. */
+/* Closes the connections that are kept for later requests, so that child processes do not inherit
+ * them. */
 void transfer_hang_up(void);
 
 #endif

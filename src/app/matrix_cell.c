@@ -148,7 +148,7 @@ void cell_end(struct cell_job *job, const char *runtime, const struct err *failu
     if (cell->problem)
         log_file_line(&job->log, cell->problem);
     if (!log_file_close(&job->log, &e))
-        list_add(&cell->warnings, str_format("its log is not whole: %s", e.message));
+        list_add(&cell->warnings, str_format("its log is incomplete: %s", e.message));
     cell->output = log_file_tail(cell->log, SHOWN_LINES);
     if (runtime)
         leave_report(job, runtime);

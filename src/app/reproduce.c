@@ -51,7 +51,8 @@ static bool vouch(struct app *app, const struct reproduce_request *asked,
     err_set(e, ERR_USAGE,
             "the report's %s %s has packages that neither the catalogue nor your index vouches for",
             theirs->runtime, theirs->version);
-    return err_fix(e, "they would run as you; if you trust the report's author, pass --trust");
+    return err_fix(
+        e, "their code would run with your rights; if you trust the report's author, pass --trust");
 }
 
 /* Turns one of the report's runtimes into a request, and pins it if it can be had here. */

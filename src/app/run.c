@@ -223,7 +223,8 @@ static bool keep_addons(struct runner *runner, struct err *e)
             continue;
         if (!resolve_wired(&runner->resolver, addon->traits, addon, tree)) {
             say_warning(runner->app->events,
-                        "the command does not get %s; run `ocl-setup install %s`",
+                        "the command runs without %s, whose installed files cannot be used; "
+                        "run `ocl-setup install %s`",
                         addon->traits->title, addon->runtime);
             continue;
         }

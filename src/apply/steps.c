@@ -35,7 +35,9 @@ static bool mark_job(const struct transaction *transaction, const char *marker)
 {
     struct err e = {0};
     if (!writer_write_text((struct writer){0}, marker, "", &e))
-        say_warning(transaction->events, "another job's cleanup will not wait for this one: %s",
+        say_warning(transaction->events,
+                    "cannot mark this job as running, so another job's cleanup may "
+                    "remove its runtimes: %s",
                     e.message);
     return true;
 }

@@ -82,7 +82,7 @@ bool transaction_apply(struct transaction *transaction, const struct plan *plan,
     LIST_EACH (const struct claim, claim, &plan->claims) {
         if (str_listed(&transaction->state.busy_trees, claim->folder)) {
             err_set(e, ERR_DISK,
-                    "a running command uses %s, which holds this version from other packages",
+                    "a running command uses %s, which is this version built from other packages",
                     claim->folder);
             return err_fix(e, "wait for that command to end, or pass another --root");
         }

@@ -61,7 +61,7 @@ static bool runtime_parse(const cJSON *json, const cJSON *builtin, bool addon, s
         struct release *release = &releases[out->releases.count];
         if (!release_parse(item, out->name, release, e) ||
             (release->origin >= ORIGIN_ARCHIVE &&
-             !err_set(e, ERR_USAGE, "no index has its \"origin\"")))
+             !err_set(e, ERR_USAGE, "its \"origin\" must be wheel, conda or apt")))
             return err_wrap(e, "%s, release %zu", out->name, out->releases.count + 1);
         release->addon = addon;
         list_add(&out->releases, release);

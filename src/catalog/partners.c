@@ -91,7 +91,7 @@ bool partners_allow(const struct request_list *requests, struct err *e)
             addon->cxx_compiler ? "programs that %s builds do not run on %s"
                                 : "%s cannot compute on %s",
             addon->name, other->name);
-    return err_fix(e, "name %s with it", partners_text(addon));
+    return err_fix(e, "name %s in the same command", partners_text(addon));
 }
 
 void partners_warn(const struct runtime *addon, const struct release *release,
@@ -99,6 +99,6 @@ void partners_warn(const struct runtime *addon, const struct release *release,
 {
     const struct partner *partner = addon ? partners_find(addon, release->runtime) : NULL;
     if (partner && !partners_tested(partner, release->version))
-        say_warning(events, "%s is not tested with %s %s; it is with %s", addon->name,
+        say_warning(events, "%s is not tested with %s %s; it is tested with %s", addon->name,
                     release->runtime, release->version, partners_text(addon));
 }

@@ -85,7 +85,7 @@ static bool load_program(struct subject *subject, const char *path, const struct
     struct binary binary = {0};
     if (sys_target()->library_format != LIBRARY_MACH_O && !library_read(path, &binary)) {
         err_set(e, ERR_USAGE, "%s is not a compiled program", path);
-        return err_fix(e, "for a script, name its interpreter; for Python's, with --python");
+        return err_fix(e, "for a script, name its interpreter instead; for Python, use --python");
     }
     subject->process.home = path_parent(path);
     *out = linker_open(&subject->process, path, NULL);

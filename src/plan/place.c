@@ -17,8 +17,8 @@ bool scope_decide(const struct scope_facts *facts, bool *system, const char **wa
         return err_fix(e, "run it %s, or use --scope job", facts->target->privilege_advice);
     }
     if (*system && facts->private_part)
-        *warning = str_format("other users get no device, since they cannot enter %s; for them, "
-                              "choose a --root outside it",
+        *warning = str_format("other users get no device, since they cannot enter %s; to give "
+                              "them one, choose a --root outside it",
                               facts->private_part);
     if (!*system || !facts->unsafe_part)
         return true;

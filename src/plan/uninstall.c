@@ -271,9 +271,10 @@ static void plan_contents(const struct state *state, const struct removal *remov
     }
     if (removal->repairs && root->has_lost_repairs)
         list_add(&plan->warnings,
-                 str_format("%s was empty or cut short, so the repairs that it listed stay. An "
-                            ".icd file that one replaced lies beside it, as *" REPAIR_ASIDE,
-                            target_path(machine->target, repairs_path(root->path))));
+                 str_format(
+                     "%s was empty or cut short, so the repairs that it listed stay. If "
+                     "a repair replaced an .icd file, the original is beside it, as *" REPAIR_ASIDE,
+                     target_path(machine->target, repairs_path(root->path))));
     if (root->has_record && removal->trees.count == root->installed.count)
         remove_own(plan, store, CHANGE_REMOVE, path_join(root->path, RECORD_FOLDER));
     if (removal->environments) {

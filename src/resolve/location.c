@@ -74,7 +74,7 @@ bool resolve_location(const struct machine *machine, const struct place *place, 
     receipt_foresee(receipt);
     const char *problem = location_problem(tree->runtime, &receipt->release, receipt->tree);
     if (problem && !divert(machine, place, tree->runtime, receipt)) {
-        err_set(e, ERR_DISK, "%s cannot run in %s, and no other folder of yours suits it", id,
+        err_set(e, ERR_DISK, "%s cannot run in %s, and no default folder will do instead", id,
                 problem);
         return err_fix(e, "pass another --root");
     }

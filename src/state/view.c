@@ -56,9 +56,10 @@ void state_accept_torn(struct state *state, const char *root, struct strings *wa
     if (!root)
         state->system_problem = (struct err){0};
     const char *path = root ? wiring_path(root) : state->machine.system_record;
-    list_add(warnings, str_format("%s was empty or cut short, as after a power cut. Whatever only "
-                                  "that file listed is no longer wired",
-                                  target_path(state->machine.target, path)));
+    list_add(warnings,
+             str_format("%s was empty or cut short, as after a power cut. Anything that was "
+                        "listed only in that file is no longer wired",
+                        target_path(state->machine.target, path)));
 }
 
 const char *machine_variable(const struct machine *machine, const char *name)

@@ -261,7 +261,8 @@ bool unpack_package(struct unpacker *unpacker, const struct package *package, st
         return err_wrap(e, "cannot unpack %s", package->file);
     LIST_EACH (const struct member, member, &package->members)
         if (member->sha256 && fs_size(path_join(unpacker->folder, member->to)) != member->size)
-            return err_set(e, ERR_INTEGRITY, "%s lacks the listed %s", package->file, member->from);
+            return err_set(e, ERR_INTEGRITY, "%s has no %s of the expected size", package->file,
+                           member->from);
     output_list(unpacker, &job.files);
     return true;
 }

@@ -53,8 +53,8 @@ static bool ask(const struct client *apt, struct proc *proc, const struct string
         return true;
     return (strstr(proc->log, "Unable to locate package") ||
             strstr(proc->log, "has no installation candidate")) &&
-           err_fix(e, "enable its component (`universe` on Ubuntu), see that `apt-get update` "
-                      "works, use a newer distribution, or pass --from");
+           err_fix(e, "enable the package's apt component (`universe` on Ubuntu), check that "
+                      "`apt-get update` works, use a newer distribution, or pass --from");
 }
 
 /* From here on apt works on fresh lists of our own, which needs no root. */

@@ -138,8 +138,8 @@ bool pace_answered(struct network *network, struct turn *turn, enum pace_outcome
     thread_leave();
     if (lowers)
         say_step(network->events,
-                 "%s refused a request among others; going on with fewer connections (%u)",
-                 server->name, limit);
+                 "%s limits parallel requests; going on with fewer connections (%u)", server->name,
+                 limit);
     return among_others;
 }
 

@@ -173,7 +173,7 @@ static bool failed(struct transfer *transfer, struct err *e)
     err_set(e, ERR_DOWNLOAD, "%s", plain ? curl_easy_strerror(code) : connection->reason);
     if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
         err_fix(e, "check the server's name, or set SSL_CERT_FILE to a bundle that holds its "
-                   "authority");
+                   "certificate authority");
     return false;
 }
 

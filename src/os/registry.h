@@ -39,7 +39,8 @@ static inline bool registry_is_oversized(const struct registry_value *value)
     return strlen(value->hex) > strlen(REGISTRY_ZERO);
 }
 
-/* Each does nothing if nothing would change. Setting creates the key. */
+/* These write only below HKLM. Each does nothing if nothing would change. registry_set creates the
+ * key if it is missing. */
 bool registry_set(const char *key, const struct registry_value *value, struct err *e);
 bool registry_remove(const char *key, const char *name, struct err *e);
 void registry_remove_if_empty(const char *key);

@@ -61,7 +61,7 @@ struct wiring {
     struct strings environments; /* conda prefixes whose drivers are merged too */
     struct strings merged_roots; /* other roots whose drivers are merged too */
     const char *level_zero_loader, *level_zero_name; /* NULL if there is no loader */
-    /* The drivers that had system wiring when this root was last installed to. Any other system
+    /* The drivers that had system wiring at the last install into this root. Any other system
      * driver is newer than this root's wiring. */
     struct strings older_system;
     bool knows_older_system; /* false in a record that has no such list */

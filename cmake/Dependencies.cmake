@@ -1,4 +1,5 @@
-# The `dependencies` target: libcurl, libarchive, cJSON, OpenSSL's SHA-256, and the `inflater`.
+# Defines the target `dependencies`: libcurl, libarchive, cJSON, zlib and OpenSSL's SHA-256.
+# Sets `inflater` to zlib or isal, which chooses src/unpack/inflate_*.c.
 add_library(dependencies INTERFACE)
 
 set(inflater zlib)
@@ -9,7 +10,8 @@ if(OCL_SETUP_STATIC_PREFIX)
   endif()
   target_include_directories(dependencies SYSTEM INTERFACE "${OCL_SETUP_STATIC_PREFIX}/include")
   foreach(name curl ssl crypto archive zstd lzma bz2 z isal cjson)
-    # Windows has its own TLS and hashes, only Linux needs xz, and ISA-L is for x86-64 Linux.
+    # Not every target has all of them: Windows has its own TLS and hashes, only Linux needs xz, and
+    # ISA-L is built only for x86-64 Linux.
     if(EXISTS "${OCL_SETUP_STATIC_PREFIX}/lib/lib${name}.a")
       target_link_libraries(dependencies INTERFACE "${OCL_SETUP_STATIC_PREFIX}/lib/lib${name}.a")
     endif()

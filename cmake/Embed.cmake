@@ -1,5 +1,6 @@
 # embed_file(NAME FILE [TARGET...]) makes generated/NAME.c, which defines NAME[] and NAME_size.
-# The array ends in a NUL that the size leaves out. This file also runs as that build step.
+# The array ends in a NUL that the size leaves out. To write NAME.c, the build runs this same file
+# as a script.
 if(CMAKE_SCRIPT_MODE_FILE)
   file(READ "${FILE}" bytes HEX)
   string(REGEX REPLACE "(................................)" "\\1\n" bytes "${bytes}")

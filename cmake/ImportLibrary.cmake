@@ -1,4 +1,4 @@
-# Embeds the build kit's OpenCL.lib in `core`. On other systems that file is empty.
+# Embeds the build kit's OpenCL.lib in `core`. Except for Windows, the embedded file is empty.
 set(import_library "${PROJECT_BINARY_DIR}/OpenCL.lib")
 set(exports "${PROJECT_SOURCE_DIR}/src/catalog/OpenCL.def")
 if(WIN32)

@@ -6,7 +6,8 @@ list(APPEND layer_sources ${own_system})
 file(GLOB_RECURSE layer_headers CONFIGURE_DEPENDS src/like/*.h src/guest/layer/*.h)
 set(layer_file "${PROJECT_BINARY_DIR}/layer${CMAKE_SHARED_LIBRARY_SUFFIX}")
 
-# It is loaded into other programs, so like the probe it links to glibc and takes no sanitizer.
+# The layer is loaded into other programs. So, like the probe, it links to glibc and is never built
+# with a sanitizer.
 set(compiler "${CMAKE_C_COMPILER}")
 set(options)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
@@ -24,7 +25,7 @@ add_custom_command(
   VERBATIM)
 embed_file(layer_image "${layer_file}")
 
-# Where no simulator runs, the program is empty.
+# The simulator runs only on Linux, so elsewhere the embedded replay program is empty.
 set(replay_file "${PROJECT_BINARY_DIR}/replay")
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   set(shared compiler/options findings record settings simulator/reports system_posix table text)

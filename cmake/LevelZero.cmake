@@ -1,5 +1,5 @@
-# Embeds the Level Zero driver in `core`. That file is empty on other targets than Linux x86-64, and
-# in a build that lacks the headers. It needs `compile` from Layer.cmake.
+# Embeds the Level Zero driver in `core`. The embedded file is empty for any target but Linux
+# x86-64, and in a build that lacks the headers. Include Layer.cmake first, which sets `compile`.
 set(driver_file "${PROJECT_BINARY_DIR}/level-zero-device.so")
 set(level_zero_headers "")
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
@@ -17,14 +17,14 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 if(level_zero_headers)
-  # As for Khronos's, a folder that holds only these.
+  # Copied, as in Khronos.cmake, so that a cross compiler sees no other header of this machine.
   file(COPY "${OCL_SETUP_LEVEL_ZERO_HEADERS}/level_zero" DESTINATION "${level_zero_headers}")
   set(HEADERS "${level_zero_headers}")
   set(OUTPUT "${level_zero_headers}/level_zero_functions.h")
   include(cmake/LevelZeroFunctions.cmake)
   file(GLOB driver_sources CONFIGURE_DEPENDS src/guest/level_zero/*.c)
   file(GLOB driver_headers CONFIGURE_DEPENDS src/guest/level_zero/*.h src/like/*.h)
-  # The layer knows its caller by the stack, so no call may replace the driver's frame.
+  # The layer finds out who calls it from the stack. A tail call would remove the driver's frame.
   add_custom_command(
     OUTPUT "${driver_file}"
     COMMAND ${compile} -isystem "${level_zero_headers}" "-DOCL_SETUP_VERSION=\"${PROJECT_VERSION}\""

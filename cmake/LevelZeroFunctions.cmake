@@ -2,7 +2,7 @@
 #   cmake -DHEADERS=FOLDER -DOUTPUT=FILE -P LevelZeroFunctions.cmake
 set(text "")
 foreach(family ze zes zet)
-  # The few functions that give no status are left to the loader.
+  # The few functions that do not return ze_result_t are not listed, and so are left to the loader.
   set(type "^typedef ze_result_t \\(ZE_APICALL \\*${family}_pfn([A-Za-z0-9]+)_t\\)")
   set(entry "^ +${family}_pfn([A-Za-z0-9]+)_t +(pfn[A-Za-z0-9]+)")
   set(table "^${family}Get([A-Za-z0-9]+)ProcAddrTable\\(")

@@ -1,4 +1,5 @@
-# Adds the probe to `core`. The host's answers in it must not use fused multiply-adds.
+# Adds the probe to `core`. The probe computes the kernels' expected results on the host, which must
+# not use fused multiply-adds: hence -ffp-contract=off.
 embed_file(python_client "${PROJECT_SOURCE_DIR}/src/probe/client.py")
 embed_file(sycl_program "${PROJECT_SOURCE_DIR}/src/probe/programs/sycl.cpp")
 embed_file(library_program "${PROJECT_SOURCE_DIR}/src/probe/programs/library.cpp")
@@ -17,7 +18,8 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   return()
 endif()
 
-# On Linux it is a program of its own: it loads drivers, so it links to glibc even if we are static.
+# On Linux the probe is a separate program. It loads drivers, so it links to glibc even if ocl-setup
+# is static.
 list(APPEND probe_sources "${PROJECT_SOURCE_DIR}/src/guest/probe/main.c")
 
 if(OCL_SETUP_PROBE_CC)
@@ -32,7 +34,7 @@ if(OCL_SETUP_PROBE_CC)
     VERBATIM)
 else()
   add_executable(ocl-setup-probe ${probe_sources})
-  # A sanitizer in the probe would judge the drivers, not us.
+  # A sanitizer in the probe would report the drivers' bugs and leaks.
   target_compile_options(ocl-setup-probe PRIVATE -ffp-contract=off -fno-sanitize=all)
   target_link_options(ocl-setup-probe PRIVATE -fno-sanitize=all)
   target_link_libraries(ocl-setup-probe PRIVATE ${CMAKE_DL_LIBS} m Threads::Threads)

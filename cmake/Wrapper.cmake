@@ -1,9 +1,10 @@
-# Embeds the wrapper library in `core`. On systems other than Linux that file is empty.
+# Embeds the wrapper library in `core`. Except for Linux, the embedded file is empty.
 set(wrapper_source "${PROJECT_SOURCE_DIR}/src/guest/wrapper/library.c")
 set(wrapper_file "${PROJECT_BINARY_DIR}/libwrapper.so")
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  # It is loaded into other programs, so like the probe it links to glibc and takes no sanitizer.
+  # The wrapper is loaded into other programs. So, like the probe, it links to glibc and is never
+  # built with a sanitizer.
   set(compiler "${OCL_SETUP_PROBE_CC}")
   if(NOT compiler)
     set(compiler "${CMAKE_C_COMPILER}")

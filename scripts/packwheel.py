@@ -1,4 +1,4 @@
-"""Packs a binary as a wheel. pip puts it among the environment's programs, as it is.
+"""Packs a binary as a wheel. pip installs the binary itself as a command, with no launcher.
 
 This is also the backend with which pip builds a checkout.
 """
@@ -54,7 +54,7 @@ def pack(options: argparse.Namespace) -> Path:
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
-    """PEP 517's hook. It links to this machine's libraries, so the wheel is for this machine."""
+    """PEP 517's hook. The binary links to this machine's libraries, so it is not portable."""
     with tempfile.TemporaryDirectory() as tree:
         subprocess.run(["cmake", "-S", TOP, "-B", tree], check=True)
         subprocess.run(["cmake", "--build", tree, "--parallel", str(os.cpu_count())], check=True)

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# build.sh SOURCE BUILD: a plain build, after installing what it needs if apt is at hand.
+# build.sh SOURCE BUILD: a plain CMake build. If configuring fails, apt installs the dependencies.
 set -eu
 packages="gcc libc6-dev make cmake libcurl4-openssl-dev libarchive-dev libcjson-dev libssl-dev zlib1g-dev opencl-headers"
 

@@ -1,5 +1,5 @@
 # Gets the binary, and runs one step of an action with it.
-# It comes from OCL_SETUP_BINARY; else an earlier step; else the release.
+# The binary is OCL_SETUP_BINARY, or else an earlier step's, or else the release's.
 param([Parameter(Mandatory)][string]$Step)
 $ErrorActionPreference = 'Stop'
 $ProgressPreference = 'SilentlyContinue'
@@ -27,7 +27,7 @@ function Save-WithToken([string]$Url, [string]$Name) {
     if ($LASTEXITCODE) { throw 'gh failed' }
 }
 
-# The release has a line "DIGEST  NAME" for each file, and one "ADDRESS  url".
+# release.txt has a line "DIGEST  NAME" for each file, and one line "ADDRESS  url".
 function Save-Release {
     $name = "ocl-setup-$target$suffix"
     $listed = @{}

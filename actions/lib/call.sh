@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # call.sh STEP: gets the binary, and runs one step of an action with it.
-# It comes from OCL_SETUP_BINARY; else an earlier step; else the release; else this source.
+# It takes the first of: OCL_SETUP_BINARY, an earlier step's, the release's, a build from source.
 set -eu
 top=$(cd "$(dirname "$0")/../.." && pwd)
 folder=$RUNNER_TEMP/ocl-setup
@@ -23,7 +23,7 @@ fail() {
 
 have() { command -v "$1" >/dev/null; }
 
-# A container may have no downloader and no certificates, but the runner lends it Node.js.
+# A container may have no downloader and no certificates, but the runner mounts Node.js in it.
 download_with_node() {
     for node in "$(command -v node || true)" /__e/node2*/bin/node; do
         "$node" --version >/dev/null 2>&1 || continue
@@ -49,7 +49,8 @@ download() {
         { have wget && wget -q -T 60 -O "$fresh" "$1"; } || download_with_node "$1"
 }
 
-# The release has a line "DIGEST  NAME" for each file, and one "ADDRESS  url".
+# listed KEY: prints that key's value. release.txt has a line "DIGEST  NAME" for each file, and one
+# line "ADDRESS  url".
 listed() {
     while read -r value key; do
         [ "$key" != "$1" ] || printf %s "$value"

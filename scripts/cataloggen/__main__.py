@@ -17,7 +17,8 @@ from .inspect import Needs, describe, matches
 from .libraries import LIBRARIES
 from .recipes import HOST_LIBRARIES, OTHER_DRIVERS, RUNTIMES, Json, Release, Runtime
 
-# What every glibc system has; anything else that a tree lacks must be named in its record.
+# The libraries that every glibc system has. Any other that a tree needs from the machine is listed
+# in its release's `host`.
 GLIBC = re.compile(r"ld-linux.*|lib(c|m|dl|rt|pthread)\.so\.\d")
 
 
@@ -25,7 +26,7 @@ HOST_CXX = {"libstdc++.so.6", "libgcc_s.so.1"}
 
 
 def release_record(release: Release, folder: Path, beside: set[str]) -> Json:
-    """`beside` has the names of the files in the add-ons that it requires."""
+    """`beside` has the names of the files in the add-ons that this release requires."""
     needs = Needs()
     paths = download(release.packages, folder)
     packages = [describe(p, path, needs) for p, path in zip(release.packages, paths, strict=True)]
@@ -117,7 +118,7 @@ def records(text: str) -> dict[str, Json]:
 
 
 def compare(label: str, catalog: str, options: argparse.Namespace) -> list[str]:
-    """Installs a release by that catalogue, and holds the tree against the untouched packages."""
+    """Installs a release from `catalog`, and lists how it differs from its untouched packages."""
     runtime, release = comparable()[label]
     untouched.install(runtime, release, options.packages, options.untouched)
     print(f"comparing {label} with its untouched packages", file=sys.stderr)

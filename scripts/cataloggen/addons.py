@@ -33,12 +33,12 @@ def exported_functions() -> list[str]:
 
 
 def text_file(to: str, *lines: str, given: str = "include/CL/cl.h") -> Json:
-    """It is written if the tree has the file `given`."""
+    """A derived text file, which is written only if the tree has the file `given`."""
     return {"kind": "text", "from": given, "to": to, "text": "\n".join(lines) + "\n"}
 
 
 def pkg_config(name: str, description: str, *fields: str, given: str = "include/CL/cl.h") -> Json:
-    """The packages' own .pc files hold an absolute prefix; these move with the tree."""
+    """A .pc file that moves with the tree. The packages' own hold an absolute prefix."""
     return text_file(
         f"lib/pkgconfig/{name}.pc",
         "prefix=${pcfiledir}/../..",
@@ -84,7 +84,7 @@ UNFIT_FOR_PKG_CONFIG = "\\\"'\t"
 
 
 def build_files(library: str) -> list[Json]:
-    """What CMake and pkg-config find the kit by."""
+    """The files by which CMake and pkg-config find the kit."""
     loader = f'IMPORTED_LOCATION "${{_kit}}/{library}"'
     return [
         pkg_config(
@@ -130,7 +130,7 @@ def apple_headers() -> list[Json]:
 
 
 def macos_stub() -> Json:
-    """It names the loader by its path, since system shells remove DYLD_LIBRARY_PATH."""
+    """A stub to link with. It names the loader by path, since shells lose DYLD_LIBRARY_PATH."""
     return text_file(
         "lib/libOpenCL.tbd",
         "--- !tapi-tbd",
@@ -153,7 +153,7 @@ BUILD_KIT = Runtime(
     name="build-kit",
     title="OpenCL headers and link library",
     licence="Apache-2.0; ocl-icd is BSD-2-Clause",
-    traits={"unfit_characters": UNFIT_FOR_PKG_CONFIG + ",|"},  # with those two, CMake cannot link
+    traits={"unfit_characters": UNFIT_FOR_PKG_CONFIG + ",|"},  # CMake cannot link with , or |
     releases=[
         Release(
             KIT_VERSION,
@@ -218,7 +218,7 @@ ZE_ALIAS = {
 }
 ZE_PARTS = ["loader", "tracing_layer", "validation_layer"]
 # conda's build needs a newer C++ library than most systems have, and a program may have loaded the
-# system's already. So it gets its own, under a name that no other library asks for.
+# system's already. So the loader gets its own libstdc++, under a name that nothing else has.
 OWN_CXX = {"kind": "patch", "rename": {"libstdc++.so.6": "libstdc++.so.x"}}
 
 
@@ -287,7 +287,7 @@ LEVEL_ZERO = Runtime(
     ],
 )
 ZE_RELEASE = LEVEL_ZERO.releases[0]
-# It has a loader of its own, since a distribution's is often too old for SYCL.
+# The device brings its own Level Zero loader, since a distribution's is often too old for SYCL.
 LEVEL_ZERO_DEVICE = Runtime(
     name="level-zero-device",
     title="Level Zero device on the CPU",
@@ -301,9 +301,9 @@ LEVEL_ZERO_DEVICE = Runtime(
         "real_drivers": [
             f"libze_intel_{name}.so.1" for name in ["gpu", "gpu_legacy1", "vpu", "npu"]
         ],
-        # SYCL's older adapter does so by itself only on GPUs that it knows for recent ones.
+        # By default, SYCL's older adapter uses immediate command lists only on recent GPUs.
         "advised_variables": {"UR_L0_USE_IMMEDIATE_COMMANDLISTS": "1"},
-        # SYCL would cut its allocations from a few large ones, with no guards between them.
+        # SYCL's allocator would carve allocations out of a few large ones, with no guards between.
         "sanitize_variables": {"UR_L0_DISABLE_USM_ALLOCATOR": "1"},
         "elsewhere": "run that job on Linux x86-64; elsewhere SYCL reaches the CPU through OpenCL",
     },

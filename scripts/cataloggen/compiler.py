@@ -65,14 +65,15 @@ OPENMP: Rules = [
 LICENCE = "licenses/intel/LICENSE.txt"
 OFFLOAD_VARIABLE = "OMP_ICD_VENDORS"
 DERIVED: list[Json] = [
-    # Clang reads this beside Intel's own icpx.cfg. A "$" marks what it only passes when it links.
+    # Clang reads this beside Intel's own icpx.cfg. A "$" marks an option as only for linking.
     {
         "kind": "text",
         "from": "bin/icpx",
         "to": "bin/compiler/x86_64-unknown-linux-gnu.cfg",
         "text": "$-Xlinker $-rpath $-Xlinker $<CFGDIR>/../../lib\n",
     },
-    # These go by the name that they are called by. The package has a whole copy for the second.
+    # lld and llvm-ar act by the name that they are called by. The package has llvm-ranlib as a
+    # whole copy of llvm-ar, so a link saves that space.
     {"kind": "link", "from": "bin/compiler/lld", "to": "bin/compiler/ld.lld", "text": "lld"},
     {
         "kind": "link",
@@ -80,9 +81,9 @@ DERIVED: list[Json] = [
         "to": "bin/compiler/llvm-ranlib",
         "text": "llvm-ar",
     },
-    # So programs start on a machine with no loader.
+    # With this copy of the loader, programs start on a machine that has none.
     CONDA_LOADER | {"to": "lib/libOpenCL.so.1"},
-    # OpenMP opens this one, which takes its drivers from another variable.
+    # OpenMP opens this copy, which reads OMP_ICD_VENDORS in place of OCL_ICD_VENDORS.
     CONDA_LOADER | {"to": "lib/libOpenCL.so", "rename": {"OCL_ICD_VENDORS": OFFLOAD_VARIABLE}},
 ]
 

@@ -18,7 +18,7 @@ KILLED = re.compile(r"\+\+\+ killed by (\w+)")
 
 @dataclass(frozen=True)
 class Side:
-    """A runtime: the folder that holds it, and the variables that select it."""
+    """One side of a comparison: a runtime's folder, and the variables that select it."""
 
     folder: Path
     variables: dict[str, str]
@@ -32,8 +32,8 @@ class Side:
 class Behaviour:
     pieces: Json  # the result and the build logs of each piece of work
     ending: Json  # the exit status, standard error, and the signals that killed any process
-    found: dict[str, Path]  # by name, the files that it looked for
-    missed: set[str]  # the names that it found nowhere
+    found: dict[str, Path]  # the files that the work looked for and found, by name
+    missed: set[str]  # the names that it looked for and found nowhere
 
 
 def _without_paths(text: str) -> str:
@@ -119,6 +119,6 @@ def untouched_side(prefix: Path) -> Side:
 
 
 def our_side(root: Path) -> Side:
-    """The one runtime that is installed in a root."""
+    """Our tree, which must be the only runtime in `root`."""
     (vendors,) = root.glob("runtimes/*/vendors")
     return Side(vendors.parent, {"OCL_ICD_VENDORS": f"{vendors}/"})

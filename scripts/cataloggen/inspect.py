@@ -19,7 +19,8 @@ from elftools.elf.gnuversions import GNUVerNeedSection
 
 from .recipes import Json, Package, Rules
 
-# Members that lie close together share a request, until another thread is worth more.
+# A span is a range of a wheel's bytes that one request downloads. Members that lie close together
+# share a span, up to a size at which it is faster to unpack them on separate threads.
 LARGEST_GAP, LARGEST_SHARED_SPAN = 200_000, 6_000_000
 
 # A name, a link target (or ""), and a function that reads the content.

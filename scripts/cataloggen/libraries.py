@@ -8,10 +8,11 @@ from .recipes import Json, Package, Release, Runtime
 
 DATA = "*.data/data/"
 SIMPLIFIED = "Intel Simplified Software License"
-# pkg-config cannot name a path with the first four, and CMake cannot link with the others.
+# pkg-config cannot name a path with the first four characters. With the others, CMake cannot link.
 UNFIT = "\\\"'\t ,|"
-# CMake gives a program no run path to a folder in LIBRARY_PATH, so that names this one, which only
-# leads to the libraries. GCC also searches ../lib of each.
+# CMake gives a program no run path to a folder that is in LIBRARY_PATH. So LIBRARY_PATH names this
+# folder instead of lib, and it holds only linker scripts that point into lib. It is two levels deep
+# because GCC also searches ../lib of each folder in LIBRARY_PATH.
 LINK_FOLDER = "link/lib"
 COMPILER = f"{SYCL.name}@{VERSION}"
 
@@ -29,7 +30,7 @@ def linker_script(name: str, libraries: str, *places: str) -> list[Json]:
 
 
 def link_names(*files: str) -> list[Json]:
-    """What -l finds. A wheel has no links, so it has copies under these names, or nothing."""
+    """The unversioned names that -l finds. A wheel holds no links: it has copies, or nothing."""
     derived = []
     for file in files:
         name = file.rpartition(".")[0]
@@ -42,10 +43,11 @@ def check_source(name: str) -> str:
     return (Path(__file__).parent / f"checks/{name}.cpp").read_text()
 
 
-TBB_VERSION = "2022.3.0"  # that of the compiler's default runtime
+TBB_VERSION = "2022.3.0"  # the same as in the compiler's default runtime
 TBB_LIBRARIES = ["libtbb.so.12", "libtbbmalloc.so.2", "libtbbmalloc_proxy.so.2"]
-# GCC drops a library that only another one uses, as oneMKL does TBB. A program's run path does not
-# serve that other one, so Intel's own file needs LD_LIBRARY_PATH.
+# GCC does not link a program to TBB if only oneMKL uses it, and the program's run path does not
+# apply to oneMKL's own dependencies. So with Intel's tbb.pc, a program needs LD_LIBRARY_PATH. Ours
+# forces the link.
 TBB_PKG_CONFIG = pkg_config(
     "tbb",
     "oneAPI Threading Building Blocks",
@@ -75,7 +77,8 @@ ONETBB = Runtime(
             "lib/libtbb.so.12",
             "licenses/tbb/LICENSE.txt",
             [
-                # Not its debug build, which CMake would put in a process beside the runtime's TBB.
+                # We leave out TBB's debug build. CMake would link it, and a process would then
+                # have that beside the runtime's TBB.
                 Package(
                     "tbb-devel",
                     TBB_VERSION,
@@ -171,7 +174,7 @@ ONEMKL = Runtime(
             "lib/libmkl_core.so.2",
             "licenses/mkl/LICENSE.txt",
             [
-                # It keeps the code for every CPU, since a root may be restored on another.
+                # We keep the code for every CPU, since a root may be restored on another.
                 mkl(
                     "mkl",
                     *[
@@ -188,13 +191,13 @@ ONEMKL = Runtime(
                     (f"{DATA}share/doc/mkl/licensing/*", "licenses/mkl/"),
                     licence("mkl"),
                 ),
-                # Its default threading needs this beside it.
+                # oneMKL's default threading needs libiomp5 in the same folder.
                 Package(
                     "intel-openmp",
                     VERSION,
                     [
                         (f"{DATA}lib/libiomp5.so", "**"),
-                        (f"{DATA}lib/libarcher.so", "**"),  # which that opens as it starts
+                        (f"{DATA}lib/libarcher.so", "**"),  # libiomp5 opens this as it starts
                         (f"{DATA}lib/pkgconfig/openmp.pc", "**"),
                         licence("openmp"),
                     ],
@@ -212,7 +215,7 @@ ONEMKL = Runtime(
                 *link_names(*[f"libmkl_{name}.so.2" for name in MKL_LINKED]),
                 *link_names(*map(domain_library, DOMAINS)),
                 *linker_script("libiomp5.so", "lib/libiomp5.so", LINK_FOLDER),
-                # Intel's names every domain, and comes in a wheel of 230 MB.
+                # Intel's own libmkl_sycl.so names every domain, and comes in a wheel of 230 MB.
                 *linker_script("libmkl_sycl.so", "lib/libmkl_sycl_*.so.5", "lib", LINK_FOLDER),
             ],
         )

@@ -19,7 +19,7 @@ def _pip(files: list[Path], prefix: Path) -> None:
 
 
 def _micromamba(release: Release, packages: Path, prefix: Path) -> None:
-    """Solves first, so that only the packages that we lack are downloaded."""
+    """Solves first, so that the files already in `packages` are not downloaded again."""
     pins = [f"{p.name}={p.version}={p.build}" for p in release.packages if not p.stands_in]
     with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
         env = os.environ | {"MAMBA_ROOT_PREFIX": scratch, "CONDA_PKGS_DIRS": f"{scratch}/pkgs"}
@@ -36,7 +36,7 @@ def _micromamba(release: Release, packages: Path, prefix: Path) -> None:
 
 
 def install(runtime: Runtime, release: Release, packages: Path, folder: Path) -> None:
-    """Fills a prefix below `folder`, once, and gives it a `vendors` folder for OCL_ICD_VENDORS."""
+    """Installs the release below `folder`, once, with a `vendors` folder for OCL_ICD_VENDORS."""
     prefix = folder / runtime.label(release)
     files = download(release.packages, packages)
     stamp, wanted = prefix / ".wanted", " ".join(path.name for path in files)

@@ -1,5 +1,5 @@
-/* Khronos's headers, with every function of every version. Include it before CL/cl_icd.h, which
- * is not here because it brings in all of Windows's names. */
+/* Khronos's headers, with every function of every version. Include this before CL/cl_icd.h, which
+ * is left out here because it pulls in all of Windows's names. */
 #ifndef LIKE_KHRONOS_H
 #define LIKE_KHRONOS_H
 

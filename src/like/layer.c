@@ -88,7 +88,7 @@ static void add_cache(struct buf *text, const struct layer *layer)
 static void add_profile(struct buf *text, const struct profile *profile)
 {
     const cJSON *measured = named_measurements(profile);
-    /* Each has the name of its setting. */
+    /* Each measurement's key is the name of a setting. */
     JSON_EACH (item, measured)
         add_setting(text, item->string, cJSON_GetStringValue(item));
     JSON_EACH (item, json_get(measured, "allows"))
@@ -111,7 +111,8 @@ const char *layer_settings(const struct layer *layer)
     add_setting(&text, SETTING_REPLAY_DRIVER, layer->simulator_driver);
     if (layer->simulator || layer->runtime)
         add_runtime(&text, layer->simulator ? layer->simulator : layer->runtime, layer->simulator);
-    /* A simulator compiles little, and needs each source to place a fault. */
+    /* A simulator gets no cache: it compiles quickly, and needs the source to find a fault's
+     * line. */
     if (layer->cache && layer->runtime && !layer->runtime->simulator.log_variable)
         add_cache(&text, layer);
     if (layer->profile)

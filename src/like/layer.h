@@ -7,9 +7,9 @@
 #include "like/profile.h"
 #include "like/record.h"
 
-/* The folder in a tree for the layers that are wired. */
+/* The folder in a runtime's tree that holds its installed layers. */
 #define LAYERS_FOLDER "like"
-/* Beside a single command's layer: the folder whose one .icd file names it. */
+/* For `run`: a folder beside the temporary layer, with one .icd file that names that layer. */
 #define LAYER_VENDORS LAYER_MARK "-vendors"
 
 struct layer_cache {
@@ -20,16 +20,16 @@ struct layer_cache {
 struct layer {
     const struct profile *profile; /* NULL if it imitates no GPU */
     const char *record;            /* the folder that it writes to */
-    struct rules rules;            /* of that record */
-    bool record_is_private;        /* other users may read the folder, so its files are closed */
-    bool is_installed;             /* it lasts, and may serve several jobs */
-    bool leaves_faults;            /* to `run`, which prints them */
-    const char *warning_start, *error_start; /* of the lines that it prints, or NULL */
+    struct rules rules;            /* the rules of that record */
+    bool record_is_private;        /* other users can read the folder, so make its files private */
+    bool is_installed;             /* it outlives one command, and may serve several jobs */
+    bool leaves_faults;            /* it prints no faults, since `run` will */
+    const char *warning_start, *error_start; /* prefixes for the lines that it prints, or NULL */
     const struct layer_cache *cache;         /* or NULL */
 
     const char *library, *driver;
-    const char *build;             /* a digest of the runtime's packages */
-    const char *found;             /* its own driver, if someone else installed it; or NULL */
+    const char *build; /* a digest of the runtime's packages */
+    const char *found; /* the driver's path if someone else installed the runtime; or NULL */
     const struct runtime *runtime; /* NULL if the driver is not one of ours */
 
     bool sanitizes;
@@ -40,16 +40,16 @@ struct layer {
 extern const unsigned char layer_image[], replay_image[];
 extern const size_t layer_image_size, replay_image_size;
 
-/* Its name ends in the driver's, by which a runtime is recognised. */
+/* The path of the layer in `folder`. It ends in the driver's name, which identifies the runtime. */
 const char *layer_library(const char *folder, const char *driver);
-/* A folder's name that no layer with another library or other settings has. */
+/* A digest of the layer's code and settings, for use as its folder's name. */
 const char *layer_digest(const struct layer *layer);
 
 const char *layer_replay_program(const char *library);
 const char *layer_settings_path(const char *library);
 const char *layer_settings(const struct layer *layer);
 
-/* The driver behind a library: itself, unless it is a layer. */
+/* The driver that a layer loads. For any other library, it returns `library`. */
 const char *layer_read_driver(const char *library);
 
 #endif

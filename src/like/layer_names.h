@@ -2,10 +2,11 @@
 #ifndef LIKE_LAYER_NAMES_H
 #define LIKE_LAYER_NAMES_H
 
-/* The layer's file has this in its name, and reads its settings from that name plus the suffix. */
+/* The layer's file name contains the mark. Its settings are in a file of that name plus the
+ * suffix. */
 #define LAYER_MARK "ocl-setup-like"
 #define LAYER_SETTINGS_SUFFIX ".txt"
-/* Likewise for the program that replays launches (guest/replay/). */
+/* The program that replays launches (guest/replay/) has the layer's name plus this suffix. */
 #define LAYER_REPLAY_SUFFIX ".replay"
 
 /* The settings are lines of NAME=value: these, and a profile's properties. Some may repeat.
@@ -45,23 +46,25 @@
 
 /* The default for --kernel-cache. Later steps get it, and so does the command of `run`. */
 #define KERNEL_CACHE_VARIABLE "OCL_SETUP_KERNEL_CACHE"
-/* We change nothing in that folder but this one. It has a file that changes with each store. */
+/* We write only in this subfolder of the user's cache folder. Its tally file changes whenever a
+ * kernel is stored. */
 #define KERNELS_FOLDER "ocl-setup-kernels"
 #define KERNELS_TALLY "tally"
 
-/* `run` and the action name their record in this. A nested `run` puts its own inside. */
+/* `run` and the action put their record's path in this variable. A nested `run` makes its own
+ * record inside that one. */
 #define RECORD_VARIABLE "OCL_SETUP_RECORD"
 
-/* The check's processes have this variable, so that their kernels are in no record. */
+/* The check's processes have this variable, which keeps their kernels out of every record. */
 #define OWN_CHECK_VARIABLE "OCL_SETUP_OWN_CHECK"
 
-/* The Level Zero driver (guest/level_zero/) has this in its file's name. It computes on the
- * platform that the variable names, or else on the first CPU that will do. */
+/* The Level Zero driver (guest/level_zero/) has this mark in its file's name. It computes on the
+ * OpenCL platform that the variable names, or else on the first suitable CPU device. */
 #define LEVEL_ZERO_DRIVER_MARK "libze_ocl_setup"
 #define LEVEL_ZERO_PLATFORM_VARIABLE "OCL_SETUP_LEVEL_ZERO_PLATFORM"
-/* The kernels that it adds to modules have names that start so, and are in no record. */
+/* The prefix of the kernels that the driver adds to modules. Records leave them out. */
 #define LEVEL_ZERO_OWN_KERNEL "ocl_setup_find_"
-/* Its device's name is this, and then the OpenCL device's. */
+/* The driver's device is named with this prefix and the OpenCL device's name. */
 #define LEVEL_ZERO_DEVICE_NAME "CPU through ocl-setup: "
 
 /* Queries that only the layer answers, each with a text. */

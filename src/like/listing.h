@@ -12,12 +12,13 @@ struct listed_device {
 };
 LIST_TYPE(listed_device_list, const struct listed_device);
 
-/* The devices in plain clinfo, in `clinfo --raw` and in AMD's clinfo. Other lines are passed over.
- * To bound the memory, it stops at one more than MOST_DEVICES, and than MOST_KEYS in each. */
+/* Reads the devices from the output of plain clinfo, `clinfo --raw` or AMD's clinfo, and skips
+ * other lines. To limit memory, it stops after MOST_DEVICES + 1 devices, and MOST_KEYS + 1 keys
+ * each. */
 struct listed_device_list listing_from_text(const char *text);
 
-/* What `clinfo --json` wrote, as valid JSON with the same line numbers. It ends at the end of
- * a Markdown code block. */
+/* Repairs the output of `clinfo --json` into valid JSON, and keeps its line numbers. It stops at
+ * the end of a Markdown code block. */
 const char *listing_mend_json(const char *text);
 
 #endif

@@ -14,7 +14,7 @@ static size_t string_length(const char *start)
     return (size_t)(c - start) + (*c == '"');
 }
 
-/* Adds the value at `start`, which is no string, list or object. Gives its end. */
+/* Adds the unquoted value at `start` as valid JSON. Returns the end of that value. */
 static const char *add_bare_value(struct buf *out, const char *start)
 {
     size_t length = strcspn(start, *start == '<' ? ">\"\n" : SPACES ",]}\"\\");
@@ -30,7 +30,7 @@ static const char *add_bare_value(struct buf *out, const char *start)
 const char *listing_mend_json(const char *text)
 {
     struct buf out = {0};
-    char last = '\0'; /* the last character before `text` that is no space */
+    char last = '\0'; /* the last character before `text` that is not a space */
     while (*text && !str_starts(text, "```")) {
         size_t length = *text == '"' ? string_length(text) : 1;
         if (last == ':' && !strchr(SPACES "\"[{", *text)) {

@@ -1,5 +1,5 @@
-/* clinfo's text has a label and a value on each line. A paste often loses the columns, so a line is
- * known by the longest label that it starts with, and a property keeps the first value it gets. */
+/* clinfo's text has a label and a value on each line. Pasting often loses the columns, so we take
+ * the longest label that a line starts with. A property keeps the first value that it gets. */
 #include "like/listing.h"
 
 #include "like/values.h"
@@ -9,7 +9,8 @@
 #define DIGITS "0123456789"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-/* `keys` lack their CL_DEVICE_. With several, the value has a number for each, as in 1024x768. */
+/* `keys` are property names without CL_DEVICE_. If there are several, the value has a number for
+ * each, as in 1024x768. */
 struct label {
     const char *text, *keys;
 };
@@ -159,10 +160,10 @@ static const struct label AMD_LABELS[] = {
 struct reader {
     struct listed_device_list devices;
     const char *platform;
-    bool is_aside;              /* in a part about the loader, or with repeated or absent devices */
-    cJSON *device;              /* the one that is being read, or NULL */
-    size_t keys;                /* how many it has */
-    const struct label *labels; /* its form; NULL for --raw */
+    bool is_aside; /* in a section to skip: the loader's, or repeated or offline devices */
+    cJSON *device; /* the one that is being read, or NULL */
+    size_t keys;   /* how many keys it has */
+    const struct label *labels; /* the labels of its listing's format; NULL for --raw */
     /* The last property, which the next lines may add to. */
     cJSON *open;
     enum property_index open_index;
@@ -247,7 +248,7 @@ static bool add_flag(struct reader *r, char *line)
     return bit != 0;
 }
 
-/* Takes a line that goes on with a list: its next item, or the rest of a line that was wrapped. */
+/* Takes a line that continues a list: its next item, or the rest of a line that was wrapped. */
 static bool add_more(struct reader *r, const char *line)
 {
     const char *more = NULL;
@@ -313,7 +314,7 @@ static void read_line(struct reader *r, char *line)
         read_property(r, line);
 }
 
-/* With one space between words, and none at either end. */
+/* Copies the line with one space between words, and none at either end. */
 static void copy_line(struct buf *line, const char *text, const char *end)
 {
     bool has_gap = false;
@@ -332,7 +333,7 @@ static void copy_line(struct buf *line, const char *text, const char *end)
     }
 }
 
-/* Past the marks of a quoted message, a CI log's time, and the "[NV/0]" of --raw. */
+/* Skips a quoted message's marks, a CI log's timestamp, and the "[NV/0]" of --raw. */
 static char *past_prefixes(char *line)
 {
     line += strspn(line, "> `");

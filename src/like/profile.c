@@ -12,7 +12,8 @@ static uint64_t number_in(const struct profile *profile, enum property_index ind
 
 static const cJSON *property_of(const cJSON *device, enum property_index index)
 {
-    /* AMD's device name is the chip's. The others are what older devices have instead. */
+    /* Prefer AMD's board name, since its device name is only the chip's. The other two keys are
+     * what older devices report instead of the usual ones. */
     const char *other = index == DEVICE_NAME                       ? "CL_DEVICE_BOARD_NAME_AMD"
                         : index == DEVICE_QUEUE_ON_HOST_PROPERTIES ? "CL_DEVICE_QUEUE_PROPERTIES"
                         : index == DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
@@ -37,7 +38,8 @@ static void assume(struct profile *profile, enum property_index index, const cha
         profile->values[index] = value;
 }
 
-/* A driver leaves out the queries of what it lacks, and some report widths for it all the same. */
+/* Fills in the values that follow from others. A driver omits the queries for a feature that it
+ * lacks, and some drivers report vector widths for types that they lack. */
 static void settle(struct profile *profile)
 {
     const char **values = profile->values, *version = values[DEVICE_VERSION];

@@ -9,34 +9,35 @@
 #define NO_PROFILE "none"
 
 struct profile {
-    /* Decimal numbers, or words between spaces. No value has any other punctuation than a name's
-     * `(),._+-[]`, so each is safe wherever it goes. NULL sets no bounds. */
+    /* Each is a decimal number, or words separated by spaces. The only punctuation that a value can
+     * have is `(),._+-[]`, so none needs escaping. NULL sets no limit. */
     const char *values[PROPERTY_COUNT];
 };
 
-/* From an object whose keys are such as CL_DEVICE_NAME, with values as clinfo or we write them. */
+/* Parses an object with keys such as CL_DEVICE_NAME, and values as clinfo or ocl-setup writes
+ * them. */
 bool profile_parse(const cJSON *device, const struct profile **out, struct err *e);
 
-/* The name that such an object gives its GPU, even if it is no whole profile; or NULL. */
+/* The GPU's name in such an object, even if the object is not a complete profile; or NULL. */
 const char *profile_name_in(const cJSON *device);
 
-/* What a program can count on with either of two GPUs. */
+/* A profile with the stricter of each two values, so that what runs on it runs on both GPUs. */
 const struct profile *profile_strictest(const struct profile *a, const struct profile *b,
                                         const char *name);
 
-/* Whether both are one card: they have the same value wherever both have one, but for the size of
- * memory, the extensions, the features and the time limit, which change with the driver and the
+/* Whether both describe the same card: they agree on every property that both have. Memory sizes,
+ * extensions, features and the time limit are ignored, since they vary with the driver and the
  * machine. */
 bool profile_is_same_card(const struct profile *a, const struct profile *b);
 /* The values of `profile`, and those of `more` that it lacks. */
 const struct profile *profile_join(const struct profile *profile, const struct profile *more);
 
-/* NULL gives null. */
+/* A NULL profile gives JSON's null. */
 cJSON *profile_to_json(const struct profile *profile);
 
-/* Lines of "NAME=value", as the layer and the probe have it. */
+/* Lines of "NAME=value", which is the form that the layer and the probe use. */
 const char *profile_to_lines(const struct profile *profile);
-/* NULL if they are no whole profile. */
+/* NULL if the lines are not a complete profile. */
 const struct profile *profile_from_lines(const char *text);
 
 static inline const char *profile_name(const struct profile *profile)

@@ -17,19 +17,19 @@ enum property_type {
     AS_PARTITIONS
 };
 
-/* What a device reports, given the profile's value and the runtime's. */
+/* How the layer works out the value to report, from the profile's value and the runtime's. */
 enum property_rule {
     RULE_LIMIT,     /* the smaller */
     RULE_ALIGNMENT, /* the larger */
-    RULE_FEATURE,   /* a limit that SYCL cannot do without; see guest/layer/client.h */
-    RULE_BITS,      /* those that both have */
-    RULE_SYCL_BITS, /* the same, and SYCL cannot do without them */
+    RULE_FEATURE,   /* the smaller, but not for SYCL or OpenMP; see guest/layer/client.h */
+    RULE_BITS,      /* the bits that both have */
+    RULE_SYCL_BITS, /* the same, but not for SYCL or OpenMP */
     RULE_HINT,      /* the profile's, unless the runtime's is 0 */
     RULE_OWN,       /* guest/layer/limits/queries.c works it out */
-    RULE_GIVEN,     /* the profile's; with none, the device has no such query */
+    RULE_GIVEN,     /* the profile's; if it has none, the query fails */
 };
 
-/* X(name, type, rule, the version of OpenCL before which a device has 0) */
+/* X(name, type, rule, since). If `since` is set, a device of an older OpenCL version has 0. */
 #define PROPERTIES(X)                                                                              \
     X(NAME, AS_TEXT, RULE_OWN, 0)                                                                  \
     X(VENDOR, AS_TEXT, RULE_OWN, 0)                                                                \

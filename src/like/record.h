@@ -8,12 +8,12 @@
 
 #include <stdbool.h>
 
-/* An install's record, in the CI job's folder or else in a root. */
+/* The name of an install's record. It is in the CI job's folder, or else in a root. */
 #define RECORD_FOLDER "ocl-setup-record"
 
 struct rules {
     bool strict;             /* warnings and refusals fail too */
-    uint64_t expect_kernels; /* the fewest launches */
+    uint64_t expect_kernels; /* the job fails with fewer launches than this */
     struct strings suppress; /* KIND:KERNEL */
     const char *job;         /* the CI job that they are for, or NULL */
     bool sanitize;           /* kernels are guarded, and some launches are replayed */
@@ -21,34 +21,34 @@ struct rules {
 
 /* Fails unless the text is KIND:KERNEL. */
 bool rules_check_suppression(const char *text, struct err *e);
-/* What either asks for. */
+/* Rules that ask for everything that either set does. */
 struct rules rules_join(struct rules rules, const struct rules *more);
-/* The options that ask for them. */
+/* The command-line options that give these rules. */
 struct strings rules_as_options(const struct rules *rules);
 
 const char *rules_path(const char *record);
 const char *rules_text(const struct rules *rules);
-/* False if the folder is no record. */
+/* False if the folder is not a record. */
 bool rules_read(const char *record, struct rules *out);
 
-/* A kernel that no replay has seen. It follows enum replay_outcome, in which less is better. */
+/* The outcome for a kernel that was never replayed. In enum replay_outcome, lower is better. */
 enum { ONLY_GUARDED = REPLAY_IMPOSSIBLE };
 
 /* A kernel or a finding, summed over all processes. */
 struct recorded {
     enum entry_type type;
     const char *kind;    /* of a finding */
-    const char *subject; /* a kernel's name, or a call's; or several kernels' between spaces */
+    const char *subject; /* a call's name, or the names of kernels separated by spaces */
     const char *heading, *message;
     uint64_t count;
     bool accepted;
 
-    /* A fault */
+    /* Only for a fault */
     bool is_vague;
-    const char *excerpt;      /* its entry's third text, or "" */
+    const char *excerpt;      /* the place, as in record_format.h; or "" */
     struct source_line place; /* in the checkout, once report/locate.h has found it */
 
-    /* A kernel */
+    /* Only for a kernel */
     unsigned replay;        /* its best enum replay_outcome, or ONLY_GUARDED */
     struct strings reasons; /* what its replays left out, and why */
 };
@@ -67,18 +67,18 @@ struct record {
     struct cache_counts cache;
 };
 
-/* It includes the records inside. A missing folder is an empty record. Replays may still be adding
- * to it; see like/replays.h. */
+/* Reads a record and the records nested in it. A missing folder is an empty record. Replays may
+ * still be adding to it; see like/replays.h. */
 struct record record_read(const char *folder);
-/* The folder, and those of the records inside. */
+/* The record's folder and all folders below it, which include the nested records. */
 struct strings record_folders(const char *folder);
 
 bool record_fails_job(const struct recorded *finding, const struct rules *rules);
-/* The finding in full, with how often it came and how to accept it. */
+/* The finding in full, with how often it happened and how to suppress it. */
 const char *record_describe(const struct recorded *finding);
-/* Its name, and why it was not replayed if that is known. */
+/* The kernel's name, with what its replays left out or why it had none, if that is known. */
 const char *record_describe_kernel(const struct recorded *kernel);
-/* Its hits, its misses and the time saved; NULL if it saw no build. */
+/* The cache's hits, misses and time saved. NULL if it saw no build. */
 const char *record_describe_cache(const struct cache_counts *cache);
 /* Fails with ERR_CHECK if the job should be red. */
 bool record_judge(const struct record *record, const struct rules *rules, struct err *e);

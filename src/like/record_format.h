@@ -1,8 +1,8 @@
 /* A record is a folder that says what a job's programs did. The layer writes it, and `run` and
  * `summary` read it. A nested `run` has a folder inside its caller's.
  *
- * Each process maps files of its own there, so a count is on the disk even if the process is
- * killed. A file is a row of entries, and then zeros. */
+ * Each process maps files of its own there, so a count survives even if the process is killed. A
+ * file is a sequence of entries, padded with zeros. */
 #ifndef LIKE_RECORD_FORMAT_H
 #define LIKE_RECORD_FORMAT_H
 
@@ -13,7 +13,7 @@ enum { RECORD_FILE_SIZE = 1 << 14 };
 
 enum entry_type {
     ENTRY_KERNEL = 1, /* it was built; the count is of its launches */
-    ENTRY_WARNING,    /* the GPU allows it, though its own report does not */
+    ENTRY_WARNING,    /* the GPU allows it, though it exceeds what the GPU reports */
     ENTRY_REFUSAL,    /* the GPU fails the call, which a correct program may try on purpose */
     ENTRY_FAULT,      /* a bug */
     ENTRY_REPLAY,     /* --sanitize chose a launch; the message says what was left out, and why */
@@ -24,9 +24,9 @@ enum entry_type {
 enum cache_outcome {
     CACHE_HIT,
     CACHE_MISS,
-    CACHE_BYPASS,       /* it cannot be kept; the subject says why */
-    CACHE_NOT_STORED,   /* a miss that did not reach the folder */
-    CACHE_MICROSECONDS, /* that the hits saved */
+    CACHE_BYPASS,       /* the build cannot be cached; the subject says why */
+    CACHE_NOT_STORED,   /* a miss whose result could not be stored */
+    CACHE_MICROSECONDS, /* the time that the hits saved */
     CACHE_OUTCOMES
 };
 
@@ -39,21 +39,21 @@ enum replay_outcome {
     REPLAY_IMPOSSIBLE, /* the simulator cannot run it */
 };
 
-/* While a replay waits or runs, this folder of the record has a file PROCESS-NUMBER.job. The
- * process that will do it holds an exclusive flock on PROCESS.lock. A job whose lock is free will
+/* While a replay waits or runs, this subfolder of the record has a file PROCESS-NUMBER.job. The
+ * replay process holds an exclusive flock on PROCESS.lock. If that lock is free, its jobs will
  * never be done. */
 #define REPLAYS_FOLDER "replays"
 #define REPLAY_JOB_SUFFIX ".job"
 #define REPLAY_LOCK_SUFFIX ".lock"
 
-/* Three texts follow it, each with a NUL:
+/* Three NUL-terminated texts follow each entry:
  *
- * 1. The kernel or call that it is about. If any of several kernels may be at fault, it has their
- *    names between spaces.
+ * 1. The subject: the kernel or call that the entry is about. If any of several kernels may be at
+ *    fault, it has their names, separated by spaces.
  * 2. A heading line and the message.
- * 3. Where a fault is in the source, or nothing. The first line is a header's path, or empty for
- *    the text that the program gave to OpenCL. The second is the line's number there. An excerpt
- *    follows, in which the faulty line starts with '>' and each other line with a space.
+ * 3. The place of a fault in the source, or nothing. Its first line is a header's path, or empty
+ *    for the text that the program gave to OpenCL. The second is the line's number there. An
+ *    excerpt follows, in which the faulty line starts with '>' and each other line with a space.
  *
  * A finding whose count is 0 has not happened. */
 struct record_entry {
@@ -63,7 +63,9 @@ struct record_entry {
     uint8_t type;     /* enum entry_type */
     uint8_t kind;     /* enum finding_kind, replay_outcome or cache_outcome */
     uint8_t accepted; /* by --suppress */
-    uint8_t is_vague; /* a fault of one of its kernels that has a place in the source replaces it */
+    /* The fault has no place in the source. A matching fault of the same kernel that has a place
+     * replaces it. */
+    uint8_t is_vague;
 };
 
 /* X(constant, the name that --suppress takes). Add new ones at the end. */
@@ -101,7 +103,7 @@ static const char *const KIND_NAMES[] = {
 #undef NAME
 };
 
-/* --suppress takes these in place of a kind too. */
+/* --suppress also takes these names in place of a kind. */
 static const char *const TYPE_NAMES[] = {
     [ENTRY_WARNING] = "warning", [ENTRY_REFUSAL] = "refusal", [ENTRY_FAULT] = "fault"};
 

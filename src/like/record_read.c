@@ -17,7 +17,7 @@ struct reading {
     struct cache_counts cache;
 };
 
-/* Moves past the next text, of which there may be only a part, or none. */
+/* Returns the next text and moves past it. The text may be cut short, or missing. */
 static const char *take_text(const char **at, const char *end)
 {
     size_t length = strnlen(*at, (size_t)(end - *at));

@@ -19,7 +19,7 @@ LIST_TYPE(job_list, struct job);
 
 static void look_at(struct job *job)
 {
-    /* The lock comes first, since a process lets go of it just after its last job has ended. */
+    /* Check the lock before the file, since a process releases its lock just after its last job. */
     bool is_held = fs_has_exclusive_lock(job->lock);
     job->state = fs_kind(job->path) == FS_MISSING ? JOB_ENDED : is_held ? JOB_WAITS : JOB_LOST;
 }

@@ -6,10 +6,10 @@
 
 enum { REPLAY_PATIENCE = 120 }; /* seconds */
 
-/* Waits until no replay of the record, or of those inside, can end any more. It gives up after
- * `patience` seconds in which none has ended, and at an interrupt. Gives how many were not done. */
+/* Waits for the replays of the record and of its nested records. It gives up if none ends for
+ * `patience` seconds, or at an interrupt. Returns how many were not done. */
 size_t replays_wait(const char *record, double patience, struct events *events);
-/* A warning for that number. */
+/* The warning that `count` replays were not done. */
 const char *replays_describe_undone(size_t count);
 
 #endif

@@ -29,7 +29,7 @@ static bool is_device(const cJSON *json)
     return false;
 }
 
-/* Its lists of platforms and of their devices are in the same order. */
+/* clinfo's JSON lists the platforms, and then their devices in the same order. */
 static void find_in_clinfo(const cJSON *json, struct listed_device_list *gpus)
 {
     const cJSON *platform = cJSON_GetArrayItem(json_get(json, "platforms"), 0);
@@ -104,7 +104,8 @@ static bool find_gpus(const char *text, struct listed_device_list *gpus, struct 
     return gpus->count || err_set(e, ERR_USAGE, "it has no GPU");
 }
 
-/* NULL if it is no whole profile. A time limit comes with a display, and not with the model. */
+/* A text that is equal for GPUs of one model, or NULL if the profile is incomplete. It leaves out
+ * the kernel time limit, which depends on whether a display is attached. */
 static const char *model_of(const struct listed_device *gpu)
 {
     const struct profile *profile = NULL;

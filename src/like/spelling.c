@@ -7,7 +7,7 @@
 
 #define PREFIX "CL_DEVICE_"
 
-enum { LONGEST_KEY = 64, SLIP = 2 /* a key this many edits from a property is meant to be it */ };
+enum { LONGEST_KEY = 64, SLIP = 2 /* a key within this many edits of a property is a typo */ };
 
 /* OpenCL's own device queries that a profile has no use for. */
 static const char OTHER_QUERIES[] =
@@ -49,7 +49,7 @@ static const char *nearest(const char *name, size_t most)
     return best;
 }
 
-/* The property that an unknown key stands for, or NULL if the key is no mistake. */
+/* The property that an unknown key was probably meant to be, or NULL if the key is not a typo. */
 static const char *meant_by(const char *key, bool is_clinfos, const struct strings *others)
 {
     const char *upper = str_upper(str_format("%.*s", LONGEST_KEY, key)), *name = upper;
@@ -60,7 +60,7 @@ static const char *meant_by(const char *key, bool is_clinfos, const struct strin
     } else if (str_starts(upper, "CL_")) {
         name += strlen("CL_");
     }
-    /* A note such as "name" or "version" is no property. */
+    /* A plain key such as "name" or "version" is a note, and not a mistyped property. */
     if (str_listed(others, name) || (name == upper && !strchr(name, '_')))
         return NULL;
     /* A newer clinfo may know queries that we do not. */

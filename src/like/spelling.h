@@ -1,4 +1,4 @@
-/* Catching a mistyped key in a profile, which would otherwise leave a limit unset in silence. */
+/* Catches a mistyped key in a profile, which would otherwise silently leave a limit unset. */
 #ifndef LIKE_SPELLING_H
 #define LIKE_SPELLING_H
 

@@ -124,7 +124,7 @@ static bool number_from_text(const char *text, uint64_t *out)
     return length && !digits[length + has_suffix];
 }
 
-/* One that is above `most` gives `most`. */
+/* Reads a number, and caps it at `most`. */
 static bool number_from(const cJSON *value, uint64_t most, uint64_t *out)
 {
     if (cJSON_IsBool(value))
@@ -148,7 +148,7 @@ static bool add_pieces(struct strings *pieces, const char *text, const char *sep
     return true;
 }
 
-/* The pieces of a text, of a list's items, or of an object's keys. Fails if they are too many. */
+/* Splits a string, a list's items or an object's keys into pieces. Fails if there are too many. */
 static bool pieces_of(const cJSON *value, const char *separators, struct strings *out)
 {
     if (cJSON_IsString(value))
@@ -184,7 +184,8 @@ uint64_t value_flag(enum property_index index, const char *name)
     return value_has_flags(index) ? flag_in(&FLAGS[index], name) : 0;
 }
 
-/* Only some of clinfo's forms show the bits that have no name, so those are dropped from all. */
+/* Only some of clinfo's formats show the bits that have no name. Drop those bits, so that all
+ * formats give the same profile. */
 static bool flags_from(const struct flag_set *set, const cJSON *value, uint64_t *out)
 {
     struct strings names = {0};
@@ -212,7 +213,7 @@ bool value_is_gpu(const cJSON *type)
            (bits & ~(uint64_t)CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_GPU;
 }
 
-/* With `wanted`, it gives that many or NULL. */
+/* If `wanted` is not 0, it returns exactly that many sizes, or NULL if there are fewer. */
 static const char *read_sizes(const cJSON *value, size_t wanted)
 {
     struct strings sizes = {0}, words = {0};
@@ -244,7 +245,7 @@ static const char *read_words(const cJSON *value)
     return str_join(&kept, " ");
 }
 
-/* A profile keeps only whether the device can be divided. */
+/* A profile keeps only whether the device can be divided into sub-devices. */
 static const char *read_partitions(const cJSON *value)
 {
     struct strings ways = {0};

@@ -4,7 +4,8 @@
 
 #include "guest/layer/api.h"
 
-/* clGetProgramBuildInfo of `next`, with the options cut off where `added` starts. */
+/* Forwards clGetProgramBuildInfo to `next`. In the answer to CL_PROGRAM_BUILD_OPTIONS, it removes
+ * `added` and all that follows. */
 cl_int added_options_hide(const struct api *next, const char *added, cl_program program,
                           cl_device_id device, cl_program_build_info name, QUERY_PARAMETERS);
 

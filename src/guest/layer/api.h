@@ -13,7 +13,7 @@
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define UNWRAP(...) __VA_ARGS__
 
-/* What fills memory that must not be read. As a float or a double, it is not a number. */
+/* The byte that fills memory which must not be read. As a float or a double, it is a NaN. */
 enum { POISON = 0xff };
 
 #define HOST_POINTER (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
@@ -37,7 +37,7 @@ typedef cl_int(CL_API_CALL *enqueue_command_buffer_function)(cl_uint num_queues,
                                                              void *command_buffer,
                                                              EVENT_PARAMETERS);
 
-/* They lack these too, which take a program. */
+/* Those headers also lack these functions, each of which takes a program. */
 typedef cl_int(CL_API_CALL *function_pointer_function)(cl_device_id, cl_program, const char *name,
                                                        cl_ulong *pointer);
 typedef cl_int(CL_API_CALL *variable_pointer_function)(cl_device_id, cl_program, const char *name,
@@ -49,7 +49,8 @@ typedef cl_int(CL_API_CALL *variable_transfer_function)(cl_command_queue, cl_pro
 typedef cl_int(CL_API_CALL *specialization_function)(cl_program, cl_uint id, size_t size,
                                                      const void *value);
 
-/* The functions that programs get by name, and that some stage wants: X(name, type). */
+/* The extension functions that programs look up by name and that some stage replaces: X(name,
+ * type). */
 #define NAMED_FUNCTIONS(X)                                                                         \
     X(clEnqueueCommandBufferKHR, enqueue_command_buffer_function)                                  \
     X(clCreateProgramWithILKHR, clCreateProgramWithILKHR_fn)                                       \
@@ -69,7 +70,7 @@ typedef cl_int(CL_API_CALL *specialization_function)(cl_program, cl_uint id, siz
     X(clSetKernelArgMemPointerINTEL, clSetKernelArgMemPointerINTEL_fn)                             \
     X(clEnqueueMemcpyINTEL, clEnqueueMemcpyINTEL_fn)
 
-/* All that a stage can replace. A function that the runtime lacks is NULL, and stays so. */
+/* Every function that a stage can replace. One that the runtime lacks is NULL, and stays NULL. */
 struct api {
     cl_icd_dispatch core;
     struct {
@@ -79,13 +80,14 @@ struct api {
     } named;
 };
 
-/* The runtime's own functions, for calls that no stage should see. The cache is part of them. */
+/* The runtime's own functions, for calls that no stage should see. They include the kernel
+ * cache. */
 extern struct api runtime;
 
-/* For a stage's attach function. */
+/* For a stage's attach function: replaces an entry, unless the runtime lacks that function. */
 #define REPLACE(entry, function) ((entry) = (entry) ? (function) : NULL)
 
-/* For a function that makes an object: stores a status, and says whether that is a failure. */
+/* For a function that creates an object: if `status` is an error, stores it and returns true. */
 static inline bool fails(cl_int *errcode_ret, cl_int status)
 {
     if (errcode_ret && status)

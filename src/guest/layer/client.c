@@ -11,7 +11,8 @@
 
 enum { MOST_CALLERS = 16 };
 
-/* Parts of libraries' names. Releases differ in which of these they link into another. */
+/* Parts of the names of SYCL's and OpenMP's libraries. Any of them may be the caller, since
+ * releases differ in which libraries they link into one. */
 static const struct {
     const char *library;
     enum client client;
@@ -44,7 +45,7 @@ enum client client_calling(void)
     size_t count = client_may_offload() ? system_callers(callers, MOST_CALLERS) : 0;
     for (size_t i = 0; i < count; i++) {
         system_library_at(callers[i], name);
-        /* A sanitizer's wrapper of backtrace() can be the first. */
+        /* Skip the first frame, which can be a sanitizer's wrapper of backtrace(). */
         if (i && !strstr(name, LAYER_MARK) && !strstr(name, "OpenCL"))
             break;
     }
@@ -54,15 +55,15 @@ enum client client_calling(void)
     return CLIENT_OPENCL;
 }
 
-/* These have code for CPUs and for Intel's GPUs, and none for a CPU that says it is a GPU. Gives
- * the one that the process has, or NULL. */
+/* oneMKL and SYCL's sanitizers have code for CPUs and for Intel's GPUs, but none for a CPU that
+ * claims to be a GPU. Returns the name of the one that the process uses, or NULL. */
 static const char *find_cpu_only(void)
 {
     const char *layers = getenv("UR_ENABLE_LAYERS");
     if (system_has_library("mkl_sycl"))
         return "oneMKL";
-    /* The compiler gives each sanitized image this property. Before 2026, the sanitizers have no
-     * library of their own. */
+    /* The compiler gives each sanitized device image the property "sanUsed". We look for that too,
+     * since before 2026 the sanitizers have no library of their own. */
     if (system_has_library("sanitizer_layer") || (layers && strstr(layers, "SAN")) ||
         system_program_has("sanUsed"))
         return "SYCL's sanitizer";

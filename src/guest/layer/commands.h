@@ -1,5 +1,6 @@
 /* The functions that enqueue a command, for stages that treat many of them alike. Each row is
- * X(name, parameters, arguments). The queue comes before those, and the events after them. */
+ * X(name, parameters, arguments). Both lists leave out the queue, which comes first, and the
+ * events, which come last. */
 #ifndef GUEST_LAYER_COMMANDS_H
 #define GUEST_LAYER_COMMANDS_H
 
@@ -89,7 +90,7 @@
     X(clEnqueueMarkerWithWaitList, (), ())                                                         \
     X(clEnqueueBarrierWithWaitList, (), ())
 
-/* These give a pointer, and have `errcode_ret` after the events. */
+/* Commands that return a pointer, and take `errcode_ret` after the events. */
 #define MAP_COMMANDS(X)                                                                            \
     X(clEnqueueMapBuffer,                                                                          \
       (cl_mem mem, cl_bool blocking, cl_map_flags flags, size_t offset, size_t size, ),            \

@@ -32,8 +32,8 @@ static void note_built(cl_program program)
     free(names.data);
 }
 
-/* With a callback, a build may go on after the call. Its kernels are then noted as they are made.
- */
+/* With a callback, a build may still be running when the call returns. Its kernels are then
+ * recorded by create_kernel. */
 static cl_int CL_API_CALL build_program(cl_program program, cl_uint num_devices,
                                         const cl_device_id *devices, const char *options,
                                         program_callback notify, void *user_data)

@@ -1,17 +1,18 @@
-/* A stage can put bytes of its own at the end of a program's binary, and get them back when that
- * binary is loaded. Their size and the stage's mark follow them. */
+/* An ending is data that a stage appends to a program's binary, and gets back when that binary is
+ * loaded. The ending's size and the stage's mark come after it. */
 #ifndef GUEST_LAYER_ENDINGS_H
 #define GUEST_LAYER_ENDINGS_H
 
 #include "guest/layer/text.h"
 
-/* For clGetProgramInfo. `ending_of` gives a text to free, which is empty to leave the binary alone.
- */
+/* Answers clGetProgramInfo, with an ending added to each binary. `ending_of` returns the ending,
+ * which this function frees. An empty one leaves the binaries alone. */
 cl_int endings_answer(const struct api *next, const char *mark,
                       struct text (*ending_of)(cl_program), cl_program program,
                       cl_program_info name, QUERY_PARAMETERS);
 
-/* For clCreateProgramWithBinary. It adds what the binaries had to `ending`. */
+/* Calls clCreateProgramWithBinary on the binaries without their endings. The last ending that it
+ * finds goes in `ending`. */
 cl_program endings_create(const struct api *next, const char *mark, struct text *ending,
                           cl_context context, cl_uint num_devices, const cl_device_id *devices,
                           const size_t *lengths, const unsigned char **binaries,

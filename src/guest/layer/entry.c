@@ -1,4 +1,4 @@
-/* What a loader sees: a driver whose platforms are the runtime's. */
+/* The layer's entry points. To a loader, the layer is a driver that has the runtime's platforms. */
 #include "guest/layer/settings.h"
 #include "guest/layer/stages.h"
 #include "guest/layer/system.h"
@@ -16,7 +16,7 @@ static clIcdGetPlatformIDsKHR_fn get_platforms; /* NULL if the runtime cannot be
 static cl_platform_id first_platform;
 static struct api top;
 
-/* A dispatch table ends with the functions of its platform's version. */
+/* A runtime's dispatch table is only as long as its platform's OpenCL version requires. */
 static size_t size_of_table(const cl_icd_dispatch *table)
 {
     char version[256] = "";
@@ -29,7 +29,8 @@ static size_t size_of_table(const cl_icd_dispatch *table)
                            : END_OF(clCreateFromGLTexture);
 }
 
-/* The bottom of the stages' lookups: the runtime's function, or the stages' own for it. */
+/* Looks up an extension function below all stages. If the runtime has the function and a stage
+ * replaces it, this returns the stage's version. */
 static void *CL_API_CALL find_function(cl_platform_id platform, const char *name)
 {
     void *function = runtime.core.clGetExtensionFunctionAddressForPlatform(platform, name);
@@ -81,7 +82,7 @@ static bool take_over(cl_icd_dispatch *table)
     return true;
 }
 
-/* Gives why it has failed, or NULL. */
+/* Returns the reason for a failure, or NULL on success. */
 static const char *open_runtime(void)
 {
     cl_platform_id platforms[MOST_PLATFORMS];

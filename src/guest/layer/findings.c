@@ -11,19 +11,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Past the first limit, a finding only counts towards one entry for its kind. */
+/* After MOST_FINDINGS distinct findings, further ones are counted in one entry for each kind. */
 enum { MOST_FINDINGS = 5000, MOST_PRINTED = 50 };
 
 static bool holds;
 /* Under LOCK_RECORD */
 static struct held {
     char *line;
-    char *mark;            /* of a vague fault: what a line that explains it has */
-    unsigned long process; /* a forked child does not answer for its parent */
+    char *mark; /* for a vague fault: the text by which a replay's line names its kernel */
+    unsigned long process; /* so that a forked child does not print its parent's faults */
 } held[MOST_PRINTED];
 static size_t held_count;
 
-/* `*` stands for any text. The pattern ends at `end`. */
+/* Matches `text` against the pattern that ends at `end`. `*` stands for any text. */
 static bool matches(const char *pattern, const char *end, const char *text)
 {
     const char *after_star = NULL, *retry = NULL;
@@ -67,8 +67,8 @@ static bool is_accepted(const struct finding *finding)
     return accepted;
 }
 
-/* A message can quote the user's source. It goes out as one line with nothing that a terminal or a
- * CI system would act on. */
+/* A message can quote the user's source. So make it one line, and defuse whatever a terminal or a
+ * CI system would take for a command. */
 static char *as_line(const struct finding *finding)
 {
     struct text line = {0};

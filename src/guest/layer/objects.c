@@ -40,7 +40,8 @@ struct object *objects_add_locked(const void *handle, struct object object)
     }
     if (object.kind == OBJECT_MEMORY)
         memory_in_use += object.memory.charge;
-    /* A stage can hold an object for longer than the runtime does, which then reuses the handle. */
+    /* Drop any older object with this handle. A stage can hold an object after the runtime has
+     * freed it and reused its handle. */
     table_take(&objects, (uintptr_t)handle);
     table_add(&objects, &added->node, (uintptr_t)handle);
     return added;

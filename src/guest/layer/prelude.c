@@ -13,8 +13,8 @@
 
 static struct api next;
 static struct text prelude;
-/* A simulator quotes a faulty line by its place in the source. So it gets the prelude in this file,
- * through an option that other runtimes do not take. */
+/* A simulator quotes a faulty line by its position in the source, which a prelude would shift. So
+ * it gets the prelude from this file, through -include. Other runtimes do not take that option. */
 static struct unnamed_file header;
 static struct text include_option;
 

@@ -5,10 +5,10 @@
 
 #include "guest/layer/text.h"
 
-/* Adds a stage's part. Call it before the first program is made. */
+/* Appends a stage's text to the prelude. Call it before the first program is created. */
 void prelude_add(const char *text);
 
-/* Appends `source` with `before` in front of it, so that its lines keep their numbers. */
+/* Appends `before` and then `source` to `out`. The source's lines keep their numbers. */
 void prelude_join(struct text *out, const char *before, const char *source);
 
 #endif

@@ -16,11 +16,11 @@ struct known {
     struct record_entry *entry;
 };
 
-/* All but the last are under LOCK_RECORD. */
+/* All of these but `is_kept` are under LOCK_RECORD. */
 static struct table entries;
 static char *file;
 static size_t used;
-static unsigned long owner; /* after a fork, the parent goes on filling its own file */
+static unsigned long owner; /* the process that made `file`; a forked child starts its own */
 static atomic_bool is_kept;
 
 static void start_file(void)
@@ -29,7 +29,7 @@ static void start_file(void)
     file = NULL;
     used = 0;
     owner = system_process();
-    /* Processes in different containers can have one id. */
+    /* Try several names, since processes in different containers can have the same id. */
     for (unsigned i = 0; settings.record && !file && i < NAMES_TO_TRY; i++) {
         path.size = 0;
         text_add(&path, "%s/%lu-%.0f-%zu-%u" RECORD_SUFFIX, settings.record, owner,

@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Gives this process's entry with the key of `head`, which lasts as long as the process. If there
- * is none, it adds one with these texts and a count of 0, and sets `is_new`. */
+/* Returns this process's entry for `head.key`. If there is none, adds one with these texts and a
+ * count of 0, and sets `is_new`. An entry stays valid as long as the process. */
 struct record_entry *record_find(struct record_entry head, const char *subject, const char *message,
                                  const char *place, bool *is_new);
 
@@ -17,10 +17,11 @@ static inline uint64_t record_count(struct record_entry *entry)
     return __atomic_add_fetch(&entry->count, 1, __ATOMIC_RELAXED);
 }
 
-/* Says what became of a launch that --sanitize chose. `reason` is "" if nothing was left out. */
+/* Records the outcome of a launch that --sanitize chose to replay. `reason` says what the replay
+ * left out, or is "". */
 void record_replay(const char *kernel, enum replay_outcome outcome, const char *reason);
 
-/* Whether the last new entry has reached the disk. */
+/* Whether the newest entry is in a file of the record, and not only in memory. */
 bool record_is_kept(void);
 
 #endif

@@ -1,14 +1,14 @@
-/* The stages. Each is given the table of functions that is below it. It keeps a copy, which it
- * calls `next`, and puts its own functions in place of those that it wants to see. */
+/* The layer's stages. Each gets the function table of the stage below it, and keeps a copy as
+ * `next`. It then replaces the entries for the calls that it wants to see. */
 #ifndef GUEST_LAYER_STAGES_H
 #define GUEST_LAYER_STAGES_H
 
 #include "guest/layer/api.h"
 
-/* Gives `api` with the stages that the settings ask for in front of it. Call it once. */
+/* Returns `api` wrapped in the stages that the settings ask for. Call it once. */
 struct api stages_attach(struct api api);
 
-/* From the program down to the runtime. */
+/* The stages follow in order, from the program down to the runtime. */
 
 /* Counts the kernels that are built and launched. */
 void count_attach(struct api *api);
@@ -50,7 +50,7 @@ void track_attach(struct api *api);
 /* Has the compiler read the prelude before each program's source. */
 void prelude_attach(struct api *api);
 
-/* Keeps what the runtime builds. It lies below all the others, even for their own calls. */
+/* The kernel cache. It lies below all other stages, so even their calls to `runtime` reach it. */
 void cache_attach(struct api *api);
 
 #endif

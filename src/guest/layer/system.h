@@ -12,7 +12,7 @@
 /* Calls `start` once, however many threads ask. The library then stays loaded. */
 void system_once(void (*start)(void));
 
-/* Never hold any but the last two over a call to the runtime, which may call back. */
+/* Only the last two locks may be held during a call to the runtime, which may call back. */
 enum lock {
     LOCK_CACHE_FILES,
     LOCK_CACHE,
@@ -29,35 +29,37 @@ enum lock {
 void system_lock(enum lock lock);
 void system_unlock(enum lock lock);
 
-/* From now on, a forked child gets all of those free, whatever other threads were doing. */
+/* From now on, a forked child starts with those locks free (all but the last two), whatever other
+ * threads were doing. */
 void system_prepare_for_forks(void);
 
-/* Has a thread of ours call `tick` about every 10 ms, until that gives false. The process does not
- * start to exit during a tick. */
+/* Starts a thread that calls `tick` about every 10 ms, until `tick` returns false. If the process
+ * exits during a tick, the exit waits for it. */
 bool system_start_timer(bool (*tick)(void));
 double system_seconds(void);
 unsigned long system_process(void);
 
-/* Calls `judge` when the process exits. If that gives true, the exit status is not 0. */
+/* Calls `judge` when the process exits. If `judge` returns true, the exit status is nonzero. */
 void system_at_exit(bool (*judge)(void));
 
-/* NULL unsets it. */
+/* A NULL value unsets the variable. */
 void system_set_variable(const char *name, const char *value);
 
 /* The caller frees it. */
 char *system_current_folder(void);
 
 FILE *system_open_file(const char *path, const char *mode);
-/* Makes a file of zeros, and maps it for good. NULL if the file exists or cannot be written. */
+/* Creates a file of zeros and maps it. NULL if the file exists or cannot be written. */
 void *system_map_new_file(const char *path, size_t size, bool is_private);
 
-/* A file with no name, which ends with the process. Other code in the process can open `path`. */
+/* A file with no name, which disappears with the process. Other code in the process can open it
+ * through `path`. */
 struct unnamed_file {
     FILE *file;
     char path[32];
 };
 bool system_make_unnamed(struct unnamed_file *out);
-/* Gives back the disk space of its first bytes, where the system can. */
+/* Frees the disk space of the file's first `size` bytes, where the system can. */
 void system_discard(const struct unnamed_file *file, uint64_t size);
 
 const char *system_own_path(void);
@@ -70,11 +72,11 @@ bool system_make_writable(void *start, size_t size);
 uint64_t system_library_count(void);
 /* Whether some library of the process has `part` in its file's name. */
 bool system_has_library(const char *part);
-/* Whether the constant data of the main program has this text. Only Linux tells. */
+/* Whether the main program's read-only data contains this string. Always false except on Linux. */
 bool system_program_has(const char *text);
-/* The return addresses on this thread's stack, the innermost first. Gives their number. */
+/* Stores the return addresses on this thread's stack, innermost first. Returns their number. */
 size_t system_callers(void **addresses, size_t most);
-/* Copies the name of the file that holds some code, with no folder; or "". */
+/* Copies the name, without its folder, of the library that holds `address`; or "" if none does. */
 enum { LONGEST_FILE_NAME = 256 };
 void system_library_at(const void *address, char name[LONGEST_FILE_NAME]);
 

@@ -65,10 +65,10 @@ static pthread_mutex_t timer_lock = PTHREAD_MUTEX_INITIALIZER;
 static pid_t timer_process;
 static bool is_exiting;
 
-/* The runtime's destructors run after this, and a tick must not meet them. */
+/* Runs at exit, before the runtime's destructors. No tick may run once those have started. */
 static void stop_timer(void)
 {
-    /* A forked child has no timer, and may have got its lock while it was held. */
+    /* A forked child has no timer, and may have inherited timer_lock in the locked state. */
     if (getpid() != timer_process)
         return;
     pthread_mutex_lock(&timer_lock);
@@ -100,7 +100,7 @@ bool system_start_timer(bool (*tick)(void))
     pthread_t thread;
     sigset_t all, before;
     pthread_once(&once, prepare_for_timer);
-    /* The program's signals are for its own threads. */
+    /* Block all signals in the new thread, so that they go to the program's own threads. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     bool ok = pthread_create(&thread, NULL, run_timer, (void *)tick) == 0;
@@ -123,7 +123,8 @@ unsigned long system_process(void)
 static bool (*exit_judge)(void);
 
 #ifdef __GLIBC__
-/* glibc lets a handler exit again. The remaining handlers then run, and the last status holds. */
+/* glibc lets an exit handler call exit() again. The remaining handlers still run, and the process
+ * ends with the new status. */
 static void judge_exit(int status, void *unused)
 {
     (void)unused;
@@ -177,7 +178,8 @@ void *system_map_new_file(const char *path, size_t size, bool is_private)
         return NULL;
     if (!is_private)
         fchmod(file, 0644);
-    /* With a hole in the file, a full disk would kill the program at its first store. */
+    /* Write real zeros. With a sparse file, a full disk would kill the program at its first
+     * store. */
     void *zeros = calloc(size, 1);
     void *view = zeros && write(file, zeros, size) == (ssize_t)size
                      ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
@@ -298,7 +300,7 @@ bool system_has_library(const char *part)
     return dl_iterate_phdr(is_named, (void *)part);
 }
 
-/* The main program comes first, so this always ends the walk: with 1 if it has the text. */
+/* The main program is visited first, so this always ends the walk. Returns 1 if it has the text. */
 static int has_text(struct dl_phdr_info *program, size_t size, void *text)
 {
     (void)size;

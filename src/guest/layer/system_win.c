@@ -49,7 +49,8 @@ void system_prepare_for_forks(void)
 {
 }
 
-/* Windows ends a process's other threads before it unloads any library. */
+/* This needs no exit handler: Windows ends a process's other threads before it unloads
+ * libraries. */
 static DWORD WINAPI run_timer(void *tick)
 {
     do
@@ -76,7 +77,7 @@ unsigned long system_process(void)
 
 static bool (*exit_judge)(void);
 
-/* A library's handlers run last, when the program has flushed its own files. */
+/* A library's exit handlers run last, after the program has flushed its own files. */
 static void judge_exit(void)
 {
     if (!exit_judge())
@@ -91,7 +92,7 @@ void system_at_exit(bool (*judge)(void))
     atexit(judge_exit);
 }
 
-/* Only a simulator needs it, and none runs here. */
+/* Only a simulator needs this, and none runs on Windows. */
 char *system_current_folder(void)
 {
     return NULL;
@@ -109,7 +110,7 @@ FILE *system_open_file(const char *path, const char *mode)
 
 void *system_map_new_file(const char *path, size_t size, bool is_private)
 {
-    (void)is_private; /* it inherits its folder's rights */
+    (void)is_private; /* the file inherits its folder's permissions */
     HANDLE file = CreateFileW(wide(path, (wchar_t[PATH_ROOM]){0}), GENERIC_READ | GENERIC_WRITE,
                               FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
                               CREATE_NEW, 0, NULL);
@@ -122,7 +123,7 @@ void *system_map_new_file(const char *path, size_t size, bool is_private)
     return view;
 }
 
-/* Only a simulator needs these, and none runs here. */
+/* Only a simulator needs the next two functions, and none runs on Windows. */
 bool system_make_unnamed(struct unnamed_file *out)
 {
     (void)out;

@@ -1,4 +1,4 @@
-/* Memory, growing texts, and answers to queries. With no memory left, the process ends. */
+/* Allocation, growing strings, and answers to queries. Running out of memory aborts the process. */
 #ifndef GUEST_LAYER_TEXT_H
 #define GUEST_LAYER_TEXT_H
 
@@ -6,7 +6,7 @@
 
 #include <stdarg.h>
 
-/* Zeroed is empty. Once added to, it ends in a NUL. Free `data` afterwards. */
+/* A zeroed text is empty. Once anything is added, `data` ends in a NUL, and the owner frees it. */
 struct text {
     char *data;
     size_t size, capacity;
@@ -24,7 +24,7 @@ bool text_add_file(struct text *text, const char *path);
 bool text_add_source(struct text *text, cl_uint count, const char **strings, const size_t *lengths);
 
 bool text_starts(const char *text, const char *prefix);
-/* Whether `word` is one of the words, between spaces, of `list`. NULL has none. */
+/* Whether `word` is in `list`, whose words are separated by spaces. A NULL list is empty. */
 bool text_has_word(const char *list, const char *word);
 /* 120 for a text whose first number is 1.2. */
 unsigned text_version(const char *text);
@@ -33,15 +33,15 @@ unsigned text_version(const char *text);
 enum { LONGEST_WORD = 128 };
 bool text_next_word(const char **rest, char word[LONGEST_WORD]);
 
-/* Each of these ends a query. */
+/* Each of these stores a query's answer as clGet*Info does, and returns the query's status. */
 cl_int answer(const void *bytes, size_t length, QUERY_PARAMETERS);
 cl_int answer_string(const char *text, QUERY_PARAMETERS);
 #define ANSWER(type, number) answer(&(type){number}, sizeof(type), QUERY)
-/* It frees the text. */
+/* This one also frees the text. */
 cl_int answer_text(struct text *text, QUERY_PARAMETERS);
 
-/* Sets `*out` to all that a query answers, given its first arguments; to "" if it fails, or if
- * the driver lacks the function. */
+/* Calls the query `function` with its leading arguments, and sets `*out` to the whole answer. The
+ * answer is "" if the query fails, or if the driver lacks the function. */
 #define ASK(out, function, ...)                                                                    \
     do {                                                                                           \
         size_t asked_size = 0;                                                                     \

@@ -6,7 +6,7 @@
 
 static struct api next;
 
-/* The object leaves the table first, since the runtime may give its handle to another at once. */
+/* Release the table's object first, since the runtime may reuse its handle at once. */
 #define COUNT_HOLDERS(Name, type, kind)                                                            \
     static cl_int CL_API_CALL retain_##Name(type handle)                                           \
     {                                                                                              \
@@ -292,7 +292,8 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint num_devic
                                            program_callback notify, void *user_data,
                                            cl_int *errcode_ret)
 {
-    /* The callback may release the program, so it runs only once that is in the table. */
+    /* The callback may release the program, so we call it ourselves, once the program is in the
+     * table. */
     cl_program program =
         add_program(context,
                     next.core.clLinkProgram(context, num_devices, devices, options, num_inputs,

@@ -69,7 +69,8 @@ static cl_kernel add_kernel(cl_program program, cl_kernel kernel)
     next.core.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof(cl_uint),
                               &object.kernel.argument_count, NULL);
     object.kernel.arguments = zeroed(object.kernel.argument_count * sizeof(struct argument));
-    /* Only the limits need the rest, and a query that fails can reach the program's callback. */
+    /* Only a profile's limits need these details. Ask for them only then, since a query that fails
+     * can trigger the program's error callback. */
     if (settings.profile)
         describe(program, kernel, &object.kernel);
     apply_constants(object.parent ? object.parent->program.constants : NULL, &object.kernel);
@@ -135,7 +136,8 @@ static void bind_value(struct argument *argument, const void *value, size_t size
     system_unlock(LOCK_OBJECTS);
 }
 
-/* OpenCL lets only one thread at a time set a kernel's arguments, or launch it meanwhile. */
+/* Returns the argument that a call has just set, or NULL. It needs no lock: OpenCL forbids other
+ * threads to set a kernel's arguments or launch it at the same time. */
 static struct argument *argument_set(cl_int status, cl_kernel kernel, cl_uint index)
 {
     const struct object *object = status ? NULL : objects_find(kernel, OBJECT_KERNEL);

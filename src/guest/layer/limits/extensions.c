@@ -6,13 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Khronos gives out the numbers of vendors' queries from this range. */
+/* Khronos assigns vendors' queries their numbers from this range. */
 enum { FIRST_OF_VENDORS = 0x4000, LAST_OF_VENDORS = 0x4fff };
 /* Headers lack these, or have them only as provisional. */
 enum { FIRST_OF_COMMAND_BUFFER = 0x12a9, LAST_OF_COMMAND_BUFFER = 0x12b0 };
 
-/* A device has these queries with the extension, or from that version of OpenCL on. The first row
- * that holds a query decides. */
+/* A device answers the queries from `first` to `last` if it has the extension, or if its OpenCL
+ * version is at least `since` (0 means never). The first row that covers a query decides. */
 static const struct {
     cl_device_info first, last;
     const char *extension;
@@ -72,7 +72,8 @@ bool extensions_have_function(enum client client, const char *name)
     for (size_t i = 0; i < COUNT(FUNCTIONS); i++)
         if (strstr(name, FUNCTIONS[i][0]))
             return gpu_has_extension(client, FUNCTIONS[i][1]);
-    /* Any other ends in its vendor's name, which the names of that vendor's extensions have. */
+    /* Any other function ends in a vendor's suffix, such as INTEL. Keep the function if the GPU has
+     * some extension from that vendor. */
     const char *vendor = name + strlen(name);
     char prefix[32];
     while (vendor > name && isupper((unsigned char)vendor[-1]))
@@ -84,7 +85,7 @@ bool extensions_have_function(enum client client, const char *name)
            strstr(settings.reported.texts[DEVICE_EXTENSIONS], prefix);
 }
 
-/* A program that finds this vendor asks these queries, and may give its compiler's options. */
+/* A program that sees an NVIDIA device asks NVIDIA's queries, and may pass its compiler options. */
 const char *extensions_supplied(void)
 {
     return settings.reported.texts[DEVICE_WARP_SIZE_NV]

@@ -7,7 +7,7 @@
 bool extensions_have_query(enum client client, cl_device_info name);
 bool extensions_have_function(enum client client, const char *name);
 
-/* The GPU's extensions that the layer supplies itself, between spaces. */
+/* The GPU's extensions that the layer implements itself, separated by spaces. */
 const char *extensions_supplied(void);
 
 #endif

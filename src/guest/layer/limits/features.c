@@ -43,7 +43,7 @@ static cl_command_queue CL_API_CALL create_queue(cl_context context, cl_device_i
                                                  cl_command_queue_properties flags,
                                                  cl_int *errcode_ret)
 {
-    /* This call has no other flags, and the runtime says so. */
+    /* This call takes only these two flags. Leave any other for the runtime to reject. */
     bool is_valid = !(
         flags & ~(cl_bitfield)(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE));
     return is_valid &&

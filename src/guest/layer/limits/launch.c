@@ -1,4 +1,4 @@
-/* The stage that holds each launch to the GPU's work-groups and resources. */
+/* The stage that checks each launch against the GPU's limits on work-groups and resources. */
 #include "guest/layer/limits/gpu.h"
 #include "guest/layer/stages.h"
 
@@ -17,7 +17,7 @@ static struct subject subject_of(const struct object *kernel)
     return (struct subject){kernel->kernel.name, .is_kernel = true};
 }
 
-/* AMD's drivers report a smaller size than they allow a kernel that declares its own. */
+/* AMD's drivers let a kernel with reqd_work_group_size exceed CL_DEVICE_MAX_WORK_GROUP_SIZE. */
 static enum property_index group_limit(const struct object *kernel)
 {
     return kernel->kernel.required_group[0] &&
@@ -26,7 +26,8 @@ static enum property_index group_limit(const struct object *kernel)
                : DEVICE_MAX_WORK_GROUP_SIZE;
 }
 
-/* A runtime would choose by its own limits, and may choose groups that are not uniform. */
+/* We choose the work-group size ourselves, since a runtime would go by its own limits, and might
+ * choose non-uniform groups. */
 static void choose_group(const struct object *kernel, cl_uint work_dim, const size_t *global,
                          size_t local[3])
 {
@@ -99,8 +100,8 @@ static cl_int allows_arguments(const struct object *object)
         demands[SAMPLERS].amount += argument->is_sampler;
         demands[PIPES].amount += argument->is_pipe;
     }
-    /* A GPU that allows more local memory than it reports does so only for a kernel's own arrays.
-     */
+    /* A GPU may allow more local memory than it reports, but only for arrays that the kernel
+     * declares. With a local argument, the reported limit holds. */
     uint64_t local = demands[LOCAL].amount,
              most = gpu_reports(object->client, DEVICE_LOCAL_MEM_SIZE);
     if (local > kernel->own_local_size && local > most)
@@ -140,7 +141,7 @@ static cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel,
     return status ? status : next.core.clEnqueueTask(queue, kernel, EVENTS);
 }
 
-/* Only OpenCL 3.1 allows a local argument of no size. */
+/* A local argument of size 0 is allowed only from OpenCL 3.1 on. */
 static cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size,
                                        const void *value)
 {

@@ -1,4 +1,4 @@
-/* The stage that decides what the platform and its devices say of themselves. */
+/* The stage that answers platform and device queries as the GPU would. */
 #include "guest/layer/limits/extensions.h"
 #include "guest/layer/stages.h"
 #include "guest/layer/text.h"
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For a profile that names no vendor, so that programs take their general paths. */
+/* The vendor for a profile that names none, so that programs take their generic code paths. */
 #define NO_VENDOR "ocl-setup"
 
 static struct api next;
@@ -168,7 +168,8 @@ static size_t width_of(enum property_index index)
     return PROPERTY_TABLE[index].type == AS_UINT ? sizeof(cl_uint) : sizeof(cl_ulong);
 }
 
-/* Every target is little-endian. */
+/* The value to report for a numeric property. Every target is little-endian, so the first bytes of
+ * a uint64_t also serve as a cl_uint. */
 static uint64_t shown_number(enum client client, cl_device_id device, enum property_index index)
 {
     uint64_t own = 0, wanted = gpu_reports(client, index);
@@ -225,7 +226,7 @@ static void lower_item_sizes(struct reply *reply)
     }
 }
 
-/* If the runtime has none of the GPU's sizes, it keeps its own. */
+/* Keeps only the sizes that the GPU has too. If there are none, the runtime's list stays whole. */
 static void filter_sub_group_sizes(struct reply *reply)
 {
     size_t *sizes = (size_t *)reply->bytes.data, kept = 0;
@@ -250,7 +251,7 @@ static void add_gpu_name(struct reply *reply)
     replace_text(reply, name);
 }
 
-/* False if the runtime's answer stands. */
+/* Returns false if the runtime's answer needs no change. */
 static bool change_reply(struct reply *reply, cl_device_info name)
 {
     switch (name) {

@@ -1,5 +1,5 @@
-/* The stage that holds buffers and images to the GPU's sizes, alignments and formats. No client is
- * spared any of these. */
+/* The stage that checks buffers and images against the GPU's sizes, alignments and formats. These
+ * limits apply to SYCL and OpenMP too. */
 #include "guest/layer/images.h"
 #include "guest/layer/limits/gpu.h"
 #include "guest/layer/stages.h"
@@ -15,7 +15,7 @@ static cl_int admit(struct subject call, struct demand demand, cl_int status)
     return gpu_admit(CLIENT_OPENCL, call, demand, status);
 }
 
-/* `more` is what it adds to the objects that are charged already. */
+/* `more` is the part of `size` that objects_memory_in_use() does not count yet. */
 static cl_int allows_size(struct subject call, uint64_t size, uint64_t more)
 {
     cl_int status =
@@ -203,7 +203,8 @@ static cl_int allows_format(const cl_image_format *format, cl_mem_flags flags,
     return CL_SUCCESS;
 }
 
-/* These need the runtime to have found the image valid, and to know its pixel's size. */
+/* These checks come after the runtime has created the image, since they need a valid image and its
+ * pixel size. */
 static cl_int allows_image(const struct memory_state *image, cl_mem_flags flags,
                            const cl_image_format *format, const cl_image_desc *desc)
 {
@@ -246,7 +247,8 @@ static cl_mem CL_API_CALL create_image(cl_context context, cl_mem_flags flags,
     return create_image_with(context, NULL, flags, format, desc, host_ptr, errcode_ret);
 }
 
-/* The stages below see only clCreateImage. OpenCL 1.1 has its own code for a bad size. */
+/* Turns OpenCL 1.1's calls into clCreateImage, which is all that the stages below see. The old
+ * calls have their own error code for a bad size. */
 static cl_mem create_old_image(cl_context context, cl_mem_flags flags,
                                const cl_image_format *format, const cl_image_desc *desc,
                                void *host_ptr, cl_int *errcode_ret)

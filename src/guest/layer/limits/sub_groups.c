@@ -37,7 +37,7 @@ cl_uint sub_groups_size(cl_context context)
 struct module {
     uint32_t *words;
     size_t count;
-    struct table marked; /* the sub-group's variables, and the kernels that require a size */
+    struct table marked; /* ids of sub-group built-ins, and of kernels with a required size */
     size_t after_entries;
 };
 
@@ -51,7 +51,7 @@ static uint32_t opcode_at(const struct module *module, size_t at)
     return module->words[at] & 0xffff;
 }
 
-/* False if it is malformed, which is for the runtime to say. */
+/* Returns false if the module is malformed. The runtime then reports that. */
 static bool read_module(struct module *module)
 {
     for (size_t at = HEADER_WORDS, length; at < module->count; at += length) {
@@ -70,7 +70,8 @@ static bool read_module(struct module *module)
     return true;
 }
 
-/* An entry point has its model, its function and its name, and then the variables that it uses. */
+/* The operands of OpEntryPoint are the execution model, the function, its name, and then the
+ * variables that it uses. */
 static bool needs_size(const struct module *module, size_t at)
 {
     size_t end = at + length_at(module, at), i = at + 3;

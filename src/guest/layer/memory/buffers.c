@@ -1,5 +1,6 @@
-/* The stage that makes buffers and images with memory of their own. The runtime never gets the
- * program's memory to compute in, and queries answer as if it had. */
+/* The stage that gives buffers and images memory of their own, apart from the host's. The runtime
+ * never computes in the program's memory, even with CL_MEM_USE_HOST_PTR. Queries still show the
+ * flags and the pointer that the program gave. */
 #include "guest/layer/commands.h"
 #include "guest/layer/images.h"
 #include "guest/layer/objects.h"
@@ -13,15 +14,16 @@
 static struct api next;
 static atomic_bool has_svm;
 
-/* SYCL copies a buffer back only as far as it knows the device to need that. */
+/* Only plain OpenCL contexts get separate memory. SYCL copies a buffer back to the host only if it
+ * knows that the device needs the copy. */
 static bool separates(cl_context context)
 {
     const struct object *object = objects_find(context, OBJECT_CONTEXT);
     return object && object->client == CLIENT_OPENCL;
 }
 
-/* A map for writing must first read, so the runtime is not told that the host may only write. Flags
- * that contradict each other stay, for the runtime to refuse. */
+/* The flags to give the runtime. CL_MEM_HOST_WRITE_ONLY is dropped, since even a map for writing
+ * starts with a read. Flags that contradict each other stay, for the runtime to refuse. */
 static cl_mem_flags runtime_flags(cl_mem_flags flags, const void *host_ptr)
 {
     if ((flags & HOST_POINTER) == CL_MEM_USE_HOST_PTR && host_ptr)
@@ -29,7 +31,8 @@ static cl_mem_flags runtime_flags(cl_mem_flags flags, const void *host_ptr)
     return (flags & HOST_ACCESS) == CL_MEM_HOST_WRITE_ONLY ? flags ^ CL_MEM_HOST_WRITE_ONLY : flags;
 }
 
-/* Notes what the program asked for. Gives the state, or NULL if there is no object. */
+/* Marks the object as separate, and notes the flags and the pointer that the program gave. Returns
+ * its state, or NULL if there is no such object. */
 static struct memory_state *separate(cl_mem mem, cl_mem_flags flags, void *host_ptr)
 {
     struct object *object = objects_find(mem, OBJECT_MEMORY);

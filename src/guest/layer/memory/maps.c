@@ -13,13 +13,14 @@
 
 #define MAP_FOR_WRITING (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)
 
-/* A larger view is never copied, so that a mapped buffer takes at most twice its size. */
+/* unmap() never copies a larger view, so a mapped buffer takes at most twice its size. */
 enum { LARGEST_SNAPSHOT = 4 << 20 };
 
 static struct api next;
-/* Counts the transfers of the program's memory that did not block. A view has the count from when
- * it was mapped; while that is the same, no command can be using its memory. The maps and unmaps of
- * an object with CL_MEM_USE_HOST_PTR count too, since that memory may be another object's view. */
+/* Counts the non-blocking transfers to or from the program's memory. A view notes the count when it
+ * is mapped. If the count is unchanged later, no command can be using the view's memory. Maps and
+ * unmaps of an object with CL_MEM_USE_HOST_PTR count too, since its memory may be a view of another
+ * object. */
 static _Atomic uint64_t transfers = 1;
 static atomic_long unset_user_events;
 
@@ -58,7 +59,8 @@ static void show_as(const cl_event *event, cl_command_type type)
     system_unlock(LOCK_OBJECTS);
 }
 
-/* Runtimes differ in which pitch they take for the layers of a 1D array, so both get that value. */
+/* Runtimes differ in whether the row pitch or the slice pitch separates the layers of a 1D array,
+ * so we pass the same value for both. */
 static size_t row_step(const struct memory_state *image, const struct view *view)
 {
     return image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? view->slice_pitch : view->row_pitch;
@@ -80,9 +82,11 @@ static cl_int write_view(cl_command_queue queue, const struct object *object,
                          const struct view *view, const void *bytes, EVENT_PARAMETERS)
 {
     cl_mem mem = objects_handle(object);
-    /* A marker will do only in a queue that has an order. In another, it waits for every command if
-     * it has no events, and runtimes let it pass a barrier if it has some. Nor does it keep the
-     * object alive, and the program's own memory may go with that. */
+    /* A read-only view needs no write, but its unmap must still be a command. A marker serves only
+     * in an in-order queue. In any other, a marker with no events waits for every command, and
+     * runtimes let one with events overtake a barrier. A marker also does not keep the object
+     * alive, and the program may free its own memory with the object. A migration has none of these
+     * faults. */
     if (view->flags == CL_MAP_READ)
         return view->block && if_in_order(queue)
                    ? next.core.clEnqueueMarkerWithWaitList(queue, EVENTS)
@@ -112,7 +116,7 @@ static void *map(cl_command_queue queue, struct object *object, struct view view
         (!view.pointer && !views_give_block(object, &view, if_in_order(queue)) &&
          fails(errcode_ret, CL_MAP_FAILURE)))
         return NULL;
-    /* With no flag the program has not said that it writes, and may not be allowed to. */
+    /* A map with no flags normally counts as a write, but the host may not write to this object. */
     if (!view.flags && object->memory.host_access == CL_MEM_HOST_READ_ONLY)
         view.flags = CL_MAP_READ;
     if (fails(errcode_ret, read_view(queue, object, &view, blocking, EVENTS))) {
@@ -153,7 +157,8 @@ static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem mem, cl_bool 
     return map(queue, object, view, blocking, EVENTS, errcode_ret);
 }
 
-/* In the program's own memory a view has the image's pitches, and in a block it has no gaps. */
+/* Works out an image view's pitches, size and pointer. In the program's own memory a view has the
+ * image's pitches; in a block it is tightly packed. False if the region is outside the image. */
 static bool lay_out(const struct memory_state *image, const size_t *origin, const size_t *region,
                     struct view *view)
 {
@@ -203,9 +208,9 @@ static void CL_CALLBACK free_snapshot(cl_event event, cl_int state, void *snapsh
     free(snapshot);
 }
 
-/* If nothing but the host can be using a view, and the program cannot be holding its unmap back,
- * the view ends in this call: a later write is lost, and a later read gets poison. Else it ends
- * when the unmap runs. */
+/* The view ends during this call if no command can be using its memory and the program cannot be
+ * delaying the unmap with an event. A later write through the pointer is then lost, and a later
+ * read gets poison. Otherwise the view ends when the unmap runs. */
 static cl_int CL_API_CALL unmap(cl_command_queue queue, cl_mem mem, void *pointer, EVENT_PARAMETERS)
 {
     struct object *object = separate_object(mem);

@@ -6,21 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A view lies within a page as it would in a buffer that starts on one. A small one keeps only the
- * alignment of the widest vector. */
+/* A view has the same offset within a page as it would in a page-aligned buffer. A view that is
+ * smaller than a page keeps its offset only modulo the widest vector. */
 enum { PAGE = 4096, WIDEST_VECTOR = 128 };
 
-/* All of it is under LOCK_MAPS. */
+/* Every field is under LOCK_MAPS. */
 struct block {
     size_t size; /* of `bytes` */
     bool is_mapped, is_spare;
-    unsigned unmaps;        /* that have not ended */
-    cl_command_queue queue; /* that runs those in order, or NULL */
+    unsigned unmaps;        /* how many of its unmaps have not completed */
+    cl_command_queue queue; /* the in-order queue that has all of those unmaps, or NULL */
     char bytes[];
 };
 
-/* It lasts until the runtime destroys the memory object, since a command may use a block till then.
- */
+/* An object's views and its spare block. They last until the runtime destroys the memory object,
+ * since a command may use a block until then. */
 struct maps {
     struct table views;
     struct block *spare;
@@ -84,7 +84,8 @@ bool views_give_block(struct object *object, struct view *view, cl_command_queue
     size_t offset = object->memory.offset + view->origin[0] * (object->memory.element ? 0 : 1);
     struct maps *maps = lock_maps(object);
     struct block *block = maps->spare;
-    /* An unmap that comes earlier in the same queue has ended before this map runs. */
+    /* A spare with unfinished unmaps will do if they are in this in-order queue, since they then
+     * complete before this map runs. */
     if (block && block->size >= size && block->size / 2 <= size &&
         (!block->unmaps || (queue && queue == block->queue))) {
         maps->spare = NULL;

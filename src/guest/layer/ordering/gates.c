@@ -7,15 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* These bound what a program that never waits keeps in memory: how many later commands a gate
- * outlasts, and how many gates stay shut after a flush. */
+/* These limit the memory that piles up in a program that never waits. A gate opens after
+ * LONGEST_HOLD later commands, and at most MOST_FLUSHED gates stay shut after a flush. */
 enum { LONGEST_HOLD = 1000, MOST_FLUSHED = 4 };
 static const double FLUSHED_SECONDS = 0.1, UNFLUSHED_SECONDS = 2;
 enum { IDLE_TICKS = 100 };
 #define EVERYTHING UINT64_MAX
 
-/* What a queue's commands are behind, from one serial number on: a gate, or else an event of
- * another queue. */
+/* Something that holds back a queue's commands from number `serial` on. It is either a gate, or an
+ * event of the queue `other`, which may itself be waiting for a gate. */
 struct hold {
     struct hold *next;
     uint64_t serial;
@@ -30,7 +30,7 @@ struct opening {
     struct hold *first, *last;
 };
 
-/* Under LOCK_OBJECTS. Each queue that has a hold is watched, and the list holds it. */
+/* Under LOCK_OBJECTS. The list of queues that have a hold. It keeps a reference to each. */
 static struct object *watched;
 static bool has_timer;
 static atomic_bool has_given_up;
@@ -59,7 +59,8 @@ static void take_up_to(struct queue_state *queue, uint64_t serial, struct openin
         take_first(queue, opening);
 }
 
-/* Follows what was taken into other queues, releases LOCK_OBJECTS, and opens every gate. */
+/* Also takes the holds in other queues that the taken holds depend on. Then it releases
+ * LOCK_OBJECTS, and opens all of their gates. */
 static void unlock_and_open(struct opening *opening)
 {
     for (const struct hold *hold = opening->first; hold; hold = hold->next) {
@@ -78,7 +79,7 @@ static void unlock_and_open(struct opening *opening)
     }
 }
 
-/* Takes the holds that are due at that time, and stops watching the queues that have no more. */
+/* Takes the holds that are due by `now`, and stops watching the queues that have none left. */
 static void take_due(double now, struct opening *opening)
 {
     for (struct object **at = &watched, *object; (object = *at);) {
@@ -127,8 +128,8 @@ static void add_hold(struct object *object, struct hold hold)
         has_given_up = true;
 }
 
-/* Makes the command's queue wait for what its events are behind. With no `object` to note that in,
- * those gates open now. */
+/* If the command waits for an event that is held in another queue, adds a hold for that to the
+ * command's queue. If the command's queue is not in the table, those gates open now instead. */
 static void link_events(const struct command *command, struct opening *opening)
 {
     for (cl_uint i = 0; command->wait_list && i < command->num_events; i++) {
@@ -155,7 +156,8 @@ static void make_gate(struct command *command)
         !command->num_events != !command->wait_list)
         return;
     command->gate = runtime.core.clCreateUserEvent(objects_handle(object->parent), &(cl_int){0});
-    /* Another thread may open it before the command has been enqueued. */
+    /* Keep a reference: another thread may open and release the gate before the command is
+     * enqueued. */
     if (command->gate)
         runtime.core.clRetainEvent(command->gate);
 }
@@ -184,7 +186,8 @@ void gates_begin(struct command *command)
     link_events(command, &opening);
     if (object && command->gate)
         add_hold(object, (struct hold){.gate = command->gate});
-    /* While a thread waits for the queue, a new hold could get in front of what it waits for. */
+    /* Hold nothing while a thread waits for the queue, since a new gate could block the commands
+     * that it is waiting for. */
     if (object && (object->queue.waiters || has_given_up))
         take_up_to(&object->queue, EVERYTHING, &opening);
     else if (object && object->queue.commands > LONGEST_HOLD)
@@ -204,7 +207,8 @@ cl_int gates_end(struct command *command, cl_int status)
         return status;
     system_lock(LOCK_OBJECTS);
     object->queue.waiters -= command->blocks;
-    /* The serial number is read now, since another thread's gate may have overtaken the command. */
+    /* Read the serial number only now, since another thread may have enqueued a gated command ahead
+     * of this one. */
     if (command->event && !status && object->queue.first)
         objects_add_locked(*command->event,
                            (struct object){.kind = OBJECT_EVENT,

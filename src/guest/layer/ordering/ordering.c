@@ -9,7 +9,8 @@
 #include <string.h>
 
 static struct api next;
-/* The program may wait for a memory object's destructor, which tells us nothing. */
+/* Set once the program has a destructor callback on a memory object. It may wait for that callback,
+ * which is a wait that we cannot see. */
 static atomic_bool has_destructors;
 
 #define DEFINE(name, parameters, arguments, ...)                                                   \
@@ -38,8 +39,8 @@ TRANSFER_COMMANDS(DEFINE_TRANSFER)
     }
 MAP_COMMANDS(DEFINE_MAP)
 
-/* In a queue with no order, a runtime may let a barrier with events lift the barriers before it. A
- * program seldom meets that fault, unless commands are held back. */
+/* In an out-of-order queue, some runtimes let a barrier with a wait list cancel the barriers before
+ * it. Holding commands back would expose that bug, so open the gates first. */
 static cl_int CL_API_CALL enqueue_barrier(cl_command_queue queue, EVENT_PARAMETERS)
 {
     const struct object *object = num_events ? objects_find(queue, OBJECT_QUEUE) : NULL;
@@ -70,7 +71,8 @@ static cl_int CL_API_CALL finish(cl_command_queue queue)
     return gates_end(&command, next.core.clFinish(queue));
 }
 
-/* A simulator runs the commands inside this call, so it would wait for a gate. */
+/* A simulator runs the commands inside clFlush, and would block on a shut gate. So its gates open
+ * at once. */
 static cl_int CL_API_CALL flush(cl_command_queue queue)
 {
     gates_flush(queue, !has_destructors && !settings.simulator.log_variable);
@@ -112,7 +114,7 @@ static cl_int CL_API_CALL set_destructor(cl_mem mem, memory_callback notify, voi
     return next.core.clSetMemObjectDestructorCallback(mem, notify, user_data);
 }
 
-/* The host may watch fine-grained memory, and never wait. */
+/* The host may poll fine-grained memory, and never call a function that waits. */
 static void *CL_API_CALL svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size,
                                    cl_uint alignment)
 {
@@ -122,7 +124,7 @@ static void *CL_API_CALL svm_alloc(cl_context context, cl_svm_mem_flags flags, s
     return next.core.clSVMAlloc(context, flags, size, alignment);
 }
 
-/* We do not see an extension's own commands, nor its waits. */
+/* We cannot see an extension's own commands or waits, so stop holding once one is looked up. */
 static void *CL_API_CALL find_function(cl_platform_id platform, const char *name)
 {
     void *function = next.core.clGetExtensionFunctionAddressForPlatform(platform, name);

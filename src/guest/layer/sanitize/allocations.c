@@ -1,4 +1,4 @@
-/* The stage that puts buffers, SVM and USM in guarded memory. Queries answer as if it had not. */
+/* The stage that puts buffers, SVM and USM in guarded memory. Queries do not reveal that. */
 #include "guest/layer/sanitize/guards.h"
 #include "guest/layer/sanitize/watch.h"
 #include "guest/layer/stages.h"
@@ -31,7 +31,7 @@ static cl_ulong largest_buffer(cl_context context)
     return size;
 }
 
-/* The runtime gets any call that it may have to refuse as it is. */
+/* A call that the runtime might refuse gets no guard, so that the runtime sees it unchanged. */
 static bool may_guard(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
                       size_t size, const void *host_ptr)
 {
@@ -87,8 +87,8 @@ static cl_int CL_API_CALL get_memory_info(cl_mem mem, cl_mem_info name, QUERY_PA
     return ANSWER(cl_mem_flags, flags);
 }
 
-/* Defines an allocator. `call` asks the runtime for `length` bytes. Near the device's limit there
- * is no room for guards. */
+/* Defines an allocator, in which `call` asks the runtime for `length` bytes. An allocation near the
+ * device's size limit gets no fences or canaries, since they would not fit. */
 #define DEFINE_ALLOCATOR(name, parameters, call)                                                   \
     static void *CL_API_CALL name parameters                                                       \
     {                                                                                              \
@@ -116,7 +116,8 @@ DEFINE_ALLOCATOR(device_alloc, (cl_context context, cl_device_id device, USM_PAR
 DEFINE_ALLOCATOR(shared_alloc, (cl_context context, cl_device_id device, USM_PARAMETERS),
                  next.named.clSharedMemAllocINTEL(context, device, USM))
 
-/* Gives the pointer that the runtime knows. */
+/* Removes the guard of an allocation that is being freed. Returns the pointer to give the
+ * runtime. */
 static void *unguard(void *pointer)
 {
     struct guard *guard = guards_find(pointer);
@@ -169,7 +170,8 @@ static cl_int CL_API_CALL get_allocation_info(cl_context context, const void *po
     char *start = guard && guard->context ? guard->start : NULL;
     size_t size = start ? guard->size : 0;
     guards_release(guard);
-    /* What lies around the program's bytes is no allocation, as our own stack is none. */
+    /* A pointer into the fences or canaries must look unallocated. To get that answer from the
+     * runtime, ask it about an address on our stack. */
     if (start && (uintptr_t)pointer - (uintptr_t)start >= size)
         return next.named.clGetMemAllocInfoINTEL(context, &size, name, QUERY);
     cl_int status = next.named.clGetMemAllocInfoINTEL(context, pointer, name, QUERY);
@@ -183,7 +185,8 @@ static cl_int CL_API_CALL get_allocation_info(cl_context context, const void *po
 void allocations_attach(struct api *api)
 {
     next = *api;
-    /* The runtime then frees what the program has left, and its allocator must find no fence. */
+    /* When a context ends, the runtime frees the allocations that the program left. Its allocator
+     * must not run into a fence then. */
     objects_on_context_end = guards_lift_all;
     REPLACE(api->core.clCreateBuffer, create_buffer);
     REPLACE(api->core.clCreateBufferWithProperties, create_buffer_with);

@@ -9,11 +9,11 @@
 enum {
     ALIGNMENT = 128, /* of the widest vector */
     MARGIN = 128,    /* the fewest canaries on a side that has no fence next to it */
-    /* Each takes up to three of the 65,530 mappings that Linux allows a process by default. */
+    /* Each fenced guard takes up to three of the 65,530 mappings that Linux allows by default. */
     MOST_FENCED = 8000,
     BUFFER_FENCE = 1 << 20,
     SHARED_FENCE = 1 << 14,
-    MOST_POISON = 256 << 20, /* more would take memory that the program may never touch */
+    MOST_POISON = 256 << 20, /* poisoning more would commit pages that may never be used */
     MOST_SPARE = 16,
     LARGEST_SPARE = 16 << 20,
 };
@@ -22,9 +22,9 @@ enum {
 static const unsigned char CANARY[] = {0xa5, 0xa5, 0xa5, 0xff, 0xa5, 0xa5, 0xf5, 0xff};
 
 /* All are under LOCK_GUARDS. */
-static struct guard **known; /* in the order of their addresses */
+static struct guard **known; /* the guards that guards_find can return, sorted by address */
 static size_t known_count, fenced_count;
-/* New pages cost more than most kernels, so we keep those of the last few buffers. */
+/* Mapping new pages takes longer than most kernels run, so we reuse those of recent buffers. */
 static struct guard *spares[MOST_SPARE];
 static size_t next_spare;
 
@@ -38,7 +38,7 @@ static char *align_down(char *address, size_t step)
     return address - (uintptr_t)address % step;
 }
 
-/* The index of the first that starts after the address. */
+/* The index in `known` of the first guard that starts after the address. */
 static size_t index_after(const void *address)
 {
     size_t low = 0, high = known_count;
@@ -79,7 +79,7 @@ static bool may_fence(void)
     return may;
 }
 
-/* Gives the first byte that was no canary, or NULL. */
+/* Fills the range with canaries. Returns the first byte that had another value, or NULL. */
 static char *set_canaries(char *from, const char *to)
 {
     char *changed = NULL;

@@ -1,8 +1,9 @@
-/* A job is a file with one launch for the replay process (guest/replay/). It has a `struct job`,
- * its arguments, its blocks, and then the bytes that spans point to.
+/* A job is a file that describes one launch to the replay process (guest/replay/). It holds a
+ * `struct job`, its arguments, its blocks, and then the data. A `struct span` locates a piece of
+ * that data by its offset and size.
  *
- * The layer sends the process each job's number. The runtime fills the blocks when the launch is
- * about to run, which can be much later, and then sets `is_filled`. */
+ * The layer sends each job's number to the replay process. The runtime fills the blocks just before
+ * the launch runs, which can be much later, and then sets `is_filled`. */
 #ifndef GUEST_LAYER_SANITIZE_JOB_H
 #define GUEST_LAYER_SANITIZE_JOB_H
 
@@ -10,17 +11,18 @@
 
 #include <stdbool.h>
 
-#define JOB_PATH_FORMAT "%s-%u" REPLAY_JOB_SUFFIX /* from the process's stem and the number */
+/* The process's path prefix, and the job's number. */
+#define JOB_PATH_FORMAT "%s-%u" REPLAY_JOB_SUFFIX
 
 enum { JOB_BLOCK_ALIGNMENT = 4096, JOB_MOST_BYTES = 256 << 20 };
 
-/* A recipe says how a program was built. It is a row of texts, each with a NUL. The first character
- * of a text says what it is. A program that was linked has several units. */
+/* A recipe says how a program was built. It is a sequence of NUL-terminated strings, each of which
+ * starts with one of these tags. A linked program's recipe has several compilation units. */
 enum recipe_tag {
-    RECIPE_SOURCE = 'S', /* it starts a unit */
+    RECIPE_SOURCE = 'S', /* starts a compilation unit */
     RECIPE_OPTIONS = 'O',
-    RECIPE_FOLDER = 'D',     /* the current one */
-    RECIPE_EXTENSIONS = 'E', /* of the device, between spaces */
+    RECIPE_FOLDER = 'D',     /* the current folder at the time of the build */
+    RECIPE_EXTENSIONS = 'E', /* the device's extensions, separated by spaces */
     RECIPE_MACROS = 'M',     /* lines that set the other macros as that device does */
     RECIPE_FILE = 'F',       /* a header's table_key in hexadecimal, a space, and its path */
     RECIPE_HEADER_NAME = 'N',
@@ -31,7 +33,7 @@ struct span {
     size_t at, size;
 };
 
-/* The memory of one or more arguments */
+/* A copy of the memory that one or more arguments refer to */
 struct job_block {
     struct span bytes;
     cl_mem_flags access;
@@ -44,7 +46,7 @@ struct job_argument {
     enum { JOB_VALUE, JOB_MEMORY, JOB_SAMPLER } kind;
     struct span value; /* `at` is 0 if the program gave only a size */
     size_t block;
-    struct span part; /* of that block */
+    struct span part; /* the argument's range within that block */
     cl_bool is_normalized;
     cl_addressing_mode addressing;
     cl_filter_mode filter;
@@ -52,7 +54,7 @@ struct job_argument {
 
 struct job {
     _Atomic enum { JOB_WAITING, JOB_ENDED, JOB_REFUSED } state; /* of the real launch */
-    _Atomic bool is_suspect; /* that has broken a guard, or crashed */
+    _Atomic bool is_suspect; /* the real launch has broken a guard, or crashed */
     cl_uchar is_filled;
     bool may_hold_pointers; /* its data can point to memory that is in no block */
     cl_uint dimensions;

@@ -13,7 +13,8 @@
 #include <string.h>
 
 static struct api next;
-static unsigned long owner; /* a forked child has its parent's launches, and none of its threads */
+/* A forked child inherits the launches, but not the threads to run them. */
+static unsigned long owner;
 
 /* False if the launch has no work-item, or the runtime will refuse it. */
 static bool read_range(cl_uint dimensions, const size_t *offset, const size_t *global,
@@ -92,7 +93,8 @@ static cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel,
     return enqueue(queue, kernel, true, 1, NULL, &(size_t){1}, &(size_t){1}, EVENTS);
 }
 
-/* A program can end with no handlers as soon as it has its results. */
+/* Check the guards after each wait: once a program has its results, it may end without running exit
+ * handlers. */
 static cl_int after_wait(cl_int status)
 {
     watch_catch_up();
@@ -118,9 +120,9 @@ static cl_int CL_API_CALL wait_for_events(cl_uint num_events, const cl_event *ev
     return after_wait(next.core.clWaitForEvents(num_events, events));
 }
 
-/* `run` judges by the record, and waits for the replays itself. With no `run` around it, the
- * process is all that can turn the job red. A test runner has stopped catching its output by now.
- */
+/* Prints the faults at exit, and returns whether the process should fail. Under `run` it leaves
+ * that to `run`, which waits for the replays and reads the record. Without `run`, only the exit
+ * status can turn the job red. By now a test runner has stopped capturing the output. */
 static bool judge_exit(void)
 {
     struct text replayed = {0};

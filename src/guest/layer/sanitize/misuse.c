@@ -22,8 +22,8 @@ static const struct {
 
 static struct api next;
 
-/* The last handles that the program has released for good, under LOCK_OBJECTS. One that the runtime
- * has given out again is in the table of objects too. */
+/* The most recent handles whose last reference the program has released, under LOCK_OBJECTS. If the
+ * runtime has reused one of them, that handle is in the table of objects too. */
 static struct released {
     struct node node;
     enum object_kind kind;
@@ -55,7 +55,8 @@ static bool was_released(const void *handle, enum object_kind kind)
     return was;
 }
 
-/* The call fails, since the runtime might crash in it. If the finding is accepted, it goes on. */
+/* Fails the call if its handle was released, since the runtime might crash on it. If --suppress
+ * accepts the finding, the call goes ahead. */
 static cl_int check(const char *call, const void *handle, enum object_kind kind)
 {
     struct text message = {0};
@@ -106,7 +107,7 @@ static cl_int check_command(const char *call, cl_command_queue queue, cl_kernel 
     return status ? status : check(call, other, OBJECT_MEMORY);
 }
 
-/* A command has its kernel or its memory objects first. */
+/* A command's kernel or memory objects are among its first two parameters. */
 #define IF_TYPE(type, value) _Generic((value), type : (value), default : NULL)
 #define FIRST_TWO(first, second, ...)                                                              \
     IF_TYPE(cl_kernel, first), IF_TYPE(cl_mem, first), IF_TYPE(cl_mem, second)
@@ -151,7 +152,8 @@ MAP_COMMANDS(DEFINE_MAP)
     }
 CHECKED_KINDS(DEFINE_COUNTING)
 
-/* An event keeps its queue alive, and the program may take it from there. */
+/* An event keeps its queue alive. If the program gets the queue back from an event, the queue no
+ * longer counts as released. */
 static cl_int CL_API_CALL get_event_info(cl_event event, cl_event_info name, QUERY_PARAMETERS)
 {
     cl_int status = next.core.clGetEventInfo(event, name, QUERY);
@@ -210,7 +212,7 @@ static cl_int CL_API_CALL set_usm_argument(cl_kernel kernel, cl_uint index, cons
     return next.named.clSetKernelArgMemPointerINTEL(kernel, index, pointer);
 }
 
-/* A program that asks first is told that the device cannot reach plain memory. */
+/* Tell a program that asks that the device cannot reach plain host memory. */
 static cl_int CL_API_CALL get_device_info(cl_device_id device, cl_device_info name,
                                           QUERY_PARAMETERS)
 {

@@ -1,5 +1,6 @@
-/* The stage that notes how each program was built (job.h), so that the simulator can build it too.
- * A binary keeps its recipe, or a program with a warm cache would have nothing replayed. */
+/* The stage that notes how each program was built, as a recipe (job.h), so that the simulator can
+ * build it too. The recipe is also appended to the program's binary. Otherwise nothing would be
+ * replayed for a program that loads binaries from its own cache. */
 #include "guest/layer/compiler/scan.h"
 #include "guest/layer/endings.h"
 #include "guest/layer/objects.h"
@@ -21,7 +22,7 @@ static void add_part(struct text *recipe, enum recipe_tag tag, const char *text)
     text_add_bytes(recipe, "", 1);
 }
 
-/* A replay comes later, and must not build from a header that has changed since. */
+/* Notes a hash of each included header, so that a later replay can tell if one has changed. */
 static void add_files(struct text *recipe, const char *source, const char *options)
 {
     struct text paths = {0}, content = {0}, line = {0};
@@ -39,8 +40,8 @@ static void add_files(struct text *recipe, const char *source, const char *optio
     free(paths.data), free(content.data), free(line.data);
 }
 
-/* The source must take the paths that it took on this device, since the host has counted on those.
- */
+/* Notes the device's extensions and version macros. The replay must take the same #if branches as
+ * the real build, since the host code relies on them. */
 static void add_device(struct text *recipe, cl_program program, const char *options)
 {
     struct text devices, extensions, version, macros = {0};
@@ -66,7 +67,7 @@ static void set_recipe(struct object *program, struct text recipe)
     system_unlock(LOCK_OBJECTS);
 }
 
-/* It comes before the build, whose callback may launch a kernel or take the binary. */
+/* Call it before the build, whose callback may already launch a kernel or fetch the binary. */
 static void note_build(cl_program program, const char *options, cl_uint num_headers,
                        const cl_program *headers, const char **names)
 {
@@ -77,7 +78,7 @@ static void note_build(cl_program program, const char *options, cl_uint num_head
     system_lock(LOCK_OBJECTS);
     bool has_kernels = object->program.kernels;
     system_unlock(LOCK_OBJECTS);
-    if (has_kernels) /* so the runtime refuses this build */
+    if (has_kernels) /* the runtime will refuse to rebuild it */
         return;
     char *folder = system_current_folder();
     options = options ? options : "";
@@ -178,7 +179,8 @@ static cl_program CL_API_CALL create_with_binary(cl_context context, cl_uint num
     return program;
 }
 
-/* Programs key their caches of binaries by this. One that has no recipe must not be used. */
+/* Programs key their binary caches by the driver's version. Change it, so that they do not reuse a
+ * binary that has no recipe. */
 static cl_int CL_API_CALL get_device_info(cl_device_id device, cl_device_info name,
                                           QUERY_PARAMETERS)
 {

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A kernel is replayed for its first few different launches, and then for each new kind of sizes.
- */
+/* A kernel is replayed for its first few distinct launches, and then only when its sizes relate to
+ * each other in a new way (see kind_of). */
 enum {
     FIRST_REPLAYS = 3,
     MOST_REPLAYS = 32,
@@ -77,7 +77,8 @@ static size_t room_of(const struct argument *argument)
     return room;
 }
 
-/* The argument as a count, or 0. A float is far too large for one. */
+/* The argument's value if it could be a count, or else 0. A float's bits give too large a
+ * number. */
 static uint64_t count_of(const struct argument *argument)
 {
     uint64_t count = 0;
@@ -86,14 +87,15 @@ static uint64_t count_of(const struct argument *argument)
     return count < 1U << 28 ? count : 0;
 }
 
-/* How `size` stands to `count`: whether each has the same share, and that share if it is small. */
+/* Encodes size / count, capped at WIDEST_SHARE, and whether that division is exact. */
 static uint64_t relation(uint64_t size, uint64_t count)
 {
     return 2 * (size / count < WIDEST_SHARE ? size / count : WIDEST_SHARE) + (size % count == 0);
 }
 
-/* Two launches are of one kind if no size is a multiple of another in one and not in the other, nor
- * has passed it. Off-by-one faults start and stop at such points. */
+/* Hashes how a launch's sizes relate: which are multiples of others, and which are larger. Launches
+ * with the same hash are of one kind. Off-by-one bugs appear and vanish where those relations
+ * change. */
 static uintptr_t kind_of(const struct range *range, const size_t *rooms, const uint64_t *counts,
                          size_t arguments)
 {

@@ -6,16 +6,17 @@
 
 #include <stdatomic.h>
 
-/* What is known of a kernel, whichever objects the program makes for it. It is never freed. */
+/* What we know about one kernel. All cl_kernel objects with the same name and recipe share it. It
+ * is never freed. */
 struct sample {
     struct node node;
     char *name;
     struct text recipe;         /* empty if it has no source */
-    struct record_entry *crash; /* to count if it crashes */
-    atomic_bool is_suspect;     /* a launch with no replay has broken a guard; the next gets one */
+    struct record_entry *crash; /* the record's entry to count if the kernel crashes */
+    atomic_bool is_suspect;     /* an unreplayed launch broke a guard, so replay the next one */
     /* The rest is under LOCK_SAMPLES. */
     unsigned replays, follow_ups;
-    uintptr_t *seen; /* two keys for each replay: of its exact sizes, and of their kind */
+    uintptr_t *seen; /* two hashes for each replay: of its exact sizes, and from kind_of() */
 };
 
 /* A launch's range, in three dimensions. */
@@ -26,10 +27,10 @@ struct range {
 };
 
 struct sample *sample_of(struct object *kernel);
-/* Whether to replay this launch. If so, it is not chosen again. */
+/* Whether to replay this launch. A launch that is chosen is noted, so that its repeats are not. */
 bool sample_takes(struct sample *sample, const struct kernel_state *kernel,
                   const struct range *range);
-/* The launch that it took last was refused, and so does not count. */
+/* Undoes the last choice of sample_takes, because the runtime refused that launch. */
 void sample_forget(struct sample *sample);
 
 #endif

@@ -13,24 +13,24 @@
 /* Where an argument's memory is */
 struct source {
     const void *whole; /* a buffer's or an image's object, or an allocation's start */
-    struct span span;  /* of the whole, to copy */
+    struct span span;  /* the range of `whole` to copy */
     const struct object *object;
     cl_mem_flags flags;
     bool is_usm;
 };
 
 struct snapshot {
-    struct job *job; /* in memory at first, and then the file */
+    struct job *job; /* a draft in memory at first, and then the mapped file */
     size_t size;
     struct source *sources;
-    struct span *block_spans; /* of their wholes */
+    struct span *block_spans; /* for each block, the range of its `whole` that it covers */
 
     cl_command_queue queue;
     cl_context context;
     cl_uint num_events;
     const cl_event *wait_list;
-    cl_event last;      /* of the copies so far, or NULL */
-    atomic_int holders; /* the launch, and the copies */
+    cl_event last;      /* the event of the latest copy, or NULL */
+    atomic_int holders; /* one reference for the launch, and one for the copies */
 };
 
 static const char *describe_memory(const struct argument *given, struct source *source,
@@ -59,7 +59,7 @@ static const char *describe_memory(const struct argument *given, struct source *
     return NULL;
 }
 
-/* Arguments that overlap share a block, so that the simulator sees them do so. */
+/* Arguments that overlap share one block, so that they overlap in the simulator too. */
 static void give_block(struct snapshot *snapshot, size_t index)
 {
     struct job *job = snapshot->job;
@@ -98,7 +98,7 @@ static struct span reserve(struct snapshot *snapshot, size_t size, size_t alignm
     return span;
 }
 
-/* Gives why the argument cannot be replayed, or NULL. */
+/* Returns why the argument cannot be replayed, or NULL if it can. */
 static const char *describe(struct snapshot *snapshot, const struct argument *given, size_t index)
 {
     struct job_argument *argument = &snapshot->job->arguments[index];
@@ -151,7 +151,7 @@ static bool read_buffer(struct snapshot *snapshot, cl_mem mem, size_t size, void
                    &event);
 }
 
-/* The host may not read it, but the device may copy it. */
+/* For an object that the host may not read: copy it to a buffer on the device, and read that. */
 static bool read_through_copy(struct snapshot *snapshot, const struct object *object, void *to)
 {
     const struct memory_state *memory = &object->memory;
@@ -192,7 +192,8 @@ static bool copy(struct snapshot *snapshot, const struct source *source, void *t
     return goes_on(snapshot, status, &event);
 }
 
-/* The runtime itself marks the job as filled, since the kernel may crash before a callback runs. */
+/* Enqueues the copies of the arguments. A last command sets `is_filled`, since the kernel may crash
+ * before a callback could. */
 static bool fill(struct snapshot *snapshot, const struct kernel_state *kernel)
 {
     struct job *job = snapshot->job;
@@ -220,7 +221,7 @@ static bool fill(struct snapshot *snapshot, const struct kernel_state *kernel)
     return ok;
 }
 
-/* Plans the job in memory. Gives false if it has recorded why there is none. */
+/* Lays the job out in memory. If the launch cannot be replayed, records why and returns false. */
 static bool plan(struct snapshot *snapshot, const struct object *kernel,
                  const struct sample *sample)
 {

@@ -1,4 +1,4 @@
-/* Pages that no access may touch, and the faults that tell of one. */
+/* Inaccessible pages, and a handler for the faults that touching them causes. */
 #ifndef GUEST_LAYER_SANITIZE_SYSTEM_PAGES_H
 #define GUEST_LAYER_SANITIZE_SYSTEM_PAGES_H
 
@@ -6,27 +6,28 @@
 #include <stddef.h>
 
 size_t system_page_size(void);
-/* They are closed at first. NULL if the system has none. */
+/* The pages start out inaccessible. NULL if the system cannot supply them. */
 void *system_reserve_pages(size_t size);
 void system_free_pages(void *start, size_t size);
 bool system_set_pages(void *start, size_t size, bool is_open);
 
 struct fault {
-    char *address;    /* that was accessed, or NULL */
-    const void *code; /* that did it, or NULL */
+    char *address;    /* the address that was accessed, or NULL */
+    const void *code; /* the instruction that faulted, or NULL */
     enum { ACCESS_UNKNOWN, ACCESS_READ, ACCESS_WRITE } access;
     bool is_fatal; /* nobody else in the process has a handler */
 };
 
-/* Both run on the thread of the fault. */
+/* Both functions run on the thread that faulted. */
 struct fault_handler {
-    /* Gives whether it has mended the fault. If not, the handler from before ours gets it. */
+    /* Returns whether it has dealt with the fault. If not, the previous handler gets the fault. */
     bool (*handle)(const struct fault *fault);
-    /* That other handler has let the thread go on. */
+    /* Called if the previous handler lets the thread continue. */
     void (*survive)(void);
 };
 
-/* Puts ours before any other. Call it again whenever other code may have taken that place. */
+/* Installs `handler` ahead of all others. Call it again whenever other code may have installed a
+ * handler of its own. */
 void system_watch_faults(const struct fault_handler *handler);
 
 #endif

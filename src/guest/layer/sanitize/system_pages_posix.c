@@ -32,8 +32,9 @@ bool system_set_pages(void *start, size_t size, bool is_open)
 
 static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGILL};
 
-/* Another handler can come after ours and pass its faults on to ours. We then go before it with a
- * second function, since the first one would make a loop of that. */
+/* Other code may install a handler over ours, and pass its faults on to ours. To get ahead of it
+ * again, we install a different function: with the same one, the two would call each other for
+ * ever. Each of these functions is a generation, and has its own previous handler in `others`. */
 #define GENERATIONS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
 enum { GENERATION_COUNT = 8 };
 
@@ -73,7 +74,8 @@ static void take_signal(size_t generation, int number, siginfo_t *info, void *co
     errno = error;
     if (is_mended)
         return;
-    /* A handler that runs only once expects to be removed, which the system does for it. */
+    /* Put the previous action back, and let the signal come again. The system then ends the
+     * process, or runs a one-shot handler and removes it as that handler expects. */
     if (fault.is_fatal || (other->sa_flags & SA_RESETHAND)) {
         sigaction(number, other, NULL);
         if (is_sent)
@@ -118,7 +120,7 @@ void system_watch_faults(const struct fault_handler *handler)
     if (sigaction(SIGSEGV, NULL, &now) != 0 || is_ours(&now) || atomic_flag_test_and_set(&is_busy))
         return;
     ours = handler;
-    /* A handler that was removed and has come back keeps the function that it had. */
+    /* If we have seen this handler before, use the same generation as then. */
     size_t generation = 0;
     while (generation < generations && others[generation][0].sa_sigaction != now.sa_sigaction)
         generation++;

@@ -5,12 +5,12 @@
 #include "guest/layer/sanitize/job.h"
 #include "guest/layer/text.h"
 
-/* Maps a new job of zeros, and tells the process of it. It starts the process if there is none, and
- * waits if that is far behind. NULL if any of this fails. */
+/* Creates and maps a job file of zeros, and sends its number to the replay process. It starts that
+ * process if there is none, and waits if it is far behind. NULL if any of this fails. */
 struct job *system_new_job(size_t size);
 void system_unmap_job(struct job *job, size_t size);
 
-/* Waits for the process to do its jobs, and adds the lines that it has printed. */
+/* Waits for the replay process to finish its jobs, and appends what it printed to `lines`. */
 void system_finish_replays(struct text *lines);
 
 #endif

@@ -17,8 +17,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The program waits while its jobs take more of the disk than this. It gives up after a while,
- * since they may be waiting for a launch that the program has yet to let run. */
+/* The program waits while its unfinished jobs take more disk space than MOST_WAITING_BYTES. It
+ * gives up after LONGEST_WAIT_MS, since they may depend on a launch that the program is holding
+ * back. */
 enum {
     MOST_WAITING_BYTES = 1 << 30,
     LONGEST_WAIT_MS = 60000,
@@ -27,13 +28,14 @@ enum {
 };
 
 /* All are under LOCK_REPLAYS. */
-static pid_t owner;      /* a forked child starts its own process */
-static int channel = -1; /* takes numbers, and gives the process's lines */
-static struct text stem; /* of the lock's and the jobs' paths */
+static pid_t owner;      /* a forked child starts its own replay process */
+static int channel = -1; /* a socket: job numbers go out, and printed lines come back */
+static struct text stem; /* the prefix of the lock's and the jobs' paths */
 static size_t *sizes;    /* of the jobs, by number; 0 for one that is known to be done */
 static unsigned count, first_waiting;
 
-/* With a standard stream closed, a descriptor could be one that the child's are copied onto. */
+/* Moves a descriptor to a high number. If the program has closed a standard stream, a new
+ * descriptor could be 0, 1 or 2, which spawn() overwrites in the child. */
 static int set_aside(int descriptor)
 {
     int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, FIRST_SPARE_DESCRIPTOR);
@@ -41,8 +43,9 @@ static int set_aside(int descriptor)
     return moved;
 }
 
-/* The process leaves ours at once, so the program has no child that it did not make. It gets none
- * of the program's variables, which may preload libraries or set the simulator's checks. */
+/* The replay process detaches at once, so the program never sees a child that it did not start. It
+ * gets an empty environment, since the program's variables may preload libraries or change the
+ * simulator's checks. */
 static bool spawn(int socket, int lock)
 {
     struct text program = {0};
@@ -54,7 +57,8 @@ static bool spawn(int socket, int lock)
                          stem.data, NULL};
     posix_spawnattr_init(&attributes);
 #ifdef POSIX_SPAWN_USEVFORK
-    /* An old glibc would fork, and so wait for the lock that we hold. */
+    /* Without this flag an old glibc forks, and our fork handler would wait for the lock that we
+     * hold. */
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_USEVFORK);
 #endif
     posix_spawn_file_actions_init(&actions);
@@ -80,7 +84,7 @@ static void start(void)
     stem.size = count = first_waiting = 0;
     text_add(&stem, "%s/" REPLAYS_FOLDER, settings.record);
     if (mkdir(stem.data, 0700) == 0)
-        chmod(stem.data, 01777); /* like the record */
+        chmod(stem.data, 01777); /* the same mode as the record's folder */
     text_add(&stem, "/%ld.%.0f", (long)owner, system_seconds() * 1e6);
     text_add(&path, "%s" REPLAY_LOCK_SUFFIX, stem.data);
     int lock = set_aside(open(path.data, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
@@ -117,7 +121,7 @@ static bool has_room(size_t size)
 {
     static bool has_given_up;
     for (int waited = 0; waiting_bytes() + size > MOST_WAITING_BYTES; waited += STEP_MS) {
-        /* It is asked for no event, so this ends early only if the process has gone. */
+        /* With no events requested, poll returns early only if the replay process has gone. */
         has_given_up |=
             waited >= LONGEST_WAIT_MS || poll(&(struct pollfd){.fd = channel}, 1, STEP_MS) > 0;
         if (has_given_up)

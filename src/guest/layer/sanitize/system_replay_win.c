@@ -1,4 +1,4 @@
-/* No simulator runs here. */
+/* No simulator runs on Windows. */
 #include "guest/layer/sanitize/system_replay.h"
 
 struct job *system_new_job(size_t size)

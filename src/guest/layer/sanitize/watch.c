@@ -23,7 +23,7 @@ struct launch {
 };
 
 static struct launch *oldest, *newest;
-/* The launch that a fault was counted against, until we know that the process has survived. */
+/* The launch that a crash is counted against. It is cleared if the process turns out to survive. */
 static struct launch *_Atomic accused;
 
 static void release(struct launch *launch)
@@ -54,8 +54,9 @@ struct suspects {
     size_t count;
 };
 
-/* Holds the oldest launches whose state is from `first` to `last`. With a guard, only those that
- * have it as an argument. Runtimes differ in whether they show a launch as running at once. */
+/* Finds the oldest launches whose execution status is from `first` to `last`, and takes a reference
+ * to each. If `guard` is set, it finds only those that have it as an argument. Runtimes differ in
+ * how soon they report a launch as running. */
 static void find_suspects(struct suspects *out, const struct guard *guard, cl_int first,
                           cl_int last)
 {
@@ -121,7 +122,8 @@ static void report(const struct suspects *suspects, const struct guard *guard, c
     free(names.data), free(others.data), free(message.data), free(position.data);
 }
 
-/* A runtime may call back late, when the next launch has had the same buffer too. */
+/* Reports a changed canary. Several launches can be suspects, since a runtime may call back so late
+ * that the next launch has used the same buffer too. */
 static void check(struct guard *guard, bool thorough)
 {
     struct suspects suspects;
@@ -214,15 +216,16 @@ void watch_until(struct launch *launch, cl_event event)
         on_end(event, CL_COMPLETE, launch);
 }
 
-/* A kernel's code is in no library, or in one that has the kernel's name. */
+/* Whether code in `library` may be this launch's kernel. A runtime puts a kernel's code in no
+ * library, or in one that is named after the kernel. */
 static bool may_be_in(const struct launch *launch, const char *library)
 {
     size_t length = strlen(launch->sample->name);
     return !*library || (text_starts(library, launch->sample->name) && library[length] == '.');
 }
 
-/* The thread is in a kernel or in the program's own code, so it holds no lock of ours, nor one of
- * the runtime's. */
+/* Opens the fence that was hit, and reports the access. Taking locks is safe: the thread is in a
+ * kernel or in the program's own code, so it holds none of ours or the runtime's. */
 static bool mend(const struct fault *fault, struct guard *guard)
 {
     static const char *const ACCESSES[] = {
@@ -247,7 +250,8 @@ static bool mend(const struct fault *fault, struct guard *guard)
     return true;
 }
 
-/* Only a thread that is in some kernel's code is sure to hold none of the runtime's locks. */
+/* Check this before asking the runtime about launches. Only a thread in a kernel's code is sure to
+ * hold none of the runtime's locks. */
 static bool may_be_kernel(const char *library)
 {
     bool may = false;
@@ -258,8 +262,9 @@ static bool may_be_kernel(const char *library)
     return may;
 }
 
-/* A JVM's own code is in no library either, and faults on purpose. So the crash is counted before
- * the next handler runs, and taken back if the process survives. */
+/* Counts a crash against the kernel that may be running. A JVM's compiled code is in no library
+ * either, and faults on purpose. So the count is taken back if the process survives the next
+ * handler. */
 static void accuse(const struct fault *fault)
 {
     struct suspects suspects = {.count = 0};

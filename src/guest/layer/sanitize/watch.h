@@ -1,16 +1,16 @@
-/* The launches that have not ended. A broken guard or a crash is laid at the door of those that
- * are running. */
+/* Tracks the launches that have not ended, so that a broken guard or a crash can be blamed on those
+ * that were running. */
 #ifndef GUEST_LAYER_SANITIZE_WATCH_H
 #define GUEST_LAYER_SANITIZE_WATCH_H
 
 #include "guest/layer/sanitize/guards.h"
 #include "guest/layer/sanitize/snapshot.h"
 
-/* Call it before the launch is enqueued, since it may crash at once. It takes over the snapshot,
- * which may be NULL. */
+/* Call it before the launch is enqueued, since the kernel may crash at once. It takes ownership of
+ * the snapshot, which may be NULL. */
 struct launch *watch_begin(struct sample *sample, const struct kernel_state *kernel,
                            struct snapshot *snapshot);
-/* Takes over a reference to its event, or NULL if it was refused. */
+/* Takes ownership of one reference to the launch's event. Pass NULL if the launch was refused. */
 void watch_until(struct launch *launch, cl_event event);
 
 /* Makes sure that a fault in a fence reaches us. */

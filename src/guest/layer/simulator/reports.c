@@ -23,8 +23,9 @@ enum finding_kind reports_kind(const char *heading)
     return KIND_OTHER;
 }
 
-/* One fault comes from many work-items, at many addresses and columns. A race names two lines, in
- * either order. What stays the same is the heading's words, and each line's number and text. */
+/* Builds the text that identifies a fault. One fault is reported for many work-items, addresses and
+ * columns, and a race names its two lines in either order. So use only the heading's words, and
+ * each line's number and text. */
 static void add_position(struct text *position, const char *heading, const char *report)
 {
     uintptr_t lines = 0;
@@ -40,7 +41,8 @@ static void add_position(struct text *position, const char *heading, const char 
     text_add(position, " %llx", (unsigned long long)lines);
 }
 
-/* The simulator quotes the right text only for a line of the program's own source. */
+/* Returns the place only if it is in the program's own source. For a line of a header, the
+ * simulator quotes the wrong text. */
 static char *place_of(const char *report)
 {
     struct text place = {0};

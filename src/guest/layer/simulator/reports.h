@@ -4,8 +4,9 @@
 
 #include "like/record_format.h"
 
-/* On a GPU every barrier orders both kinds of memory, and well-known kernels name only one. So each
- * flag gets both bits here, and a third that keeps the two apart. */
+/* On a GPU every barrier orders both local and global memory, and well-known kernels rely on that
+ * by naming only one. So each flag is redefined to have both bits, and a third bit that keeps the
+ * two values distinct. */
 #define WIDE_FENCES                                                                                \
     "#undef CLK_LOCAL_MEM_FENCE\n#define CLK_LOCAL_MEM_FENCE 0x13\n"                               \
     "#undef CLK_GLOBAL_MEM_FENCE\n#define CLK_GLOBAL_MEM_FENCE 0x23\n"

@@ -15,7 +15,7 @@ struct log {
     struct log *next;
     struct unnamed_file file;
     struct object *context;
-    char *users_file; /* gets a copy, or NULL */
+    char *users_file; /* the log file that the user asked for, which gets a copy; or NULL */
 };
 
 /* A variable's value from before we changed it. */
@@ -65,7 +65,7 @@ static bool release_if_last(struct object *context)
     return is_last;
 }
 
-/* Gives `status`. */
+/* Returns `status`. */
 static cl_int read_logs(cl_int status)
 {
     system_lock(LOCK_SIMULATOR);
@@ -110,8 +110,8 @@ static void set_variables(struct saved **all, const struct lines *lines, bool ov
     }
 }
 
-/* The simulator reads its variables as it makes a context. They are ours only for that moment, so
- * the program and its children see their own. */
+/* The simulator reads its variables when it creates a context. We set them only during that call,
+ * so the program and its children see their own values. */
 struct creation {
     struct log *log;
     struct saved *saved;
@@ -145,7 +145,8 @@ static cl_context end_context(const struct creation *creation, cl_context contex
         system_set_variable(saved->name, saved->value);
         free(saved->name), free(saved->value), free(saved);
     }
-    /* The user's log exists even with no report. We add to it, so no process erases another's. */
+    /* Create the user's log even if no report comes. Append to it, so that no process erases
+     * another's reports. */
     FILE *users = log->users_file ? system_open_file(log->users_file, "a") : NULL;
     if (users)
         fclose(users);
@@ -219,7 +220,8 @@ static cl_int CL_API_CALL wait_for_events(cl_uint num_events, const cl_event *ev
     return read_logs(next.core.clWaitForEvents(num_events, events));
 }
 
-/* The queue's context stays in the table until the commands that this runs have been read. */
+/* Releasing a queue runs its remaining commands. Keep its context in the table until their reports
+ * have been read. */
 static cl_int CL_API_CALL release_queue(cl_command_queue queue)
 {
     const struct object *object = objects_find(queue, OBJECT_QUEUE);
@@ -240,7 +242,8 @@ static cl_int CL_API_CALL release_context(cl_context context)
     return read_logs(next.core.clReleaseContext(context));
 }
 
-/* Programs key their caches of binaries by this. One from without the prelude must not be used. */
+/* Programs key their binary caches by the driver's version. Change it, so that they do not reuse a
+ * binary that was built without the prelude. */
 static cl_int CL_API_CALL get_device_info(cl_device_id device, cl_device_info name,
                                           QUERY_PARAMETERS)
 {

@@ -17,14 +17,14 @@ static atomic_bool is_started;
 static bool has_streams, uses_output;
 static struct {
     FILE *file;
-    unsigned long process; /* a forked child shares the position, and must leave it */
+    unsigned long process; /* a forked child shares the file offset, so it must not read */
     char buffer[BUFSIZ], line[1 << 16];
     size_t length; /* of a line that is not yet whole */
     struct sycl_report report;
 } in_file;
 static _Thread_local bool is_following;
 
-/* The logger writes one line at a time, and each thread's report is its own. */
+/* The logger writes one line at a time, so each thread assembles its own report. */
 static void hear(const char *text, size_t size)
 {
     static _Thread_local struct sycl_report report;
@@ -35,7 +35,7 @@ static void read_file(void)
 {
     clearerr(in_file.file);
     for (int c; (c = getc(in_file.file)) != EOF;) {
-        /* Zeros are left where another process has emptied the file. */
+        /* Skip NULs, which appear when another process has truncated the file. */
         if (c == '\n' || (c && in_file.length + 1 < sizeof in_file.line))
             in_file.line[in_file.length++] = (char)c;
         if (c != '\n')
@@ -61,7 +61,7 @@ void sycl_log_follow(void)
     is_following = false;
 }
 
-/* Leaks are reported as SYCL's library ends, which is after every function of atexit. */
+/* SYCL reports leaks when its library is unloaded, which is after all atexit handlers. */
 __attribute__((destructor)) static void finish(void)
 {
     if (in_file.file)
@@ -71,9 +71,9 @@ __attribute__((destructor)) static void finish(void)
 #ifdef SA_SIGINFO
 static struct sigaction programs_action;
 
-/* The sanitizer calls abort() from plain code, where reading is safe. After an abort from
- * elsewhere, such as from inside malloc, the file has no new report, so reading allocates nothing.
- */
+/* Reads the log before the process dies. That is safe when the sanitizer calls abort(), which it
+ * does from ordinary code. After an abort from elsewhere, such as inside malloc, the file has no
+ * new report, so reading allocates nothing. */
 static void on_abort(int number)
 {
     sigaction(number, &programs_action, NULL);
@@ -91,7 +91,7 @@ static void read_before_abort(void)
 }
 #endif
 
-/* `path` is the rest of the variable. It can be in quotes. */
+/* `path` is what follows FILE_OUTPUT in UR_LOG_SANITIZER. It may be in quotes. */
 static void open_file(const char *path)
 {
     size_t length = strcspn(path, ";"), quotes = length > 1 && strchr("'\"", *path);

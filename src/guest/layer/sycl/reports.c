@@ -16,17 +16,17 @@ enum { LINES_AROUND = 2, LONGEST_QUOTE = 200, LONGEST_DETAIL = 1000 };
 /* The line of a report after which nothing more is needed. */
 enum last_line {
     HEADING,
-    FRAME,     /* a kernel's stack has only one */
-    STACK_END, /* of the host */
-    ARGUMENT,  /* what is wrong with one; it follows the stack */
+    FRAME,     /* the first stack frame; a kernel's stack has only one */
+    STACK_END, /* the end of the host's stack */
+    ARGUMENT,  /* the line after the stack that says what is wrong with an argument */
 };
 
-/* The first row whose words the heading has. */
+/* A report has the form of the first row whose `words` are in its heading. */
 static const struct sycl_report_form {
     const char *words, *finder;
     enum finding_kind kind;
     enum last_line last_line;
-    const char *call; /* the subject, where no kernel is */
+    const char *call; /* the finding's subject if the report names no kernel */
 } FORMS[] = {
     {"data race", "SYCL's thread sanitizer", KIND_DATA_RACE, FRAME, NULL},
     {"use-of-uninitialized-value", "SYCL's memory sanitizer", KIND_UNINITIALIZED, FRAME, NULL},
@@ -60,7 +60,7 @@ static char *find_last(char *text, const char *words)
     return last;
 }
 
-/* With `fileline` in its settings, the log ends each line with a place in its own source. */
+/* With `fileline` in UR_LOG_SANITIZER, each line ends with a place in the logger's own source. */
 static void drop_own_place(char *line)
 {
     char *place = find_last(line, " <");
@@ -69,8 +69,8 @@ static void drop_own_place(char *line)
         *place = '\0';
 }
 
-/* Takes the kernel's name out of the line. --suppress needs it as one word, and a shell takes it
- * more easily without the quotes of 'lambda'. */
+/* Moves the kernel's name from the line to the report. It drops spaces, since --suppress needs one
+ * word, and the quotes of 'lambda', which are awkward in a shell. */
 static void take_kernel(struct sycl_report *report, char *line)
 {
     char *start = strstr(line, KERNEL_START);
@@ -86,14 +86,14 @@ static void take_kernel(struct sycl_report *report, char *line)
             *out++ = *c;
         else if (*c == ' ' && isalnum((unsigned char)c[-1]) && isalpha((unsigned char)c[1]))
             *out++ = '_';
-    /* The word before it goes too, as in "at kernel <name>". */
+    /* Also remove the word before it, such as the "at" of "at kernel <name>". */
     char *before = start - (start > line);
     while (before > line && *--before != ' ')
         continue;
     memmove(before, end + 1, strlen(end + 1) + 1);
 }
 
-/* Cuts ":NUMBER" off the end, and gives that number or 0. */
+/* Cuts ":NUMBER" off the end of the text. Returns that number, or 0 if there is none. */
 static unsigned long cut_number(char *text)
 {
     char *colon = strrchr(text, ':'), *end = NULL;
@@ -104,8 +104,8 @@ static unsigned long cut_number(char *text)
     return number;
 }
 
-/* "#0 FUNCTION FILE:LINE", and on the host ":COLUMN" too. Both names can have spaces. The first
- * frame that is outside SYCL's own headers counts. */
+/* A frame is "#0 FUNCTION FILE:LINE", with ":COLUMN" too on the host. Both names can have spaces.
+ * We keep the first frame, but on the host we skip those in SYCL's own headers. */
 static void take_frame(struct sycl_report *report, char *frame)
 {
     unsigned long last = cut_number(frame), first = cut_number(frame), line = first ? first : last;
@@ -149,7 +149,7 @@ void sycl_report_end(struct sycl_report *report)
     const char *subject = report->kernel ? report->kernel : form->call ? form->call : "unknown";
     struct text message = {0}, position = {0}, place = {0};
     text_add(&message, "%s%s: %s", report->kernel ? "kernel " : "", subject, report->details.data);
-    /* One fault comes from many work-items, at many addresses. */
+    /* One fault is reported for many work-items and addresses, so identify it by its line alone. */
     text_add(&position, "%s %s %lu", form->words, report->file ? report->file : "", report->line);
     if (report->file) {
         text_add(&message, "\n%s line %lu of %s", form->last_line == FRAME ? "At" : "Called from",
@@ -163,7 +163,7 @@ void sycl_report_end(struct sycl_report *report)
     memset(report, 0, sizeof *report);
 }
 
-/* Gives what follows the start of a report's first line, or NULL for any other line. */
+/* If the line starts a report, returns the text after its fixed prefix. Otherwise NULL. */
 static char *heading_of(char *line)
 {
     static const char *const STARTS[] = {"====ERROR: DeviceSanitizer: ",
@@ -182,7 +182,7 @@ static void add_detail(struct sycl_report *report, char *line)
                  line);
 }
 
-/* Gives whether the report now has all that a finding needs. */
+/* Returns whether the report now has all that a finding needs. */
 static bool take_line(struct sycl_report *report, char *line)
 {
     char *heading = heading_of(line), *words = line + strspn(line, " ");

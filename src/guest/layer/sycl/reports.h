@@ -4,7 +4,7 @@
 
 #include "guest/layer/text.h"
 
-/* The report that is being read from one writer. Zeroed, there is none. */
+/* The report that is being read from one writer. A zeroed struct means that none is in progress. */
 struct sycl_report {
     const struct sycl_report_form *form;
     struct text details;
@@ -12,11 +12,11 @@ struct sycl_report {
     unsigned long line;
 };
 
-/* Takes whole lines of a log, and passes over those that are no part of a report. A report becomes
- * a finding at the first line that allows it, since the sanitizer may abort right after. */
+/* Takes whole lines of a log, and skips those outside a report. A report becomes a finding as soon
+ * as enough of it has arrived, since the sanitizer may abort right afterwards. */
 void sycl_report_take(struct sycl_report *report, const char *lines, size_t size);
 
-/* Makes a finding of a report that has stopped short, if there is one. */
+/* Turns the report in progress, if any, into a finding, even if it is incomplete. */
 void sycl_report_end(struct sycl_report *report);
 
 #endif

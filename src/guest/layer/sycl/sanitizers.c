@@ -1,5 +1,5 @@
-/* The stage that makes findings of what SYCL's own sanitizers report. It does nothing until the
- * process turns out to use one. */
+/* The stage that turns the reports of SYCL's own sanitizers into findings. It does nothing until
+ * the process turns out to use one. */
 #include "guest/layer/client.h"
 #include "guest/layer/stages.h"
 #include "guest/layer/sycl/log.h"
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The end of a variable's name that each of the three adds to device code. */
+/* Each of the three sanitizers adds a variable to device code whose name ends in this. */
 #define IN_DEVICE_CODE "sanKernelMetadata"
 /* The property by which a program tells SYCL to start a sanitizer. */
 #define IN_PROGRAM "sanUsed"
@@ -34,7 +34,8 @@ static bool is_asked_for(void)
     return (layers && strstr(layers, "SAN")) || system_program_has(IN_PROGRAM);
 }
 
-/* A bad call of sycl::free can come before any device code. */
+/* Start as early as this, since a bad call of sycl::free can come before any device code is
+ * loaded. */
 static cl_context CL_API_CALL create_context(const cl_context_properties *properties,
                                              cl_uint num_devices, const cl_device_id *devices,
                                              context_callback notify, void *user_data,

@@ -10,7 +10,7 @@
 #define STREAMBUF "St15basic_streambufIcSt11char_traitsIcEE"
 #define IOS "St9basic_iosIcSt11char_traitsIcEE"
 
-/* Two words, then the virtual functions of std::streambuf in the order of their declaration. */
+/* The vtable of std::streambuf: two words, then the virtual functions in order of declaration. */
 struct virtuals {
     void *header[2];
     void *destructors[2], *imbue, *setbuf, *seekoff, *seekpos;
@@ -20,8 +20,9 @@ struct virtuals {
     int (*overflow)(void *self, int character);
 };
 
-/* It has no room of its own, so each write reaches one of our three functions. It is never freed:
- * a program that has replaced it may put it back. */
+/* A stream buffer that passes writes on to `target` and to the listener. It buffers nothing, so
+ * each write reaches one of our three functions. It is never freed, since a program that has
+ * replaced it may put it back. */
 struct tap {
     void *virtuals;
     void *rest_of_streambuf[7];
@@ -52,7 +53,8 @@ static int flush(void *self)
 
 static ptrdiff_t put_text(void *self, const char *text, ptrdiff_t size)
 {
-    /* A program's own buffer can lead back to an earlier tap, which must not tell the same. */
+    /* A program's own buffer can forward to an earlier tap. The listener must get the text only
+     * once. */
     static _Thread_local bool is_inside;
     bool was_inside = is_inside;
     is_inside = true;
@@ -91,7 +93,8 @@ bool streams_open(stream_listener *new_listener)
     void *file = system_open_library("libstdc++.so.6");
     if (!file)
         return false;
-    /* As for every library, the main program's copy of a stream comes first. */
+    /* If the main program has its own copy of a symbol, every library uses that copy. So must
+     * we. */
     void *program = system_open_library(NULL);
     for (size_t i = 0; i < COUNT(symbols); i++) {
         void *symbol = system_symbol(program, symbols[i].name);
@@ -122,7 +125,7 @@ static struct tap *tap_for(void *buffer)
 
 void streams_listen(enum stream stream)
 {
-    /* std::ios is a virtual base, whose offset is three words before the virtual functions. */
+    /* std::ios is a virtual base. The vtable stores its offset three words before the functions. */
     char *object = library.streams[stream], *ios = object + (*(const ptrdiff_t **)object)[-3];
     void *buffer = library.get_buffer(ios);
     struct tap *tap = buffer ? tap_for(buffer) : NULL;

@@ -12,7 +12,7 @@ struct task {
     const struct strings *env;
     const struct expectation_list *expectations;
     bool thorough, trial;
-    const struct listing *tested; /* or NULL */
+    const struct listing *tested; /* an earlier listing whose results may be reused, or NULL */
 };
 
 static struct verdict *judge_device(const struct checker *checker, const struct device *device)
@@ -41,7 +41,8 @@ static struct verdict *judge_device(const struct checker *checker, const struct 
     return verdict;
 }
 
-/* `folder` is NULL if any device will do. `e` is set only if no test fails. */
+/* Whether some device of the driver in `folder` has passed, or any device if `folder` is NULL. It
+ * sets `e` only for a device that computes but fails a requirement; doctor explains the rest. */
 static bool judge(struct check *check, const char *folder, struct err *e)
 {
     LIST_EACH (const struct verdict, verdict, &check->verdicts) {
@@ -75,7 +76,7 @@ static void diagnose(const struct checker *checker, struct diagnosis *diagnosis,
     fail_by_top_finding(out, e);
 }
 
-/* A check that has passed may still not speak for the user's program. */
+/* The user's program can fail even though the check has passed. Warn of the known reasons. */
 static void look_for_hazards(const struct checker *checker, struct diagnosis *diagnosis,
                              struct check *out, struct err *e)
 {
@@ -140,8 +141,8 @@ static bool copy_tests(const struct listing *tested, const struct listing *listi
     return true;
 }
 
-/* Many programs take the first device. A crash or an error there shows by itself, and wrong results
- * do not. */
+/* Many programs take the first device. They would notice a crash or an error there, but not wrong
+ * results. */
 static bool first_device_miscalculates(const struct listing *listing)
 {
     const struct test *failed =
@@ -166,7 +167,8 @@ static bool check_opencl(const struct checker *checker, const struct task *task,
         LIST_EACH (const struct device, device, &out->listing.devices)
             list_add(&out->verdicts, judge_device(checker, device));
     }
-    /* The probe stands in for a program, which may itself be unable to start. */
+    /* The probe only imitates the program. If the program's own libraries do not load, fail
+     * anyway. */
     bool ok = !diagnosis->subject->program || !diagnosis->subject->process.faults.count;
     ok = ok && (folders->count || judge(out, NULL, e));
     LIST_EACH (const char, folder, folders)

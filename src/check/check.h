@@ -9,15 +9,16 @@
 
 /* What the user asks of a check. Each text may be NULL. */
 struct check_request {
-    const char *program, *python; /* look through this one's loader and libraries */
+    const char *program, *python; /* use this program's loader and libraries */
     const char *level_zero_loader;
     struct strings require;
     bool sycl;
-    double timeout;         /* for each child */
+    double timeout;         /* for each probe process */
     struct strings imports; /* with `python`: what the script imports first */
     bool list_only;         /* nothing is computed, so each device counts as working */
-    bool level_zero_device; /* ours must compute, even if no variable names it */
-    /* If there are any: the add-ons that were asked for. A compiler's other libraries need not
+    /* Our Level Zero device must compute, even if no variable names its driver. */
+    bool level_zero_device;
+    /* The add-ons that were asked for. If there are any, the compiler's other libraries need not
      * pass. */
     struct request_list addons;
     bool skips_other_libraries;
@@ -28,8 +29,8 @@ struct checker {
     const struct catalog *catalog;
     struct events *events;
     struct strings roots;     /* where a diagnosis looks for drivers of ours */
-    struct strings imitating; /* the drivers that must have a profile in effect */
-    struct strings command;   /* our own arguments, so that no fix repeats them */
+    struct strings imitating; /* the drivers on which a GPU profile must be in effect */
+    struct strings command;   /* our own arguments, so that no fix suggests the same command */
 };
 
 /* A runtime that must pass. */
@@ -47,7 +48,7 @@ LIST_TYPE(verdict_list, const struct verdict);
 struct check {
     struct listing listing;
     struct verdict_list verdicts;
-    const struct device *chosen;       /* the first that passed, of the first runtime asked for */
+    const struct device *chosen;       /* the first that passed, from the first expected runtime */
     const struct diagnosis *diagnosis; /* NULL unless there was a diagnosis */
     struct stack_list stacks;
     struct finding_list findings;
@@ -55,16 +56,17 @@ struct check {
 
 struct expectation *check_expect(const struct receipt *receipt);
 
-/* Runs in our environment as changed by `env`. With no expectations any one device must pass.
- * Other failures are warnings. A failure is diagnosed, and its error is the top finding. */
+/* Runs the check in our environment, as changed by `env`. Each expected runtime must pass; with no
+ * expectations, any one device must. Other devices' failures are warnings. If the check fails,
+ * doctor's top finding becomes the error. */
 bool check_run(const struct checker *checker, const struct strings *env,
                const struct expectation_list *expectations, struct check *out, struct err *e);
 
 /* The same before anything is wired, with `env` standing in for the wiring. It fails only for what
- * would do harm once wired: a driver that is not even listed leaves `out` empty, and true. */
+ * would do harm once wired. If a driver is not even listed, it returns true with `out` empty. */
 bool check_trial(const struct checker *checker, const struct strings *env,
                  const struct expectation_list *expectations, struct check *out, struct err *e);
-/* check_run, which does not compute again if it finds the loader and devices of the trial. */
+/* Like check_run, but it reuses the results of `trial` if it finds the same loader and devices. */
 bool check_confirm(const struct checker *checker, const struct strings *env,
                    const struct expectation_list *expectations, const struct check *trial,
                    struct check *out, struct err *e);

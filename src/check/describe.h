@@ -6,7 +6,7 @@
 
 void describe_check(cJSON *json, const struct check *check);
 
-/* An item for each registration of a driver. It needs a diagnosis. */
+/* A JSON item for each registration of a driver. The check must have a diagnosis. */
 cJSON *describe_drivers(const struct check *check);
 
 #endif

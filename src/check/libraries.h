@@ -1,4 +1,5 @@
-/* The compiler's libraries that builds in an environment get from trees of ours. */
+/* Finds the SYCL compiler's libraries that we installed, and that an environment's variables
+ * name. */
 #ifndef CHECK_LIBRARIES_H
 #define CHECK_LIBRARIES_H
 
@@ -13,7 +14,7 @@ LIST_TYPE(library_tree_list, const struct library_tree);
 /* `env` holds changes to our environment. */
 struct library_tree_list libraries_in(const struct catalog *catalog, const struct strings *env);
 
-/* The checks of the parts that the tree has, as one text. */
+/* The source of the checks for those parts of the library that are installed. */
 const char *libraries_check_source(const struct library_tree *library);
 
 #endif

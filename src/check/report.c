@@ -53,7 +53,8 @@ static void add_machine(cJSON *json)
         json_put(limits, condition->name, condition->value);
 }
 
-/* A tree that is diverted has its receipt in a root elsewhere. */
+/* A tree usually lies in the root that has its receipt, but a diverted tree does not. So search the
+ * other roots too. */
 static void add_receipt(const struct checker *checker, const char *tree,
                         struct receipt_list *receipts)
 {
@@ -107,7 +108,7 @@ static void add_runtimes(const struct checker *checker, cJSON *json,
     cJSON_AddItemToObject(json, "lock", lock_to_json(&pinned));
 }
 
-/* Without the selectors that we set ourselves, which follow from the runtime. */
+/* Leaves out the device selectors that we set ourselves, since they follow from the runtime. */
 static void add_variables(const struct checker *checker, cJSON *json, const struct strings *env)
 {
     cJSON *variables = cJSON_AddObjectToObject(json, "variables");
@@ -127,7 +128,7 @@ static cJSON *describe_python(const struct checker *checker, const struct string
     const char *prefix = json_text(json, "prefix");
     if (!prefix)
         return cJSON_CreateNull();
-    /* A distribution's interpreter that nobody has named is most likely not part of the job. */
+    /* The distribution's own Python is probably not part of the job, unless the user named it. */
     bool own = named || json_flag(json, "isolated") ||
                (cache && path_within(fs_resolve(prefix), fs_resolve(cache)));
     cJSON_DeleteItemFromObject(json, "isolated");

@@ -1,11 +1,11 @@
-/* A report: all that decides what a program computes here, with no secret in it. */
+/* A report records everything that decides what a program computes here. It holds no secrets. */
 #ifndef CHECK_REPORT_H
 #define CHECK_REPORT_H
 
 #include "check/check.h"
 
-/* From a check that has been run. `receipts` are of the runtimes that it was about, and `env` holds
- * the changes that its program got. */
+/* Builds a report from a finished check. `receipts` belong to the runtimes that were checked, and
+ * `env` holds the changes to the environment that the check ran with. */
 cJSON *report_build(const struct checker *checker, const struct check *check, bool ok,
                     const struct receipt_list *receipts, bool sanitizes, const struct strings *env);
 

@@ -45,7 +45,7 @@ static const char *sycl_library(const struct subject *subject, const struct comp
     return oneapi_sycl_library(&prefixes);
 }
 
-/* Whether some device here is of a runtime that takes OpenMP's regions. */
+/* Whether some listed device belongs to a runtime that can run OpenMP's target regions. */
 static bool can_offload(const struct catalog *catalog, const struct listing *listing)
 {
     const struct runtime *addon = catalog_runtime(catalog, SYCL);
@@ -59,7 +59,7 @@ static bool can_offload(const struct catalog *catalog, const struct listing *lis
     return false;
 }
 
-/* Someone who has another install of the compiler may have no use for its OpenMP. */
+/* OpenMP is optional for a compiler that we did not install, since its user may not need it. */
 static void add_compiler(struct task_list *tasks, const struct probe *probe,
                          const struct compiler *compiler, const struct listing *listing)
 {
@@ -90,8 +90,8 @@ static void add_libraries(struct task_list *tasks, const struct probe *probe,
     }
 }
 
-/* What the program would get for that name in the environment under test, which may be ahead of
- * ours. */
+/* The loader that the program would get in the environment under test, which may have variables
+ * that ours lacks. */
 static const char *level_zero_loader(const struct checker *checker, const struct subject *subject)
 {
     struct level_zero facts =
@@ -103,7 +103,7 @@ static const char *level_zero_loader(const struct checker *checker, const struct
     return facts.loader;
 }
 
-/* Whether programs are given our Level Zero driver, on a runtime that it is made for. */
+/* Whether the environment names our Level Zero driver, and a runtime that the driver supports. */
 static bool expects_our_device(const struct catalog *catalog, const struct strings *env)
 {
     const struct runtime *addon = catalog_runtime(catalog, LEVEL_ZERO_DEVICE);
@@ -120,8 +120,8 @@ bool stacks_check(const struct checker *checker, const struct listing *listing,
 {
     const struct subject *subject = diagnosis->subject;
     const struct python *python = subject->python;
-    /* The real interpreter needs nothing that stands in for it, and must show its own hook's work.
-     */
+    /* The real interpreter gets none of the libraries and variables by which the probe imitates it.
+     * It must show that its start-up hook works by itself. */
     struct probe plain = {diagnosis->env,
                           diagnosis->probe->timeout,
                           .scratch = diagnosis->probe->scratch,

@@ -17,7 +17,7 @@ static const char *value_of(const char *variable)
     return variable ? sys_env(variable) : NULL;
 }
 
-/* Outside CI, a row with no facilities. */
+/* The current system's row. Outside CI, it is a row with no facilities. */
 static const struct ci_system *current(void)
 {
     static const struct ci_system NONE = {0};
@@ -87,7 +87,8 @@ static bool send_to(const struct ci_channel *channel, const struct strings *vari
 
 bool ci_export(const struct strings *variables, struct strings *log, struct err *e)
 {
-    /* A whole PATH would freeze it, and undo what the step's other commands add. */
+    /* Export only the folder that was added to PATH. Exporting the whole value would undo what the
+     * step's other commands add. */
     const char *rest = current()->path.format && sys_env("PATH")
                            ? str_format("%s%s", sys_target()->list_separator, sys_env("PATH"))
                            : NULL;
@@ -141,7 +142,7 @@ void ci_annotate(const char *level, const char *cause, const char *fix, struct s
     const char *text =
         text_inert_lines(fix ? str_format("%s\nFix: %s", cause, text_redact(fix)) : cause);
     const struct ci_system *system = current();
-    /* A name that cannot stand in a log as it is would be another file's. */
+    /* Drop a file name that is not safe to log. Made safe, it would name a different file. */
     if (place.file && !str_equal(place.file, text_inert(place.file)))
         place.file = NULL;
     if (system->annotate)
@@ -184,7 +185,7 @@ const char *ci_job_marker(void)
     return folder ? str_format("%s/job-%.16s", folder, digest) : NULL;
 }
 
-/* Not only the current system's: a container may get this variable and no other. */
+/* Try every system's variable, since a container may get this one and no other. */
 const char *ci_tool_cache(void)
 {
     struct ci_system_list systems = ci_systems();

@@ -13,7 +13,7 @@ bool ci_detected(void);
 /* Whether the machine serves only this job, and is then thrown away. */
 bool ci_is_single_use(void);
 
-/* Its name if it gives variables to the very next step, else NULL. */
+/* The system's name if it passes variables on to the very next step, or else NULL. */
 const char *ci_passes_variables(void);
 
 /* The variables, of every system, that name the files for a step's outputs and summary. */
@@ -28,14 +28,15 @@ bool ci_add_summary(const char *markdown, struct strings *log, struct err *e);
 /* `level` is "error" or "warning". `fix` may be NULL. */
 void ci_annotate(const char *level, const char *cause, const char *fix, struct source_line place,
                  struct strings *log);
-/* What makes a line that needs no escaping such an annotation, or NULL. */
+/* The prefix that turns a log line into such an annotation, or NULL. The rest of the line must need
+ * no escaping. */
 const char *ci_annotation_start(const char *level);
 
 /* A folder of ours that the runner removes when the job ends, or NULL. It may not exist yet. */
 const char *ci_job_folder(void);
-/* A text that only this job has, or NULL if the system does not tell. */
+/* An id that is unique to this job, or NULL if the system gives none. */
 const char *ci_job_id(void);
-/* A path in that folder that only this job has, or NULL. */
+/* A path in ci_job_folder() that is unique to this job, or NULL. */
 const char *ci_job_marker(void);
 
 /* The folder that the job's sources are checked out in, or NULL. */

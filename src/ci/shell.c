@@ -37,7 +37,8 @@ static const char *for_fish(const char *name, const char *value)
     return str_format("set -gx %s '%s'\n", name, value);
 }
 
-/* One line of ASCII: a pipe gives Invoke-Expression single lines, in the console's code page. */
+/* Writes the value as one line of ASCII, since a pipe feeds Invoke-Expression one line at a time,
+ * in the console's code page. */
 static const char *piped_pwsh_word(const char *text)
 {
     struct buf escaped = {0};

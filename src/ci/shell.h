@@ -9,7 +9,7 @@
 bool shell_script(const char *shell, const struct strings *variables, const char **text,
                   struct err *e);
 
-/* Gives NULL for a value that the format cannot hold. */
+/* Returns NULL for a value that the format cannot hold. */
 typedef const char *format_line(const char *name, const char *value);
 format_line shell_line_sh, shell_line_dotenv;
 bool shell_format(format_line *format, const struct strings *variables, const char **text,

@@ -5,7 +5,7 @@
 #include "base/events.h"
 #include "ci/shell.h"
 
-/* One way to tell the system something. With no `format`, the system lacks that facility. */
+/* One way to send data to the CI system. If `format` is NULL, the system lacks that facility. */
 struct ci_channel {
     format_line *format;
     const char *file_variable; /* names the file to append to; NULL if lines go to the job's log */
@@ -15,8 +15,8 @@ struct ci_channel {
 struct ci_system {
     const char *name;
     const char *marker; /* a variable that is set, and not to "0" or "false", in its jobs */
-    /* Whether to talk to it; the first such row is the current one. NULL: whenever `marker` is set.
-     */
+    /* Whether to use this system's facilities. The first active row is the current system. If this
+     * is NULL, the row is active whenever `marker` is set. */
     bool (*is_active)(void);
 
     struct ci_channel variables, path, outputs;
@@ -25,7 +25,7 @@ struct ci_system {
     /* The summary is appended to the file that a variable names, or else uploaded by a log line. */
     const char *summary_variable;
     const char *(*upload_summary)(const char *path);
-    /* Gives a log line. */
+    /* Returns the log line for an annotation. */
     const char *(*annotate)(const char *level, const char *text, struct source_line place);
 
     const char *single_use;          /* "NAME=value" on a machine that serves only this job */

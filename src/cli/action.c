@@ -83,15 +83,15 @@ static int prepare(const struct options *options, struct console *console)
     return 0;
 }
 
-/* NULL if no install has started one. */
+/* The job's record, or NULL if no install has started one. */
 static const char *job_record(void)
 {
     const char *folder = path_join(ci_job_folder(), RECORD_FOLDER);
     return rules_read(folder, &(struct rules){0}) ? folder : NULL;
 }
 
-/* Later calls of ocl-setup in this job use the same root and sources, unless that would spread a
- * password. */
+/* Makes later calls of ocl-setup in this job use the same root, record and sources. Sources that
+ * contain a password are not exported. */
 static bool export_settings(const struct app *app, const struct options *options,
                             struct console *console, struct err *e)
 {
@@ -110,7 +110,8 @@ static bool export_settings(const struct app *app, const struct options *options
     return ok;
 }
 
-/* Without its last step, what the inputs ask for would have no effect. */
+/* Adds the post step that judges the job. Without it, inputs such as `strict` would have no
+ * effect. */
 static bool ask_for_summary(struct console *console, struct err *e)
 {
     const char *place = NULL;

@@ -17,7 +17,7 @@ static const struct input {
         INPUT_TEXT,
         INPUT_LINES,        /* the option is repeated for each line */
         INPUT_IF_TRUE,      /* a switch; false by default */
-        INPUT_AMOUNT,       /* the same, or a number for it */
+        INPUT_AMOUNT,       /* the same, but it also takes a number */
         INPUT_UNLESS_FALSE, /* a switch; true by default */
         INPUT_IF_FALSE,     /* a switch that turns something off; true by default */
     } kind;
@@ -65,7 +65,7 @@ static const char *text_of(const cJSON *inputs, const char *name)
     return str_trim(cJSON_IsString(value) ? value->valuestring : cJSON_PrintUnformatted(value));
 }
 
-/* `value` holds the default. */
+/* `*value` holds the default on entry. */
 static bool flag_of(const cJSON *inputs, const char *name, bool *value, struct err *e)
 {
     struct strings yes = str_split("true yes on 1", " "), no = str_split("false no off 0", " ");
@@ -77,7 +77,7 @@ static bool flag_of(const cJSON *inputs, const char *name, bool *value, struct e
 }
 
 /* In a container job, expressions such as runner.temp give the host's paths. The runner translates
- * a variable that starts with one, but not our inputs, which are inside JSON. */
+ * a variable that starts with such a path, but not our inputs, since they are inside JSON. */
 static const char *as_seen_here(const char *value)
 {
     static const char *const PLACES[][2] = {{"temp", "RUNNER_TEMP"},

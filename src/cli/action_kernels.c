@@ -29,8 +29,9 @@ static bool write_note(const cJSON *note, struct err *e)
     return writer_write_text((struct writer){0}, own_file("note.json"), json_print(note), e);
 }
 
-/* A leg of a matrix takes its own newest cache, and else another leg's. One from another CPU would
- * have nothing for it. A saved cache never changes, so each job has a key of its own. */
+/* Each leg of a matrix restores its own newest cache, or else another leg's. The key includes the
+ * CPU, since a cache from another CPU would have no hits. A saved cache cannot be changed, so each
+ * job saves under a new key. */
 static const char *add_keys(const char *request, struct strings *blanks)
 {
     struct cpu cpu = host_cpu();
@@ -61,7 +62,7 @@ bool action_kernels_prepare(const char *named, const char *key, struct strings *
     const char *folder = path_join(cache->folder, KERNELS_FOLDER);
     cJSON *note = cJSON_CreateObject();
     cJSON_AddNumberToObject(note, "format", 1);
-    /* A second use of the action in one job shares the note, and cannot say what is new. */
+    /* A second use of the action in one job shares this note, and so cannot tell what is new. */
     cJSON_AddBoolToObject(note, "is_first", fs_kind(own_file("note.json")) == FS_MISSING);
     json_put(note, "folder", folder);
     json_put(note, "key", add_keys(key, &blanks));
@@ -112,7 +113,7 @@ static const char *find_saver(void)
     return NULL;
 }
 
-/* It prints straight to the runner, which so gets its masks and its warnings. */
+/* The saver prints straight to the runner, so that its masking commands and warnings arrive. */
 static bool save(const char *node, const cJSON *note, struct err *e)
 {
     const char *saver = find_saver();
@@ -136,7 +137,7 @@ static bool end(const char *node, struct events *events, struct err *e)
     if (!str_equal(state_of(folder), json_text(note, "restored")))
         return !node || save(node, note, e);
     say_step(events, "The kernel cache has nothing new to save.");
-    /* actions/cache uploads whatever is there. A folder of the user's must stay. */
+    /* actions/cache uploads the folder if it exists, so remove it, unless it is the user's own. */
     return node || !path_within(folder, fs_resolve(ci_job_folder())) || fs_remove_tree(folder, e);
 }
 

@@ -16,7 +16,7 @@ const char *action_part_scripts(const char *part)
     return str_format("%s/actions/%s", ci_job_folder(), part);
 }
 
-/* It becomes a text of YAML that the runner does not take for an expression. */
+/* The text is quoted for YAML, and escaped so that the runner sees no expression in it. */
 void action_part_fill(struct strings *blanks, const char *word, const char *text)
 {
     list_add(blanks, word);
@@ -24,7 +24,8 @@ void action_part_fill(struct strings *blanks, const char *word, const char *text
              str_trim(json_print(cJSON_CreateString(str_replace(text, "${{", "${{ '${{' }}")))));
 }
 
-/* The runner wants a script's path from its action's folder. */
+/* The relative path from `from` to `to`. The runner needs a script's path relative to its
+ * action. */
 static const char *way_to(const char *to, const char *from)
 {
     struct buf way = {0};
@@ -93,7 +94,8 @@ bool action_part_place(const char *part, const struct strings *blanks, const cha
             return false;
     const struct copy inside = {part, from, str_format(".ocl-setup-%s", part), blanks},
                       beside = {part, from, path_join("..", inside.here), blanks};
-    /* act finds a local action only inside. It needs no manifest again for the last step. */
+    /* act finds a local action only inside the workspace. That is safe there, since act does not
+     * read the manifest again for the post step. */
     bool is_beside = !sys_env("ACT") && copy_manifests(&beside, &(struct err){0});
     *place = is_beside ? "beside" : "inside";
     return is_beside || copy_manifests(&inside, e);

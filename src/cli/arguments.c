@@ -116,7 +116,8 @@ static bool find_command(const char *name, struct invocation *out, struct err *e
            err_set(e, ERR_USAGE, "unknown command '%s'%s", name, str_suggest(name, &names));
 }
 
-/* As in --with '--group dev' and --with --pre. */
+/* Whether a word that looks like an option is the value of --with, as in --with '--group dev' or
+ * --with --pre. */
 static bool is_for_pip(const char *option, const char *word)
 {
     return str_equal(option, "--with") && !str_equal(word, "--") &&

@@ -1,4 +1,4 @@
-/* The command line, to options. */
+/* Parses the command line into options. */
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H
 

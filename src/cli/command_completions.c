@@ -1,4 +1,5 @@
-/* Completion scripts, from the command table. Its words need no quoting; its sentences do. */
+/* Completion scripts, made from the command table. Names there need no quoting, but help texts
+ * do. */
 #include "base/text.h"
 #include "cli/table.h"
 
@@ -22,7 +23,7 @@ static const char *option_names(const struct command *command)
     return str_format("%s --help", str_join(&names, " "));
 }
 
-/* "" if the command takes none, or files. */
+/* The words to complete as operands; "" if the command takes none, or takes files. */
 static const char *operands(const struct app *app, const struct command *command)
 {
     if (command->choices || command->takes_files || !command->most_runtimes)

@@ -34,7 +34,8 @@ int command_diff(struct app *app, const struct options *options, struct console 
     struct err e = {0};
     if (!stored_read(names[0], "report", &a, &e))
         return console_finish(console, NULL, &e);
-    /* Like with like: pyopencl has a loader of its own. */
+    /* Compare like with like. If the report looked through Python, so must we, since pyopencl has
+     * its own loader. */
     if (!request.python && !request.program && str_equal(report_view(a), "python"))
         request.python = python_on_path();
     if (!(files->count > 1 ? stored_read(names[1], "report", &b, &e)

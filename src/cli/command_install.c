@@ -39,7 +39,7 @@ static cJSON *kit_json(const struct kit *kit)
     return json;
 }
 
-/* The changes that were made in the environment. */
+/* The changes that were made to a Python or conda environment. */
 static struct change_list adapted(const struct install_result *result)
 {
     struct change_list changes = {0};

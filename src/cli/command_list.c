@@ -46,7 +46,8 @@ static void list_available(const struct target *target, const struct console *co
         LIST_EACH (const struct release, release, &runtime->releases)
             if (str_equal(release->target, target->name))
                 list_release(console, runtime, release, json_append_object(array));
-        /* These have a version of their own, and get their pins from an index. */
+        /* A recipe that names a version is listed too. Its packages are pinned later, from an
+         * index. */
         LIST_EACH (const struct recipe, recipe, &runtime->recipes) {
             struct release unpinned = {runtime->name, recipe->lookup.version, target->name,
                                        recipe->lookup.origin, .untested = true};

@@ -11,7 +11,7 @@ static const char *const OUTCOMES[] = {"passed", "failed",    "timed out",
                                        "error",  "cancelled", "not started"};
 enum { SHOWN_LINES = 20 };
 
-/* As --runtime and the action's input take it. */
+/* The cell's runtime and add-ons, in the form that --runtime and the action's input take. */
 static const char *with_addons(const struct matrix *matrix, const struct cell *cell)
 {
     struct strings words = str_split(cell->runtime, "");
@@ -150,7 +150,8 @@ static cJSON *as_json(const struct options *options, const struct matrix *matrix
     return json;
 }
 
-/* A cell's own annotations went to its log. Most faults are the same in every cell. */
+/* Each cell's annotations went to its own log, so repeat them here. Most faults are the same in
+ * every cell, so report each place once. */
 static void tell_faults(const struct matrix *matrix, struct events *events)
 {
     struct strings told = {0};

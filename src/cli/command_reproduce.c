@@ -21,7 +21,7 @@ static void announce(const struct app *app, const struct replay *replay)
              str_join(&replay->variables, " "));
 }
 
-/* With no command, the check is what is reproduced. */
+/* With no command, reproduce the check itself. */
 static int check_instead(const struct app *app, const struct run_options *how,
                          struct console *console, const struct replay *replay)
 {

@@ -30,7 +30,7 @@ static bool prepare(const struct app *app, const struct options *options, struct
     struct run_options how = options_run(options);
     const struct request *runtime = NULL;
     *run = (struct run){0};
-    /* A lock may add more than one, of which the first counts. */
+    /* A lock may add several runtimes, and the first is used. Naming several is an error. */
     size_t named = 0;
     LIST_EACH (const char, word, &options->runtimes) {
         struct request request;

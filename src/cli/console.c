@@ -45,7 +45,8 @@ void console_commands(const struct console *console, const struct strings *lines
     fflush(file);
 }
 
-/* The runner reads both streams. On stderr, `$(ocl-setup ...)` cannot swallow it. */
+/* The runner reads both streams. Use stderr, so that `$(ocl-setup ...)` does not capture the
+ * line. */
 static void annotate(const char *level, const char *cause, const char *fix,
                      struct source_line place)
 {
@@ -58,7 +59,7 @@ static void on_finding(struct events *self, enum event_level level, const char *
                        struct source_line place)
 {
     struct console *console = (struct console *)self;
-    /* What fails on the way out says nothing about the machine. */
+    /* Stay quiet after an interrupt: what fails on the way out says nothing about the machine. */
     if (interrupt_pending())
         return;
     if (level == EVENT_ERROR) {
@@ -152,7 +153,8 @@ int console_finish(struct console *console, cJSON *json, const struct err *failu
     }
     if (console->json) {
         json_make_printable(json);
-        /* The same string to a JSON reader, and no command to a CI log's. */
+        /* Escape "##", which a CI system could take for a command. A JSON reader sees the same
+         * string. */
         fputs(str_replace(json_print(json), "##", "#\\u0023"), stdout);
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -1,5 +1,5 @@
 /* All output. Results go to stdout; progress and messages go to stderr. Whatever passes through
- * here has its credentials hidden and is inert for terminals and CI logs. */
+ * here has its credentials hidden, and cannot act as a command to a terminal or a CI system. */
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
@@ -11,7 +11,7 @@ struct console {
     bool json, quiet, verbose;
 
     unsigned width;   /* of stderr's terminal; 0 in a log */
-    bool error_shown; /* the result has told of the failure already */
+    bool error_shown; /* the result has shown the failure already */
     bool bar_shown;
     double last_progress;
 };
@@ -29,7 +29,7 @@ void console_line(enum style style, const char *label, const char *text);
 /* The same for a text of several lines. */
 void console_field_lines(const char *label, const char *text);
 
-/* Lines from ci/service.h, as they are. */
+/* Prints the log lines from ci/service.h unchanged. */
 void console_commands(const struct console *console, const struct strings *lines);
 
 /* A JSON result, which starts with "ok". */

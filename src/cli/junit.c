@@ -6,7 +6,7 @@
 
 static const char *xml(const char *text)
 {
-    /* XML 1.0 has no way to write these two, nor most control characters. */
+    /* XML 1.0 cannot hold U+FFFE, U+FFFF or most control characters. */
     text = str_replace(str_replace(text_valid_utf8(text_redact(text)), "\xef\xbf\xbe", "?"),
                        "\xef\xbf\xbf", "?");
     struct buf out = {0};
@@ -42,7 +42,8 @@ const char *junit_text(const struct matrix *matrix)
                  "time=\"%.3f\"%s>\n",
                  xml(cell->python), xml(cell->runtime), cell->seconds, place_of(cell));
         const char *element = failed ? "failure" : "error";
-        /* A reader of XML makes one line of an attribute. */
+        /* XML parsers turn an attribute's line breaks into spaces, so a fault goes in the body
+         * too. */
         if (cell->problem)
             buf_addf(&cases, "      <%s message=\"%s\">%s</%s>\n", element, xml(cell->problem),
                      cell->errors.count ? xml(cell->problem) : "", element);

@@ -76,7 +76,8 @@ int main(int argc, char **argv)
 {
     struct call call = {.words = sys_init(argc, argv)};
     struct thread thread = {serve_call, .argument = &call};
-    /* A thread's stack does not depend on `ulimit -s`, so we live to name that limit. */
+    /* If `ulimit -s` is too low for us, run on a thread, whose stack does not depend on it. We can
+     * then report that limit instead of crashing. */
     if (conditions_lack_stack() && thread_start(&thread))
         thread_join(&thread);
     else

@@ -23,7 +23,7 @@ struct options {
     bool only, verify, all, available, json, dry_run, no_check, offline, quiet, verbose;
 };
 
-/* The parts that several requests share. */
+/* These build the parts that several requests share. */
 struct sources options_sources(const struct options *options);
 struct check_request options_check(const struct options *options);
 struct run_options options_run(const struct options *options);

@@ -27,7 +27,7 @@ static void add_output(struct strings *outputs, const char *name, const char *va
     list_add(outputs, str_format("%s=%s", name, value ? value : ""));
 }
 
-/* A driver's text becomes one harmless line, since a later step may echo it. */
+/* Text from a driver is made into one harmless line, since a later step may echo it. */
 static void add_device_outputs(struct strings *outputs, const struct check *check)
 {
     const struct device *device = check->chosen;
@@ -79,7 +79,7 @@ void publish_check(struct console *console, const struct check *check, const str
             summary(failure ? "the check failed" : "the check passed", check, failure));
 }
 
-/* A copy in a folder of its own, so that no other program joins PATH with it. */
+/* Puts a copy in a folder of its own, so that no other program ends up on PATH with it. */
 static bool put_on_path(struct strings *log, struct err *e)
 {
     const char *name = str_format("ocl-setup%s", sys_target()->program_suffix);
@@ -193,7 +193,7 @@ void publish_install(const struct app *app, const struct options *options, struc
         return;
     if (result->simulator)
         list_add(&trees, result->simulator);
-    /* After a failure too, for a later step that looks into it. */
+    /* Do this after a failure too, so that a later step can run doctor. */
     if (!options->no_export && !put_on_path(&log, &e))
         say_warning(app->events, "cannot put ocl-setup on PATH: %s", e.message);
     console_commands(console, &log);

@@ -6,7 +6,7 @@
 #include "cli/console.h"
 #include "cli/options.h"
 
-/* What cannot be written is a warning. Outside CI these do nothing. `failure` may be NULL. */
+/* A failure to write is only a warning. Outside CI these do nothing. `failure` may be NULL. */
 void publish_install(const struct app *app, const struct options *options, struct console *console,
                      const struct install_result *result, const struct err *failure);
 void publish_check(struct console *console, const struct check *check, const struct err *failure);

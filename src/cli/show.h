@@ -25,7 +25,7 @@ void show_variables_json(cJSON *json, const struct strings *variables);
 /* The loaders' names, as dpctl's build takes them. */
 const char *show_cmake_args(const struct level_zero *names);
 
-/* Nothing for a release that has none. */
+/* Adds nothing for a release that has no parts. */
 void show_parts_json(cJSON *json, const struct release *release);
 
 #endif

@@ -21,7 +21,7 @@ struct option_spec {
         OPTION_SCOPE,
         OPTION_SECONDS,
         OPTION_COUNT,
-        OPTION_AMOUNT, /* a switch that stands for 1, and takes another number after `=` */
+        OPTION_AMOUNT, /* a number given after `=`; the option alone means 1 */
         OPTION_SUPPRESS
     } kind;
     size_t field;        /* offset in struct options */
@@ -31,11 +31,11 @@ LIST_TYPE(option_spec_list, const struct option_spec);
 
 struct command {
     const char *name, *operands, *summary;
-    const char *options; /* their names, beyond the common ones */
+    const char *options; /* the names of its options, besides the common ones */
     const char *examples;
     size_t fewest_runtimes, most_runtimes;
-    const char *choices; /* if set, its operands, as many as those limits say, are these words */
-    bool takes_files;    /* or they are files */
+    const char *choices; /* if set, each operand must be one of these words */
+    bool takes_files;    /* its operands are not runtimes */
     bool takes_command, needs_command;
     bool bare;          /* it takes none of the common options */
     bool passes_status; /* its own errors exit with EXIT_OWN_ERROR */
@@ -50,9 +50,9 @@ extern const struct command COMMANDS[];
 
 extern const char ABOUT_RUNTIMES[], ABOUT_STATUS[];
 
-/* A text from these tables, with these filled in: {targets}, {runtimes}, {libraries}, and for
- * examples the built-in catalogue's {first} and {second} runtime, and {first@older} and
- * {second@older} with a version. NULL gives "". */
+/* Returns a text from these tables with its placeholders filled in. They are {targets}, {runtimes}
+ * and {libraries}. For examples, {first} and {second} are runtimes of the built-in catalogue, and
+ * {first@older} and {second@older} add a version. NULL gives "". */
 const char *table_text(const char *text);
 
 bool command_takes(const struct command *command, const struct option_spec *option);

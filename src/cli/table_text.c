@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* NAME@MAJOR, of the newest release that a plain NAME does not give. */
+/* NAME@MAJOR for the newest major version before the default one. */
 static const char *older(const struct runtime *runtime)
 {
     const char *newest = NULL, *major = NULL;

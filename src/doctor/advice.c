@@ -163,7 +163,7 @@ const char *advice_other_runtime(const struct diagnosis *diagnosis, const struct
     const char *ours = our_runtime(entry), *other = NULL;
     if (!ours)
         return "run `ocl-setup install` for a tested runtime" OR "update that driver";
-    /* The last that `auto` tries asks the least of a machine. */
+    /* Suggest the last runtime that `auto` tries, since that asks the least of a machine. */
     const struct catalog known = {.runtimes = diagnosis->probe->catalog->known};
     struct runtime_list order = catalog_auto(&known, sys_target());
     LIST_EACH (const struct runtime, runtime, &order)
@@ -234,7 +234,8 @@ const char *advice_observed(const struct entry *entry, const struct trial *trial
 
 const char *advice_variables(const struct diagnosis *diagnosis, const struct strings *names)
 {
-    /* A diagnosis is pasted into bug reports, so only OpenCL's own settings show their values. */
+    /* Users paste a diagnosis into bug reports, so show the values only of OpenCL's own
+     * settings. */
     struct strings shown = {0};
     LIST_EACH (const char, name, names) {
         const char *value = proc_variable(&diagnosis->probe->env, name);

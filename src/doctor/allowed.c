@@ -11,7 +11,7 @@
 #define LINKER_SETTINGS                                                                            \
     "LD_PRELOAD LD_AUDIT LD_BIND_NOW LD_DYNAMIC_WEAK GLIBC_TUNABLES DYLD_INSERT_LIBRARIES"
 #define LOADER_PATHS "OCL_ICD_VENDORS OCL_ICD_FILENAMES OPENCL_VENDOR_PATH"
-/* How the variables of loaders, and of the stacks above OpenCL, start. */
+/* The prefixes of the variables that loaders and stacks read. */
 #define FAMILIES                                                                                   \
     "OCL_ICD_* OPENCL_* PYOPENCL_* OPENCV_OPENCL_* ONEAPI_* SYCL_* UR_* ZE_* ZEL_* LIBOMPTARGET_*"
 
@@ -90,12 +90,13 @@ bool allowed_to_change(const struct diagnosis *diagnosis, const char *name)
         (is_general && settings_is_known(catalog, name)))
         return true;
     /* No list has every setting of every release. But a prefix alone proves nothing, since a script
-     * may call its own folder OPENCL_BUILD. */
+     * may call its own folder OPENCL_BUILD. So the name must also appear in one of OpenCL's
+     * libraries. */
     return (is_general || in_a_runtimes_family(catalog, name)) &&
            is_read_by_opencl(diagnosis, name);
 }
 
-/* A script may well clear a cache or a log by its variable, so those are never left empty. */
+/* Never unset these, since a script may delete the cache or the log that such a variable names. */
 static bool names_an_output(const char *name)
 {
     return matches("*_DIR *_LOG *_FILE", name);

@@ -10,8 +10,8 @@ bool allowed_to_change(const struct diagnosis *diagnosis, const char *name);
 
 /* The names that a search may unset, in our environment as changed by `env`. */
 struct removable {
-    struct strings settings; /* programs usually work without all of these */
-    struct strings paths;    /* a working set-up often needs these, so try each alone */
+    struct strings settings; /* programs usually work with all of these unset */
+    struct strings paths;    /* a working set-up often needs these, so unset one at a time */
 };
 struct removable allowed_to_remove(const struct diagnosis *diagnosis, const struct strings *env);
 

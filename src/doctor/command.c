@@ -16,13 +16,13 @@
 
 enum { SHOWN_LINES = 15 };
 
-/* How one run differs from the command as it is. */
+/* How one run differs from the unchanged command. */
 struct change {
     const char *words;
     struct strings env;
-    struct strings reset;  /* the caller's conditions to do without */
-    struct strings caches; /* variables that get a folder which is empty in each run */
-    bool may_hide_device;  /* and so make tests skip */
+    struct strings reset;  /* conditions to reset to their usual values */
+    struct strings caches; /* variables that get a new, empty folder in each run */
+    bool may_hide_device;  /* the tests could then pass by being skipped */
     bool sanitizes;
 };
 
@@ -31,10 +31,10 @@ struct search {
     struct command_run_list *runs;
     const char *scratch;
     struct finding_list findings;
-    struct strings idle; /* changes with which it passed, and launched no kernel */
-    const char *flaky;   /* how it has disagreed with itself, or NULL */
+    struct strings idle; /* changes with which it passed, but launched no kernel */
+    const char *flaky;   /* how its runs have disagreed, or NULL */
     bool done;
-    bool lacks_replays; /* it launches kernels, and no simulator was at hand */
+    bool lacks_replays; /* it launches kernels, and no simulator is installed */
 };
 
 static struct strings environment_of(const struct search *search, const struct change *change)
@@ -98,8 +98,8 @@ static bool passes(const struct search *search, const struct change *change)
     return result && !result->problem;
 }
 
-/* Counting changes how the drivers are found, so it has runs of its own. Those can only rule a
- * cause out. */
+/* Counts the launches of a passing run. Counting changes how the drivers are found, so it needs
+ * separate runs, and those can only rule a cause out. */
 static long long launches_of_pass(const struct search *search, const struct change *change)
 {
     const struct command_run *result = run(search, change, true, &(struct err){0});
@@ -127,7 +127,7 @@ static bool passes_again(const void *context, bool changed)
     return passes(repetition->search, changed ? repetition->change : &AS_IT_IS);
 }
 
-/* Why a pass does not show that the command has done its work, or NULL. */
+/* Why a passing run may not have done the command's work, or NULL if there is no doubt. */
 static const char *doubt_about(long long before, long long after, bool same_devices)
 {
     if (after == LAUNCHES_UNKNOWN)
@@ -146,7 +146,7 @@ static const char *observed(const struct search *search)
                       first->output);
 }
 
-/* Adds a finding whose fix is `change`, if repeats bear it out. */
+/* Adds a finding whose fix is `change`, if repeated runs confirm it. */
 static void confirm(struct search *search, const struct change *change, struct finding *finding,
                     bool same_devices)
 {
@@ -188,7 +188,7 @@ static const char *names_of(const struct strings *changes)
     return names.count > 4 ? str_format("%zu variables", names.count) : str_join(&names, ", ");
 }
 
-/* A kind of change, made of any subset of some items. */
+/* One kind of change. `make` builds it from any subset of the items that are being bisected. */
 struct kind {
     struct search *search;
     struct change (*make)(const struct strings *items);
@@ -220,7 +220,7 @@ static struct change with_fresh(const struct strings *caches)
     return change;
 }
 
-/* A bad access can look like any of the other causes, or like luck, so this comes first. */
+/* A bad memory access can look like any other cause, or like flakiness, so try this first. */
 static struct finding_list try_sanitizer(struct search *search)
 {
     const struct change change = {"under --sanitize", .sanitizes = true};
@@ -277,8 +277,8 @@ static void try_conditions(struct search *search)
         confirm(search, &change, finding, true);
 }
 
-/* The command may need some variable, and then fails without all of them for another reason. So
- * each is tried alone too. */
+/* Unsetting all variables at once may fail for a new reason, if the command needs one of them. So
+ * each is also tried alone. */
 static void try_variables(struct search *search)
 {
     const struct command_case *what = search->what;
@@ -340,7 +340,7 @@ static struct finding_list conclude(const struct search *search, size_t alternat
         return give_up(search, "command-flaky", search->flaky,
                        "look for a race, or for state that one run leaves for the next");
     struct finding_list findings = {0};
-    /* The search ends at a tested cause, so that is the last. */
+    /* The search stops at a tested cause, so reverse the list to put that first. */
     for (size_t i = search->findings.count; i--;)
         list_add(&findings, search->findings.items[i]);
     if (findings.count)
@@ -377,7 +377,7 @@ struct finding_list command_diagnose(const struct command_case *what,
         fs_drop_scratch(search.scratch);
         return faults;
     }
-    /* The cheapest sign of luck, before any search. */
+    /* Before any search, one plain rerun is the cheapest test for flakiness. */
     if ((search.done = passes(&search, &(struct change){.words = "a second time"})))
         search.flaky = "it failed, and then passed with nothing changed";
     try_caches(&search);

@@ -22,26 +22,27 @@ LIST_TYPE(alternative_list, const struct alternative);
 struct command_case {
     struct strings argv; /* the first is a path */
     struct strings env;  /* changes for every run */
-    struct strings ours; /* the variables that give it its device, which are never removed */
+    struct strings ours; /* the variables that give it a device; these are never removed */
     double timeout;      /* for each run */
     const struct diagnosis *diagnosis;
     struct events *events;
     struct layer sanitizer; /* as for launches_prepare */
-    bool lacks_simulator;   /* this system has one, but it is not installed */
+    bool lacks_simulator;   /* a simulator exists for this system, but is not installed */
     const char *workspace;  /* the CI job's, or NULL */
 };
 
 struct command_run {
-    const char *change;  /* in words; "" for the command as it is */
+    const char *change;  /* in words; "" for the unchanged command */
     const char *problem; /* NULL if it passed */
     const char *output;  /* its last lines */
     long long launches;  /* LAUNCHES_UNKNOWN unless they were counted */
 };
 LIST_TYPE(command_run_list, const struct command_run);
 
-/* Runs it once, as it is. */
+/* Runs the command once, unchanged. */
 bool command_try(const struct command_case *what, struct command_run_list *runs, struct err *e);
-/* After that has failed. There is at least one finding, and each is an error. */
+/* Call it after command_try has seen a failure. It returns at least one finding, and all are
+ * errors. */
 struct finding_list command_diagnose(const struct command_case *what,
                                      const struct alternative_list *alternatives,
                                      struct command_run_list *runs);

@@ -108,7 +108,8 @@ static void try_alone(void *item)
     assign_devices(task->diagnosis, entry);
 }
 
-/* Such as the graphics drivers that Windows reports to the loader. */
+/* Adds entries for platforms that no registration explains, such as the graphics drivers that
+ * Windows reports to the loader. */
 static void add_unregistered(struct diagnosis *diagnosis)
 {
     LIST_EACH (const struct platform, platform, &diagnosis->all.listing.platforms) {

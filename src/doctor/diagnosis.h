@@ -7,11 +7,11 @@
 #include "host/subject.h"
 #include "probe/stacks.h"
 
-/* One listing, with the compute check on each device. */
+/* The result of listing the devices once, and running the compute check on each. */
 struct trial {
     struct listing listing;
     bool passed;                 /* on some device */
-    struct outcome failure;      /* else why not; FAULT_NONE if there was just no device */
+    struct outcome failure;      /* if not, why; FAULT_NONE if there was just no device */
     const struct device *device; /* that failed, or NULL */
     bool cxx;                    /* it failed only as a C++ program */
 };
@@ -22,14 +22,14 @@ struct entry {
     const char *place;   /* an .icd file, a variable or a registry key */
     const char *written; /* the library's name, as the loader takes it */
     const char *meant;   /* the same without stray bytes; "" if there is none */
-    const char *flaw;    /* those bytes, or what is wrong with a registry value; or NULL */
+    const char *flaw;    /* describes the stray bytes, or a registry value's fault; or NULL */
     const char *blocked; /* the file or folder that this user cannot read, or NULL */
-    const char *root;    /* the root of ours that it is in, or NULL */
+    const char *root;    /* our root that it belongs to, or NULL */
     bool read;
 
     const char *library;    /* the file that `meant` leads to, or NULL */
-    const char *nearby;     /* with no library: a file of that name elsewhere, or NULL */
-    struct process process; /* once it is loaded */
+    const char *nearby;     /* if `library` is NULL: a file of that name elsewhere, or NULL */
+    struct process process; /* a model of the program with this driver loaded */
     struct strings files;   /* the real paths of all that it loads */
     struct link_fault_list faults;
     bool faults_need_cxx;
@@ -49,13 +49,13 @@ struct diagnosis {
     const struct probe *interpreter; /* for the stacks that run in Python itself */
     const char *wanted;       /* the folder of the driver that must work; NULL if any will do */
     struct strings env;       /* the changes to our environment that the program gets */
-    bool healthy;             /* as far as OpenCL goes */
+    bool healthy;             /* OpenCL works; a stack may still have failed */
     bool only_first_is_wrong; /* what was asked for works, but the first device miscalculates */
     bool needs_level_zero, needs_level_zero_driver;
-    bool needs_level_zero_device; /* ours */
+    bool needs_level_zero_device; /* the device of our Level Zero driver */
     struct stack_list stacks;
     bool thorough;          /* experiment even where a rule has an answer */
-    struct strings roots;   /* ours, and under sudo the caller's */
+    struct strings roots;   /* our roots, and under sudo the caller's too */
     struct strings command; /* the arguments that ocl-setup was run with */
 
     struct loader loader; /* its path is NULL if there is none */

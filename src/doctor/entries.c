@@ -93,7 +93,7 @@ static void add_filenames(struct diagnosis *diagnosis)
     LIST_EACH (const char, name, &names) {
         struct entry *entry = add(diagnosis, ENTRY_VARIABLE, "OCL_ICD_FILENAMES", name,
                                   loader->knows_filenames && !loader->elevated);
-        /* The variable names libraries, and knows no quoting. */
+        /* The variable takes libraries, not .icd files, and has no quoting. */
         bool is_icd = str_ends(name, ".icd") && fs_read_text(name);
         const char *content = is_icd ? fs_read_text(name) : name;
         struct icd_text text = icd_parse((const unsigned char *)content, strlen(content), true);

@@ -42,7 +42,7 @@ static struct strings without(const struct strings *all, const struct strings *g
     return kept;
 }
 
-/* The other loader comes first, so that the program's libraries take it for theirs. */
+/* Load the other loader first, so that the program's libraries bind to it. */
 static void swap_loader(const struct subject *subject, const char *loader, struct probe *probe)
 {
     struct strings first = str_split(loader, ""), own = str_split(subject->loader->path, "");
@@ -105,7 +105,8 @@ struct trial experiment_run(const struct diagnosis *diagnosis, const struct vari
     return run(&probe, variation->listing_suffices);
 }
 
-/* A driver that does not answer by type has its own finding, and must not hide a fix that works. */
+/* A device that fails only the lookup by type counts as working here. That fault has its own
+ * finding, and must not hide a fix that works. */
 static bool computes(const struct device *device)
 {
     const struct test *failed = probe_failed_test(device);
@@ -168,7 +169,8 @@ bool experiment_confirms(const struct diagnosis *diagnosis, const struct variati
     after.listing_suffices = false;
     if (!experiment_passes(diagnosis, &after, entry))
         return false;
-    /* Kernels have now run. If the failure is that no device is listed, only that is repeated. */
+    /* Kernels have now run once. If the failure was that no device is listed, the repeats
+     * skip them. */
     after.listing_suffices = before.listing_suffices =
         !failure_before(diagnosis, fix, entry)->listing.devices.count;
     return experiment_differs(diagnosis, &before, &after, entry);
@@ -184,7 +186,7 @@ struct variation experiment_start(const struct diagnosis *diagnosis, const struc
 struct search {
     const struct diagnosis *diagnosis;
     struct variation *variation;
-    struct strings *varied; /* one of its fields */
+    struct strings *varied; /* the field of `variation` that the search changes */
 };
 
 static bool passes_after(const void *context, const struct strings *changes)
@@ -218,8 +220,8 @@ struct strings experiment_variables(const struct diagnosis *diagnosis, struct va
 struct strings experiment_conditions(const struct diagnosis *diagnosis, struct variation start)
 {
     struct strings names = conditions_resettable();
-    start.listing_suffices =
-        false; /* one limit may hide the device, and another fail its kernels */
+    /* Run the kernels too: one limit may hide the device, and another break its kernels. */
+    start.listing_suffices = false;
     return fewest(&(struct search){diagnosis, &start, &start.reset}, &names);
 }
 

@@ -7,7 +7,7 @@ static bool passes_with(halve_test *passes, const void *context, const struct st
     return passes(context, &both);
 }
 
-/* It is known to pass once `made` and all of `suspects` are made. */
+/* The test is known to pass with the changes `made` and all of `suspects`. */
 static struct strings narrow(halve_test *passes, const void *context, const struct strings *made,
                              const struct strings *suspects)
 {

@@ -7,7 +7,8 @@
 /* Whether the failure is gone once these changes are made. */
 typedef bool halve_test(const void *context, const struct strings *changes);
 
-/* The fewest of `changes` that do it, by trying half at a time. Empty if all together do not. */
+/* Bisects for the fewest of `changes` that make the test pass. Empty if all of them together do
+ * not. */
 struct strings halve(halve_test *passes, const void *context, const struct strings *changes);
 
 #endif

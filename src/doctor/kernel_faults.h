@@ -4,11 +4,11 @@
 
 #include "doctor/command.h"
 
-/* It waits for the record's replays. `observed` says how the command failed as it is. */
+/* Waits for the record's replays first. `observed` says how the unchanged command failed. */
 struct finding_list kernel_faults(const struct command_case *what, const char *record,
                                   const char *observed);
 
-/* The command that runs it under --sanitize, with the simulator. */
+/* The command line that runs the user's command under --sanitize, with the simulator. */
 const char *kernel_faults_command(const struct command_case *what);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finds a library that a driver opens only once it runs. */
+/* Finds a missing or damaged library that a driver opens only at run time. */
 #include "base/path.h"
 #include "doctor/experiment.h"
 #include "os/library.h"
@@ -63,7 +63,7 @@ static bool traced_miss(const struct diagnosis *diagnosis, const struct entry *e
     return false;
 }
 
-/* Windows has no such log, but a library declares the imports that it delays. */
+/* Windows has no such log, but a library declares its delay-loaded imports. */
 static bool delayed_miss(const struct diagnosis *diagnosis, const struct entry *entry,
                          const char **name, const char **opener)
 {

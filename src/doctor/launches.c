@@ -20,7 +20,8 @@ static bool put_replay_program(const char *path)
     return put(path, replay_image, replay_image_size) && fs_set_mode(path, 0700, &(struct err){0});
 }
 
-/* A sanitizer takes the place of a layer that is there, and keeps its profile. */
+/* The layer to put in front of `library`. If that is a layer already, a sanitizing layer replaces
+ * it and keeps its profile. */
 static struct layer layer_before(const struct counting *counting, const char *library)
 {
     const char *driver = layer_read_driver(library);
@@ -61,8 +62,8 @@ long long launches_counted(const struct counting *counting)
     return !count && counting->has_gaps ? LAUNCHES_UNKNOWN : count;
 }
 
-/* The command may have another loader than the check had. With no variable, conda's reads its own
- * folder, and the folders in that. */
+/* The command may use another loader than the check did. If no variable is set, conda's loader
+ * reads the environment's own vendors folder and its subfolders. */
 static struct strings vendors_places(const struct loader *loader, const struct strings *env)
 {
     struct strings places = str_split(loader->place, ""), all = {0};
@@ -112,7 +113,7 @@ static void replace_filenames(struct counting *counting, const struct strings *e
         list_add(&counting->env, str_format("OCL_ICD_FILENAMES=%s", str_join(&layers, separator)));
 }
 
-/* Whether the loader gets a working driver in a way that no variable replaces. */
+/* Whether the loader finds a working driver in a way that no variable can override. */
 static bool has_fixed_driver(const struct diagnosis *diagnosis)
 {
     const char *extra = diagnosis->loader.extra_folder;

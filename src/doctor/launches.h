@@ -16,12 +16,12 @@ struct counting {
     const struct catalog *catalog;
 };
 
-/* Prepares one run that has the changes `env`. It writes only in `folder`, which must be new. A
- * `sanitizer`, unless it is NULL, has the settings for the layers of the runtimes that we install.
- */
+/* Prepares one run whose environment has the changes `env`. It writes only in `folder`, which must
+ * be new. Unless `sanitizer` is NULL, the runtimes that we can install get layers with its
+ * settings. */
 struct counting launches_prepare(const struct diagnosis *diagnosis, const struct strings *env,
                                  const char *folder, const struct layer *sanitizer);
-/* After that run: how many it launched, or LAUNCHES_UNKNOWN. */
+/* After that run: how many kernels it launched, or LAUNCHES_UNKNOWN. */
 long long launches_counted(const struct counting *counting);
 
 #endif

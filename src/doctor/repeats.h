@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 
-/* How many runs with a change, and how many without it, make a cause "tested". Something that
- * passes at random with probability p gets through a search's run and n such pairs with probability
- * p^(n+1) (1-p)^n. Whatever p is, that is below 1 in 1,950 for five pairs and 1 in 119 for three.
- * The check's own programs get three, since they have no race or seed of their own. */
+/* How many pairs of runs, with and without a change, it takes to call a cause "tested". A command
+ * that passes at random with probability p survives the search's run and n pairs with probability
+ * p^(n+1) (1-p)^n. For any p, that is below 1 in 1,950 for five pairs, and 1 in 119 for three.
+ * Three are enough for the check's own programs, which have no races and no random seed. */
 enum { REPEATS_OF_COMMAND = 5, REPEATS_OF_CHECK = 3 };
 
 /* Makes one run, and says whether it passed. */

@@ -160,7 +160,7 @@ static bool has_error(const struct finding_list *findings)
     return false;
 }
 
-/* Tries the fix, where a trial can stand in for it. */
+/* Tests the fix, if an experiment can simulate it. */
 static bool fix_works(const struct diagnosis *diagnosis, const struct row *row,
                       const struct finding *finding)
 {

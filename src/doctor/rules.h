@@ -28,10 +28,13 @@ rule rule_crashes, rule_hangs, rule_wrong_results, rule_variable_breaks_driver, 
 /* rules_stacks.c: Python and SYCL, and any stack that fails. */
 rule rule_dll_directory, rule_selector, rule_copies, rule_unversioned;
 
-/* rules_level_zero.c */
+/* rules_level_zero.c: why Level Zero has no device. */
 rule rule_level_zero_device, rule_level_zero_driver;
+
+/* rules_stacks.c again: the last resorts for a stack that fails. */
 rule rule_default_device, rule_python_cache, rule_import_conflict, rule_stack_variables,
     rule_stack_fails;
+
 /* rules_releases.c: libraries of different releases. */
 rule rule_library_path, rule_dpctl_runtime;
 /* rules_compiler.c: a SYCL compiler, its runtime, and OpenMP offload. */
@@ -48,10 +51,10 @@ rule rule_cache_damaged, rule_thread_stack, rule_signals;
     ((finding)->subject = sys_native_path(what), (finding)->cause = str_format(__VA_ARGS__), true)
 #define fixed_by(finding, ...) ((finding)->fix = str_format(__VA_ARGS__), true)
 
-/* The fix is to make these changes to the environment. `tested` says whether they were tried
+/* Sets the fix to these changes to the environment. `tested` says whether they were tried
  * already. */
 bool fixed_by_variables(struct finding *finding, struct strings changes, bool tested);
-/* The whole finding for conditions without which something works. */
+/* Fills in the whole finding for a failure that the conditions `names` cause. */
 bool found_conditions(struct finding *finding, const struct strings *names, const char *observed);
 
 /* Wording that rules share; in advice.c. */
@@ -61,7 +64,7 @@ const char *advice_unset(const struct strings *names);
 const char *advice_as_admin(const char *command, const char *path);
 const char *advice_register(const struct diagnosis *diagnosis, const char *library);
 const char *advice_other_runtime(const struct diagnosis *diagnosis, const struct entry *entry);
-/* For a driver, or with NULL the program, whose files are at fault. */
+/* How to reinstall a driver whose files are at fault, or the program if `entry` is NULL. */
 const char *advice_reinstall(const struct diagnosis *diagnosis, const struct entry *entry);
 /* The same for the SYCL compiler or runtime that has this file. */
 const char *advice_reinstall_sycl(const struct diagnosis *diagnosis, const char *file);

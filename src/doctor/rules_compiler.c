@@ -18,7 +18,8 @@ static const struct stack *failed_stack(const struct diagnosis *diagnosis, enum 
     return NULL;
 }
 
-/* The release of GCC whose C++ library the compiler takes: the newest, even if it has only C. */
+/* The release of GCC whose C++ library the compiler uses. It picks the newest, even if only that
+ * release's C compiler is installed. */
 static const char *chosen_gcc(const struct diagnosis *diagnosis, const char *compiler)
 {
     static const char MARK[] = "Selected GCC installation: ";

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-/* What has failed, as a variation that repeats it and in words. NULL if nothing has. */
+/* Describes the failure, and sets `start` to a variation that repeats it. NULL if nothing
+ * failed. */
 static const char *failure_of(const struct diagnosis *diagnosis, const struct entry *entry,
                               struct variation *start)
 {
@@ -38,8 +39,8 @@ bool rule_limit(const struct diagnosis *diagnosis, struct finding *finding)
     return found_conditions(finding, &names, observed);
 }
 
-/* No trial can lift it, so it is blamed only if it is tight and no variable explains the failure.
- */
+/* No experiment can lift a hard limit. So blame one only if it is known to break some runtime, and
+ * no variable explains the failure. */
 bool rule_hard_limit(const struct diagnosis *diagnosis, struct finding *finding)
 {
     struct variation start;
@@ -129,7 +130,8 @@ bool rule_tree_damaged(const struct diagnosis *diagnosis, struct finding *findin
            report_file(diagnosis, finding, file, "is not as it was installed");
 }
 
-/* It comes later, since other rules can say what a missing library or linker is for. */
+/* This rule comes late, since other rules can say what a missing library or linker is needed
+ * for. */
 bool rule_tree_incomplete(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const char *file = changed_file(diagnosis, finding->entry, false);

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-/* Its own trial if that failed outright, else NULL. */
+/* The entry's own trial if that ended in a fault, or else NULL. */
 static const struct trial *failed(const struct finding *finding)
 {
     const struct trial *own = entry_own_trial(finding->entry);
@@ -22,8 +22,9 @@ static bool mentions(const struct trial *trial, const char *text)
     return strstr(trial->failure.message, text) || strstr(trial->failure.log, text);
 }
 
-/* A runtime older than the CPU may guess its instruction set wrongly, and work once it is told.
- * `doctor --fix` does not record that, since a root may move to another CPU. */
+/* A runtime older than the CPU may guess the instruction set wrongly, and work once it is told. If
+ * so, that is the first fix, and `fix` is the alternative. `doctor --fix` does not record the
+ * variables, since a root may move to another CPU. */
 static bool fixed_by_target_or(const struct diagnosis *diagnosis, struct finding *finding,
                                const char *fix)
 {
@@ -155,7 +156,8 @@ bool rule_not_enabled(const struct diagnosis *diagnosis, struct finding *finding
            fixed_by(finding, "export %s", ENABLE);
 }
 
-/* A stored catalogue may list the runtime without this trait, ahead of the built-in entry. */
+/* Search every entry of this name. A stored catalogue may list the runtime without this trait,
+ * ahead of the built-in entry. */
 static const char *unfit_characters(const struct diagnosis *diagnosis, const char *name)
 {
     LIST_EACH (const struct runtime, runtime, &diagnosis->probe->catalog->known)
@@ -265,7 +267,7 @@ bool rule_lookup(const struct diagnosis *diagnosis, struct finding *finding)
         return false;
     const struct runtime *runtime = entry_runtime(diagnosis, entry);
     const char *fix = advice_other_runtime(diagnosis, entry);
-    /* Our own copy of this driver answers. */
+    /* The rusticl that we install has a wrapper that answers these requests. */
     if (runtime && str_equal(runtime->name, "rusticl"))
         fix = str_format("run `ocl-setup install rusticl`" OR "%s", fix);
     return found(finding, entry->library,
@@ -317,7 +319,7 @@ bool rule_variable_breaks_driver(const struct diagnosis *diagnosis, struct findi
            fixed_by_variables(finding, names, true);
 }
 
-/* A GPU's driver with no device is just a machine with no GPU. */
+/* A GPU's driver that has no device is not a fault: the machine just has no GPU. */
 bool rule_driver_fails(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;

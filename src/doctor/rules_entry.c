@@ -243,7 +243,7 @@ bool rule_not_inherited(const struct diagnosis *diagnosis, struct finding *findi
     if (!diagnosis->healthy || !entry->read || !entry->together.passed ||
         (entry->kind != ENTRY_VARIABLE && !diagnosis->loader.chosen_by))
         return false;
-    /* Not if the loader would find some driver by itself. */
+    /* Say nothing if the loader would find some driver without the variables. */
     LIST_EACH (const struct entry, other, &diagnosis->entries)
         if (other->library && (other->kind == ENTRY_REGISTRY
                                    ? other->read
@@ -277,7 +277,7 @@ static const char *merging_root(const struct diagnosis *diagnosis)
     return NULL;
 }
 
-/* Whether refreshing that folder would show the entry, which it hides by accident. */
+/* Whether the merged folder hides the entry only because it is out of date. */
 static bool is_newer_than_merge(const char *root, const struct entry *entry)
 {
     struct wiring wiring = {0};

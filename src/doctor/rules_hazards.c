@@ -24,7 +24,7 @@ static bool is_off(const struct diagnosis *diagnosis, const struct kernel_cache 
     return false;
 }
 
-/* The entries are those of the user's own kernels, so no kernel of ours would meet them. */
+/* This scans the cache. Its entries are the user's own kernels, which the check never loads. */
 bool rule_cache_damaged(const struct diagnosis *diagnosis, struct finding *finding)
 {
     LIST_EACH (const struct device, device, &diagnosis->all.listing.devices) {
@@ -84,7 +84,8 @@ bool rule_thread_stack(const struct diagnosis *diagnosis, struct finding *findin
         const struct stack_limits limits = {diagnosis->probe, &usual, device};
         if (limit->can_reset && !has_stack_enough(&limits, true))
             continue;
-        /* A check that has passed does not wait for repeats. */
+        /* Skip the repeats unless the diagnosis is thorough, so that a passing check stays
+         * quick. */
         finding->tested = limit->can_reset && diagnosis->thorough &&
                           repeats_agree(has_stack_enough, &limits, REPEATS_OF_CHECK);
         finding->severity = SEVERITY_WARNING;
@@ -99,7 +100,7 @@ bool rule_thread_stack(const struct diagnosis *diagnosis, struct finding *findin
     return false;
 }
 
-/* The library by which a JVM shares signals, if the program is one. */
+/* The path of the JVM's signal-chaining library, or NULL if the program is not a JVM. */
 static const char *java_chaining_library(const struct subject *subject)
 {
     LIST_EACH (const struct module, module, &subject->process.modules) {

@@ -1,4 +1,4 @@
-/* Why Level Zero has no device, or not ours. */
+/* Rules that say why Level Zero has no device, or lacks ours. */
 #include "catalog/level_zero.h"
 #include "catalog/partners.h"
 #include "doctor/rules.h"
@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-/* NULL if it was not asked, or has failed outright. */
+/* The Level Zero stack, or NULL if it was not tested or has failed outright. */
 static const struct stack *working_loader(const struct diagnosis *diagnosis)
 {
     LIST_EACH (const struct stack, stack, &diagnosis->stacks)

@@ -29,7 +29,8 @@ static const char *needer_of(const struct link_fault *fault)
     return fault->needer ? linker_chain(fault->needer) : "the program";
 }
 
-/* No runtime mends the program's own libraries. */
+/* Installing a runtime cannot repair the program's own libraries, so offer that only for a
+ * driver. */
 static const char *or_a_runtime(const struct finding *finding)
 {
     return finding->entry ? OR "run `ocl-setup install`, whose runtimes suit this system" : "";
@@ -113,12 +114,13 @@ static bool fixed_by_preloading(const struct diagnosis *diagnosis, struct findin
 
 static const char *conflicting_library(const struct diagnosis *diagnosis, const struct entry *entry)
 {
-    /* Each comes after those that it needs, so the others only bring the first one in. */
+    /* Each library is listed after those that it needs. So the first is the cause, and the others
+     * only load it. */
     struct strings found = experiment_libraries(diagnosis, experiment_start(diagnosis, entry));
     return found.count ? found.items[0] : NULL;
 }
 
-/* A library with no symbol versions can be too old as well. */
+/* A library with no symbol versions can be too old too. That shows as an undefined symbol. */
 static bool lacks_symbol(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct entry *entry = finding->entry;
@@ -232,8 +234,9 @@ bool rule_late_dependency(const struct diagnosis *diagnosis, struct finding *fin
     struct variation with_copy = {entry->library, .env = finding->trial_env};
     if (with_copy.env.count &&
         !(finding->tested = experiment_confirms(diagnosis, &with_copy, entry))) {
-        /* ld.so also logs what a healthy driver misses. A declared import is needed, though the
-         * driver may look for it only in its own folder. */
+        /* The copy did not help. On Linux, drop the finding, since ld.so also logs libraries that a
+         * healthy driver misses. On Windows a declared import is really needed, but the driver may
+         * look for it only in its own folder. */
         if (sys_target()->library_search != SEARCH_LOAD_LIBRARY)
             return false;
         finding->trial_env = (struct strings){0};

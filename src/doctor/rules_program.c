@@ -140,7 +140,8 @@ bool rule_dropped_variables(const struct diagnosis *diagnosis, struct finding *f
     const struct variation restored = {.env = lost, .listing_suffices = true};
     struct trial outside = lost.count ? experiment_run(diagnosis, &restored) : (struct trial){0};
     const char *platforms = platforms_of(&outside.listing);
-    /* Where a device works without them, they matter only if they show other drivers. */
+    /* If a device works without the variables, they matter only if they make other drivers
+     * appear. */
     finding->tested =
         outside.passed &&
         (diagnosis->healthy
@@ -157,7 +158,8 @@ bool rule_dropped_variables(const struct diagnosis *diagnosis, struct finding *f
 bool rule_vendors_missing(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const char *name = diagnosis->loader.chosen_by, *place = diagnosis->loader.place;
-    /* ocl-icd looks for a bare name elsewhere, and a list is a matter of dialect. */
+    /* Skip a bare name, which ocl-icd looks for elsewhere, and a list, which rule_dialect
+     * handles. */
     if (diagnosis->healthy || !name || !place || fs_kind_followed(place) != FS_MISSING ||
         fs_blocked_part(place) || strchr(place, ':') ||
         (!strchr(place, '/') && strchr(place, '.')) || strstr(path_name(place), ".so"))
@@ -165,7 +167,8 @@ bool rule_vendors_missing(const struct diagnosis *diagnosis, struct finding *fin
     (void)found(finding, name, "%s names %s, which does not exist, and %s reads nothing else", name,
                 place, advice_loader(diagnosis));
     struct strings unset = str_split(name, "");
-    /* Then it only hides a driver, which rule_other_folder can repair. */
+    /* If a device works without the variable, it only hides a driver. rule_other_folder repairs
+     * that. */
     if (experiment_passes(diagnosis, &(struct variation){.env = unset}, NULL))
         return false;
     LIST_EACH (const struct entry, entry, &diagnosis->entries) {
@@ -199,7 +202,8 @@ bool rule_unregistered(const struct diagnosis *diagnosis, struct finding *findin
         if (!library || is_registered(diagnosis, library) ||
             !experiment_passes(diagnosis, &(struct variation){.driver = library}, NULL))
             continue;
-        /* By its name alone, which outlasts an update of the driver. */
+        /* Register it by name and not by path, so that the entry survives an update of the
+         * driver. */
         finding->remedy = (struct remedy){REMEDY_REGISTER, .value = GPU_DRIVERS[i]};
         return found(finding, library,
                      "the driver %s computes correctly, but no .icd file names it, so no loader "

@@ -1,4 +1,4 @@
-/* Libraries of one release that meet those of another. */
+/* Rules about libraries of different releases that end up in one process. */
 #include "doctor/rules.h"
 
 #include "base/path.h"
@@ -48,7 +48,8 @@ static bool works_without(const void *context, const struct strings *folders)
     return experiment_passes(trimming->diagnosis, &variation, NULL);
 }
 
-/* The package whose libraries the subject holds, to be asked though they do not link. */
+/* A stack for the subject's Python package, so that experiments can test it even though its
+ * libraries do not link. */
 static const struct stack *package_of(const struct diagnosis *diagnosis)
 {
     const struct python *python = diagnosis->subject->python;
@@ -66,7 +67,7 @@ static const struct link_fault *version_fault(const struct diagnosis *diagnosis)
     return NULL;
 }
 
-/* A vendor's script puts several folders on the library path, so the fewest are sought. */
+/* A vendor's script puts several folders on the library path, so bisect for those at fault. */
 bool rule_library_path(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const char *variable = sys_target()->library_variable;
@@ -109,7 +110,8 @@ static bool is_from_conda(const struct python *python)
     return false;
 }
 
-/* The newest release would not do: each year's has another soname, and 2025's is libsycl.so.8. */
+/* The command that installs the right SYCL runtime. The newest would not do, since each year's
+ * release has its own soname; 2025's is libsycl.so.8. */
 static const char *matching_runtime(const struct python *python, const char *soname)
 {
     const char *year = str_format("%ld", 2025 - 8 + strtol(strrchr(soname, '.') + 1, NULL, 10));

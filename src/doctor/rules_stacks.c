@@ -15,7 +15,7 @@
 
 #include <string.h>
 
-/* Whether some library that is missed lies in `folder`. */
+/* Whether one of the missing libraries is in `folder`. */
 static bool holds_missed(const char *folder, const struct link_fault_list *faults)
 {
     LIST_EACH (const struct link_fault, fault, faults)
@@ -99,7 +99,8 @@ bool rule_selector(const struct diagnosis *diagnosis, struct finding *finding)
             (stack_is_compiled(stack) && !stack->program))
             continue;
         struct strings names = selector_choosers(selector);
-        /* Our own list hides the other CPU runtimes on purpose. */
+        /* Our own selector hides the other CPU runtimes on purpose, so blame it only for a
+         * failure. */
         for (size_t i = names.count; i--;)
             if ((stack_failed(stack) || !str_equal(names.items[i], selector->names)) &&
                 selector_hides(diagnosis, stack, names.items[i], finding))
@@ -133,7 +134,7 @@ bool rule_copies(const struct diagnosis *diagnosis, struct finding *finding)
     return false;
 }
 
-/* Whether a file holds `name` as a whole string, and not the versioned name to fall back on. */
+/* Whether the file contains the string `name`, but not `name`.1 to fall back on. */
 static bool opens_only(const char *path, const char *name)
 {
     struct fs_view view = {0};
@@ -215,7 +216,7 @@ bool rule_import_conflict(const struct diagnosis *diagnosis, struct finding *fin
     const char *names = str_join(&modules, ", ");
     (void)found(finding, names, "a device works without `import %s`, and not after it: %s", names,
                 advice_stack(stack));
-    finding->tested = stack->kind != STACK_IMPORTS; /* which launches no kernel */
+    finding->tested = stack->kind != STACK_IMPORTS; /* that stack launches no kernel */
     if (experiment_confirms(diagnosis, &(struct variation){.stack = stack, .imports_last = true},
                             NULL))
         return fixed_by(finding, "make your script choose its device before it imports %s", names);

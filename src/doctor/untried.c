@@ -24,7 +24,7 @@ static struct strings done_already(const struct diagnosis *diagnosis)
     }
     if (str_listed(&words, "install"))
         list_add(&words, "wire");
-    /* `auto` ends only when it has tried each. */
+    /* With no runtime named, `auto` has tried each of them before it fails. */
     struct runtime_list order = catalog_auto(catalog, sys_target());
     LIST_EACH (const struct runtime, runtime, &order)
         if (!names_runtime)

@@ -1,4 +1,4 @@
-/* No fix may be the command that has just failed. */
+/* Keeps a fix from suggesting the very command that has just failed. */
 #ifndef DOCTOR_UNTRIED_H
 #define DOCTOR_UNTRIED_H
 
@@ -8,7 +8,8 @@
 #define OR "; or "
 #define REPORT_IT "report the output of `ocl-setup doctor --markdown`"
 
-/* A fix without the alternatives whose first `command` asks no more than the one being run. */
+/* Drops each alternative of the fix whose first quoted command does nothing that the current
+ * command has not done. If none is left, the fix is REPORT_IT. */
 const char *untried_fix(const struct diagnosis *diagnosis, const char *fix);
 
 #endif

@@ -1,4 +1,4 @@
-/* Starting a child, and reading its answer (child/report.h). */
+/* Starts a probe process, and reads its answer (guest/probe/report.h). */
 #ifndef PROBE_ASK_H
 #define PROBE_ASK_H
 
@@ -15,7 +15,7 @@ struct proc ask_command(const struct probe *probe, bool cxx, const char *verb);
 /* Runs a child and collects its records. The outcome tells only how the child itself ended. */
 struct outcome ask(const struct probe *probe, struct proc *proc, struct record_list *records);
 
-/* For a child with one job: an error that it reports becomes the outcome too. */
+/* The same for a child with a single task. An error that it reports also becomes the outcome. */
 struct outcome ask_one(const struct probe *probe, struct proc *proc, struct record_list *records);
 
 /* The fault that a record's key stands for, if any. */

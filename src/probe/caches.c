@@ -47,7 +47,7 @@ struct scan {
     struct bad_entry_list found;
 };
 
-/* A library that is being written has a longer name until it is whole. */
+/* Checks only NAME.so. A library that is still being written has another dot in its name. */
 static const char *damaged_library(struct scan *scan, const char *folder, int depth)
 {
     struct strings names = fs_list(folder);
@@ -118,7 +118,7 @@ const char *caches_python_folder(const struct strings *env)
     return home && sys_target()->xdg_cache ? path_join(home, "pytools") : NULL;
 }
 
-/* False if the user could not write it. */
+/* False if the user cannot write the cache, or if the copy fails. */
 static bool copy_python_cache(const char *folder, const char *copy)
 {
     struct strings names = fs_list(folder);

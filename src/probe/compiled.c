@@ -8,7 +8,7 @@
 
 extern const unsigned char sycl_program[], offload_program[], library_program[];
 
-/* A compiler's first error names the cause, and its last ones only follow from that. */
+/* A compiler's first error names the cause. Later ones only follow from it. */
 static const char *first_error(const char *log)
 {
     struct strings lines = str_split(log, "\r\n");

@@ -4,8 +4,9 @@
 
 #include "probe/stacks.h"
 
-/* Builds the program of a stack's kind with the compiler `stack->file`, and sets `stack->program`.
- * After a failure it sets `stack->outcome` instead, whose log is the compiler's. */
+/* Builds the test program for the stack's kind with the compiler `stack->file`, and sets
+ * `stack->program`. On failure it sets `stack->outcome` instead, with the compiler's first
+ * error. */
 void compiled_build(const struct probe *probe, struct stack *stack);
 
 #endif

@@ -5,10 +5,10 @@
 
 #include "base/err.h"
 
-/* Gives the start of the probe's argument vector. */
+/* Sets `argv` to the first words of the probe's command line. */
 bool probe_launcher(const char *scratch, struct strings *argv, struct err *e);
 
-/* If this process was started as the probe, acts as it, sets `status` and returns true. */
+/* If this process was started as the probe, runs the probe, sets `status` and returns true. */
 bool probe_serve(const struct strings *words, int *status);
 
 #endif

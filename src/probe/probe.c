@@ -149,7 +149,7 @@ static void run_pass(void *item)
         (open ? open : add_test(pass, pass->tests.count ? "exit" : "load"))->outcome = ending;
 }
 
-/* The loader drops a driver that fails to load, and says nothing. */
+/* The loader silently drops a driver that fails to load. Load it directly, to learn why. */
 static void explain_absence(const struct pass *pass, struct test *test)
 {
     struct probe alone = *pass->probe;

@@ -14,15 +14,15 @@ struct probe {
     bool one_program;
     const char *loader;
     struct strings preload;
-    struct strings opened;   /* those of them that the program opens at run time */
+    struct strings opened;   /* those in `preload` that the program opens at run time */
     struct strings imports;  /* what a Python script imports first */
-    bool imports_last;       /* after it has listed the devices */
-    bool fresh_python_cache; /* not a copy of the user's */
-    struct strings require;  /* capabilities to show, on a device that lists them */
-    struct strings reset;    /* the caller's conditions (os/conditions.h) to do without */
-    struct strings drivers;  /* if any, these are called with no loader, and the last is listed */
+    bool imports_last;       /* import them only after listing the devices */
+    bool fresh_python_cache; /* start with an empty cache, not a copy of the user's */
+    struct strings require;  /* capabilities to test on each device that lists them */
+    struct strings reset;    /* conditions (os/conditions.h) to reset to their usual values */
+    struct strings drivers;  /* if any, load these with no loader, and list the last */
     bool whole_log;
-    bool skip_c, skip_cxx; /* a search needs only the kind of program that failed */
+    bool skip_c, skip_cxx; /* experiments repeat only the kind of program that failed */
     const char *scratch;
     struct strings launcher;
     const struct catalog *catalog; /* for the runtimes' traits; it must be set */
@@ -65,11 +65,11 @@ struct device {
     const char *name, *type, *driver_version, *version;
     struct strings features;    /* extensions, and the words that --require takes */
     const struct profile *like; /* the GPU that it imitates, or NULL */
-    struct strings unmatched;   /* where it falls short of that */
+    struct strings unmatched;   /* the GPU's properties that the runtime cannot match */
     struct strings properties;  /* of a real GPU: "NAME=value" */
     struct test_list tests;
-    struct strings unexercised;      /* required and listed, but no kernel can show them */
-    struct strings replaced_signals; /* whose handlers its driver took from the program */
+    struct strings unexercised;      /* required and listed, but we have no kernel to test them */
+    struct strings replaced_signals; /* signals whose handlers its driver has replaced */
 };
 LIST_TYPE(device_list, struct device);
 
@@ -89,7 +89,7 @@ void probe_list(const struct probe *probe, struct listing *out);
 /* Fills in each device's tests: as a C and as a C++ program, side by side, on empty caches. */
 void probe_test(const struct probe *probe, const struct device_list *devices);
 
-/* How the kernel that needs half of the usual stack fares. */
+/* Runs the kernel that needs half of a thread's usual stack. */
 struct outcome probe_stack_use(const struct probe *probe, const struct device *device);
 /* The first test that the device failed, or NULL. */
 const struct test *probe_failed_test(const struct device *device);

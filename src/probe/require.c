@@ -59,7 +59,7 @@ struct strings require_unmet(const struct strings *words, const struct device *d
 
 struct strings require_to_show(const struct strings *words, const struct device *device)
 {
-    /* The check always computes with doubles, and Level Zero is no matter of this device. */
+    /* The check always tests doubles anyway, and level-zero does not depend on this device. */
     struct strings others = str_split("fp64 cl_khr_fp64 level-zero", " "), shown = {0};
     LIST_EACH (const char, word, words)
         if (meets(word, device) && !str_listed(&others, word))

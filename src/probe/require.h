@@ -10,7 +10,7 @@ bool require_parse(const char *text, struct strings *words, struct err *e);
 
 /* The words that the device does not meet. */
 struct strings require_unmet(const struct strings *words, const struct device *device);
-/* Those that it lists, and that need a kernel of their own to show them. */
+/* The words that the device meets, and that need a kernel of their own to test them. */
 struct strings require_to_show(const struct strings *words, const struct device *device);
 
 #endif

@@ -7,8 +7,8 @@
 
 extern const unsigned char python_client[];
 
-/* Python puts the working folder first on its path. Only the user's own modules may come from
- * there. */
+/* Python puts the current folder first on sys.path. Remove it, and add it back at the end only if
+ * the user's own modules are to be imported. */
 #define LEAVE_FOLDER                                                                               \
     "import sys; sys.path[:] = [p for p in sys.path if p] + [''] * (len(sys.argv) > 5)\n"
 

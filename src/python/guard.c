@@ -63,7 +63,7 @@ struct strings guard_outside_scripts(void)
     return scripts;
 }
 
-/* The distribution whose record lists the script; else the script's own name. */
+/* The package whose RECORD file lists the script, or else the script's own name. */
 static const char *package_of(const char *script)
 {
     const char *prefix = path_parent(path_parent(fs_resolve(script)));

@@ -108,7 +108,7 @@ static bool install_with_uv(const struct python_spec *spec, struct python *out, 
     return install.argv.count && succeeds(&install, said) && from_uv(spec, out, said);
 }
 
-/* Each version or range has its own, since cells may be running in any of them. */
+/* Each version or range gets its own conda prefix, since matrix cells may be using the others. */
 static const char *prefix_for(const struct python_spec *spec, const char *store)
 {
     return spec->bounds.count ? str_format("%s/python-range-%.12s", store,
@@ -116,7 +116,8 @@ static const char *prefix_for(const struct python_spec *spec, const char *store)
                               : str_format("%s/python-%s", store, spec->name);
 }
 
-/* A file that lies beside a prefix until conda has finished it. Its interpreter may run earlier. */
+/* A file that lies beside a prefix until conda has finished. We need it because the interpreter can
+ * already run before then. */
 static const char *unfinished_mark(const char *prefix)
 {
     return str_format("%s.unfinished", prefix);

@@ -8,14 +8,14 @@
 struct python_spec {
     const char *name; /* "3.10", "3.x", "pypy3.10", "3.13t", ">=3.9 <3.12"; or the interpreter */
     const char *implementation; /* "cpython" or "pypy"; NULL if it names an interpreter */
-    const char *version;        /* that it must extend */
+    const char *version;        /* the prefix that a matching version has, such as "3.10" */
     struct strings bounds;      /* such as ">=3.9" */
     bool free_threaded;
 };
 LIST_TYPE(python_spec_list, const struct python_spec);
 
 bool python_spec_parse(const char *word, struct python_spec *out, struct err *e);
-/* A list, without repeats. */
+/* Parses a list of versions, and drops repeats. */
 bool python_spec_parse_list(const char *text, struct python_spec_list *out, struct err *e);
 
 bool python_spec_allows(const struct python_spec *spec, const char *version);

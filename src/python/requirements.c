@@ -14,7 +14,7 @@ static const char *past_quotes(const char *at)
     return end ? end + 1 : at + strlen(at);
 }
 
-/* A marker is comparisons of two operands each, joined by `and` and `or`. */
+/* Skips an environment marker, which is a series of comparisons joined by `and` and `or`. */
 static const char *past_marker(const char *at)
 {
     int operands = 0, depth = 0;
@@ -35,7 +35,8 @@ static const char *past_marker(const char *at)
     }
 }
 
-/* It goes on over a separator that a sign, an `@` or a bracket binds. */
+/* Copies one requirement to `word`. It continues past a space or a comma that is inside brackets,
+ * or next to a comparison sign or an `@`. */
 static const char *past_requirement(const char *at, struct buf *word)
 {
     for (int depth = 0; *at && *at != ';';) {

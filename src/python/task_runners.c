@@ -30,8 +30,7 @@ static const char *tool_name(const char *word)
     return str_replace(str_lower(path_name(str_replace(word, "\\", "/"))), ".exe", "");
 }
 
-/* Each environment that sets pass_env itself hides the base's, and so needs an override of its own.
- */
+/* A tox environment that sets its own pass_env hides the base's, so it needs its own override. */
 static void add_tox_sections(const char *file, struct strings *sections)
 {
     struct strings lines = str_split(fs_read_text(file), "\r\n");

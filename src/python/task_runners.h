@@ -4,16 +4,17 @@
 
 #include "base/str.h"
 
-/* Hands variables on through whichever of these tools the command may use. It adds to `env`, and
- * may add an option to `command`. Gives a warning for each tool that it cannot help. */
+/* Passes the variables `names` through whichever of these tools the command may use. It adds to
+ * `env`, and may add an option to `command`. Returns a warning for each tool that may still drop
+ * them. */
 struct strings task_runners_hand_on(const struct strings *names, struct strings *command,
                                     struct strings *env);
 
-/* Such a tool among this process's ancestors. */
+/* The variables that one of these tools, as an ancestor of this process, has dropped. */
 struct task_runner_loss {
-    const char *tool;                     /* NULL if there is none, or the system does not tell */
-    struct strings env;                   /* "NAME=value": what it was started with, and we lack */
-    const char *before, *between, *after; /* its fix: these go around and between the names */
+    const char *tool;   /* NULL if there is none, or the system does not tell */
+    struct strings env; /* "NAME=value": variables that the tool had, and we lack */
+    const char *before, *between, *after; /* the fix: text to put around and between the names */
 };
 struct task_runner_loss task_runners_loss(void);
 

@@ -14,7 +14,7 @@ enum { ASK_SECONDS = 60, STEP_SECONDS = 1800, UNKNOWN_OPTION = 2 };
 #define REDIRECTS                                                                                  \
     "PYTHONHOME PIP_TARGET PIP_PREFIX PIP_ROOT PIP_PYTHON PIP_USER=0 UV_PYTHON UV_SYSTEM_PYTHON"
 
-/* A compiler's complaint lies far above the installer's last words. */
+/* Look for a compiler's error first, since that comes long before the installer's last lines. */
 static bool explain(const struct proc *proc, struct err *e)
 {
     struct strings lines = str_split(proc->log, "\r\n");
@@ -98,7 +98,7 @@ bool venv_create(const struct venv *venv, const struct python *python, struct er
                   NULL);
     else
         proc_args(&proc, python->command, "-m", "venv", venv->folder, NULL);
-    /* uv would download pip, and the interpreter has a copy. */
+    /* Install the interpreter's own copy of pip, which uv would otherwise download. */
     struct strings pip = str_split(own_pip_wheel(python), "");
     return fs_remove_tree(venv->folder, e) && run(venv, &proc, e) &&
            venv_has_python(venv, python, e) && (!uv || venv_install(venv, &pip, e));
@@ -175,7 +175,7 @@ void venv_activate(const struct venv *venv, struct strings *env)
     list_extend(env, &redirects);
     list_add(env, str_format("VIRTUAL_ENV=%s", folder));
     list_add(env, str_format("UV_PROJECT_ENVIRONMENT=%s", folder));
-    /* Else `uv run` would build it anew, with the version in the project's .python-version. */
+    /* Otherwise `uv run` would rebuild the environment with the version in .python-version. */
     list_add(env, str_format("UV_PYTHON=%s", sys_native_path(venv_python(venv))));
     list_add(env, str_format("PATH=%s%s%s", sys_native_path(programs_of(venv)),
                              sys_target()->list_separator, path ? path : ""));

@@ -12,21 +12,21 @@ struct venv {
     struct log_file *log; /* gets what they print; or NULL */
 };
 
-/* It has its own pip, and has passed venv_has_python. */
+/* The new environment has its own pip, and has passed venv_has_python. */
 bool venv_create(const struct venv *venv, const struct python *python, struct err *e);
 /* `words` are what `pip install` takes. A local project is built afresh, outside its own folder. */
 bool venv_install(const struct venv *venv, const struct strings *words, struct err *e);
 
-/* Asks its own interpreter. */
+/* Runs the environment's own interpreter, and describes it in `out`. */
 bool venv_ask(const struct venv *venv, struct python *out, struct err *e);
-/* Fails unless that one is the same version and kind of Python as `python`. */
+/* Fails unless the environment's interpreter is the same version and kind of Python as `python`. */
 bool venv_has_python(const struct venv *venv, const struct python *python, struct err *e);
 
 const char *venv_python(const struct venv *venv);
-/* Adds the changes to the environment that activate it, and that keep installers inside it. */
+/* Adds to `env` the variables that activate the environment, and that keep installers inside it. */
 void venv_activate(const struct venv *venv, struct strings *env);
 
-/* It changes if any of its files does, other than Python's own caches. */
+/* A digest that changes whenever a file of the environment does, except in __pycache__. */
 const char *venv_fingerprint(const struct venv *venv);
 
 #endif

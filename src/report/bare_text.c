@@ -12,7 +12,7 @@ static bool is_among(char c, const char *set)
 
 struct reader {
     const char *at;
-    char closer[LONGEST_DELIMITER + 3]; /* of the raw string that it is in, or "" */
+    char closer[LONGEST_DELIMITER + 3]; /* the delimiter that ends the current raw string, or "" */
 };
 
 static char read_escape(struct reader *reader)
@@ -49,7 +49,7 @@ static size_t read_wall(struct reader *reader)
     return length;
 }
 
-/* A character, a mark, or a space for what is left out. */
+/* Returns the next character or mark, or a space for something that is left out. */
 static char read_next(struct reader *reader)
 {
     if (*reader->at == '\\')
@@ -83,7 +83,7 @@ struct bare_file bare_file_make(const char *data, size_t size)
 {
     struct bare_file file = {0};
     struct reader reader = {.at = str_starts(data, "\xef\xbb\xbf") ? data + 3 : data};
-    /* The result is no longer than this, so it never moves. */
+    /* Reserve the whole size now. The result is never longer, so pointers into it stay valid. */
     buf_add(&file.text, data, size);
     char *out = file.text.data;
     struct bare_line line = {out, .number = 1};
@@ -124,7 +124,8 @@ const char *bare_source(const char *line)
     return text;
 }
 
-/* Up to and with the first `end`, unless one of `stops` comes before that. */
+/* The length up to and including the first `end`. 0 if one of `stops` or a line's end comes
+ * first. */
 static size_t length_until(const char *at, size_t from, const char *end, const char *stops)
 {
     for (size_t i = from; i < LONGEST_PLACEHOLDER && at[i]; i++) {
@@ -151,7 +152,7 @@ size_t bare_placeholder(const char *at)
     case '@':
         return length_until(at, 1, "@", ";");
     default:
-        /* The string ends, and goes on after an expression. */
+        /* A concatenation such as `" + name + "` is a placeholder too. */
         if (!is_among(*at, BARE_QUOTE BARE_WALL) || !is_among(at[1], "+<"))
             return 0;
         for (length = 2; length < LONGEST_PLACEHOLDER && at[length]; length++)
@@ -161,7 +162,7 @@ size_t bare_placeholder(const char *at)
     }
 }
 
-/* A generator may have dropped a comment. */
+/* A trailing comment counts as the line's end, since a generator may have dropped it. */
 static bool is_lines_end(const char *at)
 {
     return !*at || is_among(*at, BARE_ENDS BARE_QUOTE BARE_WALL) || str_starts(at, "//") ||
@@ -176,7 +177,7 @@ struct matching {
 
 static void match_from(struct matching *matching, const char *at, const char *rest, size_t literal);
 
-/* Tries what `at` would mean in a template. */
+/* Tries reading `at` as a template's placeholder, or as an escape such as `{{`. */
 static void guess(struct matching *matching, const char *at, const char *rest, size_t literal)
 {
     size_t length = bare_placeholder(at);
@@ -195,7 +196,8 @@ static void match_from(struct matching *matching, const char *at, const char *re
         if (!*rest && is_lines_end(at) && literal > matching->best)
             matching->best = literal;
         guess(matching, at, rest, literal);
-        /* A statement may go on in the next line. The first of several would be the wrong one. */
+        /* Follow a statement into the next line, but do not join whole statements: the match would
+         * then point at the first of them, which may be the wrong one. */
         bool goes_on = *at == *BARE_JOINT && rest > matching->source && !is_among(rest[-1], ";{}");
         if (*rest && *at == *rest)
             rest++, literal++;

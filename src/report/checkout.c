@@ -7,9 +7,9 @@
 
 enum { MOST_ENTRIES = 200000, MOST_BYTES = 200000000, LARGEST_FILE = 4000000 };
 
-/* These quote sources, or are known to be binary. */
+/* Files of these types only quote sources, or are binary. */
 #define NO_SOURCES ".md .rst .log .xml .html .patch .diff .orig .rej .bak .pyc .o .a .so .png .jpg"
-/* A folder has one of these names, or holds one of those. */
+/* A generated folder has one of GENERATED_NAMES, or contains one of GENERATED_MARKS. */
 #define GENERATED_NAMES "build _build dist node_modules site-packages __pycache__"
 #define GENERATED_MARKS "pyvenv.cfg conda-meta CMakeCache.txt CACHEDIR.TAG"
 
@@ -44,7 +44,8 @@ static bool is_generated(const char *folder, const struct strings *names)
     return *path_name(folder) == '.' || str_listed(&usual, path_name(folder));
 }
 
-/* Adds to `folders` as it goes. Generated ones go to `aside`, unless that is NULL. */
+/* Lists the files below `folders`, and appends subfolders to that list as it goes. Unless `aside`
+ * is NULL, generated folders go there instead of being listed. */
 static struct strings list_files(struct checkout *checkout, struct strings *folders,
                                  struct strings *aside)
 {
@@ -104,7 +105,8 @@ bool checkout_read(struct checkout *checkout, const char *path, struct buf *out)
     return fs_read(whole, out, &(struct err){0}) && out->size && !memchr(out->data, 0, out->size);
 }
 
-/* An entry has the low byte of its path's length, the path, and a NUL. */
+/* Searches the index for an entry's bytes: the low byte of the path's length, the path, and a
+ * NUL. */
 bool checkout_tracks(const struct checkout *checkout, const char *path)
 {
     size_t length = strlen(path);

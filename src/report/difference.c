@@ -58,7 +58,7 @@ static void add_runtimes(struct fact_list *facts, const cJSON *report)
                                or_unknown(json_text(package, "sha256"))));
 }
 
-/* Its values say more than its name only if the other report has that name too. */
+/* Compare a profile's values only if both reports have a profile of the same name. */
 static void add_profile(struct fact_list *facts, const cJSON *report, const cJSON *other)
 {
     const cJSON *profile = json_get(report, "like");
@@ -86,7 +86,8 @@ static bool has_computed(const cJSON *report)
     return !cJSON_IsFalse(json_get(json_get(report, "check"), "computed"));
 }
 
-/* Without the part that only says where our root or the Python environment stood. */
+/* Replaces the start of a path in our root or in the Python environment, since that varies by
+ * machine. */
 static const char *portable_path(const cJSON *report, const char *path)
 {
     const cJSON *python = json_get(report, "python");
@@ -99,7 +100,7 @@ static const char *portable_path(const cJSON *report, const char *path)
                : path;
 }
 
-/* Only what both reports have found out, and in the same way. */
+/* Adds only the facts that both reports have gathered, and in the same way. */
 static void add_check(struct fact_list *facts, const cJSON *report, const cJSON *other)
 {
     const cJSON *check = json_get(report, "check");
@@ -160,7 +161,7 @@ static struct fact_list facts_of(const struct catalog *catalog, const cJSON *rep
                     : SETTING,
             str_format("variable %s", name), paths ? portable_path(report, value) : value);
     }
-    /* Three of them differ between any two machines, and seldom matter. */
+    /* These three limits differ between any two machines, and seldom matter. */
     JSON_EACH (limit, json_get(report, "limits"))
         add(&facts,
             str_equal(limit->string, "open_files") || str_equal(limit->string, "processes") ||

@@ -7,7 +7,7 @@
 struct difference {
     const char *what;
     const char *a, *b; /* NULL where a report lacks it */
-    bool likely;       /* to change what a program computes */
+    bool likely;       /* it may change what a program computes */
 };
 LIST_TYPE(difference_list, const struct difference);
 
@@ -15,7 +15,7 @@ LIST_TYPE(difference_list, const struct difference);
 struct difference_list report_differences(const struct catalog *catalog, const cJSON *a,
                                           const cJSON *b);
 
-/* What its check looked through: "python", "program" or "any". */
+/* Whose loader and libraries the report's check used: "python", "program" or "any". */
 const char *report_view(const cJSON *report);
 
 #endif

@@ -5,13 +5,13 @@
 
 enum {
     MOST_NEIGHBOURS = 8, /* on each side */
-    SLACK = 8,           /* how many more lines a file may have among them, such as comments */
+    SLACK = 8,           /* extra lines, such as comments, allowed among the neighbours */
     HEAVIEST_LINE = 20,  /* a line weighs its length, up to this */
     TELLING_LENGTH = 12, /* a shorter line proves nothing without a neighbour */
     FARTHEST_HEADING = 16384,
 };
 
-/* In a file, the \n in a call of printf starts another line. So it must here. */
+/* bare_file_make splits a file's line at each \n, even one in a printf format. Do the same here. */
 static void add_pieces(struct strings *side, const char *line)
 {
     struct strings pieces = str_split(line, BARE_ESCAPED);
@@ -47,7 +47,7 @@ static long weight_of(size_t length)
     return length < HEAVIEST_LINE ? (long)length : HEAVIEST_LINE;
 }
 
-/* As bare_match, from the line's start or from that of a string in it. */
+/* Like bare_match, but it tries the line's start and the start of each string in the line. */
 static size_t match_in(const struct bare_line *line, const char *source)
 {
     size_t literal = bare_match(line->start, source);
@@ -69,7 +69,7 @@ static bool is_comment(const struct bare_line *line)
     return str_starts(text, "//") || str_starts(text, "/*") || *text == '*';
 }
 
-/* Such as `% if`, beyond which a template's lines may not be in the source. */
+/* A template's directive, such as `% if`. The lines beyond it may be missing from the source. */
 static bool is_directive(const struct bare_line *line)
 {
     const char *text = content_of(line);
@@ -77,7 +77,8 @@ static bool is_directive(const struct bare_line *line)
            str_starts(text, "%for") || (*text == '%' && !bare_placeholder(text));
 }
 
-/* Whether the source may go on with text from elsewhere. */
+/* Whether this line ends the piece of text that holds `hit`, so that the source may continue with
+ * text from elsewhere. */
 static bool ends_the_piece(const struct bare_line *line, const struct bare_line *hit)
 {
     const char *text = content_of(line);
@@ -127,7 +128,8 @@ static void weigh_side(const struct strings *side, const struct bare_file *file,
 
 enum enclosure { IN_UNKNOWN, IN_THE_KERNEL, IN_ANOTHER_KERNEL };
 
-/* By the nearest heading before `at`. A name in capitals is probably a macro. */
+/* Which kernel `at` is in, by the nearest kernel declaration before it. A name in capitals is
+ * probably a macro, and so tells nothing. */
 static enum enclosure enclosure_of(const struct bare_file *file, const char *at, const char *kernel)
 {
     const char *first = file->text.data;
@@ -166,7 +168,7 @@ void fit_keep_better(struct fit *best, struct fit fit)
         best->has_rival = true;
 }
 
-/* `literal` is what bare_match has said of line `i`. */
+/* `literal` is bare_match's result for line `i`. */
 static struct fit fit_of(const struct excerpt *excerpt, const struct bare_file *file,
                          const char *path, size_t i, size_t literal)
 {

@@ -1,25 +1,25 @@
-/* A faulty line with its neighbours, and how well a file's lines fit it. */
+/* An excerpt is a faulty line with its neighbours. This finds where in a file it fits best. */
 #ifndef REPORT_EXCERPT_H
 #define REPORT_EXCERPT_H
 
 #include "report/bare_text.h"
 
 struct excerpt {
-    const char *kernel, *header; /* the second may be "" */
+    const char *kernel, *header; /* `header` may be "" */
     unsigned long number;        /* of the line, in the source */
     const char *line;
     struct strings sides[2]; /* the lines above it and below it, the nearest first */
 };
 
-/* From a fault's third text (like/record_format.h). False if it has no line to look for. */
+/* Parses a fault's place (like/record_format.h). False if it has no line to look for. */
 bool excerpt_parse(const char *text, const char *kernel, struct excerpt *out);
 
 /* A line that may be the faulty one. */
 struct fit {
     const char *file; /* NULL if there is none */
     unsigned long line;
-    long agreement, conflict; /* the weight of the neighbours that are the same, and that differ */
-    long hints;               /* what decides among lines whose neighbours fit alike */
+    long agreement, conflict; /* the total weights of matching and of differing neighbours */
+    long hints;               /* breaks ties between lines whose neighbours fit equally well */
     bool is_convincing;
     bool has_rival; /* another line fits as well */
 };

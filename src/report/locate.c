@@ -15,7 +15,8 @@ struct sought {
 };
 LIST_TYPE(sought_list, struct sought);
 
-/* A copy may have more of the neighbours than its original, but the original has no other ones. */
+/* Prefer the checked-in file. A generated copy may match more neighbours, so it wins only if it
+ * matches far more, or has fewer conflicts too, or is the only convincing fit. */
 static const struct fit *best_fit(const struct sought *sought)
 {
     const struct fit *best = &sought->fits[0];

@@ -1,4 +1,4 @@
-/* From a fault's place in the text that a program gave to OpenCL, to a file and a line. */
+/* Finds the file and line in the checkout that a fault's line of kernel source came from. */
 #ifndef REPORT_LOCATE_H
 #define REPORT_LOCATE_H
 

@@ -4,15 +4,15 @@
 
 #include "catalog/catalog.h"
 
-/* The releases of one runtime must be next to each other. */
-/* A lock inside the lock, for the simulator of --sanitize. No install wires what it pins. */
+/* The key of a nested lock, for the simulator that --sanitize uses. Its packages are never
+ * wired. */
 #define LOCK_SIMULATOR "simulator"
 
+/* The releases of one runtime must be next to each other. */
 cJSON *lock_to_json(const struct release_list *releases);
 bool lock_parse(const cJSON *json, struct release_list *releases, struct err *e);
 
-/* Replaces the releases of these runtimes in the catalogue, and gives a request for each runtime.
- */
+/* Replaces these runtimes' releases in the catalogue, and adds a request for each runtime. */
 bool lock_apply(struct catalog *catalog, const struct release_list *releases,
                 struct request_list *requests, struct err *e);
 

@@ -4,8 +4,9 @@
 
 #include "base/json.h"
 
-/* `kind` is "lock" or "report"; a report holds a lock. `path` may be a zip, or "ZIP/MEMBER". Of
- * several in a zip, it takes the one of the only matrix cell that failed. */
+/* `kind` is "lock" or "report"; a report also serves as a lock. `path` may be a zip, or
+ * "ZIP/MEMBER". If a zip holds several and exactly one is from a failed matrix cell, it takes that
+ * one. */
 bool stored_read(const char *path, const char *kind, const cJSON **out, struct err *e);
 
 #endif

@@ -10,7 +10,7 @@
 
 enum { MOST_WORDS = 8192, PIXELS = WORK_ITEMS / 4 };
 
-/* One launch. The process soon ends, so what a failure leaves behind is not released. */
+/* One launch. A failure leaks its objects, since the process ends soon anyway. */
 struct launch {
     const struct session *s;
     cl_kernel kernel;
@@ -111,7 +111,7 @@ static bool run_on_buffers(struct launch *launch)
         if (!compute_called("clCreateBuffer", status) || !set_memory(launch, i, buffer))
             return false;
     }
-    /* SYCL's queue is out of order. */
+    /* Call clFinish before the read, since the queue may be SYCL's, which is out-of-order. */
     return start(launch) && compute_called("clFinish", cl->Finish(launch->s->queue)) &&
            compute_called("clEnqueueReadBuffer",
                           cl->EnqueueReadBuffer(launch->s->queue, buffer, true, 0, size,

@@ -7,9 +7,8 @@
  *   probe [OPTION FILE]... c|c++ level-zero LOADER [NAME]  Level Zero's drivers and devices
  *
  * --preload loads a library that the user's program links to, and --open one that it opens later.
- * --loader replaces the usual loader.
- * With --driver there is no loader: each of those is started, and the last one is asked.
- */
+ * --loader replaces the usual loader. With --driver there is no loader: the probe starts each such
+ * driver itself, and queries the last. */
 #include "guest/probe/child.h"
 
 #include "guest/probe/compute.h"
@@ -198,7 +197,7 @@ static void run(char **options, char **words)
         if (strcmp(*option, "--loader") == 0)
             loader = option[1];
     }
-    /* A machine with no C++ library runs no C++ program either. */
+    /* A machine with no C++ library cannot run C++ programs, so there is nothing to test. */
     if (strcmp(words[0], "c++") == 0 && !system_load_cxx() && options == words)
         return;
     if (strcmp(words[1], "sycl") == 0) {

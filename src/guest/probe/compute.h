@@ -14,15 +14,15 @@ struct session {
     cl_command_queue queue;
 };
 
-/* Builds and runs every kernel, and those of `capabilities`, which ends in NULL. It reports each
- * result. */
+/* Builds and runs the usual kernels and those for `capabilities`, a NULL-terminated list. Reports
+ * each result. */
 void compute_check(const struct opencl *cl, cl_platform_id platform, cl_device_id device,
                    char **capabilities);
 
-/* For capabilities.c. Each reports its own failure. */
+/* Helpers for the other tests. Each reports its own failure. */
 bool compute_called(const char *function, cl_int status);
 bool compute_build(const struct session *s, cl_program program, const char *options);
-/* The largest work-group that a kernel takes, up to `most`, which is a power of two. */
+/* The largest work-group size, up to `most`, that the kernel allows. Both are powers of two. */
 size_t compute_group(const struct session *s, cl_kernel kernel, size_t most);
 
 #endif

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Well spread, and the same on every run. */
+/* Pseudo-random inputs that are the same on every run. */
 static uint32_t scramble(uint32_t n)
 {
     n = (n + 1) * 0x9e3779b1U;

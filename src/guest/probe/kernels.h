@@ -15,19 +15,19 @@ union data {
     double doubles[WORK_ITEMS * MOST_RESULTS];
 };
 
-/* What the right answer depends on. */
+/* The facts about a device on which the right answer depends. */
 struct tolerance {
     size_t group;
-    bool embedded;  /* the device has that profile, which allows more error */
+    bool embedded;  /* the embedded profile allows larger errors */
     bool truncates; /* an embedded device may round floats toward zero */
-    bool no_long;   /* or lack 64-bit integers; the kernels are then built with -DNO_LONG */
+    bool no_long;   /* it may also lack 64-bit integers; the kernels then get -DNO_LONG */
 };
 
 /* Each kernel is called as NAME(input, output) over WORK_ITEMS items; the output starts as zeros.
  */
 struct kernel {
     const char *name;
-    const char *extension; /* needed for it to apply, or NULL */
+    const char *extension; /* the device must have it for this kernel to run; or NULL */
     const char *source;
     void (*fill)(union data *input);
     /* Describes the first wrong value in `why`. */

@@ -9,7 +9,7 @@ typedef void *ze_handle;
 
 enum { MOST = 64, DEVICE_PROPERTIES = 3, INIT_DRIVER_TYPE = 0x00020021, NO_DRIVER = 0x78000001 };
 
-/* It takes neural networks, not kernels. */
+/* An NPU runs neural networks, not kernels. */
 enum { DEVICE_NPU = 5 };
 
 struct properties {
@@ -41,7 +41,8 @@ static uint32_t get_drivers(void *loader, ze_handle *drivers)
     if (!init_drivers || init_drivers(&count, NULL, &all) != 0 || !count || count > MOST ||
         init_drivers(&count, drivers, &all) != 0)
         count = 0;
-    /* Older loaders lack that call, and older drivers do not answer it. SYCL too makes both. */
+    /* Call zeInit too, as SYCL does. Older loaders lack zeInitDrivers, and older drivers do not
+     * answer it. */
     uint32_t status = init(0);
     bool has_older = status == 0 && get(&older, NULL) == 0 && older > count && older <= MOST;
     report("part", count && !has_older ? "zeInitDrivers" : "zeInit");

@@ -7,7 +7,7 @@
 
 enum { ITEMS = 1024, GROUP = 16, STEP = 5, MOST_GROUPS = 16, GROUP_COMPUTES = 1 };
 
-/* The types of structures. */
+/* Values of ze_structure_type_t. */
 enum {
     QUEUE_GROUP = 0x6,
     CONTEXT = 0xd,
@@ -18,7 +18,7 @@ enum {
     KERNEL = 0x1d,
 };
 
-/* Most descriptions are a few numbers, for which zeros are the defaults. */
+/* Stands in for most of Level Zero's descriptors, which hold a few numbers that default to 0. */
 struct description {
     uint32_t type;
     const void *next;

@@ -14,7 +14,7 @@ static union {
     cl_name_version names[256];
 } answer;
 
-/* Gives the answer's size, or 0. */
+/* Returns the answer's size, or 0 if the query fails. */
 static size_t ask(const struct opencl *cl, cl_device_id device, cl_device_info what)
 {
     size_t size = 0;

@@ -4,10 +4,10 @@
 
 #include "guest/probe/compute.h"
 
-/* Not for --require: the device is a GPU whose memory is not the host's. */
+/* A capability that --require does not take: the device is a GPU with memory of its own. */
 #define LIKE_CAPABILITY "like"
 
-/* Reports a device's profile: the one that it imitates if it has a layer, else a GPU's own. */
+/* Reports a device's profile: the one that it imitates if it has a layer, or a real GPU's own. */
 void like_report(const struct opencl *cl, cl_device_id device, bool has_layer);
 void like_test(const struct session *s);
 

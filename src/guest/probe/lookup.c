@@ -20,7 +20,7 @@ static bool finds(const struct session *s, cl_device_type type, const char *name
     cl_int status = s->cl->GetDeviceIDs(s->platform, type, 1, &device, NULL);
     if (!is_given("clGetDeviceIDs", name, device, status))
         return false;
-    /* A loader would call an empty slot of the driver's table, and crash. */
+    /* If the driver lacks this function, a loader would call a null pointer and crash. */
     if (!opencl_table_of(s->platform)->clCreateContextFromType)
         return true;
     cl_context context = s->cl->CreateContextFromType(properties, type, NULL, NULL, &status);

@@ -4,8 +4,8 @@
 
 #include "guest/probe/compute.h"
 
-/* Reports a failed test, "lookup", unless the platform gives a device and a context both for the
- * default type and for this device's own. */
+/* Reports a failed test named "lookup" unless the platform gives both a device and a context when
+ * asked for the default type, and when asked for this device's type. */
 void lookup_test(const struct session *s);
 
 #endif

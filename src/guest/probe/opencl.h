@@ -23,7 +23,7 @@
 
 struct opencl {
     void *loader;                 /* NULL if the driver is called directly */
-    const cl_icd_dispatch *table; /* that driver's */
+    const cl_icd_dispatch *table; /* that driver's dispatch table */
 #define DECLARE(name) __typeof__(cl##name) *name;
     OPENCL_FUNCTIONS(DECLARE)
 #undef DECLARE
@@ -38,7 +38,8 @@ static inline const cl_icd_dispatch *opencl_table_of(const void *object)
 /* Takes the functions from the driver of a platform or device, with no loader. */
 void opencl_bind_driver(struct opencl *cl, const void *object);
 
-/* Gives any other function, which an old loader may lack. If so, it reports an error. */
+/* Finds any other function. An old loader may lack it; this then reports an error and gives
+ * NULL. */
 #define OPENCL_FIND(cl, name)                                                                      \
     ((__typeof__(name) *)opencl_find(cl, #name, offsetof(cl_icd_dispatch, name)))
 void *opencl_find(const struct opencl *cl, const char *name, size_t offset);

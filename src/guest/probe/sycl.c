@@ -1,6 +1,6 @@
-/* Lists SYCL's devices and makes a queue on each through libsycl's own C++ functions, so that its
- * selector and its choice of adapters apply. Their names and calling conventions have been stable
- * since oneAPI 2025.0. */
+/* Lists SYCL's devices and makes a queue on each. It calls libsycl's own C++ functions, so that
+ * SYCL's device selector and choice of adapters apply. Those functions' names and calling
+ * conventions have been stable since oneAPI 2025.0. */
 #include "guest/probe/capabilities.h"
 #include "guest/probe/opencl.h"
 #include "guest/probe/report.h"
@@ -57,8 +57,8 @@ static bool bind_all(void *library, struct sycl *sycl)
                          "?get@queue@_V1@sycl@@QEBAPEAU_cl_command_queue@@XZ");
 }
 
-/* With no compiler there is no SYCL kernel to submit. So the kernel is SPIR-V, as a compiler would
- * give it, and runs on the context and queue that SYCL has made. */
+/* With no compiler we have no SYCL kernel to submit. Instead we run a SPIR-V kernel, like those
+ * that a compiler emits, on the OpenCL context and queue that SYCL has made. */
 static void compute(const struct sycl *sycl, void *device, struct session *session)
 {
     /* An empty std::function and an empty property_list are all zeros. */
@@ -80,7 +80,7 @@ static bool takes_spirv(const struct session *session)
            size > sizeof "SPIR";
 }
 
-/* `counts` has the number of devices so far of each backend. */
+/* `counts` says how many devices of each backend have been visited so far. */
 static void visit(const struct sycl *sycl, void *device, unsigned counts[BACKEND_COUNT])
 {
     static const char *const BACKENDS[BACKEND_COUNT] = {
@@ -106,7 +106,8 @@ static void visit(const struct sycl *sycl, void *device, unsigned counts[BACKEND
     report("device", "%s:%s %s", BACKENDS[backend], type, name);
     report("listed", "[%s:%s][%s:%u]%s", BACKENDS[backend], type, BACKENDS[backend],
            counts[backend]++, details);
-    /* A GPU's own OpenCL driver may take no SPIR-V, and is not what the user has asked about. */
+    /* Skip a GPU whose OpenCL driver takes no SPIR-V. It is not the device that the user asked
+     * about. */
 
     if (session.device && (sycl->is_cpu(device) || takes_spirv(&session)))
         compute(sycl, device, &session);
@@ -128,7 +129,8 @@ void sycl_list(const char *path, char **adapters)
     }
     report("stage", "listing SYCL devices");
     struct vector devices = sycl.get_devices(ALL_DEVICES);
-    /* A device is one pointer, or before 2026 a shared_ptr, whose second half has a vtable. */
+    /* A sycl::device is one pointer, or before 2026 a shared_ptr of two. We recognise the latter by
+     * its control block, whose vtable lies in a library. */
     int stride =
         devices.end - devices.begin > 1 && system_file_holding(*(void **)devices.begin[1]) ? 2 : 1;
     unsigned counts[BACKEND_COUNT] = {0};

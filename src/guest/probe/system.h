@@ -11,24 +11,26 @@ extern const char SYSTEM_LOADER[];
  * stdout goes to stderr from now on. */
 FILE *system_begin(void);
 
-/* Loads the C++ library that a C++ program has before any driver can bring its own. */
+/* Loads the C++ standard library, as a C++ program would before any driver can bring its own
+ * copy. */
 bool system_load_cxx(void);
 
 /* `global` opens it as if the program had linked to it. */
 void *system_open(const char *library, bool global);
-/* As far as it can be loaded outside its own program. */
+/* Loads one of the program's libraries, as far as that works outside the program. Errors are
+ * ignored. */
 void system_preload(const char *library, bool global);
 void *system_symbol(void *library, const char *name);
-/* What a program that links to `library` gets for that name, which LD_PRELOAD may change. */
+/* The symbol that a program linked to `library` would get. LD_PRELOAD may override it. */
 void *system_linked_symbol(void *library, const char *name);
 const char *system_error(void);
 
 /* The library that holds an address, or NULL. Valid until the next call. */
 const char *system_file_holding(const void *address);
 
-/* Installs handlers for faults, as a JVM or a crash reporter does. They let the fault end us. */
+/* Installs handlers for faults, as a JVM or a crash reporter does. A fault still ends the probe. */
 void system_watch_signals(void);
-/* The names of the signals whose handlers are no longer those, each followed by a space. */
+/* The signals whose handlers have been replaced since then. Each name is followed by a space. */
 const char *system_replaced_signals(void);
 
 #endif

@@ -24,7 +24,7 @@ bool system_load_cxx(void)
 
 void *system_open(const char *library, bool global)
 {
-    /* A driver is opened as the loader opens it, so that its imports resolve beside it. */
+    /* Open a driver as the loader does, so that its imports are searched for in its own folder. */
     HMODULE module = LoadLibraryExW(wide(sys_native_path(library)), NULL,
                                     global ? 0 : LOAD_WITH_ALTERED_SEARCH_PATH);
     if (!module)

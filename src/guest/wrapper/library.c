@@ -1,10 +1,10 @@
-/* The wrapper library, which an .icd file names in place of a driver that has absolute paths
- * compiled in. It runs inside the user's program: it loads the driver, makes it find those files in
- * its tree, and hands the ICD loader the driver's own platforms.
+/* The wrapper library. An .icd file names it in place of a driver that has absolute paths compiled
+ * in. It runs inside the user's program, where it loads the driver, redirects those paths into the
+ * runtime's tree, and hands the driver's own platforms to the ICD loader.
  *
- * It replaces entries in that one driver's import table. So the driver's file stays as published,
- * and no other library in the process is affected, not even one that the driver shares. A driver
- * that has no default device also gets two entries of its dispatch table replaced. */
+ * It works by replacing entries in that one driver's import table. So the driver's file stays as
+ * published, and no other library in the process is affected, not even one that the driver uses
+ * too. If the driver has no default device, two entries of its dispatch table are also replaced. */
 #include "guest/wrapper/settings.h"
 
 #include <dlfcn.h>
@@ -20,11 +20,12 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-/* The pointer is volatile so that the compiler cannot assume the values that it sees here. */
+/* The pointer is volatile, since the settings are patched in after compilation. */
 static struct wrapper_settings stored = {.mark = WRAPPER_MARK};
 static const struct wrapper_settings *volatile settings = &stored;
 
-/* A file that the tree lacks is the machine's. */
+/* Opens the tree's copy of a file that is only read. If the tree has none, opens the path as
+ * given. */
 static int redirected_open(const char *path, int flags, ...)
 {
     va_list rest;
@@ -58,8 +59,8 @@ typedef bool clang_parser(void *invocation, struct arguments arguments, void *di
                           const char *program);
 static clang_parser *clang_parse;
 
-/* Clang opens headers through LLVM, which others may share, so it is told where to look instead.
- * The folder goes after the user's own, and before those that the driver adds. */
+/* Clang opens headers through LLVM, which other libraries may share, so we cannot redirect that.
+ * Instead we add our folder with -I. It comes after the user's folders, and before the driver's. */
 static bool redirected_clang_parse(void *invocation, struct arguments given, void *diagnostics,
                                    const char *program)
 {
@@ -117,7 +118,8 @@ static uintptr_t tag_value(const struct module *module, int tag)
     return 0;
 }
 
-/* The linker has added the load address already, unless the tags are read-only. */
+/* The dynamic linker has added the load address already, unless the dynamic section is
+ * read-only. */
 static const void *tag_address(const struct module *module, int tag)
 {
     uintptr_t value = tag_value(module, tag), base = module->map->l_addr;
@@ -134,7 +136,8 @@ static bool write_slot(const struct module *module, uintptr_t *slot, uintptr_t v
     return !sealed || mprotect((void *)page, 1, PROT_READ) == 0;
 }
 
-/* Each kind of relocation that can name a function stores its address. */
+/* Every kind of relocation that can name a function just stores its address, so the kind is
+ * ignored. */
 static bool replace_imports(const struct module *module, int table_tag, int size_tag)
 {
     const ElfW(Rela) *table = tag_address(module, table_tag);
@@ -152,9 +155,9 @@ static bool replace_imports(const struct module *module, int table_tag, int size
     return true;
 }
 
-/* Loaders ask for lazy binding. But another driver may make its own Clang global when it starts its
- * devices, and calls that were bound after that would go to the wrong version. Binding now also
- * shows at once if a shim has picked a library that lacks a function. */
+/* Bind symbols now, though loaders ask for lazy binding. Another driver may make its own Clang
+ * global when it starts its devices, and calls that were bound later would go to the wrong version.
+ * Binding now also reveals at once if a shim has picked a library that lacks a function. */
 static void *open_driver(void)
 {
     bool ok = true;
@@ -185,8 +188,8 @@ __attribute__((constructor)) static void load_driver(void)
         fprintf(stderr, "ocl-setup: cannot redirect %s: %s\n", settings->driver, strerror(errno));
 }
 
-/* OpenCL says that a platform with any device has a default one. Mesa 22.3 takes only a GPU for it.
- */
+/* OpenCL says that a platform with any device has a default one. Mesa 22.3 offers only a GPU as the
+ * default, so we supply one. */
 enum { DEVICE_TYPE_DEFAULT = 1, DEVICE_NOT_FOUND = -1 };
 static const uint64_t DEVICE_TYPE_ALL = 0xFFFFFFFF;
 
@@ -204,7 +207,7 @@ struct dispatch {
 static struct dispatch original;
 static void *default_platform, *default_device;
 
-/* The driver judges the arguments. Only its "not found" is overruled. */
+/* The driver validates the arguments. We override only its "not found". */
 static int32_t get_device_ids(void *platform, uint64_t type, uint32_t room, void **devices,
                               uint32_t *count)
 {
@@ -228,7 +231,8 @@ static void *create_context_from_type(const intptr_t *properties, uint64_t type,
     return original.create_context_from_type(properties, type, notify, data, error);
 }
 
-/* Only the first call acts, since another library may take over the table after that. */
+/* Only the first call does anything, since another library may have changed the table
+ * afterwards. */
 static void supply_default_device(void *platform)
 {
     static bool done;
@@ -265,7 +269,8 @@ static void *find_function(const char *name)
     return function || !get ? function : get(name);
 }
 
-/* Static, since the exported name could be bound to another driver's function. */
+/* This is static, since a reference to the exported name could bind to another driver's
+ * function. */
 static int32_t get_platforms(uint32_t room, void **platforms, uint32_t *count)
 {
     platforms_getter *get = (platforms_getter *)find_function("clIcdGetPlatformIDsKHR");

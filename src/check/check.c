@@ -28,8 +28,8 @@ static struct verdict *judge_device(const struct checker *checker, const struct 
     } else if (!device->like &&
                str_listed(&checker->imitating, fs_resolve(device->platform->library))) {
         err_set(&verdict->failure, ERR_CHECK,
-                "the GPU profile has no effect on %s: the loader gives programs %s itself",
-                device->name, device->platform->library);
+                "the GPU profile has no effect on %s: the loader loads %s directly", device->name,
+                device->platform->library);
         err_fix(&verdict->failure, "give this shell the variables of `ocl-setup env`, and remove "
                                    "any other entry for that driver");
     } else if (unmet.count) {

@@ -147,7 +147,7 @@ static bool add_runtimes(const cJSON *inputs, bool is_install, struct strings *w
     const char *runtime = text_of(inputs, "runtime"), *version = text_of(inputs, "version");
     bool versioned = *version && !str_equal(str_lower(version), "latest");
     if (versioned && (!*runtime || strpbrk(runtime, "@, \t\r\n"))) {
-        err_set(e, ERR_USAGE, "the input version needs one runtime to belong to");
+        err_set(e, ERR_USAGE, "the input version needs one runtime, named without @VERSION");
         return err_fix(e, "%s",
                        table_text("set runtime to {first} or {second}, or write runtime: "
                                   "{first@older}, {second@older}"));

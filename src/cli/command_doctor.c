@@ -30,7 +30,7 @@ static void show_text(const struct doctor_result *result, bool ok, bool offer_fi
                      str_format("%s: %s", note->finding->id, note->done));
     if (result->repairs.count)
         console_line(STYLE_PLAIN, "",
-                     "`ocl-setup uninstall --all` undoes the repairs. After them:");
+                     "`ocl-setup uninstall --all` undoes the repairs. The state is now:");
     struct strings lines = chain_lines(&result->check);
     LIST_EACH (const char, line, &lines)
         console_line(STYLE_PLAIN, "", line);
@@ -117,7 +117,7 @@ int command_doctor(struct app *app, const struct options *options, struct consol
     else if (!console->json && !console->quiet)
         show_text(&result, ok, !options->fix);
     if (!console->json && result.needs_env) {
-        say_step(app->events, "The repairs need variables. Give this shell them:");
+        say_step(app->events, "The repairs need variables. To set them in this shell, run:");
         console_line(STYLE_PLAIN, "", host_eval_command(result.root));
     }
     console->error_shown = !console->json && !console->quiet && e.kind == ERR_CHECK;

@@ -14,7 +14,7 @@ static void announce(const struct app *app, const struct replay *replay)
     if (replay->lacks_project)
         say_warning(app->events,
                     "the job had installed %s from its own files. To install your working copy, "
-                    "run this in it and add `--with .`",
+                    "run this command in its folder, and add `--with .`",
                     replay->lacks_project);
     say_step(app->events, "Using %s %s (%s)%s%s", release->runtime, release->version,
              origin_name(release->origin), replay->variables.count ? " with " : "",

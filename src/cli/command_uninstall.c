@@ -18,12 +18,13 @@ static void show_result(const struct uninstall_result *result, bool ok, bool dry
     show_changes(&unwired, "Kept", "Unwired");
     show_changes(&restored, "Restored", "Removed");
     LIST_EACH (const char, id, &outcome->kept)
-        console_field("Kept", "%s, %s", id,
-                      str_listed(&outcome->leased, id)
-                          ? "since a running command uses it; uninstall it again afterwards"
-                      : str_listed(&outcome->simulators, id)
-                          ? "since --sanitize needs it; first install the runtime without that"
-                          : "since this job is not the only one that uses it");
+        console_field(
+            "Kept", "%s, %s", id,
+            str_listed(&outcome->leased, id)
+                ? "since a running command uses it; uninstall it again afterwards"
+            : str_listed(&outcome->simulators, id)
+                ? "since --sanitize needs it; first install the runtime without --sanitize"
+                : "since this job is not the only one that uses it");
 }
 
 int command_uninstall(struct app *app, const struct options *options, struct console *console)

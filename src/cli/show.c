@@ -29,7 +29,7 @@ static void show_tests(const struct device *device)
     if (failed.count)
         console_field("", "FAILED %s", str_join(&failed, ", "));
     if (device->unexercised.count)
-        console_field("", "lists %s, which no kernel here can show",
+        console_field("", "lists %s, which the check has no kernel to test",
                       str_join(&device->unexercised, ", "));
 }
 

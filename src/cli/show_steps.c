@@ -33,9 +33,9 @@ static const char *describe(const struct step *step)
         return str_format("Download from %s, and unpack to %s", step->tree->offer.via,
                           tree_of(step));
     case STEP_DERIVE:
-        return str_format("Make the derived files of %s again", tree_of(step));
+        return str_format("Regenerate the files that ocl-setup adds to %s", tree_of(step));
     case STEP_ADOPT:
-        return str_format("Write %s, which stands for a driver that is there already",
+        return str_format("Write %s, which points to a driver that is already installed",
                           tree_of(step));
     case STEP_TRY:
         return str_format("Try %s before wiring", ids_of(&step->trees));

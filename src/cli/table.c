@@ -17,12 +17,13 @@ const char ABOUT_RUNTIMES[] =
     "level-zero-device and sycl. Libraries for sycl: {libraries}.";
 const char ABOUT_STATUS[] =
     "0 success, 1 check failed, 2 usage, 3 download, 4 integrity,\n"
-    "5 permission or disk. `run` and `reproduce` pass on their command's; their own is 125.";
+    "5 permission or disk. `run` and `reproduce` exit with their command's\n"
+    "status, or with 125 for an error of their own.";
 
 const struct option_spec OPTIONS[] = {
     {"--from", "URL|DIR", "Folder, Python index or conda channel; repeatable [OCL_SETUP_FROM]",
      OPTION_LIST, FIELD(from)},
-    {"--url", "URL", "A runtime's own release archive, to use instead; repeatable", OPTION_LIST,
+    {"--url", "URL", "Take the runtime from this release archive instead; repeatable", OPTION_LIST,
      FIELD(urls)},
     {"--sha256", "HEX", "The digest of each --url, in the same order", OPTION_LIST, FIELD(digests)},
     {"--cache", "DIR", "Take packages from here first, and keep downloads here", OPTION_TEXT,
@@ -43,7 +44,7 @@ const struct option_spec OPTIONS[] = {
      FIELD(runtime_list)},
     {"--with", "PACKAGES", "What pip should install for the command; repeatable", OPTION_LIST,
      FIELD(with)},
-    {"--jobs", "N", "How many cells to run at once (default: 1)", OPTION_COUNT, FIELD(jobs)},
+    {"--jobs", "N", "How many matrix cells to run at once (default: 1)", OPTION_COUNT, FIELD(jobs)},
     {"--junit", "FILE", "Write JUnit XML, with a test case for each cell", OPTION_TEXT,
      FIELD(junit)},
     {"--logs", "DIR", "Where logs and reports go (default: ocl-setup-matrix)", OPTION_TEXT,
@@ -59,9 +60,9 @@ const struct option_spec OPTIONS[] = {
     {"--no-export", NULL, "Give later CI steps no variables", OPTION_SWITCH, FIELD(no_export)},
     {"--require", "LIST", "fp64, fp16, spirv, images, svm, usm, level-zero, opencl>=X.Y, cl_*",
      OPTION_REQUIRE, FIELD(require), "fp64 fp16 spirv images svm usm level-zero"},
-    {"--for", "PROGRAM", "Look through this program's loader and libraries; it is not run",
-     OPTION_TEXT, FIELD(program)},
-    {"--python", "EXE", "The Python interpreter that must work; for run and matrix, also versions",
+    {"--for", "PROGRAM", "Use this program's loader and libraries, without running it", OPTION_TEXT,
+     FIELD(program)},
+    {"--python", "EXE", "The Python interpreter to use; run and matrix also take versions",
      OPTION_TEXT, FIELD(python)},
     {"--import", "MODULES", "With --python: what your script imports first", OPTION_MODULES,
      FIELD(imports)},
@@ -71,13 +72,13 @@ const struct option_spec OPTIONS[] = {
      FIELD(sycl)},
     {"--level-zero-loader", "NAME", "The Level Zero loader's name, if not the detected one",
      OPTION_TEXT, FIELD(level_zero_loader)},
-    {"--sanitize", NULL, "Find bad accesses and races in kernels, and name the line", OPTION_SWITCH,
-     FIELD(rules.sanitize)},
-    {"--strict", NULL, "Fail on a profile's warnings and refusals too", OPTION_SWITCH,
+    {"--sanitize", NULL, "Find bad memory accesses and races in kernels, and name the line",
+     OPTION_SWITCH, FIELD(rules.sanitize)},
+    {"--strict", NULL, "Also fail on the warnings and refusals that --like gives", OPTION_SWITCH,
      FIELD(rules.strict)},
-    {"--suppress", "KIND:KERNEL", "Accept a finding or a refusal; * is any text; repeatable",
+    {"--suppress", "KIND:KERNEL", "Accept a finding or a refusal; * matches any text; repeatable",
      OPTION_SUPPRESS, FIELD(rules.suppress)},
-    {"--like", "PROFILE", "Behave like this GPU: gpu, h100, none, or clinfo's FILE[#N]",
+    {"--like", "PROFILE", "Behave like this GPU: gpu, h100, none, or a FILE[#N] from clinfo",
      OPTION_TEXT, FIELD(like)},
     {"--expect-kernels", NULL, "Fail if no kernel is launched; with =N, if fewer than N are",
      OPTION_AMOUNT, FIELD(rules.expect_kernels)},
@@ -85,13 +86,14 @@ const struct option_spec OPTIONS[] = {
      FIELD(fix)},
     {"--markdown", NULL, "Print the result as Markdown, for a bug report", OPTION_SWITCH,
      FIELD(markdown)},
-    {"--timeout", "SECONDS", "Deadline for each child of the check (default: 120), or cell (3600)",
+    {"--timeout", "SECONDS", "Deadline for each check process (default: 120) or matrix cell (3600)",
      OPTION_SECONDS, FIELD(timeout)},
     {"--no-check", NULL, "Skip the compute check", OPTION_SWITCH, FIELD(no_check)},
-    {"--verify", NULL, "Rehash what is installed, and repair it", OPTION_SWITCH, FIELD(verify)},
+    {"--verify", NULL, "Check the installed files' digests, and repair any damage", OPTION_SWITCH,
+     FIELD(verify)},
     {"--shell", "NAME", "sh, fish, pwsh, cmd or dotenv (default: sh; pwsh on Windows)", OPTION_TEXT,
      FIELD(shell), SHELL_NAMES},
-    {"--available", NULL, "Show the catalogue instead", OPTION_SWITCH, FIELD(available)},
+    {"--available", NULL, "Show what can be installed", OPTION_SWITCH, FIELD(available)},
     {"--all", NULL, "Every runtime", OPTION_SWITCH, FIELD(all)},
     {"--keep-preinstalled", NULL, "Keep what was wired outside a CI job", OPTION_SWITCH,
      FIELD(keep_preinstalled)},
@@ -164,7 +166,7 @@ const struct command COMMANDS[] = {
     {
         .name = "run",
         .operands = "[RUNTIME] [sycl] -- COMMAND...",
-        .summary = "Give one command a runtime; nothing stays wired",
+        .summary = "Run one command on a runtime, and leave nothing wired",
         .options = SOURCES " --lock --python --with --build-kit --require --timeout "
                            "--no-check --verify --like --kernel-cache" RULES,
         .examples = "ocl-setup run {second} -- pytest -x\n"
@@ -241,7 +243,7 @@ const struct command COMMANDS[] = {
     {
         .name = "reproduce",
         .operands = "FILE [-- COMMAND...]",
-        .summary = "Give one command what a report's job had",
+        .summary = "Run a command in the environment that a report recorded",
         .options = "--from --download-timeout --cache --trust --with --build-kit --lock "
                    "--timeout --offline --dry-run" RULES,
         .examples = "ocl-setup reproduce report.json -- pytest -x\n"

@@ -61,7 +61,7 @@ bool found_conditions(struct finding *finding, const struct strings *names, cons
         list_add(&fixes, condition->fix);
     }
     return titles.count &&
-           found(finding, str_join(&titles, ", "), "%s. Under that, %s",
+           found(finding, str_join(&titles, ", "), "%s. With that setting, %s",
                  str_join(&meanings, "; and "), observed) &&
            fixed_by(finding, "%s", str_join(&fixes, " && "));
 }
@@ -88,7 +88,7 @@ const char *advice_stack(const struct stack *stack)
     const struct outcome *outcome = &stack->outcome;
     return str_format("%s: %s%s%s", stack_label(stack),
                       outcome->fault ? outcome->message
-                      : stack->addon ? "its tree has nothing to compute with"
+                      : stack->addon ? "none of its installed parts can be tested"
                                      : "it lists no device",
                       outcome->fault && *outcome->log ? "\n" : "",
                       outcome->fault ? outcome->log : "");

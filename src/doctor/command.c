@@ -261,7 +261,7 @@ static void try_caches(struct search *search)
     subject = subject ? subject : names_of(&needed);
     (void)found(
         finding, subject,
-        "it passes with a fresh cache in place of that of %s, so clear that. With the cache, %s",
+        "it passes with a fresh cache instead of %s, so clear that cache. With the old one, %s",
         subject, observed(search));
     fixed_by_variables(finding, fix, false);
     confirm(search, &change, finding, true);
@@ -302,7 +302,7 @@ static void try_variables(struct search *search)
     struct finding *finding = new_finding("variable-breaks-opencl");
     const char *names = str_join(&needed, ", ");
     const struct change change = without(&needed);
-    (void)found(finding, names, "it passes without %s. With that, %s", names, observed(search));
+    (void)found(finding, names, "it passes without %s. With that set, %s", names, observed(search));
     fixed_by_variables(finding, needed, false);
     confirm(search, &change, finding, true);
 }
@@ -345,10 +345,11 @@ static struct finding_list conclude(const struct search *search, size_t alternat
         list_add(&findings, search->findings.items[i]);
     if (findings.count)
         return findings;
-    const char *idle = search->idle.count
-                           ? str_format(". It launches no kernel %s, so passing then is no fix",
-                                        str_join(&search->idle, " or "))
-                           : "";
+    const char *idle =
+        search->idle.count
+            ? str_format(". It launches no kernel %s, so that only hides the failure",
+                         str_join(&search->idle, " or "))
+            : "";
     const char *fix =
         alternatives
             ? "look for the fault in the program"

@@ -158,6 +158,6 @@ bool rule_offload(const struct diagnosis *diagnosis, struct finding *finding)
         return fixed_by_variables(finding, changes, true);
     return fixed_by(finding, "%s",
                     stack->optional ? "run `ocl-setup install intel " SYCL "`, since only Intel's "
-                                      "runtime takes OpenMP's regions"
+                                      "runtime supports OpenMP offload"
                                     : advice_reinstall_sycl(diagnosis, stack->file));
 }

@@ -151,7 +151,7 @@ bool rule_not_enabled(const struct diagnosis *diagnosis, struct finding *finding
         finding->remedy = (struct remedy){REMEDY_VARIABLE, .value = ENABLE};
     return found(finding, "RUSTICL_ENABLE",
                  "Mesa's rusticl (%s) shows only the devices that RUSTICL_ENABLE names, and that "
-                 "names none that is here",
+                 "variable names no device on this machine",
                  entry->library) &&
            fixed_by(finding, "export %s", ENABLE);
 }

@@ -270,7 +270,7 @@ static const char *fix_for_library(const struct diagnosis *diagnosis, const stru
     LIST_EACH (const char, name, compiler ? &compiler->options_variables : &(struct strings){0}) {
         const char *file = proc_variable(&diagnosis->env, name);
         if (file && !str_equal(path_name(file), LINK_OPTIONS_FILE))
-            return str_format("unset %s, which keeps the compiler from our options, and install "
+            return str_format("unset %s, which hides our options from the compiler, and install "
                               "again",
                               name);
     }

@@ -71,7 +71,7 @@ bool venv_has_python(const struct venv *venv, const struct python *python, struc
 {
     struct python own;
     if (!venv_ask(venv, &own, e))
-        return err_set(e, ERR_CHECK, "its environment cannot show that it has %s: %s",
+        return err_set(e, ERR_CHECK, "cannot confirm that its environment has %s: %s",
                        title_of(python), e->message);
     return str_equal(title_of(&own), title_of(python)) ||
            err_set(e, ERR_CHECK, "its environment has %s, not %s", title_of(&own),

@@ -123,7 +123,8 @@ static struct record_entry *enter(const struct finding *finding, bool *is_new)
         text_add(&message, "%s found a fault\n", finding->finder ? finding->finder : "--sanitize");
     else
         text_add(&message, "%s would %s\n", settings.reported.texts[DEVICE_NAME],
-                 finding->type == ENTRY_REFUSAL ? "refuse" : "allow what it does not report");
+                 finding->type == ENTRY_REFUSAL ? "refuse"
+                                                : "allow this, though it reports that it cannot");
     text_add(&message, "%s", is_surplus ? "more of this kind, too many to list" : finding->message);
     struct record_entry *entry =
         record_find(head, is_surplus ? "*" : finding->subject, message.data,

@@ -92,5 +92,5 @@ void like_test(const struct session *s)
     if (is_gpu(cl, s->device) && back == sent && host[0] != sent)
         report("pass", LIKE_CAPABILITY);
     else
-        report("wrong", "it is no GPU with memory of its own");
+        report("wrong", "it is not a GPU with memory of its own");
 }

@@ -169,7 +169,7 @@ static cl_program CL_API_CALL create_built_in_program(cl_context context, cl_uin
         return next.core.clCreateProgramWithBuiltInKernels(context, num_devices, devices, names,
                                                            errcode_ret);
     fails(errcode_ret, gpu_need(false, CL_INVALID_VALUE, CALL(clCreateProgramWithBuiltInKernels),
-                                "built-in kernel of this runtime's"));
+                                "such built-in kernel"));
     return NULL;
 }
 

@@ -58,8 +58,8 @@ static cl_int allows_group(const struct object *kernel, cl_uint work_dim, const 
         if (global[i] % local[i] &&
             !gpu_reports(kernel->client, DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT))
             return gpu_refuse(CL_INVALID_WORK_GROUP_SIZE, KIND_WORK_GROUP_SIZE, subject,
-                              "the range %zu is no multiple of the work-group's size %zu, and that "
-                              "GPU has no non-uniform work-groups",
+                              "the range %zu is not a multiple of the work-group's size %zu, "
+                              "and that GPU has no non-uniform work-groups",
                               global[i], local[i]);
     }
     return status;

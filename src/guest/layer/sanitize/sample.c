@@ -22,7 +22,7 @@ static struct table samples; /* under LOCK_SAMPLES */
 static struct record_entry *prepare_crash(const char *name)
 {
     struct text message = {0};
-    text_add(&message, "kernel %s: the program crashed while this kernel ran, in its code", name);
+    text_add(&message, "kernel %s: the program crashed in this kernel's code", name);
     struct record_entry *entry = findings_prepare(&(struct finding){
         ENTRY_FAULT, KIND_CRASH, name, .message = message.data, .is_vague = true});
     free(message.data);

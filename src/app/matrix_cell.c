@@ -125,6 +125,8 @@ static void leave_report(struct cell_job *job, const char *runtime)
     const cJSON *device = cJSON_GetArrayItem(json_get(json_get(report, "check"), "devices"), 0);
     cell->platform = json_text(device, "platform");
     cell->device = json_text(device, "name");
+    const struct rules rules = rules_join(rules_of(report), &job->request->run.rules);
+    rules_put(report, &rules);
     cJSON *own = cJSON_AddObjectToObject(report, "cell");
     json_put(own, "python", cell->python);
     json_put(own, "runtime", cell->runtime);

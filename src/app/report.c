@@ -1,5 +1,6 @@
 #include "app/report.h"
 
+#include "app/summary.h"
 #include "check/report.h"
 #include "like/layer.h"
 #include "os/fs.h"
@@ -46,6 +47,9 @@ bool app_report(const struct app *app, const struct check_request *request, cJSO
     if (!check.diagnosis)
         return false;
     struct receipt_list receipts = receipts_in_use(app, check.diagnosis);
-    *out = report_build(&checker, &check, ok, &receipts, app_sanitizes(&state), &none);
+    struct rules rules;
+    summary_find_record(&state, &rules);
+    rules.sanitize = app_sanitizes(&state);
+    *out = report_build(&checker, &check, ok, &receipts, &rules, &none);
     return true;
 }

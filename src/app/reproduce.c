@@ -97,6 +97,19 @@ static bool request_for(struct app *app, const struct reproduce_request *asked,
     return true;
 }
 
+/* The user's own --expect-kernels replaces the job's, since they may run only some of its tests. */
+static bool add_rules(const cJSON *report, struct rules *rules, struct err *e)
+{
+    struct rules theirs = rules_of(report);
+    LIST_EACH (const char, text, &theirs.suppress)
+        if (!rules_check_suppression(text, e))
+            return false;
+    if (rules->expect_kernels)
+        theirs.expect_kernels = 0;
+    *rules = rules_join(*rules, &theirs);
+    return true;
+}
+
 static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
                          const cJSON *report, struct tree_list *trees, struct replay *out,
                          struct err *e)
@@ -108,7 +121,8 @@ static bool get_runtimes(struct app *app, const struct reproduce_request *asked,
         .drops_addons = true};
     struct release_list releases = {0};
     how.sources.rebuilds_faults = true;
-    how.rules.sanitize |= json_flag(report, "sanitize");
+    if (!add_rules(report, &how.rules, e))
+        return err_wrap(e, "cannot use the report's suppressions");
     if (!lock_parse(json_get(report, "lock"), &releases, e))
         return err_wrap(e, "cannot use the report's lock");
     if (json_get(report, "like") && !profile_parse(json_get(report, "like"), &how.profile, e))

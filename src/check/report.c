@@ -137,7 +137,8 @@ static cJSON *describe_python(const struct checker *checker, const struct string
 }
 
 cJSON *report_build(const struct checker *checker, const struct check *check, bool ok,
-                    const struct receipt_list *receipts, bool sanitizes, const struct strings *env)
+                    const struct receipt_list *receipts, const struct rules *rules,
+                    const struct strings *env)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "format", 1);
@@ -159,8 +160,7 @@ cJSON *report_build(const struct checker *checker, const struct check *check, bo
     LIST_EACH (const struct device, device, &check->listing.devices)
         if (device->like && !json_get(json, "like"))
             cJSON_AddItemToObject(json, "like", profile_to_json(device->like));
-    if (sanitizes)
-        cJSON_AddBoolToObject(json, "sanitize", true);
+    rules_put(json, rules);
     add_runtimes(checker, json, receipts, env);
     const char *headers = proc_variable(env, "C_INCLUDE_PATH");
     cJSON_AddBoolToObject(json, "build_kit", headers && strstr(headers, BUILD_KIT "-"));

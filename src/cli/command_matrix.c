@@ -69,9 +69,12 @@ static const char *rerun(const struct options *options, const struct matrix *mat
     list_extend(&words, &rules);
     if (options->build_kit)
         list_add(&words, "--build-kit");
+    if (options->timeout_given)
+        list_add(&words, str_format("--timeout=%.15g", options->timeout));
     for (size_t i = 0; i < COUNT(texts); i++)
         add_each(&words, texts[i][0], str_split(texts[i][1], ""));
     add_each(&words, "--with", str_split(str_join(&options->with, "\n"), "\r\n"));
+    add_each(&words, "--require", options->require);
     add_each(&words, "--from", options->from);
     list_add(&words, "--");
     list_extend(&words, &options->command);

@@ -16,9 +16,11 @@ static void announce(const struct app *app, const struct replay *replay)
                     "the job had installed %s from its own files. To install your working copy, "
                     "run this command in its folder, and add `--with .`",
                     replay->lacks_project);
+    struct strings settings = rules_as_options(&replay->run.rules);
+    list_extend(&settings, &replay->variables);
     say_step(app->events, "Using %s %s (%s)%s%s", release->runtime, release->version,
-             origin_name(release->origin), replay->variables.count ? " with " : "",
-             str_join(&replay->variables, " "));
+             origin_name(release->origin), settings.count ? " with " : "",
+             str_join(&settings, " "));
 }
 
 /* With no command, reproduce the check itself. */

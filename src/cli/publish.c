@@ -170,14 +170,17 @@ static void report_install(const struct app *app, const struct options *options,
 {
     struct receipt_list receipts = {0};
     struct err e = {0};
-    bool sanitizes = options->rules.sanitize;
+    struct rules rules = options->rules;
     LIST_EACH (const struct tree, tree, &result->runtimes) {
         list_add(&receipts, &tree->receipt);
-        sanitizes |= tree->layer && tree->layer->sanitizes;
+        if (!tree->layer)
+            continue;
+        rules = rules_join(rules, &tree->layer->rules);
+        rules.sanitize |= tree->layer->sanitizes;
     }
     const struct check_request request = options_check(options);
     const struct checker checker = app_checker(app, &result->applied.state, &request);
-    const cJSON *report = report_build(&checker, &result->applied.check, ok, &receipts, sanitizes,
+    const cJSON *report = report_build(&checker, &result->applied.check, ok, &receipts, &rules,
                                        &result->applied.check_env);
     if (!publish_report(console, report, options->output, &e))
         say_warning(app->events, "no report was saved: %s", e.message);

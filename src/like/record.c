@@ -1,6 +1,5 @@
 #include "like/record.h"
 
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "os/fs.h"
@@ -53,6 +52,28 @@ struct strings rules_as_options(const struct rules *rules)
     return options;
 }
 
+void rules_put(cJSON *json, const struct rules *rules)
+{
+    static const char *const FIELDS[] = {"strict", "expect_kernels", "suppress", "sanitize"};
+    for (size_t i = 0; i < COUNT(FIELDS); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(json, FIELDS[i]);
+    if (rules->strict)
+        cJSON_AddTrueToObject(json, "strict");
+    if (rules->expect_kernels)
+        cJSON_AddNumberToObject(json, "expect_kernels", (double)rules->expect_kernels);
+    if (rules->suppress.count)
+        json_put_texts(json, "suppress", &rules->suppress);
+    if (rules->sanitize)
+        cJSON_AddTrueToObject(json, "sanitize");
+}
+
+struct rules rules_of(const cJSON *json)
+{
+    return (struct rules){json_flag(json, "strict"), json_size(json, "expect_kernels"),
+                          json_texts(json_get(json, "suppress")),
+                          .sanitize = json_flag(json, "sanitize")};
+}
+
 const char *rules_path(const char *record)
 {
     return path_join(record, "rules.json");
@@ -62,11 +83,8 @@ const char *rules_text(const struct rules *rules)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "format", 1);
-    cJSON_AddBoolToObject(json, "strict", rules->strict);
-    cJSON_AddNumberToObject(json, "expect_kernels", (double)rules->expect_kernels);
-    json_put_texts(json, "suppress", &rules->suppress);
     json_put(json, "job", rules->job);
-    cJSON_AddBoolToObject(json, "sanitize", rules->sanitize);
+    rules_put(json, rules);
     return json_print(json);
 }
 
@@ -76,9 +94,8 @@ bool rules_read(const char *record, struct rules *out)
     cJSON *json = NULL;
     if (!text || !json_parse_versioned(text, 1, &json, &(struct err){0}))
         return false;
-    *out = (struct rules){json_flag(json, "strict"), json_size(json, "expect_kernels"),
-                          json_texts(json_get(json, "suppress")), json_text(json, "job"),
-                          json_flag(json, "sanitize")};
+    *out = rules_of(json);
+    out->job = json_text(json, "job");
     return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/err.h"
 #include "base/events.h"
+#include "base/json.h"
 #include "like/record_format.h"
 
 #include <stdbool.h>
@@ -25,6 +26,10 @@ bool rules_check_suppression(const char *text, struct err *e);
 struct rules rules_join(struct rules rules, const struct rules *more);
 /* The command-line options that give these rules. */
 struct strings rules_as_options(const struct rules *rules);
+
+/* Sets the fields of the rules that are in force, in a record's or a report's JSON object. */
+void rules_put(cJSON *json, const struct rules *rules);
+struct rules rules_of(const cJSON *json);
 
 const char *rules_path(const char *record);
 const char *rules_text(const struct rules *rules);

@@ -1,5 +1,6 @@
 """What the user asks of `run` and `install` stays in force: counts, nested runs and signals."""
 
+import json
 import signal
 
 import pytest
@@ -71,6 +72,30 @@ def test_a_signal_to_run_reaches_the_command(user, options, name):
     )
     words = ["run", "pocl", "--no-check", *options.split()]
     user.tool(*words, "--", "/usr/bin/python3", "-c", command, status=7)
+
+
+@pytest.mark.parametrize("writer", ["install", "report", "run"])
+def test_reproduce_judges_by_the_rules_of_the_job(user, writer):
+    rules = ["--expect-kernels=2", "--strict", "--suppress=data-race:scan_*"]
+    report = ["report", "--no-check", "-o", "job.json"]
+    if writer == "run":
+        user.tool("run", "pocl", *rules, "--", TOOL, *report, status=1)
+    else:
+        user.tool("install", "pocl", *rules, "--report", "job.json")
+        if writer == "report":
+            user.with_env().tool(*report)
+        user.tool("uninstall", "--all")
+    done = user.tool("reproduce", "job.json", "--", CLIENT, status=1)
+    assert " ".join(rules) in done.stderr and "launched 1 of the 2" in done.errors[0]
+    user.tool("reproduce", "job.json", "--expect-kernels", "--", CLIENT)
+
+
+def test_a_reports_suppressions_are_checked(user):
+    user.tool("install", "pocl", "--report", "job.json")
+    path = user.home / "job.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"suppress": ["*:k\ndriver=/x"]}))
+    done = user.tool("reproduce", "job.json", "--", "true", status=125)
+    assert "the report's suppressions" in done.errors[0]
 
 
 def test_run_ends_as_its_command_did(user):

@@ -71,13 +71,14 @@ def test_three_pythons_by_two_runtimes_with_one_failing_cell(machine, user):
 @pytest.mark.fake
 def test_each_cell_gets_the_profile_the_kernel_cache_and_the_expectation(user):
     options = ["--python", "3.11", "--runtime", "pocl", "--no-check", "--json", "--like", "h100"]
-    options += ["--kernel-cache", "kernels", "--expect-kernels"]
+    options += ["--kernel-cache", "kernels", "--expect-kernels", "--timeout=500"]
     command = ["sh", "-c", 'clinfo -l && grep -r ^cache= "$OCL_ICD_VENDORS/.."']
     (cell,) = user.tool("matrix", *options, "--", *command, status=1).json["cells"]
     log = Path(cell["log"]).read_text()
     assert " like NVIDIA H100" in log and " like NVIDIA H100" in cell["device"]
     assert "/kernels/ocl-setup-kernels\n" in log and "launched no kernel" in log
-    assert all(word in cell["rerun"] for word in options[-5:])
+    assert all(word in cell["rerun"] for word in options[-6:])
+    assert json.loads(Path(cell["report"]).read_text())["expect_kernels"] == 1
 
 
 @pytest.mark.fake

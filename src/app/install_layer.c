@@ -27,7 +27,7 @@ static bool has_wired_compiler(const struct state *state)
 {
     const struct view view = view_in_use(state);
     LIST_EACH (const struct wired, addon, &view.wiring.addons)
-        if (addon->traits && addon->traits->partners.count)
+        if (addon->traits && addon->traits->cxx_compiler)
             return true;
     return false;
 }

@@ -17,7 +17,7 @@ bool run_layer_add(const struct run_options *options, const struct profile *prof
         !profile && (!app_profile(state, NULL, &in_use, &(struct err){0}) || in_use);
     bool has_compiler = false;
     LIST_EACH (const struct tree, addon, &goal->addons)
-        has_compiler |= addon->runtime->partners.count > 0;
+        has_compiler |= addon->runtime->cxx_compiler != NULL;
     if (!enclosing && !layer_is_needed(goal->runtime, profile, &run->rules, has_compiler || cache))
         return true;
     if (!options->dry_run && !run->scratch && !fs_make_scratch(&run->scratch, e))

@@ -47,6 +47,15 @@ def test_alone_it_brings_a_runtime_and_follows_the_one_in_use(machine):
     assert said.splitlines() == ["Portable Computing Language", shell.env[DRIVERS]]
 
 
+def test_a_second_install_changes_nothing(machine):
+    user = machine.plain
+    user.tool("install", DEVICE, *QUICK)
+    before = user.with_env().env
+    user.tool("install", "intel", DEVICE, *QUICK)
+    assert user.with_env().env == before
+    assert "nothing has recorded" in user.tool("summary", status=2).errors[0]
+
+
 def test_real_drivers_and_the_users_own_stay_first(machine):
     user = machine.plain
     user.tool("install", DEVICE, *QUICK)

@@ -6,9 +6,21 @@ packages="gcc libc6-dev make cmake libcurl4-openssl-dev libarchive-dev libcjson-
 # The job's own compiler settings are for its own code, and may target another machine.
 unset CC CFLAGS CPPFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE CMAKE_GENERATOR CMAKE_PREFIX_PATH
 
+# Level Zero's headers take a few seconds to find, so only a job that asks for that device waits.
+level_zero_headers() {
+    case ${OCL_SETUP_INPUTS:-} in
+    *'"device"'* | *level-zero-device*)
+        # shellcheck disable=SC2016 # bash expands these
+        OCL_SETUP_BUILD_CACHE=$2.cache bash -c '. "$0/scripts/lib/common.sh" &&
+            need_level_zero_headers && echo "$level_zero"' "$1" || true
+        ;;
+    esac
+}
+
 configure() {
     rm -rf "$2"
-    cmake -S "$1" -B "$2" >"$2.log" 2>&1
+    headers=$(level_zero_headers "$@")
+    cmake -S "$1" -B "$2" ${headers:+"-DOCL_SETUP_LEVEL_ZERO_HEADERS=$headers"} >"$2.log" 2>&1
 }
 
 echo "Building ocl-setup from source"

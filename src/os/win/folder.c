@@ -1,6 +1,7 @@
 /* Names, folders, access rights and locks. */
 #include "base/path.h"
 #include "os/fs_native.h"
+#include "os/interrupt.h"
 #include "os/sha256.h"
 #include "os/sys.h"
 #include "os/win/wide.h"
@@ -317,12 +318,12 @@ bool fs_acquire_lock(const char *folder, enum lock_mode mode, bool wait, intptr_
     /* If the mutex is another user's and we may not open it, go on without a shared lock. */
     if (!mutex)
         return mode == LOCK_MODE_SHARED || fail_last(e, "lock", folder);
-    while (!(held = try_lock(mutex, event_name, mode)) && wait)
+    while (!(held = try_lock(mutex, event_name, mode)) && wait && !interrupt_pending())
         Sleep(RETRY_MS);
     if (held != mutex)
         CloseHandle(mutex);
     *lock = (intptr_t)held;
-    return held || err_set(e, ERR_NONE, "%s is in use", folder);
+    return held || (wait ? interrupt_absent(e) : err_set(e, ERR_NONE, "%s is in use", folder));
 }
 
 /* Nothing to do: this process waits for the user's command, and holds the locks meanwhile. */

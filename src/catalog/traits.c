@@ -43,15 +43,9 @@ static const cJSON *object(struct reader *reader, const char *key)
 }
 
 /* These names reach shells unquoted. */
-static bool is_variable_name(const char *name)
-{
-    static const char LETTERS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
-    return name && *name && !name[strspn(name, LETTERS)] && !strspn(name, "0123456789");
-}
-
 static const char *variable_name(struct reader *reader, const char *key, const char *name)
 {
-    require(reader, !name || is_variable_name(name), key, "the name of a variable");
+    require(reader, !name || str_is_variable_name(name), key, "the name of a variable");
     return name;
 }
 
@@ -60,7 +54,7 @@ static struct strings assignments(struct reader *reader, const char *key, const 
 {
     struct strings variables = {0};
     JSON_EACH (item, json) {
-        bool ok = is_variable_name(item->string) && cJSON_IsString(item) &&
+        bool ok = item->string && str_is_variable_name(item->string) && cJSON_IsString(item) &&
                   !strpbrk(item->valuestring, "\r\n");
         require(reader, ok, key, "an object that gives each variable a string of one line");
         if (ok)

@@ -120,16 +120,8 @@ UNKNOWN = {
 
 
 @pytest.fixture
-def user(machine):
-    user = machine.plain.having(OCL_SETUP_FROM=PACKAGES)
-    user.tool("install", "intel", "--sanitize", "--no-check")
-    return user
-
-
-@pytest.fixture
-def record(user):
-    (folder,) = user.home.rglob("ocl-setup-record")
-    return folder
+def user(machine, record):
+    return machine.plain.having(OCL_SETUP_FROM=PACKAGES)
 
 
 def checkout(folder, files):

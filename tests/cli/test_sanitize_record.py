@@ -13,16 +13,8 @@ PLACE = records.place("x[i] = BUG;")
 
 
 @pytest.fixture
-def user(machine):
-    user = machine.plain.having(OCL_SETUP_FROM=PACKAGES)
-    user.tool("install", "intel", "--sanitize", "--no-check")
-    return user
-
-
-@pytest.fixture
-def record(user):
-    (folder,) = user.home.rglob("ocl-setup-record")
-    return folder
+def user(machine, record):
+    return machine.plain.having(OCL_SETUP_FROM=PACKAGES)
 
 
 def add_job(record):

@@ -37,17 +37,10 @@ static cl_mem make_table(const struct simulation *simulation)
     return mem;
 }
 
-static size_t size_of(const struct pass *pass, const struct job_block *block)
-{
-    bool is_cut = block->type == CL_MEM_OBJECT_BUFFER && pass->most_block_size &&
-                  block->bytes.size > pass->most_block_size;
-    return is_cut ? pass->most_block_size : block->bytes.size;
-}
-
 /* Only the pages that the kernel writes are copied. */
 static cl_mem make_block(const struct simulation *simulation, const struct job_block *block)
 {
-    size_t size = size_of(simulation->pass, block);
+    size_t size = pass_block_size(simulation->pass, block);
     cl_mem_flags flags = block->access | CL_MEM_USE_HOST_PTR;
     cl_image_desc desc = {block->type, block->extent[0], block->extent[1], block->extent[2],
                           .image_array_size =
@@ -125,7 +118,8 @@ bool launch_prepare(struct simulation *simulation, const struct text *binary, FI
 
 static cl_mem memory_of(const struct simulation *simulation, const struct job_argument *argument)
 {
-    size_t size = size_of(simulation->pass, &job_blocks(simulation->pass->job)[argument->block]);
+    size_t size =
+        pass_block_size(simulation->pass, &job_blocks(simulation->pass->job)[argument->block]);
     cl_mem block = simulation->blocks[argument->block];
     if (!argument->part.at)
         return block;

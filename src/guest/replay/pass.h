@@ -34,6 +34,13 @@ static inline void pass_group(const struct pass *pass, size_t index, size_t grou
         group[d] = number % pass->groups[d];
 }
 
+static inline size_t pass_block_size(const struct pass *pass, const struct job_block *block)
+{
+    bool is_cut = block->type == CL_MEM_OBJECT_BUFFER && pass->most_block_size &&
+                  block->bytes.size > pass->most_block_size;
+    return is_cut ? pass->most_block_size : block->bytes.size;
+}
+
 /* What the child that runs a pass tells its parent, in memory that they share */
 struct progress {
     enum { PASS_BUILDING, PASS_BUILT, PASS_RUNNING, PASS_DONE } stage;

@@ -40,11 +40,8 @@ struct share share_begin(const struct job *job)
 void share_spend(const struct pass *pass)
 {
     current.groups += pass->count;
-    for (size_t i = 0; pass->checks_races && i < pass->job->block_count; i++) {
-        size_t size = job_blocks(pass->job)[i].bytes.size;
-        current.race_bytes +=
-            pass->most_block_size && size > pass->most_block_size ? pass->most_block_size : size;
-    }
+    for (size_t i = 0; pass->checks_races && i < pass->job->block_count; i++)
+        current.race_bytes += pass_block_size(pass, &job_blocks(pass->job)[i]);
 }
 
 void share_set_cost(uint64_t each)

@@ -68,8 +68,8 @@ static bool store_option(const struct option_spec *option, const char *value,
         *(uint64_t *)field = *value ? strtoull(value, NULL, 10) : 1;
         return (*(uint64_t *)field && strlen(value) <= LONGEST_AMOUNT &&
                 !value[strspn(value, "0123456789")]) ||
-               err_set(e, ERR_USAGE, "%s needs a whole number from 1 on, not '%s'", option->name,
-                       value);
+               err_set(e, ERR_USAGE, "%s needs a whole number of at least 1, not '%s'",
+                       option->name, value);
     case OPTION_SUPPRESS:
         list_add((struct strings *)field, value);
         return rules_check_suppression(value, e);

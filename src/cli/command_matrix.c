@@ -62,6 +62,7 @@ static const char *rerun(const struct options *options, const struct matrix *mat
                                     {"--lock", options->lock},
                                     {"--like", options->like},
                                     {"--kernel-cache", options->kernel_cache},
+                                    {"--cache", options->cache},
                                     {"--catalog", options->catalog},
                                     {"--root", options->root}};
     struct strings words = str_split("ocl-setup matrix", " "),
@@ -69,6 +70,10 @@ static const char *rerun(const struct options *options, const struct matrix *mat
     list_extend(&words, &rules);
     if (options->build_kit)
         list_add(&words, "--build-kit");
+    if (options->no_check)
+        list_add(&words, "--no-check");
+    if (options->offline)
+        list_add(&words, "--offline");
     if (options->timeout_given)
         list_add(&words, str_format("--timeout=%.15g", options->timeout));
     for (size_t i = 0; i < COUNT(texts); i++)

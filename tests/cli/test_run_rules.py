@@ -50,8 +50,8 @@ def test_a_number_of_kernels(user):
 @pytest.mark.parametrize(
     ("option", "cause"),
     [
-        ("--expect-kernels=0", "a whole number from 1 on"),
-        ("--expect-kernels=-1", "a whole number from 1 on"),
+        ("--expect-kernels=0", "a whole number of at least 1"),
+        ("--expect-kernels=-1", "a whole number of at least 1"),
         ("--suppress=scan", "needs KIND:KERNEL"),
         ("--suppress=data-race:", "needs KIND:KERNEL"),
         ("--suppress=data-race:k\ndriver=/x", "needs KIND:KERNEL"),

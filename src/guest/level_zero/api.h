@@ -16,7 +16,7 @@
 #define NEED_HANDLE(condition) NEED(condition, INVALID_NULL_HANDLE)
 #define NEED_POINTER(condition) NEED(condition, INVALID_NULL_POINTER)
 
-/* Defines a function that only gives one value of `object`. */
+/* Defines an API function that only returns `value`, which is an expression in `object`. */
 #define DEFINE_GETTER(name, handle, type, value)                                                   \
     static ze_result_t name(handle object, type *out)                                              \
     {                                                                                              \
@@ -26,7 +26,8 @@
         return ZE_RESULT_SUCCESS;                                                                  \
     }
 
-/* Gives the result for what the driver lacks, and says so the first time. */
+/* Returns ZE_RESULT_ERROR_UNSUPPORTED_FEATURE. The first call with each `was_said` also prints that
+ * `what` is not supported. */
 ze_result_t refuse(atomic_bool *was_said, const char *what);
 #define UNSUPPORTED(what)                                                                          \
     __extension__({                                                                                \
@@ -34,16 +35,18 @@ ze_result_t refuse(atomic_bool *was_said, const char *what);
         refuse(&was_said, what);                                                                   \
     })
 
-/* For a query of `total` items: corrects the caller's count, and gives how many to write. */
+/* For a query that lists `total` items. Updates the caller's count as the API requires, and returns
+ * how many items to write. */
 uint32_t list_length(uint32_t *count, const void *items, uint32_t total);
 
 /* The structure of that type in a chain of pNext, or NULL. */
 void *chained(const void *next, ze_structure_type_t type);
 
-/* Zeroes a structure that the caller wants filled, but for its type and its chain. */
+/* Zeroes a structure that the caller wants filled, except for its stype and pNext. */
 void clear_properties(void *properties, size_t size);
 
-/* Each part fills in its functions. The loader's tables end with those of its `version`. */
+/* Each part of the driver puts its functions in the loader's tables. It must leave out those that
+ * are newer than `version`, since the tables have no room for them. */
 typedef void attach_function(ze_dditable_t *api, ze_api_version_t version);
 attach_function driver_attach, device_attach, memory_attach, module_attach, log_attach,
     kernel_attach, event_attach, list_attach, append_attach, queue_attach;

@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-/* The last parameters of most commands, and the same as arguments. */
+/* The last parameters of most commands, and the arguments that pass them on. */
 #define EVENT_PARAMETERS ze_event_handle_t signal, uint32_t wait_count, ze_event_handle_t *waits
 #define EVENTS signal, wait_count, waits
 
-/* The checks that they share. `pointers` is whether all that they need are given. */
+/* The checks that most commands share. `pointers` is true if no required pointer is NULL. */
 #define BEGIN_COMMAND(pointers)                                                                    \
     NEED_HANDLE(list);                                                                             \
     NEED_POINTER(pointers);                                                                        \
@@ -15,7 +15,7 @@
     if (result)                                                                                    \
     return result
 
-/* A stream keeps order anyway. */
+/* A stream runs its commands in order anyway, so a barrier only has to wait and signal. */
 static ze_result_t barrier(ze_command_list_handle_t list, EVENT_PARAMETERS)
 {
     BEGIN_COMMAND(true);
@@ -132,7 +132,7 @@ static ze_result_t fill(ze_command_list_handle_t list, void *to, const void *pat
     return list_append(list, command);
 }
 
-/* These two are hints, and a CPU has all memory near. */
+/* These two are only hints, and do nothing: on a CPU there is no memory to migrate. */
 static ze_result_t prefetch(ze_command_list_handle_t list, const void *address, size_t size)
 {
     (void)size;

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Level Zero's flags that OpenCL has, after "-ze-" or "-cl-". The others tune a GPU's compiler. */
+/* The Level Zero flags that have an OpenCL equivalent, without their prefix "-ze-" or "-cl-". Other
+ * flags tune a GPU's compiler, and are dropped. */
 static const struct {
     const char *flag, *option;
 } FLAGS[] = {
@@ -21,7 +22,7 @@ static const struct {
     {"unsafe-math-optimizations", "-cl-unsafe-math-optimizations"},
 };
 
-/* The caller frees it. */
+/* Returns the OpenCL options for those flags. The caller frees them. */
 static char *translate(const char *flags)
 {
     char *words = copied(flags, strlen(flags) + 1), *rest = words, *word = NULL;
@@ -40,7 +41,8 @@ static char *translate(const char *flags)
     return options;
 }
 
-/* Logs a step, and gives its program, or releases that if the step has failed. */
+/* Adds the outcome of an OpenCL call to the log, and returns the program. If the call has failed,
+ * it releases the program and returns NULL. */
 static cl_program finish(cl_program program, const char *call, cl_int status,
                          ze_module_build_log_handle_t log)
 {

@@ -1,4 +1,4 @@
-/* Has the runtime build one program of some sources. */
+/* Has the OpenCL runtime build one program from one or more sources. */
 #ifndef GUEST_LEVEL_ZERO_BUILD_H
 #define GUEST_LEVEL_ZERO_BUILD_H
 
@@ -6,7 +6,7 @@
 #include "guest/level_zero/opencl.h"
 #include "guest/level_zero/source.h"
 
-/* NULL if that fails. The runtime's messages go to `log` in either case. */
+/* Returns NULL if the build fails. The runtime's messages go to `log` in either case. */
 cl_program build_program(const struct source *sources, size_t count,
                          ze_module_build_log_handle_t log);
 

@@ -36,10 +36,11 @@ void command_release(struct command *command)
     free(command);
 }
 
-/* What OpenCL has no command for is done by a callback, while the queue waits. That can write to
- * any memory, since the device is a CPU. */
+/* Work for which OpenCL has no command is done by a callback on the host, while the queue waits.
+ * The callback can write to any memory, since the device is a CPU. */
 struct host_step {
-    struct command *_Atomic command; /* the last to be written, and the first to be read */
+    /* It is written last and read first, and so publishes the other fields to the callback. */
+    struct command *_Atomic command;
     struct mark *timed;
     cl_event done;
 };
@@ -75,7 +76,8 @@ static void CL_CALLBACK take_step(cl_event start, cl_int state, void *data)
     free(step);
     cl.SetUserEventStatus(done, state);
     cl.ReleaseEvent(done);
-    cl.ReleaseEvent(start); /* only now, since a runtime may not answer for one that is released */
+    /* Release it last, since a runtime may refuse queries about a released event. */
+    cl.ReleaseEvent(start);
 }
 
 static cl_int enqueue_on_host(struct command *command, cl_command_queue queue, cl_uint wait_count,
@@ -115,7 +117,8 @@ static cl_int enqueue_copy(const struct command *command, cl_command_queue queue
     return status;
 }
 
-/* OpenCL fills only its own memory, with whole and aligned patterns. */
+/* OpenCL fills only memory that it allocated, and only if the address and the size are multiples of
+ * the pattern's size. */
 static bool runtime_fills(const struct command *command)
 {
     return ((uintptr_t)command->to | command->size) % command->pattern.size == 0 &&

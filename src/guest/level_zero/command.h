@@ -1,4 +1,4 @@
-/* One thing that was appended to a command list, and how it becomes OpenCL commands. */
+/* A command that was appended to a command list, and its translation into OpenCL commands. */
 #ifndef GUEST_LEVEL_ZERO_COMMAND_H
 #define GUEST_LEVEL_ZERO_COMMAND_H
 
@@ -11,19 +11,19 @@ enum command_kind {
     COMMAND_LAUNCH,
     COMMAND_COPY,
     COMMAND_FILL,
-    COMMAND_RESET,       /* of the event `subject` */
-    COMMAND_WRITE_TIME,  /* to `to` */
-    COMMAND_WRITE_TIMES, /* those of `subject` */
+    COMMAND_RESET,       /* resets the event `subject` */
+    COMMAND_WRITE_TIME,  /* writes a global timestamp to `to` */
+    COMMAND_WRITE_TIMES, /* writes the kernel timestamps of `subject` to `to` */
 };
 
-/* It does not change once it is appended. */
+/* A command does not change once it is appended. */
 struct command {
     atomic_uint references;
     enum command_kind kind;
     struct launch *launch;
     ze_event_handle_t subject;
     char *to;
-    size_t size; /* of a fill, or of a copy's rows */
+    size_t size; /* of a fill, or of each row of a copy */
     union {
         struct {
             const char *from;
@@ -39,14 +39,14 @@ struct command {
     ze_event_handle_t waits[];
 };
 
-/* It holds the events. */
+/* The new command retains the events. */
 struct command *command_new(enum command_kind kind, ze_event_handle_t signal, uint32_t wait_count,
                             const ze_event_handle_t *waits);
 struct command *command_retain(struct command *command);
 void command_release(struct command *command);
 
-/* It needs the lock. `*event` ends when the command does, and stays NULL if nothing was enqueued.
- */
+/* The caller must hold marks_lock. `*event` completes when the command does, and stays NULL if
+ * nothing was enqueued. */
 cl_int command_enqueue(struct command *command, cl_command_queue queue, cl_uint wait_count,
                        const cl_event *waits, cl_event *event);
 

@@ -1,4 +1,5 @@
-/* The device's properties. They are the OpenCL device's, and so a profile's under --like. */
+/* The device's properties. They come from the OpenCL device, so under --like they are the
+ * profile's. */
 #include "guest/level_zero/device.h"
 
 #include "guest/level_zero/opencl.h"
@@ -36,7 +37,7 @@ void device_start(void)
     NEED_POINTER(out);                                                                             \
     clear_properties(out, sizeof *(out))
 
-/* Starts a query of a list that has one such structure, or none. */
+/* Starts a query for a list of at most one structure. */
 #define BEGIN_LIST(device, count, out, total)                                                      \
     NEED_HANDLE(device);                                                                           \
     NEED_POINTER(count);                                                                           \
@@ -66,7 +67,8 @@ DEFINE_GETTER(get_root, ze_device_handle_t, ze_device_handle_t, NULL)
 static ze_result_t get_properties(ze_device_handle_t device, ze_device_properties_t *out)
 {
     BEGIN_QUERY(device, out);
-    /* SYCL drops a device of any other type. With no vendor, programs use no vendor's own code. */
+    /* SYCL ignores a device of any other type. The vendor's id stays 0, so that programs choose no
+     * vendor-specific code. */
     out->type = ZE_DEVICE_TYPE_GPU;
     out->flags =
         opencl_number(CL_DEVICE_HOST_UNIFIED_MEMORY) ? ZE_DEVICE_PROPERTY_FLAG_INTEGRATED : 0;
@@ -76,7 +78,7 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
     out->physicalEUSimdWidth = narrow(opencl_number(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
     out->numEUsPerSubslice = device->units;
     out->numThreadsPerEU = out->numSubslicesPerSlice = out->numSlices = 1;
-    /* The newer structure has ticks in a second, and the older one nanoseconds in a tick. */
+    /* In the newer structure this field is ticks per second; in the older, nanoseconds per tick. */
     out->timerResolution = out->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 ? NANOSECONDS : 1;
     out->timestampValidBits = out->kernelTimestampValidBits = 64;
     memcpy(out->uuid.id, "ocl-setup device", sizeof out->uuid.id);
@@ -86,8 +88,8 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
     return ZE_RESULT_SUCCESS;
 }
 
-/* A runtime may list every number from 0, and there is room for only a few. SYCL divides by the
- * least of them, so there is always one. */
+/* A runtime may list every size from 0 up, but `out` has room for only a few, so we keep the powers
+ * of two. SYCL divides by the smallest size, so the list must not be empty. */
 static void list_sub_groups(ze_device_compute_properties_t *out)
 {
     size_t bytes = 0;
@@ -118,7 +120,7 @@ static ze_result_t get_compute(ze_device_handle_t device, ze_device_compute_prop
     return ZE_RESULT_SUCCESS;
 }
 
-/* Of the versions in a text such as "SPIR-V_1.0 SPIR-V_1.1". */
+/* Returns the newest version in the device's list, which looks like "SPIR-V_1.0 SPIR-V_1.1". */
 static uint32_t newest_spirv(void)
 {
     static const char START[] = "SPIR-V_1.";
@@ -177,7 +179,7 @@ static ze_result_t get_memories(ze_device_handle_t device, uint32_t *count,
 static ze_result_t get_access(ze_device_handle_t device, ze_device_memory_access_properties_t *out)
 {
     BEGIN_QUERY(device, out);
-    /* These bits too are the same. */
+    /* Both APIs give these bits the same meanings. */
     out->hostAllocCapabilities = narrow(opencl_number(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL));
     out->deviceAllocCapabilities = narrow(opencl_number(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL));
     out->sharedSingleDeviceAllocCapabilities =
@@ -195,7 +197,7 @@ static ze_result_t get_caches(ze_device_handle_t device, uint32_t *count,
     return ZE_RESULT_SUCCESS;
 }
 
-/* Zeros say that it has no images. */
+/* Limits of 0 mean that the device has no images. */
 static ze_result_t get_images(ze_device_handle_t device, ze_device_image_properties_t *out)
 {
     BEGIN_QUERY(device, out);

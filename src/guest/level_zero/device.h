@@ -13,7 +13,7 @@ struct _ze_device_handle_t {
 
 extern struct _ze_device_handle_t the_device;
 
-/* Reads its limits from the OpenCL device. */
+/* Fills `the_device` with the OpenCL device's limits. */
 void device_start(void);
 
 #endif

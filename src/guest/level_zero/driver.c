@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* These two have nothing to hold but an address of their own. */
+/* These two hold no state. Each handle only needs an address of its own. */
 struct _ze_driver_handle_t {
     char unused;
 };
@@ -97,7 +97,8 @@ static ze_result_t get_extensions(ze_driver_handle_t driver, uint32_t *count,
     return ZE_RESULT_SUCCESS;
 }
 
-/* Programs ask in order to learn what there is. The loader has all of our extensions' functions. */
+/* Programs call this to learn what exists, so it fails without a message. The loader itself exports
+ * the functions of all our extensions. */
 static ze_result_t find_function(ze_driver_handle_t driver, const char *name, void **function)
 {
     NEED_HANDLE(driver);

@@ -93,7 +93,7 @@ static ze_result_t create(ze_module_handle_t module, const ze_kernel_desc_t *des
     return ZE_RESULT_ERROR_INVALID_KERNEL_NAME;
 }
 
-/* No value stands for zeros, or for a null pointer. */
+/* A NULL `value` means a value of zeros, or a null pointer. */
 static ze_result_t set_argument(ze_kernel_handle_t kernel, uint32_t index, size_t size,
                                 const void *value)
 {
@@ -105,7 +105,7 @@ static ze_result_t set_argument(ze_kernel_handle_t kernel, uint32_t index, size_
         return UNSUPPORTED("an image, a sampler or a pipe as an argument");
     if (parameter->kind == PARAMETER_LOCAL) {
         NEED(!value, INVALID_ARGUMENT);
-        /* OpenCL has no empty local memory. */
+        /* OpenCL refuses a local argument of size 0. */
         argument->size = size ? size : 1;
         return ZE_RESULT_SUCCESS;
     }
@@ -144,7 +144,8 @@ static uint64_t least(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-/* Large groups, since each costs a CPU a call; but enough of them for every core. */
+/* Suggests large groups, since each group costs the CPU a function call, but leaves enough groups
+ * for every core. */
 static ze_result_t suggest_group_size(ze_kernel_handle_t kernel, uint32_t x, uint32_t y, uint32_t z,
                                       uint32_t *group_x, uint32_t *group_y, uint32_t *group_z)
 {
@@ -182,7 +183,7 @@ static ze_result_t set_access(ze_kernel_handle_t kernel, ze_kernel_indirect_acce
     NEED_HANDLE(kernel);
     NEED(flags < 1U << COUNT(KINDS), INVALID_ENUMERATION);
     cl_int status = CL_SUCCESS;
-    /* None is taken back, since a launch that is recorded may need it. */
+    /* Never turn an access off in the runtime, since a recorded launch may still need it. */
     for (size_t i = 0; !status && i < COUNT(KINDS); i++)
         if (flags & ~kernel->access & 1U << i)
             status =
@@ -193,7 +194,7 @@ static ze_result_t set_access(ze_kernel_handle_t kernel, ze_kernel_indirect_acce
 
 DEFINE_GETTER(get_access, ze_kernel_handle_t, ze_kernel_indirect_access_flags_t, object->access)
 
-/* It is a preference, which a CPU has no use for. */
+/* The cache configuration is only a preference, and means nothing on a CPU. */
 static ze_result_t set_cache(ze_kernel_handle_t kernel, ze_cache_config_flags_t flags)
 {
     NEED_HANDLE(kernel);

@@ -13,7 +13,7 @@ static bool exports(ze_module_handle_t module, const char *name)
     return false;
 }
 
-/* Built-in functions and variables are imports too. Their names are reserved ones. */
+/* Built-in functions and variables are imports too. They can be told by their reserved names. */
 static bool is_built_in(const char *name)
 {
     if (strncmp(name, "_Z", 2) == 0)
@@ -52,7 +52,9 @@ static bool imports_from(ze_module_handle_t module, ze_module_handle_t other)
     return false;
 }
 
-/* Each program has its own copy of the variables. So all that share one go into the same. */
+/* Marks a module for the program, together with the modules that it imports from. Each OpenCL
+ * program has its own copy of the variables, so a module with variables also brings in the modules
+ * that import from it. */
 static void take(struct link *link, uint32_t index)
 {
     ze_module_handle_t module = link->modules[index];

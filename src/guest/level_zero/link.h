@@ -1,11 +1,11 @@
-/* Links modules that were made apart. OpenCL links only before it builds, so a module with imports
- * is built anew, together with the sources of the modules that it needs. */
+/* Links modules that were created separately. OpenCL cannot link programs that are already built,
+ * so a module with imports is built together with the sources of the modules that it needs. */
 #ifndef GUEST_LEVEL_ZERO_LINK_H
 #define GUEST_LEVEL_ZERO_LINK_H
 
 #include "guest/level_zero/module.h"
 
-/* Whether it imports something that it does not define, and that no compiler supplies. */
+/* Whether the module imports a symbol that it does not define itself, and that is not built in. */
 bool link_is_needed(ze_module_handle_t module);
 
 ze_result_t link_modules(uint32_t count, ze_module_handle_t *modules,

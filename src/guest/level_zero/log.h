@@ -4,7 +4,7 @@
 
 #include "guest/level_zero/api.h"
 
-/* Zeroed is empty. */
+/* A zeroed log is empty. */
 struct _ze_module_build_log_handle_t {
     char *text;
 };
@@ -13,10 +13,10 @@ struct _ze_module_build_log_handle_t {
 void log_add(ze_module_build_log_handle_t log, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Gives the caller of the API its text, or frees that if `out` is NULL. */
+/* Moves the log's text into a new handle for the program, or frees the text if `out` is NULL. */
 void log_hand_over(ze_module_build_log_handle_t log, ze_module_build_log_handle_t *out);
 
-/* Ends a query for a string, whose `size` is 0 if the caller only asks for that. */
+/* Answers a query for a string. If `out` is NULL or `*size` is 0, it stores only the size. */
 ze_result_t answer_string(const char *text, size_t *size, char *out);
 
 #endif

@@ -119,7 +119,7 @@ ze_result_t mark_status(struct mark *mark)
     return mark->result;
 }
 
-/* OpenCL has no wait that ends early. */
+/* OpenCL has no wait with a timeout. */
 static ze_result_t poll_until(struct mark *mark, const struct deadline *deadline)
 {
     ze_result_t result = ZE_RESULT_SUCCESS;

@@ -7,8 +7,9 @@
 #include <search.h>
 #include <stdlib.h>
 
-/* Every runtime aligns to its largest type, and may refuse more. Pools that divide an allocation
- * count on it starting at a page, so we give this as the size of a page too. */
+/* Every runtime aligns memory to the size of its largest type, and may refuse a larger alignment.
+ * Memory pools assume that an allocation starts at a page boundary, so we report this as the page
+ * size too. */
 enum { ALIGNMENT = 128 };
 
 struct allocation {
@@ -48,7 +49,8 @@ static void forget(struct allocation *allocation)
         allocation->next->link = allocation->link;
 }
 
-/* Zeros if the address is in none of that context's. NULL stands for any context. */
+/* Returns a copy of the context's allocation that contains the address, or zeros if there is none.
+ * A NULL context matches any. */
 static struct allocation look_up(ze_context_handle_t context, const void *address)
 {
     pthread_mutex_lock(&lock);
@@ -131,7 +133,8 @@ static ze_result_t allocate_shared(ze_context_handle_t context,
                     own->pNext, alignment, out);
 }
 
-/* It waits for the commands that may use the memory, as programs expect from real drivers. */
+/* Waits for the submitted commands that may use the memory, as programs expect from real
+ * drivers. */
 static ze_result_t release(struct allocation *allocation)
 {
     cl_int status = cl.clMemBlockingFreeINTEL(cl.context, allocation->base);

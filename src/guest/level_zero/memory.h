@@ -1,4 +1,4 @@
-/* Host, device and shared memory, as the runtime's unified shared memory. */
+/* Host, device and shared memory, all of which is the OpenCL runtime's unified shared memory. */
 #ifndef GUEST_LEVEL_ZERO_MEMORY_H
 #define GUEST_LEVEL_ZERO_MEMORY_H
 

@@ -8,11 +8,11 @@
 struct _ze_module_handle_t {
     struct sources sources;
     cl_program program;  /* NULL until its imports are linked */
-    atomic_bool is_used; /* a kernel or an address of that program has been given out */
+    atomic_bool is_used; /* it has given out a kernel or an address, or has been linked */
 };
 
-/* Loops over the kernels or the symbols of all of a module's sources. `source_NAME` has the item.
- */
+/* Loops over the kernels or the symbols of all of a module's sources. In the loop, `source_NAME` is
+ * the source that contains the item. */
 #define EACH_ITEM(type, name, module)                                                              \
     for (const struct source *source_##name = (module)->sources.items;                             \
          source_##name < (module)->sources.items + (module)->sources.count; source_##name++)       \

@@ -38,7 +38,7 @@ bool opencl_has(const char *extension)
     return found;
 }
 
-/* Gives why there is none, or NULL. */
+/* Returns why the loader cannot be used, or NULL. */
 static const char *open_loader(void)
 {
     void *loader = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_NODELETE);
@@ -52,7 +52,7 @@ static const char *open_loader(void)
     return NULL;
 }
 
-/* Gives what its device lacks, or NULL. */
+/* Makes the context on `cl.device`. Returns why the device cannot be used, or NULL. */
 static const char *open_platform(cl_platform_id platform)
 {
     char *languages = opencl_text(CL_DEVICE_IL_VERSION);
@@ -72,7 +72,8 @@ static const char *open_platform(cl_platform_id platform)
     return cl.context ? NULL : "the OpenCL runtime makes no context";
 }
 
-/* The platform that is named may show its CPU as a GPU. */
+/* On the platform that is named, a device of any type will do, since --like shows the CPU as a
+ * GPU. */
 static const char *find_device(const char *wanted)
 {
     cl_platform_id platforms[MOST_PLATFORMS];

@@ -35,26 +35,27 @@ struct opencl {
     cl_int(CL_API_CALL *find_variable)(cl_device_id, cl_program, const char *name, size_t *size,
                                        void **address);
     cl_device_id device;
-    cl_context context; /* serves all of Level Zero's, so that any event can wait for any other */
+    /* All of Level Zero's contexts share this one, so that any event can wait for any other. */
+    cl_context context;
 };
 
-/* Constant once opencl_start has given true. */
+/* It does not change after opencl_start has returned true. */
 extern struct opencl cl;
 
-/* Finds the device, once. If there is none, it says why. */
+/* Finds the device on the first call. If there is none, it prints why. */
 bool opencl_start(void);
 
-/* A property of the device that is a number of any width; 0 if it has none. */
+/* Returns a numeric property of the device, whatever its width; or 0 if the device lacks it. */
 uint64_t opencl_number(cl_device_info name);
-/* The caller frees it. */
+/* Returns a text property of the device, which the caller frees. */
 char *opencl_text(cl_device_info name);
 bool opencl_has(const char *extension);
 
-/* Keeps order and times. */
+/* Creates an in-order queue with profiling. */
 cl_command_queue opencl_queue(cl_int *status);
-/* One that has none of the program's commands. */
+/* The driver's private queue, which never holds a command of the program's. */
 cl_command_queue opencl_own_queue(void);
-/* The time on the clock of its events, in nanoseconds. */
+/* Gets the current time on the clock that profiles the device's events, in nanoseconds. */
 cl_int opencl_now(uint64_t *time);
 
 ze_result_t opencl_result(cl_int status);

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A binary is this header, and then for each source its SPIR-V, its flags and its constants'
- * values. Each of those comes after its size. */
+/* A binary is this header, and then three fields for each source: its SPIR-V, its flags and its
+ * constants' values. Each field starts with its size. */
 struct header {
     char mark[16];
     uint64_t checksum;

@@ -20,11 +20,12 @@ struct id {
 struct reader {
     struct id *ids;
     uint32_t bound;
-    struct id *function; /* the last one */
+    struct id *function; /* the function that was read last */
     struct spirv *out;
 };
 
-/* Gives a new, zeroed item. The room doubles whenever the count reaches a power of two. */
+/* Appends a zeroed item to an array, and yields its address. The array's capacity doubles whenever
+ * the count reaches a power of two. */
 #define APPEND(items, count)                                                                       \
     ((count) & ((count)-1) ? (items)                                                               \
                            : ((items) = resized(items, 2 * (count) + 1, sizeof *(items))),         \
@@ -40,7 +41,8 @@ static uint32_t length_of(const uint32_t *instruction)
     return *instruction >> 16;
 }
 
-/* The string at an operand, or NULL if it does not end `spare` words before the instruction. */
+/* Returns the string that starts at word `operand` of the instruction. Returns NULL unless the
+ * string ends at least `spare` words before the instruction does. */
 static const char *string_at(const uint32_t *in, uint32_t operand, uint32_t spare)
 {
     const char *text = (const char *)(in + operand);

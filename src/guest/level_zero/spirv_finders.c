@@ -10,10 +10,10 @@
 
 enum { VERSION_1_4 = 0x10400, MOST_WORDS_OF_FINDER = 64 };
 
-/* The ids of each finder, from its first. */
+/* The ids that each finder uses, as offsets from its first id. */
 enum { POINTER, SIGNATURE, FUNCTION, PARAMETER, LABEL, IDS_OF_FINDER };
 
-/* The places in a module where something goes in. */
+/* The sections of a module to which a finder adds instructions. */
 enum section { ENTRY_POINTS, TYPES, FUNCTIONS };
 
 struct writer {
@@ -34,7 +34,7 @@ bool finder_name(const struct source *source, const struct spirv_symbol *symbol,
                  char name[FINDER_NAME_ROOM])
 {
     memset(name, 0, FINDER_NAME_ROOM);
-    /* Modules that are linked must not have one name twice. */
+    /* The checksum keeps the finders' names unique when modules are linked. */
     snprintf(name, FINDER_NAME_ROOM, LEVEL_ZERO_OWN_KERNEL "%" PRIx64 "_%" PRIu32, source->checksum,
              symbol->id);
     return source->spirv.has_state && symbol->is_global &&
@@ -52,7 +52,7 @@ static void put_entry_point(struct writer *writer, uint32_t function, const char
     put(writer, OP_ENTRY_POINT, words, count);
 }
 
-/* Gives the module's new bound. */
+/* Writes every finder's instructions for that section. Returns the module's new bound on ids. */
 static uint32_t put_section(struct writer *writer, enum section section)
 {
     const struct source *source = writer->source;

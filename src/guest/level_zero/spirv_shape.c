@@ -9,8 +9,9 @@
 
 enum { LAST_CORE_OP = 403, FIRST_EXTENSION_OP = 4096, LAST_EXTENSION_OP = 8191 };
 
-/* Operands: `r` is the result, `i` an id, `n` a number and `s` a string. `*` is any number of ids.
- * More operands may follow. The first row that fits counts. */
+/* The required operands of each range of opcodes: `r` is the result, `i` an id, `n` a number, `s` a
+ * string, and `*` any number of ids. More operands may follow. If two rows cover an opcode, the
+ * first one applies. */
 static const struct {
     uint16_t first, last;
     const char *operands;
@@ -47,7 +48,7 @@ struct shape {
     bool in_function, in_block, has_model;
 };
 
-/* Gives how many words a string takes, or 0 if it has no end. */
+/* Returns how many words a string takes, or 0 if it is not terminated. */
 static size_t string_words(const uint32_t *words, size_t room)
 {
     size_t length = strnlen((const char *)words, room * sizeof *words);
@@ -74,7 +75,8 @@ static const char *check_operands(struct shape *shape, const char *form, const u
     return NULL;
 }
 
-/* The result of an instruction that we do not know is one of its first two operands, if any. */
+/* If an unknown instruction has a result, that is one of its first two operands. So neither is
+ * reported as an undefined id. */
 static void excuse(struct shape *shape, const uint32_t *at, const uint32_t *end, uint8_t *excused)
 {
     for (const uint32_t *operand = at; operand < end && operand < at + 2; operand++)

@@ -1,4 +1,4 @@
-/* The numbers of SPIR-V's specification that the driver uses. */
+/* The constants from SPIR-V's specification that the driver uses. */
 #ifndef GUEST_LEVEL_ZERO_SPIRV_WORDS_H
 #define GUEST_LEVEL_ZERO_SPIRV_WORDS_H
 

@@ -9,7 +9,8 @@ struct job {
     struct job *next;
     struct command *command;
     struct mark *end;
-    struct mark *counted[]; /* for each wait, what a counter-based event stood for when it came */
+    /* For each wait on a counter-based event: the event's mark when this job was added. */
+    struct mark *counted[];
 };
 
 struct stream {
@@ -49,7 +50,7 @@ static void free_job(struct job *job)
     free(job);
 }
 
-/* NULL if there is none. */
+/* The mark that the job's wait with that index is for, or NULL. */
 static struct mark *awaited(const struct job *job, uint32_t index)
 {
     ze_event_handle_t event = job->command->waits[index];
@@ -84,7 +85,7 @@ static cl_int enqueue(struct stream *stream, const struct job *job)
     return status;
 }
 
-/* Consumes the job. */
+/* Enqueues the job's command, and frees the job. */
 static ze_result_t submit(struct stream *stream, struct job *job, bool was_held)
 {
     const struct command *command = job->command;
@@ -96,7 +97,7 @@ static ze_result_t submit(struct stream *stream, struct job *job, bool was_held)
             status);
         stream->loss = ZE_RESULT_ERROR_DEVICE_LOST;
     }
-    /* What has enqueued nothing ends with the command before it. */
+    /* A command that has enqueued nothing ends when the command before it does. */
     if (!end->event && stream->last_submitted && (end->event = stream->last_submitted->event))
         cl.RetainEvent(end->event);
     end->result = stream->loss;
@@ -152,7 +153,7 @@ void streams_resume(void)
         flush(stream);
         if (!stream->first_held)
             *link = stream->next_holding;
-        /* What it has submitted may free a stream that we have passed. */
+        /* A submitted command may unblock a stream earlier in the list, so start again. */
         link = has_moved ? &holding : stream->first_held ? &stream->next_holding : link;
     }
     marks_changed();

@@ -1,9 +1,9 @@
 /* A stream runs commands in order on an OpenCL queue. Each command queue and each immediate command
  * list has one.
  *
- * A command may wait for an event that nothing signals yet. It is then held here, with all after
- * it, until the host signals that event or another stream submits the command that will. So the
- * runtime only ever waits for its own commands, and the driver needs no thread. */
+ * A command may wait for an event that nothing signals yet. The stream then holds back that command
+ * and all later ones, until the host signals the event or another stream submits the command that
+ * will. So the runtime only ever waits for its own commands, and the driver needs no thread. */
 #ifndef GUEST_LEVEL_ZERO_STREAM_H
 #define GUEST_LEVEL_ZERO_STREAM_H
 
@@ -11,22 +11,25 @@
 
 struct stream;
 
-/* These three take the lock. */
+/* Call these three without marks_lock. */
 ze_result_t stream_create(const ze_command_queue_desc_t *description, struct stream **out);
 void stream_destroy(struct stream *stream);
 ze_result_t stream_wait(struct stream *stream, uint64_t timeout);
 
-/* The rest need it. A command that the runtime refuses at once gives its error here. If it was
- * held, its stream is lost, and those who wait are told. */
+/* The functions from here on need marks_lock.
+ *
+ * If the command is submitted at once and the runtime refuses it, this returns the error. If the
+ * runtime refuses it after it was held back, later waits on the stream return
+ * ZE_RESULT_ERROR_DEVICE_LOST. */
 ze_result_t stream_add(struct stream *stream, struct command *command);
 
-/* Call it after adding. For a synchronous stream it waits. */
+/* Call this after adding commands. If the stream is synchronous, it waits for them to end. */
 ze_result_t stream_flush(struct stream *stream);
 
 /* The mark of the last command, or NULL. */
 struct mark *stream_end(const struct stream *stream);
 
-/* Submits what no longer has to be held, in every stream. */
+/* Submits the commands of every stream that no longer have to be held back. */
 void streams_resume(void);
 
 #endif

@@ -18,8 +18,8 @@ static void *checked(void *block)
 
 void *zeroed(size_t count, size_t size)
 {
-    /* calloc ignores the thread's cache, so each launch would contend with the runtime's threads.
-     */
+    /* calloc bypasses the per-thread cache, so each launch would contend with the runtime's threads
+     * for a lock. */
     if (count <= SMALL && size <= SMALL && count * size <= SMALL)
         return memset(resized(NULL, count, size), 0, count * size);
     return checked(calloc(count ? count : 1, size ? size : 1));

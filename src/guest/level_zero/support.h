@@ -1,5 +1,4 @@
-/* Memory and messages. Nothing here needs Level Zero's headers, so the fuzzer builds without them.
- */
+/* Allocation and messages. These need no Level Zero header, so the fuzzer builds without any. */
 #ifndef GUEST_LEVEL_ZERO_SUPPORT_H
 #define GUEST_LEVEL_ZERO_SUPPORT_H
 
@@ -7,7 +6,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-/* With no memory left, the process ends. */
+/* These end the process if there is no memory left. */
 void *zeroed(size_t count, size_t size);
 void *resized(void *block, size_t count, size_t size);
 void *copied(const void *bytes, size_t size);

@@ -1,5 +1,5 @@
-/* What the loader sees: a function that fills each of its tables. The build lists all tables and
- * their entries, from Level Zero's headers, in level_zero_functions.h. */
+/* The functions that the loader calls, one to fill each of its dispatch tables. The build generates
+ * level_zero_functions.h from Level Zero's headers, to list all tables and their entries. */
 #include "guest/level_zero/api.h"
 
 #include <level_zero/zes_ddi.h>
@@ -30,7 +30,8 @@ static void refuse_all(struct tables *tables)
 #undef TABLE
 }
 
-/* SYCL asks for system management in every program, and does without it. */
+/* This refusal prints nothing, since SYCL asks for system management in every program and works
+ * without it. */
 static ze_result_t lacks_management(zes_init_flags_t flags)
 {
     (void)flags;
@@ -45,7 +46,8 @@ static ze_result_t fill(ze_api_version_t version, void *table, size_t offset, si
     NEED_POINTER(table);
     NEED(ZE_MAJOR_VERSION(version) == 1, UNSUPPORTED_VERSION);
     struct tables tables = {0};
-    /* An older loader's tables are shorter, and the headers do not tell by how much. */
+    /* An older loader's tables are shorter, and the headers do not tell by how much. So such a
+     * loader gets only the functions that we implement, and no refusals. */
     if (version >= ZE_API_VERSION_CURRENT) {
         refuse_all(&tables);
         tables.zes.Global.pfnInit = lacks_management;

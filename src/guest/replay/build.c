@@ -13,7 +13,7 @@
 
 enum { MOST_UNITS = 256, MOST_HEADERS = 1024 };
 
-/* The simulator has these macros for extensions, whatever it reports. */
+/* The simulator defines the macros of these extensions, whether or not it reports them. */
 #define ALSO_DEFINED                                                                               \
     " cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes cl_khr_depth_images cl_khr_subgroups "        \
     "cl_intel_subgroups"
@@ -42,7 +42,8 @@ static void add_geometry(struct text *text)
         text_add(text, "#define get_%s ocl_setup_%s\n", functions[i].name, functions[i].name);
 }
 
-/* The program's own -D comes before our text, and outranks it. */
+/* Whether the program's options define the macro. Our text comes after them, and must not undefine
+ * it. */
 static bool is_given(const char *options, const char *macro)
 {
     struct text value = {0};
@@ -69,7 +70,7 @@ static void add_extensions(struct text *text, cl_device_id device, const char *w
     free(own.data), free(all.data);
 }
 
-/* With no #line of its own, the source is reported by the lines that it really has. */
+/* Drops the source's own #line directives, so that reports give its real line numbers. */
 static void add_source(struct text *text, const char *source)
 {
     source += text_starts(source, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
@@ -87,7 +88,8 @@ static void add_source(struct text *text, const char *source)
     }
 }
 
-/* The others are a vendor's, or change only how fast or exact the code is. */
+/* Keeps only the options in KEPT. The others are vendor-specific, or change only the code's speed
+ * or precision. */
 static char *options_for(const struct pass *pass, const char *given, bool has_doubles)
 {
     static const char *const KEPT[] = {"-D", "-U", "-I", "-cl-single-precision-constant",
@@ -128,7 +130,7 @@ static void explain(cl_program program, cl_device_id device, char reason[LONGEST
     free(log.data);
 }
 
-/* With `is_whole` it builds the unit, and else only compiles it. */
+/* Builds the unit if `is_whole` is set, and otherwise only compiles it. */
 static cl_program make_unit(const struct pass *pass, size_t unit, bool is_whole, cl_context context,
                             cl_device_id device, char reason[LONGEST_REASON])
 {
@@ -151,7 +153,7 @@ static cl_program make_unit(const struct pass *pass, size_t unit, bool is_whole,
     }
     char *options = options_for(pass, given, text_has_word(extensions, "cl_khr_fp64"));
     cl_program program = from_source(context, source.data);
-    /* If the folder has gone, it had no header that the source includes. */
+    /* A failure is harmless: recipe_changed_file has found no header missing. */
     (void)!chdir(recipe_find(job, unit, RECIPE_FOLDER, NULL));
     cl_int status = is_whole ? runtime.core.clBuildProgram(program, 1, &device, options, NULL, NULL)
                              : runtime.core.clCompileProgram(program, 1, &device, options, count,

@@ -4,9 +4,10 @@
 
 #include "guest/replay/pass.h"
 
-/* The kernel runs in a row of groups, and takes its place in the real launch from a table of these
- * numbers. Each has four: for the three dimensions, and for any other. The last two repeat for each
- * group. */
+/* The simulator runs the chosen work-groups side by side along dimension 0. The kernel's
+ * get_global_id and similar functions read the real launch's values from a table, at these offsets.
+ * Each entry has four numbers: one for each dimension, and one for any dimension beyond the third.
+ * The last two entries repeat for each group, TABLE_STEP numbers apart. */
 enum {
     TABLE_GLOBAL_SIZE = 0,
     TABLE_GROUPS = 4,
@@ -16,7 +17,7 @@ enum {
     TABLE_STEP = 8
 };
 
-/* Gives NULL and a reason if the simulator cannot build it. */
+/* If the simulator cannot build the program, returns NULL and fills in `reason`. */
 cl_program build_from_recipe(const struct pass *pass, cl_context context, cl_device_id device,
                              char reason[LONGEST_REASON]);
 

@@ -15,8 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Limits are in the processor's time, so a busy machine checks as much as an idle
- * one. */
+/* The limits on builds and kernels are in CPU time, so a busy machine checks as much as an idle
+ * one. Only STUCK_SECONDS is in real time. */
 enum { BUILD_SECONDS = 20, STUCK_SECONDS = 100, MOST_OUTPUT = 64 << 20, MOST_KEPT = 128 << 20 };
 #define MOST_MEMORY (2ULL << 30)
 #define COUNTS_HEADING "Instructions executed for kernel"
@@ -109,8 +109,8 @@ static void run_in_child(struct simulation *simulation, const struct text *binar
         simulation->progress->stage = PASS_DONE;
 }
 
-/* The simulator's lines are "COUNT - INSTRUCTION". What the kernel has printed comes before them.
- */
+/* After its heading, the simulator prints lines of the form "COUNT - INSTRUCTION". The kernel's own
+ * output comes before that heading. */
 static uint64_t count_instructions(const struct text *output)
 {
     const char *heading = NULL, *end = output->data + output->size;

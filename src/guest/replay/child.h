@@ -8,7 +8,7 @@
 struct result {
     struct progress progress;
     bool is_out_of_time;
-    uint64_t instructions; /* that it counted, or UINT64_MAX */
+    uint64_t instructions; /* how many ran; UINT64_MAX if they were not counted */
     struct text log;       /* the simulator's reports; the caller frees it */
 };
 

@@ -19,7 +19,7 @@ struct telling {
     const struct pass *pass;
     const struct progress *progress;
     struct text message, place;
-    uintptr_t lines; /* the same for the same lines, in either order */
+    uintptr_t lines; /* a hash of the report's source lines, whatever their order */
 };
 
 static bool read_three(const char *line, const char *label, size_t numbers[3])
@@ -46,8 +46,8 @@ static void add_three(struct telling *telling, const char *label, const size_t n
     text_add(&telling->message, ")");
 }
 
-/* The simulator has run the chosen groups in a row, so the first of its numbers says which it was.
- */
+/* Adds the work-item or work-group that a report's line names. The simulator ran the chosen groups
+ * along dimension 0, so the first coordinate is an index into `pass->chosen`. */
 static bool add_entity(struct telling *telling, const char *line)
 {
     const struct pass *pass = telling->pass;
@@ -100,7 +100,7 @@ static void add_source(struct telling *telling, const char *line)
     free(text.data), free(path.data), free(name);
 }
 
-/* Of the arguments in the block, it names the last one that starts before the access. */
+/* Several arguments can share a block. This names the one that starts closest before the access. */
 static void add_global_address(struct telling *telling, uint64_t address)
 {
     const struct job *job = telling->pass->job;
@@ -147,7 +147,8 @@ static bool add_finding(const struct pass *pass, const struct progress *progress
     add_heading(&telling, strsep(&report, "\n"));
     for (const char *line; (line = strsep(&report, "\n"));) {
         line += *line == '\t';
-        /* The simulator's own quotes, of the source and of its code, are indented further. */
+        /* Skip the simulator's quotations of source and compiled code, which are indented
+         * further. */
         if (!*line || *line == ' ' || text_starts(line, "Kernel:") ||
             text_starts(line, "Debugging") || add_entity(&telling, line))
             continue;
@@ -164,7 +165,8 @@ static bool add_finding(const struct pass *pass, const struct progress *progress
     return !accepted;
 }
 
-/* Real addresses are lower than any of the simulator's. */
+/* Whether the kernel has used a pointer from the real process, which means nothing to the
+ * simulator. Real addresses are lower than any of the simulator's. */
 static bool follows_pointer(const struct job *job, const char *report)
 {
     const char *words = strstr(report, GLOBAL_ADDRESS);
@@ -172,8 +174,8 @@ static bool follows_pointer(const struct job *job, const char *report)
     return job->may_hold_pointers && address > NULL_PAGES && address < 1ULL << (BUFFER_SHIFT - 1);
 }
 
-/* Groups can hand data over through a fence and an atomic flag, which the simulator does not see.
- */
+/* Work-groups can pass data safely through a fence and an atomic flag, but the simulator reports
+ * that as a race between them. */
 static bool is_between_groups(const char *report)
 {
     size_t first[3], second[3];
@@ -182,7 +184,7 @@ static bool is_between_groups(const char *report)
            first[0] != second[0];
 }
 
-/* Only a report's first line is not indented. Gives the start of the next one. */
+/* Returns the start of the next report. Every line of a report is indented except the first. */
 static const char *end_of_report(const char *report)
 {
     const char *line = report;
@@ -192,7 +194,7 @@ static const char *end_of_report(const char *report)
     return line ? line : strchr(report, '\0');
 }
 
-/* Gives why a report puts the whole pass in doubt, or NULL. */
+/* Returns why this report makes the whole pass untrustworthy, or NULL. */
 static const char *find_doubt(const struct pass *pass, enum finding_kind kind, const char *report)
 {
     if (pass->most_block_size && kind == KIND_OUT_OF_BOUNDS)

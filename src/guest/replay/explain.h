@@ -1,4 +1,4 @@
-/* From the simulator's reports on a pass to findings, in the terms of the real launch. */
+/* Turns the simulator's reports on a pass into findings that describe the real launch. */
 #ifndef GUEST_REPLAY_EXPLAIN_H
 #define GUEST_REPLAY_EXPLAIN_H
 
@@ -8,14 +8,15 @@
 
 struct verdict {
     bool has_finding;
-    bool has_fault;          /* that --suppress does not accept */
-    size_t groups[4], count; /* the first that have a report with no line */
-    /* The pass is unlike the real launch, or the simulator has failed. Nothing was made of its
-     * reports. */
+    bool has_fault;          /* a finding that --suppress does not cover */
+    size_t groups[4], count; /* the first work-groups that have a report with no line */
+    /* Why the reports cannot be trusted, or NULL: the pass differs from the real launch, or the
+     * simulator has failed. If this is set, no finding was recorded. */
     const char *doubt;
 };
 
-/* Makes findings of the reports that have their lines, or else of the others. */
+/* Records a finding for each report that has a source line. With `without_lines`, it does so for
+ * the reports that have none instead. */
 struct verdict explain_result(const struct pass *pass, const struct result *result,
                               bool without_lines);
 

@@ -37,7 +37,8 @@ static cl_mem make_table(const struct simulation *simulation)
     return mem;
 }
 
-/* Only the pages that the kernel writes are copied. */
+/* The block is a private mapping of the job's file, so only the pages that the kernel writes are
+ * copied. */
 static cl_mem make_block(const struct simulation *simulation, const struct job_block *block)
 {
     size_t size = pass_block_size(simulation->pass, block);
@@ -130,7 +131,8 @@ static cl_mem memory_of(const struct simulation *simulation, const struct job_ar
                : NULL;
 }
 
-/* The layer guesses an argument's kind from its value. The simulator knows it. */
+/* The layer had to guess the argument's kind from its value, so this goes by the kind that the
+ * simulator reports. */
 static bool set_argument(const struct simulation *simulation, cl_uint index)
 {
     const struct job *job = simulation->pass->job;

@@ -1,4 +1,5 @@
-/* The calls that run a pass. They are for a child process, and release nothing. */
+/* The OpenCL calls that run a pass. They are made in a short-lived child process, so they release
+ * nothing. */
 #ifndef GUEST_REPLAY_LAUNCH_H
 #define GUEST_REPLAY_LAUNCH_H
 
@@ -15,7 +16,7 @@ struct simulation {
     cl_kernel kernel;
 };
 
-/* Each gives false with a reason in `progress`. */
+/* On failure, each returns false and puts the reason in `progress`. */
 
 /* Makes the memory objects and the kernel. If `binary` is empty, it builds the program, and writes
  * its binary to `built`. */

@@ -1,6 +1,8 @@
-/* The program that replays one process's launches on a simulator. The layer starts it with its own
- * path, the record and the stem of the jobs' paths. Its input has the jobs' numbers, and its output
- * is the lock that like/record_format.h describes. It prints each fault, for the layer to pass on.
+/* The program that replays one process's launches on a simulator. The layer starts it with three
+ * arguments: the layer's path, the record's folder, and the prefix of the jobs' paths.
+ *
+ * It reads the jobs' numbers from stdin. Its stdout is the lock file that like/record_format.h
+ * describes. It prints each fault on stderr, for the layer to pass on.
  *
  * It outlives a program that crashes, so that the crash still gets its line. */
 #include "guest/layer/settings.h"
@@ -20,7 +22,8 @@
 
 enum { POLL_MS = 10 };
 
-/* A pipe of the program's would stay open for its reader. */
+/* Detaches from the user's program, and closes the files inherited from it. Otherwise the reader of
+ * one of the program's pipes would go on waiting for its end. */
 static void leave_program(void)
 {
     sigset_t none;
@@ -44,7 +47,7 @@ static void leave_program(void)
     fcntl(STDERR_FILENO, F_SETFL, O_NONBLOCK);
 }
 
-/* Gives false if the job must wait for its launch. */
+/* Replays or discards a job. Returns false if the job must wait for its real launch. */
 static bool try_job(const char *stem, unsigned number, bool may_wait)
 {
     struct open_job opened = workers_open_job(stem, number);

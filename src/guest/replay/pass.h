@@ -1,4 +1,4 @@
-/* One run of some of a job's work-groups on the simulator. */
+/* A pass is one run of some of a job's work-groups on the simulator. */
 #ifndef GUEST_REPLAY_PASS_H
 #define GUEST_REPLAY_PASS_H
 
@@ -9,21 +9,24 @@
 
 enum { MOST_NAMED = 256, LONGEST_NAME = 64, LONGEST_REASON = 300 };
 
-/* The simulator's address of a buffer is its number, shifted by this. It numbers them from 1 as
- * they are made. The table of groups comes first, and then the job's blocks. */
+/* In the simulator, a buffer's address is its number shifted left by BUFFER_SHIFT. Buffers are
+ * numbered from 1 as they are created: first the table of groups (build.h), and then the job's
+ * blocks. */
 enum { BUFFER_SHIFT = 48, FIRST_BLOCK = 2 };
 
 struct pass {
     const struct job *job;
-    int file; /* the job's */
+    int file; /* the descriptor of the job's file */
     size_t local[3], groups[3];
-    const size_t *chosen; /* the groups to run, numbered along the first dimension first */
+    const size_t *chosen; /* the groups to run, by number; dimension 0 varies fastest */
     size_t count;
-    size_t most_groups; /* at the edges of a large launch; 0 for all of those */
+    size_t most_groups; /* how many edge groups of a large launch to run; 0 for all */
     bool checks_races;
     bool optimizes;
-    bool counts; /* instructions. With several groups, the simulator can damage its own memory. */
-    unsigned milliseconds;  /* of the processor's time, for the kernel */
+    /* Whether to count instructions. Use it with one group only: with several, the simulator can
+     * corrupt its own memory. */
+    bool counts;
+    unsigned milliseconds;  /* the kernel's limit of CPU time */
     size_t most_block_size; /* a larger buffer is cut short; 0 for no limit */
 };
 

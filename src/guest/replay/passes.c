@@ -1,7 +1,8 @@
-/* The groups at the edges run first. If their count of instructions shows that the whole launch is
- * small, that runs too. Any of a launch's groups may run before the others, so what a part of it
- * does is something that the whole may do. Kernels that have had their share of the simulator get
- * one short pass instead. */
+/* The work-groups at the edges of the launch run first. If a count of instructions shows that the
+ * whole launch is small, that runs too. OpenCL may run any of a launch's groups before the others,
+ * so a fault in a partial run can also happen in the real launch.
+ *
+ * A kernel that has used up its budget (share.h) gets one short pass instead. */
 #include "guest/replay/passes.h"
 
 #include "guest/layer/record.h"
@@ -15,9 +16,9 @@
 
 enum {
     MOST_INSTRUCTIONS = 2000000,      /* of a whole launch; under a second */
-    MOST_RACE_BYTES = 4 << 20,        /* the race check takes 64 times as much memory */
+    MOST_RACE_BYTES = 4 << 20,        /* of arguments; the race check needs 64 times this */
     MOST_PLAIN_INSTRUCTIONS = 200000, /* of one group, when optimized */
-    SMALL_ITEMS = 4096,               /* a short pass has all of such a launch */
+    SMALL_ITEMS = 4096,               /* a short pass tries to run all of such a launch */
     SMALL_BYTES = 256 << 10,
     MOST_GROUPS = 1 << 20,
     MOST_ITEMS = 200000,
@@ -37,7 +38,8 @@ struct outcome {
     size_t required_group[3];
 };
 
-/* The optimizer merges accesses, which then have no line. Without it, the same groups show one. */
+/* The optimizer merges accesses, and a report on those has no line. So this runs the same groups
+ * again without the optimizer. Returns whether a fault was found. */
 static bool find_lines(const struct pass *pass, const struct result *result,
                        const struct verdict *verdict)
 {
@@ -85,8 +87,9 @@ static void choose(size_t *chosen, size_t *count, size_t group, size_t all)
         chosen[(*count)++] = group;
 }
 
-/* The last group and the first, which matter most if time runs out; then a neighbour of each, for
- * races between groups; then the other corners. Gives false if the groups differ in size. */
+/* Chooses the edge groups, in this order: the last and the first, which matter most if time runs
+ * out; a neighbour of each, for races between groups; and the other corners. Returns false if the
+ * launch's groups differ in size. */
 static bool lay_out(struct pass *pass, const size_t local[3], size_t edges[MOST_EDGES])
 {
     size_t *groups = pass->groups;
@@ -122,8 +125,9 @@ static bool lay_out(struct pass *pass, const size_t local[3], size_t edges[MOST_
     return true;
 }
 
-/* The optimizer makes instructions that the simulator lacks. And where the program has left the
- * size of a group to the runtime, only the built kernel tells if it requires one. */
+/* Runs the edge groups, and tries again in two cases. If the program left the group size to the
+ * runtime, the built kernel may turn out to require a size. And the optimizer may make instructions
+ * that the simulator lacks. */
 static struct outcome run_edges(struct pass *pass, size_t edges[MOST_EDGES])
 {
     if (!lay_out(pass, pass->job->local, edges))
@@ -140,7 +144,9 @@ static struct outcome run_edges(struct pass *pass, size_t edges[MOST_EDGES])
     return outcome;
 }
 
-/* The first groups mostly keep to the start of each buffer. If they do, that is enough for them. */
+/* For arguments that are too large for the race check, this checks the first two groups on
+ * shortened buffers. That works if those groups use only the start of each buffer, as they mostly
+ * do. */
 static void check_races_apart(struct pass pass, struct outcome *outcome)
 {
     pass.chosen = (const size_t[]){0, 1};
@@ -173,7 +179,8 @@ static struct outcome run_whole(struct pass pass, size_t all)
     return outcome;
 }
 
-/* Of the first group. Unlike its time, this is the same on every machine. */
+/* Counts the instructions of the first group. Unlike its run time, the count is the same on every
+ * machine. */
 static uint64_t count_instructions(struct pass pass)
 {
     struct result result;
@@ -187,7 +194,7 @@ static uint64_t count_instructions(struct pass pass)
     return result.instructions;
 }
 
-/* After the edges have run to their end, and with no fault */
+/* Runs the further passes, once the edge groups have finished with no fault. */
 static void look_further(struct pass pass, size_t all, bool is_first, struct outcome *outcome)
 {
     size_t items = all * pass.local[0] * pass.local[1] * pass.local[2];
@@ -235,7 +242,7 @@ void passes_replay(const struct job *job, int file)
         check_races_apart(pass, &outcome);
     else if (outcome.kind == REPLAY_CUT_SHORT)
         share_set_cost(UINT64_MAX);
-    /* The job is red already, and its line is worth the time. */
+    /* The real launch has broken a guard or crashed, so finding the line is worth a long pass. */
     if (job->is_suspect && !outcome.has_fault &&
         (outcome.kind == REPLAY_EDGES || outcome.kind == REPLAY_CUT_SHORT)) {
         pass.checks_races = false;

@@ -1,4 +1,4 @@
-/* How much of a launch is replayed. */
+/* Decides how much of a launch to replay, and runs the passes. */
 #ifndef GUEST_REPLAY_PASSES_H
 #define GUEST_REPLAY_PASSES_H
 

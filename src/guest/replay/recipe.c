@@ -32,7 +32,8 @@ static void add_path(struct text *path, const struct job *job, size_t unit, cons
     text_add(path, "%s", name);
 }
 
-/* Gives the key that the header had. */
+/* Reads a header from the disk. Returns the hash that its content had when the program was
+ * built. */
 static uintptr_t read_header(const struct job *job, size_t unit, const char *part,
                              struct text *content)
 {
@@ -47,7 +48,7 @@ static uintptr_t read_header(const struct job *job, size_t unit, const char *par
     return key;
 }
 
-/* Whether `has` gives true for any source or header. */
+/* Whether `has` returns true for any source or header. */
 static bool any_text(const struct job *job, bool (*has)(const char *source, const char *what),
                      const char *what)
 {

@@ -6,7 +6,7 @@ enum {
     FIRST_CREDIT = 2000000,
     INCOME = 50000, /* for each launch, so that a long run has thorough replays throughout */
     DEEPEST_DEBT = 2000000,
-    BYTES_FOR_INSTRUCTION = 4, /* what the race check's memory costs */
+    BYTES_FOR_INSTRUCTION = 4, /* the race check costs one instruction for this many bytes */
 };
 
 struct account {

@@ -15,7 +15,7 @@
 
 enum { WORKERS = 2 };
 
-static int inputs[WORKERS]; /* each takes the numbers of jobs */
+static int inputs[WORKERS]; /* the pipes on which the workers receive job numbers */
 static size_t started;
 
 static char *path_of(const char *stem, unsigned number)
@@ -72,7 +72,8 @@ static void close_inputs(void)
         close(inputs[i]);
 }
 
-/* If it cannot start, its jobs stay, and count as not done. */
+/* Starts a worker, and returns its pipe. If the worker cannot start, its jobs stay on the disk, and
+ * count as not done. */
 static int start(const char *stem)
 {
     int ends[2];

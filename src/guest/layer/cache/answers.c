@@ -30,7 +30,7 @@ static struct text name_of(struct question question)
     return name;
 }
 
-/* It frees the value. */
+/* Adds one answer to the entry, and frees `value`. */
 static void add(struct text *content, struct question question, cl_int status, struct text value)
 {
     struct text name = name_of(question), bytes = {0};
@@ -58,7 +58,7 @@ static void record_kernel(const cl_icd_dispatch *cl, cl_kernel kernel, struct te
     cl->clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     struct question question = {name.data, .name = CL_KERNEL_ATTRIBUTES};
     RECORD(content, question, cl->clGetKernelInfo, kernel);
-    /* One past the last stands for every wrong index. */
+    /* The answers for index `count` serve for every index that is out of range. */
     for (cl_uint index = 0; cl->clGetKernelArgInfo && index <= count; index++) {
         question.argument = index + 1;
         for (size_t i = 0; i < COUNT(OF_AN_ARGUMENT); i++) {

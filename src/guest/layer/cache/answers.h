@@ -1,5 +1,6 @@
-/* What a runtime says of a program that it has built, and may not say of one from its binary: the
- * log, the options, and the kernels' attributes and arguments. An entry keeps those answers. */
+/* Some queries get a different answer for a program from a binary than for one that was built from
+ * its source: the log, the options, and the kernels' attributes and arguments. So an entry stores
+ * the original answers. */
 #ifndef GUEST_LAYER_CACHE_ANSWERS_H
 #define GUEST_LAYER_CACHE_ANSWERS_H
 
@@ -12,17 +13,19 @@ struct question {
     cl_uint argument; /* its index plus one; 0 for the kernel itself */
 };
 
-/* Adds them to an entry's content. False if the kernels cannot be made. */
+/* Makes those queries, and adds the answers to an entry's content. Returns false if the program's
+ * kernels cannot be created. */
 bool answers_record(const struct api *api, cl_program program, cl_device_id device,
                     bool has_kernels, struct text *content);
 
-/* Fills a table with copies of those in an entry. Empty it with free(). */
+/* Fills a table with copies of an entry's answers. Clear the table with free(). */
 void answers_read(const struct text *content, struct table *answers);
-/* False if there is no such answer. Else it ends the query, with that `status`. */
+/* Returns false if there is no stored answer. Otherwise it answers the query, and sets `status` to
+ * the query's result. */
 bool answers_give(const struct table *answers, struct question question, cl_int *status,
                   QUERY_PARAMETERS);
 
-/* What a runtime says to a name that it does not know, is kept under this one. */
+/* The runtime's answer to a query that it does not know is stored under this name. */
 enum { UNKNOWN_QUERY = 1 };
 
 #endif

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* KERNELS_TALLY has a byte for each block that was stored. So its length is the cache's size, or
- * more, and the folder is walked only when that passes the limit. */
+/* The file KERNELS_TALLY has one byte for each block that was stored. So its length is an upper
+ * bound on the cache's size, and the folder is walked only when that passes the limit. */
 enum { BLOCK = 4096 };
 enum { SHARD_LENGTH = 2, PERCENT_KEPT = 80 };
 
@@ -42,7 +42,8 @@ static char *tally_path(void)
     return path.data;
 }
 
-/* What a killed process was writing counts too, and so goes in its turn. */
+/* A temporary file that a killed process left behind counts too, so it is removed when it is the
+ * oldest. */
 static void survey_file(const struct listed *item, void *context)
 {
     struct survey *survey = context;
@@ -66,7 +67,8 @@ static int oldest_first(const void *a, const void *b)
     return (x->used_at > y->used_at) - (x->used_at < y->used_at);
 }
 
-/* It goes well below the limit, so that the next walk is far off. */
+/* Removes the least recently used entries. It goes well below the limit, so that the next walk is
+ * far off. */
 static void trim(const char *tally)
 {
     struct survey survey = {0};
@@ -101,7 +103,7 @@ static void add_to_tally(uint64_t blocks)
     free(tally), free(zeros), free(nothing.data);
 }
 
-/* It covers the key, so an entry under another's name is damaged too. */
+/* The checksum covers the key too, so an entry under the wrong file name counts as damaged. */
 static struct digest checksum_of(const struct digest *key, const char *content, size_t size)
 {
     struct hash hash = hash_begin();
@@ -125,7 +127,7 @@ bool folder_load(const struct digest *key, struct text *content)
         text_add_bytes(content, file.data, size);
         system_touch_file(path);
     }
-    /* The limit may be lower than it was. */
+    /* Check the size once in each process, since the limit may have been lowered. */
     if (!atomic_exchange(&was_used, true))
         add_to_tally(0);
     free(path), free(file.data);

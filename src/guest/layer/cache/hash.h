@@ -9,7 +9,7 @@ struct digest {
     unsigned char bytes[32];
 };
 
-/* A copy goes on from the same point. */
+/* A hash in progress. It may be copied, and the copy continues from the same point. */
 struct hash {
     uint64_t state[8], size;
     unsigned char block[128];
@@ -20,7 +20,8 @@ struct hash hash_begin(void);
 void hash_bytes(struct hash *hash, const void *bytes, size_t size);
 struct digest hash_end(struct hash hash);
 
-/* These add a field, which cannot run into its neighbours. A NULL text differs from "". */
+/* These add a field with its bounds, so that "ab", "c" and "a", "bc" hash differently. A NULL text
+ * differs from "". */
 void hash_number(struct hash *hash, uint64_t number);
 void hash_field(struct hash *hash, const void *bytes, size_t size);
 void hash_text(struct hash *hash, const char *text);

@@ -28,7 +28,8 @@ static struct text kernel_names(const struct api *api, const struct request *req
     return names;
 }
 
-/* NULL if the runtime does not take the binary for what it was. */
+/* Returns NULL if the runtime rejects the binary, or finds other kernels in it than the entry
+ * lists. */
 static cl_program from_binary(const struct api *api, const struct request *request,
                               cl_context context, cl_device_id device, const struct text *content)
 {

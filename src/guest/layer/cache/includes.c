@@ -15,7 +15,7 @@ enum { MOST_FILES = 2000, DEEPEST = 100, MOST_PIECES = 4, LARGEST_FILE = 1 << 26
 #define SEARCH_DOUBT "it asks whether a file exists"
 #define OPTION_DOUBT "it has an option that is not known to be safe"
 
-/* What these give depends on more than the text. */
+/* The values of these words depend on more than the source's text. */
 static const struct {
     const char *word, *doubt;
 } UNSTABLE[UNSTABLE_WORDS] = {
@@ -24,7 +24,7 @@ static const struct {
     {"__has_embed", SEARCH_DOUBT}, {"incbin", "its assembly reads a file"},
 };
 
-/* Options that read no file and write none: whole words, and then their starts. */
+/* Options that neither read nor write a file: first whole options, and then prefixes. */
 #define PLAIN_OPTIONS "-w -g -O -O0 -O1 -O2 -O3 -create-library -enable-link-options"
 static const char *const PLAIN_STARTS[] = {"-cl-",    "-W",    "-ftarget-", "-ze-",
                                            "-gline-", "-fno-", "-spir-std="};
@@ -84,8 +84,8 @@ static void note_names(struct includes *includes, const char *text)
         note_name(includes, text, length = strspn(text, LETTERS));
 }
 
-/* A macro can paste a word together from names that are anywhere. With no bound on their number,
- * single letters would spell it in most long sources. */
+/* With ##, a macro can paste a word together from names anywhere in the source. We allow at most
+ * MOST_PIECES names, since otherwise single letters would spell the word in most long sources. */
 static bool may_have_word(const struct includes *includes, size_t index)
 {
     const char *word = UNSTABLE[index].word;
@@ -105,8 +105,8 @@ static const char *skip_blanks(const char *at)
     return at;
 }
 
-/* A directive follows only blanks and comments on its line. A byte that is not ASCII may be the end
- * of a blank, or of a byte order mark. */
+/* Only blanks and comments may come before a directive on its line. A non-ASCII byte is allowed
+ * too, since it may be the end of a Unicode space or of a byte order mark. */
 static bool may_start_directive(const char *text, const char *at)
 {
     while (at > text && strchr(BLANKS, at[-1]))
@@ -125,8 +125,9 @@ static char *folder_of(const char *path)
 
 static void add_text(struct includes *includes, const char *text, const char *folder, int depth);
 
-/* Gives 0 for a file that is new, else its number. Headers that include each other through `..`
- * have paths without end, so a folder goes by its real path. */
+/* Numbers the files as they are first seen. Returns 0 for a new file, and otherwise its number.
+ * Headers that include each other through `..` have endlessly many paths, so a folder is identified
+ * by its real path. */
 static size_t number_of(struct includes *includes, const char *path, const char *folder)
 {
     struct text identity = {0};
@@ -144,7 +145,7 @@ static size_t number_of(struct includes *includes, const char *path, const char 
     return 0;
 }
 
-/* Says whether it exists. */
+/* Hashes a file and what it includes. Returns whether the file exists. */
 static bool add_file(struct includes *includes, const char *path, int depth)
 {
     struct text content = {0};
@@ -183,7 +184,7 @@ static void add_header(struct includes *includes, const char *name, enum search 
                        const char *folder, int depth)
 {
     const struct text *folders = &includes->folders;
-    /* From the current folder, or from the root in this system's form. */
+    /* The name as it stands: relative to the current folder, or absolute. */
     add_file(includes, name, depth);
     bool is_found = add_file_in(includes, folder, name, depth) && search == SEARCH_QUOTED;
     for (size_t at = 0; at < folders->size; at += strlen(folders->data + at) + 1)
@@ -192,7 +193,7 @@ static void add_header(struct includes *includes, const char *name, enum search 
         add_file_in(includes, SYSTEM_FOLDERS[i], name, depth);
 }
 
-/* `at` follows the directive's sign. */
+/* `at` points just after the directive's # or %:. */
 static void add_directive(struct includes *includes, const char *at, const char *folder, int depth)
 {
     char word[LONGEST_WORD] = "";
@@ -231,7 +232,7 @@ static void add_text(struct includes *includes, const char *text, const char *fo
     free(lines);
 }
 
-/* Runtimes differ in whether they take quotes away. */
+/* Runtimes differ in whether they strip quotes from a folder's name, so both forms are searched. */
 static void add_folder(struct includes *includes, const char *folder)
 {
     if (strchr(folder, '\'') || strchr("=$-", *folder))
@@ -253,7 +254,7 @@ static bool is_plain(const char *option)
     return text_has_word(PLAIN_OPTIONS, option);
 }
 
-/* Gives a copy of the next word, which is empty at the end. */
+/* Returns a copy of the next word, or of "" at the end. */
 static char *take_word(const char **rest)
 {
     const char *start = *rest + strspn(*rest, OPTION_SPACES);
@@ -261,7 +262,7 @@ static char *take_word(const char **rest)
     return text_copy(start, (size_t)(*rest - start));
 }
 
-/* Runtimes differ in whether quotes hold a word together, too. */
+/* Some runtimes split a word at spaces even between quotes, and could then find an option in it. */
 static bool may_hide_option(const char *word)
 {
     for (const char *at = word; (at = strpbrk(at, OPTION_SPACES)); at++)

@@ -31,7 +31,7 @@ static bool store(const struct request *request, const struct key *key, double s
     return ok;
 }
 
-/* Gives the stand-in, or NULL. */
+/* Returns the stand-in, or NULL on a miss. */
 static cl_program load(struct request *request, const struct key *key)
 {
     struct text content = {0};
@@ -69,7 +69,8 @@ static void conclude(const struct miss *miss, bool is_built)
         requests_count(CACHE_NOT_STORED, "");
 }
 
-/* A runtime may call back after the call has returned, when the caller's texts are gone. */
+/* A runtime may call back after clBuildProgram has returned, when the caller's strings are gone. So
+ * this has a copy of the options. */
 struct later {
     struct miss miss;
     bool is_hit;
@@ -89,8 +90,8 @@ static void CL_CALLBACK build_has_ended(cl_program handle, void *context)
     request.notify(request.handle, request.user_data);
 }
 
-/* A stand-in is built once more for this, so that the callback comes when and where the runtime
- * would have it come. If the runtime refuses the call and does not call back, `later` is lost. */
+/* On a hit, this builds the stand-in once more, so that the runtime itself chooses the time and the
+ * thread of the callback. If the runtime refuses the call and does not call back, `later` leaks. */
 static cl_int build_with_callback(const struct miss *miss, cl_program handle)
 {
     const char *options = options_of(&miss->request);
@@ -109,7 +110,8 @@ static cl_int build_for_real(struct request *request, struct miss miss)
 {
     if (request->notify && !miss.key.doubt)
         return build_with_callback(&miss, request->handle);
-    /* Nothing is stored for this one, and its callback may release the program. */
+    /* Count this request first, since its callback may release the program. It has no key, so
+     * nothing is stored. */
     if (request->notify)
         conclude(&miss, true);
     cl_int status = requests_pass_on(request);
@@ -119,7 +121,8 @@ static cl_int build_for_real(struct request *request, struct miss miss)
     return status;
 }
 
-/* A compile is kept only if the runtime can do it again for a link, whenever that is. */
+/* A link that misses makes the runtime do the compiles that hits had skipped. So a compile is
+ * stored only if it has a source and reads no header, which could have changed by then. */
 static bool is_kept(const struct request *request, const struct program *program,
                     const struct key *key)
 {
@@ -132,7 +135,7 @@ static struct key key_of(const struct request *request, const struct program *pr
     struct key key = keys_make(request);
     if (key.doubt)
         return key;
-    /* What a runtime makes of a second build can depend on the first. */
+    /* The result of a second build can depend on the first. */
     if (program && program->was_built)
         key.doubt = "it was built before";
     else if (request->notify && request->kind != REQUEST_BUILD)

@@ -1,8 +1,10 @@
-/* Such a runtime makes most of its code at launches, and would make it all again for a binary. So
- * we keep its own files. With those in place, it finds a program by its content and builds nothing.
+/* The cache's stage for a runtime that compiles most of its code at launches, and would compile it
+ * all again for a binary. So we store the files of the runtime's own cache. With those in place,
+ * the runtime finds a program by its content and compiles nothing.
  *
- * To find a source, it must still preprocess that. But it also takes its file of code as a binary,
- * which it looks for in a folder of another name. With a link by that name, a stand-in is quick. */
+ * To find a source in its cache, the runtime must still preprocess it. A stand-in avoids that,
+ * since the runtime also accepts its cached file of code as a binary. It then looks for the other
+ * files in a folder of another name, the alias, which we link to the source's folder. */
 #include "guest/layer/cache/hits.h"
 #include "guest/layer/cache/own_files.h"
 #include "guest/layer/cache/parts.h"
@@ -19,8 +21,8 @@
 static struct api next;
 static bool has_folder;
 
-/* A new folder is surely a build's own only if nothing else could make one meanwhile. This counts
- * all that could, in forks too. */
+/* A new folder is known to belong to a build only if no other call could have made one meanwhile.
+ * This counts all such calls, in forked processes too. */
 static struct {
     _Atomic uint64_t started, ended;
 } * work;
@@ -88,8 +90,9 @@ static bool is_one(const struct text *folders)
     return folders->size && strlen(folders->data) + 1 == folders->size;
 }
 
-/* It builds the code once as a binary, to see which folder the runtime makes for that. The runtime
- * has rewritten a program's variables already, and must not do so twice. */
+/* Builds the code once as a binary, to see which folder the runtime makes for it. A program with
+ * global variables gets no alias: the runtime has already rewritten those in the code, and must not
+ * do so twice. */
 static char *find_alias(const struct request *request, const struct key *key,
                         const struct text *code)
 {
@@ -114,7 +117,7 @@ static char *find_alias(const struct request *request, const struct key *key,
     return NULL;
 }
 
-/* `alone` is what `work` has counted if this build was the only one. */
+/* `alone` is the value that `work->started` has if no other call overlapped this build. */
 static void add_stand_in(const struct request *request, const struct key *key, const char *folder,
                          uint64_t alone, struct text *others)
 {
@@ -137,8 +140,9 @@ static bool may_have_stand_in(const struct request *request)
            !(request->options && strstr(request->options, "-create-library"));
 }
 
-/* The runtime has compiled if it has made a folder. Threads that build at once can take each
- * other's, which with no stand-in costs only a miss. */
+/* A new folder shows that the runtime has compiled, which counts as a miss. Threads that build at
+ * once can take each other's folders. Such builds get no stand-in, so the mix-up costs only a later
+ * miss. */
 static cl_int build_for_real(struct request *request, const struct key *key, double usual_seconds)
 {
     struct text others = {0};
@@ -175,8 +179,8 @@ static void CL_CALLBACK note_callback(cl_program program, void *was_called)
     *(bool *)was_called = true;
 }
 
-/* Such a runtime calls back within the call. We do so last, since the callback may release the
- * program. */
+/* Such a runtime calls the callback before the build returns. We put that off until the end, since
+ * the callback may release the program. */
 static cl_int serve(struct request *request)
 {
     const struct key key = keys_make(request);
@@ -205,15 +209,16 @@ static cl_int serve(struct request *request)
     return status;
 }
 
-/* A process may end without its exit handlers, as Python's workers do. */
+/* Stores new files after each wait, since a process may end without running its exit handlers, as
+ * Python's workers do. */
 static cl_int after_wait(cl_int status)
 {
     own_files_look();
     return status;
 }
 
-/* The runtime reads its variable when it first lists its devices. Only then does it have our value,
- * so the program and its children never see that. */
+/* The runtime reads the variable that names its cache folder when it first lists its devices. The
+ * variable has our value only during that call, so the program and its children never see it. */
 static void start_runtime(cl_platform_id platform)
 {
     static bool has_started;

@@ -10,10 +10,12 @@
 
 /* Raise it when an entry's content changes its form or its meaning. */
 enum { FORMAT = 1 };
-/* That holds a file of settings, or a library's build id. */
+/* How much of each of the runtime's files is hashed: enough for a file of settings, or for a
+ * library's build id. */
 enum { FILE_START = 1 << 16 };
 
-/* Not the number of cores or the size of memory, which differ between machines of one kind. */
+/* This leaves out the number of cores and the size of memory, which differ between machines of one
+ * kind. */
 static const cl_device_info DEVICE_FACTS[] = {
     CL_DEVICE_NAME,
     CL_DEVICE_VENDOR,
@@ -28,10 +30,10 @@ static const cl_device_info DEVICE_FACTS[] = {
 };
 
 static struct api next;
-static struct hash process; /* what all its builds share */
+static struct hash process; /* the start of every key in this process */
 static const char *process_doubt;
 
-/* A pattern is a name, or its start and `*`. */
+/* A pattern is a variable's name, or a prefix followed by `*`. */
 static bool is_among(const char *variable, const struct lines *patterns)
 {
     for (size_t i = 0; i < patterns->count; i++) {
@@ -48,7 +50,7 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Gives a doubt, or NULL. */
+/* Hashes the variables that affect a build. Returns why there can be no key, or NULL. */
 static const char *add_variables(struct hash *hash)
 {
     const struct lines own = {&settings.cache.own.variable, settings.cache.own.variable ? 1 : 0};
@@ -93,7 +95,7 @@ void keys_start(const struct api *below)
     free(text.data);
 }
 
-/* NULL unless the context has one device, and the request is for that. */
+/* Returns the context's device if it has only one and the request is for it; otherwise NULL. */
 static cl_device_id only_device(cl_context context, const struct request *request)
 {
     struct text devices;
@@ -162,13 +164,13 @@ struct key keys_make(const struct request *request)
     if (!device)
         return (struct key){.doubt = "it is not for a context's only device"};
     struct hash hash = process;
-    /* A runtime reads some of them for each build. */
+    /* Hash the variables again, since a runtime reads some of them at each build. */
     const char *doubt = add_variables(&hash);
     struct includes includes = {&hash, .doubt = doubt ? doubt : process_doubt};
     add_device(&hash, device);
     hash_number(&hash, request->kind);
     hash_text(&hash, request->options);
-    /* Debug information names the folder. */
+    /* Debug information includes the current folder. */
     char *folder =
         text_starts(options, "-g") || strstr(options, " -g") ? system_real_path(".") : NULL;
     hash_text(&hash, folder);

@@ -1,4 +1,4 @@
-/* The key of a build: a digest of all that can change what the runtime makes. */
+/* The key of a build: a digest of everything that can change the build's result. */
 #ifndef GUEST_LAYER_CACHE_KEYS_H
 #define GUEST_LAYER_CACHE_KEYS_H
 
@@ -6,11 +6,11 @@
 
 enum request_kind { REQUEST_BUILD, REQUEST_COMPILE, REQUEST_LINK };
 
-/* The arguments of a call of one of those kinds. */
+/* A request holds the arguments of clBuildProgram, clCompileProgram or clLinkProgram. */
 struct request {
     enum request_kind kind;
     cl_context context; /* of a link */
-    cl_program handle;  /* for a link, the one that it has made */
+    cl_program handle;  /* for a link, the program that the link has made */
     cl_uint num_devices;
     const cl_device_id *devices;
     const char *options;
@@ -22,7 +22,7 @@ struct request {
 };
 
 struct key {
-    const char *doubt; /* why there is none; or NULL */
+    const char *doubt; /* why the request has no key; or NULL */
     struct digest digest;
     cl_device_id device;
     bool reads_files;

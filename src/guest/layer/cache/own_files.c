@@ -13,24 +13,24 @@
 
 #define ALIAS "alias"
 
-/* Looking for new files takes at most one part in this of the time, and code takes longer than the
- * pause to make. */
+/* Looking for new files takes at most 1/LOOKING_SHARE of the time. The shortest pause between two
+ * looks, in seconds, is less than the runtime needs to compile anything. */
 enum { LOOKING_SHARE = 50 };
 static const double SHORTEST_PAUSE = 0.01;
 
-/* An entry that this process has loaded or made. Paths are within `top`, and start with a
- * slash, as the names of its parts do. */
+/* An entry that this process has loaded or made. Its paths are relative to `top` and start with a
+ * slash. Each file is a part of the entry, named by such a path. */
 struct tracked {
     struct node node;
     struct tracked *earlier;
     struct digest key;
-    struct text folders; /* each with a NUL */
-    struct text others;  /* its parts that are no files */
-    uint64_t state;      /* of their files, when the entry last had them all */
+    struct text folders; /* each followed by a NUL */
+    struct text others;  /* its parts other than files */
+    uint64_t state;      /* a hash of its files when it was last stored or restored */
 };
 
 static _Atomic double next_look;
-static const char *top; /* NULL if the runtime has kept its usual one */
+static const char *top; /* the private folder; NULL if the runtime uses its usual one */
 
 /* Under LOCK_CACHE_FILES */
 static struct table entries, kntops;
@@ -82,8 +82,8 @@ static void find_new_folders(const struct listed *item, void *folders)
 }
 
 struct walk {
-    uint64_t state;       /* changes with the files' names and sizes, in whatever order */
-    struct text *content; /* gets the files; or NULL */
+    uint64_t state;       /* a hash of the files' names and sizes, in any order */
+    struct text *content; /* if set, receives the files as parts */
 };
 
 static void walk_item(const struct listed *item, void *context)
@@ -113,7 +113,8 @@ static uint64_t walk_files(const struct tracked *entry, struct text *content)
     return walk.state;
 }
 
-/* The runtime trusts the rest of a folder that has this file. */
+/* Whether this is the `entry_file`. The runtime takes a folder that has it to be complete, so it is
+ * restored last. */
 static bool is_mark(const char *path)
 {
     return strcmp(strrchr(path, '/') + 1, settings.cache.own.entry_file) == 0;
@@ -175,7 +176,8 @@ static bool is_within(const struct tracked *entry, const char *path)
     return false;
 }
 
-/* Another process may have launched the same program in other shapes, and stored those. */
+/* First merges in the stored entry, since another process may have added code for other launches of
+ * the same program. */
 static bool store(struct tracked *entry)
 {
     struct text content = {0};
@@ -284,7 +286,8 @@ static bool is_turned_off(void)
     return false;
 }
 
-/* It lies where the runtime's cache would, so it is as fit for code as that. */
+/* The folder lies inside the runtime's usual cache folder, so code can be loaded from it whenever
+ * it could from there. */
 const char *own_files_open(void)
 {
     const struct lines *places = &settings.cache.own.places;

@@ -1,4 +1,4 @@
-/* The content of an entry: a row of parts, each with a name and some bytes. */
+/* The content of an entry: a sequence of parts, each with a name and some bytes. */
 #ifndef GUEST_LAYER_CACHE_PARTS_H
 #define GUEST_LAYER_CACHE_PARTS_H
 
@@ -10,12 +10,12 @@ struct part {
 };
 
 void parts_add(struct text *content, const char *name, const void *bytes, size_t size);
-/* Moves on to the next part; from a zeroed one, to the first. False at the end. */
+/* Advances `part` to the next part, or to the first if it is zeroed. Returns false at the end. */
 bool parts_next(const struct text *content, struct part *part);
-/* The first of that name; or one with no bytes. */
+/* Returns the first part of that name, or a zeroed part. */
 struct part parts_find(const struct text *content, const char *name);
 
-/* How long the build took. Each entry says so. */
+/* The part that says how long the build took. Every entry has one. */
 void parts_add_seconds(struct text *content, double seconds);
 double parts_seconds(const struct text *content);
 

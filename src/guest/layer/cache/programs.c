@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* pyopencl ends each source with this and a random name, to defeat caches that overlook headers.
- * Nothing uses that constant. */
+/* pyopencl ends each source with a constant that has a random name, to defeat caches that overlook
+ * headers. Nothing uses that constant, so the key leaves it out. */
 #define RANDOM_ENDING "\n\n__constant int pyopencl_defeat_cache_"
 #define RANDOM_ENDING_END " = 0;"
 enum { RANDOM_DIGITS = 32 };
@@ -82,7 +82,7 @@ static cl_program CL_API_CALL create_with_source(cl_context context, cl_uint cou
         return program.handle;
     }
     hash_field(&hash, source.data, without_random_ending(&source));
-    /* Runtimes differ in what they make of a NUL within a string's length. */
+    /* Runtimes differ in how they treat a NUL within a string's given length. */
     for (cl_uint i = 0; lengths && i < count; i++) {
         for (size_t at = strnlen(strings[i], lengths[i]); at < lengths[i]; at++) {
             hash_number(&hash, i);
@@ -158,7 +158,8 @@ static cl_int CL_API_CALL retain_program(cl_program handle)
     return status;
 }
 
-/* It leaves the table first, since the runtime may give its handle to another thread at once. */
+/* The program leaves the table first, since the runtime may at once reuse its handle for another
+ * thread. */
 static cl_int CL_API_CALL release_program(cl_program handle)
 {
     struct program *program = programs_find(handle);

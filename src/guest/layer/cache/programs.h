@@ -1,5 +1,6 @@
-/* What the cache knows of the programs that it could keep: those from a source, from IL, and from a
- * link of such. Its stages lie below the table of objects, so they have this one. */
+/* The cache's table of the programs that it could store: those from a source, from IL, or from a
+ * link of such programs. The cache's stages lie below the layer's table of objects, so they need a
+ * table of their own. */
 #ifndef GUEST_LAYER_CACHE_PROGRAMS_H
 #define GUEST_LAYER_CACHE_PROGRAMS_H
 
@@ -17,22 +18,23 @@ struct program {
     const char *doubt;     /* why it cannot have a key; or NULL */
 
     /* The rest is under LOCK_CACHE. */
-    size_t kernels;        /* of its stand-in */
-    size_t holders;        /* those, and the program's own references */
-    struct text constants; /* each specialization that was set, in order */
-    bool was_built;        /* by the runtime itself, with success */
-    bool is_compiled;      /* and not linked; then `compiled_key` says how */
+    size_t kernels;        /* how many kernels its stand-in has */
+    size_t holders;        /* those kernels, plus the user's references */
+    struct text constants; /* each specialization constant that was set, in order */
+    bool was_built;        /* the runtime itself has built it successfully */
+    bool is_compiled;      /* compiled but not linked, by the request with `compiled_key` */
     struct digest compiled_key;
     struct stand_in *stand_in; /* belongs to stand_ins.c */
 };
 
-/* It stays as long as the caller's reference to the handle does. NULL if it is not known. */
+/* Returns NULL for an unknown handle. The result is valid while the caller holds a reference to the
+ * handle. */
 struct program *programs_find(cl_program handle);
-/* For a program that a link has made. */
+/* Adds a program that a link has made. */
 struct program *programs_add(cl_context context, cl_program handle);
 void programs_release(struct program *program, bool is_by_kernel);
 
-/* If set, it is told of each program that leaves the table, with no lock held. */
+/* If set, this is called for each program that leaves the table, with no lock held. */
 extern void (*programs_on_end)(struct program *program);
 
 /* The stage that keeps the table up to date. It changes no call. */

@@ -19,7 +19,8 @@ static cl_int build_or_compile(const struct request *request)
                                       request->names, request->notify, request->user_data);
 }
 
-/* Has the runtime do what a stand-in stood for, since what comes next can depend on that. */
+/* Has the runtime do the build or compile that a hit skipped, since the next call can depend on
+ * it. */
 static void catch_up(struct program *program)
 {
     const struct request request = {program->stand_in->kind, .handle = program->handle,
@@ -31,12 +32,13 @@ static void catch_up(struct program *program)
     stand_ins_drop(program);
 }
 
-/* A link of binaries would know nothing of its kernels' arguments. */
+/* First has the runtime do any compile that a hit skipped. A program that was linked from binaries
+ * would have no information on its kernels' arguments. */
 static cl_int link_parts(struct request *request)
 {
     cl_int status = CL_SUCCESS;
     cl_program *inputs = request->inputs ? zeroed(request->num_inputs * sizeof(cl_program)) : NULL;
-    /* Threads may link one part at once. */
+    /* Several threads may link the same input at once. */
     system_lock(LOCK_CACHE_ONCE);
     for (cl_uint i = 0; inputs && i < request->num_inputs; i++) {
         struct program *input = programs_find(request->inputs[i]);

@@ -1,5 +1,6 @@
-/* The runtime's own cache would give an old kernel for a new header, which we would then keep. It
- * does look at the options. So a source that may read a file gets one more, with its key. */
+/* The runtime's own cache overlooks headers. It would return an old kernel after a header has
+ * changed, and we would then store that kernel. But that cache does look at the options. So a build
+ * that may read a file gets one more option, which holds its key. */
 #include "guest/layer/added_options.h"
 #include "guest/layer/cache/keys.h"
 #include "guest/layer/cache/stages.h"
@@ -14,7 +15,7 @@
 
 static struct api next;
 
-/* Gives options to free, or NULL if they can stay. */
+/* Returns new options that the caller frees, or NULL if the options need no change. */
 static char *salted(const struct request *request)
 {
     static atomic_uint serial;

@@ -4,14 +4,15 @@
 
 #include "guest/layer/api.h"
 
-/* Keeps the binary of each build, and loads that in place of a later one. */
+/* Stores the binary of each build, and loads it instead of repeating that build. */
 void kept_binaries_attach(struct api *api);
 
-/* For a runtime that compiles at each launch too, into a cache of its own: keeps those files. */
+/* For a runtime that also compiles at each launch, into a cache of its own. Stores the files of
+ * that cache. */
 void kept_files_attach(struct api *api);
 
-/* For a runtime whose own cache overlooks headers: makes that one miss when a header has changed.
- */
+/* For a runtime whose own cache overlooks headers. Makes that cache miss when a header has
+ * changed. */
 void salt_attach(struct api *api);
 
 #endif

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One of a stand-in's. It keeps the program, and so its stand-in, as they are. */
+/* A kernel of a stand-in. While it exists, its program stays in the table and keeps that
+ * stand-in. */
 struct kernel {
     struct node node;
     struct program *program;
@@ -16,7 +17,8 @@ struct kernel {
 static struct api next;
 static struct table kernels;
 
-/* A stand-in holds the program's handle too, which its kernels can give out. */
+/* A stand-in also holds a reference to the user's cl_program, since CL_KERNEL_PROGRAM returns that
+ * handle. */
 static void replace(struct program *program, struct stand_in *stand_in)
 {
     system_lock(LOCK_CACHE);
@@ -98,7 +100,7 @@ static cl_int CL_API_CALL get_build_info(cl_program handle, cl_device_id device,
 {
     const struct program *program = programs_find(handle);
     cl_int status = CL_SUCCESS;
-    /* The runtime judges the device. */
+    /* Let the runtime report an invalid device. */
     if (program && program->stand_in &&
         ((status = next.core.clGetProgramBuildInfo(handle, device, CL_PROGRAM_BUILD_STATUS, 0, NULL,
                                                    &(size_t){0})) ||

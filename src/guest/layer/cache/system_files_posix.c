@@ -51,7 +51,8 @@ enum file_state system_read_file(const char *path, size_t most, struct text *out
     return got < 0 ? FILE_IS_UNREADABLE : FILE_IS_READ;
 }
 
-/* It closes the file. A write past the process's limit would end it with a signal. */
+/* Writes and then closes the file. It checks RLIMIT_FSIZE first, since a write past that limit
+ * would kill the process with a signal. */
 static bool write_all(int file, const char *bytes, size_t size)
 {
     struct rlimit limit;
@@ -153,8 +154,9 @@ static int lock_folder(const char *path)
     return -1;
 }
 
-/* The lock speaks for forks and for other containers; the id, for a process that has closed all its
- * files. */
+/* Removes the folder of a process that has ended. The lock shows that a fork, or a process in
+ * another container, still uses it. The process id covers a process that has closed all its files,
+ * and so lost the lock. */
 static void remove_if_left(const struct listed *item, void *unused)
 {
     (void)unused;
@@ -169,7 +171,8 @@ static void remove_if_left(const struct listed *item, void *unused)
     close(folder);
 }
 
-/* It outlives the process, whose runtime may use it until its last thread has gone. */
+/* The folder is not removed at exit, since the runtime may use it until its last thread has
+ * ended. */
 char *system_make_own_folder(const char *parent)
 {
     struct text path = {0};
@@ -215,7 +218,7 @@ static void add_model(struct text *out)
     text_add(out, "%s\n", name);
 }
 #else
-/* Of the first core, without what changes from moment to moment. */
+/* Describes the first core, without the fields that change from moment to moment. */
 static void add_model(struct text *out)
 {
     static const char *const KEPT[] = {"model", "flags", "Features", "CPU "};

@@ -35,7 +35,8 @@ static bool was_absent(void)
            GetLastError() == ERROR_INVALID_NAME;
 }
 
-/* A compiler here may take a name in the code page, and we cannot tell which file that is. */
+/* A compiler may read any other path in the system's code page, and we cannot tell which file that
+ * names. */
 static bool is_utf8(const char *path)
 {
     return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, NULL, 0) > 0;
@@ -47,7 +48,7 @@ enum file_state system_read_file(const char *path, size_t most, struct text *out
     char block[16384];
     *size = 0;
     text_add_bytes(out, "", 0);
-    /* A longer path looks absent to us, and not to a compiler. */
+    /* A longer path would look absent to us, although a compiler may be able to read it. */
     if (!is_utf8(path) || GetFullPathNameW(WIDE(path), 0, NULL, NULL) > MAX_PATH)
         return FILE_IS_UNREADABLE;
     if (!GetFileAttributesExW(WIDE(path), GetFileExInfoStandard, &info))
@@ -67,7 +68,7 @@ enum file_state system_read_file(const char *path, size_t most, struct text *out
     return ok ? FILE_IS_READ : FILE_IS_UNREADABLE;
 }
 
-/* It closes the file. */
+/* Writes and then closes the file. */
 static bool write_all(HANDLE file, const void *bytes, size_t size)
 {
     DWORD put = 0;
@@ -157,7 +158,7 @@ char *system_real_path(const char *path)
     return real.data;
 }
 
-/* Only a runtime with a cache of its own needs these, and we install none here. */
+/* Only kept_files.c needs these three, and we install no runtime on Windows that uses it. */
 char *system_make_own_folder(const char *parent)
 {
     (void)parent;
@@ -176,7 +177,7 @@ void *system_share_with_forks(size_t size)
     return NULL;
 }
 
-/* Names have no case here, so they are given in capitals. */
+/* Windows ignores case in variables' names, so they are converted to capitals. */
 void system_add_variables(struct text *out)
 {
     wchar_t *all = GetEnvironmentStringsW();

@@ -1,7 +1,9 @@
-/* The stage that lets a program's binary say which of its arguments are constant. A runtime may not
- * tell that for a binary, and a job with a warm cache would then pass what a cold one refuses.
+/* The stage that notes in a program's binary which kernel arguments are `constant`. A runtime may
+ * not report that for a program from a binary. A job that loads cached binaries would then pass
+ * launches that a job with a cold cache refuses.
  *
- * Only a binary that has such arguments changes: it gets their list as its ending. */
+ * The list of those arguments is appended as an ending (endings.h). A binary with no such argument
+ * stays as it is. */
 #include "guest/layer/endings.h"
 #include "guest/layer/objects.h"
 #include "guest/layer/stages.h"

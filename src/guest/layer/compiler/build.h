@@ -16,14 +16,14 @@ struct build {
     const char **header_names;
 
     struct object *object;
-    cl_device_id device; /* the first of the program's */
+    cl_device_id device; /* the program's first device */
     struct scan scan;
-    struct text options; /* for the runtime, but with no -cl-std */
+    struct text options; /* the options to give the runtime, without -cl-std=CLx.y */
     unsigned language;   /* as from options_language, but never 0 */
-    bool names_language; /* the program's own options do */
+    bool names_language; /* the program's own options have -cl-std */
 };
 
-/* The prelude gives __OPENCL_C_VERSION__ this macro's value, if a build has it. */
+/* If a build defines this macro, the prelude sets __OPENCL_C_VERSION__ to its value. */
 #define SHOWN_LANGUAGE "OCL_SETUP_LANGUAGE"
 
 #endif

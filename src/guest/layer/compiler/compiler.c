@@ -1,5 +1,5 @@
 /* The stage that builds programs as the GPU's compiler would: with its default language, its macros
- * and its precision, and only if it has what the source uses. */
+ * and its precision. A source that uses something the GPU lacks fails to build. */
 #include "guest/layer/compiler/language.h"
 #include "guest/layer/compiler/options.h"
 #include "guest/layer/compiler/trials.h"
@@ -12,13 +12,14 @@
 #include <string.h>
 
 #define ARG_INFO "-cl-kernel-arg-info"
-/* With this and a macro's name defined, the prelude undefines that macro. A runtime's own functions
- * can depend on such a macro, so a build loses only those that its source asks about. */
+/* If a build defines this prefix followed by a macro's name, the prelude undefines that macro. A
+ * runtime's built-in functions can depend on such macros, so a build loses only those that its
+ * source mentions. */
 #define UNDEFINE "OCL_SETUP_NO_"
-/* Likewise it hides a name that the GPU lacks. That is for a program which declares its own, since
- * the runtime's would clash with that. */
+/* With this prefix, the prelude hides a built-in name that the GPU lacks. That is for a source
+ * which declares the name itself, since the runtime's built-in would clash with its declaration. */
 #define HIDE "OCL_SETUP_OWN_"
-/* With this defined, it requires that size of sub-group of each kernel. */
+/* If a build defines this macro, the prelude makes each kernel require that sub-group size. */
 #define SUB_GROUP "OCL_SETUP_SUB_GROUP"
 
 /* Options that a GPU with the extension takes, and a CPU's compiler does not. */
@@ -61,7 +62,7 @@ static void write_prelude(void)
     free(lines.data);
 }
 
-/* The prelude needs a device, so it is written for the first program. */
+/* The prelude depends on the device, so it is written when the first program is created. */
 static cl_program CL_API_CALL create_program(cl_context context, cl_uint count,
                                              const char **strings, const size_t *lengths,
                                              cl_int *errcode_ret)
@@ -154,8 +155,9 @@ static cl_int build_as(const struct build *build, unsigned language)
     return status;
 }
 
-/* A runtime may declare its functions for images only in OpenCL C 3.0, or have 3.0 but not 2.0. The
- * source then builds as 3.0, and still sees the version that was asked for. */
+/* A runtime may declare its image functions only in OpenCL C 3.0, or may support 3.0 but not 2.0.
+ * The source is then built as 3.0, but __OPENCL_C_VERSION__ keeps the version that was asked
+ * for. */
 static bool needs_newest_language(const char *log, unsigned language)
 {
     const char *line = strstr(log, "undeclared identifier '_cl_"),
@@ -205,7 +207,7 @@ static cl_int build_like_gpu(struct build *build, const char *options)
     ASK(&devices, next.core.clGetProgramInfo, build->program, CL_PROGRAM_DEVICES);
     build->device = devices.size ? *(cl_device_id *)devices.data : NULL;
     free(devices.data);
-    /* The limits need to know which arguments are constant. */
+    /* The stages in limits/ need to know which arguments are `constant`. */
     text_add(&build->options, "%s " ARG_INFO, options);
     for (size_t i = 0; i < COUNT(VENDOR_OPTIONS); i++)
         if (gpu_has_extension(CLIENT_OPENCL, VENDOR_OPTIONS[i].extension))
@@ -226,7 +228,8 @@ static cl_int build_like_gpu(struct build *build, const char *options)
     return status;
 }
 
-/* A build can take several tries, so it has ended before the program's callback hears of it. */
+/* A build can take several attempts, so we wait for it to end, and then call the program's callback
+ * ourselves. */
 static cl_int build_and_notify(struct build *build, const char *options, program_callback notify,
                                void *user_data)
 {
@@ -266,7 +269,7 @@ static cl_int CL_API_CALL get_build_info(cl_program program, cl_device_id device
                                          cl_program_build_info name, QUERY_PARAMETERS)
 {
     const struct object *object = objects_find(program, OBJECT_PROGRAM);
-    /* The runtime judges the program and the device. */
+    /* Let the runtime report an invalid program or device. */
     if (!object || next.core.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, 0,
                                                    NULL, &(size_t){0}) != CL_SUCCESS)
         return next.core.clGetProgramBuildInfo(program, device, name, QUERY);

@@ -5,8 +5,8 @@
 
 #define ASSEMBLY "asm __asm __asm__"
 
-/* A part is lacking without its extension or, if it has none, without those bits of the property.
- * In `names`, "{a,b}" stands for a name with each. */
+/* The GPU has a part if it has the part's extension. For a part with no extension, it must have one
+ * of `bits` in the property. In `names`, braces expand as in a shell: "x{a,b}" is "xa xb". */
 static const struct part {
     const char *extension;
     enum property_index property;
@@ -149,7 +149,7 @@ bool language_hide(struct text *lines, enum support support, const struct scan *
     language_add_names(&names, support);
     const char *rest = names.data;
     for (char name[LONGEST_WORD]; text_next_word(&rest, name);) {
-        /* The program has a macro of its own for it, or makes one if there is none. */
+        /* The program defines a macro of that name, or tests for one and so may define it. */
         if (scan_word(scan, name) & (WORD_GIVEN | WORD_TESTED))
             continue;
         text_add(lines, "#undef %s\n#define %s %s" HIDDEN "\n", name, name, name);

@@ -8,7 +8,7 @@
 
 enum support {
     SUPPORT_REPORTED,
-    SUPPORT_UNREPORTED, /* the GPU has it, though it does not say so */
+    SUPPORT_UNREPORTED, /* the GPU has it, but does not report it */
     SUPPORT_NONE,
     SUPPORT_GPU_ONLY, /* the GPU has it, and no CPU can */
 };
@@ -16,16 +16,18 @@ enum support {
 enum support language_property(enum property_index index, uint64_t bits);
 enum support language_extension(const char *name);
 
-/* The macros that this device's compiler may define and the GPU's does not, between spaces. */
+/* Appends the macros that this device's compiler may define and the GPU's does not, separated by
+ * spaces. */
 void language_add_lacking_macros(struct text *macros, cl_device_id device);
 
-/* A name is hidden by a macro that gives it this ending. A use of it then fails, but not if the
- * program has a function or a variable of that name. */
+/* To hide a name, a macro renames it with this suffix. A use of the built-in then fails to compile,
+ * but a function or variable that the program declares under that name still works. */
 #define HIDDEN "_is_not_on_this_GPU"
 
-/* The names with that support, between spaces. */
+/* Appends the names of the functions and types with that level of support, separated by spaces. */
 void language_add_names(struct text *names, enum support support);
-/* Adds the lines that hide each name with that support. False if the scan shows no use of one. */
+/* Appends the directives that hide each name with that level of support. Returns false if the scan
+ * shows that the source uses none of those names. */
 bool language_hide(struct text *lines, enum support support, const struct scan *scan);
 
 #endif

@@ -11,7 +11,7 @@ const char *options_end_of_word(const char *word)
     return word;
 }
 
-/* Gives where the option starts, and sets `value` to where its value does. */
+/* Returns the start of the option, and sets `value` to the start of its value. */
 static const char *find(const char **rest, const char *prefix, bool takes_value, const char **value)
 {
     for (const char *word; *(word = *rest + strspn(*rest, OPTION_SPACES));) {

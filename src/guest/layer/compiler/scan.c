@@ -52,7 +52,8 @@ static void scan_file(struct scan *scan, const char *folder, const char *name, i
     free(path.data), free(content.data);
 }
 
-/* It reads each file that could be the one. If there is none, the compiler finds none either. */
+/* Scans every file that the directive could refer to. If there is none, the compiler will find none
+ * either. */
 static void scan_include(struct scan *scan, const char *at, const char *folder, const char *options)
 {
     struct text given = {0};
@@ -69,7 +70,7 @@ static void scan_include(struct scan *scan, const char *at, const char *folder, 
     free(given.data);
 }
 
-/* Gives the end of the comment or the string at `at`, or else `at`. */
+/* If a comment or a literal starts at `at`, returns its end. Otherwise returns `at`. */
 static const char *skip_quoted(const char *at)
 {
     const char *end = at + 1;
@@ -84,7 +85,7 @@ static const char *skip_quoted(const char *at)
     return end + (*end == *at);
 }
 
-/* Projects have macros such as GLOBAL_MEM for these too. */
+/* Matches by prefix, since projects also use macros such as GLOBAL_MEM for address spaces. */
 static bool names_address_space(const char *word)
 {
     static const char *const SPACE_NAMES[] = {"global", "local", "constant", "private",
@@ -95,7 +96,7 @@ static bool names_address_space(const char *word)
     return false;
 }
 
-/* Where a scan is, as far as its guesses at declarations need that. */
+/* What the scan remembers of the text so far, in order to guess at declarations. */
 struct place {
     int depth;                    /* in braces and parentheses */
     bool in_directive, has_space; /* a word since the last punctuation named an address space */
@@ -125,7 +126,7 @@ static void guess_declaration(struct scan *scan, struct place *place, const char
     place->may_be_kernel |= !text_has_word("void static inline __inline", word);
 }
 
-/* An empty statement of assembly means the same on every device. */
+/* An empty asm statement means the same on every device, so it does not count as a use of `asm`. */
 static bool is_empty_assembly(const char *word, const char *after)
 {
     return strstr(word, "asm") && text_starts(after + strspn(after, LETTERS SPACES "("), "\"\"");

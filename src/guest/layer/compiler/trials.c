@@ -14,7 +14,8 @@ struct trial {
     char *refusal;
 };
 
-/* A trial can cost as much as the build, and test suites build one source again and again. */
+/* The trials that have compiled without error. A trial can cost as much as the build, and test
+ * suites build the same source again and again. */
 static struct table passed; /* under LOCK_OBJECTS */
 
 static bool has_passed(uintptr_t key)
@@ -32,7 +33,7 @@ static void note_pass(uintptr_t key)
     system_unlock(LOCK_OBJECTS);
 }
 
-/* Gives the log if the source does not compile, else NULL. */
+/* Returns the log if the source does not compile, else NULL. */
 static char *compile(const struct trial *trial, const char *source, unsigned language)
 {
     const struct build *build = trial->build;
@@ -60,7 +61,8 @@ static char *compile(const struct trial *trial, const char *source, unsigned lan
     return log.data;
 }
 
-/* `place` is in `log`, on the line of the error. */
+/* Records that the source uses `what`, as a warning or as a refusal. `place` points into `log`, at
+ * the line of the compiler's error. */
 static void conclude(struct trial *trial, enum support support, const char *what, int length,
                      const char *log, const char *place)
 {
@@ -85,7 +87,7 @@ static void conclude(struct trial *trial, enum support support, const char *what
     trial->refusal = refusal.data;
 }
 
-/* Gives the start of the first hidden name that the compiler did not know, or NULL. */
+/* Returns the start of a hidden name that the log reports as undeclared, or NULL. */
 static const char *find_unknown_name(const char *log)
 {
     static const char *const ERRORS[] = {"undeclared identifier '", "unknown type name '",
@@ -101,7 +103,8 @@ static const char *find_unknown_name(const char *log)
     return NULL;
 }
 
-/* No macro can undo a pragma. With a capital, the compiler does not know the extension. */
+/* No macro can undo a pragma that enables cl_khr_fp16. So this spells the name with a capital, and
+ * the compiler ignores the pragma. */
 static void respell_half_pragmas(char *source)
 {
     for (char *at = source; (at = strstr(at, "EXTENSION"));) {
@@ -133,8 +136,8 @@ static void try_without_names(struct trial *trial, enum support support)
     free(lines.data), free(copy.data), free(log);
 }
 
-/* No option takes generic pointers or global variables out of OpenCL C 3.0. But 1.2 has neither, so
- * its compiler finds them. */
+/* No option removes generic pointers or global variables from OpenCL C 3.0. But 1.2 has neither, so
+ * compiling as 1.2 reveals their use. */
 static void try_as_older_language(struct trial *trial)
 {
     const struct build *build = trial->build;
@@ -153,7 +156,7 @@ static void try_as_older_language(struct trial *trial)
          {"must reside in constant address space", "function scope cannot be declared static"}},
     };
     bool is_needed = false;
-    /* A warning is not worth a second compile of every program. */
+    /* If the outcome could only be a warning, do not compile every program twice for it. */
     for (size_t i = 0; i < COUNT(parts); i++)
         is_needed |=
             parts[i].support != SUPPORT_REPORTED &&

@@ -56,7 +56,7 @@ static cl_program finish(cl_program program, const char *call, cl_int status,
     }
     if (!status)
         return program;
-    log_add(log, "error: the OpenCL runtime's %s gave %d", call, status);
+    log_add(log, "error: the OpenCL runtime's %s returned %d", call, status);
     if (program)
         cl.ReleaseProgram(program);
     return NULL;

@@ -93,7 +93,8 @@ static cl_program build_taken(const struct link *link)
         count += own->count;
     }
     if (!is_possible) {
-        static const char LIMIT[] = "linking to a module whose variables are in use already";
+        static const char LIMIT[] =
+            "linking to a module that has variables and is already linked or used";
         log_add(link->log, "error: %s is not supported", LIMIT);
         (void)UNSUPPORTED(LIMIT);
     }

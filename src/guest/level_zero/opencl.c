@@ -69,7 +69,7 @@ static const char *open_platform(cl_platform_id platform)
     *(void **)&cl.find_variable = cl.GetExtensionFunctionAddressForPlatform(
         platform, "clGetDeviceGlobalVariablePointerINTEL");
     cl.context = cl.CreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
-    return cl.context ? NULL : "the OpenCL runtime makes no context";
+    return cl.context ? NULL : "the OpenCL runtime cannot create a context";
 }
 
 /* On the platform that is named, a device of any type will do, since --like shows the CPU as a

@@ -45,7 +45,7 @@ static const char *take_values(struct source *source, const struct given_values 
         if (!at)
             continue;
         if (!given->values[at - 1] || constant.size > sizeof constant.value)
-            return "a specialization constant has no value, or is no scalar";
+            return "a specialization constant has no value, or is not a scalar";
         memcpy(&constant.value, given->values[at - 1], constant.size);
         source->values[source->value_count++] = constant;
     }

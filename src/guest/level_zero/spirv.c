@@ -154,7 +154,7 @@ static const char *read_instruction(struct reader *reader, const uint32_t *in)
     if (op == OP_MEMORY_MODEL && (in[1] != ADDRESSING_64 || in[2] != MEMORY_OPENCL))
         return "it is not for kernels with 64-bit addresses";
     if (op == OP_ENTRY_POINT && in[1] != MODEL_KERNEL)
-        return "an entry point is no kernel";
+        return "an entry point is not a kernel";
     if (op == OP_ENTRY_POINT)
         *APPEND(out->kernels, out->kernel_count) =
             (struct spirv_kernel){string_at(in, 3, 0), .function = in[2]};
@@ -207,7 +207,7 @@ static const char *finish_kernel(const struct reader *reader, struct spirv_kerne
                                ? reader->ids[function->definition[4]].definition
                                : NULL;
     if (op_of(type) != OP_TYPE_FUNCTION || length_of(type) > MOST_PARAMETERS)
-        return "an entry point has no proper function";
+        return "an entry point has no valid function";
     kernel->sub_group_size = function->sub_group_size;
     kernel->parameter_count = length_of(type) - 3;
     kernel->parameters = zeroed(kernel->parameter_count, sizeof *kernel->parameters);

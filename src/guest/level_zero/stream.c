@@ -93,7 +93,8 @@ static ze_result_t submit(struct stream *stream, struct job *job, bool was_held)
     cl_int status = enqueue(stream, job);
     stream->needs_flush |= end->event != NULL;
     if (status && was_held) {
-        say("the OpenCL runtime refused a command with the status %d, so its queue is lost",
+        say("the OpenCL runtime refused a command with the status %d, so its queue now reports a "
+            "lost device",
             status);
         stream->loss = ZE_RESULT_ERROR_DEVICE_LOST;
     }

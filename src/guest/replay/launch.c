@@ -110,7 +110,7 @@ bool launch_prepare(struct simulation *simulation, const struct text *binary, FI
     if (runtime.core.clGetKernelInfo(simulation->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count,
                                      NULL) != CL_SUCCESS ||
         count != job->argument_count)
-        return stop(simulation, "it has other arguments on the simulator");
+        return stop(simulation, "it has a different number of arguments on the simulator");
     runtime.core.clGetKernelWorkGroupInfo(
         simulation->kernel, simulation->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
         sizeof simulation->progress->required_group, simulation->progress->required_group, NULL);

@@ -61,7 +61,8 @@ static void conclude(const struct miss *miss, bool is_built)
                                                                 : NULL;
     requests_note_program(request, is_built, doubt ? NULL : &miss->key);
     if (doubt || !miss->is_kept) {
-        requests_count(CACHE_BYPASS, doubt ? doubt : "only the link of its parts is kept");
+        requests_count(CACHE_BYPASS,
+                       doubt ? doubt : "it is a compile, and only the linked program is kept");
         return;
     }
     requests_count(CACHE_MISS, "");

@@ -146,7 +146,7 @@ static void add_input(struct includes *includes, const struct request *request, 
         hash_bytes(includes->hash, &input->compiled_key, sizeof input->compiled_key);
         hash_field(includes->hash, input->constants.data, input->constants.size);
     } else {
-        includes->doubt = "it links a part that has no key";
+        includes->doubt = "it links a program that is not cacheable";
     }
     system_unlock(LOCK_CACHE);
 }
@@ -162,7 +162,8 @@ struct key keys_make(const struct request *request)
         return (struct key){.doubt = "the call is not valid"};
     cl_device_id device = only_device(is_link ? request->context : program->context, request);
     if (!device)
-        return (struct key){.doubt = "it is not for a context's only device"};
+        return (struct key){.doubt =
+                                "its context has several devices, or not the one that it names"};
     struct hash hash = process;
     /* Hash the variables again, since a runtime reads some of them at each build. */
     const char *doubt = add_variables(&hash);

@@ -22,6 +22,6 @@ void requests_count(enum cache_outcome outcome, const char *reason);
 void requests_count_hit(double seconds_saved);
 
 #define FAILED_BUILD "it did not build"
-#define CHANGED_HEADER "a header changed meanwhile"
+#define CHANGED_HEADER "a header changed during the build"
 
 #endif

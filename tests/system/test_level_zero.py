@@ -12,6 +12,7 @@ from rig.level_zero import BUILT, CLIENT, DEVICE, HEADERS, compile_client, with_
 RUNTIMES = ["intel", "pocl"]
 COMPUTING = ["memory", "arguments", "lists", "events", "counted", "times"]
 COMPUTING += ["constants", "linking", "globals", "limits"]
+COMPUTING += ["shared_state", "linking_again", "free_while_waiting"]
 VALIDATED = {"ZE_ENABLE_VALIDATION_LAYER": 1, "ZE_ENABLE_PARAMETER_VALIDATION": 1}
 DRIVERS = "ZE_ENABLE_ALT_DRIVERS"
 

@@ -2,6 +2,7 @@
 
 #include "guest/level_zero/device.h"
 #include "guest/level_zero/log.h"
+#include "guest/level_zero/mark.h"
 #include "guest/level_zero/module.h"
 
 #include <stdlib.h>
@@ -185,9 +186,12 @@ static ze_result_t set_access(ze_kernel_handle_t kernel, ze_kernel_indirect_acce
     cl_int status = CL_SUCCESS;
     /* Never turn an access off in the runtime, since a recorded launch may still need it. */
     for (size_t i = 0; !status && i < COUNT(KINDS); i++)
-        if (flags & ~kernel->access & 1U << i)
+        if (flags & ~kernel->access & 1U << i) {
+            marks_lock(); /* another thread may be submitting a held launch of this kernel */
             status =
                 cl.SetKernelExecInfo(kernel->kernel, KINDS[i], sizeof(cl_bool), &(cl_bool){true});
+            marks_unlock();
+        }
     kernel->access = flags;
     return opencl_result(status);
 }

@@ -29,32 +29,53 @@ bool link_is_needed(ze_module_handle_t module)
     return false;
 }
 
-static bool has_state(ze_module_handle_t module)
+static bool any_has_state(const struct sources *sources)
 {
-    for (size_t i = 0; i < module->sources.count; i++)
-        if (module->sources.items[i].spirv.has_state)
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->items[i].spirv.has_state)
             return true;
     return false;
+}
+
+static bool has_state(ze_module_handle_t module)
+{
+    return any_has_state(&module->sources) || any_has_state(&module->linked);
 }
 
 struct link {
     ze_module_handle_t *modules;
     uint32_t count;
-    bool *takes; /* for each module, whether it goes into the program */
+    /* For each module: whether it goes into the program; and whether it has a variable, or imports
+     * from a module that reaches one. */
+    bool *takes, *reaches_state;
     ze_module_build_log_handle_t log;
 };
 
+/* A module that has been linked already has what it imports. */
 static bool imports_from(ze_module_handle_t module, ze_module_handle_t other)
 {
     EACH_ITEM (symbol, symbol, module)
-        if (symbol->is_import && exports(other, symbol->name))
+        if (!module->linked.count && symbol->is_import && exports(other, symbol->name))
             return true;
     return false;
 }
 
+static void find_who_reaches_state(struct link *link)
+{
+    for (uint32_t i = 0; i < link->count; i++)
+        link->reaches_state[i] = has_state(link->modules[i]);
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (uint32_t i = 0; i < link->count; i++)
+            for (uint32_t k = 0; k < link->count && !link->reaches_state[i]; k++)
+                if (link->reaches_state[k] && imports_from(link->modules[i], link->modules[k]))
+                    link->reaches_state[i] = has_changed = true;
+    }
+}
+
 /* Marks a module for the program, together with the modules that it imports from. Each OpenCL
- * program has its own copy of the variables, so a module with variables also brings in the modules
- * that import from it. */
+ * program has its own copy of the variables, so a module that reaches a variable also brings in the
+ * modules that import from it. */
 static void take(struct link *link, uint32_t index)
 {
     ze_module_handle_t module = link->modules[index];
@@ -62,7 +83,8 @@ static void take(struct link *link, uint32_t index)
     for (uint32_t i = 0; i < link->count; i++) {
         ze_module_handle_t other = link->modules[i];
         if (!link->takes[i] && other != module &&
-            (imports_from(module, other) || (has_state(module) && imports_from(other, module))))
+            (imports_from(module, other) ||
+             (link->reaches_state[index] && imports_from(other, module))))
             take(link, i);
     }
 }
@@ -78,42 +100,63 @@ static void name_unresolved(const struct link *link, ze_module_handle_t module)
     }
 }
 
-static cl_program build_taken(const struct link *link)
+/* `all` shares its items' contents with `more`. A source that two modules have been linked with
+ * must go in only once. */
+static void gather(struct sources *all, const struct sources *more, bool skips_repeats)
 {
-    struct source *all = NULL;
-    size_t count = 0;
-    bool is_possible = true;
-    for (uint32_t i = 0; i < link->count; i++) {
-        const struct sources *own = &link->modules[i]->sources;
-        if (!link->takes[i])
+    for (size_t i = 0; i < more->count; i++) {
+        bool is_repeat = false;
+        for (size_t k = 0; skips_repeats && k < all->count; k++)
+            is_repeat |= all->items[k].checksum == more->items[i].checksum;
+        if (is_repeat)
             continue;
-        is_possible &= !has_state(link->modules[i]) || !link->modules[i]->is_used;
-        all = resized(all, count + own->count, sizeof *all);
-        memcpy(all + count, own->items, own->count * sizeof *all);
-        count += own->count;
+        all->items = resized(all->items, all->count + 1, sizeof *all->items);
+        all->items[all->count++] = more->items[i];
     }
+}
+
+/* The caller frees only the list of items. */
+static struct sources taken_sources(const struct link *link)
+{
+    struct sources all = {0};
+    for (uint32_t i = 0; i < link->count; i++)
+        if (link->takes[i])
+            gather(&all, &link->modules[i]->sources, false);
+    for (uint32_t i = 0; i < link->count; i++)
+        if (link->takes[i])
+            gather(&all, &link->modules[i]->linked, true);
+    return all;
+}
+
+static cl_program build_taken(const struct link *link, const struct sources *all)
+{
+    bool is_possible = true;
+    for (uint32_t i = 0; i < link->count; i++)
+        is_possible &=
+            !link->takes[i] || !has_state(link->modules[i]) || !link->modules[i]->is_used;
     if (!is_possible) {
         static const char LIMIT[] =
             "linking to a module that has variables and is already linked or used";
         log_add(link->log, "error: %s is not supported", LIMIT);
         (void)UNSUPPORTED(LIMIT);
     }
-    cl_program program = is_possible ? build_program(all, count, link->log) : NULL;
-    free(all);
-    return program;
+    return is_possible ? build_program(all->items, all->count, link->log) : NULL;
 }
 
 static bool link_one(struct link *link, uint32_t index)
 {
     memset(link->takes, 0, link->count * sizeof *link->takes);
     take(link, index);
-    cl_program program = build_taken(link);
+    struct sources all = taken_sources(link);
+    cl_program program = build_taken(link, &all);
     for (uint32_t i = 0; i < link->count; i++) {
         ze_module_handle_t module = link->modules[i];
-        if (link->takes[i] && !program)
+        if (link->takes[i] && !program && !module->program)
             name_unresolved(link, module);
         if (!link->takes[i] || !program || (module->program && !has_state(module)))
             continue;
+        for (size_t k = 0; !module->program && k < all.count; k++)
+            sources_add_copy(&module->linked, &all.items[k]);
         if (module->program)
             cl.ReleaseProgram(module->program);
         cl.RetainProgram(module->program = program);
@@ -121,6 +164,7 @@ static bool link_one(struct link *link, uint32_t index)
     }
     if (program)
         cl.ReleaseProgram(program);
+    free(all.items);
     return program;
 }
 
@@ -131,11 +175,14 @@ ze_result_t link_modules(uint32_t count, ze_module_handle_t *modules,
     for (uint32_t i = 0; i < count; i++)
         NEED_HANDLE(modules[i]);
     struct _ze_module_build_log_handle_t log = {0};
-    struct link link = {modules, count, zeroed(count, sizeof(bool)), &log};
+    struct link link = {modules, count, zeroed(count, sizeof(bool)), zeroed(count, sizeof(bool)),
+                        &log};
+    find_who_reaches_state(&link);
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++)
         ok = modules[i]->program || link_one(&link, i);
     free(link.takes);
+    free(link.reaches_state);
     log_hand_over(&log, log_out);
     return ok ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_MODULE_LINK_FAILURE;
 }

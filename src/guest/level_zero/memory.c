@@ -2,6 +2,7 @@
 
 #include "guest/level_zero/device.h"
 #include "guest/level_zero/opencl.h"
+#include "guest/level_zero/stream.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -133,12 +134,24 @@ static ze_result_t allocate_shared(ze_context_handle_t context,
                     own->pNext, alignment, out);
 }
 
-/* Waits for the submitted commands that may use the memory, as programs expect from real
- * drivers. */
+/* Waits for the submitted commands that may use the memory, as programs expect from real drivers.
+ * The runtime does not know of held commands. So while there are any, the memory stays, and a later
+ * call frees it. */
 static ze_result_t release(struct allocation *allocation)
 {
-    cl_int status = cl.clMemBlockingFreeINTEL(cl.context, allocation->base);
-    free(allocation);
+    static struct allocation *postponed;
+    cl_int status = CL_SUCCESS;
+    marks_lock();
+    allocation->next = postponed;
+    postponed = streams_hold_any() ? allocation : NULL;
+    struct allocation *each = postponed ? NULL : allocation;
+    marks_unlock();
+    for (struct allocation *next = NULL; each; each = next) {
+        cl_int own = cl.clMemBlockingFreeINTEL(cl.context, each->base);
+        status = status ? status : own;
+        next = each->next;
+        free(each);
+    }
     return opencl_result(status);
 }
 

@@ -57,6 +57,7 @@ static ze_result_t destroy(ze_module_handle_t module)
     if (module->program)
         cl.ReleaseProgram(module->program);
     sources_release(&module->sources);
+    sources_release(&module->linked);
     free(module);
     return ZE_RESULT_SUCCESS;
 }

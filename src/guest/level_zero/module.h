@@ -7,8 +7,9 @@
 
 struct _ze_module_handle_t {
     struct sources sources;
-    cl_program program;  /* NULL until its imports are linked */
-    atomic_bool is_used; /* it has given out a kernel or an address, or has been linked */
+    struct sources linked; /* copies of all that its link took, for a later link to it */
+    cl_program program;    /* NULL until its imports are linked */
+    atomic_bool is_used;   /* it has given out a kernel or an address, or has been linked */
 };
 
 /* Loops over the kernels or the symbols of all of a module's sources. In the loop, `source_NAME` is

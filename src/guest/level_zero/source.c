@@ -139,3 +139,11 @@ void sources_release(struct sources *sources)
     free(sources->items);
     *sources = (struct sources){0};
 }
+
+void sources_add_copy(struct sources *sources, const struct source *source)
+{
+    add(sources, source->words, source->size, copied(source->flags, strlen(source->flags) + 1));
+    struct source *copy = &sources->items[sources->count - 1];
+    copy->values = copied(source->values, source->value_count * sizeof *source->values);
+    copy->value_count = source->value_count;
+}

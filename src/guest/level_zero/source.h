@@ -41,6 +41,8 @@ const char *sources_add(struct sources *sources, const void *spirv, size_t size,
                         const struct given_values *given);
 const char *sources_add_binary(struct sources *sources, const uint8_t *binary, size_t size);
 
+void sources_add_copy(struct sources *sources, const struct source *source);
+
 /* Returns the binary's size, and writes the binary unless `out` is NULL. */
 size_t sources_write_binary(const struct sources *sources, uint8_t *out);
 

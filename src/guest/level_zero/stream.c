@@ -160,6 +160,11 @@ void streams_resume(void)
     marks_changed();
 }
 
+bool streams_hold_any(void)
+{
+    return holding;
+}
+
 ze_result_t stream_flush(struct stream *stream)
 {
     flush(stream);

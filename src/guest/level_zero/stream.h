@@ -32,4 +32,7 @@ struct mark *stream_end(const struct stream *stream);
 /* Submits the commands of every stream that no longer have to be held back. */
 void streams_resume(void);
 
+/* Whether any stream holds a command. */
+bool streams_hold_any(void);
+
 #endif

@@ -38,6 +38,7 @@ CASES = [
     ("constant_from_binary fixed", "gpu", "passes", None),
     ("vendor", "h100", "NVIDIA Corporation 10de 32\npasses", None),
     ("vendor", "gpu", "ocl-setup 0 0\npasses", None),
+    ("refused_rebuild", "h100", "fails: clCreateKernel -45", "uses sub_group_reduce_max"),
     ("vendor_option", "h100", "passes", None),
     ("inline_ptx", "h100", NOT_BUILT, "code for one vendor's GPUs cannot run on a CPU"),
     ("hidden_features", "h100", "passes", "that GPU has no SPIR-V"),

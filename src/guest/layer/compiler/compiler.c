@@ -21,6 +21,8 @@
 #define HIDE "OCL_SETUP_OWN_"
 /* If a build defines this macro, the prelude makes each kernel require that sub-group size. */
 #define SUB_GROUP "OCL_SETUP_SUB_GROUP"
+/* If a build defines this, the prelude makes it fail. */
+#define REFUSE "OCL_SETUP_REFUSE"
 
 /* Options that a GPU with the extension takes, and a CPU's compiler does not. */
 static const struct {
@@ -53,6 +55,7 @@ static void write_prelude(void)
              "#ifdef " SUB_GROUP "\n"
              "#define __kernel __attribute__((intel_reqd_sub_group_size(" SUB_GROUP "))) __kernel\n"
              "#define kernel __kernel\n#endif\n");
+    text_add(&lines, "#ifdef " REFUSE "\n#error the GPU would refuse this build\n#endif\n");
     language_add_names(&lacking_names, SUPPORT_NONE);
     rest = lacking_names.data;
     for (char name[LONGEST_WORD]; text_next_word(&rest, name);)
@@ -185,6 +188,14 @@ static cl_int build_source(const struct build *build)
     return status;
 }
 
+/* A failed build leaves a program with no code, so the runtime must drop what it had built. */
+static cl_int refuse(const struct build *build)
+{
+    if (build->object->program.options && build_with(build, "-D" REFUSE) == CL_INVALID_OPERATION)
+        return CL_INVALID_OPERATION;
+    return build->only_compiles ? CL_COMPILE_PROGRAM_FAILURE : CL_BUILD_PROGRAM_FAILURE;
+}
+
 static void note_build(const struct build *build, const char *options, char *refusal)
 {
     struct program_state *program = &build->object->program;
@@ -217,12 +228,13 @@ static cl_int build_like_gpu(struct build *build, const char *options)
         prepare_source(build, options);
         refusal = trials_judge(&next, build);
     }
-    cl_int status =
-        refusal ? build->only_compiles ? CL_COMPILE_PROGRAM_FAILURE : CL_BUILD_PROGRAM_FAILURE
-        : program->source ? build_source(build)
-                          : build_with(build, build->options.data);
+    cl_int status = refusal           ? refuse(build)
+                    : program->source ? build_source(build)
+                                      : build_with(build, build->options.data);
     if (status != CL_INVALID_OPERATION)
         note_build(build, options, refusal);
+    else
+        free(refusal);
     scan_release(&build->scan);
     free(build->options.data);
     return status;

@@ -6,6 +6,8 @@
 #include "os/proc.h"
 #include "plan/layer.h"
 
+enum { MOST_CUT_SHORT = 5 }; /* kernels that are named */
+
 bool run_layer_add(const struct run_options *options, const struct profile *profile,
                    const struct layer_cache *cache, const struct state *state,
                    struct run_goal *goal, struct run *run, struct err *e)
@@ -48,6 +50,10 @@ bool run_layer_judge(const struct run *run, int status, struct events *events, s
         say_step(events, "The command launched %llu kernel%s.", launches, launches == 1 ? "" : "s");
     if (coverage.text && launches)
         say_step(events, "Kernels checked: %s.", coverage.text);
+    for (size_t i = 0; i < coverage.cut_short.count && i < MOST_CUT_SHORT; i++)
+        say_step(events, "Cut short: %s", record_describe_kernel(coverage.cut_short.items[i]));
+    if (coverage.cut_short.count)
+        say_step(events, CUT_SHORT_ADVICE);
     if (record_describe_cache(&summary.record.cache))
         say_step(events, "Kernel cache: %s.", record_describe_cache(&summary.record.cache));
     LIST_EACH (const struct recorded, kernel, &coverage.unreplayed)

@@ -103,6 +103,8 @@ struct coverage summary_coverage(const struct summary *summary)
         if (!kernel->count)
             continue;
         counts[kernel->replay]++;
+        if (kernel->replay == REPLAY_CUT_SHORT)
+            list_add(&coverage.cut_short, kernel);
         if (kernel->replay >= REPLAY_TOO_LARGE)
             list_add(&coverage.unreplayed, kernel);
     }

@@ -28,10 +28,13 @@ bool app_summary(const struct app *app, const struct rules *asked, struct summar
 /* Tells of each finding: as an error if it fails the job, else as a warning. */
 void summary_tell(const struct summary *summary, struct events *events);
 
+#define CUT_SHORT_ADVICE                                                                           \
+    "A bug can hide in what was cut short. Test those kernels at a smaller size."
+
 /* How well --sanitize checked the kernels that were launched. */
 struct coverage {
     size_t kernels[ONLY_GUARDED + 1]; /* counts, indexed by each kernel's best kind of replay */
-    struct recorded_list unreplayed;
+    struct recorded_list cut_short, unreplayed;
     const char *text; /* the counts in words; NULL if nothing was sanitized */
 };
 struct coverage summary_coverage(const struct summary *summary);

@@ -15,16 +15,26 @@ static struct strings never_launched(const struct record *record)
     return names;
 }
 
-static void add_coverage(struct strings *fields, const struct coverage *coverage)
+static void add_kernels(struct strings *fields, const char *label,
+                        const struct recorded_list *kernels)
 {
-    const struct recorded_list *kernels = &coverage->unreplayed;
-    list_add(fields, "Checked");
-    list_add(fields, coverage->text);
     for (size_t i = 0; i < kernels->count && i <= MOST_NAMES; i++) {
-        list_add(fields, i ? "" : "No replay");
+        list_add(fields, i ? "" : label);
         list_add(fields, i < MOST_NAMES ? record_describe_kernel(kernels->items[i])
                                         : "and more; --json has all");
     }
+}
+
+static void add_coverage(struct strings *fields, const struct coverage *coverage)
+{
+    list_add(fields, "Checked");
+    list_add(fields, coverage->text);
+    add_kernels(fields, "Cut short", &coverage->cut_short);
+    if (coverage->cut_short.count) {
+        list_add(fields, "");
+        list_add(fields, CUT_SHORT_ADVICE);
+    }
+    add_kernels(fields, "No replay", &coverage->unreplayed);
 }
 
 /* Pairs of a label and its text. */
@@ -37,7 +47,7 @@ static struct strings fields_of(const struct summary *summary)
     LIST_EACH (const struct recorded, finding, &record->findings)
         ++*(finding->accepted ? &accepted : &counts[finding->type]);
     list_add(&fields, "Kernels");
-    list_add(&fields, str_format("%zu built, %zu of them launched, %llu times in all",
+    list_add(&fields, str_format("%zu built, %zu of them launched; launches: %llu",
                                  record->kernels.count, record->kernels.count - unused.count,
                                  (unsigned long long)record->launches));
     for (size_t i = 0; i < unused.count && i < MOST_NAMES; i++)

@@ -52,8 +52,9 @@ enum replay_outcome {
  *    fault, it has their names, separated by spaces.
  * 2. A heading line and the message.
  * 3. The place of a fault in the source, or nothing. Its first line is a header's path, or empty
- *    for the text that the program gave to OpenCL. The second is the line's number there. An
- *    excerpt follows, in which the faulty line starts with '>' and each other line with a space.
+ *    for the text that the program gave to OpenCL. The second is the line's number there, and
+ *    if it is known, a space and the fault's column in the excerpt, counted from 1. An excerpt
+ *    follows, in which the faulty line starts with '>' and each other line with a space.
  *
  * A finding whose count is 0 has not happened. */
 struct record_entry {

@@ -9,6 +9,7 @@ enum {
     HEAVIEST_LINE = 20,  /* a line weighs its length, up to this */
     TELLING_LENGTH = 12, /* a shorter line proves nothing without a neighbour */
     FARTHEST_HEADING = 16384,
+    LONGEST_WRITTEN = 120, /* a longer line was probably joined from several */
 };
 
 /* bare_file_make splits a file's line at each \n, even one in a printf format. Do the same here. */
@@ -18,6 +19,29 @@ static void add_pieces(struct strings *side, const char *line)
     LIST_EACH (const char, piece, &pieces)
         if (piece[strspn(piece, BARE_PUNCTUATION)])
             list_add(side, piece);
+}
+
+/* A source has lost its line breaks if it is one line, or a very long one, or a word on each line.
+ * `lines` are an excerpt's, after its heading. */
+static void split_if_reflowed(const struct strings *lines, size_t column, struct excerpt *out)
+{
+    const char *sides[2] = {"", ""};
+    bool is_after = false, is_joined = lines->count == 2, has_blanks = false;
+    for (size_t i = 1; i < lines->count; i++) {
+        const char *text = lines->items[i] + 1;
+        has_blanks |= strpbrk(text, " \t") != NULL;
+        if (*lines->items[i] == '>' && column <= strlen(text)) {
+            is_joined |= strlen(text) > LONGEST_WRITTEN;
+            sides[0] = str_format("%s%.*s", sides[0], (int)column - 1, text);
+            text += column - 1;
+            is_after = true;
+        }
+        sides[is_after] = str_format("%s%s", sides[is_after], text);
+    }
+    if (has_blanks && !is_joined)
+        return;
+    out->before = str_replace(bare_source(sides[0]), BARE_ESCAPED, "");
+    out->after = str_replace(bare_source(sides[1]), BARE_ESCAPED, "");
 }
 
 bool excerpt_parse(const char *text, const char *kernel, struct excerpt *out)
@@ -38,8 +62,14 @@ bool excerpt_parse(const char *text, const char *kernel, struct excerpt *out)
         if (i < below.count)
             list_add(&out->sides[1], below.items[i]);
     }
-    out->number = lines.count ? strtoul(lines.items[0], NULL, 10) : 0;
-    return out->line && strpbrk(out->line, NAME_LETTERS);
+    if (!out->line)
+        return false;
+    char *rest = NULL;
+    out->number = strtoul(lines.items[0], &rest, 10);
+    size_t column = strtoul(rest, NULL, 10);
+    if (column)
+        split_if_reflowed(&lines, column, out);
+    return out->after || strpbrk(out->line, NAME_LETTERS);
 }
 
 static long weight_of(size_t length)
@@ -144,6 +174,12 @@ static enum enclosure enclosure_of(const struct bare_file *file, const char *at,
             return name[length] == '(' && *name >= 'a' ? IN_ANOTHER_KERNEL : IN_UNKNOWN;
     }
     return IN_UNKNOWN;
+}
+
+bool excerpt_is_in_another_kernel(const struct excerpt *excerpt, const struct bare_file *file,
+                                  const char *at)
+{
+    return enclosure_of(file, at, excerpt->kernel) == IN_ANOTHER_KERNEL;
 }
 
 /* How many names at the end of two paths are the same. */

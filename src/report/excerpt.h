@@ -9,6 +9,9 @@ struct excerpt {
     unsigned long number;        /* of the line, in the source */
     const char *line;
     struct strings sides[2]; /* the lines above it and below it, the nearest first */
+    /* The code on each side of the fault's column, as bare text. NULL unless the source has lost
+     * its line breaks; see report/reflowed.h. */
+    const char *before, *after;
 };
 
 /* Parses a fault's place (like/record_format.h). False if it has no line to look for. */
@@ -25,6 +28,10 @@ struct fit {
 };
 
 void fit_keep_better(struct fit *best, struct fit fit);
+
+/* Whether `at`, in the file's text, is in a kernel of another name. */
+bool excerpt_is_in_another_kernel(const struct excerpt *excerpt, const struct bare_file *file,
+                                  const char *at);
 
 /* The line of this file that fits best. */
 struct fit excerpt_search(const struct excerpt *excerpt, const struct bare_file *file,

@@ -2,6 +2,7 @@
 
 #include "report/checkout.h"
 #include "report/excerpt.h"
+#include "report/reflowed.h"
 
 enum { MOST_SOUGHT = 100 };
 
@@ -37,6 +38,8 @@ static void search_files(struct checkout *checkout, const struct strings *paths,
             struct bare_file file = bare_file_make(text.data, text.size);
             LIST_EACH (struct sought, sought, all) {
                 struct fit fit = excerpt_search(&sought->excerpt, &file, path);
+                if (!fit.is_convincing && sought->excerpt.after)
+                    fit = reflowed_search(&sought->excerpt, &file, path);
                 if (fit.file)
                     fit_keep_better(
                         &sought->fits[checkout_tracks(checkout, path) ? TRACKED : standing], fit);

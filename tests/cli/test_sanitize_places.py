@@ -25,6 +25,8 @@ OTHER = SOURCE.replace("scale", "shift").replace("i < n", "i + 1 < n").replace("
 SIMILAR = OTHER.replace("done", "at last").replace("global_id(0)", "local_id(1)")
 HELPER = "float twice(float value)\n{\n    return value + value;\n}\n"
 ONE_LINE = "kernel void scale(global int *a) { a[BUG] = 0; }"
+CODE = SOURCE.replace("2 * x[i + 1]; // BUG", "x[BUG + 1];")
+IN_A_MACRO = f"s = STRING(\n{CODE.replace('{', '{ // so, /* and')}\n/* end */);"
 
 
 def each(form):
@@ -80,6 +82,12 @@ FOUND = {
             )
         },
         SOURCE.replace(" // BUG", "").replace("2 *", "BUG *"),
+    ),
+    "a macro's string": ({"a.cpp": IN_A_MACRO, "b.cl": OTHER}, " ".join(CODE.split())),
+    "a word on each line": ({"a.cpp": IN_A_MACRO}, "\n".join(CODE.split())),
+    "literals with no line ends": (
+        {"a.c": each('"{} "\n').replace("//", "")},
+        " ".join(LINES).replace("//", ""),
     ),
     "files joined": ({"b.cl": ONE_LINE, "a.cl": HELPER}, f"{HELPER}{ONE_LINE}\n{HELPER}"),
     "by its neighbours": ({"a.py": f"\n{OTHER}\n{SOURCE}", "b.cl": OTHER}, SOURCE),
@@ -143,7 +151,9 @@ def test_the_ways_in_which_a_file_holds_a_source(machine, user, record):
     for number, (case, (files, source)) in enumerate(FOUND.items()):
         name, text = next(iter(files.items()))
         folder = checkout(machine.folder(f"case{number}"), files)
-        found[case] = placed(user, record, place(source), folder)
+        found[case] = placed(
+            user, record, place(source, around=8 if "word on" in case else 3), folder
+        )
         expected[case] = (name, text.count("\n", 0, text.rindex("BUG")) + 1)
     assert found == expected
 
@@ -152,10 +162,14 @@ def test_no_place_rather_than_a_wrong_one(machine, user, record):
     for number, (case, files) in enumerate(UNKNOWN.items()):
         folder = checkout(machine.folder(f"case{number}"), files)
         assert placed(user, record, place(SOURCE), folder) == (None, None), case
-    folder = checkout(machine.folder("joined"), {"a.c": each('"{} "\n').replace("//", "")})
-    source = " ".join(LINES).replace("//", "")
-    assert placed(user, record, place(source), folder) == (None, None), "which of its lines?"
-    for damaged in ("\n", "\n7", "\nx\n>", "a.h\n99999999999999999999999\n y\n"):
+    joined = place(" ".join(CODE.split()))
+    for number, text in enumerate([CODE * 2, CODE.replace("scale", "shift"), SOURCE]):
+        folder = checkout(machine.folder(f"joined{number}"), {"a.c": text})
+        assert placed(user, record, joined, folder) == (None, None), text
+    folder = checkout(machine.folder("joined"), {"a.c": IN_A_MACRO})
+    with_no_column = re.sub(r"(?<=\n1) \d+", "", joined)
+    assert placed(user, record, with_no_column, folder) == (None, None), "which of its lines?"
+    for damaged in ("\n", "\n7", "\nx\n>", "\n1 99\n>x", "a.h\n99999999999999999999999\n y\n"):
         assert placed(user, record, damaged, folder) == (None, None)
 
 

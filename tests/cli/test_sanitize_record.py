@@ -87,7 +87,7 @@ def test_a_vague_fault_gives_way_to_one_with_a_place(user, record, other, stays)
 def test_each_kernel_counts_by_its_best_replay(machine, user, record):
     outcomes = {
         "whole": [("too large", "9 GB"), ("whole", "")],
-        "edges": [("edges", ""), ("cut short", "out of time")],
+        "edges": [("edges", ""), ("cut short", "out of memory")],
         "short": [("impossible", "no"), ("cut short", "out of time")],
         "large": [("too large", "9 GB of <b>buffers</b>")],
         "newer": [("impossible", "it is OpenCL C 2.0")],
@@ -104,7 +104,8 @@ def test_each_kernel_counts_by_its_best_replay(machine, user, record):
     )
     for text in (printed, page.read_text()):
         assert counts in text and "newer: it is OpenCL C 2.0" in text and "large: 9 GB" in text
-        assert "unseen" in text and "out of time" not in text
+        assert "unseen" in text and "out of memory" not in text
+        assert "short: out of time" in text and "at a smaller size" in text
     assert "<b>" not in page.read_text()
     result = user.tool("summary", "--json").json
     assert {
@@ -119,4 +120,4 @@ def test_each_kernel_counts_by_its_best_replay(machine, user, record):
         "unused": (None, None),
     }
     ran = user.tool("run", "--no-check", "--", "sh", "-c", f'cp {file} "$OCL_SETUP_RECORD"')
-    assert f"Kernels checked: {counts}.\n" in ran.stderr
+    assert f"Kernels checked: {counts}.\nCut short: short: out of time\n" in ran.stderr

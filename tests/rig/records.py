@@ -39,7 +39,8 @@ def place(source, header="", mark="BUG", around=3):
     lines = source.split("\n")
     at = next(i for i, line in enumerate(lines) if mark in line)
     shown = range(max(at - around, 0), min(at + around + 1, len(lines)))
-    return f"{header}\n{at + 1}\n" + "".join(f"{' >'[i == at]}{lines[i]}\n" for i in shown)
+    heading = f"{header}\n{at + 1} {lines[at].index(mark) + 1}\n"
+    return heading + "".join(f"{' >'[i == at]}{lines[i]}\n" for i in shown)
 
 
 def write(folder, *entries):

@@ -20,8 +20,8 @@ RACE = ("data race", "v[i] = l[63 - j]; }", "l[j] = i;")
 BUGS = {
     "write_past_end": ("out-of-bounds", *PAST_THE_END),
     "last_group_of_many": ("out-of-bounds", "invalid read", "work-item (4000000)"),
-    "private_array": ("out-of-bounds", "at byte 16 of a private variable", "at line 3"),
-    "local_argument": ("out-of-bounds", "at byte 252 of a local variable"),
+    "private_array": ("out-of-bounds", "at byte 16 of a variable in private memory", "at line 3"),
+    "local_argument": ("out-of-bounds", "at byte 252 of a variable in local memory"),
     "beyond_the_simulators_limits": ("out-of-bounds", "at byte 128188 of argument 1 (c)"),
     "race_after_others": ("data-race", *RACE),
     "race_in_large_buffer": ("data-race", *RACE),
@@ -34,6 +34,7 @@ BUGS = {
     "new_size": ("out-of-bounds", "invalid read", "work-item (2493)"),
     "from_binary": ("out-of-bounds", *PAST_THE_END),
     "linked": ("out-of-bounds", "{ v[i + !FIXED] = 1; }"),
+    "given_headers": ("out-of-bounds", "{ v[i + !FIXED] = 1; }"),
     "in_header": ("out-of-bounds", "put.h", "v[i + !FIXED] = 1;"),
     "aliased": ("data-race", "v[i] = from[63 - i] + i; }"),
     "late_data": ("out-of-bounds", "invalid read of size 4 at byte 240"),
@@ -102,6 +103,14 @@ def test_a_crash_gets_its_line_or_else_its_kernel(user, runtime):
     done = run(user, runtime, f"{PROGRAM} crash_in_newer_language; true", status=1)
     assert kinds(done) == ["crash"] and "kernel k: the program crashed" in done.stderr
     assert not kinds(run(user, runtime, f"{PROGRAM} host_crash", status=139))
+
+
+def test_a_kernel_that_a_macro_has_joined_into_one_line_gets_its_line(user):
+    text = Path(shutil.copy(TOP / "fixtures/like/sanitized.c", user.home)).read_text()
+    faulty = "v[position_of_this_item + !FIXED]"
+    line = text.count("\n", 0, text.index(faulty)) + 1
+    report = run(user, "intel", f"{PROGRAM} joined", status=1).stderr
+    assert f"error: sanitized.c:{line}: " in report and faulty in report
 
 
 def test_variables_for_the_simulator_as_a_runtime_do_not_weaken_a_replay(user):

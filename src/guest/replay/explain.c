@@ -11,9 +11,10 @@
 #include <string.h>
 
 #define ADDRESS_WORDS " memory address 0x"
+#define COLUMN "(column "
 #define GLOBAL_ADDRESS "global" ADDRESS_WORDS
 
-enum { LINES_AROUND = 8, LONGEST_LINE = 300, NULL_PAGES = 1 << 20 };
+enum { LINES_AROUND = 8, LONGEST_LINE = 300, LONGEST_QUOTE = 160, NULL_PAGES = 1 << 20 };
 
 struct telling {
     const struct pass *pass;
@@ -66,36 +67,63 @@ static bool add_entity(struct telling *telling, const char *line)
     return true;
 }
 
-/* `line` is "NUMBER (column NUMBER) of FILE:". */
-static void add_source(struct telling *telling, const char *line)
+/* A part of a line, which has the fault if the line is too long to keep whole. */
+struct window {
+    const char *start;
+    int length;
+    size_t column; /* of the fault in it, from 1; or 0 */
+};
+
+static struct window window_of(const char *line, size_t column, size_t most)
+{
+    size_t length = strcspn(line, "\r\n"), skipped = 0;
+    if (length > most && column > most / 2 && column <= length)
+        skipped = column - most / 2;
+    length -= skipped;
+    return (struct window){line + skipped, (int)(length < most ? length : most), column - skipped};
+}
+
+static void add_excerpt(struct text *place, const char *path, const char *text,
+                        unsigned long number, struct window faulty)
+{
+    unsigned long at = 1;
+    text_add(place, "%s\n%lu %zu", path, number, faulty.column);
+    for (const char *line = text; *line && at <= number + LINES_AROUND; at++) {
+        struct window shown = at == number ? faulty : window_of(line, 0, LONGEST_LINE);
+        if (at + LINES_AROUND >= number)
+            text_add(place, "\n%c%.*s", at == number ? '>' : ' ', shown.length, shown.start);
+        line += strcspn(line, "\n");
+        line += *line != '\0';
+    }
+}
+
+/* `report` is "NUMBER (column NUMBER) of FILE:". */
+static void add_source(struct telling *telling, const char *report)
 {
     struct text text = {0}, path = {0};
-    const char *of = strstr(line, " of ");
-    unsigned long number = strtoul(line, NULL, 10), at = 1;
+    const char *of = strstr(report, " of "), *label = strstr(report, COLUMN);
+    unsigned long number = strtoul(report, NULL, 10),
+                  column = label ? strtoul(label + strlen(COLUMN), NULL, 10) : 0;
     if (!of || !number)
         return;
     char *name = text_copy(of + strlen(" of "), strlen(of) - strlen(" of :"));
-    bool has_place = telling->place.size;
-    if (!recipe_read_file(telling->pass->job, name, &text, &path))
-        text_add(&text, "%s", "");
-    else if (!has_place)
-        text_add(&telling->place, "%s\n%lu", path.size ? path.data : "", number);
-    for (const char *start = text.data, *end; *start && at <= number + LINES_AROUND;
-         start = end + (*end != '\0'), at++) {
-        end = start + strcspn(start, "\n");
-        size_t length = strcspn(start, "\r\n"), indent = strspn(start, " \t");
-        int shown = length < LONGEST_LINE ? (int)length : LONGEST_LINE;
-        if (!has_place && at + LINES_AROUND >= number)
-            text_add(&telling->place, "\n%c%.*s", at == number ? '>' : ' ', shown, start);
-        if (at != number)
-            continue;
-        text_add(&telling->message, ", at line %lu of %s:\n    %.*s", number,
+    const char *line = recipe_read_file(telling->pass->job, name, &text, &path) ? text.data : NULL;
+    for (unsigned long at = 1; line && at < number; at++)
+        line = (line = strchr(line, '\n')) ? line + 1 : NULL;
+    if (line && *line) {
+        size_t indent = strspn(line, " \t"), length = strcspn(line, "\r\n");
+        struct window quote =
+            window_of(line + indent, column > indent ? column - indent : 0, LONGEST_QUOTE);
+        if (!telling->place.size)
+            add_excerpt(&telling->place, path.size ? path.data : "", text.data, number,
+                        window_of(line, column, LONGEST_LINE));
+        text_add(&telling->message, ", at line %lu of %s:\n    %s%.*s%s", number,
                  path.size                 ? path.data
                  : strstr(name, UNIT_NAME) ? "its source"
                                            : name,
-                 length - indent < LONGEST_LINE ? (int)(length - indent) : LONGEST_LINE,
-                 start + indent);
-        telling->lines += table_key(start, length) * (2 * number + 1);
+                 quote.start > line + indent ? "..." : "", quote.length, quote.start,
+                 quote.start + quote.length < line + length ? "..." : "");
+        telling->lines += table_key(line, length) * (2 * number + 1);
     }
     free(text.data), free(path.data), free(name);
 }
@@ -135,8 +163,8 @@ static void add_heading(struct telling *telling, const char *heading)
     if (text_starts(space, "global") || text_starts(space, "constant"))
         add_global_address(telling, address);
     else
-        text_add(&telling->message, " at byte %ld of a %.*s variable", (long)(int32_t)address,
-                 (int)(words - space), space);
+        text_add(&telling->message, " at byte %ld of a variable in %.*s memory",
+                 (long)(int32_t)address, (int)(words - space), space);
 }
 
 static bool add_finding(const struct pass *pass, const struct progress *progress,

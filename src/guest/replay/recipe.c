@@ -120,9 +120,10 @@ const char *recipe_changed_file(const struct job *job)
     return changed;
 }
 
-static bool ends_with(const char *text, const char *end)
+static bool ends_with_names(const char *path, const char *names)
 {
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+    const char *end = strlen(path) >= strlen(names) ? path + strlen(path) - strlen(names) : NULL;
+    return end && strcmp(end, names) == 0 && (end == path || end[-1] == '/' || *names == '/');
 }
 
 bool recipe_read_file(const struct job *job, const char *name, struct text *text, struct text *path)
@@ -133,7 +134,7 @@ bool recipe_read_file(const struct job *job, const char *name, struct text *text
                                 : NULL;
     EACH_UNIT (unit, job) {
         EACH_PART (part, job, unit, RECIPE_HEADER_NAME)
-            if (!source && ends_with(name, part))
+            if (!source && ends_with_names(name, part))
                 source = recipe_find(job, unit, RECIPE_HEADER, part);
     }
     if (source) {

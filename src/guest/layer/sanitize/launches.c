@@ -136,8 +136,8 @@ static bool judge_exit(void)
     system_finish_replays(&replayed);
     bool has_faults = findings_print_held(replayed.data);
     if (has_faults)
-        fputs("ocl-setup: this program fails because of those faults; `ocl-setup summary` shows "
-              "them in full\n",
+        fputs("ocl-setup: this program fails because of those faults; `ocl-setup summary`, or the "
+              "action's last step, shows them in full\n",
               stderr);
     free(replayed.data);
     return has_faults;

@@ -18,7 +18,9 @@ need_arm64_libraries() {
         libcurl4 libarchive13 libcjson1
     rm "$folder.new"/archives/libc6_*
     for deb in "$folder.new"/archives/*.deb; do dpkg-deb -x "$deb" "$folder.new/files"; done
-    mv "$folder.new"/files/lib/aarch64-linux-gnu/* "$folder.new/files/usr/lib/aarch64-linux-gnu"
+    # Before Debian 13, some are in /lib.
+    find "$folder.new/files" -maxdepth 3 -path '*/files/lib/aarch64-linux-gnu/*' \
+        -exec mv -t "$folder.new/files/usr/lib/aarch64-linux-gnu" {} +
     mv "$folder.new/files/usr/lib/aarch64-linux-gnu" "$folder"
     rm -rf "$folder.new"
 }

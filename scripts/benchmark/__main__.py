@@ -19,7 +19,10 @@ RELEASES = {
 
 
 def show(title: str, race: list[Contender]) -> list[Contender]:
-    print(f"\n| {title} | Seconds | Times the first | MB moved | MB on disk | Peak MB of memory |")
+    heading = f"{title} ({len(race[0].results)} runs)"
+    print(
+        f"\n| {heading} | Seconds | Times the first | MB moved | MB on disk | Peak MB of memory |"
+    )
     print("|---|---|---|---|---|---|")
     for contender in race:
         seconds = contender.median("seconds")
@@ -72,7 +75,9 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
             race("Kernel cache, CLBlast, intel", partial(jobs.cached_blas, on), few)
             race("Kernel cache, SYCL", partial(jobs.cached_sycl, rig, tool, options.cache), few)
             race("Kernel cache, a command that builds nothing", on.full_cache, 15)
-        race(f"Like a GPU, launches, {runtime}", partial(on.like, f"{load} launches", True))
+        race(
+            f"Like a GPU, launches, {runtime}", partial(on.like, f"{load} launches", True), 9 * runs
+        )
         for work in ("maps 5000", "maps 50000", "held 20000", "held 200000", "mapped 1024"):
             race(f"Like a GPU, {work}, {runtime}", partial(on.like, f"{load} {work}", True), few)
         tests = f"{jobs.SAME_BUILDS} {on.tests}"

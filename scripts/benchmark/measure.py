@@ -9,8 +9,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 URL = "http://127.0.0.1:8080"
+LONGEST_RACE = 60  # seconds after which a race starts no new round
+Entrant = TypeVar("Entrant")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,15 @@ class Contender:
 
     def median(self, what: str) -> float:
         return float(statistics.median(getattr(result, what) for result in self.results))
+
+
+def rounds(entrants: list[Entrant], most: int) -> Iterator[list[Entrant]]:
+    """The order changes in each round, since a run inherits the memory that the last one freed."""
+    start = time.monotonic()
+    for seed in range(most):
+        if time.monotonic() - start > LONGEST_RACE:
+            return
+        yield random.Random(seed).sample(entrants, len(entrants))
 
 
 def _disk(folder: Path) -> int:
@@ -97,13 +109,12 @@ class Rig:
         return Result(seconds, moved / 1e6, disk / 1e6, int(usage.read_text()) * 1024 / 1e6)
 
     def race(self, contenders: list[Contender], runs: int) -> list[Contender]:
-        """They take turns, in an order that changes, since each inherits the memory that the one
-        before it freed. A warm one has a first run that does not count."""
+        """A warm contender has a first run that does not count."""
         for contender in contenders:
             if contender.warm:
                 self._once(contender)
-        for seed in range(runs):
-            for contender in random.Random(seed).sample(contenders, len(contenders)):
+        for order in rounds(contenders, runs):
+            for contender in order:
                 contender.results.append(self._once(contender))
         shutil.rmtree(self.folder / "work")
         return contenders

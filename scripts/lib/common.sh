@@ -19,6 +19,8 @@ release_suite=bookworm
 
 release_field() { sed -n "s/^$1=//p" /etc/os-release | tr -d '"'; }
 
+is_ubuntu() { [[ "$(release_field ID) $(release_field ID_LIKE)" == *ubuntu* ]]; }
+
 say() { printf '==> %s\n' "$*" >&2; }
 
 die() {
@@ -111,27 +113,33 @@ need_build_tools() {
     command -v pip >/dev/null || command -v pip3 >/dev/null || need_packages python3-pip
 }
 
+# download_debs SUITE FOLDER PACKAGE...: gets x86-64 packages of another release of this distribution,
+# from the machine's own mirror.
+download_debs() (
+    suite=$1 lists=$2/apt components=main own=$(release_field VERSION_CODENAME)
+    ! is_ubuntu || own=$(release_field UBUNTU_CODENAME) components="main universe"
+    mkdir -p "$lists/lists/partial" "$lists/parts" && cd "$2" || exit
+    apt=(apt-get -o "Dir::Etc::SourceList=$lists/sources.list" -o "Dir::Etc::SourceParts=$lists/parts"
+        -o "Dir::State::Lists=$lists/lists" -o "Dir::Cache=$lists" -o APT::Architectures=amd64
+        -o Dir::State::status=/dev/null -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)")
+    # shellcheck disable=SC2016 # apt expands this
+    apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Created-By: Packages' \
+        "Release: $own" 'Component: main' | sort -u |
+        sed "s/.*/deb & $suite $components/" >"$lists/sources.list"
+    "${apt[@]}" update || true
+    "${apt[@]}" download "${@:3}" && rm -rf "$lists"
+)
+
 # Sets $level_zero to a folder with level_zero/ze_ddi.h, for the Level Zero driver; or fails. The
 # distributions that we build on have headers that are too old, so these come from a later release.
 need_level_zero_headers() {
     level_zero=$cache/level-zero-api
     [ ! -d "$level_zero" ] || return 0
-    local suite=trixie components=main own work status=0
-    own=$(release_field VERSION_CODENAME)
-    if [[ "$(release_field ID) $(release_field ID_LIKE)" == *ubuntu* ]]; then
-        own=$(release_field UBUNTU_CODENAME) suite=resolute components=universe
-    fi
+    local suite=trixie work status=0
+    ! is_ubuntu || suite=resolute
     work=$(mktemp -d "$level_zero.XXXXXX")
-    mkdir -p "$work/lists/partial" "$work/parts"
-    local apt=(apt-get -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/parts"
-        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o APT::Architectures=amd64
-        -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)")
-    # shellcheck disable=SC2016 # apt expands this
-    apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Created-By: Packages' \
-        "Release: $own" 'Component: main' | sort -u |
-        sed "s/.*/deb & $suite $components/" >"$work/sources.list"
     say "getting Level Zero's headers"
-    (cd "$work" && { "${apt[@]}" update || true; } && "${apt[@]}" download libze-dev:amd64 &&
+    (download_debs $suite "$work" libze-dev:amd64 && cd "$work" &&
         dpkg-deb -x libze-dev_*.deb files && cp files/usr/share/doc/libze-dev/copyright files/usr/include &&
         mv -T files/usr/include "$level_zero") >>"$cache/apt.log" 2>&1 || [ -d "$level_zero" ] || status=1
     rm -rf "$work"

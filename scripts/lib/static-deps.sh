@@ -34,7 +34,7 @@ need_zig() {
 source_list() {
     local own components=main
     own=$(release_field VERSION_CODENAME)
-    if [[ "$(release_field ID) $(release_field ID_LIKE)" == *ubuntu* ]]; then
+    if is_ubuntu; then
         own=$(release_field UBUNTU_CODENAME) components="main universe"
     fi
     # shellcheck disable=SC2016 # apt expands these

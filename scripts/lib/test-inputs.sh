@@ -41,7 +41,7 @@ need_environments() {
     need_venv runners tox==4.71.1 nox==2026.10.20 hatch==1.18.2
     need_wheels old-adapter "$python" --no-deps intel-cmplr-lib-ur==2025.0.4
     need_venv tests pytest==8.4.2 pyopencl==2026.1.5 pypiserver==2.4.0 passlib==1.7.4 zstandard==0.23.0 \
-        uv==0.9.5
+        uv==0.9.5 'legacy-cgi==2.6.3; python_version >= "3.13"' # for pypiserver
     need_pyopencl_suite
     local untouched=(intel pocl oclgrind)
     if [ "${long:-0}" = 1 ]; then
@@ -105,16 +105,14 @@ need_debs() {
     mv "$folder" "$cache/debs"
 }
 
-# The distribution's oneTBB, which is older than the one that Intel's runtime needs.
+# The oneTBB of Debian 12 or Ubuntu 24.04, which is older than the one that Intel's runtime needs.
 need_tbb_debs() {
     [ ! -d "$cache/tbb-debs" ] || return 0
-    say "getting the distribution's oneTBB"
-    local folder=$cache/tbb-debs.new
-    as_root apt-get update >>"$cache/apt.log" 2>&1 || true
+    say "getting an older oneTBB"
+    local folder=$cache/tbb-debs.new suite=${release_suite:?}
+    ! is_ubuntu || suite=noble
     rm -rf "$folder"
-    mkdir -p "$folder"
-    (cd "$folder" && logged "$cache/apt.log" apt-get download libtbb12 libtbbmalloc2 \
-        libtbbbind-2-5 libhwloc15)
+    logged "$cache/apt.log" download_debs "$suite" "$folder" libtbb12 libtbbmalloc2 libtbbbind-2-5 libhwloc15
     mv "$folder" "$cache/tbb-debs"
 }
 
@@ -176,6 +174,8 @@ need_arm64_root() {
     logged "$cache/apt.log" "${apt[@]}" install -y --download-only --no-install-recommends \
         libc-bin libc6-dev gcc clinfo libtinfo6 liblzma5
     for deb in "$cache"/arm64/archives/*.deb; do dpkg-deb -x "$deb" "$cache/arm64/root"; done
+    # From Debian 13 on, packages have files only in /usr.
+    [ -e "$cache/arm64/root/lib" ] || ln -s usr/lib "$cache/arm64/root/lib"
     logged "$cache/apt.log" "$top/build/ocl-setup" fetch pocl@distro none@distro --target linux-arm64 \
         --to "$cache/arm64/packages"
     touch "$cache/arm64/complete"

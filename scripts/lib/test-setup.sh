@@ -40,7 +40,7 @@ set_up_tests() {
     ! wants micromamba conda || need_micromamba
 
     # A library's configure step uses one core and a download uses none, so all run side by side.
-    local target job jobs=() failed=0 targets=()
+    local target suite job jobs=() failed=0 targets=()
     ! wants build/windows || targets+=(windows)
     [ "${long:-0}" = 0 ] || targets+=(arm64 macos)
     build_native &
@@ -57,7 +57,10 @@ set_up_tests() {
     ! wants tbb-debs || need_tbb_debs
     ! wants piglit || need_piglit
     ! wants mesa || need_mesa_debs
-    ! wants "root-${release_suite:?}" || need_debian_root "$release_suite"
+    # The second is for the machine's own Mesa, which needs a C library as new as the machine's.
+    for suite in "${release_suite:?}" "$(release_field VERSION_CODENAME)"; do
+        ! wants "root-$suite" || need_debian_root "$suite"
+    done
     build_instrumented
     for job in "${jobs[@]}"; do wait "$job" || failed=1; done
     [ $failed = 0 ] || die "the set-up failed; see above"

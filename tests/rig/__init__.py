@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,12 @@ def extent(usual, long):
 
 # For one more case of a kind that the usual run covers
 long_only = pytest.mark.skipif(not LONG, reason="only with --long")
+
+SUITE = platform.freedesktop_os_release()["VERSION_CODENAME"]
+
+
+def debian_12_only(reason):
+    return pytest.mark.skipif(SUITE != "bookworm", reason=f"{reason}, as in Debian 12")
 
 
 def real_catalog():

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from rig import CACHE, PACKAGES, PLATFORMS, STATIC_BINARY, extent
+from rig import CACHE, PACKAGES, PLATFORMS, STATIC_BINARY, debian_12_only, extent
 from rig.machine import snapshot
 
 
@@ -20,8 +20,12 @@ def bare(machine):
     return root
 
 
-def test_the_binary_is_static_and_small(machine):
+def test_the_binary_is_static(machine):
     assert "statically linked" in machine.root.run("file", STATIC_BINARY).stdout
+
+
+@debian_12_only("takes the libraries of a release")
+def test_the_binary_is_small():
     assert STATIC_BINARY.stat().st_size < 5_000_000
 
 

@@ -15,9 +15,11 @@ from rig import (
     POCL,
     PROGRAMS,
     STATIC_BINARY,
+    SUITE,
     TOP,
     VENV,
     catalog,
+    debian_12_only,
     extent,
     long_only,
     qemu,
@@ -116,6 +118,7 @@ def test_the_default_device_and_a_sanitized_program(machine, apt):
     assert user.with_env().run(sanitized, "build").stdout == right
 
 
+@debian_12_only("takes Mesa 22")
 def test_the_check_finds_that_debians_own_has_no_default_device(machine, apt):
     install_untouched(machine)
     user = machine.plain.having(RUSTICL_ENABLE="llvmpipe")
@@ -136,7 +139,7 @@ def test_like_a_gpu(machine, apt):
 
 
 def test_offline_in_a_bare_root_that_moves(machine, apt):
-    root = bare_root(machine, CACHE / "root-bookworm")
+    root = bare_root(machine, CACHE / f"root-{SUITE}")
     machine.root.tool("fetch", "rusticl", "--to", root / "packages")
     machine.root.tool("lock", "rusticl", "--from", root / "packages", "-o", root / "a.lock")
     for program in (STATIC_BINARY, shutil.which("clinfo"), PROGRAMS / "cxx_client"):

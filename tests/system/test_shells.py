@@ -16,7 +16,9 @@ COMPLETE = {
     "bash": 'eval "$(ocl-setup completions bash)"; read -ra COMP_WORDS <<<"${LINE}_"\n'
     "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); COMP_WORDS[-1]=${COMP_WORDS[-1]%_}\n"
     '_ocl_setup; printf "%s\\n" "${COMPREPLY[@]}"',
-    "fish": 'ocl-setup completions fish | source; complete -C "$LINE" | cut -f1',
+    # By itself, fish 4 also offers the words that only contain the letters typed.
+    "fish": 'ocl-setup completions fish | source; set typed (string split " " $LINE)[-1]\n'
+    'complete -C "$LINE" | cut -f1 | string match -- "$typed*"; true',
     "pwsh": "ocl-setup completions pwsh | Out-String | Invoke-Expression\n"
     "(TabExpansion2 $env:LINE $env:LINE.Length).CompletionMatches.CompletionText",
 }

@@ -94,7 +94,8 @@ bool rule_clash(const struct diagnosis *diagnosis, struct finding *finding)
                        both.failure.message, *both.failure.log ? "\n" : "", both.failure.log);
         return fixed_by(finding,
                         "give each program one driver, with `ocl-setup run RUNTIME -- COMMAND`" OR
-                        "install one of them alone, with --only");
+                        "keep one: `ocl-setup uninstall RUNTIME` removes one of ours, and an "
+                        "install with --only hides all other drivers");
     }
     return false;
 }

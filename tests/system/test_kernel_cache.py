@@ -11,6 +11,7 @@ import pytest
 from rig import CACHE, PACKAGES, TOP, VENV, extent, long_only
 from rig.doctor import installed
 from rig.kernel_cache import FOLDER, KERNEL, Project, spirv
+from rig.piglit import PIGLIT, expected
 
 RUNTIMES = ["intel", "pocl"]
 OLDER_CPU = {"CL_CONFIG_CPU_TARGET_ARCH": "corei7"}
@@ -361,13 +362,14 @@ def cold_and_warm(project, *command, **how):
 @pytest.mark.parametrize("runtime", extent(["intel"], RUNTIMES))
 def test_piglit_gives_the_same_outcomes_cold_and_warm(machine, runtime):
     project = project_on(machine, runtime)
-    piglit = ["/usr/bin/python3", "-B", TOP / "fixtures/like/piglit.py", CACHE / "piglit"]
-    every = project.user.run(*piglit).stdout.split()
+    # Two tests corrupt the heap, so their outcome on Intel varies with no cache too.
+    every = project.user.run(*PIGLIT).stdout.split()
+    every = [name for name in every if len(expected(name, f"plain-{runtime}")) == 1]
     about_programs = r"cl-api-.*(build-info|program-info|arg-info|kernel-info|release-program)"
     names = extent([name for name in every if re.match(about_programs, name)], every)
-    cold, warm = cold_and_warm(project, *piglit, *names, timeout=None)
+    cold, warm = cold_and_warm(project, *PIGLIT, *names, timeout=None)
     assert len(names) > 3 and len(cold.splitlines()) == len(names)
-    assert cold == warm == project.run(*piglit, *names, cache=None, timeout=None).told
+    assert cold == warm == project.run(*PIGLIT, *names, cache=None, timeout=None).told
 
 
 @long_only

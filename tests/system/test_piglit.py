@@ -4,11 +4,10 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from rig import CACHE, PACKAGES, TOP, extent
+from rig import PACKAGES, extent
 from rig.doctor import installed
+from rig.piglit import LISTED, PIGLIT, expected
 
-FIXTURES = TOP / "fixtures/like"
-PIGLIT = ["/usr/bin/python3", "-B", FIXTURES / "piglit.py", CACHE / "piglit"]
 RUNTIMES = ["intel", "pocl"]
 # The tests that build no kernel are cheap, and these of them reach the layer's stages.
 CHEAP = [
@@ -31,23 +30,6 @@ BUGS = {
     "program/execute/constant-load.cl": {"constant_load_global_store_1"},
     "program/execute/pyrit-wpa-psk.cl": {"opencl_pmk_kernel"},
 }
-
-
-def read_list():
-    """For each test in it, and each column, the outcomes that it may have."""
-    lines = (FIXTURES / "piglit.txt").read_text().splitlines()
-    (_, *columns), *rows = (line.split() for line in lines if not line.startswith("#"))
-    return {
-        name: {column: set(cell.split("|")) for column, cell in zip(columns, cells, strict=True)}
-        for name, *cells in rows
-    }
-
-
-LISTED = read_list()
-
-
-def expected(name, column):
-    return LISTED[name][column] if name in LISTED else {"pass"}
 
 
 def surprises(user, runtime, profile, column, names):

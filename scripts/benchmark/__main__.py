@@ -87,7 +87,7 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
         race(f"Sanitize, 600 rounds, {runtime}", partial(on.sanitized, f"{on.filters} 600"), few)
         race(f"Sanitize, pyopencl, {runtime}", partial(on.sanitized, on.tests), few)
         if re.search(options.only, title := f"Level Zero, {runtime}"):
-            level_zero.race(title, rig, on.run, runs)
+            level_zero.race(title, rig, on.run, 9 * runs)
     pair = [jobs.Runs(rig, tool, options.cache, runtime) for runtime in ("intel", "oclgrind")]
     race("Sanitize, one round beside Oclgrind", partial(jobs.simulated, *pair), 1)
     with rig.capped():

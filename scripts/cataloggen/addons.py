@@ -301,8 +301,6 @@ LEVEL_ZERO_DEVICE = Runtime(
         "real_drivers": [
             f"libze_intel_{name}.so.1" for name in ["gpu", "gpu_legacy1", "vpu", "npu"]
         ],
-        # By default, SYCL's older adapter uses immediate command lists only on recent GPUs.
-        "advised_variables": {"UR_L0_USE_IMMEDIATE_COMMANDLISTS": "1"},
         # SYCL's allocator would carve allocations out of a few large ones, with no guards between.
         "sanitize_variables": {"UR_L0_DISABLE_USM_ALLOCATOR": "1"},
         "elsewhere": "run that job on Linux x86-64; elsewhere SYCL reaches the CPU through OpenCL",

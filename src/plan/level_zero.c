@@ -27,10 +27,6 @@ void level_zero_add_device(const struct machine *machine, struct strings *change
     struct strings drivers = level_zero_other_drivers(own);
     if (!drivers.count)
         list_extend(&drivers, &machine->level_zero_drivers);
-    /* Set the advised variables only with no real driver, since they would change how SYCL treats a
-     * real GPU too. */
-    if (!drivers.count && addon->traits)
-        variables_add_needed(machine, changes, &addon->traits->advised_variables);
     list_add(&drivers, level_zero_driver_beside(addon->library));
     list_add(changes, str_format(LEVEL_ZERO_DRIVERS_VARIABLE "=%s", str_join(&drivers, ",")));
     list_add(changes, str_format(LEVEL_ZERO_PLATFORM_VARIABLE "=%s",

@@ -63,8 +63,6 @@ def test_real_drivers_and_the_users_own_stay_first(machine):
     real = build(machine.root, "/srv/gpu/libze_intel_gpu.so.1", "int real;")
     with_gpu = user.having(LD_LIBRARY_PATH=real.parent)
     assert drivers(with_gpu) == drivers(with_gpu.with_env()) == [real.name, "libze_ocl_setup.so"]
-    tuning = "UR_L0_USE_IMMEDIATE_COMMANDLISTS"
-    assert tuning in user.with_env().env and tuning not in with_gpu.with_env().env
     assert drivers(with_gpu.having(**{DRIVERS: "/srv/own.so"})) == ["own.so", "libze_ocl_setup.so"]
 
 

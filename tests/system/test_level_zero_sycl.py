@@ -111,8 +111,7 @@ def test_our_programs_and_a_sort(machine, runtime, release):
         said = run("features")
         assert said.startswith(BACKEND) and said.count(": ok\n") == FEATURES
         if adapter == "0":
-            regular = run("features", UR_L0_USE_IMMEDIATE_COMMANDLISTS=0)
-            assert regular == said
+            assert run("features", UR_L0_USE_IMMEDIATE_COMMANDLISTS=1) == said
         assert run("main").endswith(f"{name}: ok\n")
         assert run("sort") == f"{BACKEND}: ok\n"
         if runtime == "intel":  # PoCL's compiler crashes on it

@@ -20,7 +20,8 @@ ADAPTERS = {"0": "over Level-Zero", "1": "over Level-Zero V2"}
 # dpctl's cases for Level Zero that do not pass, and why.
 NOT_PASSING = {
     "create_sub_devices": "SKIPPED",  # the device has no sub-devices
-    "peer": "SKIPPED",  # these need two devices
+    "test_can_access_peer": "SKIPPED",  # this and the next need two devices
+    "test_enable_disable_peer_access": "SKIPPED",
     "from_source_l0": "XFAIL",  # Level Zero takes no source, as dpctl knows
 }
 # These compile extensions; and SYCL 2026's OpenCL adapter can deadlock in the last, by itself.
@@ -70,12 +71,13 @@ def test_dpctls_own_tests(machine, runtime, adapter):
     suite = extent(["dpctl.tests.test_sycl_program", "-k", "_l0"], ["dpctl.tests", "-k", cases])
     pytest_there = [VENV / "bin/python", "-m", "pytest", "-v", "-p", "no:cacheprovider", "--pyargs"]
     done = user.tool("run", runtime, "--no-check", "--", *pytest_there, *suite)
-    outcomes = dict(re.findall(r"::(.*?) (PASSED|SKIPPED|XFAIL)\b", done.stdout))
-    ours = {name: got for name, got in outcomes.items() if re.search("level_zero|_l0", name)}
-    assert ours["test_create_program_from_spirv_l0"] == "PASSED"
-    for name, outcome in ours.items():
-        assert outcome == next((to for part, to in NOT_PASSING.items() if part in name), "PASSED")
-    print(collections.Counter(ours.values()), done.stdout.splitlines()[-1])
+    outcomes = re.findall(r"::(.*?) (PASSED|SKIPPED|XFAIL)\b", done.stdout)
+    ours = [(name, got) for name, got in outcomes if re.search("level_zero|_l0", name)]
+    assert ("test_create_program_from_spirv_l0", "PASSED") in ours
+    for name, outcome in ours:
+        expected = next((to for part, to in NOT_PASSING.items() if part in name), "PASSED")
+        assert outcome == expected, name
+    print(collections.Counter(got for _, got in ours), done.stdout.splitlines()[-1])
 
 
 @long_only

@@ -10,7 +10,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from rig import STATIC_BINARY
+from rig import STATIC_BINARY, slow
 from rig.archives import url_options
 from rig.machine import TOOL, snapshot
 from rig.tars import entry, file, hard_link, link, tar
@@ -124,6 +124,7 @@ def test_escaping(machine, name):
 
 
 @pytest.mark.parametrize("name", OVERSIZED)
+@slow
 def test_oversized(machine, name):
     make, saying = OVERSIZED[name]
     if name == "xz dictionary":

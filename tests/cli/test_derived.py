@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import fake
+from rig import fake, slow
 from rig.archives import make_tar
 from rig.servers import sha256
 
@@ -94,6 +94,7 @@ const char *answer(void) { return read(open("/opt/data", FLAGS), text, 63) > 0 ?
 
 
 @pytest.mark.parametrize("options", [["-Wl,-z,lazy"], ["-Wl,-z,now", "-D_FILE_OFFSET_BITS=64"]])
+@slow
 def test_a_wrapper_shows_only_its_driver_the_trees_files(machine, build, options):
     user = machine.plain
     reader = build("libdriver.so", READS, "-DFLAGS=O_RDONLY", *options)
@@ -143,6 +144,7 @@ extern "C" const char *answer() {
 """
 
 
+@slow
 def test_a_wrapper_gives_clang_the_trees_headers(machine, build):
     clang = build("libclang.so", CLANG, "-DLIBRARY", "-lstdc++", language="c++")
     files = in_lib(clang, build("libdriver.so", CLANG, clang, "-lstdc++", language="c++"))

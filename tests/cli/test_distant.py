@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
-from rig import PACKAGES, extent, fake, faults, files_of
+from rig import PACKAGES, extent, fake, faults, files_of, slow
 from rig.faults import FaultServer
 from rig.machine import scratch_folders
 
@@ -49,6 +49,7 @@ def install(machine, server, runtime, status=0):
 
 
 @pytest.mark.parametrize("runtime", ["intel", "pocl"])
+@slow
 def test_a_large_download_is_split_and_a_flat_folder_is_probed_once(machine, runtime):
     with Distant(together=5) as server:
         install(machine, server, runtime)
@@ -70,6 +71,7 @@ def test_a_large_download_is_split_and_a_flat_folder_is_probed_once(machine, run
     ],
     ids=["no ranges", "another range", "too many requests", "cut", "reset"],
 )
+@slow
 def test_a_piece_that_fails_costs_only_time(machine, runtime, fault, when):
     with Distant(fault, when) as server:
         install(machine, server, runtime)
@@ -112,11 +114,13 @@ LIMITS = {
 
 @pytest.mark.parametrize("runtime", extent(["pocl"], ["intel", "pocl"]))
 @pytest.mark.parametrize("limit", LIMITS)
+@slow
 def test_a_server_that_limits_connections_gets_fewer(machine, runtime, limit):
     with Limited(*LIMITS[limit]) as server:
         install(machine, server, runtime)
 
 
+@slow
 def test_a_server_that_allows_25_requests(machine):
     """However large a download is, splitting adds at most seven requests to it."""
     fakes = fake.make(machine.folder("large"), {"large": ["1.0"]}, filler=80_000_000)

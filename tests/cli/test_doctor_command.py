@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
-from rig import CLIENTS, PACKAGES, POCL, extent
+from rig import CLIENTS, PACKAGES, POCL, extent, slow
 from rig.doctor import build, diagnosed, findings, named, works
 from rig.machine import TOOL
 
@@ -168,6 +168,7 @@ def with_statuses(user, statuses):
 
 
 @pytest.mark.parametrize("chance", extent([0.2], [0.05, 0.2, 0.5, 0.8]))
+@slow
 def test_a_command_that_passes_at_random_gets_no_tested_cause(user, chance):
     blamed = 0
     for seed in range(extent(12, 50)):

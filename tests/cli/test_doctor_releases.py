@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from rig import PACKAGES
+from rig import PACKAGES, slow
 from rig.doctor import build, named
 
 pytestmark = pytest.mark.fake
@@ -43,6 +43,7 @@ def failed_install(user):
 
 
 @pytest.mark.parametrize("soname", ["libsycl.so.8", "libsycl.so.9"])
+@slow
 def test_a_sycl_runtime_that_is_too_old_or_too_new(machine, user, soname):
     (LIB / "libsycl.so.8").unlink()
     build_sycl(machine, "older", soname)
@@ -50,6 +51,7 @@ def test_a_sycl_runtime_that_is_too_old_or_too_new(machine, user, soname):
     assert top["fix"].endswith("pip install --upgrade 'intel-sycl-rt==2025.*'")
 
 
+@slow
 def test_an_older_oneapi_on_the_library_path(machine, user):
     old = build_loader(machine, OLD, "UR_11")
     top = failed_install(user.having(LD_LIBRARY_PATH=f"/srv/mine:{OLD}:/srv/more"))
@@ -57,6 +59,7 @@ def test_an_older_oneapi_on_the_library_path(machine, user):
     assert top["fix"] == "export LD_LIBRARY_PATH=/srv/mine:/srv/more"
 
 
+@slow
 def test_a_module_that_is_missing_gets_no_second_runtime(machine):
     result = machine.plain.tool(*INSTALL, "--import", "no_such", status=1)
     assert "cannot import no_such" in result.errors[0] and "instead" not in result.stderr

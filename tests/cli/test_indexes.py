@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 import zstandard
-from rig import PACKAGES, POCL, fake, files_of
+from rig import PACKAGES, POCL, fake, files_of, slow
 from rig.archives import write_catalog
 from rig.servers import Server, make_channel
 
@@ -142,6 +142,7 @@ def add_packages(folder, *records):
 
 
 @pytest.mark.parametrize("packed", [False, True])
+@slow
 def test_a_recipe_that_takes_every_dependency_reads_only_their_records(machine, packed):
     """As the recipe for macOS does. The channel's other records are over our limit."""
     wanted = [("pocl-cpu", "5.0", "anything"), ("anything", "1"), ("linker", "2")]

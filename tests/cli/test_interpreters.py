@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 import pytest
-from rig import PACKAGES
+from rig import PACKAGES, slow
 from rig.machine import TOOL
 
 pytestmark = pytest.mark.fake
@@ -49,6 +49,7 @@ def ran_on(cell):
     return cell["python_version"], Path(cell["log"]).read_text().splitlines()[-1]
 
 
+@slow
 def test_each_range_gets_its_own_interpreter_and_keeps_it(user):
     for offline in ([], ["--offline"]):
         command = ["matrix", "--python", ">=3.7 <3.8,>=3.23 <3.24", *OPTIONS, *offline, *VERSION]
@@ -60,6 +61,7 @@ def test_each_range_gets_its_own_interpreter_and_keeps_it(user):
 
 
 @pytest.mark.parametrize("second", ["matrix", "uninstall"])
+@slow
 def test_commands_take_turns_while_an_interpreter_is_made(user, second):
     for name in ("begun", "go-on"):
         os.mkfifo(f"/srv/conda/{name}")

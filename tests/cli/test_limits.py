@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from rig import fake
+from rig import fake, slow
 from rig.servers import Server
 
 LINKS = 100_000
@@ -46,6 +46,7 @@ def write_index(machine, page):
 
 
 @pytest.mark.parametrize("form", ["html", "json"])
+@slow
 def test_an_index_with_too_many_links_is_refused(machine, fakes, form):
     (wheel,) = fakes.folder.glob("fake_one-*.whl")
     links = [f"other-{number}.whl" for number in range(LINKS)] + [f"../../fakes/{wheel.name}"]
@@ -76,6 +77,7 @@ def test_a_package_with_too_many_spans_is_refused(machine, fakes):
     assert str(fakes.catalog) in error and "1000 spans" in error
 
 
+@slow
 def test_diff_of_many_packages(machine):
     """Comparing each of these names with each other takes many minutes."""
     packages = {f"package-{number:06}": "1" for number in range(200_000)}

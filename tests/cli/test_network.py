@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
-from rig import INTEL, PACKAGES, extent, files_of, release
+from rig import INTEL, PACKAGES, extent, files_of, release, slow
 from rig import faults as fault
 from rig.archives import write_catalog
 from rig.faults import FaultServer, always, for_each_file
@@ -86,6 +86,7 @@ PASSING = {
 
 
 @pytest.mark.parametrize("name", PASSING)
+@slow
 def test_a_passing_fault(machine, serve, name):
     said = installs(machine, serve(for_each_file(*PASSING[name]))).stderr
     assert f"Trying {WHEEL} again" in said and "; trying" not in said
@@ -154,6 +155,7 @@ def test_a_lasting_fault(machine, serve, lasting, saying):
 
 
 @pytest.mark.parametrize("script", [lambda request: fault.status(500), always(fault.reset)])
+@slow
 def test_the_next_source_takes_over(machine, serve, script):
     bad, good = serve(script), serve()
     assert f"; trying {good.url}" in installs(machine, bad, good).stderr

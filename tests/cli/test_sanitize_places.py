@@ -5,7 +5,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from rig import PACKAGES, records
+from rig import PACKAGES, records, slow
 from rig.records import fault, place
 
 pytestmark = pytest.mark.fake
@@ -230,6 +230,7 @@ def test_an_annotation_has_the_place(user, hostile, system, workspace, start):
     assert not re.search(r"##(vso)?\[", commands[0][2:]) and not re.search("[\x1b\r\f]", printed)
 
 
+@slow
 def test_a_matrix_gives_the_place_once_and_in_junit(user, hostile):
     folder, command = hostile
     job = user.having(GITHUB_ACTIONS="true", GITHUB_WORKSPACE=folder)

@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatch
 
 import pytest
-from rig import TOP, calls
+from rig import TOP, calls, slow
 
 LOWEST = ["base", "binfmt", "os", "catalog", "like"]
 MAY_INCLUDE = {
@@ -147,6 +147,7 @@ def test_only_apply_locks_or_acts_on_a_dry_run():
         ("store/store.c", "use(dry_run);"),
     ],
 )
+@slow
 def test_a_way_around_the_plan_is_caught(file, statement):
     files = calls.sources()
     files[file] += f"\nstatic void planted(void)\n{{\n    {statement}\n}}\n"

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rig import INTEL, PACKAGES, POCL, extent
+from rig import INTEL, PACKAGES, POCL, extent, slow
 from rig.machine import snapshot
 
 pytestmark = pytest.mark.fake
@@ -37,6 +37,7 @@ def written_by_an_install(root):
 @pytest.mark.parametrize("how", TEARS)
 @pytest.mark.parametrize("scope", ["system", "job"])
 @pytest.mark.parametrize("what", ["wiring.json", "everything"])
+@slow
 def test_both_commands_work(machine, how, scope, what):
     machine.register("theirs.icd", "libtheirs.so")
     theirs, user = snapshot(VENDORS), machine.root

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from rig import extent
+from rig import extent, slow
 from rig.values import INSTALL, assert_kept, cases
 
 pytestmark = pytest.mark.fake
@@ -21,6 +21,7 @@ def read_as_the_runner(text):
     return variables
 
 
+@slow
 def test_github_env(machine):
     file = Path("/srv/github-env")
     for values in cases("github", extent(100, 200)):

@@ -39,6 +39,8 @@ def extent(usual, long):
 
 # For one more case of a kind that the usual run covers
 long_only = pytest.mark.skipif(not LONG, reason="only with --long")
+# For a test in tests/cli that takes over a second of CPU time
+slow = pytest.mark.skipif(os.environ.get("TEST_QUICK") == "1", reason="too slow for --quick")
 
 SUITE = platform.freedesktop_os_release()["VERSION_CODENAME"]
 

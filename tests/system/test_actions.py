@@ -189,7 +189,7 @@ def test_the_powershell_steps(machine, act, release):
 
 @long_only
 def test_from_source(machine, act):
-    machine.remove_opencl()
+    machine.remove_loader()  # the build needs Khronos's headers, and apt has no network here
     assert not (act.clone / "actions/release.txt").exists(), "only a release has digests"
     run = act.job(use(binary_path=""), BUILD_AND_RUN)
     assert "Building ocl-setup from source" in run.log and "63 squared is 3969" in run.log

@@ -62,7 +62,7 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
         for name, field in {"Intel": wheels, "PoCL": pocl}.items():
             title = f"{name}, to a checked device from a distant server"
             races[title] = race(title, partial(jobs.checked_device, rig, field, options.earlier))
-    few = min(runs, 3)
+    few, many = min(runs, 3), 9 * runs  # for the long races, and for the short and noisy ones
     race("Intel, through pip", partial(jobs.through_pip, wheels, options.earlier), few)
     race("The SYCL compiler", partial(jobs.compiler, rig, tool, options.cache), few)
     for title, words in jobs.LIBRARIES.items():
@@ -75,9 +75,7 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
             race("Kernel cache, CLBlast, intel", partial(jobs.cached_blas, on), few)
             race("Kernel cache, SYCL", partial(jobs.cached_sycl, rig, tool, options.cache), few)
             race("Kernel cache, a command that builds nothing", on.full_cache, 15)
-        race(
-            f"Like a GPU, launches, {runtime}", partial(on.like, f"{load} launches", True), 9 * runs
-        )
+        race(f"Like a GPU, launches, {runtime}", partial(on.like, f"{load} launches", True), many)
         for work in ("maps 5000", "maps 50000", "held 20000", "held 200000", "mapped 1024"):
             race(f"Like a GPU, {work}, {runtime}", partial(on.like, f"{load} {work}", True), few)
         tests = f"{jobs.SAME_BUILDS} {on.tests}"
@@ -87,7 +85,7 @@ def run(rig: Rig, options: argparse.Namespace) -> dict[str, list[Contender]]:
         race(f"Sanitize, 600 rounds, {runtime}", partial(on.sanitized, f"{on.filters} 600"), few)
         race(f"Sanitize, pyopencl, {runtime}", partial(on.sanitized, on.tests), few)
         if re.search(options.only, title := f"Level Zero, {runtime}"):
-            level_zero.race(title, rig, on.run, 9 * runs)
+            level_zero.race(title, rig, on.run, many)
     pair = [jobs.Runs(rig, tool, options.cache, runtime) for runtime in ("intel", "oclgrind")]
     race("Sanitize, one round beside Oclgrind", partial(jobs.simulated, *pair), 1)
     with rig.capped():
